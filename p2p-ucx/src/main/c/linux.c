@@ -1,0 +1,137 @@
+/* The native half of io.rondo.os.Linux. A call that can fail returns -errno. */
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "jni_support.h"
+
+#define MAX_POLLED 8
+
+static jlong checked(jlong result)
+{
+    return result < 0 ? -errno : result;
+}
+
+/* Closes a descriptor whose set-up failed, and reports that failure. */
+static jint abandon(int fd)
+{
+    int cause = errno;
+    close(fd);
+    return -cause;
+}
+
+NATIVE(jint, os_Linux, pid)
+{
+    return getpid();
+}
+
+NATIVE(jint, os_Linux, parentPid)
+{
+    return getppid();
+}
+
+NATIVE(jint, os_Linux, userId)
+{
+    return geteuid();
+}
+
+NATIVE(jstring, os_Linux, describe, jint error)
+{
+    return (*env)->NewStringUTF(env, strerror(-error));
+}
+
+NATIVE(jint, os_Linux, createMemoryFile, jlong bytes)
+{
+    int fd = syscall(SYS_memfd_create, "rondo", 1U /* MFD_CLOEXEC */);
+    if (fd < 0) {
+        return -errno;
+    }
+    return fchmod(fd, 0600) == 0 && ftruncate(fd, bytes) == 0 ? fd : abandon(fd);
+}
+
+NATIVE(jint, os_Linux, reopen, jint pid, jint fd)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", pid, fd);
+    return checked(open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+}
+
+NATIVE(jint, os_Linux, createPipe)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) {
+        return -errno;
+    }
+    jint both = Java_io_rondo_os_Linux_reopen(env, owner, getpid(), ends[0]);
+    close(ends[0]);
+    close(ends[1]);
+    return both;
+}
+
+NATIVE(jlong, os_Linux, inode, jint fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 ? (jlong) status.st_ino : -errno;
+}
+
+NATIVE(jlong, os_Linux, map, jint fd, jlong bytes)
+{
+    void *address = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    return address == MAP_FAILED ? -errno : ADDRESS(address);
+}
+
+NATIVE(void, os_Linux, unmap, jlong address, jlong bytes)
+{
+    munmap(POINTER(address), bytes);
+}
+
+NATIVE(void, os_Linux, close, jint fd)
+{
+    close(fd);
+}
+
+NATIVE(jint, os_Linux, signalPipe, jint fd)
+{
+    return checked(write(fd, "", 1));
+}
+
+NATIVE(void, os_Linux, drainPipe, jint fd)
+{
+    char bytes[256];
+    while (read(fd, bytes, sizeof bytes) == sizeof bytes) {
+    }
+}
+
+NATIVE(jint, os_Linux, awaitReadable, jintArray descriptors, jint count, jlong nanos)
+{
+    jint fds[MAX_POLLED];
+    struct pollfd polled[MAX_POLLED];
+    if (count > MAX_POLLED) {
+        return -EINVAL;
+    }
+    (*env)->GetIntArrayRegion(env, descriptors, 0, count, fds);
+    for (int i = 0; i < count; i++) {
+        polled[i] = (struct pollfd) {.fd = fds[i], .events = POLLIN};
+    }
+    struct timespec timeout = {nanos / 1000000000, nanos % 1000000000};
+    return checked(ppoll(polled, count, &timeout, NULL));
+}
+
+NATIVE(void, os_Linux, yieldCore)
+{
+    sched_yield();
+}
+
+NATIVE(jint, os_Linux, allowTracer, jint pid)
+{
+    return checked(prctl(PR_SET_PTRACER, (unsigned long) pid, 0, 0, 0));
+}

@@ -1,0 +1,49 @@
+package io.rondo.diagnostics;
+
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The MPI error classes that the library raises, with the numbers that Open MPI gives them. */
+public enum ErrorClass {
+    BUFFER(1),
+    COUNT(2),
+    TYPE(3),
+    TAG(4),
+    COMM(5),
+    RANK(6),
+    REQUEST(7),
+    ROOT(8),
+    GROUP(9),
+    OP(10),
+    TOPOLOGY(11),
+    DIMS(12),
+    ARG(13),
+    TRUNCATE(15),
+    OTHER(16),
+    INTERN(17),
+    IN_STATUS(18),
+    INFO_KEY(31),
+    INFO_NOKEY(32),
+    INFO_VALUE(33),
+    INFO(34),
+    KEYVAL(36),
+    NO_MEM(39),
+    NOT_SAME(40);
+
+    private final int code;
+
+    ErrorClass(int code) {
+        this.code = code;
+    }
+
+    /** The value of the {@code MPI.ERR_} constant of this name. */
+    public int code() {
+        return code;
+    }
+
+    /** An exception of this class, for the caller to throw. The message is formatted in the root locale. */
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation would be the library's only dependency.
+    public RondoException error(String format, @Nullable Object... arguments) {
+        return new RondoException(this, String.format(Locale.ROOT, format, arguments));
+    }
+}

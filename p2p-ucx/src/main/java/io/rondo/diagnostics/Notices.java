@@ -1,0 +1,29 @@
+package io.rondo.diagnostics;
+
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/** What one rank tells its user without failing, such as a fallback that it took. */
+public final class Notices {
+    private final String prefix;
+    private final Consumer<String> output;
+    private final Set<String> said = ConcurrentHashMap.newKeySet();
+
+    public Notices(int rank, Consumer<String> output) {
+        this.prefix = "rondo: rank " + rank + ": ";
+        this.output = output;
+    }
+
+    /** Prints the text in one piece, so that ranks do not interleave. */
+    public void say(String text) {
+        output.accept(prefix + text);
+    }
+
+    /** Prints the text unless something was already said on this topic. */
+    public void sayOnce(String topic, String text) {
+        if (said.add(topic)) {
+            say(text);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** How the library speaks to its user: errors, notices and its version. Depends on nothing. */
+@NullMarked
+package io.rondo.diagnostics;
+
+import org.jspecify.annotations.NullMarked;

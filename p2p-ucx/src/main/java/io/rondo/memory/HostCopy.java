@@ -1,0 +1,91 @@
+package io.rondo.memory;
+
+/** Copies between spans of host memory, of any kinds and element types, at any byte offsets. */
+public final class HostCopy {
+    /** Up to this size the cost of a native call outweighs the better copy loop of the C library. */
+    private static final int JAVA_COPY_LIMIT = 2048;
+
+    /** A native call on an array holds off the collector, so long copies go in pieces. */
+    private static final long PIECE = 64 << 20;
+
+    private HostCopy() {}
+
+    /** Copies bytes. The ranges must be the same or not overlap. */
+    public static void copy(Memory from, long fromOffset, Memory to, long toOffset, long bytes) {
+        long source = from.locate(fromOffset, bytes);
+        long target = to.locate(toOffset, bytes);
+        if (bytes == 0 || (bytes <= JAVA_COPY_LIMIT && copyInJava(from, source, to, target, (int) bytes))) {
+            return;
+        }
+        for (long done = 0; done < bytes; done += PIECE) {
+            RawMemory.move(from.array(), source + done, to.array(), target + done, Math.min(PIECE, bytes - done));
+        }
+    }
+
+    /** Copies equally spaced blocks. A stride is the distance between the starts of two blocks, and may be negative. */
+    public static void copyStrided(
+            Memory from,
+            long fromOffset,
+            long fromStride,
+            Memory to,
+            long toOffset,
+            long toStride,
+            long blockBytes,
+            long blocks) {
+        if (blocks == 1) {
+            copy(from, fromOffset, to, toOffset, blockBytes);
+        } else if (blocks > 1) {
+            long source = locateBlocks(from, fromOffset, fromStride, blockBytes, blocks);
+            long target = locateBlocks(to, toOffset, toStride, blockBytes, blocks);
+            RawMemory.moveStrided(from.array(), source, fromStride, to.array(), target, toStride, blockBytes, blocks);
+        }
+    }
+
+    /** Fills a span from another process's memory. Returns 0, or {@code -errno} if the kernel refuses. */
+    public static int readProcess(int pid, long address, Memory into) {
+        return across(pid, address, into, false);
+    }
+
+    /** Copies a span into another process's memory. Returns 0, or {@code -errno} if the kernel refuses. */
+    public static int writeProcess(int pid, long address, Memory from) {
+        return across(pid, address, from, true);
+    }
+
+    private static int across(int pid, long address, Memory local, boolean write) {
+        long start = local.locate(0, local.size());
+        for (long done = 0; done < local.size(); ) {
+            long piece = Math.min(PIECE, local.size() - done);
+            long moved = RawMemory.moveAcross(pid, address + done, local.array(), start + done, piece, write);
+            if (moved < 0) {
+                return (int) moved;
+            }
+            done += moved;
+        }
+        return 0;
+    }
+
+    private static long locateBlocks(Memory memory, long offset, long stride, long blockBytes, long blocks) {
+        memory.locate(Math.addExact(offset, Math.multiplyExact(stride, blocks - 1)), blockBytes);
+        return memory.locate(offset, blockBytes);
+    }
+
+    private static boolean copyInJava(Memory from, long source, Memory to, long target, int bytes) {
+        Object fromArray = from.array();
+        Object toArray = to.array();
+        if (fromArray == null && toArray == null) {
+            Window.around(target)
+                    .bytes
+                    .put(Window.index(target), Window.around(source).bytes, Window.index(source), bytes);
+            return true;
+        }
+        if (fromArray != null && toArray == null && Window.canCopy(from.element(), source, target, bytes)) {
+            Window.around(target).write(target, from.element(), fromArray, source, bytes);
+            return true;
+        }
+        if (fromArray == null && toArray != null && Window.canCopy(to.element(), target, source, bytes)) {
+            Window.around(source).read(source, to.element(), toArray, target, bytes);
+            return true;
+        }
+        return false;
+    }
+}

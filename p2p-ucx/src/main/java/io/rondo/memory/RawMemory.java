@@ -1,0 +1,43 @@
+package io.rondo.memory;
+
+import io.rondo.os.NativeLibrary;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Unchecked native calls; {@link Memory} does the checking. Host memory is passed as a primitive array and a byte
+ * offset into it, or as null and an address.
+ */
+final class RawMemory {
+    static {
+        NativeLibrary.require();
+    }
+
+    private RawMemory() {}
+
+    /** Returns 0 if there is no room. */
+    static native long allocate(long bytes, int alignment);
+
+    static native void free(long address);
+
+    static native ByteBuffer view(long address, int bytes);
+
+    static native long addressOf(Buffer direct);
+
+    static native void move(@Nullable Object from, long fromOffset, @Nullable Object to, long toOffset, long bytes);
+
+    static native void moveStrided(
+            @Nullable Object from,
+            long fromOffset,
+            long fromStride,
+            @Nullable Object to,
+            long toOffset,
+            long toStride,
+            long blockBytes,
+            long blocks);
+
+    /** Reads or writes another process's memory. Returns the bytes moved, perhaps fewer than asked, or -errno. */
+    static native long moveAcross(
+            int pid, long remoteAddress, @Nullable Object array, long offset, long bytes, boolean write);
+}

@@ -1,0 +1,60 @@
+package io.rondo.os;
+
+import io.rondo.diagnostics.ErrorClass;
+
+/** Linux calls that Java lacks. One that can fail returns {@code -errno}, which {@link #describe} puts in words. */
+public final class Linux {
+    static {
+        NativeLibrary.require();
+    }
+
+    private Linux() {}
+
+    /** Passes a result through, unless it is a failure to do {@code what}. */
+    public static long require(long result, String what) {
+        if (result < 0) {
+            throw ErrorClass.OTHER.error("cannot %s: %s", what, describe((int) result));
+        }
+        return result;
+    }
+
+    public static native String describe(int error);
+
+    public static native int pid();
+
+    public static native int parentPid();
+
+    public static native int userId();
+
+    /** A file of zeros in anonymous memory: it has no name to leak, and does not count against /dev/shm. */
+    public static native int createMemoryFile(long bytes);
+
+    /** A pipe, as one non-blocking descriptor for both ends. */
+    public static native int createPipe();
+
+    /** Opens what another process of this user holds open as {@code fd}, for reading and writing. */
+    public static native int reopen(int pid, int fd);
+
+    public static native long inode(int fd);
+
+    /** Maps a file shared and writable, and returns the address. */
+    public static native long map(int fd, long bytes);
+
+    public static native void unmap(long address, long bytes);
+
+    public static native void close(int fd);
+
+    /** Makes a pipe readable. */
+    public static native int signalPipe(int fd);
+
+    public static native void drainPipe(int fd);
+
+    /** Sleeps until one of the first {@code count} descriptors is readable, and returns how many are. */
+    public static native int awaitReadable(int[] descriptors, int count, long timeoutNanos);
+
+    /** Lets another runnable task have this core. Recent JVMs may ignore {@code Thread.yield}. */
+    public static native void yieldCore();
+
+    /** Lets a process and its descendants read and write this one's memory where Yama would refuse them. */
+    public static native int allowTracer(int pid);
+}

@@ -1,0 +1,67 @@
+package io.rondo.os;
+
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Loads the JNI library that is bundled in the jar. */
+public final class NativeLibrary {
+    private static final @Nullable String FAILURE = unpackAndLoad();
+
+    private NativeLibrary() {}
+
+    /** Loads the library if that is still to do; a class with native methods calls this first. */
+    public static void require() {
+        if (FAILURE != null) {
+            throw new RondoException(ErrorClass.OTHER, FAILURE);
+        }
+    }
+
+    private static @Nullable String unpackAndLoad() {
+        String platform =
+                System.getProperty("os.name", "").toLowerCase(Locale.ROOT) + "-" + System.getProperty("os.arch");
+        byte[] library;
+        try (InputStream in = NativeLibrary.class.getResourceAsStream(platform + "/librondo.so")) {
+            if (in == null) {
+                return "this jar has no native library for " + platform + "; build Rondo on such a Linux host";
+            }
+            library = in.readAllBytes();
+        } catch (IOException e) {
+            return "cannot read the native library from the jar: " + e;
+        }
+        StringJoiner failures = new StringJoiner("; ");
+        // Any of these may be read-only, full or mounted noexec.
+        for (String folder : List.of(
+                System.getProperty("java.io.tmpdir", "/tmp"), "/dev/shm", System.getProperty("user.home", "."), ".")) {
+            try {
+                loadFrom(Path.of(folder), library);
+                return null;
+            } catch (IOException | UnsatisfiedLinkError e) {
+                failures.add(e.toString());
+            }
+        }
+        return "cannot load the native library; set -Djava.io.tmpdir to a writable folder that allows execution ("
+                + failures + ")";
+    }
+
+    /** The copy lies in a folder that only this user can enter, and is gone once loaded. */
+    @SuppressWarnings("restricted") // Newer JDKs flag System.load; the launchers enable native access.
+    private static void loadFrom(Path parent, byte[] library) throws IOException {
+        Path folder = Files.createTempDirectory(parent, "rondo");
+        Path file = folder.resolve("librondo.so").toAbsolutePath();
+        try {
+            Files.write(file, library);
+            System.load(file.toString());
+        } finally {
+            Files.deleteIfExists(file);
+            Files.delete(folder);
+        }
+    }
+}

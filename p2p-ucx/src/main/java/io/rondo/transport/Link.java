@@ -1,0 +1,25 @@
+package io.rondo.transport;
+
+import io.rondo.memory.Memory;
+import org.jspecify.annotations.Nullable;
+
+/** Reliable, ordered frames to one peer. A frame is written in place: claim, fill, publish. */
+public interface Link {
+    /** The most that {@link #claim} may be asked for; at least 1 KiB. */
+    int maxFrameBytes();
+
+    /**
+     * Room for the next frame, valid until {@link #publish}: exactly this many bytes of native memory, aligned to 8.
+     *
+     * @return null if there is no room now; poll and try again
+     */
+    @Nullable
+    Memory claim(int bytes);
+
+    /** Sends the frame that was claimed last. */
+    void publish();
+
+    /** How to copy straight between our buffers and this peer's, if the transport can. */
+    @Nullable
+    DirectPath directPath();
+}

@@ -1,0 +1,32 @@
+package io.rondo.transport;
+
+/** Carries frames between this rank and the peers that it reaches. */
+public interface Transport extends AutoCloseable {
+    TransportKind kind();
+
+    /** Opens the link to a peer, on first use and once. Frames from a peer arrive whether or not it was connected. */
+    Link connect(int peer);
+
+    /**
+     * Hands over a bounded number of frames, each peer's in the order they were published, and reports finished copies.
+     *
+     * @return whether there was anything to do
+     */
+    boolean poll(FrameHandler handler);
+
+    /**
+     * Answers as {@link Pollable#prepareToSleep} does. A link that refused a frame must end the sleep once it has room.
+     */
+    int prepareToSleep();
+
+    /** Whether every published frame has left this process, so that it would arrive even if we never polled again. */
+    default boolean isFlushed() {
+        return true;
+    }
+
+    /** Parts from the peers once traffic has ended. The transport is polled until every rank has returned from this. */
+    default void disconnect() {}
+
+    @Override
+    void close();
+}

@@ -1,0 +1,163 @@
+package io.rondo.datatype;
+
+import io.rondo.memory.HostCopy;
+import io.rondo.memory.Memory;
+import io.rondo.memory.Mover;
+
+/**
+ * The one buffer model: {@code count} elements of a layout, the first at a byte offset in some memory. Its packed form,
+ * the data without the gaps, is what travels.
+ *
+ * <p>Like {@link Memory} it is a flyweight: whoever keeps a payload beyond the call that passed it {@link #set}s their own.
+ */
+public final class Payload {
+    private final Memory memory = new Memory();
+    private final Packing packing = new Packing();
+    private Layout layout = Layout.BYTE;
+    private long offset;
+    private long count;
+    private long bytes;
+    private boolean contiguous = true;
+
+    /** A new payload of all the bytes of a span. */
+    public static Payload of(Memory memory) {
+        return new Payload().set(memory, 0, Layout.BYTE, memory.size());
+    }
+
+    /** Describes a buffer. Bounds are checked when bytes move; {@link #fits} checks them beforehand. */
+    public Payload set(Memory newMemory, long newOffset, Layout newLayout, long newCount) {
+        memory.wrap(newMemory);
+        return describe(newOffset, newLayout, newCount);
+    }
+
+    public Payload set(Payload other) {
+        return set(other.memory, other.offset, other.layout, other.count);
+    }
+
+    /** Describes other elements of the same {@link #memory}, which the caller may just have pointed elsewhere. */
+    @SuppressWarnings("ReferenceEquality") // Skips a collector's barrier, as Memory does.
+    public Payload describe(long newOffset, Layout newLayout, long newCount) {
+        if (layout != newLayout) {
+            layout = newLayout;
+        }
+        offset = newOffset;
+        count = newCount;
+        bytes = Math.multiplyExact(newLayout.size(), newCount);
+        contiguous = bytes == 0 || newLayout.isContiguous(newCount);
+        return this;
+    }
+
+    /** Lets go of the memory, and describes nothing. */
+    public void clear() {
+        memory.clear();
+        count = 0;
+        bytes = 0;
+    }
+
+    public Memory memory() {
+        return memory;
+    }
+
+    public long offset() {
+        return offset;
+    }
+
+    public Layout layout() {
+        return layout;
+    }
+
+    public long count() {
+        return count;
+    }
+
+    /** The size of the packed form. */
+    public long bytes() {
+        return bytes;
+    }
+
+    /** Whether the packed form lies in memory as it is. */
+    public boolean isContiguous() {
+        return contiguous;
+    }
+
+    /** The offset in memory of the lowest byte of data. */
+    public long start() {
+        return offset + layout.trueLowerBound() + Math.min(0, lastOrigin());
+    }
+
+    /** The offset in memory just past the highest byte of data. */
+    public long end() {
+        return offset + layout.trueLowerBound() + layout.trueExtent() + Math.max(0, lastOrigin());
+    }
+
+    /** Whether all the data lies within the memory. */
+    public boolean fits() {
+        return bytes == 0 || (start() >= 0 && end() <= memory.size());
+    }
+
+    /** Points {@code view} at part of the packed form of a contiguous payload, and returns it. */
+    public Memory view(long position, long length, Memory view) {
+        return view.wrap(memory, offset + layout.trueLowerBound() + position, length);
+    }
+
+    /** Copies part of the packed form of a payload in host memory to {@code to}. */
+    public void pack(long position, Memory to, long toOffset, long length) {
+        if (!contiguous) {
+            pack(position, to, toOffset, length, Mover.HOST);
+        } else if (length > 0) {
+            HostCopy.copy(memory, offset + layout.trueLowerBound() + position, to, toOffset, length);
+        }
+    }
+
+    /** Fills part of a payload in host memory from packed bytes. */
+    public void unpack(long position, Memory from, long fromOffset, long length) {
+        if (!contiguous) {
+            unpack(position, from, fromOffset, length, Mover.HOST);
+        } else if (length > 0) {
+            HostCopy.copy(from, fromOffset, memory, offset + layout.trueLowerBound() + position, length);
+        }
+    }
+
+    /** Packs through a mover, such as a device. */
+    public void pack(long position, Memory to, long toOffset, long length, Mover mover) {
+        packing.run(position, length, to, toOffset, true, mover);
+    }
+
+    /** Unpacks through a mover, such as a device. */
+    public void unpack(long position, Memory from, long fromOffset, long length, Mover mover) {
+        packing.run(position, length, from, fromOffset, false, mover);
+    }
+
+    private long lastOrigin() {
+        return Math.multiplyExact(count - 1, layout.extent());
+    }
+
+    /** Moves each block of a walk to or from the next bytes of the packed form. */
+    private final class Packing implements Layout.Visitor {
+        private final Memory packed = new Memory();
+        private Mover mover = Mover.HOST;
+        private boolean outward;
+        private long done;
+
+        void run(long position, long length, Memory other, long otherOffset, boolean toPacked, Mover through) {
+            if (length > 0) {
+                packed.wrap(other, otherOffset, length);
+                mover = through;
+                outward = toPacked;
+                done = 0;
+                layout.walk(offset, position, length, this);
+                packed.clear();
+            }
+        }
+
+        @Override
+        public void visit(long at, long blockBytes, long stride, long blocks) {
+            if (outward) {
+                mover.move(memory, at, stride, packed, done, blockBytes, blockBytes, blocks);
+            } else {
+                mover.move(packed, done, blockBytes, memory, at, stride, blockBytes, blocks);
+            }
+            done += blockBytes * blocks;
+        }
+    }
+}
