@@ -12,6 +12,13 @@ import org.jspecify.annotations.Nullable;
  * progress engine from then on.
  */
 public interface Devices extends Pollable, AutoCloseable {
+    /**
+     * Points a span at what a device pointer points to, up to the end of its allocation.
+     *
+     * @return false, with nothing changed and no CUDA loaded, if the object is no such pointer
+     */
+    boolean tryWrap(Object pointer, Memory into);
+
     /** The path for a transfer with this peer in which either buffer is on a device; null if they share no node. */
     @Nullable
     DirectPath pathTo(int peer);
