@@ -1,0 +1,9 @@
+/**
+ * MPI 3.1 for Java, with the signatures of Open MPI's bindings. Start at {@link mpi.MPI} and {@link mpi.Comm}.
+ *
+ * <p>This package checks arguments, translates them and delegates. It holds the library's only static state.
+ */
+@NullMarked
+package mpi;
+
+import org.jspecify.annotations.NullMarked;
