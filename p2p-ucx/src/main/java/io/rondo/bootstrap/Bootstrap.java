@@ -20,6 +20,11 @@ public interface Bootstrap extends AutoCloseable {
     /** Waits for all ranks, calling {@code progress} meanwhile, since one of them may still need a reply from us. */
     void barrier(Runnable progress);
 
+    /** Whether the launcher has died. Any thread may ask, until {@link #close}. */
+    default boolean launcherLost() {
+        return false;
+    }
+
     /** Asks the launcher to end the whole job with this status. It may return; the caller then halts. */
     void abort(int status, String reason);
 

@@ -1,0 +1,47 @@
+package io.rondo.cli;
+
+import java.util.List;
+
+/** {@code rondo bench}. */
+final class BenchCommand implements Command {
+    @Override
+    public String name() {
+        return "bench";
+    }
+
+    @Override
+    public String summary() {
+        return "run a benchmark";
+    }
+
+    @Override
+    public String help() {
+        return """
+                Usage: rondo bench [-np N] [-x NAME=VALUE]... BENCHMARK [ARGUMENT]...
+
+                Runs a benchmark. Without -np this process is one rank of the job that started it.
+                rondo bench lists the benchmarks, and rondo bench BENCHMARK --help gives the options of one.
+
+                """ + LaunchOptions.HELP + """
+
+                Example:
+                  rondo bench -np 2 osu_bibw -W 10 D D
+                """;
+    }
+
+    @Override
+    public int run(List<String> arguments) throws InterruptedException {
+        LaunchOptions launch = LaunchOptions.leading(arguments);
+        if (launch.startsRanks()) {
+            return launch.relaunch(this);
+        }
+        try {
+            Class.forName("io.rondo.bench.Main")
+                    .getMethod("main", String[].class)
+                    .invoke(null, (Object) launch.rest().toArray(new String[0]));
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("cannot run the benchmark", e);
+        }
+        return 0;
+    }
+}

@@ -1,0 +1,38 @@
+package io.rondo.cli;
+
+import io.rondo.diagnostics.ErrorClass;
+import java.util.List;
+
+/** {@code rondo classpath}. */
+final class ClasspathCommand implements Command {
+    @Override
+    public String name() {
+        return "classpath";
+    }
+
+    @Override
+    public String summary() {
+        return "print the class path of the library and JCuda";
+    }
+
+    @Override
+    public String help() {
+        return """
+                Usage: rondo classpath
+
+                Prints the class path of the library and JCuda, for javac, and for java under another launcher.
+
+                Example:
+                  mpirun -np 4 java -cp "$(rondo classpath):classes" org.example.Solver
+                """;
+    }
+
+    @Override
+    public int run(List<String> arguments) {
+        if (!arguments.isEmpty()) {
+            throw ErrorClass.ARG.error("classpath takes no arguments, but got %s", arguments.get(0));
+        }
+        System.out.println(Installation.classPathAround(List.of()));
+        return 0;
+    }
+}

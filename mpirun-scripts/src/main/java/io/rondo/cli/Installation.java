@@ -1,0 +1,35 @@
+package io.rondo.cli;
+
+import io.rondo.diagnostics.ErrorClass;
+import java.io.File;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The distribution that this command was started from. */
+final class Installation {
+    private Installation() {}
+
+    static File file(String relativePath) {
+        String home = System.getProperty("rondo.home");
+        if (home == null) {
+            throw ErrorClass.OTHER.error("the property rondo.home is not set; start this command as bin/rondo");
+        }
+        return new File(home, relativePath).getAbsoluteFile();
+    }
+
+    /**
+     * A program's own class path with ours around it. The library leads, so that it wins over another package
+     * {@code mpi}; JCuda trails, so that a program can bring its own release.
+     */
+    static String classPathAround(List<String> own) {
+        List<String> entries = new ArrayList<>();
+        entries.add(file("lib/rondo-mpi.jar").getPath());
+        entries.addAll(own);
+        for (String jar : List.of("lib/jcuda.jar", "lib/jcuda-natives.jar")) {
+            if (file(jar).isFile()) {
+                entries.add(file(jar).getPath());
+            }
+        }
+        return String.join(File.pathSeparator, entries);
+    }
+}

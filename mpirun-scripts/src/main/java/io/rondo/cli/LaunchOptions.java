@@ -1,0 +1,103 @@
+package io.rondo.cli;
+
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.launch.LocalJob;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The options of every command that can start ranks: {@code -np N} and {@code -x NAME=VALUE}. */
+final class LaunchOptions {
+    static final String HELP = """
+              -np N          start N ranks on this host (also -n N)
+              -x NAME=VALUE  set an environment variable for the ranks; they inherit all others
+            """;
+
+    /** More JVMs than this on one host are a typing mistake, and would bring the host down. */
+    private static final int MAX_RANKS = 4096;
+
+    private final Map<String, String> variables = new HashMap<>();
+    private final List<String> rest = new ArrayList<>();
+    private int ranks;
+
+    /** Takes these options from the front of the words, and leaves the others as {@link #rest}. */
+    static LaunchOptions leading(List<String> words) {
+        LaunchOptions options = new LaunchOptions();
+        int next = 0;
+        while (next < words.size() && options.take(words, next)) {
+            next += 2;
+        }
+        options.rest.addAll(words.subList(next, words.size()));
+        return options;
+    }
+
+    /** Takes the word at this index and its value, if it is one of these options. */
+    boolean take(List<String> words, int index) {
+        switch (words.get(index)) {
+            case "-np", "-n", "--np" -> ranks = parseRanks(valueOf(words, index));
+            case "-x" -> export(valueOf(words, index));
+            default -> {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    static String valueOf(List<String> words, int index) {
+        if (index + 1 == words.size()) {
+            throw ErrorClass.ARG.error("%s needs a value", words.get(index));
+        }
+        return words.get(index + 1);
+    }
+
+    List<String> rest() {
+        return rest;
+    }
+
+    /** Whether {@code -np} was given. If not, this process is itself a rank. */
+    boolean startsRanks() {
+        if (ranks == 0 && !variables.isEmpty()) {
+            throw ErrorClass.ARG.error("-x needs -np N, the number of ranks to start");
+        }
+        return ranks > 0;
+    }
+
+    /** Runs a command line as each rank, and returns the job's status. */
+    int launch(List<String> commandLine) throws InterruptedException {
+        return new LocalJob(ranks, commandLine, variables).run();
+    }
+
+    /** Runs {@code rondo COMMAND} with the remaining words as each rank, and returns the job's status. */
+    int relaunch(Command command) throws InterruptedException {
+        List<String> commandLine =
+                new ArrayList<>(List.of(Installation.file("bin/rondo").getPath(), command.name()));
+        commandLine.addAll(rest);
+        // The java on the PATH may be a wrapper, whose child the launcher would not accept as a rank.
+        variables.putIfAbsent("JAVA_HOME", System.getProperty("java.home"));
+        return launch(commandLine);
+    }
+
+    private static int parseRanks(String text) {
+        try {
+            int count = Integer.parseInt(text);
+            if (count >= 1 && count <= MAX_RANKS) {
+                return count;
+            }
+        } catch (NumberFormatException e) {
+            // Reported below, like any other bad count.
+        }
+        throw ErrorClass.ARG.error("-np is \"%s\"; expected a number of ranks from 1 to %d", text, MAX_RANKS);
+    }
+
+    /** A bare name, which tells mpirun to pass a variable on, is accepted: here all are passed on. */
+    private void export(String assignment) {
+        int equals = assignment.indexOf('=');
+        if (equals == 0 || assignment.isEmpty() || assignment.startsWith("-")) {
+            throw ErrorClass.ARG.error("-x is \"%s\"; expected NAME=VALUE", assignment);
+        }
+        if (equals > 0) {
+            variables.put(assignment.substring(0, equals), assignment.substring(equals + 1));
+        }
+    }
+}

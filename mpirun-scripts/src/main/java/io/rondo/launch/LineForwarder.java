@@ -1,0 +1,89 @@
+package io.rondo.launch;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+
+/** Copies one stream of one rank to an outlet, whole lines at a time. */
+final class LineForwarder extends Thread {
+    private static final int LONGEST_LINE = 16 << 20;
+    private static final long PROMPT_MILLIS = 50;
+    private static final long SILENCE_MILLIS = 250;
+
+    private final InputStream in;
+    private final Outlet outlet;
+    private final boolean prompts;
+    private byte[] held = new byte[8192];
+    private int count;
+    private volatile boolean reading;
+    private volatile boolean heard;
+
+    /** With {@code prompts}, a line on which the rank pauses is shown unfinished, since someone may be asked to type. */
+    LineForwarder(InputStream in, Outlet outlet, boolean prompts) {
+        this.in = in;
+        this.outlet = outlet;
+        this.prompts = prompts;
+        setDaemon(true);
+    }
+
+    @Override
+    public void run() {
+        try (in) {
+            while (fill()) {
+                forward(wholeLines());
+                if (count == LONGEST_LINE || (count > 0 && prompts && pauses())) {
+                    forward(count);
+                }
+            }
+        } catch (IOException | InterruptedException e) {
+            // The stream has ended, and the rank's exit status tells why.
+        }
+        forward(count);
+    }
+
+    /**
+     * Waits, once the rank has exited, until its output is through. That takes as long as our own reader likes, but a
+     * silent stream is given up: a process that the rank left running may hold it open for ever.
+     */
+    void drain() throws InterruptedException {
+        do {
+            heard = false;
+            join(SILENCE_MILLIS);
+        } while (isAlive() && (heard || !reading));
+    }
+
+    private boolean fill() throws IOException {
+        if (count == held.length) {
+            held = Arrays.copyOf(held, 2 * count);
+        }
+        reading = true;
+        int read = in.read(held, count, held.length - count);
+        heard = true;
+        reading = false;
+        count += Math.max(read, 0);
+        return read >= 0;
+    }
+
+    private int wholeLines() {
+        int end = count;
+        while (end > 0 && held[end - 1] != '\n') {
+            end--;
+        }
+        return end;
+    }
+
+    private boolean pauses() throws IOException, InterruptedException {
+        if (in.available() == 0) {
+            sleep(PROMPT_MILLIS);
+        }
+        return in.available() == 0;
+    }
+
+    private void forward(int bytes) {
+        if (bytes > 0) {
+            outlet.write(this, held, bytes);
+            count -= bytes;
+            System.arraycopy(held, bytes, held, 0, count);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package io.rondo.launch;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CyclicBarrier;
+
+/** Accepts the ranks' PMI-1 connections, and holds what their sessions share. */
+final class PmiServer extends Thread implements AutoCloseable {
+    final int size;
+    final Referee referee;
+    final Map<String, String> store = new ConcurrentHashMap<>();
+    final CyclicBarrier barrier;
+
+    private final PrivateSocket socket;
+    private final BitSet admitted = new BitSet();
+    private volatile boolean closed;
+
+    PmiServer(int size, Referee referee) {
+        this.size = size;
+        this.referee = referee;
+        barrier = new CyclicBarrier(size);
+        socket = PrivateSocket.open(size);
+        setDaemon(true);
+    }
+
+    Path path() {
+        return socket.path();
+    }
+
+    @Override
+    public void run() {
+        try {
+            while (!closed) {
+                new PmiSession(socket.accept(), this).start();
+            }
+        } catch (IOException e) {
+            if (!closed) {
+                referee.decide(new Verdict(1, "cannot accept a rank's connection: " + e.getMessage()));
+            }
+        }
+    }
+
+    /** Lets each rank in once. With the last one the socket's file goes, so that a killed launcher leaves none. */
+    synchronized boolean admit(int rank) {
+        if (rank < 0 || rank >= size || admitted.get(rank)) {
+            return false;
+        }
+        admitted.set(rank);
+        referee.joined(rank);
+        if (admitted.cardinality() == size) {
+            close();
+        }
+        return true;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        socket.close();
+    }
+}

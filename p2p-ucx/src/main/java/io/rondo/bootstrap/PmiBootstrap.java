@@ -1,0 +1,163 @@
+package io.rondo.bootstrap;
+
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+
+/** Start-up over PMI-1: under the built-in launcher, MPICH's Hydra and {@code srun --mpi=pmi2}. */
+final class PmiBootstrap implements Bootstrap {
+    /** Leaves room in a line for the key and for a store name of 256 characters. */
+    private static final int SEGMENT_CHARACTERS = 640;
+
+    /** Follows the hexadecimal digits of a value's last segment. */
+    private static final char END = '.';
+
+    private static final int NO_TIMEOUT = -1;
+    private static final int BARRIER_POLL_MILLIS = 1;
+    private static final int ABORT_WAIT_MILLIS = 1000;
+
+    private final PmiSocket socket;
+    private final int rank;
+    private final int size;
+    private final int applicationNumber;
+    private final String store;
+    private int round;
+
+    PmiBootstrap(PmiSocket socket, int rank, int size) {
+        if (rank < 0 || rank >= size) {
+            throw ErrorClass.OTHER.error("the launcher calls this process rank %d of %d", rank, size);
+        }
+        this.socket = socket;
+        this.rank = rank;
+        this.size = size;
+        ask(PmiMessage.of("init").with("pmi_version", 1).with("pmi_subversion", 1), "response_to_init");
+        applicationNumber = ask(PmiMessage.of("get_appnum"), "appnum").number("appnum");
+        store = ask(PmiMessage.of("get_my_kvsname"), "my_kvsname").text("kvsname");
+    }
+
+    /** For a socket that all ranks connect to, whose server must first be told who is calling. */
+    static PmiBootstrap introduce(PmiSocket socket, int id) {
+        socket.send(PmiMessage.of("initack").with("pmiid", id));
+        await(socket, "initack");
+        int size = await(socket, "set").number("size");
+        int rank = await(socket, "set").number("rank");
+        await(socket, "set"); // a debugging level
+        return new PmiBootstrap(socket, rank, size);
+    }
+
+    @Override
+    public String name() {
+        return "PMI-1";
+    }
+
+    @Override
+    public int rank() {
+        return rank;
+    }
+
+    @Override
+    public int size() {
+        return size;
+    }
+
+    @Override
+    public int applicationNumber() {
+        return applicationNumber;
+    }
+
+    @Override
+    public List<byte[]> exchange(byte[] own) {
+        round++;
+        put(own);
+        ask(PmiMessage.of("barrier_in"), "barrier_out");
+        List<byte[]> all = new ArrayList<>(size);
+        for (int peer = 0; peer < size; peer++) {
+            all.add(peer == rank ? own : get(peer));
+        }
+        return all;
+    }
+
+    @Override
+    public void barrier(Runnable progress) {
+        socket.send(PmiMessage.of("barrier_in"));
+        PmiMessage reply;
+        do {
+            progress.run();
+            reply = socket.receive(BARRIER_POLL_MILLIS);
+        } while (reply == null);
+        check(reply, "barrier_out");
+    }
+
+    @Override
+    public boolean launcherLost() {
+        return socket.hangsUpWithin(0);
+    }
+
+    @Override
+    public void abort(int status, String reason) {
+        try {
+            socket.send(PmiMessage.of("abort").with("exitcode", status));
+            // Were we to exit at once, the launcher might see that first and report it as the cause.
+            socket.hangsUpWithin(ABORT_WAIT_MILLIS);
+        } catch (RondoException e) {
+            // The launcher is gone, which the other ranks notice by themselves.
+        }
+    }
+
+    @Override
+    public void close() {
+        ask(PmiMessage.of("finalize"), "finalize_ack");
+        socket.close();
+    }
+
+    private void put(byte[] value) {
+        String text = HexFormat.of().formatHex(value) + END;
+        for (int start = 0; start < text.length(); start += SEGMENT_CHARACTERS) {
+            String segment = text.substring(start, Math.min(start + SEGMENT_CHARACTERS, text.length()));
+            ask(about("put", rank, start).with("value", segment), "put_result");
+        }
+    }
+
+    private byte[] get(int peer) {
+        StringBuilder text = new StringBuilder();
+        PmiMessage reply;
+        do {
+            reply = ask(about("get", peer, text.length()), "get_result");
+            text.append(reply.text("value"));
+        } while (reply.text("value").length() == SEGMENT_CHARACTERS && text.charAt(text.length() - 1) != END);
+        if (text.isEmpty() || text.charAt(text.length() - 1) != END) {
+            throw reply.unexpected();
+        }
+        try {
+            return HexFormat.of().parseHex(text.substring(0, text.length() - 1));
+        } catch (IllegalArgumentException e) {
+            throw reply.unexpected();
+        }
+    }
+
+    private PmiMessage about(String command, int owner, int start) {
+        return PmiMessage.of(command).with("kvsname", store).with("key", "rondo-" + round + "-" + owner + "-" + start);
+    }
+
+    private PmiMessage ask(PmiMessage request, String answer) {
+        socket.send(request);
+        return await(socket, answer);
+    }
+
+    private static PmiMessage await(PmiSocket socket, String answer) {
+        PmiMessage reply;
+        do {
+            reply = socket.receive(NO_TIMEOUT);
+        } while (reply == null);
+        check(reply, answer);
+        return reply;
+    }
+
+    private static void check(PmiMessage reply, String answer) {
+        if (!reply.command().equals(answer) || (reply.has("rc") && reply.number("rc") != 0)) {
+            throw reply.unexpected();
+        }
+    }
+}

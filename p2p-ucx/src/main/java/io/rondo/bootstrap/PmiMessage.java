@@ -1,0 +1,93 @@
+package io.rondo.bootstrap;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** One line of PMI-1: {@code cmd=NAME}, then {@code key=value} fields, with spaces between them. */
+public final class PmiMessage {
+    private static final int QUOTED_CHARACTERS = 100;
+
+    private final Map<String, String> fields = new LinkedHashMap<>();
+
+    private PmiMessage() {}
+
+    public static PmiMessage of(String command) {
+        return new PmiMessage().with("cmd", command);
+    }
+
+    /** Words without {@code =} are skipped: Slurm puts free text into its error replies. */
+    static PmiMessage parse(String line) {
+        PmiMessage message = new PmiMessage();
+        for (String word : line.split(" ", -1)) {
+            int equals = word.indexOf('=');
+            if (equals > 0) {
+                message.fields.putIfAbsent(word.substring(0, equals), word.substring(equals + 1));
+            }
+        }
+        if (!message.has("cmd")) {
+            throw malformed("has no cmd", line);
+        }
+        return message;
+    }
+
+    /** Adds a field, whose value must hold no space or line break. */
+    public PmiMessage with(String key, Object value) {
+        fields.put(key, value.toString());
+        return this;
+    }
+
+    public String command() {
+        return text("cmd");
+    }
+
+    boolean has(String key) {
+        return fields.containsKey(key);
+    }
+
+    public String text(String key) {
+        String value = fields.get(key);
+        if (value == null) {
+            throw malformed("has no " + key, toString());
+        }
+        return value;
+    }
+
+    public int number(String key) {
+        try {
+            return Integer.parseInt(text(key));
+        } catch (NumberFormatException e) {
+            throw malformed("has no number as " + key, toString());
+        }
+    }
+
+    /** The line as it is sent. */
+    public byte[] bytes() {
+        return toString().concat("\n").getBytes(ISO_8859_1);
+    }
+
+    @Override
+    public String toString() {
+        StringBuilder line = new StringBuilder();
+        for (Map.Entry<String, String> field : fields.entrySet()) {
+            line.append(line.isEmpty() ? "" : " ")
+                    .append(field.getKey())
+                    .append('=')
+                    .append(field.getValue());
+        }
+        return line.toString();
+    }
+
+    /** The error for a well-formed message that makes no sense where it came. */
+    public RondoException unexpected() {
+        return malformed("was not expected", toString());
+    }
+
+    static RondoException malformed(String fault, String line) {
+        String quoted = line.substring(0, Math.min(line.length(), QUOTED_CHARACTERS));
+        return ErrorClass.OTHER.error("a PMI message %s: \"%s\"", fault, quoted.replaceAll("[^ -~]", "?"));
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * Start-up: finds out what launched this process and speaks PMIx or PMI-1 to it. Depends on diagnostics, config and
+ * os.
+ */
+@NullMarked
+package io.rondo.bootstrap;
+
+import org.jspecify.annotations.NullMarked;
