@@ -65,6 +65,44 @@ NATIVE(void, memory_RawMemory, moveStrided, jarray from, jlong from_offset, jlon
     release(env, from, source);
 }
 
+/* Two moves that may overlap cover a field or two, for less than a call to memcpy costs. */
+static inline void move_block(char *to, const char *from, size_t bytes)
+{
+    if (bytes >= 8 && bytes <= 16) {
+        memcpy(to, from, 8);
+        memcpy(to + bytes - 8, from + bytes - 8, 8);
+    } else if (bytes >= 4 && bytes < 8) {
+        memcpy(to, from, 4);
+        memcpy(to + bytes - 4, from + bytes - 4, 4);
+    } else {
+        memcpy(to, from, bytes);
+    }
+}
+
+NATIVE(void, memory_RawMemory, moveListed, jarray spread, jlong origin, jlong stride, jlongArray entries, jint blocks,
+       jint block, jlong position, jarray packed, jlong packed_offset, jlong bytes, jboolean outward)
+{
+    char *held_spread = hold(env, spread);
+    char *held_packed = hold(env, packed);
+    const struct { jlong position, offset; } *table = (void *) hold(env, entries);
+    char *next = at(held_packed, packed_offset);
+    for (jlong skip = position - table[block].position; bytes > 0; skip = 0) {
+        char *place = at(held_spread, origin + table[block].offset + skip);
+        jlong length = table[block + 1].position - table[block].position - skip;
+        length = length < bytes ? length : bytes;
+        move_block(outward ? next : place, outward ? place : next, length);
+        next += length;
+        bytes -= length;
+        if (++block == blocks) {
+            block = 0;
+            origin += stride;
+        }
+    }
+    release(env, entries, (char *) table);
+    release(env, packed, held_packed);
+    release(env, spread, held_spread);
+}
+
 /* Returns the bytes moved, which may be fewer than asked, or -errno. */
 NATIVE(jlong, memory_RawMemory, moveAcross, jint pid, jlong remote_address, jarray array, jlong offset, jlong bytes,
        jboolean write)

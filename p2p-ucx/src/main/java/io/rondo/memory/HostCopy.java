@@ -41,6 +41,31 @@ public final class HostCopy {
         }
     }
 
+    /**
+     * Copies between the blocks of a table, repeated {@code stride} apart from {@code origin} on, and their packed form.
+     *
+     * @param position how many packed bytes of the blocks to skip
+     * @param outward whether to copy from the blocks to {@code packed}, or the other way
+     */
+    public static void copyListed(
+            Memory spread,
+            long origin,
+            BlockTable table,
+            long stride,
+            long position,
+            Memory packed,
+            long packedOffset,
+            long bytes,
+            boolean outward) {
+        long rest = Math.floorMod(position, table.size());
+        long lowest = origin + position / table.size() * stride + table.lowest;
+        long rounds = (rest + bytes - 1) / table.size() + 1;
+        long first = locateBlocks(spread, lowest, stride, table.highest - table.lowest, rounds) - table.lowest;
+        long target = packed.locate(packedOffset, bytes);
+        int block = table.blockAt(rest);
+        RawMemory.moveListed(spread.array(), first, stride, table.entries, table.blocks(), block, rest, packed.array(), target, bytes, outward);
+    }
+
     /** Fills a span from another process's memory. Returns 0, or {@code -errno} if the kernel refuses. */
     public static int readProcess(int pid, long address, Memory into) {
         return across(pid, address, into, false);

@@ -37,6 +37,20 @@ final class RawMemory {
             long blockBytes,
             long blocks);
 
+    /** Starts in {@code firstBlock} of a {@link BlockTable}'s entries, at packed {@code position}. */
+    static native void moveListed(
+            @Nullable Object spread,
+            long origin,
+            long stride,
+            long[] entries,
+            int blocks,
+            int firstBlock,
+            long position,
+            @Nullable Object packed,
+            long packedOffset,
+            long bytes,
+            boolean outward);
+
     /** Reads or writes another process's memory. Returns the bytes moved, perhaps fewer than asked, or -errno. */
     static native long moveAcross(
             int pid, long remoteAddress, @Nullable Object array, long offset, long bytes, boolean write);

@@ -1,5 +1,7 @@
 package io.rondo.datatype;
 
+import io.rondo.memory.BlockTable;
+
 /**
  * Which bytes one element of a datatype covers, and in what order they travel. Immutable. All figures are bytes,
  * relative to the element's origin; element {@code i} has its origin {@code i * extent()} after the first one's.
@@ -38,5 +40,24 @@ public interface Layout {
     @FunctionalInterface
     interface Visitor {
         void visit(long offset, long blockBytes, long stride, long blocks);
+
+        /**
+         * Takes {@code bytes} of the packed form of a table's blocks, repeated {@code stride} apart, from
+         * {@code position} on. Unless overridden it hands them to {@link #visit} one by one.
+         */
+        default void visitListed(long origin, BlockTable table, long stride, long position, long bytes) {
+            long roundOrigin = origin + position / table.size() * stride;
+            int block = table.blockAt(position % table.size());
+            long skip = position % table.size() - table.position(block);
+            for (long left = bytes; left > 0; skip = 0) {
+                long length = Math.min(left, table.bytes(block) - skip);
+                visit(roundOrigin + table.offset(block) + skip, length, length, 1);
+                left -= length;
+                if (++block == table.blocks()) {
+                    block = 0;
+                    roundOrigin += stride;
+                }
+            }
+        }
     }
 }

@@ -1,5 +1,6 @@
 package io.rondo.datatype;
 
+import io.rondo.memory.BlockTable;
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import io.rondo.memory.Mover;
@@ -152,12 +153,37 @@ public final class Payload {
 
         @Override
         public void visit(long at, long blockBytes, long stride, long blocks) {
-            if (outward) {
-                mover.move(memory, at, stride, packed, done, blockBytes, blockBytes, blocks);
-            } else {
-                mover.move(packed, done, blockBytes, memory, at, stride, blockBytes, blocks);
-            }
+            move(at, stride, done, blockBytes, blockBytes, blocks);
             done += blockBytes * blocks;
+        }
+
+        @Override
+        @SuppressWarnings("ReferenceEquality")
+        public void visitListed(long origin, BlockTable table, long stride, long position, long length) {
+            if (mover == Mover.HOST) {
+                HostCopy.copyListed(memory, origin, table, stride, position, packed, done, length, outward);
+                done += length;
+                return;
+            }
+            // A mover is quick only at equally spaced blocks, so it gets each block of all whole rounds at once.
+            long head = Math.min(length, Math.floorMod(-position, table.size()));
+            long rounds = (length - head) / table.size();
+            long whole = rounds * table.size();
+            Layout.Visitor.super.visitListed(origin, table, stride, position, head);
+            long first = origin + (position + head) / table.size() * stride;
+            for (int block = 0; rounds > 0 && block < table.blocks(); block++) {
+                move(first + table.offset(block), stride, done + table.position(block), table.size(), table.bytes(block), rounds);
+            }
+            done += whole;
+            Layout.Visitor.super.visitListed(origin, table, stride, position + head + whole, length - head - whole);
+        }
+
+        private void move(long at, long stride, long packedAt, long packedStride, long blockBytes, long blocks) {
+            if (outward) {
+                mover.move(memory, at, stride, packed, packedAt, packedStride, blockBytes, blocks);
+            } else {
+                mover.move(packed, packedAt, packedStride, memory, at, stride, blockBytes, blocks);
+            }
         }
     }
 }

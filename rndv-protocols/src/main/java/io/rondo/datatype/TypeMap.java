@@ -1,0 +1,178 @@
+package io.rondo.datatype;
+
+import io.rondo.diagnostics.ErrorClass;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+
+/**
+ * A datatype as the MPI standard defines it, a sequence of basic types at displacements, in a form whose memory follows
+ * the constructors' arguments rather than the number of entries. Immutable. Displacements and strides are bytes; counts
+ * must not be negative. A type whose size or bounds do not fit 64 bits is refused.
+ */
+public final class TypeMap {
+    private static final TypeMap EMPTY = new Builder().build();
+
+    private final long size;
+    private final Bounds bounds;
+
+    /** Whether the user set the bounds. Such bounds prevail over those of plain data, and are never padded. */
+    private final boolean resized;
+
+    private final int alignment;
+    private final Bounds data;
+
+    // These three mean nothing if the size is 0.
+    private final long start;
+    private final Shape shape;
+    private final Signature signature;
+
+    private final Layout layout;
+
+    private TypeMap(long size, Bounds bounds, boolean resized, int alignment, Bounds data, long start, Shape shape, Signature signature) {
+        this.size = size;
+        this.bounds = bounds;
+        this.resized = resized;
+        this.alignment = alignment;
+        this.data = data;
+        this.start = start;
+        this.shape = shape;
+        this.signature = signature;
+        boolean dense = shape.blocks() == 1 && start == 0 && bounds.equals(new Bounds(0, size));
+        layout = dense ? new Dense(size) : Sparse.of(size, bounds, data, start, shape);
+    }
+
+    /** A basic type, such as a number. */
+    public static TypeMap basic(int size, int alignment) {
+        Bounds bounds = new Bounds(0, size);
+        return new TypeMap(size, bounds, false, alignment, bounds, 0, Shape.Run.block(size), Signature.basic(size));
+    }
+
+    /** Block {@code i} is {@code lengths[i]} elements of {@code types.apply(i)}, at {@code displacements[i]}. */
+    public static TypeMap struct(int[] lengths, long[] displacements, IntFunction<TypeMap> types) {
+        return exactly(() -> {
+            Builder builder = new Builder();
+            for (int i = 0; i < lengths.length; i++) {
+                if (lengths[i] > 0) {
+                    builder.add(types.apply(i), displacements[i], lengths[i]);
+                }
+            }
+            return builder.build();
+        });
+    }
+
+    public TypeMap contiguous(long count) {
+        return vector(1, count, 0);
+    }
+
+    /** {@code count} blocks, {@code stride} apart, each of {@code blockLength} elements of this type. */
+    public TypeMap vector(long count, long blockLength, long stride) {
+        if (count == 0 || blockLength == 0) {
+            return EMPTY;
+        }
+        return exactly(() -> repeat(blockLength, layout.extent()).repeat(count, stride));
+    }
+
+    public TypeMap resized(long lowerBound, long extent) {
+        return exactly(() -> {
+            Bounds given = new Bounds(lowerBound, Math.addExact(lowerBound, extent));
+            return new TypeMap(size, given, true, alignment, data, start, shape, signature);
+        });
+    }
+
+    public Layout layout() {
+        return layout;
+    }
+
+    /** The bytes in so many extents of this type. */
+    public long extents(long count) {
+        return exactly(() -> Math.multiplyExact(count, layout.extent()));
+    }
+
+    /** How many basic elements there are in a message of this type; -1 if it ends inside one. */
+    public long elementsIn(long bytes) {
+        return size == 0 ? 0 : signature.elementsIn(bytes);
+    }
+
+    /** The size of a message of this type that has so many basic elements. */
+    public long bytesOf(long elements) {
+        return size == 0 ? 0 : exactly(() -> signature.bytesOf(elements));
+    }
+
+    private TypeMap repeat(long count, long stride) {
+        if (count == 1) {
+            return this;
+        }
+        long total = Math.multiplyExact(size, count);
+        Bounds all = bounds.repeat(0, count, stride);
+        return new TypeMap(
+                total,
+                resized ? all : all.pad(alignment),
+                resized,
+                alignment,
+                size == 0 ? data : data.repeat(0, count, stride),
+                start,
+                size == 0 ? shape : shape.repeat(count, stride),
+                signature);
+    }
+
+    private static <T> T exactly(Supplier<T> computation) {
+        try {
+            return computation.get();
+        } catch (ArithmeticException overflow) {
+            throw ErrorClass.COUNT.error("a size or displacement of the datatype does not fit 64 bits");
+        }
+    }
+
+    /** Gathers the blocks of a struct. */
+    private static final class Builder {
+        private final ShapeBuilder shapes = new ShapeBuilder();
+        private final List<Signature.Stretch> stretches = new ArrayList<>();
+        private boolean bounded;
+        private Bounds bounds = Bounds.NONE;
+        private boolean resized;
+        private int alignment = 1;
+        private Bounds data = Bounds.NONE;
+        private long size;
+        private long start;
+
+        void add(TypeMap type, long displacement, int count) {
+            long extent = type.layout.extent();
+            widen(type, type.bounds.repeat(displacement, count, extent));
+            if (type.size == 0) {
+                return;
+            }
+            Bounds added = type.data.repeat(displacement, count, extent);
+            data = size == 0 ? added : data.union(added);
+            if (size == 0) {
+                start = displacement + type.start;
+            }
+            long bytes = Math.multiplyExact(type.size, count);
+            size = Math.addExact(size, bytes);
+            shapes.add(count == 1 ? type.shape : type.shape.repeat(count, extent), displacement + type.start - start);
+            stretches.add(new Signature.Stretch(type.signature, bytes));
+        }
+
+        /** Pads after every block rather than once, as Open MPI does; it shows only with misaligned displacements. */
+        private void widen(TypeMap type, Bounds added) {
+            if (!bounded || (type.resized && !resized)) {
+                bounds = added;
+            } else if (type.resized == resized) {
+                bounds = bounds.union(added);
+            }
+            bounded = true;
+            resized |= type.resized;
+            alignment = Math.max(alignment, type.alignment);
+            if (!resized) {
+                bounds = bounds.pad(alignment);
+            }
+        }
+
+        TypeMap build() {
+            Shape shape = size == 0 ? Shape.Run.block(1) : shapes.build();
+            Signature signature = size == 0 ? Signature.basic(1) : Signature.of(stretches);
+            return new TypeMap(size, bounds, resized, alignment, data, start, shape, signature);
+        }
+    }
+}
