@@ -6,7 +6,7 @@ public final class HostCopy {
     private static final int JAVA_COPY_LIMIT = 2048;
 
     /** A native call on an array holds off the collector, so long copies go in pieces. */
-    private static final long PIECE = 64 << 20;
+    static final long PIECE = 64 << 20;
 
     private HostCopy() {}
 
@@ -63,7 +63,18 @@ public final class HostCopy {
         long first = locateBlocks(spread, lowest, stride, table.highest - table.lowest, rounds) - table.lowest;
         long target = packed.locate(packedOffset, bytes);
         int block = table.blockAt(rest);
-        RawMemory.moveListed(spread.array(), first, stride, table.entries, table.blocks(), block, rest, packed.array(), target, bytes, outward);
+        RawMemory.moveListed(
+                spread.array(),
+                first,
+                stride,
+                table.entries,
+                table.blocks(),
+                block,
+                rest,
+                packed.array(),
+                target,
+                bytes,
+                outward);
     }
 
     /** Fills a span from another process's memory. Returns 0, or {@code -errno} if the kernel refuses. */

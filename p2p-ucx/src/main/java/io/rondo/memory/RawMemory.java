@@ -51,6 +51,20 @@ final class RawMemory {
             long bytes,
             boolean outward);
 
+    /** Returns false if the operator does not apply to the type. The flags say which operands share the result's array. */
+    static native boolean combine(
+            int operator,
+            int type,
+            @Nullable Object left,
+            long leftOffset,
+            @Nullable Object right,
+            long rightOffset,
+            @Nullable Object result,
+            long resultOffset,
+            long bytes,
+            boolean intoLeft,
+            boolean intoRight);
+
     /** Reads or writes another process's memory. Returns the bytes moved, perhaps fewer than asked, or -errno. */
     static native long moveAcross(
             int pid, long remoteAddress, @Nullable Object array, long offset, long bytes, boolean write);

@@ -172,7 +172,13 @@ public final class Payload {
             Layout.Visitor.super.visitListed(origin, table, stride, position, head);
             long first = origin + (position + head) / table.size() * stride;
             for (int block = 0; rounds > 0 && block < table.blocks(); block++) {
-                move(first + table.offset(block), stride, done + table.position(block), table.size(), table.bytes(block), rounds);
+                move(
+                        first + table.offset(block),
+                        stride,
+                        done + table.position(block),
+                        table.size(),
+                        table.bytes(block),
+                        rounds);
             }
             done += whole;
             Layout.Visitor.super.visitListed(origin, table, stride, position + head + whole, length - head - whole);

@@ -58,7 +58,9 @@ sealed interface Shape {
             if (blocks == 1) {
                 return step == blockBytes ? block(blockBytes * count) : new Run(blockBytes, step, count);
             }
-            return step == stride * blocks ? new Run(blockBytes, stride, blocks * count) : Shape.super.repeat(count, step);
+            return step == stride * blocks
+                    ? new Run(blockBytes, stride, blocks * count)
+                    : Shape.super.repeat(count, step);
         }
 
         @Override
@@ -100,7 +102,9 @@ sealed interface Shape {
             if (rounds == 1) {
                 return new Listed(table, step, count);
             }
-            return step == stride * rounds ? new Listed(table, stride, rounds * count) : Shape.super.repeat(count, step);
+            return step == stride * rounds
+                    ? new Listed(table, stride, rounds * count)
+                    : Shape.super.repeat(count, step);
         }
 
         @Override
@@ -123,7 +127,9 @@ sealed interface Shape {
 
         @Override
         public Shape repeat(long count, long step) {
-            return step == stride * rounds ? new Repeated(part, stride, rounds * count) : Shape.super.repeat(count, step);
+            return step == stride * rounds
+                    ? new Repeated(part, stride, rounds * count)
+                    : Shape.super.repeat(count, step);
         }
 
         @Override
@@ -175,7 +181,8 @@ sealed interface Shape {
             long end = position + bytes;
             for (int i = found >= 0 ? found : -found - 2; positions[i] < end; i++) {
                 long from = Math.max(position, positions[i]);
-                parts[i].walk(origin + offsets[i], from - positions[i], Math.min(end, positions[i + 1]) - from, visitor);
+                parts[i].walk(
+                        origin + offsets[i], from - positions[i], Math.min(end, positions[i + 1]) - from, visitor);
             }
         }
     }

@@ -8,7 +8,14 @@ package io.rondo.datatype;
  * @param many the shape of as many elements as a message could hold
  */
 record Sparse(
-        long size, long lowerBound, long extent, long trueLowerBound, long trueExtent, long start, Shape one, Shape many)
+        long size,
+        long lowerBound,
+        long extent,
+        long trueLowerBound,
+        long trueExtent,
+        long start,
+        Shape one,
+        Shape many)
         implements Layout {
 
     static Sparse of(long size, Bounds bounds, Bounds data, long start, Shape one) {

@@ -30,7 +30,15 @@ public final class TypeMap {
 
     private final Layout layout;
 
-    private TypeMap(long size, Bounds bounds, boolean resized, int alignment, Bounds data, long start, Shape shape, Signature signature) {
+    private TypeMap(
+            long size,
+            Bounds bounds,
+            boolean resized,
+            int alignment,
+            Bounds data,
+            long start,
+            Shape shape,
+            Signature signature) {
         this.size = size;
         this.bounds = bounds;
         this.resized = resized;

@@ -1,8 +1,45 @@
 package io.rondo.collective.reduce;
 
-/** A reduction that says what it computes, so that a device can compute it too. */
-public interface PredefinedReduction extends Reduction {
-    Operator operator();
+import io.rondo.memory.HostArithmetic;
+import io.rondo.memory.Memory;
 
-    NumberType type();
+/**
+ * A predefined operation on a predefined type. It says what it computes, so that a device can compute it too. Its
+ * results have the same bits whatever the memory, the alignment and the pieces that a vector is combined in.
+ */
+public record PredefinedReduction(Operator operator, NumberType type) implements Reduction {
+    public PredefinedReduction {
+        if (!type.supports(operator)) {
+            throw new IllegalArgumentException(operator + " is not defined on " + type);
+        }
+    }
+
+    @Override
+    public boolean isCommutative() {
+        return true;
+    }
+
+    @Override
+    @SuppressWarnings("EnumOrdinal") // A test holds the native numbering to that of the enums.
+    public void combine(
+            Memory left,
+            long leftOffset,
+            Memory right,
+            long rightOffset,
+            Memory result,
+            long resultOffset,
+            long count) {
+        if (count > 0) {
+            HostArithmetic.combine(
+                    operator.ordinal(),
+                    type.ordinal(),
+                    left,
+                    leftOffset,
+                    right,
+                    rightOffset,
+                    result,
+                    resultOffset,
+                    type.span(count));
+        }
+    }
 }

@@ -1,0 +1,328 @@
+package mpi;
+
+import io.rondo.collective.reduce.NumberType;
+import io.rondo.datatype.Layout;
+import io.rondo.datatype.TypeMap;
+import io.rondo.diagnostics.ErrorClass;
+import java.util.Arrays;
+import java.util.function.IntFunction;
+import java.util.function.LongUnaryOperator;
+import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which bytes of a buffer make up one element of a message. The predefined types are constants of {@link MPI}; the
+ * {@code create} methods derive others, which need a {@link #commit} before they can carry data.
+ *
+ * <p>Sizes, bounds and extents are <em>reported</em> in base elements: those of the Java primitive that the type was
+ * derived from, or bytes for structs and pairs. So {@code MPI.DOUBLE} has size 1. Yet every argument that the MPI
+ * standard gives in bytes is <em>taken</em> in bytes.
+ */
+public final class Datatype implements Freeable, AutoCloseable, Cloneable {
+    private static final int UNDEFINED = -32766;
+    private static final int LONGEST_NAME = 63;
+
+    private final BasicType base;
+    private final boolean predefined;
+    private final Attributes attributes;
+    private String name = "";
+
+    /** Null for the null datatype, which a freed one becomes. */
+    private @Nullable TypeMap map;
+
+    /** Null unless the type is committed, so that a message needs a single check. */
+    private @Nullable Layout committed;
+
+    private Datatype(BasicType base, @Nullable TypeMap map, boolean predefined, Attributes attributes) {
+        this.base = base;
+        this.map = map;
+        this.predefined = predefined;
+        this.attributes = attributes;
+    }
+
+    private Datatype(BasicType base, @Nullable TypeMap map, boolean predefined) {
+        this(base, map, predefined, new Attributes(Attributes.Holder.DATATYPE));
+    }
+
+    static Datatype predefined(BasicType type, TypeMap map, String name) {
+        Datatype datatype = new Datatype(type, map, true);
+        datatype.committed = map.layout();
+        datatype.name = name;
+        return datatype;
+    }
+
+    static Datatype newNull() {
+        return new Datatype(BasicType.BYTE, null, false);
+    }
+
+    /** {@code count} elements of a type, each one extent after the last. */
+    public static Datatype createContiguous(int count, Datatype oldType) throws MPIException {
+        return derive("Datatype.createContiguous", oldType, old -> old.contiguous(checkCount(count)));
+    }
+
+    /** {@code count} blocks of {@code blockLength} elements, whose starts are {@code stride} extents apart. */
+    public static Datatype createVector(int count, int blockLength, int stride, Datatype oldType) throws MPIException {
+        return derive(
+                "Datatype.createVector",
+                oldType,
+                old -> old.vector(checkCount(count), checkLength(blockLength), old.extents(stride)));
+    }
+
+    /** As {@link #createVector}, with the stride in bytes. */
+    public static Datatype createHVector(int count, int blockLength, int stride, Datatype oldType) throws MPIException {
+        return derive(
+                "Datatype.createHVector",
+                oldType,
+                old -> old.vector(checkCount(count), checkLength(blockLength), stride));
+    }
+
+    /** One block for each length, at a displacement given in extents of the old type. */
+    public static Datatype createIndexed(int[] blockLengths, int[] displacements, Datatype oldType)
+            throws MPIException {
+        return derive(
+                "Datatype.createIndexed",
+                oldType,
+                old -> blocks(blockLengths, displacements, old::extents, block -> old));
+    }
+
+    /** As {@link #createIndexed}, with the displacements in bytes. */
+    public static Datatype createHIndexed(int[] blockLengths, int[] displacements, Datatype oldType)
+            throws MPIException {
+        return derive(
+                "Datatype.createHIndexed",
+                oldType,
+                old -> blocks(blockLengths, displacements, bytes -> bytes, block -> old));
+    }
+
+    /** As {@link #createHIndexed}, with a type for each block. Its base element is the byte. See also {@link Struct}. */
+    public static Datatype createStruct(int[] blockLengths, int[] displacements, Datatype[] types) throws MPIException {
+        return derive("Datatype.createStruct", BasicType.BYTE.datatype, unused -> {
+            checkOnePerBlock("types", types.length, blockLengths);
+            TypeMap[] maps = Arrays.stream(types, 0, blockLengths.length)
+                    .map(Datatype::mapOf)
+                    .toArray(TypeMap[]::new);
+            return blocks(blockLengths, displacements, bytes -> bytes, block -> maps[block]);
+        });
+    }
+
+    /** The same data with another lower bound and extent, both in bytes. */
+    public static Datatype createResized(Datatype oldType, int lb, int extent) throws MPIException {
+        return derive("Datatype.createResized", oldType, old -> old.resized(lb, extent));
+    }
+
+    /** A new key for {@link #setAttr}. */
+    public static int createKeyval() throws MPIException {
+        return LocalCall.get("Datatype.createKeyval", () -> Attributes.createKeyval(Attributes.Holder.DATATYPE));
+    }
+
+    /** Gives a key back. Attributes that are stored under it can still be read and deleted. */
+    public static void freeKeyval(int keyval) throws MPIException {
+        LocalCall.run("Datatype.freeKeyval", () -> Attributes.freeKeyval(Attributes.Holder.DATATYPE, keyval));
+    }
+
+    /** The base elements of data in one element; {@code MPI.UNDEFINED} if they are too many for an int. */
+    public int getSize() throws MPIException {
+        long size = LocalCall.get("Datatype.getSize", () -> map().layout().size()) / base.unit;
+        return size > Integer.MAX_VALUE ? UNDEFINED : (int) size;
+    }
+
+    /** The lower bound, in base elements. */
+    public int getLb() throws MPIException {
+        return measure("Datatype.getLb", Layout::lowerBound);
+    }
+
+    /** The distance from one element to the next, in base elements. */
+    public int getExtent() throws MPIException {
+        return measure("Datatype.getExtent", Layout::extent);
+    }
+
+    /** Where the data begins, whatever the bounds say, in base elements. */
+    public int getTrueLb() throws MPIException {
+        return measure("Datatype.getTrueLb", Layout::trueLowerBound);
+    }
+
+    /** How far the data reaches from its beginning, in base elements. */
+    public int getTrueExtent() throws MPIException {
+        return measure("Datatype.getTrueExtent", Layout::trueExtent);
+    }
+
+    /** Whether this is {@code MPI.DATATYPE_NULL} or has been freed. */
+    public boolean isNull() {
+        return map == null;
+    }
+
+    /** Allows the type to carry data. Doing so again is harmless. */
+    public void commit() throws MPIException {
+        committed = LocalCall.get("Datatype.commit", () -> map().layout());
+    }
+
+    /** Makes a derived type null. Types derived from it, and operations under way with it, are not affected. */
+    @Override
+    public void free() throws MPIException {
+        LocalCall.run("Datatype.free", () -> {
+            if (predefined) {
+                throw ErrorClass.TYPE.error("the predefined datatype %s cannot be freed", name);
+            }
+            map = null;
+            committed = null;
+        });
+    }
+
+    /** The same as {@link #free}. */
+    @Override
+    public void close() throws MPIException {
+        free();
+    }
+
+    /** A derived type with the same elements and attributes, committed if this one is. */
+    public Datatype dup() throws MPIException {
+        Datatype copy = LocalCall.get("Datatype.dup", () -> new Datatype(base, map(), false, attributes.copy()));
+        copy.committed = committed;
+        return copy;
+    }
+
+    /** The same as {@link #dup}. */
+    @Override
+    public Datatype clone() {
+        return dup();
+    }
+
+    /** The name in C of a predefined type, or else empty, unless {@link #setName} gave another. */
+    public String getName() throws MPIException {
+        return LocalCall.get("Datatype.getName", () -> checkAlive().name);
+    }
+
+    /** Names the type, with up to {@code MPI.MAX_OBJECT_NAME - 1} characters; the rest is cut off. */
+    public void setName(String newName) throws MPIException {
+        String cut = newName.substring(0, Math.min(newName.length(), LONGEST_NAME));
+        LocalCall.run("Datatype.setName", () -> checkAlive().name = cut.stripTrailing());
+    }
+
+    /** Stores a snapshot of a serializable value. */
+    public void setAttr(int keyval, @Nullable Object value) throws MPIException {
+        LocalCall.run("Datatype.setAttr", () -> checkAlive().attributes.set(keyval, value));
+    }
+
+    /** A copy of the value stored under a key; null if there is none. */
+    public @Nullable Object getAttr(int keyval) throws MPIException {
+        return LocalCall.<@Nullable Object>get(
+                "Datatype.getAttr", () -> checkAlive().attributes.get(keyval));
+    }
+
+    /** Removes the value stored under a key, if there is one. */
+    public void deleteAttr(int keyval) throws MPIException {
+        LocalCall.run("Datatype.deleteAttr", () -> checkAlive().attributes.delete(keyval));
+    }
+
+    /** The layout for a transfer. Fails with ERR_TYPE, as the following do, if the type is null; or uncommitted. */
+    Layout layout() {
+        Layout layout = committed;
+        if (layout == null) {
+            checkAlive();
+            throw ErrorClass.TYPE.error("the datatype has not been committed");
+        }
+        return layout;
+    }
+
+    TypeMap map() {
+        TypeMap alive = map;
+        if (alive == null) {
+            throw ErrorClass.TYPE.error("the datatype is MPI.DATATYPE_NULL or has been freed");
+        }
+        return alive;
+    }
+
+    /** The whole elements in a message of so many bytes, or else {@code MPI.UNDEFINED}. */
+    long countIn(long bytes) {
+        long size = map().layout().size();
+        if (size == 0) {
+            return 0;
+        }
+        return bytes % size == 0 ? bytes / size : UNDEFINED;
+    }
+
+    /** The basic elements in a message of so many bytes; {@code MPI.UNDEFINED} if it ends inside one. */
+    long elementsIn(long bytes) {
+        long elements = map().elementsIn(bytes);
+        return elements < 0 ? UNDEFINED : elements;
+    }
+
+    /** The bytes of a message that has so many basic elements. */
+    long bytesOfElements(long elements) {
+        return map().bytesOf(checkCount(elements));
+    }
+
+    BasicType base() {
+        return base;
+    }
+
+    /** What predefined operations see in this type; null if none applies. */
+    @Nullable
+    NumberType number() {
+        return predefined ? base.number : null;
+    }
+
+    /** The type in words, for a message. */
+    String describe() {
+        return predefined ? "MPI." + base : "a derived datatype";
+    }
+
+    static long checkCount(long count) {
+        if (count < 0) {
+            throw ErrorClass.COUNT.error("the count %d is negative", count);
+        }
+        return count;
+    }
+
+    private Datatype checkAlive() {
+        map();
+        return this;
+    }
+
+    private int measure(String call, ToLongFunction<Layout> figure) {
+        return LocalCall.get(call, () -> {
+            long units = figure.applyAsLong(map().layout()) / base.unit;
+            if (units != (int) units) {
+                throw ErrorClass.COUNT.error("the answer, %d, does not fit an int", units);
+            }
+            return (int) units;
+        });
+    }
+
+    static Datatype derive(String call, Datatype oldType, UnaryOperator<TypeMap> constructor) {
+        TypeMap map = LocalCall.get(call, () -> constructor.apply(mapOf(oldType)));
+        return new Datatype(oldType.base, map, false);
+    }
+
+    private static TypeMap mapOf(@Nullable Datatype type) {
+        if (type == null) {
+            throw ErrorClass.TYPE.error("the datatype is null");
+        }
+        return type.map();
+    }
+
+    private static TypeMap blocks(
+            int[] lengths, int[] displacements, LongUnaryOperator toBytes, IntFunction<TypeMap> types) {
+        checkOnePerBlock("displacements", displacements.length, lengths);
+        long[] bytes = new long[lengths.length];
+        for (int block = 0; block < lengths.length; block++) {
+            checkLength(lengths[block]);
+            bytes[block] = toBytes.applyAsLong(displacements[block]);
+        }
+        return TypeMap.struct(lengths, bytes, types);
+    }
+
+    private static void checkOnePerBlock(String what, int given, int[] lengths) {
+        if (given < lengths.length) {
+            throw ErrorClass.ARG.error("%d block lengths but only %d %s", lengths.length, given, what);
+        }
+    }
+
+    private static int checkLength(int blockLength) {
+        if (blockLength < 0) {
+            throw ErrorClass.ARG.error("the block length %d is negative", blockLength);
+        }
+        return blockLength;
+    }
+}

@@ -1,0 +1,144 @@
+package mpi;
+
+import io.rondo.diagnostics.ErrorClass;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Hints, as pairs of strings that keep the order in which their keys were first set. */
+public final class Info implements Freeable, AutoCloseable, Cloneable {
+    private static final int LONGEST_KEY = 35;
+    private static final int LONGEST_VALUE = 255;
+
+    private final boolean predefined;
+
+    /** Null for the null object, which a freed one becomes. */
+    private @Nullable Map<String, String> entries;
+
+    /** An empty set of hints. */
+    public Info() throws MPIException {
+        this(Map.of(), false);
+        Library.check();
+    }
+
+    private Info(@Nullable Map<String, String> entries, boolean predefined) {
+        this.entries = entries == null ? null : Collections.synchronizedMap(new LinkedHashMap<>(entries));
+        this.predefined = predefined;
+    }
+
+    static Info newNull() {
+        return new Info(null, true);
+    }
+
+    /** For {@code MPI.INFO_ENV}, which cannot be freed. {@code Init} fills its {@link #entries}. */
+    static Info newEnvironment() {
+        return new Info(Map.of(), true);
+    }
+
+    static Info copyOf(Map<String, String> entries) {
+        return new Info(entries, false);
+    }
+
+    /**
+     * Adds a hint or replaces its value. Neither string may be empty, and they must be shorter than
+     * {@code MPI.MAX_INFO_KEY} and {@code MPI.MAX_INFO_VAL}.
+     */
+    public void set(String key, String value) throws MPIException {
+        LocalCall.run(
+                "Info.set",
+                () -> entries().put(checkKey(key), check(value, "value", LONGEST_VALUE, ErrorClass.INFO_VALUE)));
+    }
+
+    /** The value of a hint; null if it is not set. */
+    public @Nullable String get(String key) throws MPIException {
+        return LocalCall.<@Nullable String>get("Info.get", () -> entries().get(checkKey(key)));
+    }
+
+    /** Removes a hint, which must be set. */
+    public void delete(String key) throws MPIException {
+        LocalCall.run("Info.delete", () -> {
+            if (entries().remove(checkKey(key)) == null) {
+                throw ErrorClass.INFO_NOKEY.error("there is no key \"%s\"", key);
+            }
+        });
+    }
+
+    /** The number of hints. */
+    public int size() throws MPIException {
+        return LocalCall.get("Info.size", () -> entries().size());
+    }
+
+    /** The key of a hint, counting from 0. */
+    public String getKey(int index) throws MPIException {
+        return LocalCall.get("Info.getKey", () -> {
+            String[] keys = entries().keySet().toArray(new String[0]);
+            if (index < 0 || index >= keys.length) {
+                throw (index < 0 ? ErrorClass.ARG : ErrorClass.INFO_KEY)
+                        .error("no key %d among %d", index, keys.length);
+            }
+            return keys[index];
+        });
+    }
+
+    /** An independent copy. */
+    public Info dup() throws MPIException {
+        return LocalCall.get("Info.dup", () -> {
+            Map<String, String> alive = entries();
+            synchronized (alive) {
+                return copyOf(alive);
+            }
+        });
+    }
+
+    /** The same as {@link #dup}. */
+    @Override
+    public Info clone() {
+        return dup();
+    }
+
+    /** Makes this object null, which it must not be already. */
+    @Override
+    public void free() throws MPIException {
+        LocalCall.run("Info.free", () -> {
+            if (predefined || isNull()) {
+                throw ErrorClass.INFO.error("the Info is predefined or has been freed");
+            }
+            entries = null;
+        });
+    }
+
+    /** Frees this object unless it is null. */
+    @Override
+    public void close() throws MPIException {
+        if (!isNull()) {
+            free();
+        }
+    }
+
+    /** Whether this is {@code MPI.INFO_NULL} or has been freed. */
+    public boolean isNull() {
+        return entries == null;
+    }
+
+    /** The hints themselves, not a copy. Fails with ERR_INFO if this object is null. */
+    Map<String, String> entries() {
+        Map<String, String> alive = entries;
+        if (alive == null) {
+            throw ErrorClass.INFO.error("the Info is MPI.INFO_NULL or has been freed");
+        }
+        return alive;
+    }
+
+    private static String checkKey(String key) {
+        return check(key, "key", LONGEST_KEY, ErrorClass.INFO_KEY);
+    }
+
+    private static String check(@Nullable String text, String what, int longest, ErrorClass errorClass) {
+        if (text == null || text.isEmpty() || text.length() > longest) {
+            throw errorClass.error(
+                    "a %s needs 1 to %d characters, not %d", what, longest, text == null ? 0 : text.length());
+        }
+        return text;
+    }
+}

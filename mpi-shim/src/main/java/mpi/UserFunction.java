@@ -1,0 +1,47 @@
+package mpi;
+
+import io.rondo.memory.HostCopy;
+import io.rondo.memory.Memory;
+import java.nio.ByteBuffer;
+
+/**
+ * The function of a program's own {@link Op}. Override either {@code call}; the one on buffers saves a copy, but is
+ * bypassed for {@code MPI.BOOLEAN} and types derived from it.
+ *
+ * <p>Both compute {@code inOut[i] = in[i] op inOut[i]} for {@code count} elements, where {@code in} comes from the
+ * lower ranks. A long vector arrives in several calls. The operands are valid only during the call, and hold
+ * {@code count} extents, or more if the type's data reaches further. Index 0 is the origin of the first element, or
+ * the lowest byte of data if that lies before it. What the function throws reaches the caller of the reduction.
+ */
+public abstract class UserFunction {
+    /** For subclasses. */
+    public UserFunction() {}
+
+    /** Combines arrays of the datatype's base element: {@code byte[]} for pairs and structs. */
+    public void call(Object inVec, Object inOutVec, int count, Datatype datatype) throws MPIException {
+        throw new UnsupportedOperationException(getClass().getName() + " overrides neither form of UserFunction.call");
+    }
+
+    /** Combines buffers in native byte order. Unless overridden it copies them to arrays and calls the other form. */
+    public void call(ByteBuffer in, ByteBuffer inOut, int count, Datatype datatype) throws MPIException {
+        callOnArrays(in, inOut, count, datatype);
+    }
+
+    final void callOnArrays(ByteBuffer in, ByteBuffer inOut, int count, Datatype datatype) {
+        Object result = toArray(inOut, datatype.base());
+        call(toArray(in, datatype.base()), result, count, datatype);
+        copy(result, inOut);
+    }
+
+    private static Object toArray(ByteBuffer buffer, BasicType base) {
+        Object array = base.newArray.apply(Math.floorDiv(buffer.capacity() - 1, base.unit) + 1);
+        copy(buffer, array);
+        return array;
+    }
+
+    private static void copy(Object from, Object to) {
+        Memory source = Memory.of(from);
+        Memory target = Memory.of(to);
+        HostCopy.copy(source, 0, target, 0, Math.min(source.size(), target.size()));
+    }
+}

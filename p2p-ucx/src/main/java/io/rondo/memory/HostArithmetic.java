@@ -1,0 +1,52 @@
+package io.rondo.memory;
+
+/**
+ * Combines spans of host memory number by number. The loops are native because Java 17 vectorises only those over
+ * arrays of the numbers' own type at one shared index, and the operands of a reduction hardly ever are such.
+ */
+public final class HostArithmetic {
+    private HostArithmetic() {}
+
+    /**
+     * Computes {@code result = left op right} over so many bytes of each. The result may be the same range as either
+     * operand, but must not overlap one otherwise.
+     *
+     * @param operator the number of an operator in {@code reduce.c}
+     * @param type the number of a type there, to which that operator applies
+     */
+    @SuppressWarnings("ReferenceEquality")
+    public static void combine(
+            int operator,
+            int type,
+            Memory left,
+            long leftOffset,
+            Memory right,
+            long rightOffset,
+            Memory result,
+            long resultOffset,
+            long bytes) {
+        long a = left.locate(leftOffset, bytes);
+        long b = right.locate(rightOffset, bytes);
+        long c = result.locate(resultOffset, bytes);
+        Object first = left.array();
+        Object second = right.array();
+        Object target = result.array();
+        for (long done = 0; done < bytes; done += HostCopy.PIECE) {
+            long piece = Math.min(HostCopy.PIECE, bytes - done);
+            if (!RawMemory.combine(
+                    operator,
+                    type,
+                    first,
+                    a + done,
+                    second,
+                    b + done,
+                    target,
+                    c + done,
+                    piece,
+                    first == target,
+                    second == target)) {
+                throw new IllegalArgumentException("no operator " + operator + " on type " + type);
+            }
+        }
+    }
+}
