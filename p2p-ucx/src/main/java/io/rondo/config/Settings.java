@@ -84,8 +84,9 @@ public final class Settings {
      * @return a warning for each name that looks like ours but is not known
      */
     public List<String> check(List<Setting<?>> known) {
-        Set<String> variables = new HashSet<>();
-        Set<String> propertyNames = new HashSet<>();
+        // These two belong to the scripts that start the JVM.
+        Set<String> variables = new HashSet<>(Set.of("RONDO_JAVA_OPTIONS"));
+        Set<String> propertyNames = new HashSet<>(Set.of("rondo.home"));
         Set<String> keys = new HashSet<>();
         for (Setting<?> setting : known) {
             if (given(setting).origin().source() != Source.DEFAULT) {
