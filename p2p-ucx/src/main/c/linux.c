@@ -80,7 +80,8 @@ NATIVE(jint, os_Linux, createPipe)
 NATIVE(jlong, os_Linux, inode, jint fd)
 {
     struct stat status;
-    return fstat(fd, &status) == 0 ? (jlong) status.st_ino : -errno;
+    /* Calling the wrapper would tie this library to glibc 2.33 or later. */
+    return syscall(SYS_fstat, fd, &status) == 0 ? (jlong) status.st_ino : -errno;
 }
 
 NATIVE(jlong, os_Linux, map, jint fd, jlong bytes)
