@@ -1,0 +1,262 @@
+/*
+ * The native half of io.rondo.transport.ucx.Ucp, part two: a worker and its operations. UCX's callbacks only append to
+ * a batch of events, which Java reads in place.
+ */
+#include <stdbool.h>
+#include <stdlib.h>
+
+#include "ucx.h"
+
+#define FRAME_HANDLER_ID 0
+#define FRAME_ALIGNMENT 8
+#define FIRST_CAPACITY 256
+#define ARRIVAL (-1)
+
+/* Worker.java reads these two layouts. */
+struct event {
+    jlong token; /* ARRIVAL, or what Java passed when it started the request */
+    jlong value; /* the length of the frame, or the status of the request */
+    void *held;  /* the frame or the request, ours until the next poll; Java clears it to keep a frame for longer */
+};
+
+struct batch {
+    jlong count;
+    jlong capacity;
+    struct event events[];
+};
+
+struct worker {
+    ucp_worker_h ucp;
+    struct batch *filling; /* may move as it grows, so Java never sees it */
+    struct batch *shown;
+    bool lost_event;
+};
+
+static struct batch *resize(struct batch *batch, jlong capacity)
+{
+    jlong count = batch == NULL ? 0 : batch->count;
+    batch = realloc(batch, sizeof *batch + capacity * sizeof(struct event));
+    if (batch != NULL) {
+        batch->count = count;
+        batch->capacity = capacity;
+    }
+    return batch;
+}
+
+static void append(struct worker *worker, struct event event)
+{
+    if (worker->filling->count == worker->filling->capacity) {
+        struct batch *larger = resize(worker->filling, 2 * worker->filling->capacity);
+        if (larger == NULL) {
+            worker->lost_event = true;
+            return;
+        }
+        worker->filling = larger;
+    }
+    worker->filling->events[worker->filling->count++] = event;
+}
+
+static void empty(struct worker *worker, struct batch *batch)
+{
+    for (struct event *event = batch->events; event < batch->events + batch->count; event++) {
+        if (event->token != ARRIVAL) {
+            ucx.ucp_request_free(event->held);
+        } else if (event->held != NULL) {
+            ucx.ucp_am_data_release(worker->ucp, event->held);
+        }
+    }
+    batch->count = 0;
+}
+
+static ucs_status_t on_frame(void *worker, UNUSED const void *header, UNUSED size_t header_length, void *data,
+                             size_t length, const ucp_am_recv_param_t *param)
+{
+    /* A rendezvous brings no data, and no rank sends one: Java refuses it as an empty frame. */
+    bool has_data = (param->recv_attr & UCP_AM_RECV_ATTR_FLAG_DATA) != 0;
+    append(worker, has_data ? (struct event) {ARRIVAL, length, data} : (struct event) {ARRIVAL, 0, NULL});
+    return has_data ? UCS_INPROGRESS : UCS_OK;
+}
+
+static void on_done(void *request, ucs_status_t status, void *worker)
+{
+    append(worker, (struct event) {((struct request *) request)->token, status, request});
+}
+
+static void on_received(void *request, ucs_status_t status, UNUSED const ucp_tag_recv_info_t *info, void *worker)
+{
+    on_done(request, status, worker);
+}
+
+/* The parameters of an operation. Saying that memory is the host's spares UCX from asking the CUDA driver. */
+static inline ucp_request_param_t reporting_to(jlong worker, bool host_memory)
+{
+    return (ucp_request_param_t) {
+        .op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA
+            | (host_memory ? UCP_OP_ATTR_FIELD_MEMORY_TYPE : 0),
+        .cb.send = on_done,
+        .user_data = POINTER(worker),
+        .memory_type = UCS_MEMORY_TYPE_HOST,
+    };
+}
+
+/* UCX answers NULL, a negative status or a request, and calls back only for a request, and only later. */
+static inline jlong started(ucs_status_ptr_t result, jlong token)
+{
+    if (UCS_PTR_IS_PTR(result)) {
+        ((struct request *) result)->token = token;
+    }
+    return ADDRESS(result);
+}
+
+static ucs_status_t start_worker(struct worker *worker, ucp_context_h context)
+{
+    ucp_worker_params_t params = {
+        .field_mask =
+            UCP_WORKER_PARAM_FIELD_THREAD_MODE | UCP_WORKER_PARAM_FIELD_AM_ALIGNMENT | UCP_WORKER_PARAM_FIELD_FLAGS,
+        .thread_mode = UCS_THREAD_MODE_SERIALIZED,
+        .am_alignment = FRAME_ALIGNMENT,
+        .flags = UCP_WORKER_FLAG_IGNORE_REQUEST_LEAK, /* a program may end with a message that nobody received */
+    };
+    ucp_am_handler_param_t handler = {
+        .field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_FLAGS | UCP_AM_HANDLER_PARAM_FIELD_CB
+            | UCP_AM_HANDLER_PARAM_FIELD_ARG,
+        .id = FRAME_HANDLER_ID,
+        .flags = UCP_AM_FLAG_WHOLE_MSG | UCP_AM_FLAG_PERSISTENT_DATA,
+        .cb = on_frame,
+        .arg = worker,
+    };
+    ucs_status_t status = ucx.ucp_worker_create(context, &params, &worker->ucp);
+    return status == UCS_OK ? ucx.ucp_worker_set_am_recv_handler(worker->ucp, &handler) : status;
+}
+
+static void free_worker(struct worker *worker)
+{
+    if (worker->ucp != NULL) {
+        empty(worker, worker->shown);
+        empty(worker, worker->filling);
+        ucx.ucp_worker_destroy(worker->ucp);
+    }
+    free(worker->shown);
+    free(worker->filling);
+    free(worker);
+}
+
+UCP(jlong, createWorker, jlong context)
+{
+    struct worker *worker = calloc(1, sizeof *worker);
+    if (worker == NULL) {
+        return UCS_ERR_NO_MEMORY;
+    }
+    worker->filling = resize(NULL, FIRST_CAPACITY);
+    worker->shown = resize(NULL, FIRST_CAPACITY);
+    ucs_status_t status = worker->filling && worker->shown ? start_worker(worker, POINTER(context)) : UCS_ERR_NO_MEMORY;
+    if (status != UCS_OK) {
+        free_worker(worker);
+        return status;
+    }
+    return ADDRESS(worker);
+}
+
+UCP(void, destroyWorker, jlong worker)
+{
+    free_worker(POINTER(worker));
+}
+
+static inline ucp_worker_h ucp_of(jlong worker)
+{
+    return ((struct worker *) POINTER(worker))->ucp;
+}
+
+UCP(jbyteArray, address, jlong worker)
+{
+    ucp_address_t *address;
+    size_t length;
+    if (ucx.ucp_worker_get_address(ucp_of(worker), &address, &length) != UCS_OK) {
+        return NULL;
+    }
+    jbyteArray copy = (*env)->NewByteArray(env, length);
+    if (copy != NULL) {
+        (*env)->SetByteArrayRegion(env, copy, 0, length, (const jbyte *) address);
+    }
+    ucx.ucp_worker_release_address(ucp_of(worker), address);
+    return copy;
+}
+
+UCP(jint, eventDescriptor, jlong worker)
+{
+    int fd;
+    ucs_status_t status = ucx.ucp_worker_get_efd(ucp_of(worker), &fd);
+    return status == UCS_OK ? fd : status;
+}
+
+UCP(jlong, poll, jlong handle)
+{
+    struct worker *worker = POINTER(handle);
+    empty(worker, worker->shown);
+    if (ucx.ucp_worker_progress(worker->ucp) == 0 && worker->filling->count == 0) {
+        return 0;
+    }
+    struct batch *filled = worker->filling;
+    worker->filling = worker->shown;
+    worker->shown = filled;
+    return worker->lost_event ? UCS_ERR_NO_MEMORY : ADDRESS(filled);
+}
+
+UCP(jint, arm, jlong handle)
+{
+    struct worker *worker = POINTER(handle);
+    return worker->filling->count > 0 ? UCS_ERR_BUSY : ucx.ucp_worker_arm(worker->ucp);
+}
+
+UCP(void, releaseFrame, jlong worker, jlong frame)
+{
+    ucx.ucp_am_data_release(ucp_of(worker), POINTER(frame));
+}
+
+UCP(jlong, connect, jlong worker, jbyteArray address)
+{
+    jbyte *bytes = (*env)->GetByteArrayElements(env, address, NULL);
+    if (bytes == NULL) {
+        return UCS_ERR_NO_MEMORY;
+    }
+    ucp_ep_params_t params = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS, .address = (ucp_address_t *) bytes};
+    ucp_ep_h endpoint = NULL;
+    ucs_status_t status = ucx.ucp_ep_create(ucp_of(worker), &params, &endpoint);
+    (*env)->ReleaseByteArrayElements(env, address, bytes, JNI_ABORT);
+    return handle_or(status, endpoint);
+}
+
+UCP(jlong, disconnect, jlong worker, jlong endpoint, jlong token)
+{
+    ucp_request_param_t params = reporting_to(worker, false);
+    return started(ucx.ucp_ep_close_nbx(POINTER(endpoint), &params), token);
+}
+
+UCP(jlong, sendFrame, jlong worker, jlong endpoint, jlong address, jint bytes, jlong registration, jlong token)
+{
+    ucp_request_param_t params = reporting_to(worker, true);
+    params.op_attr_mask |= UCP_OP_ATTR_FIELD_FLAGS | UCP_OP_ATTR_FIELD_MEMH;
+    params.flags = UCP_AM_SEND_FLAG_EAGER;
+    params.memh = POINTER(registration);
+    return started(ucx.ucp_am_send_nbx(POINTER(endpoint), FRAME_HANDLER_ID, NULL, 0, POINTER(address), bytes, &params),
+                   token);
+}
+
+UCP(jlong, sendTagged, jlong worker, jlong endpoint, jlong tag, jlong address, jlong bytes, jboolean host_memory,
+    jlong token)
+{
+    ucp_request_param_t params = reporting_to(worker, host_memory);
+    return started(ucx.ucp_tag_send_nbx(POINTER(endpoint), POINTER(address), bytes, tag, &params), token);
+}
+
+UCP(jlong, receiveTagged, jlong worker, jlong tag, jlong address, jlong bytes, jboolean host_memory, jlong token)
+{
+    ucp_request_param_t params = reporting_to(worker, host_memory);
+    params.cb.recv = on_received;
+    return started(ucx.ucp_tag_recv_nbx(ucp_of(worker), POINTER(address), bytes, tag, ~(ucp_tag_t) 0, &params), token);
+}
+
+UCP(void, cancel, jlong worker, jlong request)
+{
+    ucx.ucp_request_cancel(ucp_of(worker), POINTER(request));
+}

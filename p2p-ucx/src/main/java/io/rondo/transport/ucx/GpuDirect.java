@@ -1,0 +1,74 @@
+package io.rondo.transport.ucx;
+
+import io.rondo.config.Setting;
+import io.rondo.config.Settings;
+import io.rondo.diagnostics.Notices;
+import io.rondo.memory.DeviceContext;
+import io.rondo.memory.Memory;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Decides whether UCX is handed device memory. What it is not handed, the protocols stage through the host. */
+final class GpuDirect {
+    private static final Runtime.Version FIRST_WITH_DMABUF = Runtime.Version.parse("1.14");
+
+    private final Settings settings;
+    private final Notices notices;
+    private final Abilities abilities;
+    private final boolean reads;
+    private final boolean writes;
+
+    /** Whether UCX knows device memory at all, and whether an RDMA adapter that it uses can reach it. */
+    record Abilities(boolean cuda, boolean rdma) {
+        static Abilities of(UcxContext context) {
+            boolean cuda = context.supportsCuda();
+            return new Abilities(
+                    cuda,
+                    cuda && rdmaReachesGpu(context.resources(), UcxContext.isAtLeast(FIRST_WITH_DMABUF), Path.of("/")));
+        }
+    }
+
+    GpuDirect(Settings settings, Notices notices, Abilities abilities) {
+        this.settings = settings;
+        this.notices = notices;
+        this.abilities = abilities;
+        this.reads = settings.get(UcxSettings.GDR_READ).orElse(abilities.rdma());
+        this.writes = settings.get(UcxSettings.GDR_WRITE).orElse(abilities.rdma());
+    }
+
+    /** Whether UCX may write, or else read, a span on a device. */
+    boolean accepts(Memory span, boolean written) {
+        if (!(written ? writes : reads)) {
+            return false;
+        }
+        if (!abilities.cuda()) {
+            Setting<Optional<Boolean>> setting = written ? UcxSettings.GDR_WRITE : UcxSettings.GDR_READ;
+            notices.sayOnce(
+                    "gdr",
+                    settings.given(setting).origin()
+                            + " is on, but this UCX has no CUDA support; device memory is staged through the host");
+            return false;
+        }
+        return DeviceContext.of(span) != null;
+    }
+
+    /** An adapter reaches GPU memory through a peer-memory module, or through dma-buf with NVIDIA's open driver. */
+    static boolean rdmaReachesGpu(List<String> resources, boolean ucxHasDmabuf, Path root) {
+        boolean peerMemory = Stream.of("sys/module/nvidia_peermem", "sys/kernel/mm/memory_peers/nv_mem")
+                .anyMatch(module -> Files.exists(root.resolve(module)));
+        return resources.stream().anyMatch(resource -> resource.matches("(rc_|dc_|srd).*"))
+                && (peerMemory || (ucxHasDmabuf && hasOpenDriver(root)));
+    }
+
+    private static boolean hasOpenDriver(Path root) {
+        try {
+            return Files.readString(root.resolve("proc/driver/nvidia/version")).contains("Open Kernel Module");
+        } catch (IOException e) {
+            return false;
+        }
+    }
+}

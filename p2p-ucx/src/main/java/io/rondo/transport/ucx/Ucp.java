@@ -1,0 +1,88 @@
+package io.rondo.transport.ucx;
+
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.os.NativeLibrary;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Unchecked calls into UCX. Handles are positive, and a negative result is a UCX status. A call that takes a token
+ * starts an operation: it returns {@link #OK} if that has already ended, and else a request, whose end a later
+ * {@link #poll} reports with the token.
+ */
+final class Ucp {
+    static final int OK = 0;
+    static final int TRUNCATED = -9;
+    static final int BUSY = -15;
+    static final int CANCELLED = -16;
+
+    static {
+        NativeLibrary.require();
+    }
+
+    private Ucp() {}
+
+    /** Passes a result through, unless it is a failure to do {@code what}. */
+    static long require(long result, String what) {
+        if (result < 0) {
+            throw failure(result, what);
+        }
+        return result;
+    }
+
+    static RondoException failure(long status, String what) {
+        return ErrorClass.OTHER.error("UCX cannot %s: %s", what, describeStatus((int) status));
+    }
+
+    /** Sets a variable in the environment that C code sees. */
+    static native void setVariable(String name, String value);
+
+    /** Opens libucp, which all calls below need. Returns null, or what the loader objects to. */
+    static native @Nullable String load(String library);
+
+    static native String version();
+
+    private static native String describeStatus(int status);
+
+    static native long createContext(int ranks, int localRanks);
+
+    static native void destroyContext(long context);
+
+    static native boolean supportsCuda(long context);
+
+    static native String printContext(long context);
+
+    static native long register(long context, long address, long bytes);
+
+    static native void unregister(long context, long registration);
+
+    static native long createWorker(long context);
+
+    static native void destroyWorker(long worker);
+
+    static native byte @Nullable [] address(long worker);
+
+    static native int eventDescriptor(long worker);
+
+    /** Gives up the last batch of events and advances UCX. Returns the next batch, or 0 if nothing happened. */
+    static native long poll(long worker);
+
+    /** Asks that the event descriptor announce the next event. Returns {@link #BUSY} if one is here already. */
+    static native int arm(long worker);
+
+    static native void releaseFrame(long worker, long frame);
+
+    static native long connect(long worker, byte[] address);
+
+    static native long disconnect(long worker, long endpoint, long token);
+
+    static native long sendFrame(long worker, long endpoint, long address, int bytes, long registration, long token);
+
+    static native long sendTagged(
+            long worker, long endpoint, long tag, long address, long bytes, boolean hostMemory, long token);
+
+    static native long receiveTagged(long worker, long tag, long address, long bytes, boolean hostMemory, long token);
+
+    /** Ends a receive that has not matched yet, with {@link #CANCELLED}; does nothing to any other request. */
+    static native void cancel(long worker, long request);
+}

@@ -1,0 +1,33 @@
+package io.rondo.transport.ucx;
+
+import io.rondo.config.Setting;
+import io.rondo.config.Syntax;
+import java.util.List;
+import java.util.Optional;
+
+/** The settings of the UCX transport. UCX's own variables, such as {@code UCX_NET_DEVICES}, apply beside them. */
+public final class UcxSettings {
+    static final Setting<String> LIBRARY = new Setting<>(
+            "ucx.library",
+            Syntax.TEXT,
+            "libucp.so.0",
+            "The UCX library to load, version 1.13 or later: a path, or a name that the dynamic loader can find.");
+
+    static final Setting<Optional<Boolean>> GDR_READ = new Setting<>(
+            "gdr.read",
+            Syntax.FLAG.orAuto(),
+            "auto",
+            "Whether UCX reads a send buffer on a GPU itself; if not, it is staged through pinned memory."
+                    + " With auto, it does if it has CUDA support and an RDMA adapter can reach GPU memory.");
+
+    static final Setting<Optional<Boolean>> GDR_WRITE = new Setting<>(
+            "gdr.write",
+            Syntax.FLAG.orAuto(),
+            "auto",
+            "Whether UCX writes a receive buffer on a GPU itself; if not, it is staged through pinned memory."
+                    + " With auto, it does if it has CUDA support and an RDMA adapter can reach GPU memory.");
+
+    public static final List<Setting<?>> ALL = List.of(LIBRARY, GDR_READ, GDR_WRITE);
+
+    private UcxSettings() {}
+}

@@ -1,0 +1,197 @@
+package io.rondo.transport.ucx;
+
+import io.rondo.config.Settings;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.memory.DeviceContext;
+import io.rondo.os.Linux;
+import io.rondo.transport.FrameHandler;
+import io.rondo.transport.Link;
+import io.rondo.transport.Roster;
+import io.rondo.transport.Site;
+import io.rondo.transport.Transport;
+import io.rondo.transport.TransportKind;
+import io.rondo.transport.ucx.GpuDirect.Abilities;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reaches any rank through UCX. A peer that dies is left to the launcher, which ends the job. */
+public final class UcxTransport implements Transport {
+    private static final FrameHandler DISCARD = (peer, frame) -> {};
+    private static final long DISCONNECT_TOKEN = Transfers.FIRST_TOKEN - 1;
+    private static final long DISCONNECT_NAP_NANOS = 10_000_000;
+
+    private final Roster roster;
+    private final UcxContext context;
+    private final Worker worker;
+    private final List<byte[]> addresses;
+    private final GpuDirect gpuDirect;
+    private final SendBuffers buffers;
+    private final Arrivals arrivals;
+    private final Transfers transfers;
+    private final Map<Integer, Endpoint> endpoints = new HashMap<>();
+    private final Events events = new Events();
+    private FrameHandler handler = DISCARD;
+    private boolean parted;
+    private int closingEndpoints;
+    private boolean closed;
+
+    private UcxTransport(Site site, UcxContext context) {
+        this.roster = site.roster();
+        this.context = context;
+        this.gpuDirect = new GpuDirect(site.settings(), site.notices(), Abilities.of(context));
+        this.worker = context.createWorker();
+        this.addresses = site.exchange().apply(worker.address());
+        this.buffers = new SendBuffers(context, roster.size());
+        this.arrivals = new Arrivals(roster.size(), this::greet, frame -> Ucp.releaseFrame(worker.handle(), frame));
+        this.transfers = new Transfers(worker);
+    }
+
+    /** Loads and starts UCX, and exchanges addresses. Every rank of the job calls this, or none does. */
+    public static Transport open(Site site) {
+        Roster roster = site.roster();
+        return new UcxTransport(site, UcxContext.open(site.settings(), roster.size(), roster.localSize()));
+    }
+
+    /** Lines that tell a user which UCX this host has and what it can use, or else why there is none. */
+    public static List<String> describe(Settings settings) {
+        try (UcxContext context = UcxContext.open(settings, 1, 1)) {
+            Abilities abilities = Abilities.of(context);
+            return List.of(
+                    "version: " + Ucp.version(),
+                    "transports and devices: " + String.join(", ", context.resources()),
+                    "CUDA support: " + (abilities.cuda() ? "yes" : "no"),
+                    "RDMA to GPU memory: " + (abilities.rdma() ? "yes" : "no"));
+        } catch (RondoException e) {
+            return List.of("not available: " + e.getMessage());
+        }
+    }
+
+    @Override
+    public TransportKind kind() {
+        return TransportKind.UCX;
+    }
+
+    @Override
+    public Link connect(int peer) {
+        Endpoint endpoint = endpoint(peer);
+        return new UcxLink(
+                roster.rank(), endpoint, buffers, new TagPath(roster.rank(), endpoint, transfers, gpuDirect));
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality") // Storing an unchanged reference would cost a collector's barrier.
+    public boolean poll(FrameHandler frameHandler) {
+        if (handler != frameHandler && !parted) {
+            handler = frameHandler;
+        }
+        DeviceContext device = enterDevice();
+        try {
+            return worker.poll(events);
+        } finally {
+            exit(device);
+        }
+    }
+
+    @Override
+    public int prepareToSleep() {
+        DeviceContext device = enterDevice();
+        try {
+            return worker.prepareToSleep();
+        } finally {
+            exit(device);
+        }
+    }
+
+    @Override
+    public boolean isFlushed() {
+        return buffers.inUse() == 0;
+    }
+
+    /** Frames that arrive from now on, such as returned credits, are dropped: they could not be answered. */
+    @Override
+    public void disconnect() {
+        parted = true;
+        handler = DISCARD;
+        transfers.cancelAll();
+        for (Endpoint endpoint : endpoints.values()) {
+            if (endpoint.disconnect(DISCONNECT_TOKEN) > 0) {
+                closingEndpoints++;
+            }
+        }
+        endpoints.clear();
+        int[] descriptor = new int[1];
+        while (closingEndpoints > 0) {
+            if (!poll(DISCARD)) {
+                descriptor[0] = prepareToSleep();
+                if (descriptor[0] < 0) {
+                    Linux.yieldCore();
+                } else {
+                    Linux.awaitReadable(descriptor, 1, DISCONNECT_NAP_NANOS);
+                }
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        if (!closed) {
+            closed = true;
+            arrivals.close();
+            worker.close();
+            buffers.close();
+            context.close();
+        }
+    }
+
+    private Endpoint endpoint(int peer) {
+        return endpoints.computeIfAbsent(
+                peer, unused -> new Endpoint(worker, peer, roster.hostName(peer), addresses.get(peer)));
+    }
+
+    /**
+     * UCX 1.13 polls and arms only the interfaces that an endpoint uses. Active messages on the others take a detour
+     * through its background thread, and can fail to end a sleep.
+     */
+    private void greet(int sender) {
+        if (!parted) {
+            endpoint(sender);
+        }
+    }
+
+    private @Nullable DeviceContext enterDevice() {
+        DeviceContext device = transfers.deviceContext();
+        if (device != null) {
+            device.enter();
+        }
+        return device;
+    }
+
+    private static void exit(@Nullable DeviceContext device) {
+        if (device != null) {
+            device.exit();
+        }
+    }
+
+    private final class Events implements Worker.Listener {
+        @Override
+        public boolean arrived(long address, long bytes) {
+            return arrivals.accept(address, bytes, handler);
+        }
+
+        @Override
+        public void ended(long token, int status) {
+            if (token == DISCONNECT_TOKEN) {
+                // Whatever the status: a peer that closed first has had all that it needs.
+                closingEndpoints--;
+            } else if (token >= Transfers.FIRST_TOKEN) {
+                transfers.ended(token, status);
+            } else if (status == Ucp.OK || parted) {
+                buffers.give((int) token);
+            } else {
+                throw endpoint(buffers.holder((int) token)).failure(status);
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package io.rondo.transport.ucx;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rondo.config.Settings;
+import io.rondo.diagnostics.Notices;
+import io.rondo.memory.DeviceContext;
+import io.rondo.memory.Memory;
+import io.rondo.memory.MemoryKind;
+import io.rondo.transport.ucx.GpuDirect.Abilities;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+@Timeout(30)
+class GpuDirectTest {
+    private static final List<String> RDMA = List.of("tcp/eth0", "rc_mlx5/mlx5_0:1");
+
+    private final List<String> said = new ArrayList<>();
+    private final Memory device = new Memory().wrapAddress(MemoryKind.DEVICE, 4096, 64, new DeviceContext() {
+        @Override
+        public void enter() {}
+
+        @Override
+        public void exit() {}
+    });
+
+    @ParameterizedTest
+    @CsvSource({
+        // read, write, UCX has CUDA, RDMA reaches the GPU; then whether UCX reads, and writes
+        "auto, auto, true, true, true, true",
+        "auto, auto, true, false, false, false",
+        "auto, auto, false, false, false, false",
+        "1, auto, true, false, true, false",
+        "auto, 1, true, false, false, true",
+        "0, auto, true, true, false, true",
+        "auto, 0, true, true, true, false"
+    })
+    void eachDirectionFollowsItsOwnSetting(
+            String read, String write, boolean cuda, boolean rdma, boolean reads, boolean writes) {
+        GpuDirect choice = choice(read, write, new Abilities(cuda, rdma));
+
+        assertThat(choice.accepts(device, false)).isEqualTo(reads);
+        assertThat(choice.accepts(device, true)).isEqualTo(writes);
+        assertThat(said).isEmpty();
+    }
+
+    @Test
+    void demandingItOfAUcxWithoutCudaStagesAndSaysSoOnce() {
+        GpuDirect choice = choice("1", "1", new Abilities(false, false));
+
+        assertThat(choice.accepts(device, false)).isFalse();
+        assertThat(choice.accepts(device, true)).isFalse();
+        assertThat(said).singleElement().asString().contains("RONDO_GDR_READ", "no CUDA support");
+    }
+
+    @Test
+    void aPeerMemoryModuleServesOnlyRdmaAdapters(@TempDir Path root) throws IOException {
+        assertThat(GpuDirect.rdmaReachesGpu(RDMA, true, root)).isFalse();
+        Files.createDirectories(root.resolve("sys/module/nvidia_peermem"));
+
+        assertThat(GpuDirect.rdmaReachesGpu(RDMA, false, root)).isTrue();
+        assertThat(GpuDirect.rdmaReachesGpu(List.of("tcp/eth0", "cuda_copy/cuda"), true, root))
+                .isFalse();
+    }
+
+    @Test
+    void theOpenDriverServesAUcxThatKnowsDmabuf(@TempDir Path root) throws IOException {
+        Path version =
+                Files.createDirectories(root.resolve("proc/driver/nvidia")).resolve("version");
+        Files.writeString(version, "NVRM version: NVIDIA UNIX x86_64 Kernel Module  550.54");
+        assertThat(GpuDirect.rdmaReachesGpu(RDMA, true, root)).isFalse();
+        Files.writeString(version, "NVRM version: NVIDIA UNIX Open Kernel Module for x86_64  550.54");
+
+        assertThat(GpuDirect.rdmaReachesGpu(RDMA, true, root)).isTrue();
+        assertThat(GpuDirect.rdmaReachesGpu(RDMA, false, root)).isFalse();
+    }
+
+    private GpuDirect choice(String read, String write, Abilities abilities) {
+        Settings settings = Settings.of(Map.of("RONDO_GDR_READ", read, "RONDO_GDR_WRITE", write));
+        return new GpuDirect(settings, new Notices(0, said::add), abilities);
+    }
+}
