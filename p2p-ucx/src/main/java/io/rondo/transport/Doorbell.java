@@ -47,6 +47,11 @@ public final class Doorbell implements AutoCloseable {
         return FileHandle.of(pipe).write(out).array();
     }
 
+    /** Spare room, zeros at first, where the owner can post what the node's ranks cannot learn at start-up. */
+    public Memory noticeboard() {
+        return state.slice(SEGMENT_BYTES / 2, SEGMENT_BYTES / 2);
+    }
+
     /** Wakes the owner if it sleeps. Call it after writing what the owner waits for. */
     public void ring() {
         if (state.getLongAcquire(0) == ASLEEP && state.compareAndSetLong(0, ASLEEP, AWAKE)) {

@@ -1,46 +1,112 @@
 package io.rondo.staging;
 
+import io.rondo.cuda.CudaPointer;
+import io.rondo.cuda.Driver;
+import io.rondo.cuda.JCudaObjects;
+import io.rondo.cuda.Regions;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Memory;
+import io.rondo.memory.MemoryKind;
 import io.rondo.transport.DirectPath;
 import io.rondo.transport.Site;
+import java.nio.Buffer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** This rank's GPUs. */
+/** This rank's GPUs. Until it is shown a pointer of CUDA's it is an empty shell, and polling it costs one test. */
 public final class Gpus implements Devices {
-    private Gpus() {}
+    private final Site site;
+    private final boolean ipcAllowed;
+    private final @Nullable Supplier<Driver> otherDriver;
+    private @Nullable JCudaObjects jcuda;
+    private @Nullable ActiveGpus active;
+
+    private Gpus(Site site, boolean ipcAllowed, @Nullable Supplier<Driver> otherDriver) {
+        this.site = site;
+        this.ipcAllowed = ipcAllowed;
+        this.otherDriver = otherDriver;
+    }
 
     /** Loads nothing of CUDA. */
     public static Devices open(Site site, boolean ipcAllowed) {
-        return new Gpus();
+        return new Gpus(site, ipcAllowed, null);
+    }
+
+    /** As {@link #open(Site, boolean)}, but on a driver other than the process's own. */
+    public static Devices open(Site site, boolean ipcAllowed, Supplier<Driver> driver) {
+        return new Gpus(site, ipcAllowed, driver);
     }
 
     @Override
     public boolean tryWrap(Object pointer, Memory into) {
-        return false;
+        if (pointer instanceof CudaPointer own) {
+            active().regions().wrap(own.address(), 0, own.stream(), into);
+            into.wrap(into, 0, Math.min(own.bytes(), into.size()));
+            return true;
+        }
+        JCudaObjects reader = jcuda != null && jcuda.reads(pointer) ? jcuda : JCudaObjects.readerOf(pointer);
+        if (reader == null) {
+            return false;
+        }
+        jcuda = reader;
+        long address = reader.address(pointer);
+        if (address != 0) {
+            active().regions().wrap(address, reader.offset(pointer), Regions.NO_STREAM, into);
+        } else {
+            wrapHost(reader.buffer(pointer), reader.offset(pointer), into);
+        }
+        return true;
     }
 
     @Override
     public @Nullable DirectPath pathTo(int peer) {
-        return null;
+        return ipcAllowed && site.roster().isLocal(peer) ? active().ipc().pathTo(peer) : null;
     }
 
     @Override
     public Outflow read(Payload payload, long bytes) {
-        throw ErrorClass.BUFFER.error("this memory is on no known device");
+        return active().stageOf(payload).read(payload, bytes);
     }
 
     @Override
     public Inflow write(Payload payload, long bytes) {
-        throw ErrorClass.BUFFER.error("this memory is on no known device");
+        return active().stageOf(payload).write(payload);
     }
 
     @Override
     public boolean poll() {
-        return false;
+        return active != null && active.poll();
     }
 
     @Override
-    public void close() {}
+    public int prepareToSleep() {
+        return active == null ? NO_DESCRIPTOR : active.prepareToSleep();
+    }
+
+    @Override
+    public void close() {
+        if (active != null) {
+            active.close();
+            active = null;
+        }
+    }
+
+    private ActiveGpus active() {
+        if (active == null) {
+            active = new ActiveGpus(site, otherDriver == null ? Driver.load() : otherDriver.get());
+        }
+        return active;
+    }
+
+    /** A pointer to nothing becomes an empty span, which serves for a count of 0. */
+    private static void wrapHost(@Nullable Buffer buffer, long offset, Memory into) {
+        if (buffer == null || !into.tryWrap(buffer)) {
+            into.wrapAddress(MemoryKind.NATIVE, 0, 0, null);
+        } else if (offset < 0 || offset > into.size()) {
+            throw ErrorClass.BUFFER.error("the pointer lies at offset %d of a buffer of %d bytes", offset, into.size());
+        } else {
+            into.wrap(into, offset, into.size() - offset);
+        }
+    }
 }

@@ -1,0 +1,113 @@
+/*
+ * The CUDA driver, opened at run time. Its functions take integers and pointers only, so a few general calls serve
+ * nearly all of them, and the build needs no CUDA header. A call runs in the context that it is given (0: none needed),
+ * and leaves the thread's current context as it was.
+ */
+#include "jni_support.h"
+
+#include <dlfcn.h>
+#include <stddef.h>
+
+enum { LAZY_PEER_ACCESS = 1 };
+
+typedef struct {
+    jbyte bytes[64];
+} ipc_handle;
+
+typedef int (*any_function)(jlong, jlong, jlong, jlong, jlong);
+
+static void *library;
+static int (*push_context)(void *);
+static int (*pop_context)(void **);
+static int (*get_attributes)(unsigned, const int *, void **, jlong);
+static int (*get_handle)(ipc_handle *, jlong);
+static int (*open_handle)(jlong *, ipc_handle, unsigned);
+static int (*launch_kernel)(
+    void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, void **, void **);
+
+static int enter(jlong context)
+{
+    return context == 0 ? 0 : push_context(POINTER(context));
+}
+
+static int leave(jlong context, int status)
+{
+    void *popped;
+    if (context != 0) {
+        pop_context(&popped);
+    }
+    return status;
+}
+
+#define IN_CONTEXT(context, call) (enter(context) ?: leave(context, call))
+
+NATIVE(jstring, cuda_Cuda, load)
+{
+    library = dlopen("libcuda.so.1", RTLD_NOW);
+    if (library == NULL) {
+        return (*env)->NewStringUTF(env, dlerror());
+    }
+    push_context = dlsym(library, "cuCtxPushCurrent_v2");
+    pop_context = dlsym(library, "cuCtxPopCurrent_v2");
+    get_attributes = dlsym(library, "cuPointerGetAttributes");
+    get_handle = dlsym(library, "cuIpcGetMemHandle");
+    open_handle = dlsym(library, "cuIpcOpenMemHandle_v2");
+    launch_kernel = dlsym(library, "cuLaunchKernel");
+    if (!push_context || !pop_context || !get_attributes || !get_handle || !open_handle || !launch_kernel) {
+        return (*env)->NewStringUTF(env, "libcuda.so.1 is older than CUDA 12.0");
+    }
+    return NULL;
+}
+
+NATIVE(jlong, cuda_Cuda, find, jstring name)
+{
+    const char *text = (*env)->GetStringUTFChars(env, name, NULL);
+    if (text == NULL) {
+        return 0;
+    }
+    void *function = dlsym(library, text);
+    (*env)->ReleaseStringUTFChars(env, name, text);
+    return ADDRESS(function);
+}
+
+/* On x86-64 and AArch64 all five travel in registers, so a function that takes fewer, or narrower ones, is served too. */
+NATIVE(jint, cuda_Cuda, call, jlong function, jlong context, jlong a, jlong b, jlong c, jlong d, jlong e)
+{
+    return IN_CONTEXT(context, ((any_function) POINTER(function))(a, b, c, d, e));
+}
+
+NATIVE(jlong, cuda_Cuda, attribute, jint attribute, jlong address)
+{
+    jlong value = 0;
+    void *place = &value;
+    return get_attributes(1, &attribute, &place, address) == 0 ? value : 0;
+}
+
+NATIVE(jstring, cuda_Cuda, text, jlong address)
+{
+    return (*env)->NewStringUTF(env, POINTER(address));
+}
+
+NATIVE(jint, cuda_Cuda, getHandle, jlong context, jlong base, jbyteArray into)
+{
+    ipc_handle handle = {{0}};
+    int status = IN_CONTEXT(context, get_handle(&handle, base));
+    (*env)->SetByteArrayRegion(env, into, 0, sizeof handle, handle.bytes);
+    return status;
+}
+
+NATIVE(jlong, cuda_Cuda, openHandle, jlong context, jbyteArray from)
+{
+    ipc_handle handle = {{0}};
+    jlong address = 0;
+    (*env)->GetByteArrayRegion(env, from, 0, sizeof handle, handle.bytes);
+    int status = IN_CONTEXT(context, open_handle(&address, handle, LAZY_PEER_ACCESS));
+    return status == 0 ? address : -status;
+}
+
+NATIVE(jint, cuda_Cuda, launch, jlong context, jlong stream, jlong kernel, jint groups, jint threads, jlong argument)
+{
+    void *arguments[] = {POINTER(argument)};
+    return IN_CONTEXT(
+        context, launch_kernel(POINTER(kernel), groups, 1, 1, threads, 1, 1, 0, POINTER(stream), arguments, NULL));
+}

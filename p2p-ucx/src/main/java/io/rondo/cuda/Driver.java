@@ -1,0 +1,93 @@
+package io.rondo.cuda;
+
+import io.rondo.diagnostics.RondoException;
+import io.rondo.memory.Memory;
+import io.rondo.memory.MemoryKind;
+import java.util.List;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the library asks of CUDA. Contexts, streams, modules and kernels are the driver's own handles. Any thread may
+ * call, and its current context stays as it was. A failure is a {@link RondoException} unless a method says otherwise.
+ */
+public interface Driver {
+    int HANDLE_BYTES = 64;
+
+    /** The stream on which the "synchronous" copies of a context run. */
+    long LEGACY_STREAM = 0;
+
+    /** The system's driver, unless the class path provides another. Throws if there is none, or no GPU. */
+    static Driver load() {
+        return ServiceLoader.load(Driver.class, Driver.class.getClassLoader())
+                .findFirst()
+                .orElseGet(NativeDriver::new);
+    }
+
+    /** The visible GPUs, by ordinal. */
+    List<Device> devices();
+
+    /** The calling thread's context, or 0. */
+    long currentContext();
+
+    /** Changes the calling thread's context; the one method that does. */
+    void makeCurrent(long context);
+
+    /** The context that the CUDA runtime uses too. It is kept until the process ends. */
+    long primaryContext(int ordinal);
+
+    /** The {@link Allocation#id} at an address, or 0 if CUDA does not know it. Fast enough for every message. */
+    long allocationId(long address);
+
+    @Nullable
+    Allocation describe(long address);
+
+    /** Allocates device or pinned memory. */
+    long allocate(long context, MemoryKind kind, long bytes);
+
+    void free(long context, MemoryKind kind, long address);
+
+    /** Pins host memory, and returns the address at which kernels reach it. */
+    long register(long context, Memory host);
+
+    void unregister(long context, Memory host);
+
+    /** Copies between any two addresses, after earlier work on the stream, and waits for the end. */
+    void copy(long context, long stream, long from, long to, long bytes);
+
+    /** Makes later "synchronous" copies into an allocation really finish before they return; false if it cannot. */
+    boolean finishCopiesOnReturn(long context, long base);
+
+    /** The handle by which another process opens an allocation; null if there is none. */
+    byte @Nullable [] export(long context, long base);
+
+    /** Maps another process's allocation. Returns its address here, or a negative number for {@link #explain}. */
+    long open(long context, byte[] handle);
+
+    /** Undoes {@link #open}. */
+    void close(long context, long address);
+
+    String explain(long failure);
+
+    /** A stream that waits for no other, and goes before them. */
+    long createStream(long context);
+
+    void destroyStream(long context, long stream);
+
+    /** Whether a stream has finished all its work. Throws if anything in its context has faulted. */
+    boolean isIdle(long context, long stream);
+
+    void synchronize(long context, long stream);
+
+    /** Has a stream store a word once its earlier work is done; false if this device cannot. */
+    boolean storeWhenReached(long context, long stream, long address, long value);
+
+    long loadModule(long context, byte[] ptx);
+
+    void unloadModule(long context, long module);
+
+    long kernel(long context, long module, String name);
+
+    /** Starts a kernel of one argument, which is copied before this returns. */
+    void launch(long context, long stream, long kernel, int groups, int threads, Memory argument);
+}

@@ -1,0 +1,115 @@
+package io.rondo.transport.cudaipc;
+
+import io.rondo.memory.Memory;
+import io.rondo.memory.SharedSegment;
+import io.rondo.os.FileHandle;
+import java.nio.ByteBuffer;
+
+/**
+ * A ring in shared memory on which one rank posts copies for others to run. Jobs are numbered from 1. A slot's first word
+ * holds its job's number, the rank asked (by its index on the node) and the phase; whoever changes that word from
+ * {@link #POSTED} owns the job, so exactly one rank runs it.
+ */
+final class Board implements AutoCloseable {
+    static final int SLOTS = 512;
+
+    static final int POSTED = 0;
+
+    /** The rank that was asked is reading the job. */
+    static final int CLAIMED = 1;
+
+    /** That rank is running it, and the slot holds the ticket. */
+    static final int ACCEPTED = 2;
+
+    /** It is the poster's again: refused, or taken back. */
+    static final int RETURNED = 3;
+
+    private static final int PHASE_BITS = 2;
+    private static final int NUMBER_SHIFT = 16;
+
+    private static final int TICKET = 8;
+    private static final int SIZE = 16;
+    private static final int FROM = 24;
+    private static final int TO = FROM + Key.BYTES;
+    private static final int SLOT_BYTES = (TO + Key.BYTES + 63) & -64;
+    private static final int BYTES = SLOTS * SLOT_BYTES;
+
+    private final SharedSegment segment;
+    private final Memory words;
+    private final ByteBuffer fields;
+
+    private Board(SharedSegment segment) {
+        this.segment = segment;
+        this.words = segment.memory();
+        this.fields = words.asByteBuffer(0, BYTES);
+    }
+
+    static Board create() {
+        return new Board(SharedSegment.create(BYTES));
+    }
+
+    static Board open(FileHandle handle) {
+        return new Board(SharedSegment.open(handle, BYTES));
+    }
+
+    FileHandle handle() {
+        return segment.handle();
+    }
+
+    void post(long job, int server, Transfer transfer) {
+        int at = slot(job);
+        fields.putLong(at + SIZE, transfer.bytes);
+        fields.put(at + FROM, transfer.from.key.bytes());
+        fields.put(at + TO, transfer.to.key.bytes());
+        words.putLongRelease(at, state(job, server, POSTED));
+    }
+
+    /** The job that lies where this one would: an older one if this is yet to come, a newer one if it is long done. */
+    long occupant(long job) {
+        return words.getLongAcquire(slot(job)) >>> NUMBER_SHIFT;
+    }
+
+    int phase(long job) {
+        return (int) words.getLongAcquire(slot(job)) & ((1 << PHASE_BITS) - 1);
+    }
+
+    /** Moves a job on from {@link #POSTED}; false if it is past that, or was posted for another server. */
+    boolean take(long job, int server, int phase) {
+        long posted = state(job, server, POSTED);
+        return words.getLongAcquire(slot(job)) == posted
+                && words.compareAndSetLong(slot(job), posted, state(job, server, phase));
+    }
+
+    void read(long job, Transfer into) {
+        int at = slot(job);
+        into.bytes = fields.getLong(at + SIZE);
+        fields.get(at + FROM, into.from.key.bytes());
+        fields.get(at + TO, into.to.key.bytes());
+    }
+
+    void accept(long job, int server, long ticket) {
+        fields.putLong(slot(job) + TICKET, ticket);
+        words.putLongRelease(slot(job), state(job, server, ACCEPTED));
+    }
+
+    void refuse(long job, int server) {
+        words.putLongRelease(slot(job), state(job, server, RETURNED));
+    }
+
+    long ticket(long job) {
+        return fields.getLong(slot(job) + TICKET);
+    }
+
+    @Override
+    public void close() {
+        segment.close();
+    }
+
+    private static long state(long job, int server, int phase) {
+        return job << NUMBER_SHIFT | (long) server << PHASE_BITS | phase;
+    }
+
+    private static int slot(long job) {
+        return (int) (job % SLOTS) * SLOT_BYTES;
+    }
+}

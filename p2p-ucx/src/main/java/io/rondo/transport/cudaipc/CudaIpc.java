@@ -1,0 +1,118 @@
+package io.rondo.transport.cudaipc;
+
+import io.rondo.cuda.Gpu;
+import io.rondo.transport.DirectPath;
+import io.rondo.transport.Pollable;
+import io.rondo.transport.Site;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One rank's copies to and from the GPU memory of its node. A transfer is mapped, waits for the application's earlier
+ * work on both buffers, and then runs here or on a rank that shares the GPU.
+ *
+ * <p>A poll only queues copies. The caller must launch them before the rank leaves the library, for others may be
+ * waiting for them.
+ */
+public final class CudaIpc implements Pollable, AutoCloseable {
+    private final Site site;
+    private final LongSupplier nanoClock;
+    private final Optional<Boolean> delegate;
+    private final DirectPath toSelf;
+    private final DirectPath toOthers;
+    private final List<Engine> engines = new ArrayList<>();
+    private final PeerSignals signals = new PeerSignals();
+    private final ArrayDeque<Transfer> gated = new ArrayDeque<>();
+    private @Nullable Team team;
+
+    /** The clock measures how long a job has waited for another rank. */
+    public CudaIpc(Site site, LongSupplier nanoClock) {
+        this.site = site;
+        this.nanoClock = nanoClock;
+        this.delegate = site.settings().get(IpcSettings.DELEGATE);
+        this.toSelf = new IpcPath(this, site, true);
+        this.toOthers = new IpcPath(this, site, false);
+    }
+
+    /** The path to a rank of this node. */
+    public DirectPath pathTo(int peer) {
+        return peer == site.roster().rank() ? toSelf : toOthers;
+    }
+
+    @Override
+    public boolean poll() {
+        boolean any = false;
+        for (int waiting = gated.size(); waiting > 0; waiting--) {
+            any |= dispatch(gated.removeFirst());
+        }
+        if (team != null) {
+            any |= team.poll();
+        }
+        for (int i = 0; i < engines.size(); i++) {
+            any |= engines.get(i).poll();
+        }
+        return any;
+    }
+
+    @Override
+    public int prepareToSleep() {
+        boolean busy = !gated.isEmpty() || (team != null && team.isBusy());
+        for (int i = 0; i < engines.size(); i++) {
+            busy |= engines.get(i).isBusy();
+        }
+        return busy ? STAY_AWAKE : NO_DESCRIPTOR;
+    }
+
+    @Override
+    public void close() {
+        if (team != null) {
+            team.close();
+        }
+        engines.forEach(Engine::close);
+        signals.close();
+    }
+
+    /** A rank joins the team of the first GPU whose device memory it moves. */
+    Engine engineOf(Gpu gpu, boolean forDeviceMemory) {
+        Engine engine = engineOf(gpu);
+        if (team == null && forDeviceMemory && delegate.orElse(!gpu.device().underMps())) {
+            team = new Team(site, engine, signals, nanoClock);
+        }
+        return engine;
+    }
+
+    /** Returns false if this rank cannot reach both ends. Only if it can is it sure that somebody will run the copy. */
+    boolean start(Transfer transfer) {
+        if (!transfer.engine.reach(transfer)) {
+            return false;
+        }
+        dispatch(transfer);
+        return true;
+    }
+
+    private Engine engineOf(Gpu gpu) {
+        for (int i = 0; i < engines.size(); i++) {
+            if (engines.get(i).gpu().equals(gpu)) {
+                return engines.get(i);
+            }
+        }
+        Engine engine = new Engine(site, gpu);
+        engines.add(engine);
+        return engine;
+    }
+
+    private boolean dispatch(Transfer transfer) {
+        if (!signals.isReady(transfer.from.key) || !signals.isReady(transfer.to.key)) {
+            gated.addLast(transfer);
+            return false;
+        }
+        if (team == null || !team.submit(transfer)) {
+            transfer.engine.run(transfer);
+        }
+        return true;
+    }
+}

@@ -1,0 +1,108 @@
+package io.rondo.transport.cudaipc;
+
+import io.rondo.cuda.Gpu;
+import io.rondo.cuda.Lane;
+import io.rondo.transport.Completion;
+import io.rondo.transport.Site;
+import java.util.ArrayDeque;
+
+/** Runs transfers in one of this rank's contexts. */
+final class Engine {
+    private final int rank;
+    private final Gpu gpu;
+    private final Lane lane;
+    private final Mappings mappings;
+    private final ArrayDeque<Transfer> running = new ArrayDeque<>();
+    private final ArrayDeque<Transfer> spare = new ArrayDeque<>();
+
+    Engine(Site site, Gpu gpu) {
+        this.rank = site.roster().rank();
+        this.gpu = gpu;
+        this.lane = gpu.lane();
+        this.mappings = new Mappings(site, gpu);
+    }
+
+    Gpu gpu() {
+        return gpu;
+    }
+
+    Transfer newTransfer() {
+        Transfer transfer = spare.pollLast();
+        return transfer != null ? transfer : new Transfer(this);
+    }
+
+    /** Finds the addresses of a transfer's keys in this context. If it cannot, it takes the transfer back. */
+    boolean reach(Transfer transfer) {
+        if (reach(transfer.from) && reach(transfer.to)) {
+            return true;
+        }
+        recycle(transfer);
+        return false;
+    }
+
+    /** Adds a transfer that was reached to the next launch. */
+    void run(Transfer transfer) {
+        lane.copy(transfer.from.address, transfer.to.address, transfer.bytes);
+        transfer.ticket = lane.ticket();
+        running.addLast(transfer);
+    }
+
+    /** Ends the transfers that the GPU has finished, and returns whether there were any. */
+    boolean poll() {
+        boolean any = false;
+        while (!running.isEmpty() && lane.isDone(running.getFirst().ticket)) {
+            finish(running.removeFirst());
+            any = true;
+        }
+        return any;
+    }
+
+    boolean isBusy() {
+        return !running.isEmpty();
+    }
+
+    /** Ends a transfer whose bytes have arrived, whoever moved them. */
+    void finish(Transfer transfer) {
+        Completion done = transfer.done;
+        recycle(transfer);
+        if (done != null) {
+            done.complete();
+        }
+    }
+
+    void close() {
+        if (isBusy() && gpu.isAlive()) {
+            lane.drain();
+        }
+        mappings.close();
+    }
+
+    private boolean reach(Transfer.End end) {
+        Key key = end.key;
+        if (key.rank() == rank) {
+            end.address = key.base() + key.offset();
+            return key.context() == gpu.context();
+        }
+        Mapping mapping = mappings.acquire(key);
+        if (mapping == null) {
+            return false;
+        }
+        end.mapping = mapping;
+        end.address = mapping.address + key.offset();
+        return true;
+    }
+
+    private void recycle(Transfer transfer) {
+        release(transfer.from);
+        release(transfer.to);
+        transfer.done = null;
+        spare.addLast(transfer);
+    }
+
+    private void release(Transfer.End end) {
+        if (end.mapping != null) {
+            mappings.release(end.mapping);
+            end.mapping = null;
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package io.rondo.transport.cudaipc;
+
+import io.rondo.transport.Roster;
+import io.rondo.transport.Site;
+import java.util.function.LongSupplier;
+
+/**
+ * This rank among those that share its GPU. The GPU serves processes by turns, and each change of turn costs about ten
+ * small copies. So each rank hands its copies to the lowest of them that is inside the library, and runs those of the
+ * ranks above it.
+ */
+final class Team {
+    private final Engine engine;
+    private final Member own;
+    private final Board board = Board.create();
+    private final Poster poster;
+    private final Server server;
+
+    Team(Site site, Engine engine, PeerSignals signals, LongSupplier nanoClock) {
+        Roster roster = site.roster();
+        int index = roster.localIndex(roster.rank());
+        Member[] members = new Member[roster.localSize()];
+        for (int i = 0; i < members.length; i++) {
+            members[i] = new Member(site.doorbells().of(roster.localRank(i)));
+        }
+        this.engine = engine;
+        this.own = members[index];
+        this.poster = new Poster(engine, board, members, index, signals, nanoClock);
+        this.server = new Server(engine, members, index);
+        own.join(engine.gpu(), board);
+    }
+
+    /** Has the best rank run a transfer, which may be this one; false, with nothing done, if only this one could. */
+    boolean submit(Transfer transfer) {
+        if (!transfer.engine.equals(engine) || !transfer.from.key.isMappable() || !transfer.to.key.isMappable()) {
+            return false;
+        }
+        poster.submit(transfer);
+        return true;
+    }
+
+    boolean poll() {
+        boolean served = server.poll();
+        return poster.poll() || served;
+    }
+
+    boolean isBusy() {
+        return poster.isBusy();
+    }
+
+    void close() {
+        own.leave();
+        server.close();
+        board.close();
+    }
+}

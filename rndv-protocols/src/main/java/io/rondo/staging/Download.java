@@ -1,0 +1,113 @@
+package io.rondo.staging;
+
+import io.rondo.cuda.Lane;
+import io.rondo.cuda.Region;
+import io.rondo.datatype.Payload;
+import io.rondo.memory.HostCopy;
+import io.rondo.memory.Memory;
+import io.rondo.staging.ChunkPool.Chunk;
+import java.util.ArrayDeque;
+
+/**
+ * A device payload on its way to the host. The GPU packs it into pinned chunks ahead of the taker. Downloads whose peers
+ * are slow may hold all the chunks; one that finds none does not wait for them, but fetches each piece as it is taken.
+ */
+final class Download implements Devices.Outflow {
+    private static final int MOST_AHEAD = 16;
+
+    private final ChunkPool pool;
+    private final Lane lane;
+    private final Payload payload = new Payload();
+    private final ArrayDeque<Chunk> ahead = new ArrayDeque<>();
+    private long bytes;
+    private long fetched;
+    private long taken;
+
+    /** How much of the first chunk was taken. */
+    private int used;
+
+    Download(ChunkPool pool, Lane lane) {
+        this.pool = pool;
+        this.lane = lane;
+    }
+
+    /** Fetches only a little, since the download may stand in a long queue. */
+    Download start(Payload source, long length) {
+        payload.set(source);
+        bytes = length;
+        fetched = 0;
+        taken = 0;
+        if (isReady()) {
+            fetch(1);
+        }
+        return this;
+    }
+
+    @Override
+    public long available() {
+        if (taken == bytes || !isReady()) {
+            return 0;
+        }
+        // Refilling by halves makes few launches, and leaves the taker something to do meanwhile.
+        if (ahead.size() <= MOST_AHEAD / 2) {
+            fetch(MOST_AHEAD);
+        }
+        if (ahead.isEmpty()) {
+            return Math.min(bytes - taken, ChunkPool.CHUNK_BYTES);
+        }
+        Chunk first = ahead.getFirst();
+        return lane.isDone(first.ticket) ? first.bytes - used : 0;
+    }
+
+    @Override
+    public void take(Memory to, long toOffset, int length) {
+        if (length == 0) {
+            return;
+        }
+        if (ahead.isEmpty()) {
+            takeAtOnce(to, toOffset, length);
+        } else {
+            takeFetched(to, toOffset, length);
+        }
+        taken += length;
+        if (taken == bytes) {
+            payload.clear();
+            pool.recycle(this);
+        }
+    }
+
+    private boolean isReady() {
+        return Region.of(payload.memory()).isReady();
+    }
+
+    private void fetch(int mostAhead) {
+        while (fetched < bytes && ahead.size() < mostAhead) {
+            Chunk chunk = pool.take();
+            if (chunk == null) {
+                return;
+            }
+            chunk.bytes = (int) Math.min(bytes - fetched, ChunkPool.CHUNK_BYTES);
+            payload.pack(fetched, chunk.memory, 0, chunk.bytes, lane);
+            chunk.ticket = lane.ticket();
+            fetched += chunk.bytes;
+            ahead.addLast(chunk);
+        }
+    }
+
+    private void takeFetched(Memory to, long toOffset, int length) {
+        Chunk first = ahead.getFirst();
+        HostCopy.copy(first.memory, used, to, toOffset, length);
+        used += length;
+        if (used == first.bytes) {
+            used = 0;
+            pool.give(ahead.removeFirst());
+        }
+    }
+
+    private void takeAtOnce(Memory to, long toOffset, int length) {
+        payload.pack(taken, pool.reserve(), 0, length, lane);
+        lane.drain();
+        HostCopy.copy(pool.reserve(), 0, to, toOffset, length);
+        fetched += length;
+    }
+}
