@@ -28,11 +28,24 @@ NATIVE(jlong, memory_RawMemory, addressOf, jobject buffer)
     return ADDRESS((*env)->GetDirectBufferAddress(env, buffer));
 }
 
+/*
+ * From 2 KiB to 1 MiB glibc copies with REP MOVSB, which on AMD Zen runs at a tenth of its speed when the target lies
+ * 1 to 31 bytes further into its page than the source. That is where a large array lies, behind its header.
+ */
+static void move_bytes(char *to, const char *from, size_t bytes)
+{
+    size_t lead = (ADDRESS(to) - ADDRESS(from)) & 4095;
+    size_t piece = lead > 0 && lead < 32 && bytes <= 1 << 20 ? 2048 : bytes;
+    for (size_t done = 0; done < bytes; done += piece) {
+        memmove(to + done, from + done, bytes - done < piece ? bytes - done : piece);
+    }
+}
+
 NATIVE(void, memory_RawMemory, move, jarray from, jlong from_offset, jarray to, jlong to_offset, jlong bytes)
 {
     char *source = hold(env, from);
     char *target = hold(env, to);
-    memmove(at(target, to_offset), at(source, from_offset), bytes);
+    move_bytes(at(target, to_offset), at(source, from_offset), bytes);
     release(env, to, target);
     release(env, from, source);
 }
@@ -40,6 +53,7 @@ NATIVE(void, memory_RawMemory, move, jarray from, jlong from_offset, jarray to, 
 static inline __attribute__((always_inline)) void move_blocks(const char *from, jlong from_stride, char *to,
                                                               jlong to_stride, size_t bytes, jlong blocks)
 {
+#pragma GCC unroll 4
     for (jlong i = 0; i < blocks; i++) {
         memcpy(to + i * to_stride, from + i * from_stride, bytes);
     }
@@ -65,40 +79,57 @@ NATIVE(void, memory_RawMemory, moveStrided, jarray from, jlong from_offset, jlon
     release(env, from, source);
 }
 
-/* Two moves that may overlap cover a field or two, for less than a call to memcpy costs. */
-static inline void move_block(char *to, const char *from, size_t bytes)
+/* One or two moves cover a field or two, for less than a call to memcpy costs. */
+static inline __attribute__((always_inline)) void move_block(char *to, const char *from, size_t bytes)
 {
-    if (bytes >= 8 && bytes <= 16) {
+    if (bytes == 8) {
+        memcpy(to, from, 8);
+    } else if (bytes == 4) {
+        memcpy(to, from, 4);
+    } else if (bytes > 8 && bytes <= 16) {
         memcpy(to, from, 8);
         memcpy(to + bytes - 8, from + bytes - 8, 8);
-    } else if (bytes >= 4 && bytes < 8) {
-        memcpy(to, from, 4);
-        memcpy(to + bytes - 4, from + bytes - 4, 4);
     } else {
         memcpy(to, from, bytes);
     }
 }
 
+/* An entry of a BlockTable. */
+typedef struct { jlong position, offset; } entry;
+
+/* Positions count from the start of the current round through the table, and so does `packed`. */
+static inline __attribute__((always_inline)) void move_listed(char *spread, jlong stride, const entry *table, jint blocks,
+                                                              jint first, jlong position, jlong end, char *packed,
+                                                              jboolean outward)
+{
+#define MOVE_PART(skip, bytes) (outward ? move_block(packed + position, spread + block->offset + (skip), bytes) \
+                                        : move_block(spread + block->offset + (skip), packed + position, bytes))
+    const entry *block = table + first;
+    jlong skip = position - block->position;
+    for (jlong next; (next = block[1].position) < end; skip = 0) {
+        MOVE_PART(skip, next - position);
+        position = next;
+        if (++block == table + blocks) {
+            block = table;
+            spread += stride;
+            packed += position;
+            end -= position;
+            position = 0;
+        }
+    }
+    MOVE_PART(skip, end - position);
+}
+
 NATIVE(void, memory_RawMemory, moveListed, jarray spread, jlong origin, jlong stride, jlongArray entries, jint blocks,
-       jint block, jlong position, jarray packed, jlong packed_offset, jlong bytes, jboolean outward)
+       jint first, jlong position, jarray packed, jlong packed_offset, jlong bytes, jboolean outward)
 {
     char *held_spread = hold(env, spread);
     char *held_packed = hold(env, packed);
-    const struct { jlong position, offset; } *table = (void *) hold(env, entries);
-    char *next = at(held_packed, packed_offset);
-    for (jlong skip = position - table[block].position; bytes > 0; skip = 0) {
-        char *place = at(held_spread, origin + table[block].offset + skip);
-        jlong length = table[block + 1].position - table[block].position - skip;
-        length = length < bytes ? length : bytes;
-        move_block(outward ? next : place, outward ? place : next, length);
-        next += length;
-        bytes -= length;
-        if (++block == blocks) {
-            block = 0;
-            origin += stride;
-        }
-    }
-    release(env, entries, (char *) table);
+    char *table = hold(env, entries);
+#define MOVE_LISTED(direction) move_listed(at(held_spread, origin), stride, (const entry *) table, blocks, first, \
+                                           position, position + bytes, at(held_packed, packed_offset - position), direction)
+    outward ? MOVE_LISTED(JNI_TRUE) : MOVE_LISTED(JNI_FALSE);
+    release(env, entries, table);
     release(env, packed, held_packed);
     release(env, spread, held_spread);
 }
