@@ -76,7 +76,7 @@ public final class TypeMap {
 
     /** {@code count} blocks, {@code stride} apart, each of {@code blockLength} elements of this type. */
     public TypeMap vector(long count, long blockLength, long stride) {
-        if (count == 0 || blockLength == 0) {
+        if (count == 0 || blockLength == 0 || (size == 0 && !resized)) {
             return EMPTY;
         }
         return exactly(() -> repeat(blockLength, layout.extent()).repeat(count, stride));
@@ -180,7 +180,8 @@ public final class TypeMap {
         TypeMap build() {
             Shape shape = size == 0 ? Shape.Run.block(1) : shapes.build();
             Signature signature = size == 0 ? Signature.basic(1) : Signature.of(stretches);
-            return new TypeMap(size, bounds, resized, alignment, data, start, shape, signature);
+            Bounds all = size == 0 && !resized ? Bounds.NONE : bounds;
+            return new TypeMap(size, all, resized, alignment, data, start, shape, signature);
         }
     }
 }

@@ -20,7 +20,6 @@ public record PredefinedReduction(Operator operator, NumberType type) implements
     }
 
     @Override
-    @SuppressWarnings("EnumOrdinal") // A test holds the native numbering to that of the enums.
     public void combine(
             Memory left,
             long leftOffset,

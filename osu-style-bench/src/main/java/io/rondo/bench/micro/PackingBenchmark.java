@@ -54,7 +54,8 @@ public class PackingBenchmark {
         Arrays.setAll(picks, block -> block * STRIDE + random.nextInt(STRIDE - 1));
         int[] lengths = new int[blocks];
         Arrays.fill(lengths, 1);
-        indexed = payload(TypeMap.struct(lengths, Arrays.stream(picks).mapToLong(DOUBLE::extents).toArray(), block -> DOUBLE));
+        indexed = payload(TypeMap.struct(
+                lengths, Arrays.stream(picks).mapToLong(DOUBLE::extents).toArray(), block -> DOUBLE));
     }
 
     @Benchmark
