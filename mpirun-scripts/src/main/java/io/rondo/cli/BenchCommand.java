@@ -1,5 +1,6 @@
 package io.rondo.cli;
 
+import io.rondo.diagnostics.ErrorClass;
 import java.util.List;
 
 /** {@code rondo bench}. */
@@ -20,7 +21,7 @@ final class BenchCommand implements Command {
                 Usage: rondo bench [-np N] [-x NAME=VALUE]... BENCHMARK [ARGUMENT]...
 
                 Runs a benchmark. Without -np this process is one rank of the job that started it.
-                rondo bench lists the benchmarks, and rondo bench BENCHMARK --help gives the options of one.
+                rondo bench BENCHMARK --help gives the options of a benchmark.
 
                 """ + LaunchOptions.HELP + """
 
@@ -32,6 +33,14 @@ final class BenchCommand implements Command {
     @Override
     public int run(List<String> arguments) throws InterruptedException {
         LaunchOptions launch = LaunchOptions.leading(arguments);
+        if (launch.rest().isEmpty()) {
+            throw ErrorClass.ARG.error("bench needs the name of a benchmark; rondo bench --help lists them");
+        }
+        if (launch.rest().get(0).startsWith("-")) {
+            throw ErrorClass.ARG.error(
+                    "%s is not an option of bench; a benchmark's own follow its name",
+                    launch.rest().get(0));
+        }
         if (launch.startsRanks()) {
             return launch.relaunch(this);
         }

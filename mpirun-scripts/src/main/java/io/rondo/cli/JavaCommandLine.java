@@ -93,6 +93,9 @@ final class JavaCommandLine {
             return 1;
         }
         if (!word.startsWith("-")) {
+            if (word.endsWith(".java") && !new File(word).exists()) {
+                throw ErrorClass.ARG.error("cannot read %s: no such file", word);
+            }
             program.add(word);
             return 1;
         }

@@ -1,6 +1,9 @@
 package io.rondo.jobs;
 
+import static org.junit.jupiter.api.Assumptions.abort;
+
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What starts the ranks of a {@link Job}. Each keeps its own traffic on the loopback interface. */
 public enum Launcher {
@@ -8,6 +11,8 @@ public enum Launcher {
     BUILT_IN,
     /** Open MPI's mpirun, which speaks PMIx. */
     OPEN_MPI,
+    /** The mpirun of Open MPI 5 that the property mpirun5 or the variable MPIRUN5 names. */
+    OPEN_MPI_5,
     /** MPICH's mpiexec, which speaks PMI-1. */
     HYDRA,
     /** One plain process. */
@@ -27,6 +32,17 @@ public enum Launcher {
                         "lo",
                         "-np",
                         Integer.toString(ranks));
+            // It refuses to keep to the loopback interface while the host has another.
+            case OPEN_MPI_5 ->
+                Stream.concat(
+                                Stream.of(Programs.requireUnshared("--net", "ip link set lo up")),
+                                Stream.of(
+                                        mpirun5(),
+                                        "--allow-run-as-root",
+                                        "--oversubscribe",
+                                        "-np",
+                                        Integer.toString(ranks)))
+                        .toList();
             case HYDRA ->
                 List.of(
                         Programs.require("mpiexec.hydra").toString(),
@@ -40,5 +56,10 @@ public enum Launcher {
                         Integer.toString(ranks));
             case BUILT_IN, NONE -> List.of();
         };
+    }
+
+    private static String mpirun5() {
+        String path = System.getProperty("mpirun5", System.getenv("MPIRUN5"));
+        return path != null ? path : abort("Neither -Dmpirun5 nor MPIRUN5 names an mpirun of Open MPI 5");
     }
 }

@@ -35,6 +35,13 @@ public final class Programs {
         return installedJdk(release).orElseGet(() -> abort("No JDK " + release + " is installed under " + JDKS));
     }
 
+    /** The words that run a command in a new namespace, such as {@code --mount}, which a shell command prepares. */
+    public static String[] requireUnshared(String namespace, String preparation) {
+        String[] words = {require("unshare").toString(), namespace, "sh", "-c", preparation + " && exec \"$@\"", "sh"};
+        JobResult trial = Job.command("/bin/true").wrappedIn(words).run();
+        return trial.status() == 0 ? words : abort("Cannot prepare a namespace: " + trial.stderr());
+    }
+
     static Path runningJdk() {
         return Path.of(System.getProperty("java.home"));
     }

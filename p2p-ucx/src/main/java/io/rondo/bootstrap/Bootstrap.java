@@ -1,9 +1,13 @@
 package io.rondo.bootstrap;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A rank's line to whatever launched it: who it is, a slow way to reach the others, and a way to end the job. */
 public interface Bootstrap extends AutoCloseable {
+    /** The trouble of a rank whose launcher no longer answers. */
+    String LAUNCHER_LOST = "the launcher has gone";
+
     /** The protocol spoken to the launcher, for people to read. */
     String name();
 
@@ -20,9 +24,12 @@ public interface Bootstrap extends AutoCloseable {
     /** Waits for all ranks, calling {@code progress} meanwhile, since one of them may still need a reply from us. */
     void barrier(Runnable progress);
 
-    /** Whether the launcher has died. Any thread may ask, until {@link #close}. */
-    default boolean launcherLost() {
-        return false;
+    /**
+     * Why the job cannot go on although the launcher has not ended it, or null if nothing is amiss. One other thread
+     * may ask, a few times a second, until {@link #close}.
+     */
+    default @Nullable String trouble() {
+        return null;
     }
 
     /** Asks the launcher to end the whole job with this status. It may return; the caller then halts. */

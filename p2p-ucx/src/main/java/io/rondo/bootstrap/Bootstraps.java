@@ -3,8 +3,13 @@ package io.rondo.bootstrap;
 import io.rondo.config.Settings;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.os.Linux;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Recognises the launcher by the variables that it left in the environment. */
 public final class Bootstraps {
@@ -30,6 +35,32 @@ public final class Bootstraps {
         if (socket != null && number(variables, OWNER_VARIABLE) == Linux.parentPid()) {
             return PmiBootstrap.introduce(PmiSocket.toPath(socket), number(variables, "PMI_RANK"));
         }
+        Bootstrap foreign = connectToForeignLauncher(settings, variables);
+        if (foreign != null) {
+            return new WatchedBootstrap(foreign);
+        }
+        if (socket == null) {
+            refuseUnknownLauncher(variables);
+        } else if (!Processes.isAlive(number(variables, OWNER_VARIABLE))) {
+            removeAbandoned(Path.of(socket));
+            throw ErrorClass.OTHER.error(Bootstrap.LAUNCHER_LOST);
+        }
+        return new Singleton();
+    }
+
+    /** A launcher that was killed before all ranks had connected leaves its socket, in a folder of its own. */
+    private static void removeAbandoned(Path socket) {
+        try {
+            if (Files.readAttributes(socket, BasicFileAttributes.class).isOther()) {
+                Files.delete(socket);
+                Files.delete(socket.resolveSibling(""));
+            }
+        } catch (IOException e) {
+            // Another rank came first.
+        }
+    }
+
+    private static @Nullable Bootstrap connectToForeignLauncher(Settings settings, Map<String, String> variables) {
         if (isOurs(variables, "PMIX_NAMESPACE")) {
             return PmixBootstrap.connect(settings);
         }
@@ -43,10 +74,7 @@ public final class Bootstraps {
         if (port != null && isOurs(variables, "PMI_PORT")) {
             return PmiBootstrap.introduce(PmiSocket.toPort(port), number(variables, "PMI_ID"));
         }
-        if (socket == null) {
-            refuseUnknownLauncher(variables);
-        }
-        return new Singleton();
+        return null;
     }
 
     private static void refuseUnknownLauncher(Map<String, String> variables) {
@@ -60,9 +88,21 @@ public final class Bootstraps {
         }
     }
 
+    /** Whether the variable is set, and not merely inherited from a rank above this process. */
     private static boolean isOurs(Map<String, String> variables, String name) {
         String value = variables.get(name);
-        return value != null && !Ancestors.rankHas(name + "=" + value);
+        if (value == null) {
+            return false;
+        }
+        for (int pid : Processes.ancestors()) {
+            if (!value.equals(Processes.variable(pid, name))) {
+                break;
+            }
+            if (!Processes.mappedFile(pid, "librondo.so").isEmpty()) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static int number(Map<String, String> variables, String name) {

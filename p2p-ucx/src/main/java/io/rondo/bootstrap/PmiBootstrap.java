@@ -5,6 +5,7 @@ import io.rondo.diagnostics.RondoException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Start-up over PMI-1: under the built-in launcher, MPICH's Hydra and {@code srun --mpi=pmi2}. */
 final class PmiBootstrap implements Bootstrap {
@@ -16,6 +17,7 @@ final class PmiBootstrap implements Bootstrap {
 
     private static final int NO_TIMEOUT = -1;
     private static final int BARRIER_POLL_MILLIS = 1;
+    private static final int OUTPUT_WAIT_MILLIS = 100;
     private static final int ABORT_WAIT_MILLIS = 1000;
 
     private final PmiSocket socket;
@@ -91,13 +93,15 @@ final class PmiBootstrap implements Bootstrap {
     }
 
     @Override
-    public boolean launcherLost() {
-        return socket.hangsUpWithin(0);
+    public @Nullable String trouble() {
+        return socket.hangsUpWithin(0) ? LAUNCHER_LOST : null;
     }
 
     @Override
     public void abort(int status, String reason) {
         try {
+            // Hydra drops the output that it has not yet forwarded, and ours says why we abort.
+            socket.hangsUpWithin(OUTPUT_WAIT_MILLIS);
             socket.send(PmiMessage.of("abort").with("exitcode", status));
             // Were we to exit at once, the launcher might see that first and report it as the cause.
             socket.hangsUpWithin(ABORT_WAIT_MILLIS);

@@ -6,9 +6,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** Start-up under Open MPI's mpirun and {@code srun --mpi=pmix}. */
 final class PmixBootstrap implements Bootstrap {
+    private static final String MEET = "meet the other ranks, one of which has probably ended";
     private static final long FENCE_POLL_NANOS = 1_000_000;
 
     private final int rank;
@@ -55,7 +57,7 @@ final class PmixBootstrap implements Bootstrap {
         String key = "rondo." + round++;
         // One byte of padding, since PMIx does not keep an empty value.
         require(Pmix.publish(key, Arrays.copyOf(own, own.length + 1)), "publish this rank's address");
-        require(Pmix.collect(), "meet the other ranks");
+        require(Pmix.collect(), MEET);
         List<byte[]> all = new ArrayList<>(size);
         for (int peer = 0; peer < size; peer++) {
             byte[] padded = Pmix.getBytes(peer, key);
@@ -70,15 +72,15 @@ final class PmixBootstrap implements Bootstrap {
     @Override
     public void barrier(Runnable progress) {
         Pmix.startFence();
-        while (require(Pmix.fenceStatus(), "meet the other ranks") == Pmix.FENCE_PENDING) {
+        while (require(Pmix.fenceStatus(), MEET) == Pmix.FENCE_PENDING) {
             progress.run();
             LockSupport.parkNanos(FENCE_POLL_NANOS);
         }
     }
 
     @Override
-    public boolean launcherLost() {
-        return Pmix.serverLost();
+    public @Nullable String trouble() {
+        return Pmix.serverLost() ? LAUNCHER_LOST : null;
     }
 
     @Override

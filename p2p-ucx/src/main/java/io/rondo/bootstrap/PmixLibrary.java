@@ -31,8 +31,8 @@ final class PmixLibrary {
 
     private static List<String> candidates() {
         List<String> files = new ArrayList<>();
-        for (int pid : Ancestors.pids()) {
-            String mapped = Ancestors.mappedFile(pid, "libpmix.so");
+        for (int pid : Processes.ancestors()) {
+            String mapped = Processes.mappedFile(pid, "libpmix.so");
             if (!mapped.isEmpty()) {
                 return List.of(mapped, SONAME);
             }

@@ -17,7 +17,12 @@ public final class Notices {
 
     /** Prints the text in one piece, so that ranks do not interleave. */
     public void say(String text) {
-        output.accept(prefix + text);
+        output.accept(line(text));
+    }
+
+    /** The text as {@link #say} would print it. */
+    public String line(String text) {
+        return prefix + text;
     }
 
     /** Prints the text unless something was already said on this topic. */
