@@ -29,8 +29,8 @@ final class LineForwarder extends Thread {
     @Override
     public void run() {
         try (in) {
-            while (fill()) {
-                forward(wholeLines());
+            for (int known = 0; fill(); known = count) {
+                forward(wholeLines(known));
                 if (count == LONGEST_LINE || (count > 0 && prompts && pauses())) {
                     forward(count);
                 }
@@ -64,12 +64,13 @@ final class LineForwarder extends Thread {
         return read >= 0;
     }
 
-    private int wholeLines() {
+    /** How many bytes make whole lines, given that the first {@code known} hold no line break. */
+    private int wholeLines(int known) {
         int end = count;
-        while (end > 0 && held[end - 1] != '\n') {
+        while (end > known && held[end - 1] != '\n') {
             end--;
         }
-        return end;
+        return end > known ? end : 0;
     }
 
     private boolean pauses() throws IOException, InterruptedException {

@@ -109,13 +109,11 @@ public final class LocalJob {
         return true;
     }
 
-    /** Holds the JVM back, after Ctrl-C or SIGTERM, until the ranks are gone. The JVM then sets the status. */
+    /** Holds the JVM back, after Ctrl-C or SIGTERM, until the ranks are gone. Its status is then the signal's. */
     private final class OnSignal extends Thread {
-        private static final int INTERRUPTED = 130;
-
         @Override
         public void run() {
-            referee.decide(new Verdict(INTERRUPTED, ""));
+            referee.decide(Verdict.SILENT);
             try {
                 // Bounded, as the job's last output may be stuck behind a reader that has stopped.
                 over.await(TERM_GRACE.multipliedBy(3).toMillis(), TimeUnit.MILLISECONDS);

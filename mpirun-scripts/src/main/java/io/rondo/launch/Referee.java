@@ -47,7 +47,7 @@ final class Referee {
         }
         checkForAbsentees();
         if (exited.cardinality() == size) {
-            decide(Verdict.SUCCESS);
+            decide(Verdict.SILENT);
         }
     }
 

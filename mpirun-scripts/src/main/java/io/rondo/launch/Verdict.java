@@ -9,7 +9,7 @@ import java.time.Duration;
  * @param grace how long the remaining ranks get to end by themselves
  */
 record Verdict(int status, String cause, Duration grace) {
-    static final Verdict SUCCESS = new Verdict(0, "", Duration.ZERO);
+    static final Verdict SILENT = new Verdict(0, "", Duration.ZERO);
 
     Verdict(int status, String cause) {
         this(status, cause, Duration.ZERO);
