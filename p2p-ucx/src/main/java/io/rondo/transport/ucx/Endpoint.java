@@ -3,23 +3,39 @@ package io.rondo.transport.ucx;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
+import java.util.ArrayList;
+import java.util.List;
 
-/** The UCP endpoint for one peer. Methods that take a token answer as those of {@link Ucp} do. */
+/** The way to one peer through UCP. Tagged sends and receives answer as those of {@link Ucp} do. */
 final class Endpoint {
     private static final long CLOSED = 0;
 
     private final long worker;
     private final int peer;
     private final String hostName;
+    private final byte[] address;
+    private final List<Long> connections = new ArrayList<>();
     private long handle;
+    private boolean provisional;
 
-    Endpoint(Worker worker, int peer, String hostName, byte[] address) {
+    /** Connects. A provisional connection serves until {@link #settle}; {@link Endpoints} says why. */
+    Endpoint(Worker worker, int peer, String hostName, byte[] address, boolean provisional) {
         this.worker = worker.handle();
         this.peer = peer;
         this.hostName = hostName;
-        this.handle = Ucp.connect(this.worker, address);
-        if (handle < 0) {
-            throw Ucp.failure(handle, "reach " + this + " (check UCX_TLS and UCX_NET_DEVICES on both hosts)");
+        this.address = address;
+        this.provisional = provisional;
+        connect();
+    }
+
+    boolean isProvisional() {
+        return provisional;
+    }
+
+    void settle() {
+        if (provisional) {
+            provisional = false;
+            connect();
         }
     }
 
@@ -44,11 +60,17 @@ final class Endpoint {
         return Ucp.receiveTagged(worker, tag, into.address(), into.size(), !into.onDevice(), token);
     }
 
-    /** Closes the endpoint once all that was sent has left. */
-    long disconnect(long token) {
-        long closing = open();
+    /** Closes the connections once all that was sent has left. Returns how many ends will be reported later. */
+    int disconnect(long token) {
         handle = CLOSED;
-        return Ucp.disconnect(worker, closing, token);
+        int closing = 0;
+        for (long connection : connections) {
+            if (Ucp.disconnect(worker, connection, token) > 0) {
+                closing++;
+            }
+        }
+        connections.clear();
+        return closing;
     }
 
     RondoException failure(long status) {
@@ -58,6 +80,15 @@ final class Endpoint {
     @Override
     public String toString() {
         return "rank " + peer + " on " + hostName;
+    }
+
+    private void connect() {
+        long result = Ucp.connect(worker, address);
+        if (result < 0) {
+            throw Ucp.failure(result, "reach " + this + " (check UCX_TLS and UCX_NET_DEVICES on both hosts)");
+        }
+        handle = result;
+        connections.add(result);
     }
 
     private long open() {

@@ -60,8 +60,7 @@ final class GpuDirect {
     static boolean rdmaReachesGpu(List<String> resources, boolean ucxHasDmabuf, Path root) {
         boolean peerMemory = Stream.of("sys/module/nvidia_peermem", "sys/kernel/mm/memory_peers/nv_mem")
                 .anyMatch(module -> Files.exists(root.resolve(module)));
-        return resources.stream().anyMatch(resource -> resource.matches("(rc_|dc_|srd).*"))
-                && (peerMemory || (ucxHasDmabuf && hasOpenDriver(root)));
+        return UcxContext.hasRdma(resources) && (peerMemory || (ucxHasDmabuf && hasOpenDriver(root)));
     }
 
     private static boolean hasOpenDriver(Path root) {

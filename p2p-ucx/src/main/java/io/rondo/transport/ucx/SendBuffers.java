@@ -13,18 +13,18 @@ final class SendBuffers implements AutoCloseable {
     static final int NONE = -1;
 
     /**
-     * Holds 64 KiB of data with its headers. Over TCP half of that streams a third slower; four times as much gains
-     * little there, and loses over shared memory.
+     * Holds 256 KiB of data with its headers. UCX deals a message out to the rails in pieces of up to 64 KiB, starting
+     * with the same rail each time, so a smaller one leaves some of four rails idle.
      */
-    static final int BUFFER_BYTES = (64 << 10) + 256;
+    static final int BUFFER_BYTES = (256 << 10) + 256;
 
     /** The most that one peer holds. */
-    static final int PEER_SHARE = 16;
+    static final int PEER_SHARE = 8;
 
     /** With this many in use, a peer that holds one gets no second. */
-    static final int POOL_LIMIT = 128;
+    static final int POOL_LIMIT = 64;
 
-    private static final int SLAB_BUFFERS = 16;
+    private static final int SLAB_BUFFERS = 8;
 
     private final UcxContext context;
     private final List<Slab> slabs = new ArrayList<>();

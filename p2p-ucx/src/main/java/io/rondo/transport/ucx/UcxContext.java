@@ -49,6 +49,10 @@ final class UcxContext implements AutoCloseable {
                 .toList();
     }
 
+    static boolean hasRdma(List<String> resources) {
+        return resources.stream().anyMatch(resource -> resource.matches("(rc_|dc_|srd).*"));
+    }
+
     boolean supportsCuda() {
         return Ucp.supportsCuda(handle);
     }

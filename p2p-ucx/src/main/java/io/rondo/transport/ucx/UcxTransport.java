@@ -11,9 +11,7 @@ import io.rondo.transport.Site;
 import io.rondo.transport.Transport;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.ucx.GpuDirect.Abilities;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reaches any rank through UCX. A peer that dies is left to the launcher, which ends the job. */
@@ -25,12 +23,11 @@ public final class UcxTransport implements Transport {
     private final Roster roster;
     private final UcxContext context;
     private final Worker worker;
-    private final List<byte[]> addresses;
     private final GpuDirect gpuDirect;
     private final SendBuffers buffers;
     private final Arrivals arrivals;
     private final Transfers transfers;
-    private final Map<Integer, Endpoint> endpoints = new HashMap<>();
+    private final Endpoints endpoints;
     private final Events events = new Events();
     private FrameHandler handler = DISCARD;
     private boolean parted;
@@ -42,7 +39,7 @@ public final class UcxTransport implements Transport {
         this.context = context;
         this.gpuDirect = new GpuDirect(site.settings(), site.notices(), Abilities.of(context));
         this.worker = context.createWorker();
-        this.addresses = site.exchange().apply(worker.address());
+        this.endpoints = new Endpoints(context, worker, roster, site.exchange().apply(worker.address()));
         this.buffers = new SendBuffers(context, roster.size());
         this.arrivals = new Arrivals(roster.size(), this::greet, frame -> Ucp.releaseFrame(worker.handle(), frame));
         this.transfers = new Transfers(worker);
@@ -75,7 +72,7 @@ public final class UcxTransport implements Transport {
 
     @Override
     public Link connect(int peer) {
-        Endpoint endpoint = endpoint(peer);
+        Endpoint endpoint = endpoints.to(peer);
         return new UcxLink(
                 roster.rank(), endpoint, buffers, new TagPath(roster.rank(), endpoint, transfers, gpuDirect));
     }
@@ -115,12 +112,7 @@ public final class UcxTransport implements Transport {
         parted = true;
         handler = DISCARD;
         transfers.cancelAll();
-        for (Endpoint endpoint : endpoints.values()) {
-            if (endpoint.disconnect(DISCONNECT_TOKEN) > 0) {
-                closingEndpoints++;
-            }
-        }
-        endpoints.clear();
+        closingEndpoints += endpoints.disconnect(DISCONNECT_TOKEN);
         int[] descriptor = new int[1];
         while (closingEndpoints > 0) {
             if (!poll(DISCARD)) {
@@ -145,18 +137,9 @@ public final class UcxTransport implements Transport {
         }
     }
 
-    private Endpoint endpoint(int peer) {
-        return endpoints.computeIfAbsent(
-                peer, unused -> new Endpoint(worker, peer, roster.hostName(peer), addresses.get(peer)));
-    }
-
-    /**
-     * UCX 1.13 polls and arms only the interfaces that an endpoint uses. Active messages on the others take a detour
-     * through its background thread, and can fail to end a sleep.
-     */
     private void greet(int sender) {
         if (!parted) {
-            endpoint(sender);
+            endpoints.heardFrom(sender);
         }
     }
 
@@ -190,7 +173,7 @@ public final class UcxTransport implements Transport {
             } else if (status == Ucp.OK || parted) {
                 buffers.give((int) token);
             } else {
-                throw endpoint(buffers.holder((int) token)).failure(status);
+                throw endpoints.to(buffers.holder((int) token)).failure(status);
             }
         }
     }
