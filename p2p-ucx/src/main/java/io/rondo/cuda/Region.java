@@ -1,10 +1,12 @@
 package io.rondo.cuda;
 
+import io.rondo.memory.DeviceContext;
 import io.rondo.memory.Memory;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Memory#owner} of a span of device or pinned memory: where it lies, and from when it may be touched. */
-public final class Region {
+public final class Region implements DeviceContext {
     private final Allocation allocation;
     private final Gpu gpu;
     private final long gate;
@@ -47,8 +49,20 @@ public final class Region {
         return gate;
     }
 
+    @Override
     public boolean isReady() {
         return gpu.signals().isOpen(gate);
+    }
+
+    @Override
+    public long call(LongSupplier call) {
+        long previous = gpu.driver().currentContext();
+        gpu.driver().makeCurrent(gpu.context());
+        try {
+            return call.getAsLong();
+        } finally {
+            gpu.driver().makeCurrent(previous);
+        }
     }
 
     /** What another process opens the allocation by; null if it cannot. */

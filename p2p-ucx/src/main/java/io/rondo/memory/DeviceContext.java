@@ -1,10 +1,11 @@
 package io.rondo.memory;
 
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Implemented by the {@link Memory#owner} of device memory, so that a library which calls the CUDA driver itself, as UCX
- * does, can be run with the right context. Calls come in pairs on one thread, and may nest.
+ * does, can be run with the right context.
  */
 public interface DeviceContext {
     /** The context of a span on a device; null for host memory, and where the owner offers none. */
@@ -12,9 +13,9 @@ public interface DeviceContext {
         return span.onDevice() && span.owner() instanceof DeviceContext context ? context : null;
     }
 
-    /** Makes the memory's context current on this thread. */
-    void enter();
+    /** Whether the work that the application queued on this memory has ended. Such a library would not wait for it. */
+    boolean isReady();
 
-    /** Restores the context that was current before. */
-    void exit();
+    /** Makes a call with the memory's context current on this thread, and then restores the one that was. */
+    long call(LongSupplier call);
 }

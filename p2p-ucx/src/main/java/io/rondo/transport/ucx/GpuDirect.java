@@ -53,7 +53,8 @@ final class GpuDirect {
                             + " is on, but this UCX has no CUDA support; device memory is staged through the host");
             return false;
         }
-        return DeviceContext.of(span) != null;
+        DeviceContext context = DeviceContext.of(span);
+        return context != null && context.isReady();
     }
 
     /** An adapter reaches GPU memory through a peer-memory module, or through dma-buf with NVIDIA's open driver. */

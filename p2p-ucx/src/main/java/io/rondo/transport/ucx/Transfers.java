@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The tagged sends and receives that UCX is working on. */
@@ -28,17 +29,9 @@ final class Transfers {
     Transfer start(Endpoint endpoint, long tag, Memory span, boolean inbound) {
         DeviceContext context = DeviceContext.of(span);
         long token = nextToken++;
-        long result;
-        if (context != null) {
-            context.enter();
-        }
-        try {
-            result = inbound ? endpoint.receiveTagged(tag, span, token) : endpoint.sendTagged(tag, span, token);
-        } finally {
-            if (context != null) {
-                context.exit();
-            }
-        }
+        LongSupplier post =
+                () -> inbound ? endpoint.receiveTagged(tag, span, token) : endpoint.sendTagged(tag, span, token);
+        long result = context == null ? post.getAsLong() : context.call(post);
         Transfer transfer = new Transfer(endpoint, new Memory().wrap(span), result);
         if (result > 0) {
             active.put(token, transfer);

@@ -2,7 +2,6 @@ package io.rondo.transport.ucx;
 
 import io.rondo.config.Settings;
 import io.rondo.diagnostics.RondoException;
-import io.rondo.memory.DeviceContext;
 import io.rondo.os.Linux;
 import io.rondo.transport.FrameHandler;
 import io.rondo.transport.Link;
@@ -12,7 +11,6 @@ import io.rondo.transport.Transport;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.ucx.GpuDirect.Abilities;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Reaches any rank through UCX. A peer that dies is left to the launcher, which ends the job. */
 public final class UcxTransport implements Transport {
@@ -83,22 +81,12 @@ public final class UcxTransport implements Transport {
         if (handler != frameHandler && !parted) {
             handler = frameHandler;
         }
-        DeviceContext device = enterDevice();
-        try {
-            return worker.poll(events);
-        } finally {
-            exit(device);
-        }
+        return worker.poll(events, transfers.deviceContext());
     }
 
     @Override
     public int prepareToSleep() {
-        DeviceContext device = enterDevice();
-        try {
-            return worker.prepareToSleep();
-        } finally {
-            exit(device);
-        }
+        return worker.prepareToSleep(transfers.deviceContext());
     }
 
     @Override
@@ -140,20 +128,6 @@ public final class UcxTransport implements Transport {
     private void greet(int sender) {
         if (!parted) {
             endpoints.heardFrom(sender);
-        }
-    }
-
-    private @Nullable DeviceContext enterDevice() {
-        DeviceContext device = transfers.deviceContext();
-        if (device != null) {
-            device.enter();
-        }
-        return device;
-    }
-
-    private static void exit(@Nullable DeviceContext device) {
-        if (device != null) {
-            device.exit();
         }
     }
 

@@ -1,9 +1,12 @@
 package io.rondo.transport.ucx;
 
 import io.rondo.diagnostics.ErrorClass;
+import io.rondo.memory.DeviceContext;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import io.rondo.transport.Pollable;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A UCP worker, and the reader of the events that ucx_worker.c queues for it.
@@ -21,6 +24,7 @@ final class Worker implements AutoCloseable {
     private static final long ARRIVAL = -1;
 
     private final long handle;
+    private final LongSupplier pollCall;
     private final Memory batch = new Memory();
 
     /** What a poll reports. */
@@ -33,6 +37,7 @@ final class Worker implements AutoCloseable {
 
     Worker(long handle) {
         this.handle = handle;
+        this.pollCall = () -> Ucp.poll(handle);
     }
 
     long handle() {
@@ -47,8 +52,10 @@ final class Worker implements AutoCloseable {
         return address;
     }
 
-    boolean poll(Listener listener) {
-        long address = Ucp.require(Ucp.poll(handle), "queue what arrived");
+    /** Advances UCX, within the context of the device memory that it is working on, if any. */
+    boolean poll(Listener listener, @Nullable DeviceContext device) {
+        long address = device == null ? Ucp.poll(handle) : device.call(pollCall);
+        Ucp.require(address, "queue what arrived");
         if (address == 0) {
             return false;
         }
@@ -68,9 +75,9 @@ final class Worker implements AutoCloseable {
     }
 
     /** Answers as {@link Pollable#prepareToSleep} does. */
-    int prepareToSleep() {
+    int prepareToSleep(@Nullable DeviceContext device) {
         int descriptor = (int) Ucp.require(Ucp.eventDescriptor(handle), "wait for events");
-        int status = Ucp.arm(handle);
+        long status = device == null ? Ucp.arm(handle) : device.call(() -> Ucp.arm(handle));
         if (status == Ucp.BUSY) {
             return Pollable.STAY_AWAKE;
         }

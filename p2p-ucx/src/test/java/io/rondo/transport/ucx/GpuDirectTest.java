@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -25,13 +26,14 @@ class GpuDirectTest {
     private static final List<String> RDMA = List.of("tcp/eth0", "rc_mlx5/mlx5_0:1");
 
     private final List<String> said = new ArrayList<>();
-    private final Memory device = new Memory().wrapAddress(MemoryKind.DEVICE, 4096, 64, new DeviceContext() {
-        @Override
-        public void enter() {}
+    private final Memory device = deviceSpan(true);
 
+    private record Owner(boolean isReady) implements DeviceContext {
         @Override
-        public void exit() {}
-    });
+        public long call(LongSupplier call) {
+            return call.getAsLong();
+        }
+    }
 
     @ParameterizedTest
     @CsvSource({
@@ -82,6 +84,16 @@ class GpuDirectTest {
 
         assertThat(GpuDirect.rdmaReachesGpu(RDMA, true, root)).isTrue();
         assertThat(GpuDirect.rdmaReachesGpu(RDMA, false, root)).isFalse();
+    }
+
+    @Test
+    void memoryThatAStreamStillUsesIsStaged() {
+        assertThat(choice("1", "1", new Abilities(true, true)).accepts(deviceSpan(false), false))
+                .isFalse();
+    }
+
+    private static Memory deviceSpan(boolean ready) {
+        return new Memory().wrapAddress(MemoryKind.DEVICE, 4096, 64, new Owner(ready));
     }
 
     private GpuDirect choice(String read, String write, Abilities abilities) {
