@@ -2,6 +2,7 @@ package io.rondo.jobs;
 
 import static org.junit.jupiter.api.Assumptions.abort;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -20,18 +21,8 @@ public enum Launcher {
 
     /** The words that go before a rank's command line. The built-in launcher has none: it is part of the command. */
     List<String> prefix(int ranks) {
-        // Debian's plain mpirun is whichever MPI was installed last, so the suffixed name comes first.
         return switch (this) {
-            case OPEN_MPI ->
-                List.of(
-                        Programs.require("mpirun.openmpi", "mpirun").toString(),
-                        "--allow-run-as-root",
-                        "--oversubscribe",
-                        "--mca",
-                        "oob_tcp_if_include",
-                        "lo",
-                        "-np",
-                        Integer.toString(ranks));
+            case OPEN_MPI -> openMpi(ranks);
             // It refuses to keep to the loopback interface while the host has another.
             case OPEN_MPI_5 ->
                 Stream.concat(
@@ -61,5 +52,17 @@ public enum Launcher {
     private static String mpirun5() {
         String path = System.getProperty("mpirun5", System.getenv("MPIRUN5"));
         return path != null ? path : abort("Neither -Dmpirun5 nor MPIRUN5 names an mpirun of Open MPI 5");
+    }
+
+    private static List<String> openMpi(int ranks) {
+        // Debian's plain mpirun may belong to another MPI, so the suffixed name comes first.
+        String mpirun = Programs.require("mpirun.openmpi", "mpirun").toString();
+        List<String> words = new ArrayList<>(List.of(mpirun, "--allow-run-as-root", "--oversubscribe"));
+        // Release 5 refuses loopback for its daemons' channel; on one host it has no daemons to talk to.
+        if (Job.command(mpirun, "--version").run().stdout().contains(") 4.")) {
+            words.addAll(List.of("--mca", "oob_tcp_if_include", "lo"));
+        }
+        words.addAll(List.of("-np", Integer.toString(ranks)));
+        return words;
     }
 }
