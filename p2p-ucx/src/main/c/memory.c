@@ -50,36 +50,7 @@ NATIVE(void, memory_RawMemory, move, jarray from, jlong from_offset, jarray to, 
     release(env, from, source);
 }
 
-static inline __attribute__((always_inline)) void move_blocks(const char *from, jlong from_stride, char *to,
-                                                              jlong to_stride, size_t bytes, jlong blocks)
-{
-#pragma GCC unroll 4
-    for (jlong i = 0; i < blocks; i++) {
-        memcpy(to + i * to_stride, from + i * from_stride, bytes);
-    }
-}
-
-NATIVE(void, memory_RawMemory, moveStrided, jarray from, jlong from_offset, jlong from_stride, jarray to,
-       jlong to_offset, jlong to_stride, jlong bytes, jlong blocks)
-{
-    char *source = hold(env, from);
-    char *target = hold(env, to);
-    /* With a constant size the compiler replaces the call to memcpy by one load and one store. */
-#define MOVE(size) move_blocks(at(source, from_offset), from_stride, at(target, to_offset), to_stride, size, blocks)
-    switch (bytes) {
-    case 1: MOVE(1); break;
-    case 2: MOVE(2); break;
-    case 4: MOVE(4); break;
-    case 8: MOVE(8); break;
-    case 16: MOVE(16); break;
-    case 32: MOVE(32); break;
-    default: MOVE(bytes);
-    }
-    release(env, to, target);
-    release(env, from, source);
-}
-
-/* One or two moves cover a field or two, for less than a call to memcpy costs. */
+/* One or two moves cover a few fields, for less than a call to memcpy costs. */
 static inline __attribute__((always_inline)) void move_block(char *to, const char *from, size_t bytes)
 {
     if (bytes == 8) {
@@ -89,9 +60,44 @@ static inline __attribute__((always_inline)) void move_block(char *to, const cha
     } else if (bytes > 8 && bytes <= 16) {
         memcpy(to, from, 8);
         memcpy(to + bytes - 8, from + bytes - 8, 8);
+    } else if (bytes > 16 && bytes <= 32) {
+        memcpy(to, from, 16);
+        memcpy(to + bytes - 16, from + bytes - 16, 16);
+    } else if (bytes == 2) {
+        memcpy(to, from, 2);
+    } else if (bytes == 1) {
+        *to = *from;
     } else {
         memcpy(to, from, bytes);
     }
+}
+
+static inline __attribute__((always_inline)) void move_blocks(const char *from, jlong from_stride, char *to,
+                                                              jlong to_stride, size_t bytes, jlong blocks)
+{
+#pragma GCC unroll 4
+    for (jlong i = 0; i < blocks; i++) {
+        move_block(to + i * to_stride, from + i * from_stride, bytes);
+    }
+}
+
+NATIVE(void, memory_RawMemory, moveStrided, jarray from, jlong from_offset, jlong from_stride, jarray to,
+       jlong to_offset, jlong to_stride, jlong bytes, jlong blocks)
+{
+    char *source = hold(env, from);
+    char *target = hold(env, to);
+    /* With a constant size the choice of moves is made when compiling. */
+#define MOVE(size) move_blocks(at(source, from_offset), from_stride, at(target, to_offset), to_stride, size, blocks)
+    switch (bytes) {
+    case 1: MOVE(1); break;
+    case 2: MOVE(2); break;
+    case 4: MOVE(4); break;
+    case 8: MOVE(8); break;
+    case 16: MOVE(16); break;
+    default: MOVE(bytes);
+    }
+    release(env, to, target);
+    release(env, from, source);
 }
 
 /* An entry of a BlockTable. */

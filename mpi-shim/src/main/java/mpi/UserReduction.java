@@ -19,7 +19,8 @@ final class UserReduction implements Reduction {
     /** Operands go to the function in pieces of about this size, which bounds the copies. */
     private static final int PIECE_BYTES = 4 << 20;
 
-    private static final int LARGEST_OPERAND = Integer.MAX_VALUE / 2;
+    /** Two of them, and a piece more of each, fit one buffer. */
+    private static final int LARGEST_ELEMENT = 1_000_000_000;
 
     private final UserFunction function;
     private final boolean commutative;
@@ -34,8 +35,9 @@ final class UserReduction implements Reduction {
         this.commutative = commutative;
         this.type = type;
         layout = type.layout();
-        if (operandBytes(1) > LARGEST_OPERAND) {
-            throw ErrorClass.TYPE.error("an element of %d bytes is too large for a UserFunction", operandBytes(1));
+        long element = Math.max(operandBytes(1), layout.size());
+        if (element > LARGEST_ELEMENT) {
+            throw ErrorClass.TYPE.error("an element of %d bytes is too large for a UserFunction", element);
         }
     }
 
