@@ -8,6 +8,7 @@
 #define POINTER(address) ((void *) (uintptr_t) (address))
 #define ADDRESS(pointer) ((jlong) (uintptr_t) (pointer))
 #define UNUSED __attribute__((unused))
+#define INLINE static inline __attribute__((always_inline))
 
 /* Defines a static native method: NATIVE(jint, os_Linux, close, jint fd). */
 #define NATIVE(result, class, name, ...) \

@@ -51,7 +51,7 @@ NATIVE(void, memory_RawMemory, move, jarray from, jlong from_offset, jarray to, 
 }
 
 /* One or two moves cover a few fields, for less than a call to memcpy costs. */
-static inline __attribute__((always_inline)) void move_block(char *to, const char *from, size_t bytes)
+INLINE void move_block(char *to, const char *from, size_t bytes)
 {
     if (bytes == 8) {
         memcpy(to, from, 8);
@@ -72,8 +72,7 @@ static inline __attribute__((always_inline)) void move_block(char *to, const cha
     }
 }
 
-static inline __attribute__((always_inline)) void move_blocks(const char *from, jlong from_stride, char *to,
-                                                              jlong to_stride, size_t bytes, jlong blocks)
+INLINE void move_blocks(const char *from, jlong from_stride, char *to, jlong to_stride, size_t bytes, jlong blocks)
 {
 #pragma GCC unroll 4
     for (jlong i = 0; i < blocks; i++) {
@@ -104,9 +103,8 @@ NATIVE(void, memory_RawMemory, moveStrided, jarray from, jlong from_offset, jlon
 typedef struct { jlong position, offset; } entry;
 
 /* Positions count from the start of the current round through the table, and so does `packed`. */
-static inline __attribute__((always_inline)) void move_listed(char *spread, jlong stride, const entry *table, jint blocks,
-                                                              jint first, jlong position, jlong end, char *packed,
-                                                              jboolean outward)
+INLINE void move_listed(char *spread, jlong stride, const entry *table, jint blocks, jint first, jlong position,
+                        jlong end, char *packed, jboolean outward)
 {
 #define MOVE_PART(skip, bytes) (outward ? move_block(packed + position, spread + block->offset + (skip), bytes) \
                                         : move_block(spread + block->offset + (skip), packed + position, bytes))
@@ -132,9 +130,13 @@ NATIVE(void, memory_RawMemory, moveListed, jarray spread, jlong origin, jlong st
     char *held_spread = hold(env, spread);
     char *held_packed = hold(env, packed);
     char *table = hold(env, entries);
-#define MOVE_LISTED(direction) move_listed(at(held_spread, origin), stride, (const entry *) table, blocks, first, \
-                                           position, position + bytes, at(held_packed, packed_offset - position), direction)
-    outward ? MOVE_LISTED(JNI_TRUE) : MOVE_LISTED(JNI_FALSE);
+    char *places = at(held_spread, origin);
+    char *round = at(held_packed, packed_offset - position);
+    if (outward) {
+        move_listed(places, stride, (const entry *) table, blocks, first, position, position + bytes, round, JNI_TRUE);
+    } else {
+        move_listed(places, stride, (const entry *) table, blocks, first, position, position + bytes, round, JNI_FALSE);
+    }
     release(env, entries, table);
     release(env, packed, held_packed);
     release(env, spread, held_spread);

@@ -10,9 +10,8 @@
 
 #include "jni_support.h"
 
-#define INLINE static inline __attribute__((always_inline))
-
 #ifdef __x86_64__
+#include <immintrin.h>
 #define CLONED __attribute__((target_clones("avx2", "default")))
 #else
 #define CLONED
@@ -28,7 +27,7 @@ enum { UINT8, UINT16, INT16, INT32, INT64, FLOAT, DOUBLE, FLOAT16, BFLOAT16, FLO
 #define REAL(bits) CAST(uint32_t, float, bits)
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 
-/* The minimum of Java's Math.min: NaN prevails and -0 is below 0. The two orders differ only then, and OR settles it. */
+/* As in Java's Math.min, NaN prevails and -0 is below 0. The two orders differ only then, and OR settles it. */
 #define REAL_FUNCTIONS(T, Bits) \
     INLINE T tidy_##T(T x) { return x == x ? x : (T) __builtin_nan(""); } \
     INLINE T min_##T(T a, T b) { return CAST(Bits, T, CAST(T, Bits, LESSER(a, b)) | CAST(T, Bits, LESSER(b, a))); }
@@ -118,8 +117,30 @@ INLINE uint32_t to_float16(float x)
     case MINLOC: LOCATE(T, <) \
     } break
 
+#ifdef __x86_64__
+/* The compiler does not vectorise with the instructions that convert float16. Every processor with AVX2 has them. */
+__attribute__((target("avx2,f16c"))) static size_t sum_float16(const char *left, const char *right, char *result,
+                                                               size_t bytes)
+{
+    size_t done = 0;
+    for (; bytes - done >= sizeof(__m128i); done += sizeof(__m128i)) {
+        __m256 sum = _mm256_cvtph_ps(_mm_loadu_si128((const void *) (left + done)))
+                     + _mm256_cvtph_ps(_mm_loadu_si128((const void *) (right + done)));
+        sum = _mm256_blendv_ps(sum, _mm256_set1_ps(__builtin_nanf("")), _mm256_cmp_ps(sum, sum, _CMP_UNORD_Q));
+        _mm_storeu_si128((void *) (result + done), _mm256_cvtps_ph(sum, _MM_FROUND_TO_NEAREST_INT));
+    }
+    return done;
+}
+#endif
+
 CLONED static jboolean combine(int operator, int type, const char *left, const char *right, char *result, size_t bytes)
 {
+#ifdef __x86_64__
+    if (type == FLOAT16 && operator == SUM && __builtin_cpu_supports("avx2")) {
+        size_t done = sum_float16(left, right, result, bytes);
+        left += done, right += done, result += done, bytes -= done;
+    }
+#endif
     switch (type) {
     case UINT8: INTEGERS(uint8_t, uint8_t);
     case UINT16: INTEGERS(uint16_t, uint16_t);

@@ -42,6 +42,10 @@ public class ReductionBenchmark {
         @Param({"array", "direct"})
         public String buffer;
 
+        private final double[] leftPiece = new double[1024];
+        private final double[] rightPiece = new double[leftPiece.length];
+        private final Memory leftCopy = Memory.of(leftPiece);
+        private final Memory rightCopy = Memory.of(rightPiece);
         private ByteBuffer arrived;
         private ByteBuffer direct;
         private double[] array;
@@ -106,6 +110,23 @@ public class ReductionBenchmark {
             for (int at = 0; at < direct.capacity(); at += Double.BYTES) {
                 direct.putDouble(at, direct.getDouble(at) + arrived.getDouble(at));
             }
+        }
+    }
+
+    /** The only way to make Java 17 vectorise the sum for any memory and offset. */
+    @Benchmark
+    public void sumInJavaOnCopies(Operands operands) {
+        double[] left = operands.leftPiece;
+        double[] right = operands.rightPiece;
+        for (long done = 0; done < operands.bytes; done += operands.leftCopy.size()) {
+            int bytes = (int) Math.min(operands.leftCopy.size(), operands.bytes - done);
+            HostCopy.copy(operands.left, done, operands.leftCopy, 0, bytes);
+            HostCopy.copy(operands.right, done, operands.rightCopy, 0, bytes);
+            int count = bytes / Double.BYTES;
+            for (int i = 0; i < count; i++) {
+                right[i] += left[i];
+            }
+            HostCopy.copy(operands.rightCopy, 0, operands.right, done, bytes);
         }
     }
 }
