@@ -9,6 +9,7 @@ public final class Roster {
     private final int rank;
     private final List<String> hostNames;
     private final int[] nodes;
+    private final int nodeCount;
     private final int[] localIndexes;
     private final int[] localRanks;
 
@@ -30,6 +31,7 @@ public final class Roster {
             nodes[peer] = numbers.getOrDefault(nodeIdentities.get(peer), 0);
             localIndexes[peer] = ranksOnNode[nodes[peer]]++;
         }
+        nodeCount = numbers.size();
         localRanks = new int[ranksOnNode[nodes[rank]]];
         for (int peer = 0; peer < size; peer++) {
             if (nodes[peer] == nodes[rank]) {
@@ -53,6 +55,10 @@ public final class Roster {
     /** Nodes are numbered from 0, in the order of their lowest ranks. */
     public int nodeOf(int peer) {
         return nodes[peer];
+    }
+
+    public int nodeCount() {
+        return nodeCount;
     }
 
     public boolean isLocal(int peer) {

@@ -1,0 +1,170 @@
+package io.rondo.network;
+
+import io.rondo.bootstrap.Bootstrap;
+import io.rondo.config.Given;
+import io.rondo.config.Settings;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.Notices;
+import io.rondo.diagnostics.Release;
+import io.rondo.transport.Doorbell;
+import io.rondo.transport.Doorbells;
+import io.rondo.transport.FrameHandler;
+import io.rondo.transport.Pollable;
+import io.rondo.transport.Roster;
+import io.rondo.transport.Site;
+import io.rondo.transport.Transport;
+import io.rondo.transport.TransportKind;
+import io.rondo.transport.self.SelfTransport;
+import io.rondo.transport.shm.ShmTransport;
+import io.rondo.transport.ucx.UcxTransport;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One rank's transports, and which of them reaches each peer. */
+public final class Network implements AutoCloseable {
+    private final Site site;
+    private final Set<TransportKind> allowed;
+    private final boolean oversubscribed;
+    private final SelfTransport self;
+    private final @Nullable Transport near;
+    private final @Nullable Transport far;
+
+    /** Opens the transports, so that a test can put its own in their place. */
+    @FunctionalInterface
+    public interface Opener {
+        Opener REAL = (kind, site) -> kind == TransportKind.SHM ? new ShmTransport(site) : UcxTransport.open(site);
+
+        Transport open(TransportKind kind, Site site);
+    }
+
+    /** Joins the job. All its ranks do so together. */
+    public Network(Bootstrap bootstrap, Host host, Settings settings, Notices notices, Opener opener) {
+        allowed = EnumSet.of(TransportKind.SELF);
+        allowed.addAll(settings.get(NetworkSettings.TRANSPORTS));
+        Doorbell doorbell = Doorbell.create();
+        List<Card> cards = swapCards(bootstrap, new Card(Release.VERSION, host, allowed, doorbell.address()));
+        site = siteOf(bootstrap, cards, settings, notices, doorbell);
+        Roster roster = site.roster();
+        oversubscribed = lacksCores(roster, cards);
+
+        int nodes = roster.nodeCount();
+        boolean useShm = nodes < roster.size() && allowed.contains(TransportKind.SHM);
+        boolean useUcx = nodes > 1 || (roster.size() > 1 && !useShm);
+        if (useUcx && !allowed.contains(TransportKind.UCX)) {
+            Given given = settings.given(NetworkSettings.TRANSPORTS);
+            throw ErrorClass.ARG.error(
+                    "%s is \"%s\", but %s",
+                    given.origin(),
+                    given.text(),
+                    nodes > 1 ? "ranks on different nodes need ucx" : "ranks need shm or ucx");
+        }
+        self = new SelfTransport(roster.rank());
+        near = useShm ? opener.open(TransportKind.SHM, site) : null;
+        far = useUcx ? opener.open(TransportKind.UCX, site) : null;
+    }
+
+    public Site site() {
+        return site;
+    }
+
+    public boolean allows(TransportKind kind) {
+        return allowed.contains(kind);
+    }
+
+    /** Whether this node has more ranks than they have cores between them. */
+    public boolean isOversubscribed() {
+        return oversubscribed;
+    }
+
+    public Transport transportTo(int peer) {
+        if (peer == site.roster().rank()) {
+            return self;
+        }
+        return near != null && site.roster().isLocal(peer) ? near : Objects.requireNonNull(far);
+    }
+
+    /** Polls every transport once. */
+    public boolean poll(FrameHandler handler) {
+        boolean worked = self.poll(handler);
+        worked |= near != null && near.poll(handler);
+        return worked | (far != null && far.poll(handler));
+    }
+
+    /** Answers as {@link Pollable#prepareToSleep} does. Peers on this node ring the doorbell; the rest have a descriptor. */
+    public int prepareToSleep() {
+        if (self.prepareToSleep() == Pollable.STAY_AWAKE
+                || (near != null && near.prepareToSleep() == Pollable.STAY_AWAKE)) {
+            return Pollable.STAY_AWAKE;
+        }
+        return far == null ? Pollable.NO_DESCRIPTOR : far.prepareToSleep();
+    }
+
+    /** See {@link Transport#isFlushed}. */
+    public boolean isFlushed() {
+        return (near == null || near.isFlushed()) && (far == null || far.isFlushed());
+    }
+
+    /** See {@link Transport#disconnect}. */
+    public void disconnect() {
+        transports().forEach(Transport::disconnect);
+    }
+
+    @Override
+    public void close() {
+        transports().forEach(Transport::close);
+        site.doorbells().close();
+    }
+
+    private List<Transport> transports() {
+        List<Transport> all = new ArrayList<>(Arrays.asList(self, near, far));
+        all.removeIf(Objects::isNull);
+        return all;
+    }
+
+    private static List<Card> swapCards(Bootstrap bootstrap, Card own) {
+        List<Card> cards = new ArrayList<>();
+        for (byte[] bytes : bootstrap.exchange(own.encode())) {
+            Card card = Card.decode(bytes, cards.size(), own.version());
+            if (!card.transports().equals(own.transports())) {
+                throw ErrorClass.NOT_SAME.error(
+                        "%s must be the same on all ranks, but allows %s on rank %d and %s on this one",
+                        NetworkSettings.TRANSPORTS.variable(), card.transports(), cards.size(), own.transports());
+            }
+            cards.add(card);
+        }
+        return cards;
+    }
+
+    private static Site siteOf(
+            Bootstrap bootstrap, List<Card> cards, Settings settings, Notices notices, Doorbell doorbell) {
+        List<String> identities = new ArrayList<>();
+        List<String> names = new ArrayList<>();
+        List<byte[]> doorbells = new ArrayList<>();
+        for (Card card : cards) {
+            identities.add(card.host().identity());
+            names.add(card.host().name());
+            doorbells.add(card.doorbell());
+        }
+        int rank = bootstrap.rank();
+        return new Site(
+                new Roster(rank, identities, names),
+                settings,
+                notices,
+                new Doorbells(rank, doorbell, doorbells),
+                bootstrap::exchange);
+    }
+
+    private static boolean lacksCores(Roster roster, List<Card> cards) {
+        BitSet cores = new BitSet();
+        for (int i = 0; i < roster.localSize(); i++) {
+            cores.or(cards.get(roster.localRank(i)).host().cores());
+        }
+        return !cores.isEmpty() && cores.cardinality() < roster.localSize();
+    }
+}

@@ -1,0 +1,50 @@
+package io.rondo.transport.shm;
+
+import io.rondo.memory.Memory;
+import io.rondo.transport.DirectPath;
+import io.rondo.transport.Doorbell;
+import io.rondo.transport.Link;
+import io.rondo.transport.ring.RingWriter;
+import org.jspecify.annotations.Nullable;
+
+/** Frames to one rank of this node, through our ring in its mailbox. */
+final class ShmLink implements Link {
+    private final RingWriter writer;
+    private final int maxFrameBytes;
+    private final Doorbell doorbell;
+    private final @Nullable DirectPath path;
+
+    ShmLink(RingWriter writer, int maxFrameBytes, Doorbell doorbell, @Nullable DirectPath path) {
+        this.writer = writer;
+        this.maxFrameBytes = maxFrameBytes;
+        this.doorbell = doorbell;
+        this.path = path;
+    }
+
+    @Override
+    public int maxFrameBytes() {
+        return maxFrameBytes;
+    }
+
+    @Override
+    public @Nullable Memory claim(int bytes) {
+        return writer.claim(bytes);
+    }
+
+    @Override
+    public void publish() {
+        writer.publish();
+        doorbell.ring();
+    }
+
+    @Override
+    public @Nullable DirectPath directPath() {
+        return path;
+    }
+
+    /** Arranges to be woken for room that we lack. Returns false if that room has come already. */
+    boolean prepareToSleep() {
+        writer.askForRoom();
+        return !writer.gainedRoom();
+    }
+}

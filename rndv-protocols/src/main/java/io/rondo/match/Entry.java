@@ -1,0 +1,35 @@
+package io.rondo.match;
+
+import org.jspecify.annotations.Nullable;
+
+/** The links by which a receive or a message stands in a queue. Its owner keeps and reuses it. */
+public final class Entry<T> {
+    final T owner;
+    int context;
+    int source;
+    int tag;
+
+    /** Lower for whatever was queued earlier; 0 while not queued. */
+    long order;
+
+    /** The neighbours in the circle of entries with the same key. */
+    Entry<T> next = this;
+
+    Entry<T> previous = this;
+
+    /** For the oldest entry of a key: the oldest of the next key in the same bucket. */
+    @Nullable
+    Entry<T> chain;
+
+    /** For a message: the entry that files it under the next wildcard form. */
+    @Nullable
+    Entry<T> alias;
+
+    public Entry(T owner) {
+        this.owner = owner;
+    }
+
+    boolean hasKey(int otherContext, int otherSource, int otherTag) {
+        return tag == otherTag && source == otherSource && context == otherContext;
+    }
+}

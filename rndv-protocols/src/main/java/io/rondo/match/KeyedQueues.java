@@ -1,0 +1,131 @@
+package io.rondo.match;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A first-in-first-out queue for each (context, source, tag), in a hash table made of the entries themselves. */
+@SuppressWarnings("ReferenceEquality")
+final class KeyedQueues<T> {
+    private @Nullable Entry<T>[] buckets = newBuckets(64);
+    private int keys;
+
+    boolean isEmpty() {
+        return keys == 0;
+    }
+
+    @Nullable
+    Entry<T> oldest(int context, int source, int tag) {
+        Entry<T> head = buckets[bucketOf(context, source, tag)];
+        while (head != null && !head.hasKey(context, source, tag)) {
+            head = head.chain;
+        }
+        return head;
+    }
+
+    void add(Entry<T> entry, int context, int source, int tag, long order) {
+        entry.context = context;
+        entry.source = source;
+        entry.tag = tag;
+        entry.order = order;
+        Entry<T> head = oldest(context, source, tag);
+        if (head != null) {
+            entry.next = head;
+            entry.previous = head.previous;
+            head.previous.next = entry;
+            head.previous = entry;
+        } else {
+            chain(entry);
+            if (++keys > buckets.length) {
+                grow();
+            }
+        }
+    }
+
+    void remove(Entry<T> entry) {
+        entry.order = 0;
+        boolean wasHead = unchain(entry);
+        Entry<T> next = entry.next;
+        if (next == entry) {
+            keys--;
+            return;
+        }
+        next.previous = entry.previous;
+        entry.previous.next = next;
+        entry.next = entry;
+        entry.previous = entry;
+        if (wasHead) {
+            chain(next);
+        }
+    }
+
+    /** All entries, oldest first. */
+    List<Entry<T>> entries() {
+        List<Entry<T>> all = new ArrayList<>();
+        for (Entry<T> head : heads()) {
+            Entry<T> entry = head;
+            do {
+                all.add(entry);
+                entry = entry.next;
+            } while (entry != head);
+        }
+        all.sort(Comparator.comparingLong(entry -> entry.order));
+        return all;
+    }
+
+    List<T> owners() {
+        return entries().stream().map(entry -> entry.owner).toList();
+    }
+
+    private void chain(Entry<T> head) {
+        int bucket = bucketOf(head.context, head.source, head.tag);
+        head.chain = buckets[bucket];
+        buckets[bucket] = head;
+    }
+
+    /** Takes an entry out of its bucket, and returns whether it was in it, which only the oldest of a key is. */
+    private boolean unchain(Entry<T> entry) {
+        int bucket = bucketOf(entry.context, entry.source, entry.tag);
+        Entry<T> before = null;
+        for (Entry<T> head = buckets[bucket]; head != null; head = head.chain) {
+            if (head == entry) {
+                if (before == null) {
+                    buckets[bucket] = entry.chain;
+                } else {
+                    before.chain = entry.chain;
+                }
+                entry.chain = null;
+                return true;
+            }
+            before = head;
+        }
+        return false;
+    }
+
+    private void grow() {
+        List<Entry<T>> heads = heads();
+        buckets = newBuckets(2 * buckets.length);
+        heads.forEach(this::chain);
+    }
+
+    private List<Entry<T>> heads() {
+        List<Entry<T>> heads = new ArrayList<>(keys);
+        for (Entry<T> first : buckets) {
+            for (Entry<T> head = first; head != null; head = head.chain) {
+                heads.add(head);
+            }
+        }
+        return heads;
+    }
+
+    private int bucketOf(int context, int source, int tag) {
+        int mixed = context * 0x85EBCA6B + source * 0xC2B2AE35 + tag * 0x9E3779B1;
+        return (mixed ^ (mixed >>> 15)) & (buckets.length - 1);
+    }
+
+    @SuppressWarnings("unchecked")
+    private static <T> @Nullable Entry<T>[] newBuckets(int count) {
+        return (Entry<T>[]) new Entry<?>[count];
+    }
+}

@@ -1,0 +1,114 @@
+package io.rondo.protocol;
+
+import io.rondo.datatype.Layout;
+import io.rondo.datatype.Payload;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.memory.Memory;
+import io.rondo.progress.Operation;
+import io.rondo.transport.Pollable;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Sends that complete at once because they go from a copy. The buffer that the user attaches only sets how much may be
+ * in flight; the copies lie in native memory, from where they can take any protocol.
+ */
+final class BufferedSends implements Pollable {
+    /** What MPI lets each message take beyond its data: the value of {@code MPI.BSEND_OVERHEAD}. */
+    private static final int OVERHEAD = 128;
+
+    private final Messenger messenger;
+    private final List<InFlight> inFlight = new ArrayList<>();
+    private final List<Drain> drains = new ArrayList<>();
+    private long capacity = -1;
+    private long used;
+
+    private record InFlight(Operation send, Memory copy, long cost) {}
+
+    BufferedSends(Messenger messenger) {
+        this.messenger = messenger;
+    }
+
+    void attach(long bytes) {
+        if (capacity >= 0) {
+            throw ErrorClass.BUFFER.error("a buffer of %d bytes is already attached", capacity);
+        }
+        capacity = bytes;
+    }
+
+    /** Detaches the buffer, and returns what completes when the messages in it have left. */
+    Operation detach() {
+        capacity = -1;
+        if (inFlight.isEmpty()) {
+            return Finished.INSTANCE;
+        }
+        Drain drain = new Drain();
+        drains.add(drain);
+        return drain;
+    }
+
+    void send(Context context, int target, int tag, Payload data) {
+        long bytes = data.bytes();
+        requireRoom(bytes);
+        Memory block = messenger.blocks().take(bytes);
+        Payload copy = new Payload().set(block, 0, Layout.BYTE, bytes);
+        Operation copying = messenger.copy(data, copy);
+        while (!copying.isDone()) {
+            messenger.progress().poll(); // Only a device takes time, and keeping the lock keeps the order of sends.
+        }
+        copying.release();
+        if (inFlight.isEmpty()) {
+            messenger.progress().add(this);
+        }
+        used += bytes + OVERHEAD;
+        inFlight.add(
+                new InFlight(messenger.send(context, target, tag, copy, SendMode.STANDARD), block, bytes + OVERHEAD));
+    }
+
+    @Override
+    public boolean poll() {
+        boolean worked = inFlight.removeIf(this::retire);
+        if (inFlight.isEmpty()) {
+            messenger.progress().remove(this);
+            drains.forEach(Drain::finish);
+            drains.clear();
+        }
+        return worked;
+    }
+
+    private void requireRoom(long bytes) {
+        if (capacity < 0) {
+            throw ErrorClass.BUFFER.error("a buffered send of %d bytes needs a buffer from MPI.attachBuffer", bytes);
+        }
+        // The overhead is asked of earlier messages only, so that a buffer of exactly one message's size serves.
+        if (bytes > capacity - used) {
+            messenger.progress().poll();
+        }
+        if (bytes > capacity - used) {
+            throw ErrorClass.BUFFER.error(
+                    "a buffered send of %d bytes does not fit the attached buffer of %d bytes, of which %d are in use",
+                    bytes, capacity, used);
+        }
+    }
+
+    private boolean retire(InFlight message) {
+        boolean done = message.send().isDone();
+        if (done) {
+            message.send().release();
+            messenger.blocks().give(message.copy());
+            used -= message.cost();
+        }
+        return done;
+    }
+
+    private final class Drain extends Operation {
+        void finish() {
+            complete();
+        }
+
+        @Override
+        public String describe() {
+            return inFlight.size() + " buffered sends to leave";
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package io.rondo.protocol;
+
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.memory.Memory;
+import io.rondo.network.Network;
+import io.rondo.staging.Devices;
+import io.rondo.transport.FrameHandler;
+import io.rondo.transport.Pollable;
+
+/** Polls the network and the devices, hands each frame to whom it concerns, and sends what was waiting for room. */
+final class Dispatcher implements Pollable, FrameHandler {
+    private final Network network;
+    private final Devices devices;
+    private final Peers peers;
+    private final Sender sender;
+    private final Inbox inbox;
+    private final Context world;
+
+    Dispatcher(Network network, Peers peers, Sender sender, Inbox inbox, Context world) {
+        this.network = network;
+        this.devices = sender.devices;
+        this.peers = peers;
+        this.sender = sender;
+        this.inbox = inbox;
+        this.world = world;
+    }
+
+    @Override
+    public boolean poll() {
+        boolean worked = network.poll(this);
+        // After the frames, so that all copies that they started go to the device together.
+        worked |= devices.poll();
+        inbox.finishBuffering();
+        if (peers.hasBacklog()) {
+            long before = sender.framesSent;
+            peers.flush();
+            worked |= sender.framesSent != before;
+        }
+        return worked;
+    }
+
+    @Override
+    public int prepareToSleep() {
+        if (inbox.bufferOffers(world) || devices.prepareToSleep() == STAY_AWAKE) {
+            return STAY_AWAKE;
+        }
+        return network.prepareToSleep();
+    }
+
+    @Override
+    public void onFrame(int rank, Memory frame) {
+        Peer peer = peers.get(rank);
+        try {
+            if (frame.getInt(Frames.TYPE) == Frames.SHORT) {
+                inbox.onEager(peer, frame, Frames.HEADER, frame.size() - Frames.HEADER);
+            } else {
+                dispatch(peer, frame);
+            }
+        } catch (IndexOutOfBoundsException e) {
+            throw malformed(rank, "a length beyond its bounds", e);
+        } catch (RondoException e) {
+            throw e.errorClass() == ErrorClass.INTERN ? malformed(rank, String.valueOf(e.getMessage()), e) : e;
+        }
+    }
+
+    private void dispatch(Peer peer, Memory frame) {
+        int id = frame.getInt(Frames.ID);
+        int value = frame.getInt(Frames.VALUE);
+        switch (frame.getInt(Frames.TYPE)) {
+            case Frames.LONG -> inbox.onEager(peer, frame, Frames.LONG_HEADER, frame.getLong(Frames.SIZE));
+            case Frames.MORE -> inbox.onMore(peer, frame);
+            case Frames.OFFER -> inbox.onOffer(peer, frame);
+            case Frames.ASK -> {
+                long position = frame.getLong(Frames.ASK_POSITION);
+                sender.offers.get(id).onAsk(peer, value, position, frame.getLong(Frames.SIZE), Key.read(frame));
+            }
+            case Frames.DATA -> inbox.transfers.get(id).onData(peer, frame.getLong(Frames.DATA_POSITION), frame);
+            case Frames.RELEASE -> sender.offers.get(id).onRelease(peer, value);
+            case Frames.PUT_DONE -> inbox.transfers.get(id).onPutDone(peer, value == Frames.KEY_USED);
+            case Frames.RETRACT -> inbox.onRetract(peer, id);
+            case Frames.PAUSE -> peer.pausedUs = value != 0;
+            case Frames.MEMORY_HINT -> peer.receivesOnDevice = value != 0;
+            default -> throw ErrorClass.INTERN.error("an unknown type");
+        }
+    }
+
+    private static RondoException malformed(int rank, String why, Exception cause) {
+        return new RondoException(ErrorClass.INTERN, "rank " + rank + " sent a malformed frame: " + why, cause);
+    }
+}

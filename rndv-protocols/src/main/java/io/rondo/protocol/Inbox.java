@@ -1,0 +1,219 @@
+package io.rondo.protocol;
+
+import io.rondo.datatype.Payload;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.match.PostedReceives;
+import io.rondo.match.UnexpectedMessages;
+import io.rondo.match.Wildcards;
+import io.rondo.memory.Memory;
+import io.rondo.selection.Protocol;
+import io.rondo.selection.ProtocolTable;
+import io.rondo.staging.Devices;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** The receiving half of a rank, and its one matching engine: brings messages together with receives and probes. */
+final class Inbox {
+    final Devices devices;
+    final Handles<Rendezvous> transfers = new Handles<>();
+    final PostedReceives<Receive> posted = new PostedReceives<>();
+    final UnexpectedMessages<Arrival> unexpected = new UnexpectedMessages<>();
+
+    private final Peers peers;
+    private final ProtocolTable table;
+    private final EagerBudget budget;
+    private final Pool<Receive> receives = new Pool<>(() -> new Receive(this));
+    private final Pool<Arrival> arrivals = new Pool<>(Arrival::new);
+    private final List<Probe> probes = new ArrayList<>();
+    private final List<Arrival> buffering = new ArrayList<>();
+    private boolean mayHoldBufferable;
+
+    Inbox(Peers peers, Devices devices, ProtocolTable table, EagerBudget budget) {
+        this.peers = peers;
+        this.devices = devices;
+        this.table = table;
+        this.budget = budget;
+    }
+
+    Receive receive(Context context, int source, int tag, Payload into) {
+        Receive receive = receives.take().start(context, source, tag, into);
+        Arrival arrival = unexpected.find(context.id(), source, tag);
+        if (arrival == null) {
+            posted.add(receive.entry, context.id(), source, tag);
+        } else {
+            unexpected.remove(arrival.entry);
+            deliver(arrival, receive);
+        }
+        return receive;
+    }
+
+    Receive receive(Probe probe, Payload into) {
+        Arrival arrival = probe.takeClaimed();
+        Receive receive = receives.take().start(probe.context(), arrival.source, arrival.tag, into);
+        deliver(arrival, receive);
+        return receive;
+    }
+
+    Probe probe(Context context, int source, int tag, boolean claims) {
+        Probe probe = new Probe(this, context, source, tag, claims);
+        Arrival arrival = unexpected.find(context.id(), source, tag);
+        if (arrival == null) {
+            probes.add(probe);
+        } else if (probe.see(arrival)) {
+            unexpected.remove(arrival.entry);
+        }
+        return probe;
+    }
+
+    /** A SHORT or LONG frame has come, with the first bytes of a message of this size after its header. */
+    void onEager(Peer peer, Memory frame, int header, long size) {
+        int source = frame.getInt(Frames.SOURCE);
+        int tag = frame.getInt(Frames.TAG);
+        Frames.require((source | tag | size) >= 0 && peer.continuing == null, "an impossible envelope");
+        Receive receive = posted.take(frame.getInt(Frames.CONTEXT), source, tag);
+        EagerTarget target;
+        if (receive != null) {
+            receive.matchEager(peer, source, tag, size);
+            target = receive.eagerTarget;
+        } else {
+            Arrival arrival = arrivals.take().read(peer, frame, size);
+            arrival.data = budget.take(peer, size);
+            hold(arrival);
+            target = arrival;
+        }
+        peer.counters.received(peer.peerClass.transport(), Protocol.EAGER, size);
+        if (!target.append(frame, header, frame.size() - header)) {
+            peer.continuing = target;
+        }
+    }
+
+    void onMore(Peer peer, Memory frame) {
+        EagerTarget target = peer.continuing;
+        if (target == null) {
+            throw ErrorClass.INTERN.error("the rest of a message that was never begun");
+        }
+        if (target.append(frame, Frames.HEADER, frame.size() - Frames.HEADER)) {
+            peer.continuing = null;
+        }
+    }
+
+    void onOffer(Peer peer, Memory frame) {
+        Arrival offer = arrivals.take().read(peer, frame, frame.getLong(Frames.SIZE));
+        Frames.require((offer.source | offer.tag | offer.bytes) >= 0, "an impossible envelope");
+        offer.sendId = frame.getInt(Frames.OFFER_ID);
+        offer.flags = frame.getInt(Frames.OFFER_FLAGS);
+        offer.key = Key.read(frame);
+        Receive receive = posted.take(offer.context, offer.source, offer.tag);
+        if (receive != null) {
+            deliver(offer, receive);
+        } else {
+            mayHoldBufferable |= offer.isBufferable();
+            hold(offer);
+        }
+    }
+
+    /** Drops an offer that its sender cancelled, unless it was matched first. */
+    void onRetract(Peer peer, int sendId) {
+        for (Arrival offer : unexpected.list()) {
+            if (offer.worldSource == peer.rank && offer.data == null && offer.sendId == sendId) {
+                unexpected.remove(offer.entry);
+                if (offer.key != null) {
+                    peer.decline(offer.key);
+                }
+                peer.outbox.signal(Frames.RELEASE, sendId, Frames.RETRACTED);
+                recycle(offer);
+                return;
+            }
+        }
+    }
+
+    /** Starts to fetch the offers whose senders may be counting on not having to wait. Returns whether there were any. */
+    boolean bufferOffers(Context any) {
+        int before = buffering.size();
+        if (mayHoldBufferable) {
+            mayHoldBufferable = false;
+            for (Arrival offer : unexpected.list()) {
+                if (offer.data == null && offer.isBufferable() && budget.hasRoomFor(offer.bytes)) {
+                    Peer peer = peers.get(offer.worldSource);
+                    Memory block = budget.take(peer, offer.bytes);
+                    Receive own = receives.take().start(any, Wildcards.ANY, offer.tag, Payload.of(block));
+                    offer.data = block;
+                    offer.buffering = own;
+                    buffering.add(offer);
+                    own.matchOffer(peer, offer);
+                }
+            }
+        }
+        return buffering.size() > before;
+    }
+
+    /** Turns the offers that have been fetched into ordinary held messages. */
+    void finishBuffering() {
+        for (int i = buffering.size() - 1; i >= 0; i--) {
+            Arrival arrival = buffering.get(i);
+            Receive own = Objects.requireNonNull(arrival.buffering);
+            if (own.isDone()) {
+                own.release();
+                buffering.remove(i);
+                arrival.buffering = null;
+                arrival.filled = arrival.bytes;
+                if (arrival.taker != null) {
+                    deliver(arrival, arrival.taker);
+                }
+            }
+        }
+    }
+
+    boolean withdraw(Receive receive) {
+        return posted.remove(receive.entry);
+    }
+
+    boolean withdraw(Probe probe) {
+        return probes.remove(probe);
+    }
+
+    Rendezvous newRendezvous(Receive receive) {
+        return new Rendezvous(receive, table, transfers);
+    }
+
+    void recycle(Receive receive) {
+        receives.give(receive);
+    }
+
+    /** Keeps a message for a later receive, unless a waiting probe claims it. */
+    private void hold(Arrival arrival) {
+        for (int i = 0; i < probes.size(); i++) {
+            if (probes.get(i).accepts(arrival) && probes.remove(i--).see(arrival)) {
+                return;
+            }
+        }
+        unexpected.add(arrival.entry, arrival.context, arrival.source, arrival.tag);
+    }
+
+    private void deliver(Arrival arrival, Receive receive) {
+        if (arrival.buffering != null) {
+            arrival.taker = receive;
+            return;
+        }
+        Peer peer = peers.get(arrival.worldSource);
+        Memory data = arrival.data;
+        if (data == null) {
+            receive.matchOffer(peer, arrival);
+        } else {
+            receive.matchEager(peer, arrival.source, arrival.tag, arrival.bytes);
+            if (!receive.eagerTarget.append(data, 0, arrival.filled)) {
+                peer.continuing = receive.eagerTarget;
+            }
+            budget.give(data);
+        }
+        recycle(arrival);
+    }
+
+    private void recycle(Arrival arrival) {
+        arrival.data = null;
+        arrival.key = null;
+        arrival.taker = null;
+        arrivals.give(arrival);
+    }
+}

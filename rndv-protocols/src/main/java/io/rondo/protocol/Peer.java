@@ -1,0 +1,79 @@
+package io.rondo.protocol;
+
+import io.rondo.memory.Memory;
+import io.rondo.memory.MemoryKind;
+import io.rondo.selection.PeerClass;
+import io.rondo.staging.Devices;
+import io.rondo.transport.DirectPath;
+import io.rondo.transport.Link;
+import io.rondo.transport.TransportKind;
+import org.jspecify.annotations.Nullable;
+
+/** What this rank knows about its conversation with one other. Made on first contact. */
+final class Peer {
+    final int rank;
+    final PeerClass peerClass;
+    final Link link;
+    final Outbox outbox;
+    final Traffic.Counters counters;
+
+    /** The peer holds too many of our messages, so all new ones wait for their receives. */
+    boolean pausedUs;
+
+    /** We asked the same of it. */
+    boolean pausedByUs;
+
+    /** Where the peer's next receive buffer probably is, which a sender cannot know. */
+    boolean receivesOnDevice;
+
+    /** What we last told the peer about ours. */
+    boolean hintedDevice;
+
+    /** What takes the MORE frames of the eager message that is arriving. */
+    @Nullable
+    EagerTarget continuing;
+
+    private final Devices devices;
+
+    Peer(int rank, PeerClass peerClass, Link link, Outbox outbox, Traffic.Counters counters, Devices devices) {
+        this.rank = rank;
+        this.peerClass = peerClass;
+        this.link = link;
+        this.outbox = outbox;
+        this.counters = counters;
+        this.devices = devices;
+    }
+
+    /** Tells the peer where we receive, if that has changed. */
+    void hint(boolean onDevice) {
+        if (onDevice != hintedDevice) {
+            hintedDevice = onDevice;
+            outbox.signal(Frames.MEMORY_HINT, 0, onDevice ? 1 : 0);
+        }
+    }
+
+    /** The path through which a buffer of ours would be exposed. */
+    @Nullable
+    DirectPath pathToExpose(Memory local) {
+        DirectPath onNode = local.onDevice() ? devices.pathTo(rank) : null;
+        return onNode != null ? onNode : link.directPath();
+    }
+
+    /** The path on which a key of the peer's could be used with a buffer of ours. */
+    @Nullable
+    DirectPath pathFor(Key key, Memory local) {
+        if (key.path() != TransportKind.CUDA_IPC) {
+            return link.directPath();
+        }
+        // A rank with ordinary buffers must not be made to load CUDA.
+        return local.onDevice() || local.kind() == MemoryKind.PINNED ? devices.pathTo(rank) : null;
+    }
+
+    /** Answers a key that we will not use. */
+    void decline(Key key) {
+        DirectPath path = link.directPath();
+        if (path != null && path.kind() == key.path()) {
+            path.decline(key.bytes());
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package io.rondo.protocol;
+
+import io.rondo.network.Network;
+import io.rondo.selection.PeerClass;
+import io.rondo.staging.Devices;
+import io.rondo.transport.Link;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The peers that this rank has talked to, and the frames that wait for them. */
+final class Peers {
+    private final Network network;
+    private final Devices devices;
+    private final Traffic traffic;
+    private final @Nullable Peer[] byRank;
+    private final List<Outbox> waiting = new ArrayList<>();
+
+    Peers(Network network, Devices devices, Traffic traffic) {
+        this.network = network;
+        this.devices = devices;
+        this.traffic = traffic;
+        this.byRank = new Peer[network.site().roster().size()];
+    }
+
+    Peer get(int rank) {
+        Peer peer = byRank[rank];
+        return peer != null ? peer : connect(rank);
+    }
+
+    PeerClass classOf(int rank) {
+        return PeerClass.of(
+                network.transportTo(rank).kind(), network.site().roster().isLocal(rank));
+    }
+
+    boolean hasBacklog() {
+        return !waiting.isEmpty();
+    }
+
+    /** Sends whatever waiting frames there is room for now. */
+    void flush() {
+        for (int i = waiting.size() - 1; i >= 0; i--) {
+            Outbox outbox = waiting.get(i);
+            outbox.flush();
+            if (outbox.delist()) {
+                waiting.remove(i);
+            }
+        }
+    }
+
+    /** The sends that have not left yet. */
+    List<Send> queuedSends() {
+        return waiting.stream().flatMap(outbox -> outbox.messages().stream()).toList();
+    }
+
+    private Peer connect(int rank) {
+        Link link = network.transportTo(rank).connect(rank);
+        Peer peer = new Peer(rank, classOf(rank), link, new Outbox(link, waiting), traffic.with(rank), devices);
+        byRank[rank] = peer;
+        return peer;
+    }
+}

@@ -1,0 +1,271 @@
+package io.rondo.protocol;
+
+import io.rondo.config.Origin;
+import io.rondo.datatype.Payload;
+import io.rondo.memory.Memory;
+import io.rondo.progress.Operation;
+import io.rondo.selection.PeerClass;
+import io.rondo.selection.Protocol;
+import io.rondo.selection.Route;
+import io.rondo.transport.DirectPath;
+import io.rondo.transport.Exposure;
+import io.rondo.transport.TransportKind;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A message that could not leave in one frame at once. {@link Frames} shows the conversations that it can have. */
+final class Send extends Operation {
+    /** An offer up to this size may be buffered after all, unless a setting or flow control caused it. */
+    private static final long BUFFERABLE_BYTES = 64 << 10;
+
+    final Payload payload = new Payload();
+
+    private final Sender sender;
+    private @Nullable Fragments fragments;
+    private @Nullable Peer peer;
+    private @Nullable Route route;
+    private int context;
+    private int source;
+    private int target;
+    private int tag;
+    private boolean synchronous;
+    private State state = State.QUEUED;
+
+    // For a rendezvous.
+    private int id;
+    private @Nullable Exposure exposure;
+    private @Nullable Key key;
+    private int unsettled;
+    private Protocol protocol = Protocol.EAGER;
+    private TransportKind transport = TransportKind.SELF;
+
+    private enum State {
+        QUEUED,
+        EAGER,
+        OFFERING,
+        OFFERED,
+        RETRACTING,
+        MATCHED,
+        CANCELLED
+    }
+
+    Send(Sender sender) {
+        this.sender = sender;
+    }
+
+    Send start(Peer to, Route by, Context in, int targetRank, int messageTag, Payload data, boolean awaitMatch) {
+        restart();
+        payload.set(data);
+        peer = to;
+        route = by;
+        context = in.idAt(targetRank);
+        source = in.rank();
+        target = targetRank;
+        tag = messageTag;
+        synchronous = awaitMatch;
+        state = State.QUEUED;
+        protocol = Protocol.EAGER;
+        transport = to.peerClass.transport();
+        to.outbox.add(this);
+        return this;
+    }
+
+    /**
+     * Writes what it can of the frames that announce this message, and returns whether the next message may follow. The
+     * protocol is chosen only now, since the peer may have paused us while this one was queued.
+     */
+    boolean emit() {
+        if (state == State.QUEUED) {
+            if (synchronous || !Sender.isEager(peer(), route(), payload)) {
+                state = State.OFFERING;
+                expose();
+            } else if (Sender.isShort(peer(), route(), payload)) {
+                boolean sent = sender.sendShort(peer(), context, source, tag, payload);
+                if (sent) {
+                    complete();
+                }
+                return sent;
+            } else {
+                state = State.EAGER;
+                idleFragments().start(Fragments.EAGER, 0, payload.bytes());
+            }
+        }
+        if (state == State.OFFERING) {
+            return offer();
+        }
+        boolean sent = Objects.requireNonNull(fragments).emit();
+        if (sent) {
+            finish();
+        }
+        return sent;
+    }
+
+    /** The receiver wants a range: put through its key if there is one that we can use, and else in frames. */
+    void onAsk(Peer from, int receiveId, long position, long bytes, @Nullable Key theirs) {
+        requireAnswerFrom(from);
+        Frames.require(position >= 0 && bytes > 0 && bytes <= payload.bytes() - position, "it asks for too much");
+        state = State.MATCHED;
+        unsettled++;
+        if (theirs != null) {
+            if (put(receiveId, position, bytes, theirs)) {
+                return;
+            }
+            from.decline(theirs);
+            from.outbox.signal(Frames.PUT_DONE, receiveId, Frames.KEY_UNUSED);
+        }
+        protocol = Protocol.PIPELINE;
+        from.outbox.add(idleFragments().start(receiveId, position, bytes));
+    }
+
+    void onRelease(Peer from, int outcome) {
+        requireAnswerFrom(from);
+        sender.offers.remove(id);
+        state = outcome == Frames.RETRACTED ? State.CANCELLED : State.MATCHED;
+        boolean used = outcome == Frames.KEY_USED;
+        if (used && key != null) {
+            protocol = protocol == Protocol.PUT ? Protocol.SPLIT : Protocol.GET;
+            transport = key.path();
+        } else if (protocol == Protocol.EAGER) {
+            protocol = Protocol.PIPELINE;
+        }
+        if (exposure != null) {
+            exposure.close(used, this::settle);
+        } else {
+            settle();
+        }
+    }
+
+    /** One of the things that a rendezvous waits for has happened: the release, or the end of a range. */
+    void settle() {
+        if (--unsettled == 0) {
+            finish();
+        }
+    }
+
+    void writeEnvelope(Memory frame, int type) {
+        Frames.putEnvelope(frame, type, context, source, tag);
+        frame.putLong(Frames.SIZE, payload.bytes());
+    }
+
+    Peer peer() {
+        return Objects.requireNonNull(peer);
+    }
+
+    Route route() {
+        return Objects.requireNonNull(route);
+    }
+
+    @Override
+    public void cancel() {
+        if (isDone()) {
+            return;
+        }
+        if (state == State.QUEUED) {
+            peer().outbox.remove(this);
+            state = State.CANCELLED;
+            complete();
+        } else if (state == State.OFFERED) {
+            state = State.RETRACTING;
+            peer().outbox.signal(Frames.RETRACT, id, 0);
+        }
+    }
+
+    @Override
+    public boolean isCancelled() {
+        return state == State.CANCELLED;
+    }
+
+    @Override
+    public String describe() {
+        String waitsFor = switch (state) {
+            case OFFERED, RETRACTING -> "which has posted no matching receive";
+            case MATCHED -> "which is receiving it";
+            default -> "which is not taking messages";
+        };
+        return "a " + (synchronous ? "synchronous " : "") + "send of " + payload.bytes() + " bytes with tag " + tag
+                + " to " + Words.rank(target, peer().rank) + ", " + waitsFor;
+    }
+
+    @Override
+    protected void recycle() {
+        payload.clear();
+        exposure = null;
+        key = null;
+        sender.pool.give(this);
+    }
+
+    /** Exposes the buffer if the receiver will probably want to get it. */
+    private void expose() {
+        long bytes = payload.bytes();
+        Protocol expected = route().schemes().at(bytes);
+        boolean wanted = expected == Protocol.GET
+                || expected == Protocol.SPLIT
+                || (expected == Protocol.PUT && payload.memory().onDevice());
+        DirectPath path = wanted && bytes > 0 && payload.isContiguous() ? peer().pathToExpose(payload.memory()) : null;
+        if (path != null) {
+            exposure = path.expose(payload.view(0, bytes, new Memory()), false);
+            key = exposure == null ? null : new Key(path.kind(), exposure.key());
+        }
+    }
+
+    private boolean offer() {
+        Memory frame = peer().link.claim(Key.frameBytes(key));
+        if (frame == null) {
+            return false;
+        }
+        id = sender.offers.add(this);
+        unsettled = 1;
+        state = State.OFFERED;
+        writeEnvelope(frame, Frames.OFFER);
+        frame.putInt(Frames.OFFER_ID, id);
+        int flags = (payload.memory().onDevice() ? Frames.FROM_DEVICE : 0) | (isBufferable() ? Frames.BUFFERABLE : 0);
+        frame.putInt(Frames.OFFER_FLAGS, flags);
+        if (key != null) {
+            key.write(frame);
+        }
+        peer().link.publish();
+        sender.framesSent++;
+        return true;
+    }
+
+    /**
+     * Programs count on small messages, and those to self, not waiting for their receives. Where we chose a rendezvous
+     * only because it is faster, the receiver may therefore buffer the message when it has nothing better to do.
+     */
+    private boolean isBufferable() {
+        boolean ownChoice = route().thresholdOrigin().source() == Origin.Source.DEFAULT && !peer().pausedUs;
+        return !synchronous
+                && (peer().peerClass == PeerClass.SELF || (ownChoice && payload.bytes() < BUFFERABLE_BYTES));
+    }
+
+    private boolean put(int receiveId, long position, long bytes, Key theirs) {
+        DirectPath path = payload.isContiguous() ? peer().pathFor(theirs, payload.memory()) : null;
+        return path != null
+                && path.put(theirs.bytes(), 0, payload.view(position, bytes, new Memory()), () -> {
+                    protocol = protocol == Protocol.GET ? Protocol.SPLIT : Protocol.PUT;
+                    transport = theirs.path();
+                    peer().outbox.signal(Frames.PUT_DONE, receiveId, Frames.KEY_USED);
+                    settle();
+                });
+    }
+
+    /** Only a split whose two halves both end as pipelines needs a second one. */
+    private Fragments idleFragments() {
+        if (fragments == null || fragments.isBusy()) {
+            fragments = new Fragments(sender, this);
+        }
+        return fragments;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void requireAnswerFrom(Peer from) {
+        Frames.require(from == peer, "it answers an offer to another rank");
+    }
+
+    private void finish() {
+        if (state != State.CANCELLED) {
+            peer().counters.sent(transport, protocol, payload.bytes());
+        }
+        complete();
+    }
+}

@@ -1,0 +1,95 @@
+package io.rondo.protocol;
+
+import io.rondo.selection.Protocol;
+import io.rondo.transport.TransportKind;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** How many messages and bytes a rank has sent and received, by peer, transport and protocol, and by algorithm. */
+public final class Traffic {
+    private static final int PROTOCOLS = Protocol.values().length;
+
+    private final NavigableMap<Integer, Counters> byPeer = new TreeMap<>();
+    private final Map<String, long[]> byAlgorithm = new HashMap<>();
+
+    /** The messages that went one way between this rank and a peer, by one transport and protocol. */
+    public record Flow(int peer, boolean sent, TransportKind transport, Protocol protocol, long messages, long bytes) {}
+
+    /** The calls that one algorithm served. */
+    public record Use(String algorithm, long calls, long bytes) {}
+
+    /** Counts a collective call. */
+    public void countAlgorithm(String name, long bytes) {
+        long[] counts = byAlgorithm.computeIfAbsent(name, unused -> new long[2]);
+        counts[0]++;
+        counts[1] += bytes;
+    }
+
+    /** Every flow that has carried a message, by peer. */
+    public List<Flow> flows() {
+        List<Flow> flows = new ArrayList<>();
+        byPeer.forEach((peer, counters) -> counters.addFlows(peer, flows));
+        return flows;
+    }
+
+    /** Every algorithm that has served a call, by name. */
+    public List<Use> algorithms() {
+        List<Use> uses = new ArrayList<>();
+        new TreeMap<>(byAlgorithm).forEach((name, counts) -> uses.add(new Use(name, counts[0], counts[1])));
+        return uses;
+    }
+
+    /** The data of all messages received, without headers. */
+    public long bytesReceived() {
+        return flows().stream()
+                .filter(flow -> !flow.sent())
+                .mapToLong(Flow::bytes)
+                .sum();
+    }
+
+    Counters with(int peer) {
+        return byPeer.computeIfAbsent(peer, unused -> new Counters());
+    }
+
+    /** The counts for one peer: a number of messages and one of bytes for each transport and protocol. */
+    @SuppressWarnings("EnumOrdinal") // Counting is on the path of every message.
+    static final class Counters {
+        private final long[] out = new long[2 * TransportKind.values().length * PROTOCOLS];
+        private final long[] in = new long[out.length];
+
+        void sent(TransportKind transport, Protocol protocol, long bytes) {
+            add(out, index(transport, protocol), bytes);
+        }
+
+        void received(TransportKind transport, Protocol protocol, long bytes) {
+            add(in, index(transport, protocol), bytes);
+        }
+
+        private void addFlows(int peer, List<Flow> flows) {
+            for (boolean sent : new boolean[] {true, false}) {
+                long[] counts = sent ? out : in;
+                for (TransportKind transport : TransportKind.values()) {
+                    for (Protocol protocol : Protocol.values()) {
+                        int at = index(transport, protocol);
+                        if (counts[at] > 0) {
+                            flows.add(new Flow(peer, sent, transport, protocol, counts[at], counts[at + 1]));
+                        }
+                    }
+                }
+            }
+        }
+
+        private static void add(long[] counts, int at, long bytes) {
+            counts[at]++;
+            counts[at + 1] += bytes;
+        }
+
+        private static int index(TransportKind transport, Protocol protocol) {
+            return 2 * (transport.ordinal() * PROTOCOLS + protocol.ordinal());
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package io.rondo.selection;
+
+import io.rondo.config.Origin;
+import io.rondo.config.Setting;
+import io.rondo.config.Settings;
+import io.rondo.transport.TransportKind;
+import java.util.Optional;
+
+/** The route for every class of peer and pair of memories: worked out at start-up, only looked up afterwards. */
+public final class ProtocolTable {
+    private static final int PAIRS = MemoryPair.values().length;
+
+    private final Route[] routes = new Route[PeerClass.values().length * PAIRS];
+
+    private record Default(long threshold, String schemes, long fragmentBytes) {}
+
+    public ProtocolTable(Settings settings) {
+        for (PeerClass peers : PeerClass.values()) {
+            for (MemoryPair pair : MemoryPair.values()) {
+                routes[index(peers, pair)] = resolve(settings, peers, pair);
+            }
+        }
+    }
+
+    public Route route(PeerClass peers, MemoryPair pair) {
+        return routes[index(peers, pair)];
+    }
+
+    private static Default defaultFor(PeerClass peers, MemoryPair pair) {
+        long fragment = peers.transport() == TransportKind.UCX ? 16 << 20 : 16 << 10;
+        if (peers.isLocal() && pair.fromDevice()) {
+            // Even a few bytes are better copied once on the device than staged through the host.
+            return new Default(1, "get", fragment);
+        }
+        if (peers.isLocal() && pair == MemoryPair.HD) {
+            return new Default(64 << 10, "put", fragment);
+        }
+        return new Default(64 << 10, peers == PeerClass.SHM ? "pipeline" : "get", fragment);
+    }
+
+    private static Route resolve(Settings settings, PeerClass peers, MemoryPair pair) {
+        Default fallback = defaultFor(peers, pair);
+        Setting<Threshold> threshold = SelectionSettings.THRESHOLD.inForce(settings, peers.transport(), pair);
+        Setting<Optional<Schemes>> schemes = SelectionSettings.SCHEME.inForce(settings, peers.transport(), pair);
+        Setting<Optional<Long>> fragment = SelectionSettings.FRAGMENT.inForce(settings, peers.transport(), pair);
+        Optional<Long> givenThreshold = settings.get(threshold).of(peers);
+        Optional<Schemes> givenSchemes = settings.get(schemes);
+        return new Route(
+                givenThreshold.orElse(fallback.threshold()),
+                givenThreshold.isPresent() ? settings.given(threshold).origin() : Origin.DEFAULT,
+                givenSchemes.orElse(Schemes.parse(fallback.schemes())),
+                givenSchemes.isPresent() ? settings.given(schemes).origin() : Origin.DEFAULT,
+                settings.get(fragment).orElse(fallback.fragmentBytes()).intValue());
+    }
+
+    private static int index(PeerClass peers, MemoryPair pair) {
+        return peers.ordinal() * PAIRS + pair.ordinal();
+    }
+}

@@ -1,0 +1,16 @@
+package io.rondo.selection;
+
+import io.rondo.config.Origin;
+
+/**
+ * One row of the protocol table. The sender applies its threshold and the receiver its schemes, so ranks need not agree.
+ *
+ * @param threshold the size from which a message waits for its receive
+ * @param fragmentBytes the most data in one frame
+ */
+public record Route(long threshold, Origin thresholdOrigin, Schemes schemes, Origin schemesOrigin, int fragmentBytes) {
+    /** The protocol that is tried first for a message of this size. */
+    public Protocol protocolAt(long bytes) {
+        return bytes < threshold ? Protocol.EAGER : schemes.at(bytes);
+    }
+}

@@ -1,0 +1,40 @@
+package io.rondo.selection;
+
+import io.rondo.config.Setting;
+import io.rondo.config.Syntax;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The settings that change the protocol table. */
+public final class SelectionSettings {
+    static final NarrowSetting<Threshold> THRESHOLD = new NarrowSetting<>(new Setting<>(
+            "rndv.thresh",
+            Threshold.SYNTAX,
+            "auto",
+            "Bytes from which a message waits for its receive (rendezvous) instead of being sent at once (eager).",
+            "UCX_RNDV_THRESH"));
+
+    static final NarrowSetting<Optional<Schemes>> SCHEME = new NarrowSetting<>(new Setting<>(
+            "rndv.scheme",
+            Schemes.SYNTAX.orAuto(),
+            "auto",
+            "How a rendezvous moves its bytes. Buffers that a scheme cannot serve take the pipeline."));
+
+    static final NarrowSetting<Optional<Long>> FRAGMENT = new NarrowSetting<>(new Setting<>(
+            "fragment.size",
+            Syntax.bytes(256, 16 << 20).orAuto(),
+            "auto",
+            "The most data in one frame of an eager or pipelined message, as far as the transport allows."));
+
+    public static final List<Setting<?>> ALL = all();
+
+    private SelectionSettings() {}
+
+    private static List<Setting<?>> all() {
+        List<Setting<?>> all = new ArrayList<>(THRESHOLD.forms());
+        all.addAll(SCHEME.forms());
+        all.addAll(FRAGMENT.forms());
+        return List.copyOf(all);
+    }
+}
