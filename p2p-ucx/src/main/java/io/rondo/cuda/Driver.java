@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * All that the library asks of CUDA. Contexts, streams, modules and kernels are the driver's own handles. Any thread may
- * call, and its current context stays as it was. A failure is a {@link RondoException} unless a method says otherwise.
+ * call, and a method that is given a context leaves the thread's own as it was. A failure is a {@link RondoException}
+ * unless a method says otherwise.
  */
 public interface Driver {
     int HANDLE_BYTES = 64;
@@ -30,8 +31,10 @@ public interface Driver {
     /** The calling thread's context, or 0. */
     long currentContext();
 
-    /** Changes the calling thread's context; the one method that does. */
-    void makeCurrent(long context);
+    /** Makes a context current on the calling thread until {@link #popContext}. */
+    void pushContext(long context);
+
+    void popContext();
 
     /** The context that the CUDA runtime uses too. It is kept until the process ends. */
     long primaryContext(int ordinal);

@@ -35,6 +35,8 @@ final class NativeDriver implements Driver {
 
     private static final int TEXT_BYTES = 128;
 
+    private final long push = Cuda.function("cuCtxPushCurrent_v2");
+    private final long pop = Cuda.function("cuCtxPopCurrent_v2");
     private final long streamQuery = Cuda.function("cuStreamQuery");
     private final long streamWrite = Cuda.function("cuStreamWriteValue64_v2");
     private final List<Device> devices;
@@ -63,8 +65,13 @@ final class NativeDriver implements Driver {
     }
 
     @Override
-    public void makeCurrent(long context) {
-        Calls.run("cuCtxSetCurrent", 0, context);
+    public void pushContext(long context) {
+        Calls.check("cuCtxPushCurrent", Cuda.call(push, 0, context, 0, 0, 0, 0));
+    }
+
+    @Override
+    public void popContext() {
+        Calls.check("cuCtxPopCurrent", Cuda.call(pop, 0, 0, 0, 0, 0, 0));
     }
 
     @Override

@@ -74,6 +74,18 @@ public final class Region implements DeviceContext {
         return whole.handle;
     }
 
+    /** Another library knows nothing of gates, so this waits for ours. */
+    @Override
+    public void enter() {
+        gpu.await(gate);
+        gpu.driver().pushContext(gpu.context());
+    }
+
+    @Override
+    public void exit() {
+        gpu.driver().popContext();
+    }
+
     /** This region, to be touched only after the work that a stream holds now. */
     Region after(long stream) {
         long next = gpu.gateAfter(stream);

@@ -1,0 +1,345 @@
+package io.rondo.cuda;
+
+import io.rondo.cuda.FakeAddressSpace.Range;
+import io.rondo.cuda.FakeGpus.Block;
+import io.rondo.memory.HostCopy;
+import io.rondo.memory.Memory;
+import io.rondo.memory.MemoryKind;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One process on the {@link FakeGpus}: its driver, and the application's side of that. */
+public final class FakeProcess implements Driver, CudaApplication {
+    private static final int HOST = -1;
+    private static final long INVALID_HANDLE = -400;
+    private static final long NO_PEER_ACCESS = -217;
+
+    private final FakeGpus gpus;
+    private final int[] visible;
+    private final FakeAddressSpace space;
+    private final ThreadLocal<ArrayDeque<Long>> current = ThreadLocal.withInitial(ArrayDeque::new);
+    private final Map<Long, Integer> ordinalsByContext = new HashMap<>();
+    private final Map<Integer, Long> primaries = new HashMap<>();
+    private final Map<Long, String> texts = new HashMap<>();
+    private final List<Long> streams = new ArrayList<>();
+    private int launches;
+    private int opens;
+
+    FakeProcess(FakeGpus gpus, int[] visible) {
+        this.gpus = gpus;
+        this.visible = visible.clone();
+        this.space = new FakeAddressSpace(gpus);
+    }
+
+    public int launches() {
+        return locked(() -> launches);
+    }
+
+    /** How often a mapping of another process's memory was opened. */
+    public int opens() {
+        return locked(() -> opens);
+    }
+
+    public long openMappings() {
+        return locked(() -> space.all().stream().filter(range -> range.imported).count());
+    }
+
+    /** The allocations, registrations, mappings and streams that this process holds. */
+    public int resources() {
+        return locked(() -> space.all().size() + streams.size());
+    }
+
+    @Override
+    public Driver driver() {
+        return this;
+    }
+
+    @Override
+    public List<Device> devices() {
+        return locked(() -> IntStream.range(0, visible.length)
+                .mapToObj(ordinal -> gpus.device(ordinal, visible[ordinal]))
+                .toList());
+    }
+
+    @Override
+    public long currentContext() {
+        return Objects.requireNonNullElse(current.get().peek(), 0L);
+    }
+
+    @Override
+    public void pushContext(long context) {
+        current.get().push(context);
+    }
+
+    @Override
+    public void popContext() {
+        current.get().pop();
+    }
+
+    @Override
+    public long primaryContext(int ordinal) {
+        return locked(() -> primaries.computeIfAbsent(ordinal, this::newContext));
+    }
+
+    @Override
+    public long createContext() {
+        return locked(() -> newContext(0));
+    }
+
+    @Override
+    public void destroyContext(long context) {
+        inContext(context, () -> {
+            space.all().stream()
+                    .filter(range -> range.allocation.context() == context)
+                    .forEach(range -> space.remove(range.allocation.base()));
+            ordinalsByContext.remove(context);
+        });
+    }
+
+    @Override
+    public long allocationId(long address) {
+        Allocation allocation = describe(address);
+        return allocation == null ? 0 : allocation.id();
+    }
+
+    @Override
+    public @Nullable Allocation describe(long address) {
+        synchronized (gpus) {
+            Range range = space.find(address);
+            return range == null ? null : range.allocation;
+        }
+    }
+
+    @Override
+    public long allocate(long context, MemoryKind kind, long bytes) {
+        return allocate(context, kind == MemoryKind.DEVICE ? Allocator.PLAIN : Allocator.PINNED, bytes);
+    }
+
+    @Override
+    public long allocate(long context, Allocator allocator, long bytes) {
+        return locked(() -> {
+            int ordinal = ordinalOf(context);
+            boolean pinned = allocator == Allocator.PINNED;
+            Block block = gpus.allocate(pinned ? HOST : visible[ordinal], bytes);
+            long owner = allocator == Allocator.POOL || allocator == Allocator.VIRTUAL ? 0 : context;
+            MemoryKind kind = pinned ? MemoryKind.PINNED : MemoryKind.DEVICE;
+            return space.add(kind, block.bytes, block, owner, ordinal, allocator == Allocator.PLAIN).allocation.base();
+        });
+    }
+
+    @Override
+    public void free(long context, MemoryKind kind, long address) {
+        inContext(context, () -> space.remove(address));
+    }
+
+    @Override
+    public void free(long context, Allocator allocator, long address) {
+        inContext(context, () -> space.remove(address));
+    }
+
+    @Override
+    public long register(long context, Memory host) {
+        return locked(() -> space.add(MemoryKind.PINNED, host, null, context, ordinalOf(context), false).allocation.base());
+    }
+
+    @Override
+    public void unregister(long context, Memory host) {
+        inContext(context, () -> space.remove(host.address()));
+    }
+
+    @Override
+    public void copy(long context, long stream, long from, long to, long bytes) {
+        copyAsync(context, stream, from, to, bytes);
+        synchronize(context, stream);
+    }
+
+    @Override
+    public void copyAsync(long context, long stream, long from, long to, long bytes) {
+        enqueue(context, stream, () -> HostCopy.copy(
+                space.reachOrHost(context, from, bytes), 0, space.reachOrHost(context, to, bytes), 0, bytes));
+    }
+
+    @Override
+    public void fill(long context, long address, byte value, long bytes) {
+        fillAsync(context, LEGACY_STREAM, address, value, bytes);
+        Range range = locked(() -> space.require(address));
+        if (range.copiesFinishOnReturn || range.allocation.kind() == MemoryKind.PINNED) {
+            synchronize(context, LEGACY_STREAM);
+        }
+    }
+
+    @Override
+    public void fillAsync(long context, long stream, long address, byte value, long bytes) {
+        enqueue(context, stream, () -> FakeGpus.fill(space.reach(context, address, bytes), value));
+    }
+
+    @Override
+    public void hold(long context, long stream, long word) {
+        inContext(context, () -> gpus.enqueue(
+                queueOf(context, stream), () -> space.reach(context, word, Long.BYTES).getLongAcquire(0) != 0));
+    }
+
+    @Override
+    public boolean finishCopiesOnReturn(long context, long base) {
+        inContext(context, () -> space.require(base).copiesFinishOnReturn = true);
+        return true;
+    }
+
+    @Override
+    public byte[] export(long context, long base) {
+        return locked(() -> {
+            Range range = space.require(base);
+            if (!range.allocation.exportable() || range.allocation.base() != base || range.block == null) {
+                throw gpus.fault("this is not the start of an exportable allocation");
+            }
+            return ByteBuffer.allocate(HANDLE_BYTES).putLong(range.block.serial).array();
+        });
+    }
+
+    @Override
+    public long open(long context, byte[] handle) {
+        return locked(() -> {
+            Block block = gpus.blocks().get(ByteBuffer.wrap(handle).getLong());
+            if (block == null || block.freed || space.all().stream().anyMatch(range -> block.equals(range.block))) {
+                return INVALID_HANDLE;
+            }
+            if (IntStream.of(visible).noneMatch(device -> device == block.device)) {
+                return NO_PEER_ACCESS;
+            }
+            opens++;
+            block.references++;
+            Range range = space.add(MemoryKind.DEVICE, block.bytes, block, context, ordinalOf(context), false);
+            range.imported = true;
+            return range.allocation.base();
+        });
+    }
+
+    @Override
+    public void close(long context, long address) {
+        inContext(context, () -> space.remove(address));
+    }
+
+    @Override
+    public String explain(long failure) {
+        return failure == NO_PEER_ACCESS ? "peer access is not supported" : "invalid resource handle";
+    }
+
+    @Override
+    public long createStream(long context) {
+        return locked(() -> {
+            streams.add(gpus.newSerial());
+            return streams.get(streams.size() - 1);
+        });
+    }
+
+    @Override
+    public void destroyStream(long context, long stream) {
+        inContext(context, () -> streams.remove(Long.valueOf(stream)));
+    }
+
+    @Override
+    public boolean isIdle(long context, long stream) {
+        return gpus.isIdle(queueOf(context, stream));
+    }
+
+    @Override
+    public void synchronize(long context, long stream) {
+        gpus.synchronize(queueOf(context, stream));
+    }
+
+    @Override
+    public boolean storeWhenReached(long context, long stream, long address, long value) {
+        enqueue(context, stream, () -> space.reach(context, address, Long.BYTES).putLongRelease(0, value));
+        return true;
+    }
+
+    @Override
+    public long loadModule(long context, byte[] ptx) {
+        return remember(new String(ptx, StandardCharsets.US_ASCII));
+    }
+
+    @Override
+    public void unloadModule(long context, long module) {
+        inContext(context, () -> texts.remove(module));
+    }
+
+    @Override
+    public long kernel(long context, long module, String name) {
+        if (!recall(module).contains(".entry " + name + "(")) {
+            throw new AssertionError("the PTX has no kernel " + name);
+        }
+        return remember(name);
+    }
+
+    @Override
+    public void launch(long context, long stream, long kernel, int groups, int threads, Memory argument) {
+        ByteBuffer copy = ByteBuffer.allocate((int) argument.size()).order(ByteOrder.nativeOrder());
+        HostCopy.copy(argument, 0, Memory.of(copy), 0, argument.size());
+        String name = recall(kernel);
+        FakeKernels.Bus bus = (address, bytes) -> space.reach(context, address, bytes);
+        inContext(context, () -> launches++);
+        enqueue(context, stream, () -> FakeKernels.run(name, groups, copy, bus, gpus.random()));
+    }
+
+    private long newContext(int ordinal) {
+        long context = gpus.newSerial();
+        ordinalsByContext.put(context, ordinal);
+        return context;
+    }
+
+    private int ordinalOf(long context) {
+        Integer ordinal = ordinalsByContext.get(context);
+        if (ordinal == null) {
+            throw gpus.fault("a call in a context that does not exist");
+        }
+        return ordinal;
+    }
+
+    /** A context's legacy stream goes by the context's number. */
+    private long queueOf(long context, long stream) {
+        inContext(context, () -> {});
+        return stream == LEGACY_STREAM ? context : stream;
+    }
+
+    private void enqueue(long context, long stream, Runnable work) {
+        inContext(context, () -> gpus.enqueue(queueOf(context, stream), () -> {
+            work.run();
+            return true;
+        }));
+    }
+
+    private long remember(String text) {
+        return locked(() -> {
+            long handle = gpus.newSerial();
+            texts.put(handle, text);
+            return handle;
+        });
+    }
+
+    private String recall(long handle) {
+        return locked(() -> texts.getOrDefault(handle, ""));
+    }
+
+    private void inContext(long context, Runnable call) {
+        synchronized (gpus) {
+            ordinalOf(context);
+            call.run();
+        }
+    }
+
+    private <T> T locked(Supplier<T> call) {
+        synchronized (gpus) {
+            return call.get();
+        }
+    }
+}
