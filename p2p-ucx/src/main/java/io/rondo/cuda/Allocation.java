@@ -1,5 +1,6 @@
 package io.rondo.cuda;
 
+import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.MemoryKind;
 
 /**
@@ -12,6 +13,21 @@ import io.rondo.memory.MemoryKind;
  */
 public record Allocation(
         long id, long base, long size, MemoryKind kind, long context, int ordinal, boolean exportable) {
+
+    /** The allocation that a user's address lies in; an error if there is none. */
+    public static Allocation at(Driver driver, long address) {
+        Allocation allocation = driver.describe(address);
+        if (allocation == null) {
+            throw ErrorClass.BUFFER.error(
+                    "CUDA knows no memory at 0x%x: it was freed, or never allocated through CUDA", address);
+        }
+        return allocation;
+    }
+
+    /** A context in which kernels and copies reach this memory. */
+    public long usableContext(Driver driver) {
+        return context != 0 ? context : driver.primaryContext(ordinal);
+    }
 
     boolean contains(long address) {
         return address >= base && address - base < size;

@@ -56,12 +56,11 @@ public final class Region implements DeviceContext {
 
     @Override
     public long call(LongSupplier call) {
-        long previous = gpu.driver().currentContext();
-        gpu.driver().makeCurrent(gpu.context());
+        gpu.driver().pushContext(gpu.context());
         try {
             return call.getAsLong();
         } finally {
-            gpu.driver().makeCurrent(previous);
+            gpu.driver().popContext();
         }
     }
 
@@ -72,18 +71,6 @@ public final class Region implements DeviceContext {
             whole.exported = true;
         }
         return whole.handle;
-    }
-
-    /** Another library knows nothing of gates, so this waits for ours. */
-    @Override
-    public void enter() {
-        gpu.await(gate);
-        gpu.driver().pushContext(gpu.context());
-    }
-
-    @Override
-    public void exit() {
-        gpu.driver().popContext();
     }
 
     /** This region, to be touched only after the work that a stream holds now. */

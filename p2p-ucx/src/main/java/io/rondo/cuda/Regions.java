@@ -4,9 +4,7 @@ import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +20,6 @@ public final class Regions implements AutoCloseable {
     private final Driver driver;
     private final @Nullable Region[] recent = new Region[REMEMBERED];
     private final List<Gpu> gpus = new ArrayList<>();
-    private final Map<Integer, Long> primaryContexts = new HashMap<>();
 
     public Regions(Driver driver) {
         this.driver = driver;
@@ -89,11 +86,7 @@ public final class Regions implements AutoCloseable {
         if (known != null && known.allocation().id() == id && known.allocation().contains(address)) {
             return known;
         }
-        Allocation allocation = driver.describe(address);
-        if (allocation == null) {
-            throw ErrorClass.BUFFER.error(
-                    "CUDA knows no memory at 0x%x: it was freed, or never allocated through CUDA", address);
-        }
+        Allocation allocation = Allocation.at(driver, address);
         Region region = new Region(allocation, gpuOf(allocation));
         if (allocation.kind() != MemoryKind.DEVICE || settle(region)) {
             recent[slot(id)] = region;
@@ -120,9 +113,7 @@ public final class Regions implements AutoCloseable {
     }
 
     private Gpu gpuOf(Allocation allocation) {
-        long context = allocation.context() != 0
-                ? allocation.context()
-                : primaryContexts.computeIfAbsent(allocation.ordinal(), driver::primaryContext);
+        long context = allocation.usableContext(driver);
         for (Gpu gpu : gpus) {
             if (gpu.context() == context && gpu.isAlive()) {
                 return gpu;

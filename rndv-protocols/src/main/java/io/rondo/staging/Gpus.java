@@ -41,7 +41,7 @@ public final class Gpus implements Devices {
     @Override
     public boolean tryWrap(Object pointer, Memory into) {
         if (pointer instanceof CudaPointer own) {
-            active().regions().wrap(own.address(), 0, own.stream(), into);
+            active().regions().wrap(own.address(), own.offset(), own.stream(), into);
             into.wrap(into, 0, Math.min(own.bytes(), into.size()));
             return true;
         }

@@ -1,0 +1,75 @@
+package io.rondo.cuda;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+
+/** Gives the ranks of a node their GPUs: as evenly as possible, and within that the ones next to their processors. */
+public final class Placement {
+    private static final String ALLOWED = "Cpus_allowed_list:";
+
+    private Placement() {}
+
+    /** A bit for each ordinal whose GPU is attached to a processor that this process may run on. */
+    public static long nearby(List<Device> devices) {
+        return nearby(devices, Path.of("/"));
+    }
+
+    /** The ordinal for each rank, given each rank's {@link #nearby}. */
+    public static int[] assign(long[] nearby, int gpus) {
+        int[] ordinals = new int[nearby.length];
+        Arrays.fill(ordinals, -1);
+        long all = gpus >= Long.SIZE ? -1 : (1L << gpus) - 1;
+        for (int left = nearby.length; left > 0; left -= Long.bitCount(all)) {
+            long free = deal(ordinals, nearby, all, true);
+            deal(ordinals, nearby, free, false);
+        }
+        return ordinals;
+    }
+
+    static long nearby(List<Device> devices, Path root) {
+        BitSet allowed = processors(root.resolve("proc/self/status"), ALLOWED);
+        long nearby = 0;
+        for (Device device : devices) {
+            Path attached = root.resolve("sys/bus/pci/devices/" + device.busId() + "/local_cpulist");
+            if (processors(attached, "").intersects(allowed)) {
+                nearby |= 1L << device.ordinal();
+            }
+        }
+        return nearby;
+    }
+
+    /** Gives each free GPU to at most one rank that has none, and returns those left over. */
+    private static long deal(int[] ordinals, long[] nearby, long gpus, boolean onlyNearby) {
+        long free = gpus;
+        for (int rank = 0; rank < ordinals.length; rank++) {
+            long choice = Long.lowestOneBit(onlyNearby ? free & nearby[rank] : free);
+            if (ordinals[rank] < 0 && choice != 0) {
+                ordinals[rank] = Long.numberOfTrailingZeros(choice);
+                free &= ~choice;
+            }
+        }
+        return free;
+    }
+
+    /** Reads a list such as {@code 0-3,8} after a label. It is empty where Linux does not say, as in some containers. */
+    private static BitSet processors(Path file, String label) {
+        BitSet processors = new BitSet();
+        try {
+            for (String line : Files.readAllLines(file)) {
+                if (line.startsWith(label)) {
+                    for (String range : line.substring(label.length()).strip().split(",", -1)) {
+                        String[] ends = range.split("-", -1);
+                        processors.set(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1]) + 1);
+                    }
+                }
+            }
+            return processors;
+        } catch (IOException | NumberFormatException e) {
+            return new BitSet();
+        }
+    }
+}

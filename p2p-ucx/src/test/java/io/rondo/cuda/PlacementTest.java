@@ -1,0 +1,45 @@
+package io.rondo.cuda;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class PlacementTest {
+    @Test
+    void ranksThatAlternateBetweenSocketsGetTheGpusOfTheirOwn() {
+        assertThat(Placement.assign(new long[] {0b0011, 0b1100, 0b0011, 0b1100}, 4))
+                .containsExactly(0, 2, 1, 3);
+    }
+
+    @Test
+    void aDistantIdleGpuIsBetterThanASharedOneButIsNotTakenFromItsNeighbour() {
+        assertThat(Placement.assign(new long[] {0b001, 0b001, 0b010}, 3)).containsExactly(0, 2, 1);
+    }
+
+    @Test
+    void moreRanksThanGpusShareThemEvenly() {
+        assertThat(Placement.assign(new long[] {1, 1, 2, 2, 0}, 2)).containsExactly(0, 0, 1, 1, 0);
+        assertThat(Placement.assign(new long[5], 2)).containsExactly(0, 1, 0, 1, 0);
+    }
+
+    @Test
+    void aGpuIsNearbyIfLinuxListsAProcessorOfOursBesideIt(@TempDir Path root) throws IOException {
+        write(root.resolve("proc/self/status"), "Name:\tjava\nCpus_allowed_list:\t2,20-23\n");
+        write(root.resolve("sys/bus/pci/devices/0000:00:00.0/local_cpulist"), "4-19,24\n");
+        write(root.resolve("sys/bus/pci/devices/0000:01:00.0/local_cpulist"), "8-9,23-31\n");
+        write(root.resolve("sys/bus/pci/devices/0000:02:00.0/local_cpulist"), "\n");
+        List<Device> devices = new FakeGpus(4, 0, 1).process(0).devices();
+
+        assertThat(Placement.nearby(devices, root)).isEqualTo(0b0010);
+    }
+
+    private static void write(Path file, String text) throws IOException {
+        Files.createDirectories(file.getParent());
+        Files.writeString(file, text);
+    }
+}
