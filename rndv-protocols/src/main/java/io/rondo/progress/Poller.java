@@ -33,6 +33,10 @@ final class Poller {
         }
     }
 
+    boolean hasWaiters() {
+        return parkedWaiters > 0;
+    }
+
     void removeWaiter() {
         parkedWaiters--;
     }

@@ -57,7 +57,9 @@ public final class Progress {
     public void exit() {
         if (lock.isReal()) {
             // The poller may sleep in the belief that there is nothing to do, which this thread may have changed.
-            doorbell.ring();
+            if (poller.hasWaiters()) {
+                doorbell.ring();
+            }
             lock.unlock();
         }
     }

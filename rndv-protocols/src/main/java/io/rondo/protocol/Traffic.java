@@ -3,44 +3,24 @@ package io.rondo.protocol;
 import io.rondo.selection.Protocol;
 import io.rondo.transport.TransportKind;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** How many messages and bytes a rank has sent and received, by peer, transport and protocol, and by algorithm. */
+/** How many messages and bytes a rank has sent and received, by peer, transport and protocol. */
 public final class Traffic {
     private static final int PROTOCOLS = Protocol.values().length;
 
     private final NavigableMap<Integer, Counters> byPeer = new TreeMap<>();
-    private final Map<String, long[]> byAlgorithm = new HashMap<>();
 
     /** The messages that went one way between this rank and a peer, by one transport and protocol. */
     public record Flow(int peer, boolean sent, TransportKind transport, Protocol protocol, long messages, long bytes) {}
-
-    /** The calls that one algorithm served. */
-    public record Use(String algorithm, long calls, long bytes) {}
-
-    /** Counts a collective call. */
-    public void countAlgorithm(String name, long bytes) {
-        long[] counts = byAlgorithm.computeIfAbsent(name, unused -> new long[2]);
-        counts[0]++;
-        counts[1] += bytes;
-    }
 
     /** Every flow that has carried a message, by peer. */
     public List<Flow> flows() {
         List<Flow> flows = new ArrayList<>();
         byPeer.forEach((peer, counters) -> counters.addFlows(peer, flows));
         return flows;
-    }
-
-    /** Every algorithm that has served a call, by name. */
-    public List<Use> algorithms() {
-        List<Use> uses = new ArrayList<>();
-        new TreeMap<>(byAlgorithm).forEach((name, counts) -> uses.add(new Use(name, counts[0], counts[1])));
-        return uses;
     }
 
     /** The data of all messages received, without headers. */

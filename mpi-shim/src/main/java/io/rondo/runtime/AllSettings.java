@@ -1,0 +1,46 @@
+package io.rondo.runtime;
+
+import io.rondo.bootstrap.BootstrapSettings;
+import io.rondo.collective.Collectives;
+import io.rondo.config.Setting;
+import io.rondo.config.Syntax;
+import io.rondo.network.NetworkSettings;
+import io.rondo.progress.ProgressSettings;
+import io.rondo.protocol.MessageSettings;
+import io.rondo.selection.SelectionSettings;
+import io.rondo.transport.cudaipc.IpcSettings;
+import io.rondo.transport.shm.ShmSettings;
+import io.rondo.transport.ucx.UcxSettings;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Every setting of the library, gathered from the packages that declare them. */
+public final class AllSettings {
+    static final Setting<Boolean> STATS = new Setting<>(
+            "stats",
+            Syntax.FLAG,
+            "0",
+            "Whether each rank prints its messages and bytes by peer, transport, protocol and algorithm at Finalize.");
+
+    public static final List<Setting<?>> ALL = concat(List.of(
+            NetworkSettings.ALL,
+            SelectionSettings.ALL,
+            MessageSettings.ALL,
+            ProgressSettings.ALL,
+            ShmSettings.ALL,
+            IpcSettings.ALL,
+            UcxSettings.ALL,
+            Collectives.SETTINGS,
+            BootstrapSettings.ALL,
+            List.of(STATS)));
+
+    private AllSettings() {}
+
+    private static List<Setting<?>> concat(List<List<Setting<?>>> lists) {
+        List<Setting<?>> all = new ArrayList<>();
+        for (List<Setting<?>> list : lists) {
+            all.addAll(list);
+        }
+        return List.copyOf(all);
+    }
+}

@@ -1,0 +1,162 @@
+package io.rondo.runtime;
+
+import io.rondo.bootstrap.Bootstrap;
+import io.rondo.bootstrap.Bootstraps;
+import io.rondo.collective.Collectives;
+import io.rondo.config.Settings;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.Notices;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.network.Host;
+import io.rondo.network.Network;
+import io.rondo.progress.Alarms;
+import io.rondo.progress.Progress;
+import io.rondo.protocol.Messenger;
+import io.rondo.staging.Gpus;
+import io.rondo.transport.Roster;
+import io.rondo.transport.Site;
+import io.rondo.transport.TransportKind;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.concurrent.locks.LockSupport;
+
+/** One process's part in a job, from Init to Finalize. */
+public final class Rank {
+    private static final int FAILURE = 1;
+
+    /** How long the others leave it to rank 0 to report a failure to start, which they most often share with it. */
+    private static final long DEFERENCE_NANOS = 1_500_000_000;
+
+    private final Bootstrap bootstrap;
+    private final ExitGuard guard;
+    private final Network network;
+    private final Progress progress;
+    private final Messenger messenger;
+    private final Collectives collectives;
+
+    private Rank(Bootstrap bootstrap, ExitGuard guard, Settings settings, Notices notices, boolean multithreaded) {
+        this.bootstrap = bootstrap;
+        this.guard = guard;
+        for (String warning : settings.check(AllSettings.ALL)) {
+            if (bootstrap.rank() == 0) {
+                notices.say(warning);
+            }
+        }
+        network = new Network(bootstrap, Host.local(), settings, notices, Network.Opener.REAL);
+        Site site = network.site();
+        progress = new Progress(
+                settings, site.doorbells().own(), new Trouble(), multithreaded, network.isOversubscribed());
+        messenger = new Messenger(network, progress, Gpus.open(site, network.allows(TransportKind.CUDA_IPC)));
+        collectives = new Collectives(site, messenger);
+    }
+
+    /**
+     * Joins the job that this process was launched into. If that fails, it says why and ends the job: no error handler
+     * exists yet, and the other ranks would wait for this one.
+     */
+    public static Rank start(boolean multithreaded) {
+        Settings settings = Settings.ofProcess();
+        Bootstrap bootstrap = connect(settings);
+        Notices notices = new Notices(bootstrap.rank(), System.err::println);
+        ExitGuard guard = ExitGuard.install(bootstrap, notices);
+        try {
+            return new Rank(bootstrap, guard, settings, notices, multithreaded);
+        } catch (RondoException e) {
+            if (bootstrap.rank() != 0) {
+                LockSupport.parkNanos(DEFERENCE_NANOS);
+            }
+            guard.abort(FAILURE, "cannot start: " + e.getMessage());
+            throw e;
+        }
+    }
+
+    public Messenger messenger() {
+        return messenger;
+    }
+
+    public Progress progress() {
+        return progress;
+    }
+
+    public Collectives collectives() {
+        return collectives;
+    }
+
+    public Roster roster() {
+        return network.site().roster();
+    }
+
+    public Settings settings() {
+        return network.site().settings();
+    }
+
+    public Notices notices() {
+        return network.site().notices();
+    }
+
+    /** Which of the launcher's command lines started this rank, or -1 if it does not say. */
+    public int applicationNumber() {
+        return bootstrap.applicationNumber();
+    }
+
+    /** Waits for all ranks to get here, and gives up everything that the rank holds. */
+    public void finish() {
+        progress.enter();
+        try {
+            String statistics = settings().get(AllSettings.STATS)
+                    ? Statistics.of(messenger.traffic().flows(), collectives.usage())
+                    : null;
+            messenger.quiesce("Finalize");
+            network.disconnect();
+            bootstrap.barrier(progress::poll);
+            if (statistics != null) {
+                notices().say(statistics);
+            }
+            collectives.close();
+            messenger.close();
+            guard.release();
+            bootstrap.close();
+        } finally {
+            progress.exit();
+        }
+    }
+
+    /** Prints the reason and ends the whole job with this status. It never returns. */
+    public void abort(int status, String reason) {
+        guard.abort(status, reason);
+    }
+
+    private static Bootstrap connect(Settings settings) {
+        try {
+            return Bootstraps.connect(settings);
+        } catch (RondoException e) {
+            System.out.flush();
+            System.err.println("rondo: cannot start: " + e.getMessage());
+            Runtime.getRuntime().halt(FAILURE);
+            throw e;
+        }
+    }
+
+    private final class Trouble implements Alarms {
+        @Override
+        public void fail(Throwable cause) {
+            if (cause instanceof RondoException known) {
+                abort(known.errorClass().code(), String.valueOf(known.getMessage()));
+            } else {
+                StringWriter trace = new StringWriter();
+                cause.printStackTrace(new PrintWriter(trace));
+                abort(ErrorClass.INTERN.code(), "failed while moving messages: " + trace);
+            }
+        }
+
+        @Override
+        public void stall(String wait, boolean abort) {
+            String report = wait + messenger.describePending();
+            if (abort) {
+                abort(FAILURE, report);
+            } else {
+                notices().say(report + "\n  still waiting; RONDO_STALL_ABORT=1 would end the job here");
+            }
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package io.rondo.runtime;
+
+import io.rondo.collective.schedule.Usage;
+import io.rondo.protocol.Traffic;
+import java.util.Formatter;
+import java.util.List;
+import java.util.Locale;
+
+/** The summary of a rank's traffic that {@code RONDO_STATS} asks for. */
+final class Statistics {
+    private static final String FLOW = "%n  %-9s %6s  %-9s %-9s %12s %16s";
+    private static final String ALGORITHM = "%n  %-37s %12s %16s";
+
+    private Statistics() {}
+
+    static String of(List<Traffic.Flow> flows, List<Usage> algorithms) {
+        Formatter text = new Formatter(new StringBuilder("traffic"), Locale.ROOT);
+        text.format(FLOW, "direction", "peer", "transport", "protocol", "messages", "bytes");
+        for (Traffic.Flow flow : flows) {
+            String direction = flow.sent() ? "sent" : "received";
+            text.format(FLOW, direction, flow.peer(), flow.transport(), flow.protocol(), flow.messages(), flow.bytes());
+        }
+        if (!algorithms.isEmpty()) {
+            text.format(ALGORITHM, "algorithm", "calls", "bytes");
+        }
+        for (Usage usage : algorithms) {
+            text.format(ALGORITHM, usage.name(), usage.calls(), usage.bytes());
+        }
+        return text.toString();
+    }
+}
