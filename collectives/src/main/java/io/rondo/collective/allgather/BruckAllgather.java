@@ -1,0 +1,40 @@
+package io.rondo.collective.allgather;
+
+import io.rondo.collective.pattern.Parts;
+import io.rondo.collective.schedule.Algorithm;
+import io.rondo.collective.schedule.Call;
+import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.Region;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * Each rank collects the blocks of the ranks after it, doubling their number in each round by taking all that the rank
+ * so many places on has collected (Bruck and others).
+ *
+ * <p>Serves any call, the v form too. Cost, for blocks of n bytes: ⌈lg p⌉ α + (p − 1) nβ, and a local copy of all.
+ */
+public final class BruckAllgather extends Algorithm {
+    public BruckAllgather() {
+        super("bruck");
+    }
+
+    @Override
+    public void write(Plan plan, Call call) {
+        int size = plan.size();
+        List<Region> blocks = new ArrayList<>(call.outputs());
+        Collections.rotate(blocks, -plan.rank());
+        long[] starts = Parts.starts(blocks, Region::bytes);
+        Region collected = plan.scratchBytes(starts[size]);
+        plan.copy(call.input(), collected.slice(0, starts[1]));
+        for (int have = 1; have < size; have *= 2) {
+            int more = Math.min(have, size - have);
+            Region arriving = collected.slice(starts[have], starts[have + more] - starts[have]);
+            plan.exchange(plan.next(-have), collected.slice(0, starts[more]), plan.next(have), arriving);
+        }
+        for (int index = 0; index < size; index++) {
+            plan.copy(collected.slice(starts[index], blocks.get(index).bytes()), blocks.get(index));
+        }
+    }
+}

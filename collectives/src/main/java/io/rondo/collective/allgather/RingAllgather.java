@@ -1,0 +1,23 @@
+package io.rondo.collective.allgather;
+
+import io.rondo.collective.pattern.Ring;
+import io.rondo.collective.schedule.Algorithm;
+import io.rondo.collective.schedule.Call;
+import io.rondo.collective.schedule.Plan;
+
+/**
+ * Blocks go round a ring, straight from one receive buffer to the next.
+ *
+ * <p>Serves any call, the v form too. Cost, for blocks of n bytes: (p − 1)(α + nβ).
+ */
+public final class RingAllgather extends Algorithm {
+    public RingAllgather() {
+        super("ring");
+    }
+
+    @Override
+    public void write(Plan plan, Call call) {
+        plan.copy(call.input(), call.outputs().get(plan.rank()));
+        Ring.allgather(plan, call.outputs());
+    }
+}

@@ -1,0 +1,43 @@
+package io.rondo.collective.allreduce;
+
+import io.rondo.collective.pattern.Pairing;
+import io.rondo.collective.schedule.Algorithm;
+import io.rondo.collective.schedule.Call;
+import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.Region;
+
+/**
+ * Partners at distances 1, 2, 4, ... swap their partial results, and both compute the same combination of them. Ranks
+ * beyond a power of two first hand their input to a neighbour, and get the result from it.
+ *
+ * <p>Serves any call. Cost: lg p (α + nβ + nγ), and 2α + 2nβ + nγ more unless p is a power of two.
+ */
+public final class RecursiveDoublingAllreduce extends Algorithm {
+    public RecursiveDoublingAllreduce() {
+        super("recursive_doubling");
+    }
+
+    @Override
+    public void write(Plan plan, Call call) {
+        Pairing pairing = new Pairing(plan, 0);
+        plan.inSegments(call.input(), call.output(), (input, output) -> {
+            Region operand = pairing.fold(input, output);
+            if (pairing.remains()) {
+                swap(pairing.remaining(), operand, output);
+            }
+            pairing.unfold(output);
+        });
+    }
+
+    private static void swap(Plan plan, Region operand, Region output) {
+        Region theirs = plan.scratchLike(output);
+        Region sum = operand;
+        for (int distance = 1; distance < plan.size(); distance *= 2) {
+            int partner = plan.rank() ^ distance;
+            plan.exchange(partner, sum, partner, theirs);
+            plan.combineWith(partner, theirs, sum, output);
+            sum = output;
+        }
+        plan.copy(sum, output);
+    }
+}

@@ -1,0 +1,22 @@
+package io.rondo.collective.allreduce;
+
+import io.rondo.collective.pattern.Halving;
+import io.rondo.collective.schedule.Algorithm;
+import io.rondo.collective.schedule.Call;
+import io.rondo.collective.schedule.Plan;
+
+/**
+ * Recursive {@link Halving} leaves each rank a share of the result, and recursive doubling gives all ranks all shares.
+ *
+ * <p>Serves any call. Cost: 2 lg p α + (p − 1)/p (2nβ + nγ), and 2α + 2nβ + nγ more unless p is a power of two.
+ */
+public final class ReduceScatterAllgatherAllreduce extends Algorithm {
+    public ReduceScatterAllgatherAllreduce() {
+        super("reduce_scatter_allgather");
+    }
+
+    @Override
+    public void write(Plan plan, Call call) {
+        plan.inSegments(call.input(), call.output(), (input, output) -> Halving.allreduce(plan, input, output));
+    }
+}

@@ -1,0 +1,28 @@
+package io.rondo.collective.allreduce;
+
+import io.rondo.collective.pattern.Ring;
+import io.rondo.collective.schedule.Algorithm;
+import io.rondo.collective.schedule.Call;
+import io.rondo.collective.schedule.Need;
+import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.Region;
+import java.util.List;
+
+/**
+ * Each rank's part of the vector goes round a ring, in segments, and gathers everyone's operand; the finished parts go
+ * round once more. Every rank receives 2 (p − 1)/p of the vector, which is the least possible.
+ *
+ * <p>Needs a commutative operation. Cost: 2 (p − 1) α + (p − 1)/p (2nβ + nγ), less what segments overlap.
+ */
+public final class RingAllreduce extends Algorithm {
+    public RingAllreduce() {
+        super("ring", Need.COMMUTATIVE);
+    }
+
+    @Override
+    public void write(Plan plan, Call call) {
+        List<Region> results = call.output().split(plan.size());
+        Ring.reduceScatter(plan, call.input().split(plan.size()), results.get(plan.rank()));
+        Ring.allgather(plan, results);
+    }
+}

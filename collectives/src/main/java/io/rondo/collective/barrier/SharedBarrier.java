@@ -1,0 +1,58 @@
+package io.rondo.collective.barrier;
+
+import io.rondo.collective.node.Board;
+import io.rondo.collective.schedule.Algorithm;
+import io.rondo.collective.schedule.BoardStep;
+import io.rondo.collective.schedule.Call;
+import io.rondo.collective.schedule.Execution;
+import io.rondo.collective.schedule.Need;
+import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.Region;
+
+/**
+ * Each rank posts an empty note on the board, and waits for everyone else's.
+ *
+ * <p>Needs shared memory. Cost: one cache line written and p − 1 read, side by side.
+ */
+public final class SharedBarrier extends Algorithm {
+    public SharedBarrier() {
+        super("shared", Need.SHARED_MEMORY);
+    }
+
+    @Override
+    public void write(Plan plan, Call call) {
+        plan.onBoard(Region.NONE, Region.NONE, Arrival::new);
+    }
+
+    private static final class Arrival extends BoardStep {
+        Arrival(Board board, Region input, Region output) {
+            super(board, input, output);
+        }
+
+        @Override
+        protected long size() {
+            return 0;
+        }
+
+        @Override
+        protected long rounds() {
+            return 1;
+        }
+
+        @Override
+        protected int source() {
+            return EVERYONE;
+        }
+
+        @Override
+        protected int length(long index) {
+            return 0;
+        }
+
+        @Override
+        protected void write(Execution run, long index, long offset) {}
+
+        @Override
+        protected void read(Execution run, long index) {}
+    }
+}

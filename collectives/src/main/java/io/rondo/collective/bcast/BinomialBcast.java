@@ -1,0 +1,29 @@
+package io.rondo.collective.bcast;
+
+import io.rondo.collective.pattern.BinomialTree;
+import io.rondo.collective.schedule.Algorithm;
+import io.rondo.collective.schedule.Call;
+import io.rondo.collective.schedule.Plan;
+
+/**
+ * The data goes down a binomial tree, so the number of ranks that have it doubles in each step.
+ *
+ * <p>Serves any call. Cost: ⌈lg p⌉ (α + nβ).
+ */
+public final class BinomialBcast extends Algorithm {
+    public BinomialBcast() {
+        super("binomial");
+    }
+
+    @Override
+    public void write(Plan all, Call call) {
+        Plan plan = all.startingAt(call.root());
+        BinomialTree tree = BinomialTree.of(plan);
+        if (!tree.isRoot()) {
+            plan.await(plan.receive(tree.parent(), call.output()));
+        }
+        for (int child : tree.childrenFarthestFirst()) {
+            plan.send(child, call.output());
+        }
+    }
+}

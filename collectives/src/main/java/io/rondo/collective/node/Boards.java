@@ -1,0 +1,52 @@
+package io.rondo.collective.node;
+
+import io.rondo.protocol.Context;
+import io.rondo.protocol.Messenger;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/** The two boards that one communicator may have on this node. */
+public final class Boards implements AutoCloseable {
+    /** Every rank must get a few bytes of a small post. */
+    private static final int MOST_RANKS = 512;
+
+    private final int[] members;
+    private final boolean usable;
+    private final Board small;
+    private final Board large;
+
+    /** Describes the boards. Nothing is sent or mapped yet. */
+    public Boards(BoardSupply supply, Context context) {
+        Messenger messenger = supply.messenger;
+        members = IntStream.range(0, context.size())
+                .filter(peer -> messenger.roster().isLocal(context.peer(peer)))
+                .toArray();
+        usable = members.length > 1
+                && members.length <= MOST_RANKS
+                && Arrays.stream(members)
+                        .allMatch(peer -> peer == context.rank() || messenger.sharesMemoryWith(context.peer(peer)));
+        small = new Board(supply, supply.small, context, members);
+        large = new Board(supply, supply.large, context, members);
+    }
+
+    /** Whether the communicator has several ranks on this node, and they may share memory. */
+    public boolean areUsable() {
+        return usable;
+    }
+
+    /** Whether exactly these ranks of the communicator, in this order, can meet on the boards. */
+    public boolean serves(int[] ranks) {
+        return usable && Arrays.equals(ranks, members);
+    }
+
+    /** The board for a call in which a rank posts so many bytes. */
+    public Board forPosting(long bytes) {
+        return bytes <= BoardSupply.SMALL_SLOT_BYTES ? small : large;
+    }
+
+    @Override
+    public void close() {
+        small.close();
+        large.close();
+    }
+}

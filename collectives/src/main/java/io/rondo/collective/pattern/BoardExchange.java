@@ -1,0 +1,98 @@
+package io.rondo.collective.pattern;
+
+import io.rondo.collective.node.Board;
+import io.rondo.collective.node.Rounds;
+import io.rondo.collective.schedule.BoardStep;
+import io.rondo.collective.schedule.Call;
+import io.rondo.collective.schedule.Execution;
+import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.Region;
+import io.rondo.memory.Memory;
+
+/** An exchange of equal blocks on a board. Each round carries the next piece of every block. */
+public final class BoardExchange extends BoardStep {
+    private final long blockBytes;
+
+    /** The size of a block of the output. Only a faulty call makes it differ. */
+    private final long room;
+
+    private final int cells;
+    private final int piece;
+    private final boolean ownBlockInPlace;
+
+    /**
+     * Makes the step.
+     *
+     * @param input one block for all ranks, or a block for each
+     * @param output a block from each rank
+     */
+    private BoardExchange(Board board, Region input, Region output, long blockBytes) {
+        super(board, input, output);
+        this.blockBytes = blockBytes;
+        this.room = output.bytes() / board.size();
+        this.cells = input.bytes() > blockBytes ? board.size() : 1;
+        this.piece = (int) Math.max(1, Math.min(blockBytes, board.slotBytes() / cells));
+        this.ownBlockInPlace = input.sameAs(output.part(board.rank(), board.size()));
+    }
+
+    @Override
+    protected long size() {
+        return blockBytes;
+    }
+
+    @Override
+    protected long rounds() {
+        return pieces(blockBytes, piece);
+    }
+
+    @Override
+    protected int source() {
+        return EVERYONE;
+    }
+
+    @Override
+    protected int length(long index) {
+        return cells * piece;
+    }
+
+    @Override
+    protected void write(Execution run, long index, long offset) {
+        Memory memory = board.rounds().memory();
+        if (piece == blockBytes) {
+            input.pack(0, memory, offset, length(index));
+            return;
+        }
+        for (int cell = 0; cell < cells; cell++) {
+            input.pack(cell * blockBytes + index * piece, memory, offset + (long) cell * piece, pieceBytes(index));
+        }
+    }
+
+    @Override
+    protected void read(Execution run, long index) {
+        if (blockBytes > room) {
+            run.truncated(blockBytes, room);
+            return;
+        }
+        Rounds posts = board.rounds();
+        long cell = cells == 1 ? 0 : (long) board.rank() * piece;
+        for (int peer = 0; peer < board.size(); peer++) {
+            if (peer != board.rank() || !ownBlockInPlace) {
+                long from = posts.inbox(peer, length(index)) + cell;
+                output.unpack(peer * room + index * piece, posts.memory(), from, pieceBytes(index));
+            }
+        }
+    }
+
+    /** Adds the step for an allgather or an alltoall. */
+    public static void write(Plan plan, Call call) {
+        long blockBytes = call.input().bytes();
+        plan.onBoard(
+                Parts.joined(call.inputs()),
+                Parts.joined(call.outputs()),
+                (board, input, output) -> new BoardExchange(board, input, output, blockBytes));
+    }
+
+    private long pieceBytes(long index) {
+        return Math.min(piece, blockBytes - index * piece);
+    }
+}

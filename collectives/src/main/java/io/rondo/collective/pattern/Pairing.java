@@ -1,0 +1,81 @@
+package io.rondo.collective.pattern;
+
+import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.Region;
+import java.util.stream.IntStream;
+
+/**
+ * Brings any number of ranks down to a power of two. The first few pair up with their neighbours, and one of each pair
+ * stands in for both, so the ranks that remain still hold their operands in rank order.
+ */
+public final class Pairing {
+    private final Plan plan;
+    private final int pairs;
+    private final int favourite;
+
+    /** Pairs the ranks so that {@code favourite} remains. */
+    public Pairing(Plan plan, int favourite) {
+        this.plan = plan;
+        this.pairs = plan.size() - Integer.highestOneBit(plan.size());
+        this.favourite = favourite;
+    }
+
+    public boolean isPaired() {
+        return plan.rank() < 2 * pairs;
+    }
+
+    /** The other rank of this one's pair. */
+    public int partner() {
+        return plan.rank() ^ 1;
+    }
+
+    public boolean remains() {
+        return standIn(positionOf(plan.rank())) == plan.rank();
+    }
+
+    /** The ranks that remain, of which this must be one. */
+    public Plan remaining() {
+        return plan.among(IntStream.range(0, plan.size() - pairs).map(this::standIn).toArray());
+    }
+
+    /** The position, among the remaining ranks, of the one that stands for a rank. */
+    public int positionOf(int rank) {
+        return rank < 2 * pairs ? rank / 2 : rank - pairs;
+    }
+
+    /** The lowest rank for which a position stands. */
+    public int firstRankAt(int position) {
+        return position + Math.min(position, pairs);
+    }
+
+    /**
+     * Reduces each pair's inputs at the rank that remains.
+     *
+     * @param work where that rank puts the result
+     * @return where a remaining rank has its operand now
+     */
+    public Region fold(Region input, Region work) {
+        if (!remains()) {
+            plan.await(plan.send(partner(), input));
+        } else if (isPaired()) {
+            plan.scope(() -> {
+                Region theirs = plan.scratchLike(input);
+                plan.await(plan.receive(partner(), theirs));
+                plan.combineWith(partner(), theirs, input, work);
+            });
+            return work;
+        }
+        return input;
+    }
+
+    /** Hands a result from each rank that remained to its partner. */
+    public void unfold(Region result) {
+        if (isPaired()) {
+            plan.await(remains() ? plan.send(partner(), result) : plan.receive(partner(), result));
+        }
+    }
+
+    private int standIn(int position) {
+        return position == positionOf(favourite) ? favourite : firstRankAt(position);
+    }
+}

@@ -1,0 +1,26 @@
+package io.rondo.collective.reducescatter;
+
+import io.rondo.collective.pattern.Parts;
+import io.rondo.collective.schedule.Call;
+import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.Region;
+import java.util.List;
+
+/**
+ * All ranks compute the whole result, and each keeps its part. That is quick in shared memory, and keeps the operands in
+ * rank order.
+ *
+ * <p>Serves any call. Cost: an allreduce of n bytes.
+ */
+public final class AllreduceReduceScatter extends SegmentedReduceScatter {
+    public AllreduceReduceScatter() {
+        super("allreduce");
+    }
+
+    @Override
+    void writeSegment(Plan plan, List<Region> parts, Region result) {
+        Region vector = Parts.joined(parts);
+        plan.run(Call.allreduce(vector, vector));
+        plan.copy(parts.get(plan.rank()), result);
+    }
+}

@@ -1,0 +1,23 @@
+package io.rondo.collective.reducescatter;
+
+import io.rondo.collective.pattern.Ring;
+import io.rondo.collective.schedule.Algorithm;
+import io.rondo.collective.schedule.Call;
+import io.rondo.collective.schedule.Need;
+import io.rondo.collective.schedule.Plan;
+
+/**
+ * Each rank's part goes round a ring, in segments, and gathers everyone's operand on the way to that rank.
+ *
+ * <p>Needs a commutative operation. Cost: (p − 1) α + (p − 1)/p (nβ + nγ).
+ */
+public final class RingReduceScatter extends Algorithm {
+    public RingReduceScatter() {
+        super("ring", Need.COMMUTATIVE);
+    }
+
+    @Override
+    public void write(Plan plan, Call call) {
+        Ring.reduceScatter(plan, call.inputs(), call.output());
+    }
+}

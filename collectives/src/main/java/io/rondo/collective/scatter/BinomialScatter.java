@@ -1,0 +1,37 @@
+package io.rondo.collective.scatter;
+
+import io.rondo.collective.pattern.BinomialTree;
+import io.rondo.collective.schedule.Algorithm;
+import io.rondo.collective.schedule.Call;
+import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.Region;
+
+/**
+ * Blocks go down a binomial tree, each rank receiving those of its whole subtree in one message.
+ *
+ * <p>Needs equal blocks. Cost, for blocks of n bytes: ⌈lg p⌉ α + (p − 1) nβ.
+ */
+public final class BinomialScatter extends Algorithm {
+    public BinomialScatter() {
+        super("binomial");
+    }
+
+    @Override
+    public void write(Plan all, Call call) {
+        Plan plan = all.startingAt(call.root());
+        BinomialTree tree = BinomialTree.of(plan);
+        long block = call.bytes();
+        Region blocks = plan.scratchBytes(tree.span(plan.rank()) * block);
+        if (tree.isRoot()) {
+            for (int index = 1; index < plan.size(); index++) {
+                plan.copy(call.inputs().get(all.next(index)), blocks.slice(index * block, block));
+            }
+        } else {
+            plan.await(plan.receive(tree.parent(), blocks));
+        }
+        for (int child : tree.childrenFarthestFirst()) {
+            plan.send(child, tree.blocksOf(child, blocks, block));
+        }
+        plan.copy(tree.isRoot() ? call.inputs().get(call.root()) : blocks.slice(0, block), call.output());
+    }
+}

@@ -1,0 +1,64 @@
+package io.rondo.collective.schedule;
+
+import io.rondo.collective.node.Answer;
+import io.rondo.collective.node.Board;
+
+/** Asks a question that only the running schedule can answer, and skips some steps unless the answer is yes. */
+abstract class Branch extends Step {
+    private int otherwise;
+
+    /** A branch that always skips. */
+    static Branch jump() {
+        return new Branch() {
+            @Override
+            Answer ask(Execution run) {
+                return Answer.NO;
+            }
+        };
+    }
+
+    /** Whether the node's ranks have this board. They set it up on first use. */
+    static Branch ifOpen(Board board) {
+        return new Branch() {
+            @Override
+            Answer ask(Execution run) {
+                return run.hasTurn() ? board.open(run.tag()) : Answer.NOT_YET;
+            }
+
+            @Override
+            protected String awaited(Execution run) {
+                return run.hasTurn() ? board.awaited() : "an earlier collective on the same communicator";
+            }
+        };
+    }
+
+    /** Whether all the other ranks of the node have their buffers on a device, as this one has. */
+    static Branch ifAllOnDevice(Board board) {
+        return new Branch() {
+            @Override
+            Answer ask(Execution run) {
+                return board.rounds().allOnDevice();
+            }
+
+            @Override
+            protected String awaited(Execution run) {
+                return board.awaited();
+            }
+        };
+    }
+
+    abstract Answer ask(Execution run);
+
+    final void skipTo(int index) {
+        otherwise = index;
+    }
+
+    @Override
+    protected final boolean advance(Execution run) {
+        Answer answer = ask(run);
+        if (answer == Answer.NO) {
+            run.continueAt(otherwise);
+        }
+        return answer != Answer.NOT_YET;
+    }
+}

@@ -1,0 +1,195 @@
+package io.rondo.collective.schedule;
+
+import io.rondo.collective.reduce.PredefinedReduction;
+import io.rondo.collective.reduce.Reduction;
+import io.rondo.datatype.Payload;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.progress.Operation;
+import io.rondo.transport.Pollable;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A schedule, and the state of one run of it. Once that run is done and released, it can be started again on other
+ * buffers. After an error the steps still run to their end, so that no other rank is left waiting.
+ */
+public final class Execution extends Operation implements Pollable {
+    final Engine engine;
+
+    /** Flyweights for the steps' operands. */
+    final Payload first = new Payload();
+
+    final Payload second = new Payload();
+    final Payload third = new Payload();
+
+    private final Venue venue;
+    private final String description;
+    private final Step[] steps;
+    private final boolean takesTurns;
+    private final Binding binding;
+
+    private @Nullable Reduction reduction;
+    private @Nullable Usage algorithm;
+    private boolean inUse;
+    private boolean moved;
+    private int tag;
+    private long ticket;
+    private int next;
+
+    Execution(Script script, String description) {
+        this.engine = script.engine;
+        this.venue = script.venue;
+        this.description = description;
+        this.steps = script.steps.toArray(new Step[0]);
+        this.takesTurns = script.board != null;
+        this.binding = new Binding(engine, script.scratch.peak(), script.hostScratch.peak());
+    }
+
+    /** Whether it can be started. */
+    public boolean isIdle() {
+        return !inUse;
+    }
+
+    /** The number of steps, as a measure of the heap that it takes. */
+    public int length() {
+        return steps.length;
+    }
+
+    /** Starts a run on buffers of the shape that it was written for. */
+    @SuppressWarnings("ReferenceEquality") // Skips a collector's barrier, as Memory does.
+    public void start(@Nullable Payload send, @Nullable Payload receive, @Nullable Reduction operation) {
+        restart();
+        inUse = true;
+        binding.set(send, receive);
+        if (reduction != operation) {
+            reduction = operation;
+        }
+        tag = venue.begin();
+        if (takesTurns) {
+            ticket = venue.takeTicket();
+        }
+        next = 0;
+        if (advance()) {
+            finish();
+        } else {
+            engine.progress.add(this);
+        }
+    }
+
+    @Override
+    public boolean poll() {
+        int before = next;
+        moved = false;
+        if (!advance()) {
+            return moved || next != before;
+        }
+        engine.progress.remove(this);
+        finish();
+        return true;
+    }
+
+    @Override
+    public String describe() {
+        String call = description + operatorText() + " (collective " + (tag + 1L) + " on its communicator"
+                + (algorithm == null ? ")" : ", algorithm " + algorithm.name() + ")");
+        if (isDone()) {
+            return call;
+        }
+        return call + ", waiting for " + (next < steps.length ? steps[next].awaited(this) : "an earlier collective");
+    }
+
+    /** Points a payload at a region as it lies in this run, and returns it. */
+    public Payload bind(Region region, Payload into) {
+        return binding.bind(region, into);
+    }
+
+    /** Reports that data did not fit this rank's buffer. */
+    public void truncated(long bytes, long room) {
+        report(ErrorClass.TRUNCATE.error("%s got %d bytes where it has room for %d", description, bytes, room));
+    }
+
+    @Override
+    protected void recycle() {
+        inUse = false;
+    }
+
+    int tag() {
+        return tag;
+    }
+
+    Reduction reduction() {
+        return Objects.requireNonNull(reduction);
+    }
+
+    /** The reduction, in the words that all ranks would use; empty if there is none. */
+    String operatorText() {
+        if (reduction instanceof PredefinedReduction predefined) {
+            return " by " + predefined.operator() + " on " + predefined.type();
+        }
+        if (reduction == null) {
+            return "";
+        }
+        return reduction.isCommutative() ? " by a commutative user operation" : " by a user operation";
+    }
+
+    boolean hasTurn() {
+        return venue.isTurnOf(ticket);
+    }
+
+    void continueAt(int index) {
+        next = index;
+    }
+
+    /** Says that a step got further, though not to its end. */
+    void noteProgress() {
+        moved = true;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Skips a collector's barrier, as Memory does.
+    void nowIn(Usage current) {
+        if (algorithm != current) {
+            algorithm = current;
+        }
+    }
+
+    void report(RondoException error) {
+        fail(error);
+    }
+
+    /** If an operation is done, takes over its error and releases it. Returns whether it was. */
+    boolean retire(Operation operation) {
+        if (!operation.isDone()) {
+            return false;
+        }
+        RondoException error = operation.error();
+        if (error != null) {
+            fail(error);
+        }
+        operation.release();
+        return true;
+    }
+
+    private boolean advance() {
+        while (next < steps.length) {
+            int current = next++;
+            if (!steps[current].advance(this)) {
+                next = current;
+                return false;
+            }
+        }
+        return !takesTurns || hasTurn();
+    }
+
+    private void finish() {
+        binding.clear();
+        first.clear();
+        second.clear();
+        third.clear();
+        if (takesTurns) {
+            venue.passTurn();
+        }
+        venue.end();
+        complete();
+    }
+}

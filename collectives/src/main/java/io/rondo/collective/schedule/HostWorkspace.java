@@ -1,0 +1,77 @@
+package io.rondo.collective.schedule;
+
+import io.rondo.collective.reduce.Reduction;
+import io.rondo.datatype.Payload;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.memory.BlockPool;
+import io.rondo.memory.Memory;
+import io.rondo.progress.Operation;
+import io.rondo.protocol.Messenger;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps scratch memory on the host, and computes there. Operands on a device are fetched, and the result put back. */
+public final class HostWorkspace implements Workspace, AutoCloseable {
+    /** The most idle scratch memory that a rank keeps for its next collectives. */
+    private static final long KEPT_BYTES = 64 << 20;
+
+    private final Messenger messenger;
+    private final BlockPool pool = new BlockPool(KEPT_BYTES);
+    private final Operation succeeded = new Ended(null);
+
+    public HostWorkspace(Messenger messenger) {
+        this.messenger = messenger;
+    }
+
+    @Override
+    public Memory take(long bytes, Memory beside) {
+        return pool.take(bytes);
+    }
+
+    @Override
+    public void give(Memory scratch) {
+        pool.give(scratch);
+    }
+
+    @Override
+    public Operation combine(Reduction reduction, Payload left, Payload right, Payload result) {
+        if (left.memory().onDevice()
+                || right.memory().onDevice()
+                || result.memory().onDevice()) {
+            return new StagedCombine(messenger, this, reduction).start(left, right, result);
+        }
+        try {
+            reduction.combine(
+                    left.memory(),
+                    left.offset(),
+                    right.memory(),
+                    right.offset(),
+                    result.memory(),
+                    result.offset(),
+                    result.count());
+            return succeeded;
+        } catch (RuntimeException | Error thrown) {
+            // A user's function may throw anything. The schedule must still run on, or the other ranks would hang.
+            return new Ended(new RondoException(ErrorClass.OP, "the reduction threw " + thrown, thrown));
+        }
+    }
+
+    @Override
+    public void close() {
+        pool.close();
+    }
+
+    private static final class Ended extends Operation {
+        Ended(@Nullable RondoException error) {
+            if (error != null) {
+                fail(error);
+            }
+            complete();
+        }
+
+        @Override
+        public String describe() {
+            return "a reduction that has ended";
+        }
+    }
+}

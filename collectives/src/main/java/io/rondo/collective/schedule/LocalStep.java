@@ -1,0 +1,57 @@
+package io.rondo.collective.schedule;
+
+import io.rondo.progress.Operation;
+import org.jspecify.annotations.Nullable;
+
+/** Work that needs no other rank. The schedule waits for it, since a device takes its own time. */
+abstract class LocalStep extends Step {
+    private @Nullable Operation pending;
+
+    static Step copy(Region from, Region to) {
+        return new LocalStep() {
+            @Override
+            Operation start(Execution run) {
+                return run.engine.messenger.copy(run.bind(from, run.first), run.bind(to, run.second));
+            }
+        };
+    }
+
+    static Step combine(Region left, Region right, Region result) {
+        return new LocalStep() {
+            @Override
+            Operation start(Execution run) {
+                return run.engine.workspace.combine(
+                        run.reduction(),
+                        run.bind(left, run.first),
+                        run.bind(right, run.second),
+                        run.bind(result, run.third));
+            }
+        };
+    }
+
+    /** Reports a copy whose target is too small. */
+    static Step truncation(long bytes, long room) {
+        return new Step() {
+            @Override
+            protected boolean advance(Execution run) {
+                run.truncated(bytes, room);
+                return true;
+            }
+        };
+    }
+
+    abstract Operation start(Execution run);
+
+    @Override
+    protected final boolean advance(Execution run) {
+        Operation operation = pending == null ? start(run) : pending;
+        boolean ended = run.retire(operation);
+        pending = ended ? null : operation;
+        return ended;
+    }
+
+    @Override
+    protected final String awaited(Execution run) {
+        return "the device";
+    }
+}

@@ -1,0 +1,71 @@
+package io.rondo.collective.schedule;
+
+import io.rondo.datatype.Layout;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Consecutive elements in one of a schedule's places, the first with its origin at a byte offset. */
+public record Region(Place place, long offset, Layout layout, long count) {
+    /** Stands for a buffer that this rank does not have. */
+    public static final Region NONE = new Region(Place.RECEIVE, 0, Layout.BYTE, 0);
+
+    /** The size of the packed form. */
+    public long bytes() {
+        return layout.size() * count;
+    }
+
+    public boolean isEmpty() {
+        return bytes() == 0;
+    }
+
+    /** Some of the elements: as many of the wanted ones as exist. */
+    public Region slice(long first, long wanted) {
+        long start = Math.min(first, count);
+        return new Region(place, offset + start * layout.extent(), layout, Math.min(wanted, count - start));
+    }
+
+    /** This many elements from the same origin, which may be more than there were. */
+    public Region resized(long newCount) {
+        return new Region(place, offset, layout, newCount);
+    }
+
+    /** One of several consecutive parts whose counts differ by one at most, the longer ones first. */
+    public Region part(int index, int parts) {
+        long longer = count % parts;
+        return slice(index * (count / parts) + Math.min(index, longer), count / parts + (index < longer ? 1 : 0));
+    }
+
+    /** All the {@link #part}s. */
+    public List<Region> split(int parts) {
+        List<Region> all = new ArrayList<>(parts);
+        for (int index = 0; index < parts; index++) {
+            all.add(part(index, parts));
+        }
+        return all;
+    }
+
+    /** How many elements fit in so many bytes of memory; at least one. */
+    public long elementsIn(long bytes) {
+        return Math.max(1, bytes / Math.max(1, Math.max(layout.size(), Math.abs(layout.extent()))));
+    }
+
+    /** Whether both certainly name the same bytes in the same order. */
+    @SuppressWarnings("ReferenceEquality") // Equal layouts that are different objects only cost a copy.
+    public boolean sameAs(Region other) {
+        if (place != other.place || bytes() != other.bytes()) {
+            return false;
+        }
+        return isContiguous() && other.isContiguous()
+                ? asBytes().offset == other.asBytes().offset
+                : offset == other.offset && layout == other.layout;
+    }
+
+    boolean isContiguous() {
+        return isEmpty() || layout.isContiguous(count);
+    }
+
+    /** The same memory as plain bytes, if it is contiguous. */
+    Region asBytes() {
+        return new Region(place, offset + layout.trueLowerBound(), Layout.BYTE, bytes());
+    }
+}

@@ -1,0 +1,139 @@
+package io.rondo.collective.selection;
+
+import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.schedule.Parameters;
+import io.rondo.config.Setting;
+import io.rondo.config.Settings;
+import io.rondo.config.Syntax;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.transport.Site;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.StringJoiner;
+
+/** The settings of the collectives. All ranks must have the same. */
+public final class CollectiveSettings {
+    private static final int MOST = 1 << 16;
+
+    public static final Setting<Long> SEGMENT = new Setting<>(
+            "coll.segment",
+            Syntax.bytes(1, 1L << 30),
+            "1m",
+            "How much of a long vector a collective works on at a time. Bounds the scratch memory of reductions.");
+
+    public static final Setting<Long> STREAM_CHUNK = new Setting<>(
+            "coll.stream.chunk", Syntax.bytes(1, 1L << 30), "64k", "The size of a chunk in the streaming allreduce.");
+
+    public static final Setting<Integer> STREAM_WINDOW = new Setting<>(
+            "coll.stream.window",
+            Syntax.integer(1, MOST),
+            "16",
+            "How many chunks a rank has outstanding in the streaming allreduce.");
+
+    public static final Setting<Integer> STREAM_AGGREGATORS = new Setting<>(
+            "coll.stream.aggregators",
+            Syntax.integer(1, MOST),
+            "8",
+            "How many ranks, at most, aggregate chunks in the streaming allreduce.");
+
+    public static final Setting<Integer> ALLTOALL_PEERS = new Setting<>(
+            "coll.alltoall.peers",
+            Syntax.integer(1, MOST),
+            "32",
+            "How many peers a rank sends to at once in the scattered alltoall.");
+
+    public static final Setting<Integer> ALLTOALL_CHANNELS = new Setting<>(
+            "coll.alltoall.channels",
+            Syntax.integer(1, 64),
+            "1",
+            "Into how many concurrent chunks the scattered alltoall cuts the block for each peer.");
+
+    public static final Setting<Boolean> CHECK = new Setting<>(
+            "check",
+            Syntax.FLAG,
+            "0",
+            "Before each collective, check that all ranks agree on which it is, and on its root, operation and size.");
+
+    private static final Map<Kind, Setting<List<Rule>>> RULES = declareRules();
+
+    public static final List<Setting<?>> ALL = all();
+
+    private CollectiveSettings() {}
+
+    /** The setting that chooses the algorithm for one of the catalogue's operations. */
+    public static Setting<?> algorithmFor(Kind kind) {
+        return rulesFor(kind);
+    }
+
+    public static Parameters parameters(Settings settings) {
+        return new Parameters(
+                settings.get(SEGMENT),
+                settings.get(STREAM_CHUNK),
+                settings.get(STREAM_WINDOW),
+                settings.get(STREAM_AGGREGATORS),
+                settings.get(ALLTOALL_PEERS),
+                settings.get(ALLTOALL_CHANNELS),
+                settings.get(CHECK));
+    }
+
+    /** Compares the values in force with every other rank's, and throws on all ranks if any differ. */
+    public static void requireSameOnAllRanks(Site site) {
+        StringJoiner own = new StringJoiner("\n");
+        for (Setting<?> setting : ALL) {
+            Object value = site.settings().get(setting);
+            own.add(value instanceof List<?> rules ? spell(rules) : value.toString());
+        }
+        List<byte[]> all = site.exchange().apply(own.toString().getBytes(StandardCharsets.UTF_8));
+        for (int rank = 1; rank < all.size(); rank++) {
+            if (!Arrays.equals(all.get(0), all.get(rank))) {
+                String[] first = lines(all.get(0));
+                String[] other = lines(all.get(rank));
+                int index = Arrays.mismatch(first, other);
+                throw ErrorClass.NOT_SAME.error(
+                        "%s must be the same on all ranks, but is \"%s\" on rank 0 and \"%s\" on rank %d",
+                        ALL.get(index).variable(), first[index], other[index], rank);
+            }
+        }
+    }
+
+    static Setting<List<Rule>> rulesFor(Kind kind) {
+        return Objects.requireNonNull(RULES.get(kind));
+    }
+
+    private static String spell(List<?> rules) {
+        StringJoiner text = new StringJoiner("; ").setEmptyValue("auto");
+        for (Object rule : rules) {
+            text.add(rule.toString());
+        }
+        return text.toString();
+    }
+
+    private static String[] lines(byte[] text) {
+        return new String(text, StandardCharsets.UTF_8).split("\n", -1);
+    }
+
+    private static Map<Kind, Setting<List<Rule>>> declareRules() {
+        Map<Kind, Setting<List<Rule>>> settings = new EnumMap<>(Kind.class);
+        for (Kind kind : Catalogue.kinds()) {
+            List<String> names = Catalogue.names(kind);
+            String accepted = "auto, or one of " + String.join(", ", names) + ", or rules such as \"" + names.get(0)
+                    + " if bytes<=8k ranks>2 nodes=1 memory=host\" separated by semicolons";
+            Syntax<List<Rule>> syntax = new Syntax<>(accepted, text -> Rule.parseAll(kind, text));
+            String help = "The algorithm for " + kind.label() + ", or rules that come before the built-in ones.";
+            settings.put(kind, new Setting<>("coll." + kind.label(), syntax, "auto", help));
+        }
+        return settings;
+    }
+
+    private static List<Setting<?>> all() {
+        List<Setting<?>> all = new ArrayList<>(RULES.values());
+        all.addAll(List.of(
+                SEGMENT, STREAM_CHUNK, STREAM_WINDOW, STREAM_AGGREGATORS, ALLTOALL_PEERS, ALLTOALL_CHANNELS, CHECK));
+        return List.copyOf(all);
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * Which algorithm serves which call: the catalogue, the table of rules, and the settings that change it. May use schedule
+ * and the packages of algorithms.
+ */
+@NullMarked
+package io.rondo.collective.selection;
+
+import org.jspecify.annotations.NullMarked;
