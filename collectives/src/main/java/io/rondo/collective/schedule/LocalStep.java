@@ -29,17 +29,6 @@ abstract class LocalStep extends Step {
         };
     }
 
-    /** Reports a copy whose target is too small. */
-    static Step truncation(long bytes, long room) {
-        return new Step() {
-            @Override
-            protected boolean advance(Execution run) {
-                run.truncated(bytes, room);
-                return true;
-            }
-        };
-    }
-
     abstract Operation start(Execution run);
 
     @Override

@@ -113,9 +113,7 @@ public final class Plan {
 
     /** Copies between any two layouts, unless the data is in its place already. */
     public void copy(Region from, Region to) {
-        if (from.bytes() > to.bytes()) {
-            add(LocalStep.truncation(from.bytes(), to.bytes()));
-        } else if (!from.isEmpty() && !from.sameAs(to)) {
+        if (!from.isEmpty() && !from.sameAs(to)) {
             add(LocalStep.copy(from, to));
         }
     }

@@ -1,0 +1,106 @@
+package io.rondo.collective;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rondo.collective.schedule.Kind;
+import io.rondo.protocol.TestCluster;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Every algorithm of the catalogue against the serial oracle, with messages delivered in a random order. */
+@Timeout(120)
+class AlgorithmsTest {
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8, 9, 16, 33})
+    void everyAlgorithmForOneNodeMatchesTheOracle(int ranks) {
+        for (int position = 0; position < Trials.positions(); position++) {
+            runForced(TestCluster.of(ranks), ranks, position, name -> !name.equals("two_level"));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {3, 4, 5, 6, 7, 8, 9, 16, 33})
+    void twoLevelAlgorithmsMatchTheOracleWhereverRanksArePlaced(int ranks) {
+        Random random = new Random(ranks);
+        int[] nodes = IntStream.range(0, ranks)
+                .map(rank -> rank < 2 ? rank : random.nextInt(Math.min(4, ranks - 1)))
+                .toArray();
+        TestCluster cluster = Trials.withSmallPieces(TestCluster.of(ranks).seed(ranks).nodes(nodes), ranks);
+        Participant.onAll(cluster, self -> {
+            for (Kind kind : List.of(Kind.BARRIER, Kind.BCAST, Kind.REDUCE, Kind.ALLREDUCE)) {
+                exercise(self, kind, "two_level");
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3, 5})
+    void longVectorsMatchTheOracleWithDefaultSizesOverRealRings(int ranks) {
+        for (int position = 0; position < Trials.positions(); position++) {
+            TestCluster cluster = TestCluster.of(ranks);
+            Set<Kind> kinds = Trials.force(cluster, position).keySet();
+            long seed = 100L * ranks + 10L * position;
+            Participant.onAll(cluster, self -> {
+                for (Kind kind : kinds) {
+                    int longest = kind == Kind.BCAST || kind == Kind.REDUCE || kind == Kind.ALLREDUCE ? 300_007 : 30_011;
+                    Trials.run(self, Trial.Group.world(self, Trial.Group.HOST), kind, seed, 1024, 1025, longest);
+                }
+            });
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, 1", "3, 1", "5, 2", "9, 4"})
+    void collectivesBetweenTwoGroupsMatchTheOracle(int ranks, int firstGroupSize) {
+        Participant.onAll(Trials.withSmallPieces(TestCluster.of(ranks).seed(ranks), ranks), self -> {
+            IntPredicate inFirst = rank -> rank % 2 == 1 && rank < 2 * firstGroupSize;
+            Map<Boolean, List<Integer>> groups = IntStream.range(0, ranks)
+                    .boxed()
+                    .collect(Collectors.partitioningBy(rank -> inFirst.test(rank) == inFirst.test(self.rank())));
+            List<Integer> own = groups.getOrDefault(true, List.of());
+            List<Integer> remote = groups.getOrDefault(false, List.of());
+            int rank = own.indexOf(self.rank());
+            Team team = self.collectives()
+                    .team(self.newContext(rank, array(remote)), self.newContext(rank, array(own)));
+            Trial.Group group = new Trial.Group(team, rank, own, remote, Trial.Group.HOST);
+            for (Kind kind : EnumSet.range(Kind.BARRIER, Kind.REDUCE_SCATTER)) {
+                Trials.run(self, group, kind, 10L * kind.label().length(), 0, 1, 1, 2, 7, 7, 33, 251);
+            }
+        });
+    }
+
+    private static void runForced(TestCluster cluster, int ranks, int position, Predicate<String> wanted) {
+        Map<Kind, String> forced = Trials.force(Trials.withSmallPieces(cluster.seed(ranks + position), ranks), position);
+        forced.values().removeIf(wanted.negate());
+        if (!forced.isEmpty()) {
+            Participant.onAll(cluster, self -> forced.forEach((kind, name) -> exercise(self, kind, name)));
+        }
+    }
+
+    private static void exercise(Participant self, Kind kind, String algorithm) {
+        Trial.Group world = Trial.Group.world(self, Trial.Group.HOST);
+        long seed = 1000L * self.size() + 20L * algorithm.length();
+        Trials.run(self, world, kind, seed, 0, 1, 3, self.size() + 1, 1, 131);
+        if (self.size() < 10) {
+            Trials.run(self, world, kind, seed + 10, 2, 2, 5, 17, self.size(), 26, 27, 331);
+        }
+        if (self.size() > 1) {
+            assertThat(self.callsOf(kind.label() + " " + algorithm)).as("%s %s", kind, algorithm).isPositive();
+        }
+    }
+
+    private static int[] array(List<Integer> ranks) {
+        return ranks.stream().mapToInt(rank -> rank).toArray();
+    }
+}

@@ -1,0 +1,208 @@
+package io.rondo.collective;
+
+import static io.rondo.collective.Participant.INT_SUM;
+import static io.rondo.collective.Participant.ints;
+import static io.rondo.collective.Participant.onAll;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
+import io.rondo.collective.reduce.NumberType;
+import io.rondo.collective.reduce.Operator;
+import io.rondo.collective.reduce.PredefinedReduction;
+import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.selection.Catalogue;
+import io.rondo.datatype.Dense;
+import io.rondo.datatype.Payload;
+import io.rondo.memory.Memory;
+import io.rondo.progress.Operation;
+import io.rondo.protocol.Messenger;
+import io.rondo.protocol.SendMode;
+import io.rondo.protocol.TestCluster;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What the collectives promise beyond the right result of a single call. */
+@Timeout(60)
+class BehaviourTest {
+    private static final int MIB = 1 << 20;
+
+    @Test
+    void ringAllreduceReceivesTheLeastPossible() {
+        onAll(TestCluster.of(4).setting("RONDO_COLL_ALLREDUCE", "ring"), self -> {
+            self.await(self.world().allReduce(ints(new int[MIB]), ints(new int[MIB]), INT_SUM));
+
+            assertThat(self.messenger().traffic().bytesReceived()).isEqualTo(6 * MIB);
+        });
+    }
+
+    @Test
+    void floatingPointAllreduceGivesTheSameBitsOnEveryRankAndRun() {
+        for (String algorithm : Catalogue.names(Kind.ALLREDUCE)) {
+            Set<List<Double>> results = Collections.synchronizedSet(new HashSet<>());
+            for (int seed = 0; seed < 2; seed++) {
+                TestCluster cluster = TestCluster.of(7).seed(seed).setting("RONDO_COLL_ALLREDUCE", algorithm);
+                if (algorithm.equals("two_level")) {
+                    cluster.nodes(0, 1, 1, 0, 2, 1, 0);
+                }
+                onAll(cluster, self -> results.add(sumOfRandomDoubles(self)));
+            }
+            assertThat(results).as(algorithm).hasSize(1);
+        }
+    }
+
+    @Test
+    void differentCollectivesInFlightTogetherKeepApart() {
+        onAll(TestCluster.of(6).seed(3).nodes(0, 1, 0, 0, 1, 2), BehaviourTest::overlapEverything);
+        onAll(TestCluster.of(5).seed(4), BehaviourTest::overlapEverything);
+    }
+
+    @Test
+    void aWildcardReceiveDoesNotSeeTheMessagesOfACollective() {
+        onAll(TestCluster.of(3).seed(1).nodes(0, 1, 2), self -> {
+            Messenger messenger = self.messenger();
+            int[] received = new int[1];
+            Operation receive = messenger.receive(messenger.world(), Messenger.ANY, Messenger.ANY, ints(received));
+
+            Trials.run(self, Trial.Group.world(self, Trial.Group.HOST), Kind.ALLREDUCE, 1, 1, 1);
+            self.await(messenger.send(messenger.world(), self.rank(), 0, ints(42), SendMode.STANDARD));
+            self.await(receive);
+
+            assertThat(received).containsExactly(42);
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"dissemination", "shared", "two_level"})
+    void nobodyLeavesABarrierBeforeTheLastRankEnters(String algorithm) {
+        TestCluster cluster = TestCluster.of(5).seed(2).setting("RONDO_COLL_BARRIER", algorithm);
+        AtomicInteger entered = new AtomicInteger();
+        onAll(algorithm.equals("two_level") ? cluster.nodes(0, 1, 0, 1, 2) : cluster, self -> {
+            for (int round = 1; round <= 200; round++) {
+                entered.incrementAndGet();
+                self.await(self.world().barrier());
+                assertThat(entered.get()).isGreaterThanOrEqualTo(round * self.size());
+            }
+        });
+    }
+
+    @Test
+    void oneArrayMayBeBothBuffers() {
+        onAll(TestCluster.of(3).seed(5).nodes(0, 1, 2), self -> {
+            int rank = self.rank();
+            int[] swapped = {10 * rank, 10 * rank + 1, 10 * rank + 2};
+            int[] gathered = {rank, 0, 0};
+            int[] shifted = {1, 2, 3};
+            Payload later = new Payload().set(Memory.of(shifted), Integer.BYTES, Ints.DENSE, 2);
+
+            self.await(self.world().allToAll(first(1, swapped), first(1, swapped)));
+            self.await(self.world().allGather(first(1, gathered), first(1, gathered)));
+            self.await(self.world().allReduce(first(2, shifted), later, INT_SUM));
+
+            assertThat(swapped).containsExactly(rank, 10 + rank, 20 + rank);
+            assertThat(gathered).containsExactly(0, 1, 2);
+            assertThat(shifted).containsExactly(1, 3, 6);
+        });
+    }
+
+    @Test
+    void displacementsReachPastTwoGibibytes() {
+        onAll(TestCluster.of(2), self -> {
+            int far = 700_000_000;
+            // Only the two pages that are touched take room.
+            Memory huge = Memory.allocate((far + 1L) * Integer.BYTES);
+            Payload all = new Payload().set(huge, 0, Ints.DENSE, 0);
+
+            self.await(self.world().allGatherv(ints(7 + self.rank()), all, new int[] {1, 1}, new int[] {far, 0}));
+
+            assertThat(huge.getInt((long) far * Integer.BYTES)).isEqualTo(7);
+            assertThat(huge.getInt(0)).isEqualTo(8);
+            huge.free();
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3})
+    void aPeriodicGridTellsItsLowerNeighbourFromItsUpperOneEvenIfTheyAreOneRank(int ranks) {
+        onAll(TestCluster.of(ranks).seed(6), self -> {
+            int rank = self.rank();
+            int lower = (rank + ranks - 1) % ranks;
+            int upper = (rank + 1) % ranks;
+            Neighbors grid = Neighbors.ofGrid(new int[] {lower, upper, Team.PROC_NULL, Team.PROC_NULL});
+            int[] received = {-1, -1, -1, -1};
+
+            self.await(self.world().neighborAllToAll(grid, first(1, 10 * rank, 10 * rank + 1, 0, 0), first(1, received)));
+
+            assertThat(received).containsExactly(10 * lower + 1, 10 * upper, -1, -1);
+        });
+    }
+
+    @Test
+    void aGraphDeliversInTheOrderOfItsEdges() {
+        onAll(TestCluster.of(3).seed(7), self -> {
+            int[] none = {};
+            boolean hub = self.rank() == 0;
+            Neighbors graph = hub ? Neighbors.ofGraph(new int[] {2, 1}, none) : Neighbors.ofGraph(none, new int[] {0});
+            int[] received = {-1, -1, -1, -1};
+            Payload own = first(self.rank(), self.rank(), self.rank());
+
+            self.await(self.world().neighborAllGatherv(graph, own, ints(received), new int[] {2, 1}, new int[] {2, 0}));
+
+            assertThat(received).isEqualTo(hub ? new int[] {1, -1, 2, 2} : new int[] {-1, -1, -1, -1});
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"shared_flat", "recursive_doubling"})
+    void aRepeatedAllreduceAllocatesNothing(String algorithm) {
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        onAll(TestCluster.of(2).setting("RONDO_COLL_ALLREDUCE", algorithm), self -> {
+            Payload send = ints(1, 2);
+            Payload receive = ints(0, 0);
+            long least = Long.MAX_VALUE;
+            for (int batch = 0; batch < 10; batch++) {
+                long before = threads.getCurrentThreadAllocatedBytes();
+                for (int call = 0; call < 200; call++) {
+                    self.await(self.world().allReduce(send, receive, INT_SUM));
+                }
+                least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
+            }
+            assertThat(least).isZero();
+        });
+    }
+
+    private static void overlapEverything(Participant self) {
+        Trial.Group world = Trial.Group.world(self, Trial.Group.HOST);
+        List<Kind> kinds = Catalogue.kinds();
+        List<Trial> trials = new ArrayList<>();
+        for (int seed = 0; seed < 6 * kinds.size(); seed++) {
+            trials.add(new Trial(self, world, kinds.get(seed % kinds.size()), seed % 4 == 0 ? 3000 : 2, seed));
+        }
+        Collections.shuffle(trials, new Random(self.rank()));
+        trials.forEach(Trial::finish);
+    }
+
+    private static List<Double> sumOfRandomDoubles(Participant self) {
+        double[] values = new Random(self.rank())
+                .doubles(999)
+                .map(value -> Math.tan(3 * value))
+                .toArray();
+        Payload vector = new Payload().set(Memory.of(values), 0, new Dense(Double.BYTES), values.length);
+        self.await(self.world().allReduce(null, vector, new PredefinedReduction(Operator.SUM, NumberType.DOUBLE)));
+        return Arrays.stream(values).boxed().toList();
+    }
+
+    private static Payload first(int count, int... values) {
+        return ints(values).describe(0, Ints.DENSE, count);
+    }
+}

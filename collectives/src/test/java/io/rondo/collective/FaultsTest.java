@@ -1,0 +1,130 @@
+package io.rondo.collective;
+
+import static io.rondo.collective.Participant.INT_SUM;
+import static io.rondo.collective.Participant.ints;
+import static io.rondo.collective.Participant.onAll;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rondo.collective.reduce.NumberType;
+import io.rondo.collective.reduce.Operator;
+import io.rondo.collective.reduce.PredefinedReduction;
+import io.rondo.collective.reduce.Reduction;
+import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.selection.Catalogue;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.progress.Operation;
+import io.rondo.protocol.TestCluster;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Faulty calls are reported to the caller, and leave no rank hanging. */
+@Timeout(60)
+class FaultsTest {
+    @Test
+    void whatAUsersOperationThrowsReachesItsCallerAndTheOthersGoOn() {
+        for (String algorithm : List.of("recursive_doubling", "shared_flat", "ring")) {
+            onAll(TestCluster.of(4).seed(1).setting("RONDO_COLL_ALLREDUCE", algorithm), self -> {
+                Reduction divide = new IntReduction((left, right) -> left / self.rank(), true, Ints.DENSE);
+                Operation call = self.world().allReduce(null, ints(1, 2, 3, 4), divide);
+                if (self.rank() == 0) {
+                    assertThatThrownBy(() -> self.await(call)).hasCauseInstanceOf(ArithmeticException.class);
+                } else {
+                    self.await(call);
+                }
+                Trials.run(self, Trial.Group.world(self, Trial.Group.HOST), Kind.ALLREDUCE, 0, 4);
+            });
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"shared", "binomial"})
+    void aBroadcastThatDoesNotFitIsTruncated(String algorithm) {
+        onAll(TestCluster.of(2).seed(1).setting("RONDO_COLL_BCAST", algorithm), self -> {
+            if (self.rank() == 0) {
+                self.await(self.world().bcast(ints(new int[100]), 0));
+            } else {
+                assertFails(self, self.world().bcast(ints(0), 0), ErrorClass.TRUNCATE, "400 bytes");
+            }
+            self.await(self.world().barrier());
+        });
+    }
+
+    @Test
+    void checkingNamesBothRanksAndBothCalls() {
+        onAll(TestCluster.of(3).seed(1).setting("RONDO_CHECK", "1"), self -> {
+            Team world = self.world();
+            boolean odd = self.rank() == 2;
+            Reduction max = new PredefinedReduction(Operator.MAX, NumberType.INT32);
+
+            assertFails(
+                    self,
+                    odd ? world.barrier() : world.bcast(ints(1), 0),
+                    ErrorClass.NOT_SAME,
+                    "rank 0 called bcast of 4 bytes with root 0, but rank 2 called barrier");
+            assertFails(self, world.bcast(ints(1), odd ? 1 : 0), ErrorClass.NOT_SAME, "4 bytes with root 1");
+            assertFails(self, world.bcast(odd ? ints() : ints(1), 0), ErrorClass.NOT_SAME, "bcast of 0 bytes");
+            assertFails(self, world.allReduce(null, ints(1), odd ? max : INT_SUM), ErrorClass.NOT_SAME, "by MAX");
+        });
+    }
+
+    @Test
+    void checkingAcceptsRightCalls() {
+        onAll(TestCluster.of(4).seed(2).setting("RONDO_CHECK", "1"), self -> {
+            for (Kind kind : Catalogue.kinds()) {
+                Trials.run(self, Trial.Group.world(self, Trial.Group.HOST), kind, 0, 0, 1, 5, 5, 2000);
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"shared, 'ranks 1, 2 to arrive'", "dissemination, rank 2 to send"})
+    void aStalledCollectiveNamesItsAlgorithmAndWhoIsMissing(String algorithm, String missing) {
+        onAll(TestCluster.of(3).setting("RONDO_COLL_BARRIER", algorithm), self -> {
+            Team other = self.collectives().team(self.duplicateOfWorld());
+            self.await(self.world().barrier());
+            if (self.rank() == 0) {
+                Operation stalled = self.world().barrier();
+                assertThat(stalled.describe()).contains("algorithm barrier " + algorithm, "waiting for " + missing);
+                self.await(other.barrier());
+                self.await(stalled);
+            } else {
+                self.await(other.barrier());
+                self.await(self.world().barrier());
+            }
+        });
+    }
+
+    @Test
+    void ranksWithDifferentSettingsRefuseToStart() {
+        TestCluster.of(3).setting(2, "RONDO_COLL_BCAST", "chain").run((site, messenger) -> assertThatThrownBy(
+                        () -> new Collectives(site, messenger))
+                .hasMessage(
+                        "RONDO_COLL_BCAST must be the same on all ranks, but is \"auto\" on rank 0 and \"chain\" on rank 2"));
+    }
+
+    @Test
+    void oneValueSpeltInTwoWaysIsNoDifference() {
+        TestCluster cluster = TestCluster.of(2)
+                .setting(0, "RONDO_COLL_SEGMENT", "1024KiB")
+                .setting(0, "RONDO_COLL_BCAST", "CHAIN if bytes <= 1k")
+                .setting(1, "RONDO_COLL_BCAST", "chain if bytes<1025");
+        onAll(cluster, self -> {
+            self.await(self.world().bcast(ints(1), 0));
+
+            assertThat(self.callsOf("bcast chain")).isOne();
+        });
+    }
+
+    private static void assertFails(Participant self, Operation call, ErrorClass errorClass, String text) {
+        assertThatThrownBy(() -> self.await(call))
+                .hasMessageContaining(text)
+                .isInstanceOfSatisfying(
+                        RondoException.class, error -> assertThat(error.errorClass()).isEqualTo(errorClass));
+    }
+}
