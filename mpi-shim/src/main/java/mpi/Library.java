@@ -1,17 +1,73 @@
 package mpi;
 
 import io.rondo.diagnostics.RondoException;
+import io.rondo.runtime.Rank;
+import org.jspecify.annotations.Nullable;
 
 /** The state of the library in this process. */
 final class Library {
+    /** Not volatile, since every call reads it: a program must order its other threads after Init in any case. */
+    private static @Nullable Session session;
+
+    private static volatile boolean initialized;
+    private static volatile boolean finalized;
+
     private Library() {}
 
+    static synchronized void start(int threadLevel) {
+        if (initialized) {
+            throw new MPIException(finalized ? "MPI is finalized." : "MPI is already initialized.");
+        }
+        Session started = new Session(Rank.start(threadLevel == MPI.THREAD_MULTIPLE), threadLevel);
+        started.openPredefined();
+        session = started;
+        initialized = true;
+    }
+
+    static void finish() {
+        try {
+            session().rank.finish();
+        } catch (RondoException e) {
+            throw raise("Finalize", e);
+        }
+        session = null;
+        finalized = true;
+    }
+
+    static boolean isInitialized() {
+        return initialized;
+    }
+
+    static boolean isFinalized() {
+        return finalized;
+    }
+
+    static boolean isRunning() {
+        return session != null;
+    }
+
     /** Throws unless the library is between {@code Init} and {@code Finalize}. */
-    static void check() {}
+    static void check() {
+        session();
+    }
+
+    static Session session() {
+        Session current = session;
+        if (current == null) {
+            throw new MPIException(finalized ? "MPI is finalized." : "MPI is not initialized.");
+        }
+        return current;
+    }
+
+    /** Begins a call that uses the layers below. It must end with {@link Session#exit}. */
+    static Session enter() {
+        Session current = session();
+        current.progress.enter();
+        return current;
+    }
 
     /** Gives a failure that belongs to no communicator to COMM_WORLD's handler; the caller throws what comes back. */
     static MPIException raise(String call, RondoException failure) {
-        String message = "MPI_ERR_" + failure.errorClass() + ": " + call + ": " + failure.getMessage();
-        return new MPIException(failure.errorClass().code(), message, failure.getCause());
+        return MPI.COMM_WORLD.errhandler().handle(call, failure);
     }
 }

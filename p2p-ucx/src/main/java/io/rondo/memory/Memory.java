@@ -140,6 +140,11 @@ public final class Memory {
         return start == other.start && array() == other.array();
     }
 
+    /** Whether a range of this span shares a byte with a range of another. */
+    public boolean overlaps(long from, long to, Memory other, long otherFrom, long otherTo) {
+        return array() == other.array() && start + from < other.start + otherTo && other.start + otherFrom < start + to;
+    }
+
     public int getInt(long offset) {
         long address = addressAt(offset, Integer.BYTES);
         return Window.around(address).bytes.getInt(Window.index(address));

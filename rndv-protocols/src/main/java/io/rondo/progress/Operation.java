@@ -29,6 +29,15 @@ public abstract class Operation {
         }
     }
 
+    /** {@link #release} for an operation that is done, which then throws its failure if it has one. */
+    public final void releaseOrThrow() {
+        RondoException failure = error;
+        release();
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
     /** Ends the operation as cancelled if it has had no effect yet; otherwise it goes on as usual. */
     public void cancel() {}
 

@@ -1,0 +1,161 @@
+package io.rondo.comm;
+
+import io.rondo.collective.Collectives;
+import io.rondo.collective.Neighbors;
+import io.rondo.collective.Team;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.protocol.Context;
+import io.rondo.protocol.Messenger;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A communicator as one rank sees it: its members, its contexts and its topology. What describes it never changes; the
+ * rest is used only under the progress engine's lock.
+ */
+public final class Communicator {
+    /** For creation among some members. An intercommunicator has none, and lends the plane to its local collectives. */
+    private static final int GROUP_PLANE = 2;
+
+    private static final int LEADER_PLANE = 3;
+
+    private final Messenger messenger;
+    private final Collectives collectives;
+    private final Side local;
+    private final Side remote;
+    private final Context context;
+    private final @Nullable Topology topology;
+
+    /** For an intercommunicator, a hidden intracommunicator of both groups, on which it is duplicated and merged. */
+    private final @Nullable Communicator whole;
+
+    private @Nullable Team team;
+    private @Nullable Neighbors neighbors;
+
+    private Communicator(
+            Messenger messenger,
+            Collectives collectives,
+            Side local,
+            Side remote,
+            @Nullable Topology topology,
+            @Nullable Communicator whole) {
+        this.messenger = messenger;
+        this.collectives = collectives;
+        this.local = local;
+        this.remote = remote;
+        this.topology = topology;
+        this.whole = whole;
+        context = contextTo(remote);
+    }
+
+    /** The communicator of one of the messenger's own contexts. */
+    public static Communicator predefined(Messenger messenger, Collectives collectives, Context context) {
+        int[] worldRanks = IntStream.range(0, context.size()).map(context::peer).toArray();
+        int[] ids = IntStream.range(0, context.size()).map(context::idAt).toArray();
+        Side all = new Side(new Members(worldRanks), ids);
+        return new Communicator(messenger, collectives, all, all, null, null);
+    }
+
+    /** The space of the program's own messages. */
+    public Context context() {
+        return context;
+    }
+
+    public int rank() {
+        return context.rank();
+    }
+
+    public Members local() {
+        return local.members();
+    }
+
+    /** Those whom ranks in calls refer to: the other group of an intercommunicator, and otherwise our own. */
+    public Members remote() {
+        return remote.members();
+    }
+
+    public boolean isInter() {
+        return whole != null;
+    }
+
+    public @Nullable Topology topology() {
+        return topology;
+    }
+
+    public Team team() {
+        if (team == null) {
+            // A team works one plane above the contexts that it is given.
+            team = isInter()
+                    ? collectives.team(context, contextTo(local).plane(GROUP_PLANE - 1))
+                    : collectives.team(context);
+        }
+        return team;
+    }
+
+    /** This rank's neighbours in the topology, which there must be. */
+    public Neighbors neighbors() {
+        if (topology == null) {
+            throw ErrorClass.TOPOLOGY.error("the communicator has no topology");
+        }
+        if (neighbors == null) {
+            neighbors = topology instanceof Grid
+                    ? Neighbors.ofGrid(topology.sources(rank()))
+                    : Neighbors.ofGraph(topology.sources(rank()), topology.destinations(rank()));
+        }
+        return neighbors;
+    }
+
+    public Likeness compare(Communicator other) {
+        if (equals(other)) {
+            return Likeness.IDENTICAL;
+        }
+        return local().compare(other.local())
+                .atBest(remote().compare(other.remote()))
+                .atBest(Likeness.CONGRUENT);
+    }
+
+    /** Gives the contexts up. Pending operations still finish, since their ids are the last to be used again. */
+    public void free() {
+        if (whole != null) {
+            whole.free();
+        }
+        Runnable freeId = () -> messenger.freeContextId(context.id());
+        if (team == null) {
+            freeId.run();
+        } else {
+            team.free(freeId);
+        }
+    }
+
+    /** Another intracommunicator of this rank. */
+    Communicator newIntra(Side members, @Nullable Topology arrangement) {
+        return new Communicator(messenger, collectives, members, members, arrangement, null);
+    }
+
+    /** Another intercommunicator of this rank. */
+    Communicator newInter(Side ours, Side theirs, Side both) {
+        return new Communicator(messenger, collectives, ours, theirs, null, newIntra(both, null));
+    }
+
+    /** An intracommunicator of everyone who takes part in this one. */
+    Communicator whole() {
+        return whole == null ? this : whole;
+    }
+
+    Messenger messenger() {
+        return messenger;
+    }
+
+    Context groupContext() {
+        return context.plane(GROUP_PLANE);
+    }
+
+    Context leaderContext() {
+        return context.plane(LEADER_PLANE);
+    }
+
+    private Context contextTo(Side targets) {
+        int rank = local().rankOf(messenger.roster().rank());
+        return new Context(local.ids()[rank], rank, targets.members().worldRanks(), targets.ids());
+    }
+}

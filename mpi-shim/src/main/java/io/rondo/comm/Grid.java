@@ -1,0 +1,123 @@
+package io.rondo.comm;
+
+import io.rondo.diagnostics.ErrorClass;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/** A Cartesian topology. Ranks run through it in row-major order. */
+public final class Grid implements Topology {
+    private final int[] lengths;
+    private final boolean[] periodic;
+    private final int size;
+
+    /** Describes a grid that must fit into {@code available} ranks. */
+    public Grid(int[] lengths, boolean[] periodic, int available) {
+        if (periodic.length < lengths.length) {
+            throw ErrorClass.ARG.error("%d dimensions have only %d periods", lengths.length, periodic.length);
+        }
+        this.lengths = lengths.clone();
+        this.periodic = Arrays.copyOf(periodic, lengths.length);
+        long cells = 1;
+        for (int length : lengths) {
+            if (length <= 0) {
+                throw ErrorClass.DIMS.error("the dimensions %s are not all positive", Arrays.toString(lengths));
+            }
+            cells *= length;
+            if (cells > available) {
+                throw ErrorClass.ARG.error(
+                        "a grid of %s needs more than %d ranks", Arrays.toString(lengths), available);
+            }
+        }
+        size = (int) cells;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public int dimensions() {
+        return lengths.length;
+    }
+
+    public int length(int dimension) {
+        return lengths[dimension];
+    }
+
+    public boolean isPeriodic(int dimension) {
+        return periodic[dimension];
+    }
+
+    public int[] coordinatesOf(int rank) {
+        if (rank < 0 || rank >= size) {
+            throw ErrorClass.RANK.error("there is no rank %d in a grid of %d", rank, size);
+        }
+        int[] coordinates = new int[dimensions()];
+        int rest = rank;
+        for (int d = dimensions() - 1; d >= 0; d--) {
+            coordinates[d] = rest % lengths[d];
+            rest /= lengths[d];
+        }
+        return coordinates;
+    }
+
+    /** The rank at a place. Periodic coordinates wrap around. */
+    public int rankAt(int[] coordinates) {
+        if (coordinates.length < dimensions()) {
+            throw ErrorClass.ARG.error("%d dimensions have only %d coordinates", dimensions(), coordinates.length);
+        }
+        int rank = 0;
+        for (int d = 0; d < dimensions(); d++) {
+            if (isOutside(d, coordinates[d])) {
+                throw ErrorClass.ARG.error(
+                        "coordinate %d lies outside dimension %d, of length %d", coordinates[d], d, lengths[d]);
+            }
+            rank = rank * lengths[d] + Math.floorMod(coordinates[d], lengths[d]);
+        }
+        return rank;
+    }
+
+    /** The rank some steps away from another along one dimension, or {@link #NOBODY}. */
+    public int shifted(int rank, int dimension, long steps) {
+        if (dimension < 0 || dimension >= dimensions()) {
+            throw ErrorClass.DIMS.error("there is no direction %d in %d dimensions", dimension, dimensions());
+        }
+        int[] coordinates = coordinatesOf(rank);
+        long moved = coordinates[dimension] + steps;
+        if (isOutside(dimension, moved)) {
+            return NOBODY;
+        }
+        coordinates[dimension] = Math.floorMod(moved, lengths[dimension]);
+        return rankAt(coordinates);
+    }
+
+    @Override
+    public int[] sources(int rank) {
+        return IntStream.range(0, 2 * dimensions())
+                .map(side -> shifted(rank, side / 2, side % 2 == 0 ? -1 : 1))
+                .toArray();
+    }
+
+    /** The grid that is left when only some dimensions are kept. */
+    Grid keep(boolean[] kept) {
+        if (kept.length < dimensions()) {
+            throw ErrorClass.ARG.error("%d dimensions have only %d flags", dimensions(), kept.length);
+        }
+        int[] remaining = IntStream.range(0, dimensions()).filter(d -> kept[d]).toArray();
+        boolean[] periods = new boolean[remaining.length];
+        for (int d = 0; d < remaining.length; d++) {
+            periods[d] = periodic[remaining[d]];
+        }
+        return new Grid(Members.pick(lengths, remaining), periods, size);
+    }
+
+    /** The lowest rank that differs from this one only in the kept dimensions. */
+    int cornerOf(int rank, boolean[] kept) {
+        int[] coordinates = coordinatesOf(rank);
+        Arrays.setAll(coordinates, d -> kept[d] ? 0 : coordinates[d]);
+        return rankAt(coordinates);
+    }
+
+    private boolean isOutside(int dimension, long coordinate) {
+        return !periodic[dimension] && (coordinate < 0 || coordinate >= lengths[dimension]);
+    }
+}

@@ -1,0 +1,34 @@
+package mpi;
+
+import io.rondo.comm.Grid;
+
+/** The shape of a grid and the caller's place in it; see {@link CartComm#getTopo}. */
+public final class CartParms {
+    private final Grid grid;
+    private final int[] coordinates;
+
+    CartParms(Grid grid, int rank) {
+        this.grid = grid;
+        coordinates = grid.coordinatesOf(rank);
+    }
+
+    /** The number of dimensions. */
+    public int getDimCount() {
+        return grid.dimensions();
+    }
+
+    /** The length of dimension {@code i}. */
+    public int getDim(int i) {
+        return grid.length(i);
+    }
+
+    /** Whether dimension {@code i} wraps around. */
+    public boolean getPeriod(int i) {
+        return grid.isPeriodic(i);
+    }
+
+    /** The caller's coordinate in dimension {@code i}. */
+    public int getCoord(int i) {
+        return coordinates[i];
+    }
+}

@@ -1,0 +1,1583 @@
+package mpi;
+
+import io.rondo.comm.Bridge;
+import io.rondo.comm.Communicator;
+import io.rondo.comm.Duplication;
+import io.rondo.comm.Graph;
+import io.rondo.comm.Grid;
+import io.rondo.comm.Topology;
+import io.rondo.datatype.Payload;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.progress.Operation;
+import io.rondo.protocol.Context;
+import io.rondo.protocol.SendMode;
+import java.nio.Buffer;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A communicator: a set of ranks, and a space in which their messages match only each other.
+ *
+ * <p><b>Buffers.</b> Every call, blocking or not, takes a primitive array, a heap or direct {@link Buffer}, a JCuda
+ * device pointer, or null with a count of 0. Data starts at index 0 whatever a buffer's position and limit;
+ * {@link MPI#slice(int[], int) MPI.slice} moves the start. A count is a number of elements of the datatype.
+ *
+ * <p><b>Collectives.</b> All ranks must call them in the same order. Arguments that only the root uses may be null
+ * elsewhere. The forms with one buffer work in place. On an {@link Intercomm} data goes from one group to the other: the
+ * root passes {@link MPI#ROOT}, the rest of its group {@link MPI#PROC_NULL}, and the other group the root's rank.
+ *
+ * <p><b>Errors</b> end the job, unless {@link #setErrhandler} says otherwise.
+ */
+public class Comm implements Freeable, Cloneable, AutoCloseable {
+    /** For {@link Intracomm#splitType}: the ranks that can share memory. */
+    public static final int TYPE_SHARED = 0;
+
+    private @Nullable Communicator communicator;
+    private volatile Errhandler errhandler = MPI.ERRORS_ARE_FATAL;
+    private volatile String name = "";
+    private Attributes attributes = new Attributes(Attributes.Holder.COMMUNICATOR);
+    private volatile Map<String, String> hints = Map.of();
+    private @Nullable Request creation;
+
+    /** A null communicator. */
+    Comm() {}
+
+    /** The caller's rank; on an intercommunicator, within its own group. */
+    public final int getRank() throws MPIException {
+        return valid("getRank").rank();
+    }
+
+    /** The number of ranks; on an intercommunicator, of the caller's own group. */
+    public final int getSize() throws MPIException {
+        return valid("getSize").local().size();
+    }
+
+    /** The members; on an intercommunicator, the caller's own group. */
+    public final Group getGroup() throws MPIException {
+        return new Group(valid("getGroup").local());
+    }
+
+    /** Whether this is an intercommunicator. */
+    public final boolean isInter() throws MPIException {
+        return valid("isInter").isInter();
+    }
+
+    /** Whether this is a null communicator: it has been freed, or the call that made it left the caller out. */
+    public final boolean isNull() {
+        return communicator == null && (creation == null || !creation.isPending());
+    }
+
+    /** Returns {@link MPI#CART}, {@link MPI#GRAPH}, {@link MPI#DIST_GRAPH}, or {@link MPI#UNDEFINED} for none. */
+    public final int getTopology() throws MPIException {
+        Topology topology = valid("getTopology").topology();
+        if (topology == null) {
+            return MPI.UNDEFINED;
+        }
+        return topology instanceof Grid ? MPI.CART : topology instanceof Graph ? MPI.GRAPH : MPI.DIST_GRAPH;
+    }
+
+    /**
+     * Returns {@link MPI#IDENT} for the same communicator, {@link MPI#CONGRUENT} for the same members in the same order,
+     * {@link MPI#SIMILAR} for another order, or else {@link MPI#UNEQUAL}.
+     */
+    public static int compare(Comm comm1, Comm comm2) throws MPIException {
+        return comm1.valid("compare").compare(comm2.valid("compare")).ordinal();
+    }
+
+    /** A communicator with the same members, topology, attributes and hints, whose messages are separate. */
+    public Comm dup() throws MPIException {
+        return duplicate(new Comm(), "dup", null, Ending.WAIT);
+    }
+
+    /** {@link #dup} with other hints. */
+    public Comm dupWithInfo(Info info) throws MPIException {
+        return duplicate(new Comm(), "dupWithInfo", Objects.requireNonNull(info), Ending.WAIT);
+    }
+
+    /** Starts a {@link #dup}. The result can be used once its {@link #getRequest} has been completed. */
+    public Comm iDup() throws MPIException {
+        return duplicate(new Comm(), "iDup", null, Ending.REQUEST);
+    }
+
+    /** The same as {@link #dup}. */
+    @Override
+    public Comm clone() {
+        return dup();
+    }
+
+    /** The request of the {@link #iDup} that made this communicator; otherwise null. */
+    public final @Nullable Request getRequest() {
+        return creation;
+    }
+
+    /**
+     * Joins two separate groups in an intercommunicator. It is called on a communicator that holds both leaders, which
+     * matters only to them.
+     *
+     * @param localComm the caller's group, all of which must make the call
+     * @param localLeader the leader's rank in {@code localComm}
+     * @param remoteLeader the other leader's rank in this communicator
+     * @param tag tells apart calls that the same leaders make at the same time
+     */
+    public final Intercomm createIntercomm(Comm localComm, int localLeader, int remoteLeader, int tag)
+            throws MPIException {
+        return localComm.derive(
+                new Intercomm(),
+                "createIntercomm",
+                local -> Bridge.join(local, localLeader, this::communicator, remoteLeader, tag));
+    }
+
+    /** Makes the communicator null. Operations that are under way on it still finish. */
+    @Override
+    public final void free() throws MPIException {
+        run("free", session -> {
+            checkNotPredefined();
+            communicator().free();
+            communicator = null;
+        });
+    }
+
+    /** Frees the communicator unless it is null. */
+    @Override
+    public final void close() throws MPIException {
+        if (!isNull()) {
+            free();
+        }
+    }
+
+    /** Waits for all ranks to get here, and frees the communicator. */
+    public final void disconnect() throws MPIException {
+        run("disconnect", session -> checkNotPredefined());
+        ExchangeCalls.barrier(this, "disconnect", Ending.WAIT);
+        free();
+    }
+
+    /** Ends the whole job, with this exit status. */
+    public final void abort(int errorCode) throws MPIException {
+        Library.session().rank.abort(errorCode, "abort(" + errorCode + ") was called on " + label());
+    }
+
+    /** Chooses what happens when a call fails. Communicators made from this one inherit the choice. */
+    public final void setErrhandler(Errhandler handler) throws MPIException {
+        valid("setErrhandler");
+        errhandler = Objects.requireNonNull(handler, "the error handler is null");
+    }
+
+    /** The error handler in force. */
+    public final Errhandler getErrhandler() throws MPIException {
+        valid("getErrhandler");
+        return errhandler;
+    }
+
+    /** Gives an error to the handler: ends the job if that is fatal, and otherwise returns. */
+    public void callErrhandler(int errorCode) throws MPIException {
+        valid("callErrhandler");
+        errhandler.report(errorCode, "callErrhandler(" + errorCode + ") was called on " + label());
+    }
+
+    /** Names the communicator in this process, for its error messages. A name too long is cut. */
+    public final void setName(String newName) throws MPIException {
+        valid("setName");
+        name = newName.substring(0, Math.min(newName.length(), MPI.MAX_OBJECT_NAME - 1))
+                .stripTrailing();
+    }
+
+    /** The name; empty if none was set. */
+    public final String getName() throws MPIException {
+        valid("getName");
+        return name;
+    }
+
+    /** Adds hints, or replaces those with the same keys. They are kept, but none has an effect. */
+    public final void setInfo(Info info) throws MPIException {
+        run("setInfo", session -> hints = merged(hints, info));
+    }
+
+    /** A copy of the hints. */
+    public final Info getInfo() throws MPIException {
+        valid("getInfo");
+        return Info.copyOf(hints);
+    }
+
+    /** A new key for attributes of communicators. */
+    public static int createKeyval() throws MPIException {
+        return LocalCall.get("createKeyval", () -> Attributes.createKeyval(Attributes.Holder.COMMUNICATOR));
+    }
+
+    /** Gives a key back. */
+    public static void freeKeyval(int keyval) throws MPIException {
+        LocalCall.run("freeKeyval", () -> Attributes.freeKeyval(Attributes.Holder.COMMUNICATOR, keyval));
+    }
+
+    /** Attaches a snapshot of a serializable value. {@link #dup} copies it; other ways to make a communicator do not. */
+    public final void setAttr(int keyval, @Nullable Object value) throws MPIException {
+        run("setAttr", session -> attributes.set(keyval, value));
+    }
+
+    /** A copy of the attached value, or null. Predefined keys such as {@link MPI#TAG_UB} work on every communicator. */
+    public final @Nullable Object getAttr(int keyval) throws MPIException {
+        valid("getAttr");
+        Object predefined = Library.session().predefinedAttribute(keyval);
+        return predefined != null ? predefined : call("getAttr", session -> attributes.get(keyval));
+    }
+
+    /** Removes an attribute. */
+    public final void deleteAttr(int keyval) throws MPIException {
+        run("deleteAttr", session -> attributes.delete(keyval));
+    }
+
+    /** Sends a message, and returns once the buffer may be changed. It may wait for the receiver. */
+    public final void send(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
+        PointToPoint.send(this, "send", SendMode.STANDARD, buf, count, type, dest, tag);
+    }
+
+    /** Sends a message, and returns only once the receiver has begun to receive it. */
+    public final void sSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
+        PointToPoint.send(this, "sSend", SendMode.SYNCHRONOUS, buf, count, type, dest, tag);
+    }
+
+    /** Sends a copy of a message without waiting. It needs room from {@link MPI#attachBuffer}. */
+    public final void bSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
+        PointToPoint.send(this, "bSend", SendMode.BUFFERED, buf, count, type, dest, tag);
+    }
+
+    /** Sends a message whose receive is known to be posted. Here it is the same as {@link #send}. */
+    public final void rSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
+        PointToPoint.send(this, "rSend", SendMode.STANDARD, buf, count, type, dest, tag);
+    }
+
+    /**
+     * Receives a message of at most {@code count} elements. The source may be {@link MPI#ANY_SOURCE} and the tag
+     * {@link MPI#ANY_TAG}. The rest of the buffer is left alone.
+     */
+    public final Status recv(@Nullable Object buf, int count, Datatype type, int source, int tag) throws MPIException {
+        return PointToPoint.recv(this, buf, count, type, source, tag);
+    }
+
+    /** Sends one message and receives another at the same time, so that a ring of such calls cannot deadlock. */
+    public final Status sendRecv(
+            @Nullable Object sendBuf,
+            int sendCount,
+            Datatype sendType,
+            int dest,
+            int sendTag,
+            @Nullable Object recvBuf,
+            int recvCount,
+            Datatype recvType,
+            int source,
+            int recvTag)
+            throws MPIException {
+        return PointToPoint.sendRecv(
+                this,
+                "sendRecv",
+                sendBuf,
+                sendCount,
+                sendType,
+                dest,
+                sendTag,
+                recvBuf,
+                recvCount,
+                recvType,
+                source,
+                recvTag);
+    }
+
+    /** {@link #sendRecv} with one buffer: what arrives replaces what was sent. */
+    public final Status sendRecvReplace(
+            @Nullable Object buf, int count, Datatype type, int dest, int sendTag, int source, int recvTag)
+            throws MPIException {
+        return PointToPoint.sendRecv(
+                this, "sendRecvReplace", buf, count, type, dest, sendTag, buf, count, type, source, recvTag);
+    }
+
+    /** Starts a {@link #send}. */
+    public final Request iSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
+        return PointToPoint.iSend(this, "iSend", SendMode.STANDARD, buf, count, type, dest, tag);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iSend(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
+        return iSend((Object) buf, count, type, dest, tag);
+    }
+
+    /** Starts a {@link #sSend}. */
+    public final Request isSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
+        return PointToPoint.iSend(this, "isSend", SendMode.SYNCHRONOUS, buf, count, type, dest, tag);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request isSend(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
+        return isSend((Object) buf, count, type, dest, tag);
+    }
+
+    /** Starts a {@link #bSend}. */
+    public final Request ibSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
+        return PointToPoint.iSend(this, "ibSend", SendMode.BUFFERED, buf, count, type, dest, tag);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request ibSend(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
+        return ibSend((Object) buf, count, type, dest, tag);
+    }
+
+    /** Starts a {@link #rSend}. */
+    public final Request irSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
+        return PointToPoint.iSend(this, "irSend", SendMode.STANDARD, buf, count, type, dest, tag);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request irSend(@Nullable Buffer buf, int count, Datatype type, int dest, int tag) throws MPIException {
+        return irSend((Object) buf, count, type, dest, tag);
+    }
+
+    /** Starts a {@link #recv}. */
+    public final Request iRecv(@Nullable Object buf, int count, Datatype type, int source, int tag)
+            throws MPIException {
+        return PointToPoint.iRecv(this, buf, count, type, source, tag);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iRecv(@Nullable Buffer buf, int count, Datatype type, int source, int tag)
+            throws MPIException {
+        return iRecv((Object) buf, count, type, source, tag);
+    }
+
+    /** Prepares a {@link #send} that can be started many times. */
+    public final Prequest sendInit(@Nullable Object buf, int count, Datatype type, int dest, int tag)
+            throws MPIException {
+        return PointToPoint.sendInit(this, "sendInit", SendMode.STANDARD, buf, count, type, dest, tag);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Prequest sendInit(@Nullable Buffer buf, int count, Datatype type, int dest, int tag)
+            throws MPIException {
+        return sendInit((Object) buf, count, type, dest, tag);
+    }
+
+    /** Prepares a {@link #sSend} that can be started many times. */
+    public final Prequest sSendInit(@Nullable Object buf, int count, Datatype type, int dest, int tag)
+            throws MPIException {
+        return PointToPoint.sendInit(this, "sSendInit", SendMode.SYNCHRONOUS, buf, count, type, dest, tag);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Prequest sSendInit(@Nullable Buffer buf, int count, Datatype type, int dest, int tag)
+            throws MPIException {
+        return sSendInit((Object) buf, count, type, dest, tag);
+    }
+
+    /** Prepares a {@link #bSend} that can be started many times. */
+    public final Prequest bSendInit(@Nullable Object buf, int count, Datatype type, int dest, int tag)
+            throws MPIException {
+        return PointToPoint.sendInit(this, "bSendInit", SendMode.BUFFERED, buf, count, type, dest, tag);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Prequest bSendInit(@Nullable Buffer buf, int count, Datatype type, int dest, int tag)
+            throws MPIException {
+        return bSendInit((Object) buf, count, type, dest, tag);
+    }
+
+    /** Prepares a {@link #rSend} that can be started many times. */
+    public final Prequest rSendInit(@Nullable Object buf, int count, Datatype type, int dest, int tag)
+            throws MPIException {
+        return PointToPoint.sendInit(this, "rSendInit", SendMode.STANDARD, buf, count, type, dest, tag);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Prequest rSendInit(@Nullable Buffer buf, int count, Datatype type, int dest, int tag)
+            throws MPIException {
+        return rSendInit((Object) buf, count, type, dest, tag);
+    }
+
+    /** Prepares a {@link #recv} that can be started many times. */
+    public final Prequest recvInit(@Nullable Object buf, int count, Datatype type, int source, int tag)
+            throws MPIException {
+        return PointToPoint.recvInit(this, buf, count, type, source, tag);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Prequest recvInit(@Nullable Buffer buf, int count, Datatype type, int source, int tag)
+            throws MPIException {
+        return recvInit((Object) buf, count, type, source, tag);
+    }
+
+    /** Waits for a matching message, and describes it without receiving it. */
+    public final Status probe(int source, int tag) throws MPIException {
+        return Message.awaitMatch(this, "probe", source, tag, null);
+    }
+
+    /** Describes a matching message if one has arrived; otherwise returns null. */
+    public final @Nullable Status iProbe(int source, int tag) throws MPIException {
+        return Message.probe(this, "iProbe", source, tag, false, null);
+    }
+
+    /** Writes elements without their gaps into an array, to be sent as {@link MPI#PACKED}; returns the next position. */
+    public final int pack(@Nullable Object inBuf, int inCount, Datatype type, byte[] outBuf, int position)
+            throws MPIException {
+        return call("pack", session -> {
+            Payload data = session.buffers.source(inBuf, inCount, type);
+            Payload packed = Packer.place(data, outBuf, position);
+            session.finish(session.messenger.copy(data, packed), "pack");
+            return position + (int) packed.bytes();
+        });
+    }
+
+    /** Reads elements that {@link #pack} wrote, and returns the next position. */
+    public final int unpack(byte[] inBuf, int position, @Nullable Object outBuf, int outCount, Datatype type)
+            throws MPIException {
+        return call("unpack", session -> {
+            Payload data = session.buffers.target(outBuf, outCount, type);
+            Payload packed = Packer.place(data, inBuf, position);
+            session.finish(session.messenger.copy(packed, data), "unpack");
+            return position + (int) packed.bytes();
+        });
+    }
+
+    /** The bytes that {@link #pack} needs. */
+    public final int packSize(int inCount, Datatype type) throws MPIException {
+        return call("packSize", session -> Packer.size(inCount, Buffers.present(type)));
+    }
+
+    /** Returns once every rank has called it. */
+    public final void barrier() throws MPIException {
+        ExchangeCalls.barrier(this, "barrier", Ending.WAIT);
+    }
+
+    /** Starts {@link #barrier()}. */
+    public final Request iBarrier() throws MPIException {
+        return ExchangeCalls.barrier(this, "iBarrier", Ending.REQUEST);
+    }
+
+    /** Copies the root's buffer to every other rank. */
+    public final void bcast(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
+        RootedCalls.bcast(this, "bcast", Ending.WAIT, buf, count, type, root);
+    }
+
+    /** Starts {@link #bcast(Object, int, Datatype, int)}. */
+    public final Request iBcast(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
+        return RootedCalls.bcast(this, "iBcast", Ending.REQUEST, buf, count, type, root);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iBcast(@Nullable Buffer buf, int count, Datatype type, int root) throws MPIException {
+        return iBcast((Object) buf, count, type, root);
+    }
+
+    /** Collects a block from each rank at the root, in rank order. The receive count is that of one block. */
+    public final void gather(
+            @Nullable Object sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int recvCount,
+            Datatype recvType,
+            int root)
+            throws MPIException {
+        RootedCalls.gather(
+                this, "gather", Ending.WAIT, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType, root);
+    }
+
+    /** Starts {@link #gather(Object, int, Datatype, Object, int, Datatype, int)}. */
+    public final Request iGather(
+            @Nullable Object sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int recvCount,
+            Datatype recvType,
+            int root)
+            throws MPIException {
+        return RootedCalls.gather(
+                this, "iGather", Ending.REQUEST, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType, root);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iGather(
+            @Nullable Buffer sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Buffer recvBuf,
+            int recvCount,
+            Datatype recvType,
+            int root)
+            throws MPIException {
+        return iGather((Object) sendBuf, sendCount, sendType, (Object) recvBuf, recvCount, recvType, root);
+    }
+
+    /** Gathers in place: the root's own block is already where it belongs; the others send from index 0. */
+    public final void gather(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
+        RootedCalls.gather(this, "gather", Ending.WAIT, null, count, type, buf, count, type, root);
+    }
+
+    /** Starts {@link #gather(Object, int, Datatype, int)}. */
+    public final Request iGather(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
+        return RootedCalls.gather(this, "iGather", Ending.REQUEST, null, count, type, buf, count, type, root);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iGather(@Nullable Buffer buf, int count, Datatype type, int root) throws MPIException {
+        return iGather((Object) buf, count, type, root);
+    }
+
+    /** Collects blocks of different sizes at the root. Displacements count extents of the receive type. */
+    public final void gatherv(
+            @Nullable Object sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int[] recvCounts,
+            int[] recvDispls,
+            Datatype recvType,
+            int root)
+            throws MPIException {
+        RootedCalls.gatherv(
+                this,
+                "gatherv",
+                Ending.WAIT,
+                sendBuf,
+                sendCount,
+                sendType,
+                recvBuf,
+                recvCounts,
+                recvDispls,
+                recvType,
+                root);
+    }
+
+    /** Starts {@link #gatherv(Object, int, Datatype, Object, int[], int[], Datatype, int)}. */
+    public final Request iGatherv(
+            @Nullable Object sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int[] recvCounts,
+            int[] recvDispls,
+            Datatype recvType,
+            int root)
+            throws MPIException {
+        return RootedCalls.gatherv(
+                this,
+                "iGatherv",
+                Ending.REQUEST,
+                sendBuf,
+                sendCount,
+                sendType,
+                recvBuf,
+                recvCounts,
+                recvDispls,
+                recvType,
+                root);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iGatherv(
+            @Nullable Buffer sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Buffer recvBuf,
+            int[] recvCounts,
+            int[] recvDispls,
+            Datatype recvType,
+            int root)
+            throws MPIException {
+        return iGatherv(
+                (Object) sendBuf, sendCount, sendType, (Object) recvBuf, recvCounts, recvDispls, recvType, root);
+    }
+
+    /** The root's side of a gatherv in place: its own block is already where it belongs. */
+    public final void gatherv(@Nullable Object recvBuf, int[] recvCounts, int[] recvDispls, Datatype recvType, int root)
+            throws MPIException {
+        RootedCalls.gatherv(
+                this, "gatherv", Ending.WAIT, null, 0, null, recvBuf, recvCounts, recvDispls, recvType, root);
+    }
+
+    /** Starts {@link #gatherv(Object, int[], int[], Datatype, int)}. */
+    public final Request iGatherv(
+            @Nullable Object recvBuf, int[] recvCounts, int[] recvDispls, Datatype recvType, int root)
+            throws MPIException {
+        return RootedCalls.gatherv(
+                this, "iGatherv", Ending.REQUEST, null, 0, null, recvBuf, recvCounts, recvDispls, recvType, root);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iGatherv(
+            @Nullable Buffer recvBuf, int[] recvCounts, int[] recvDispls, Datatype recvType, int root)
+            throws MPIException {
+        return iGatherv((Object) recvBuf, recvCounts, recvDispls, recvType, root);
+    }
+
+    /** The other ranks' side of a gatherv. */
+    public final void gatherv(@Nullable Object sendBuf, int sendCount, Datatype sendType, int root)
+            throws MPIException {
+        RootedCalls.gatherv(
+                this, "gatherv", Ending.WAIT, sendBuf, sendCount, sendType, null, null, null, sendType, root);
+    }
+
+    /** Starts {@link #gatherv(Object, int, Datatype, int)}. */
+    public final Request iGatherv(@Nullable Object sendBuf, int sendCount, Datatype sendType, int root)
+            throws MPIException {
+        return RootedCalls.gatherv(
+                this, "iGatherv", Ending.REQUEST, sendBuf, sendCount, sendType, null, null, null, sendType, root);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iGatherv(@Nullable Buffer sendBuf, int sendCount, Datatype sendType, int root)
+            throws MPIException {
+        return iGatherv((Object) sendBuf, sendCount, sendType, root);
+    }
+
+    /** Hands each rank one block of the root's buffer, in rank order. The send count is that of one block. */
+    public final void scatter(
+            @Nullable Object sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int recvCount,
+            Datatype recvType,
+            int root)
+            throws MPIException {
+        RootedCalls.scatter(
+                this, "scatter", Ending.WAIT, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType, root);
+    }
+
+    /** Starts {@link #scatter(Object, int, Datatype, Object, int, Datatype, int)}. */
+    public final Request iScatter(
+            @Nullable Object sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int recvCount,
+            Datatype recvType,
+            int root)
+            throws MPIException {
+        return RootedCalls.scatter(
+                this, "iScatter", Ending.REQUEST, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType, root);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iScatter(
+            @Nullable Buffer sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Buffer recvBuf,
+            int recvCount,
+            Datatype recvType,
+            int root)
+            throws MPIException {
+        return iScatter((Object) sendBuf, sendCount, sendType, (Object) recvBuf, recvCount, recvType, root);
+    }
+
+    /** Scatters in place: the root's own block stays where it is; the others receive at index 0. */
+    public final void scatter(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
+        RootedCalls.scatter(this, "scatter", Ending.WAIT, buf, count, type, null, count, type, root);
+    }
+
+    /** Starts {@link #scatter(Object, int, Datatype, int)}. */
+    public final Request iScatter(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
+        return RootedCalls.scatter(this, "iScatter", Ending.REQUEST, buf, count, type, null, count, type, root);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iScatter(@Nullable Buffer buf, int count, Datatype type, int root) throws MPIException {
+        return iScatter((Object) buf, count, type, root);
+    }
+
+    /** Hands each rank a block of its own size. Displacements count extents of the send type. */
+    public final void scatterv(
+            @Nullable Object sendBuf,
+            int[] sendCounts,
+            int[] sendDispls,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int recvCount,
+            Datatype recvType,
+            int root)
+            throws MPIException {
+        RootedCalls.scatterv(
+                this,
+                "scatterv",
+                Ending.WAIT,
+                sendBuf,
+                sendCounts,
+                sendDispls,
+                sendType,
+                recvBuf,
+                recvCount,
+                recvType,
+                root);
+    }
+
+    /** Starts {@link #scatterv(Object, int[], int[], Datatype, Object, int, Datatype, int)}. */
+    public final Request iScatterv(
+            @Nullable Object sendBuf,
+            int[] sendCounts,
+            int[] sendDispls,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int recvCount,
+            Datatype recvType,
+            int root)
+            throws MPIException {
+        return RootedCalls.scatterv(
+                this,
+                "iScatterv",
+                Ending.REQUEST,
+                sendBuf,
+                sendCounts,
+                sendDispls,
+                sendType,
+                recvBuf,
+                recvCount,
+                recvType,
+                root);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iScatterv(
+            @Nullable Buffer sendBuf,
+            int[] sendCounts,
+            int[] sendDispls,
+            Datatype sendType,
+            @Nullable Buffer recvBuf,
+            int recvCount,
+            Datatype recvType,
+            int root)
+            throws MPIException {
+        return iScatterv(
+                (Object) sendBuf, sendCounts, sendDispls, sendType, (Object) recvBuf, recvCount, recvType, root);
+    }
+
+    /** The root's side of a scatterv in place: its own block stays where it is. */
+    public final void scatterv(
+            @Nullable Object sendBuf, int[] sendCounts, int[] sendDispls, Datatype sendType, int root)
+            throws MPIException {
+        RootedCalls.scatterv(
+                this, "scatterv", Ending.WAIT, sendBuf, sendCounts, sendDispls, sendType, null, 0, null, root);
+    }
+
+    /** Starts {@link #scatterv(Object, int[], int[], Datatype, int)}. */
+    public final Request iScatterv(
+            @Nullable Object sendBuf, int[] sendCounts, int[] sendDispls, Datatype sendType, int root)
+            throws MPIException {
+        return RootedCalls.scatterv(
+                this, "iScatterv", Ending.REQUEST, sendBuf, sendCounts, sendDispls, sendType, null, 0, null, root);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iScatterv(
+            @Nullable Buffer sendBuf, int[] sendCounts, int[] sendDispls, Datatype sendType, int root)
+            throws MPIException {
+        return iScatterv((Object) sendBuf, sendCounts, sendDispls, sendType, root);
+    }
+
+    /** The other ranks' side of a scatterv. */
+    public final void scatterv(@Nullable Object recvBuf, int recvCount, Datatype recvType, int root)
+            throws MPIException {
+        RootedCalls.scatterv(
+                this, "scatterv", Ending.WAIT, null, null, null, recvType, recvBuf, recvCount, recvType, root);
+    }
+
+    /** Starts {@link #scatterv(Object, int, Datatype, int)}. */
+    public final Request iScatterv(@Nullable Object recvBuf, int recvCount, Datatype recvType, int root)
+            throws MPIException {
+        return RootedCalls.scatterv(
+                this, "iScatterv", Ending.REQUEST, null, null, null, recvType, recvBuf, recvCount, recvType, root);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iScatterv(@Nullable Buffer recvBuf, int recvCount, Datatype recvType, int root)
+            throws MPIException {
+        return iScatterv((Object) recvBuf, recvCount, recvType, root);
+    }
+
+    /** Gives every rank the blocks of all, in rank order. The receive count is that of one block. */
+    public final void allGather(
+            @Nullable Object sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int recvCount,
+            Datatype recvType)
+            throws MPIException {
+        ExchangeCalls.allGather(
+                this, "allGather", Ending.WAIT, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType);
+    }
+
+    /** Starts {@link #allGather(Object, int, Datatype, Object, int, Datatype)}. */
+    public final Request iAllGather(
+            @Nullable Object sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int recvCount,
+            Datatype recvType)
+            throws MPIException {
+        return ExchangeCalls.allGather(
+                this, "iAllGather", Ending.REQUEST, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iAllGather(
+            @Nullable Buffer sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Buffer recvBuf,
+            int recvCount,
+            Datatype recvType)
+            throws MPIException {
+        return iAllGather((Object) sendBuf, sendCount, sendType, (Object) recvBuf, recvCount, recvType);
+    }
+
+    /** Gathers to all in place: each rank's own block is already where it belongs. */
+    public final void allGather(@Nullable Object buf, int count, Datatype type) throws MPIException {
+        ExchangeCalls.allGather(this, "allGather", Ending.WAIT, null, count, type, buf, count, type);
+    }
+
+    /** Starts {@link #allGather(Object, int, Datatype)}. */
+    public final Request iAllGather(@Nullable Object buf, int count, Datatype type) throws MPIException {
+        return ExchangeCalls.allGather(this, "iAllGather", Ending.REQUEST, null, count, type, buf, count, type);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iAllGather(@Nullable Buffer buf, int count, Datatype type) throws MPIException {
+        return iAllGather((Object) buf, count, type);
+    }
+
+    /** Gives every rank the blocks of all, which differ in size. Displacements count extents of the type. */
+    public final void allGatherv(
+            @Nullable Object sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int[] recvCounts,
+            int[] recvDispls,
+            Datatype recvType)
+            throws MPIException {
+        ExchangeCalls.allGatherv(
+                this,
+                "allGatherv",
+                Ending.WAIT,
+                sendBuf,
+                sendCount,
+                sendType,
+                recvBuf,
+                recvCounts,
+                recvDispls,
+                recvType);
+    }
+
+    /** Starts {@link #allGatherv(Object, int, Datatype, Object, int[], int[], Datatype)}. */
+    public final Request iAllGatherv(
+            @Nullable Object sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int[] recvCounts,
+            int[] recvDispls,
+            Datatype recvType)
+            throws MPIException {
+        return ExchangeCalls.allGatherv(
+                this,
+                "iAllGatherv",
+                Ending.REQUEST,
+                sendBuf,
+                sendCount,
+                sendType,
+                recvBuf,
+                recvCounts,
+                recvDispls,
+                recvType);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iAllGatherv(
+            @Nullable Buffer sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Buffer recvBuf,
+            int[] recvCounts,
+            int[] recvDispls,
+            Datatype recvType)
+            throws MPIException {
+        return iAllGatherv((Object) sendBuf, sendCount, sendType, (Object) recvBuf, recvCounts, recvDispls, recvType);
+    }
+
+    /** An allGatherv in place: each rank's own block is already where it belongs. */
+    public final void allGatherv(@Nullable Object recvBuf, int[] recvCounts, int[] recvDispls, Datatype recvType)
+            throws MPIException {
+        ExchangeCalls.allGatherv(
+                this, "allGatherv", Ending.WAIT, null, 0, recvType, recvBuf, recvCounts, recvDispls, recvType);
+    }
+
+    /** Starts {@link #allGatherv(Object, int[], int[], Datatype)}. */
+    public final Request iAllGatherv(@Nullable Object recvBuf, int[] recvCounts, int[] recvDispls, Datatype recvType)
+            throws MPIException {
+        return ExchangeCalls.allGatherv(
+                this, "iAllGatherv", Ending.REQUEST, null, 0, recvType, recvBuf, recvCounts, recvDispls, recvType);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iAllGatherv(@Nullable Buffer recvBuf, int[] recvCounts, int[] recvDispls, Datatype recvType)
+            throws MPIException {
+        return iAllGatherv((Object) recvBuf, recvCounts, recvDispls, recvType);
+    }
+
+    /** Sends block j of rank i to block i of rank j. The counts are those of one block. */
+    public final void allToAll(
+            @Nullable Object sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int recvCount,
+            Datatype recvType)
+            throws MPIException {
+        ExchangeCalls.allToAll(
+                this, "allToAll", Ending.WAIT, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType);
+    }
+
+    /** Starts {@link #allToAll(Object, int, Datatype, Object, int, Datatype)}. */
+    public final Request iAllToAll(
+            @Nullable Object sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int recvCount,
+            Datatype recvType)
+            throws MPIException {
+        return ExchangeCalls.allToAll(
+                this, "iAllToAll", Ending.REQUEST, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iAllToAll(
+            @Nullable Buffer sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Buffer recvBuf,
+            int recvCount,
+            Datatype recvType)
+            throws MPIException {
+        return iAllToAll((Object) sendBuf, sendCount, sendType, (Object) recvBuf, recvCount, recvType);
+    }
+
+    /** An allToAll of blocks that differ in size. Displacements count extents of the types. */
+    public final void allToAllv(
+            @Nullable Object sendBuf,
+            int[] sendCounts,
+            int[] sendDispls,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int[] recvCounts,
+            int[] recvDispls,
+            Datatype recvType)
+            throws MPIException {
+        ExchangeCalls.allToAllv(
+                this,
+                "allToAllv",
+                Ending.WAIT,
+                sendBuf,
+                sendCounts,
+                sendDispls,
+                sendType,
+                recvBuf,
+                recvCounts,
+                recvDispls,
+                recvType);
+    }
+
+    /** Starts {@link #allToAllv(Object, int[], int[], Datatype, Object, int[], int[], Datatype)}. */
+    public final Request iAllToAllv(
+            @Nullable Object sendBuf,
+            int[] sendCounts,
+            int[] sendDispls,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int[] recvCounts,
+            int[] recvDispls,
+            Datatype recvType)
+            throws MPIException {
+        return ExchangeCalls.allToAllv(
+                this,
+                "iAllToAllv",
+                Ending.REQUEST,
+                sendBuf,
+                sendCounts,
+                sendDispls,
+                sendType,
+                recvBuf,
+                recvCounts,
+                recvDispls,
+                recvType);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iAllToAllv(
+            @Nullable Buffer sendBuf,
+            int[] sendCounts,
+            int[] sendDispls,
+            Datatype sendType,
+            @Nullable Buffer recvBuf,
+            int[] recvCounts,
+            int[] recvDispls,
+            Datatype recvType)
+            throws MPIException {
+        return iAllToAllv(
+                (Object) sendBuf, sendCounts, sendDispls, sendType, (Object) recvBuf, recvCounts, recvDispls, recvType);
+    }
+
+    /** An allToAll with a datatype for each block. Displacements count bytes. */
+    public final void allToAllw(
+            @Nullable Object sendBuf,
+            int[] sendCounts,
+            int[] sendDispls,
+            Datatype[] sendTypes,
+            @Nullable Object recvBuf,
+            int[] recvCounts,
+            int[] recvDispls,
+            Datatype[] recvTypes)
+            throws MPIException {
+        ExchangeCalls.allToAllw(
+                this,
+                "allToAllw",
+                Ending.WAIT,
+                sendBuf,
+                sendCounts,
+                sendDispls,
+                sendTypes,
+                recvBuf,
+                recvCounts,
+                recvDispls,
+                recvTypes);
+    }
+
+    /** The same, with the signature that Open MPI 4.1 has. */
+    public final void allToAllw(
+            @Nullable Buffer sendBuf,
+            int[] sendCounts,
+            int[] sendDispls,
+            Datatype[] sendTypes,
+            @Nullable Buffer recvBuf,
+            int[] recvCounts,
+            int[] recvDispls,
+            Datatype[] recvTypes)
+            throws MPIException {
+        allToAllw(
+                (Object) sendBuf,
+                sendCounts,
+                sendDispls,
+                sendTypes,
+                (Object) recvBuf,
+                recvCounts,
+                recvDispls,
+                recvTypes);
+    }
+
+    /** Starts {@link #allToAllw(Object, int[], int[], Datatype[], Object, int[], int[], Datatype[])}. */
+    public final Request iAllToAllw(
+            @Nullable Object sendBuf,
+            int[] sendCounts,
+            int[] sendDispls,
+            Datatype[] sendTypes,
+            @Nullable Object recvBuf,
+            int[] recvCounts,
+            int[] recvDispls,
+            Datatype[] recvTypes)
+            throws MPIException {
+        return ExchangeCalls.allToAllw(
+                this,
+                "iAllToAllw",
+                Ending.REQUEST,
+                sendBuf,
+                sendCounts,
+                sendDispls,
+                sendTypes,
+                recvBuf,
+                recvCounts,
+                recvDispls,
+                recvTypes);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iAllToAllw(
+            @Nullable Buffer sendBuf,
+            int[] sendCounts,
+            int[] sendDispls,
+            Datatype[] sendTypes,
+            @Nullable Buffer recvBuf,
+            int[] recvCounts,
+            int[] recvDispls,
+            Datatype[] recvTypes)
+            throws MPIException {
+        return iAllToAllw(
+                (Object) sendBuf,
+                sendCounts,
+                sendDispls,
+                sendTypes,
+                (Object) recvBuf,
+                recvCounts,
+                recvDispls,
+                recvTypes);
+    }
+
+    /** Combines all ranks' vectors, element by element, and leaves the result at the root. */
+    public final void reduce(
+            @Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op, int root)
+            throws MPIException {
+        ReductionCalls.reduce(this, "reduce", Ending.WAIT, sendBuf, recvBuf, count, type, op, root);
+    }
+
+    /** Starts {@link #reduce(Object, Object, int, Datatype, Op, int)}. */
+    public final Request iReduce(
+            @Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op, int root)
+            throws MPIException {
+        return ReductionCalls.reduce(this, "iReduce", Ending.REQUEST, sendBuf, recvBuf, count, type, op, root);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iReduce(
+            @Nullable Buffer sendBuf, @Nullable Buffer recvBuf, int count, Datatype type, Op op, int root)
+            throws MPIException {
+        return iReduce((Object) sendBuf, (Object) recvBuf, count, type, op, root);
+    }
+
+    /** Reduces in place: the result replaces the root's vector. */
+    public final void reduce(@Nullable Object buf, int count, Datatype type, Op op, int root) throws MPIException {
+        ReductionCalls.reduce(this, "reduce", Ending.WAIT, null, buf, count, type, op, root);
+    }
+
+    /** Starts {@link #reduce(Object, int, Datatype, Op, int)}. */
+    public final Request iReduce(@Nullable Object buf, int count, Datatype type, Op op, int root) throws MPIException {
+        return ReductionCalls.reduce(this, "iReduce", Ending.REQUEST, null, buf, count, type, op, root);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iReduce(@Nullable Buffer buf, int count, Datatype type, Op op, int root) throws MPIException {
+        return iReduce((Object) buf, count, type, op, root);
+    }
+
+    /** Combines all ranks' vectors, element by element, and gives every rank the same result. */
+    public final void allReduce(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
+            throws MPIException {
+        ReductionCalls.allReduce(this, "allReduce", Ending.WAIT, sendBuf, recvBuf, count, type, op);
+    }
+
+    /** Starts {@link #allReduce(Object, Object, int, Datatype, Op)}. */
+    public final Request iAllReduce(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
+            throws MPIException {
+        return ReductionCalls.allReduce(this, "iAllReduce", Ending.REQUEST, sendBuf, recvBuf, count, type, op);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iAllReduce(@Nullable Buffer sendBuf, @Nullable Buffer recvBuf, int count, Datatype type, Op op)
+            throws MPIException {
+        return iAllReduce((Object) sendBuf, (Object) recvBuf, count, type, op);
+    }
+
+    /** Reduces to all in place: the result replaces each rank's vector. */
+    public final void allReduce(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
+        ReductionCalls.allReduce(this, "allReduce", Ending.WAIT, null, buf, count, type, op);
+    }
+
+    /** Starts {@link #allReduce(Object, int, Datatype, Op)}. */
+    public final Request iAllReduce(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
+        return ReductionCalls.allReduce(this, "iAllReduce", Ending.REQUEST, null, buf, count, type, op);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iAllReduce(@Nullable Buffer buf, int count, Datatype type, Op op) throws MPIException {
+        return iAllReduce((Object) buf, count, type, op);
+    }
+
+    /** Combines all ranks' vectors, and hands rank i the next {@code recvCounts[i]} elements of the result. */
+    public final void reduceScatter(
+            @Nullable Object sendBuf, @Nullable Object recvBuf, int[] recvCounts, Datatype type, Op op)
+            throws MPIException {
+        ReductionCalls.reduceScatter(this, "reduceScatter", Ending.WAIT, sendBuf, recvBuf, recvCounts, type, op);
+    }
+
+    /** Starts {@link #reduceScatter(Object, Object, int[], Datatype, Op)}. */
+    public final Request iReduceScatter(
+            @Nullable Object sendBuf, @Nullable Object recvBuf, int[] recvCounts, Datatype type, Op op)
+            throws MPIException {
+        return ReductionCalls.reduceScatter(
+                this, "iReduceScatter", Ending.REQUEST, sendBuf, recvBuf, recvCounts, type, op);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iReduceScatter(
+            @Nullable Buffer sendBuf, @Nullable Buffer recvBuf, int[] recvCounts, Datatype type, Op op)
+            throws MPIException {
+        return iReduceScatter((Object) sendBuf, (Object) recvBuf, recvCounts, type, op);
+    }
+
+    /** A reduceScatter in place: takes the whole vector, and leaves the rank's part at index 0. */
+    public final void reduceScatter(@Nullable Object buf, int[] counts, Datatype type, Op op) throws MPIException {
+        ReductionCalls.reduceScatter(this, "reduceScatter", Ending.WAIT, null, buf, counts, type, op);
+    }
+
+    /** Starts {@link #reduceScatter(Object, int[], Datatype, Op)}. */
+    public final Request iReduceScatter(@Nullable Object buf, int[] counts, Datatype type, Op op) throws MPIException {
+        return ReductionCalls.reduceScatter(this, "iReduceScatter", Ending.REQUEST, null, buf, counts, type, op);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iReduceScatter(@Nullable Buffer buf, int[] counts, Datatype type, Op op) throws MPIException {
+        return iReduceScatter((Object) buf, counts, type, op);
+    }
+
+    /** Combines all ranks' vectors, and hands each rank an equal part of the result. */
+    public final void reduceScatterBlock(
+            @Nullable Object sendBuf, @Nullable Object recvBuf, int recvCount, Datatype type, Op op)
+            throws MPIException {
+        ReductionCalls.reduceScatterBlock(
+                this, "reduceScatterBlock", Ending.WAIT, sendBuf, recvBuf, recvCount, type, op);
+    }
+
+    /** Starts {@link #reduceScatterBlock(Object, Object, int, Datatype, Op)}. */
+    public final Request iReduceScatterBlock(
+            @Nullable Object sendBuf, @Nullable Object recvBuf, int recvCount, Datatype type, Op op)
+            throws MPIException {
+        return ReductionCalls.reduceScatterBlock(
+                this, "iReduceScatterBlock", Ending.REQUEST, sendBuf, recvBuf, recvCount, type, op);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iReduceScatterBlock(
+            @Nullable Buffer sendBuf, @Nullable Buffer recvBuf, int recvCount, Datatype type, Op op)
+            throws MPIException {
+        return iReduceScatterBlock((Object) sendBuf, (Object) recvBuf, recvCount, type, op);
+    }
+
+    /** A reduceScatterBlock in place: takes the whole vector, and leaves the rank's part at index 0. */
+    public final void reduceScatterBlock(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
+        ReductionCalls.reduceScatterBlock(this, "reduceScatterBlock", Ending.WAIT, null, buf, count, type, op);
+    }
+
+    /** Starts {@link #reduceScatterBlock(Object, int, Datatype, Op)}. */
+    public final Request iReduceScatterBlock(@Nullable Object buf, int count, Datatype type, Op op)
+            throws MPIException {
+        return ReductionCalls.reduceScatterBlock(
+                this, "iReduceScatterBlock", Ending.REQUEST, null, buf, count, type, op);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iReduceScatterBlock(@Nullable Buffer buf, int count, Datatype type, Op op)
+            throws MPIException {
+        return iReduceScatterBlock((Object) buf, count, type, op);
+    }
+
+    /** Sends one block to all neighbours in the topology, and receives a block from each. */
+    public final void neighborAllGather(
+            @Nullable Object sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int recvCount,
+            Datatype recvType)
+            throws MPIException {
+        NeighborCalls.neighborAllGather(
+                this, "neighborAllGather", Ending.WAIT, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType);
+    }
+
+    /** Starts {@link #neighborAllGather(Object, int, Datatype, Object, int, Datatype)}. */
+    public final Request iNeighborAllGather(
+            @Nullable Object sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int recvCount,
+            Datatype recvType)
+            throws MPIException {
+        return NeighborCalls.neighborAllGather(
+                this, "iNeighborAllGather", Ending.REQUEST, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iNeighborAllGather(
+            @Nullable Buffer sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Buffer recvBuf,
+            int recvCount,
+            Datatype recvType)
+            throws MPIException {
+        return iNeighborAllGather((Object) sendBuf, sendCount, sendType, (Object) recvBuf, recvCount, recvType);
+    }
+
+    /** A neighborAllGather of blocks that differ in size. */
+    public final void neighborAllGatherv(
+            @Nullable Object sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int[] recvCounts,
+            int[] recvDispls,
+            Datatype recvType)
+            throws MPIException {
+        NeighborCalls.neighborAllGatherv(
+                this,
+                "neighborAllGatherv",
+                Ending.WAIT,
+                sendBuf,
+                sendCount,
+                sendType,
+                recvBuf,
+                recvCounts,
+                recvDispls,
+                recvType);
+    }
+
+    /** Starts {@link #neighborAllGatherv(Object, int, Datatype, Object, int[], int[], Datatype)}. */
+    public final Request iNeighborAllGatherv(
+            @Nullable Object sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int[] recvCounts,
+            int[] recvDispls,
+            Datatype recvType)
+            throws MPIException {
+        return NeighborCalls.neighborAllGatherv(
+                this,
+                "iNeighborAllGatherv",
+                Ending.REQUEST,
+                sendBuf,
+                sendCount,
+                sendType,
+                recvBuf,
+                recvCounts,
+                recvDispls,
+                recvType);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iNeighborAllGatherv(
+            @Nullable Buffer sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Buffer recvBuf,
+            int[] recvCounts,
+            int[] recvDispls,
+            Datatype recvType)
+            throws MPIException {
+        return iNeighborAllGatherv(
+                (Object) sendBuf, sendCount, sendType, (Object) recvBuf, recvCounts, recvDispls, recvType);
+    }
+
+    /** Sends each neighbour in the topology a block of its own, and receives a block from each. */
+    public final void neighborAllToAll(
+            @Nullable Object sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int recvCount,
+            Datatype recvType)
+            throws MPIException {
+        NeighborCalls.neighborAllToAll(
+                this, "neighborAllToAll", Ending.WAIT, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType);
+    }
+
+    /** Starts {@link #neighborAllToAll(Object, int, Datatype, Object, int, Datatype)}. */
+    public final Request iNeighborAllToAll(
+            @Nullable Object sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int recvCount,
+            Datatype recvType)
+            throws MPIException {
+        return NeighborCalls.neighborAllToAll(
+                this, "iNeighborAllToAll", Ending.REQUEST, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iNeighborAllToAll(
+            @Nullable Buffer sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Buffer recvBuf,
+            int recvCount,
+            Datatype recvType)
+            throws MPIException {
+        return iNeighborAllToAll((Object) sendBuf, sendCount, sendType, (Object) recvBuf, recvCount, recvType);
+    }
+
+    /** A neighborAllToAll of blocks that differ in size. */
+    public final void neighborAllToAllv(
+            @Nullable Object sendBuf,
+            int[] sendCounts,
+            int[] sendDispls,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int[] recvCounts,
+            int[] recvDispls,
+            Datatype recvType)
+            throws MPIException {
+        NeighborCalls.neighborAllToAllv(
+                this,
+                "neighborAllToAllv",
+                Ending.WAIT,
+                sendBuf,
+                sendCounts,
+                sendDispls,
+                sendType,
+                recvBuf,
+                recvCounts,
+                recvDispls,
+                recvType);
+    }
+
+    /** Starts {@link #neighborAllToAllv(Object, int[], int[], Datatype, Object, int[], int[], Datatype)}. */
+    public final Request iNeighborAllToAllv(
+            @Nullable Object sendBuf,
+            int[] sendCounts,
+            int[] sendDispls,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int[] recvCounts,
+            int[] recvDispls,
+            Datatype recvType)
+            throws MPIException {
+        return NeighborCalls.neighborAllToAllv(
+                this,
+                "iNeighborAllToAllv",
+                Ending.REQUEST,
+                sendBuf,
+                sendCounts,
+                sendDispls,
+                sendType,
+                recvBuf,
+                recvCounts,
+                recvDispls,
+                recvType);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iNeighborAllToAllv(
+            @Nullable Buffer sendBuf,
+            int[] sendCounts,
+            int[] sendDispls,
+            Datatype sendType,
+            @Nullable Buffer recvBuf,
+            int[] recvCounts,
+            int[] recvDispls,
+            Datatype recvType)
+            throws MPIException {
+        return iNeighborAllToAllv(
+                (Object) sendBuf, sendCounts, sendDispls, sendType, (Object) recvBuf, recvCounts, recvDispls, recvType);
+    }
+
+    /** Combines two vectors of this process, element by element: {@code inOutBuf = inBuf op inOutBuf}. */
+    public static void reduceLocal(@Nullable Object inBuf, @Nullable Object inOutBuf, int count, Datatype type, Op op)
+            throws MPIException {
+        ReductionCalls.reduceLocal(inBuf, inOutBuf, count, type, op);
+    }
+
+    final void open(Communicator opened, String predefinedName) {
+        communicator = opened;
+        name = predefinedName;
+    }
+
+    final Communicator communicator() {
+        if (communicator == null) {
+            throw ErrorClass.COMM.error(
+                    isNull() ? "it has been freed, or this rank was left out of it" : "its iDup has not completed yet");
+        }
+        return communicator;
+    }
+
+    final Context context() {
+        return communicator().context();
+    }
+
+    final Errhandler errhandler() {
+        return errhandler;
+    }
+
+    /** The checks of a call that only reads what never changes, and so needs no lock. */
+    final Communicator valid(String call) {
+        Library.check();
+        try {
+            return communicator();
+        } catch (RondoException e) {
+            throw raise(call, e);
+        }
+    }
+
+    /** Runs a call under the lock and the error handler. Not for calls that must allocate nothing. */
+    final <T extends @Nullable Object> T call(String call, Function<Session, T> body) {
+        valid(call);
+        Session session = Library.enter();
+        try {
+            return body.apply(session);
+        } catch (RondoException e) {
+            throw raise(call, e);
+        } finally {
+            session.exit();
+        }
+    }
+
+    final void run(String call, Consumer<Session> body) {
+        call(call, session -> {
+            body.accept(session);
+            return this;
+        });
+    }
+
+    /** Gives a failure to the handler, or to COMM_WORLD's for want of a communicator; the caller throws the result. */
+    final MPIException raise(String call, RondoException failure) {
+        Comm owner = isNull() && failure.errorClass() == ErrorClass.COMM ? MPI.COMM_WORLD : this;
+        return owner.errhandler.handle(call + " on " + label(), failure);
+    }
+
+    /** Fills in a new communicator, which stays null if this rank is left out. */
+    final <T extends Comm> T derive(T result, String call, Function<Communicator, @Nullable Communicator> how) {
+        Comm child = result;
+        run(call, session -> child.communicator = how.apply(communicator()));
+        child.errhandler = errhandler;
+        return result;
+    }
+
+    final <T extends Comm> T duplicate(T result, String call, @Nullable Info info, Ending ending) {
+        Comm twin = result;
+        twin.errhandler = errhandler;
+        run(call, session -> {
+            twin.hints = info == null ? hints : merged(Map.of(), info);
+            twin.attributes = attributes.copy();
+            Operation duplication = Duplication.start(communicator(), duplicate -> twin.communicator = duplicate);
+            Request request = ending.conclude(session, this, call, duplication);
+            twin.creation = ending == Ending.REQUEST ? request : null;
+        });
+        return result;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void checkNotPredefined() {
+        if (this == MPI.COMM_WORLD || this == MPI.COMM_SELF) {
+            throw ErrorClass.COMM.error("a predefined communicator cannot be freed");
+        }
+    }
+
+    private String label() {
+        Communicator current = communicator;
+        if (current == null) {
+            return name.isEmpty() ? "a null communicator" : name;
+        }
+        return (name.isEmpty() ? "a communicator" : name) + " (rank " + current.rank() + " of "
+                + current.local().size() + ")";
+    }
+
+    private static Map<String, String> merged(Map<String, String> earlier, Info added) {
+        Map<String, String> all = new LinkedHashMap<>(earlier);
+        if (!added.isNull()) {
+            all.putAll(added.entries());
+        }
+        return all;
+    }
+}

@@ -1,0 +1,47 @@
+package mpi;
+
+import io.rondo.comm.DistributedGraph;
+
+/** The caller's edges in a distributed graph; see {@link GraphComm#getDistGraphNeighbors}. */
+public final class DistGraphNeighbors {
+    private final DistributedGraph graph;
+
+    DistGraphNeighbors(DistributedGraph graph) {
+        this.graph = graph;
+    }
+
+    /** The number of edges that end here. */
+    public int getInDegree() {
+        return graph.in().count();
+    }
+
+    /** The number of edges that start here. */
+    public int getOutDegree() {
+        return graph.out().count();
+    }
+
+    /** Whether the graph was created with weights. Otherwise each edge weighs 1. */
+    public boolean isWeighted() {
+        return graph.weighted();
+    }
+
+    /** The rank at which incoming edge {@code i} starts. */
+    public int getSource(int i) {
+        return graph.in().rank(i);
+    }
+
+    /** The weight of incoming edge {@code i}. */
+    public int getSourceWeight(int i) {
+        return graph.in().weight(i);
+    }
+
+    /** The rank at which outgoing edge {@code i} ends. */
+    public int getDestination(int i) {
+        return graph.out().rank(i);
+    }
+
+    /** The weight of outgoing edge {@code i}. */
+    public int getDestinationWeight(int i) {
+        return graph.out().weight(i);
+    }
+}

@@ -1,0 +1,41 @@
+package mpi;
+
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+
+/** What happens when a call fails: {@link MPI#ERRORS_ARE_FATAL}, {@link MPI#ERRORS_ABORT} or {@link MPI#ERRORS_RETURN}. */
+public final class Errhandler {
+    private final boolean fatal;
+
+    Errhandler(boolean fatal) {
+        this.fatal = fatal;
+    }
+
+    /** Handles a failure of {@code call}: ends the job, or returns the exception for the caller to throw. */
+    MPIException handle(String call, RondoException failure) {
+        if (failure.errorClass() == ErrorClass.OP && failure.getCause() != null) {
+            rethrow(failure.getCause());
+        }
+        int errorClass = failure.errorClass().code();
+        String message = "MPI_ERR_" + failure.errorClass() + ": " + call + ": " + failure.getMessage();
+        report(errorClass, message);
+        return new MPIException(errorClass, message, failure.getCause());
+    }
+
+    /** What a program's own {@link UserFunction} threw is no MPI error: it reaches the caller as it is. */
+    private static void rethrow(Throwable thrown) {
+        if (thrown instanceof RuntimeException exception && !(thrown instanceof RondoException)) {
+            throw exception;
+        }
+        if (thrown instanceof Error error) {
+            throw error;
+        }
+    }
+
+    /** Ends the job if errors are fatal. */
+    void report(int errorClass, String message) {
+        if (fatal && Library.isRunning()) {
+            Library.session().rank.abort(errorClass, message);
+        }
+    }
+}

@@ -1,0 +1,32 @@
+package mpi;
+
+import io.rondo.comm.Graph;
+
+/** The arguments that a graph topology was created with; see {@link GraphComm#getDims}. */
+public final class GraphParms {
+    private final Graph graph;
+
+    GraphParms(Graph graph) {
+        this.graph = graph;
+    }
+
+    /** The number of nodes. */
+    public int getIndexCount() {
+        return graph.size();
+    }
+
+    /** The number of neighbours of nodes 0 to {@code i} together. */
+    public int getIndex(int i) {
+        return graph.end(i);
+    }
+
+    /** The length of the list of all nodes' neighbours. */
+    public int getEdgeCount() {
+        return graph.edgeCount();
+    }
+
+    /** Entry {@code i} of the list of all nodes' neighbours. */
+    public int getEdge(int i) {
+        return graph.edge(i);
+    }
+}

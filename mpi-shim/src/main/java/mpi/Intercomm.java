@@ -1,0 +1,54 @@
+package mpi;
+
+import io.rondo.comm.Bridge;
+import java.util.Objects;
+
+/** A communicator between two groups: ranks in its calls are those of the other group. See {@link #createIntercomm}. */
+public final class Intercomm extends Comm {
+    Intercomm() {}
+
+    /** A communicator with the same members, topology, attributes and hints, whose messages are separate. */
+    @Override
+    public Intercomm dup() throws MPIException {
+        return duplicate(new Intercomm(), "dup", null, Ending.WAIT);
+    }
+
+    /** {@link #dup} with other hints. */
+    @Override
+    public Intercomm dupWithInfo(Info info) throws MPIException {
+        return duplicate(new Intercomm(), "dupWithInfo", Objects.requireNonNull(info), Ending.WAIT);
+    }
+
+    /** Starts a {@link #dup}. The result can be used once its {@link #getRequest} has been completed. */
+    @Override
+    public Intercomm iDup() throws MPIException {
+        return duplicate(new Intercomm(), "iDup", null, Ending.REQUEST);
+    }
+
+    /** The same as {@link #dup}. */
+    @Override
+    public Intercomm clone() {
+        return dup();
+    }
+
+    /** The number of ranks in the other group. */
+    public int getRemoteSize() throws MPIException {
+        return valid("getRemoteSize").remote().size();
+    }
+
+    /** The other group. */
+    public Group getRemoteGroup() throws MPIException {
+        return new Group(valid("getRemoteGroup").remote());
+    }
+
+    /** Makes one communicator of both groups. A group that passes true comes after one that passes false. */
+    public Intracomm merge(boolean high) throws MPIException {
+        return derive(new Intracomm(), "merge", bridge -> Bridge.merge(bridge, high));
+    }
+
+    /** A null communicator, since no job is spawned by another. */
+    public static Intercomm getParent() throws MPIException {
+        Library.check();
+        return new Intercomm();
+    }
+}

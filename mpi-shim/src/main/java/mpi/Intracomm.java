@@ -1,0 +1,218 @@
+package mpi;
+
+import io.rondo.comm.Communicator;
+import io.rondo.comm.Creation;
+import io.rondo.comm.DistributedGraph;
+import io.rondo.comm.Edges;
+import io.rondo.comm.Graph;
+import io.rondo.comm.GraphAssembly;
+import io.rondo.comm.Grid;
+import io.rondo.diagnostics.ErrorClass;
+import java.nio.Buffer;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A communicator within one group of ranks. Calls that make another communicator are collective, and give a rank that is
+ * left out one whose {@link #isNull} is true. Topologies keep the order of the ranks, whatever {@code reorder} says.
+ */
+public class Intracomm extends Comm {
+    Intracomm() {}
+
+    /** A communicator with the same members, topology, attributes and hints, whose messages are separate. */
+    @Override
+    public Intracomm dup() throws MPIException {
+        return duplicate(new Intracomm(), "dup", null, Ending.WAIT);
+    }
+
+    /** {@link #dup} with other hints. */
+    @Override
+    public Intracomm dupWithInfo(Info info) throws MPIException {
+        return duplicate(new Intracomm(), "dupWithInfo", Objects.requireNonNull(info), Ending.WAIT);
+    }
+
+    /** Starts a {@link #dup}. The result can be used once its {@link #getRequest} has been completed. */
+    @Override
+    public Intracomm iDup() throws MPIException {
+        return duplicate(new Intracomm(), "iDup", null, Ending.REQUEST);
+    }
+
+    /** The same as {@link #dup}. */
+    @Override
+    public Intracomm clone() {
+        return dup();
+    }
+
+    /** Makes a communicator for each colour, ordered by key and then by rank. {@link MPI#UNDEFINED} stays out. */
+    public final Intracomm split(int colour, int key) throws MPIException {
+        return derive(new Intracomm(), "split", parent -> {
+            if (colour < 0 && colour != MPI.UNDEFINED) {
+                throw ErrorClass.ARG.error("the colour %d is negative", colour);
+            }
+            return Creation.split(parent, colour, key);
+        });
+    }
+
+    /** With {@link #TYPE_SHARED}, makes a communicator for each node. {@link MPI#UNDEFINED} stays out. */
+    public final Intracomm splitType(int splitType, int key, Info info) throws MPIException {
+        return derive(new Intracomm(), "splitType", parent -> {
+            if (splitType != TYPE_SHARED && splitType != MPI.UNDEFINED) {
+                throw ErrorClass.ARG.error("the split type %d is neither TYPE_SHARED nor UNDEFINED", splitType);
+            }
+            return splitType == TYPE_SHARED
+                    ? Creation.splitByNode(parent, key)
+                    : Creation.split(parent, MPI.UNDEFINED, key);
+        });
+    }
+
+    /** Makes a communicator of a group. All ranks call it, with the same group or with groups that do not overlap. */
+    public final Intracomm create(Group group) throws MPIException {
+        return derive(new Intracomm(), "create", parent -> Creation.create(parent, Group.membersOf(group)));
+    }
+
+    /** Makes a communicator of a group whose members alone call it. The tag tells apart calls from several threads. */
+    public final Intracomm createGroup(Group group, int tag) throws MPIException {
+        return derive(new Intracomm(), "createGroup", parent -> {
+            PointToPoint.checkTag(tag);
+            return Creation.createAmong(parent, Group.membersOf(group), tag);
+        });
+    }
+
+    /** Arranges the first ranks in a grid with these lengths, whose periodic dimensions wrap around. */
+    public final CartComm createCart(int[] dims, boolean[] periods, boolean reorder) throws MPIException {
+        return derive(new CartComm(), "createCart", parent -> {
+            Grid grid = new Grid(dims, periods, getSize());
+            return Creation.arrange(parent, grid.size(), grid);
+        });
+    }
+
+    /** Arranges the first ranks in a graph. The neighbours of node i end at {@code index[i]} in {@code edges}. */
+    public final GraphComm createGraph(int[] index, int[] edges, boolean reorder) throws MPIException {
+        return derive(new GraphComm(), "createGraph", parent -> {
+            Graph graph = new Graph(index, edges, getSize());
+            return Creation.arrange(parent, graph.size(), graph);
+        });
+    }
+
+    /**
+     * Makes a distributed graph, of which any rank may name any edges: {@code degrees[i]} of them start at
+     * {@code sources[i]}, and have the next entries of {@code destinations} and {@code weights}.
+     */
+    public final GraphComm createDistGraph(
+            int[] sources, int[] degrees, int[] destinations, int @Nullable [] weights, Info info, boolean reorder)
+            throws MPIException {
+        return derive(new GraphComm(), "createDistGraph", parent -> {
+            DistributedGraph graph = GraphAssembly.assemble(parent, sources, degrees, destinations, weights);
+            return Creation.arrange(parent, getSize(), graph);
+        });
+    }
+
+    /** Makes a distributed graph without weights, of which any rank may name any edges. */
+    public final GraphComm createDistGraph(int[] sources, int[] degrees, int[] destinations, Info info, boolean reorder)
+            throws MPIException {
+        return createDistGraph(sources, degrees, destinations, null, info, reorder);
+    }
+
+    /** Makes a distributed graph, of which each rank names the edges that end and start at it. */
+    public final GraphComm createDistGraphAdjacent(
+            int[] sources,
+            int @Nullable [] sourceWeights,
+            int[] destinations,
+            int @Nullable [] destWeights,
+            Info info,
+            boolean reorder)
+            throws MPIException {
+        return derive(new GraphComm(), "createDistGraphAdjacent", parent -> {
+            Edges in = new Edges(sources, sourceWeights, getSize());
+            Edges out = new Edges(destinations, destWeights, getSize());
+            boolean weighted = sourceWeights != null || destWeights != null;
+            return Creation.arrange(parent, getSize(), new DistributedGraph(in, out, weighted));
+        });
+    }
+
+    /** Makes a distributed graph without weights, of which each rank names the edges that end and start at it. */
+    public final GraphComm createDistGraphAdjacent(int[] sources, int[] destinations, Info info, boolean reorder)
+            throws MPIException {
+        return createDistGraphAdjacent(sources, null, destinations, null, info, reorder);
+    }
+
+    /** Gives rank i the combination of the vectors of ranks 0 to i. */
+    public final void scan(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
+            throws MPIException {
+        ReductionCalls.scan(this, "scan", Ending.WAIT, sendBuf, recvBuf, count, type, op);
+    }
+
+    /** Starts {@link #scan(Object, Object, int, Datatype, Op)}. */
+    public final Request iScan(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
+            throws MPIException {
+        return ReductionCalls.scan(this, "iScan", Ending.REQUEST, sendBuf, recvBuf, count, type, op);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iScan(@Nullable Buffer sendBuf, @Nullable Buffer recvBuf, int count, Datatype type, Op op)
+            throws MPIException {
+        return iScan((Object) sendBuf, (Object) recvBuf, count, type, op);
+    }
+
+    /** Scans in place: the result replaces each rank's vector. */
+    public final void scan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
+        ReductionCalls.scan(this, "scan", Ending.WAIT, null, buf, count, type, op);
+    }
+
+    /** Starts {@link #scan(Object, int, Datatype, Op)}. */
+    public final Request iScan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
+        return ReductionCalls.scan(this, "iScan", Ending.REQUEST, null, buf, count, type, op);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iScan(@Nullable Buffer buf, int count, Datatype type, Op op) throws MPIException {
+        return iScan((Object) buf, count, type, op);
+    }
+
+    /** Gives rank i the combination of the vectors of the ranks below it. Rank 0's buffer is left alone. */
+    public final void exScan(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
+            throws MPIException {
+        ReductionCalls.exScan(this, "exScan", Ending.WAIT, sendBuf, recvBuf, count, type, op);
+    }
+
+    /** Starts {@link #exScan(Object, Object, int, Datatype, Op)}. */
+    public final Request iExScan(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
+            throws MPIException {
+        return ReductionCalls.exScan(this, "iExScan", Ending.REQUEST, sendBuf, recvBuf, count, type, op);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iExScan(@Nullable Buffer sendBuf, @Nullable Buffer recvBuf, int count, Datatype type, Op op)
+            throws MPIException {
+        return iExScan((Object) sendBuf, (Object) recvBuf, count, type, op);
+    }
+
+    /** An exScan in place: the result replaces each rank's vector, except on rank 0. */
+    public final void exScan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
+        ReductionCalls.exScan(this, "exScan", Ending.WAIT, null, buf, count, type, op);
+    }
+
+    /** Starts {@link #exScan(Object, int, Datatype, Op)}. */
+    public final Request iExScan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
+        return ReductionCalls.exScan(this, "iExScan", Ending.REQUEST, null, buf, count, type, op);
+    }
+
+    /** The same, with the signature that Open MPI has. */
+    public final Request iExScan(@Nullable Buffer buf, int count, Datatype type, Op op) throws MPIException {
+        return iExScan((Object) buf, count, type, op);
+    }
+
+    /** The topology, for a call that needs this kind. */
+    final <T> T topology(Class<T> kind, String description) {
+        Communicator current = communicator();
+        if (!kind.isInstance(current.topology())) {
+            throw ErrorClass.TOPOLOGY.error("the communicator is not %s", description);
+        }
+        return kind.cast(current.topology());
+    }
+
+    /** The rank that the caller would have in a topology of this size. */
+    final int rankAmong(int size) {
+        return getRank() < size ? getRank() : MPI.UNDEFINED;
+    }
+}

@@ -1,0 +1,242 @@
+package mpi;
+
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.progress.Operation;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An operation that has been started. Its buffers belong to it until a wait or a test completes it, which makes the
+ * request null. Waiting for a null or inactive request returns the empty status at once.
+ *
+ * <p>When one of several operations fails, the all and some calls still complete the others, and then raise
+ * {@link MPI#ERR_IN_STATUS}.
+ */
+public class Request implements Freeable, AutoCloseable {
+    private final Comm comm;
+    private final String origin;
+    private @Nullable Operation operation;
+
+    Request(Comm comm, String origin, @Nullable Operation operation) {
+        this.comm = comm;
+        this.origin = origin;
+        this.operation = operation;
+    }
+
+    /** Whether the request has been freed or, unless it is persistent, completed. */
+    public final boolean isNull() {
+        return operation == null && !canRestart();
+    }
+
+    /** Waits until the operation is done, and completes it. */
+    public final void waitFor() throws MPIException {
+        Session session = Library.enter();
+        try {
+            settle(session, true, "waitFor");
+            complete("waitFor");
+        } finally {
+            session.exit();
+        }
+    }
+
+    /** {@link #waitFor}, returning the status. */
+    public final Status waitStatus() throws MPIException {
+        return Objects.requireNonNull(completeWithStatus(true, "waitStatus"));
+    }
+
+    /** Completes the operation if it is done, and returns whether it was. */
+    public final boolean test() throws MPIException {
+        return completeWithStatus(false, "test") != null;
+    }
+
+    /** Completes the operation if it is done, and returns its status; otherwise returns null. */
+    public final @Nullable Status testStatus() throws MPIException {
+        return completeWithStatus(false, "testStatus");
+    }
+
+    /** The status if the operation is done, otherwise null. The request stays as it is. */
+    public final @Nullable Status getStatus() throws MPIException {
+        Session session = Library.enter();
+        try {
+            return settle(session, false, "getStatus") ? status() : null;
+        } finally {
+            session.exit();
+        }
+    }
+
+    /** Asks to stop the operation. It must still be completed, and {@link Status#isCancelled} then tells the outcome. */
+    public final void cancel() throws MPIException {
+        comm.run("cancel", session -> {
+            if (isNull()) {
+                throw ErrorClass.REQUEST.error("the request is null");
+            }
+            if (operation != null) {
+                operation.cancel();
+            }
+        });
+    }
+
+    /** Makes the request null. An operation that is under way still runs to its end. */
+    @Override
+    public void free() throws MPIException {
+        if (!isNull()) {
+            Session session = Library.enter();
+            try {
+                discard();
+            } finally {
+                session.exit();
+            }
+        }
+    }
+
+    /** The same as {@link #free}: it does not wait. */
+    @Override
+    public final void close() throws MPIException {
+        free();
+    }
+
+    /** Completes all the requests. */
+    public static void waitAll(Request[] requests) throws MPIException {
+        Completions.all("waitAll", requests, true, null);
+    }
+
+    /** {@link #waitAll}, returning a status for each request. */
+    public static Status[] waitAllStatus(Request[] requests) throws MPIException {
+        Status[] statuses = new Status[requests.length];
+        Completions.all("waitAllStatus", requests, true, statuses);
+        return statuses;
+    }
+
+    /** Completes all the requests if all are done, and returns whether they were. */
+    public static boolean testAll(Request[] requests) throws MPIException {
+        return Completions.all("testAll", requests, false, null);
+    }
+
+    /** {@link #testAll}, returning a status for each request, or null unless all are done. */
+    public static Status @Nullable [] testAllStatus(Request[] requests) throws MPIException {
+        Status[] statuses = new Status[requests.length];
+        return Completions.all("testAllStatus", requests, false, statuses) ? statuses : null;
+    }
+
+    /** Completes one request and returns its index, or {@link MPI#UNDEFINED} if none is active. */
+    public static int waitAny(Request[] requests) throws MPIException {
+        return indexOf(Completions.any("waitAny", requests, true));
+    }
+
+    /** {@link #waitAny}, returning a status that carries the index. */
+    public static Status waitAnyStatus(Request[] requests) throws MPIException {
+        return Objects.requireNonNull(Completions.any("waitAnyStatus", requests, true));
+    }
+
+    /** Completes one request that is done and returns its index, or {@link MPI#UNDEFINED} if there is none. */
+    public static int testAny(Request[] requests) throws MPIException {
+        return indexOf(Completions.any("testAny", requests, false));
+    }
+
+    /** {@link #testAny}, returning a status that carries the index, or null if some are active and none is done. */
+    public static @Nullable Status testAnyStatus(Request[] requests) throws MPIException {
+        return Completions.any("testAnyStatus", requests, false);
+    }
+
+    /** Waits for one request, completes all that are done, and returns their indexes; null if none is active. */
+    public static int @Nullable [] waitSome(Request[] requests) throws MPIException {
+        return indexesOf(Completions.some("waitSome", requests, true));
+    }
+
+    /** {@link #waitSome}, returning statuses that carry the indexes. */
+    public static Status @Nullable [] waitSomeStatus(Request[] requests) throws MPIException {
+        return Completions.some("waitSomeStatus", requests, true);
+    }
+
+    /** Completes the requests that are done, perhaps none, and returns their indexes; null if none is active. */
+    public static int @Nullable [] testSome(Request[] requests) throws MPIException {
+        return indexesOf(Completions.some("testSome", requests, false));
+    }
+
+    /** {@link #testSome}, returning statuses that carry the indexes. */
+    public static Status @Nullable [] testSomeStatus(Request[] requests) throws MPIException {
+        return Completions.some("testSomeStatus", requests, false);
+    }
+
+    boolean canRestart() {
+        return false;
+    }
+
+    /** Gives up all that the request holds. */
+    void discard() {
+        deactivate();
+    }
+
+    final @Nullable Operation operation() {
+        return operation;
+    }
+
+    final boolean isActive() {
+        return operation != null;
+    }
+
+    final boolean isPending() {
+        return operation != null && !operation.isDone();
+    }
+
+    final void activate(Operation started) {
+        operation = started;
+    }
+
+    /** Gives the operation up, and returns its failure if it has one. */
+    final @Nullable RondoException deactivate() {
+        if (operation == null) {
+            return null;
+        }
+        RondoException failure = operation.error();
+        operation.release();
+        operation = null;
+        return failure;
+    }
+
+    final boolean settle(Session session, boolean wait, String call) {
+        return operation == null || session.settle(operation, wait, call);
+    }
+
+    final Status status() {
+        return operation == null ? new Status() : new Status(operation);
+    }
+
+    /** Ends a request that is not pending. */
+    final void complete(String call) {
+        RondoException failure = deactivate();
+        if (failure != null) {
+            throw raise(call, failure);
+        }
+    }
+
+    final MPIException raise(String call, RondoException failure) {
+        return comm.raise(call + " for " + origin, failure);
+    }
+
+    private @Nullable Status completeWithStatus(boolean wait, String call) {
+        Session session = Library.enter();
+        try {
+            if (!settle(session, wait, call)) {
+                return null;
+            }
+            Status status = status();
+            complete(call);
+            return status;
+        } finally {
+            session.exit();
+        }
+    }
+
+    private static int indexOf(@Nullable Status status) {
+        return status == null ? MPI.UNDEFINED : status.getIndex();
+    }
+
+    private static int @Nullable [] indexesOf(Status @Nullable [] statuses) {
+        return statuses == null
+                ? null
+                : Arrays.stream(statuses).mapToInt(Status::getIndex).toArray();
+    }
+}

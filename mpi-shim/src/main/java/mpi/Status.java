@@ -1,0 +1,114 @@
+package mpi;
+
+import io.rondo.diagnostics.RondoException;
+import io.rondo.progress.Operation;
+import io.rondo.protocol.Probe;
+import io.rondo.protocol.Receive;
+
+/** What a receive or a probe found, or how another operation ended. */
+public final class Status {
+    private int source = MPI.ANY_SOURCE;
+    private int tag = MPI.ANY_TAG;
+    private long bytes;
+    private int error;
+    private int index;
+    private boolean cancelled;
+
+    /** The empty status. */
+    Status() {}
+
+    /** The outcome of an operation that is done. */
+    Status(Operation operation) {
+        RondoException failure = operation.error();
+        if (failure != null) {
+            error = failure.errorClass().code();
+        }
+        if (operation.isCancelled()) {
+            cancelled = true;
+        } else if (operation instanceof Receive receive) {
+            describe(receive.source(), receive.tag(), receive.bytes());
+        } else if (operation instanceof Probe probe) {
+            describe(probe.source(), probe.tag(), probe.bytes());
+        } else if (operation instanceof NoPeer) {
+            source = MPI.PROC_NULL;
+        }
+    }
+
+    /** The sender's rank. */
+    public int getSource() {
+        return source;
+    }
+
+    /** The message's tag. */
+    public int getTag() {
+        return tag;
+    }
+
+    /** {@link MPI#SUCCESS}, or the error class of an operation that {@link Request#getStatus} found to have failed. */
+    public int getError() {
+        return error;
+    }
+
+    /** The request's position in the array given to one of the any and some calls of {@link Request}; otherwise 0. */
+    public int getIndex() {
+        return index;
+    }
+
+    /** How many whole elements of a type the message holds; {@link MPI#UNDEFINED} if not a whole number or no int. */
+    public int getCount(Datatype type) throws MPIException {
+        Library.check();
+        try {
+            return narrow(Buffers.present(type).countIn(bytes));
+        } catch (RondoException e) {
+            throw Library.raise("Status.getCount", e);
+        }
+    }
+
+    /** How many basic elements the message holds, read as this type; {@link MPI#UNDEFINED} if that is no int. */
+    public int getElements(Datatype type) throws MPIException {
+        return narrow(getElementsX(type).getCount());
+    }
+
+    /** {@link #getElements} without its limit. */
+    public Count getElementsX(Datatype type) throws MPIException {
+        return LocalCall.get(
+                "Status.getElements", () -> new Count(Buffers.present(type).elementsIn(bytes)));
+    }
+
+    /** Makes the status report this many basic elements of a type. */
+    public void setElements(Datatype type, int count) throws MPIException {
+        setElementsX(type, new Count(count));
+    }
+
+    /** {@link #setElements} without its limit. */
+    public void setElementsX(Datatype type, Count count) throws MPIException {
+        bytes = LocalCall.get("Status.setElements", () -> Buffers.present(type).bytesOfElements(count.getCount()));
+    }
+
+    /** Whether {@link Request#cancel} stopped the operation. */
+    public boolean isCancelled() throws MPIException {
+        Library.check();
+        return cancelled;
+    }
+
+    /** Sets what {@link #isCancelled} reports. */
+    public void setCancelled(boolean flag) throws MPIException {
+        Library.check();
+        cancelled = flag;
+    }
+
+    Status at(int position) {
+        index = position;
+        return this;
+    }
+
+    private void describe(int messageSource, int messageTag, long messageBytes) {
+        source = messageSource;
+        tag = messageTag;
+        bytes = messageBytes;
+    }
+
+    private static int narrow(long count) {
+        return count > Integer.MAX_VALUE ? MPI.UNDEFINED : (int) count;
+    }
+}
