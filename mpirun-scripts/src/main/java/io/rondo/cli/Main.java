@@ -10,7 +10,13 @@ import java.util.List;
 
 /** The {@code rondo} command. */
 public final class Main {
-    private static final List<Command> COMMANDS = List.of(new RunCommand(), new BenchCommand(), new ClasspathCommand());
+    private static final List<Command> COMMANDS = List.of(
+            new RunCommand(),
+            new BenchCommand(),
+            new VersusCommand(),
+            new ReportCommand(),
+            new CompareCommand(),
+            new ClasspathCommand());
 
     private static final int USAGE_ERROR = 2;
 

@@ -43,7 +43,13 @@ class ArchitectureTest {
                 "io.rondo.staging"),
         COLLECTIVES("collectives", "io.rondo.collective.."),
         MPI_SHIM("mpi-shim", "mpi", "io.rondo.runtime", "io.rondo.comm"),
-        OSU_STYLE_BENCH("osu-style-bench", "io.rondo.bench..", "io.rondo.tune", "io.rondo.report"),
+        OSU_STYLE_BENCH(
+                "osu-style-bench",
+                "io.rondo.bench..",
+                "io.rondo.tune",
+                "io.rondo.report",
+                "io.rondo.usage",
+                "io.rondo.versus"),
         MPIRUN_SCRIPTS("mpirun-scripts", "io.rondo.cli", "io.rondo.launch");
 
         private final Path classes;

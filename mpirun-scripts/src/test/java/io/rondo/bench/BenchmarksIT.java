@@ -1,0 +1,122 @@
+package io.rondo.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rondo.jobs.Job;
+import io.rondo.jobs.JobResult;
+import io.rondo.jobs.Launcher;
+import io.rondo.jobs.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class BenchmarksIT {
+    @ParameterizedTest
+    @CsvSource({
+        "osu_latency, shm, array", "osu_bw, shm, direct", "osu_bibw, shm, array",
+        "osu_latency, ucx, direct", "osu_bw, ucx, array", "osu_bibw, ucx, direct"
+    })
+    void pointToPointValidatesAtEverySize(String benchmark, String transport, String memory) {
+        Job job = Job.command(benchmark, "-c", "-m", "1:2M", "-i", "2", "-x", "1", "--jit-warmup", "0")
+                .arguments(benchmark.endsWith("bw") ? new String[] {"-W", "4"} : new String[0])
+                .arguments("--memory", memory, "--protocol", "H", "H");
+        JobResult result = job.ranks(2)
+                .under(Launcher.OPEN_MPI)
+                .env("RONDO_TRANSPORTS", transport)
+                .run()
+                .assertSuccess();
+
+        assertThat(result.stdoutLines())
+                .filteredOn(line -> !line.startsWith("#"))
+                .hasSize(22)
+                .allMatch(line -> line.matches("\\d+ +\\d+\\.\\d\\d +Pass +" + transport + "/\\S+"));
+    }
+
+    @Test
+    void everyBenchmarkValidatesOnTwoRanksAndAShortMessageFails() {
+        JobResult result =
+                Job.of(EveryBenchmark.class).withBundledJars().ranks(2).run().assertSuccess();
+
+        assertThat(result.stdout()).containsOnlyOnce("Fail");
+        assertThat(result.stderr()).containsOnlyOnce("osu_bw: validation failed: 64 wrong elements");
+    }
+
+    @Test
+    void everyBenchmarkValidatesOnThreeRanksOrAsksForTwo() {
+        JobResult result =
+                Job.of(EveryBenchmark.class).withBundledJars().ranks(3).run().assertSuccess();
+
+        assertThat(result.stderr()).contains("osu_bibw: needs exactly 2 ranks, and this job has 3");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            2 | osu_bibw -W 10 D D          | need an NVIDIA GPU
+            2 | osu_latency H D             | need an NVIDIA GPU
+            1 | osu_latency                 | needs exactly 2 ranks
+            2 | osu_bw --windw 3            | unknown option --windw
+            2 | osu_bw --json /no/such/file | cannot write /no/such/file
+            2 | alltoall_perf -b 4T         | memory on each rank
+            """)
+    void badInputGetsOneMessageForTheWholeJob(int ranks, String line, String message) {
+        String[] words = line.split(" ", 2);
+        JobResult result = Job.command(words[0], words.length == 1 ? new String[0] : words[1].split(" "))
+                .ranks(ranks)
+                .under(Launcher.OPEN_MPI)
+                .env("CUDA_VISIBLE_DEVICES", "")
+                .run()
+                .assertFailure();
+
+        assertThat(result.stderr()).containsOnlyOnce(message).doesNotContain("Exception");
+        assertThat(result.stdout()).isEmpty();
+    }
+
+    @Test
+    void savedRunsCanBeComparedAndPlotted(@TempDir Path directory) throws IOException {
+        for (String threshold : new String[] {"inf", "64"}) {
+            Job.command("rondo", "bench", "osu_latency", "-m", "8:1K", "-i", "9", "--jit-warmup", "0.1")
+                    .arguments("--json", threshold + ".json")
+                    .ranks(2)
+                    .under(Launcher.BUILT_IN)
+                    .env("RONDO_RNDV_THRESH", threshold)
+                    .inDirectory(directory)
+                    .run()
+                    .assertSuccess();
+        }
+        assertThat(rondo(directory, "compare inf.json 64.json --tolerance 999999")
+                        .assertSuccess()
+                        .stdout())
+                .contains("RONDO_RNDV_THRESH: inf -> 64", "shm/eager -> shm/");
+        rondo(directory, "report inf.json 64.json").assertSuccess();
+        assertThat(Files.readString(directory.resolve("report.html"))).contains("<svg", "64.json");
+        rondo(directory, "report inf.jsn").assertFailure("cannot read inf.jsn");
+    }
+
+    @Test
+    void versusBuildsTheBaselineAndPrintsARatioForEachSize() {
+        JobResult result = Job.command("rondo", "versus", "--runs", "1", "--peers", "sm", "--sizes", "8,64K", "-i", "5")
+                .arguments(
+                        "--jit-warmup",
+                        "0",
+                        "--mpirun",
+                        Programs.require("mpirun.openmpi", "mpirun").toString())
+                .arguments("--mpicc", Programs.require("mpicc.openmpi", "mpicc").toString())
+                .arguments("--mpirun-options", "--allow-run-as-root --oversubscribe --mca oob_tcp_if_include lo")
+                .arguments("bibw", "allreduce")
+                .run()
+                .assertSuccess();
+
+        assertThat(result.stdoutLines())
+                .filteredOn(line -> line.startsWith("| osu_"))
+                .hasSize(4)
+                .allMatch(line -> line.matches(".*\\| sm \\| \\d+\\.\\d+ \\|"));
+    }
+
+    private static JobResult rondo(Path directory, String line) {
+        return Job.command("rondo", line.split(" ")).inDirectory(directory).run();
+    }
+}

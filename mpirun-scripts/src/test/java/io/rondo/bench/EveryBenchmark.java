@@ -1,0 +1,48 @@
+package io.rondo.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Map;
+import mpi.MPI;
+
+/** Runs many benchmark commands in one job, which spares a JVM's start for each. */
+final class EveryBenchmark {
+    private static final Map<String, Tool> TOOLS = Main.tools(0);
+    private static final List<String> FOR_TWO = List.of("osu_latency", "osu_bw", "osu_bibw", "osu_latency_mt");
+
+    private EveryBenchmark() {}
+
+    public static void main(String[] arguments) {
+        MPI.InitThread(arguments, MPI.THREAD_MULTIPLE);
+        Harness harness = new Harness(MPI.COMM_WORLD);
+        boolean two = MPI.COMM_WORLD.getSize() == 2;
+        for (String name : TOOLS.keySet()) {
+            for (String memory : List.of("array", "direct", "mpi")) {
+                int expected = two || !FOR_TWO.contains(name) ? 0 : 2;
+                String options = name.equals("osu_init") ? "" : options(name) + " --jit-warmup 0 --memory " + memory;
+                assertThat(run(name, options, harness))
+                        .as("%s %s", name, options)
+                        .isEqualTo(expected);
+            }
+        }
+        if (two) {
+            String shorterOnRankZero = "-c -i 1 --jit-warmup 0 --sizes " + (8 + MPI.COMM_WORLD.getRank());
+            assertThat(run("osu_bw", shorterOnRankZero, harness)).isOne();
+        }
+        MPI.Finalize();
+    }
+
+    private static String options(String name) {
+        if (name.endsWith("_perf")) {
+            return "-b 24 -e 300K -f 100 -n 2 -w 1 -d int32";
+        }
+        return name.startsWith("osu_")
+                ? "-c -f -z --protocol -i 2 -x 1 --sizes 1,28,70004"
+                : "--tensor-numel=1001 --num-jobs=2 --num-warmup-jobs=1";
+    }
+
+    private static int run(String name, String options, Harness harness) {
+        return Main.run(name, options.isEmpty() ? List.of() : List.of(options.split(" ")), TOOLS, harness);
+    }
+}

@@ -1,0 +1,401 @@
+/*
+ * The loops of Rondo's benchmarks in C, to run on any MPI. rondo versus builds it and compares the two.
+ *
+ *   mpicc -O2 -o baseline baseline.c -ldl
+ *   mpirun -np 2 baseline osu_bibw -W 10 D D
+ *
+ * The CUDA driver is loaded when device or pinned memory is asked for, so building needs no CUDA toolkit.
+ */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <getopt.h>
+#include <limits.h>
+#include <mpi.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+
+enum { LARGE = 8192, MOST_SIZES = 64, PAGE = 4096, REFUSED = 2 };
+enum memory { HOST, PINNED, DEVICE };
+enum family { LATENCY, BANDWIDTH, COLLECTIVE };
+
+static const char usage[] =
+    "Usage: baseline BENCHMARK [-m [MIN:]MAX] [--sizes LIST] [-i N] [-x N] [-W N] [-b single|multiple] [-d cuda]\n"
+    "                          [--memory direct|pinned|device] [--csv] [H|D H|D]\n"
+    "Benchmarks: osu_latency osu_bw osu_bibw osu_barrier osu_bcast osu_allreduce osu_alltoall\n"
+    "Example: mpirun -np 2 baseline osu_bw -m 8:1M\n";
+
+static int rank, ranks;
+static int sizes[MOST_SIZES], size_count;
+static int iterations = -1, skipped = -1, window = 64;
+static bool buffer_per_message, csv;
+static enum memory memory = HOST;
+static void **out, **in, *acknowledgement;
+static MPI_Request *sends, *receives;
+
+/* Ends the job if any rank has a problem; the first of them prints it. Every rank must call it. */
+static void refuse_if(bool problem, const char *message, const char *detail) {
+    int own = problem ? rank : ranks, first;
+    MPI_Allreduce(&own, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    if (first == ranks) {
+        return;
+    }
+    if (first == rank) {
+        fprintf(stderr, "baseline: %s%s\n", message, detail);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Finalize();
+    exit(REFUSED);
+}
+
+/* Memory */
+
+static struct {
+    int (*init)(unsigned);
+    int (*count)(int *);
+    int (*retain)(void **, int);
+    int (*make_current)(void *);
+    int (*allocate)(void **, size_t);
+    int (*allocate_pinned)(void **, size_t, unsigned);
+    int (*fill)(void *, unsigned char, size_t);
+    int (*synchronize)(void);
+} cuda;
+
+static bool open_gpu(int local_rank) {
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_GLOBAL);
+    if (!driver) {
+        return false;
+    }
+    cuda.init = dlsym(driver, "cuInit");
+    cuda.count = dlsym(driver, "cuDeviceGetCount");
+    cuda.retain = dlsym(driver, "cuDevicePrimaryCtxRetain");
+    cuda.make_current = dlsym(driver, "cuCtxSetCurrent");
+    cuda.allocate = dlsym(driver, "cuMemAlloc_v2");
+    cuda.allocate_pinned = dlsym(driver, "cuMemHostAlloc");
+    cuda.fill = dlsym(driver, "cuMemsetD8_v2");
+    cuda.synchronize = dlsym(driver, "cuCtxSynchronize");
+    int devices = 0;
+    void *context;
+    return cuda.init(0) == 0 && cuda.count(&devices) == 0 && devices > 0 &&
+           cuda.retain(&context, local_rank % devices) == 0 && cuda.make_current(context) == 0;
+}
+
+static void *allocate(size_t bytes) {
+    void *buffer = NULL;
+    bytes = bytes ? bytes : 1;
+    bool failed;
+    if (memory == DEVICE) {
+        failed = cuda.allocate(&buffer, bytes) || cuda.fill(buffer, 0, bytes) || cuda.synchronize();
+    } else {
+        failed = memory == PINNED ? cuda.allocate_pinned(&buffer, bytes, 0) : posix_memalign(&buffer, PAGE, bytes);
+        if (!failed) {
+            memset(buffer, 0, bytes);
+        }
+    }
+    refuse_if(failed, "out of memory; choose smaller sizes", "");
+    return buffer;
+}
+
+static void **allocate_window(size_t bytes, bool each) {
+    void **buffers = calloc(window, sizeof *buffers);
+    refuse_if(!buffers, "out of memory; choose a smaller window", "");
+    for (int i = 0; i < window; i++) {
+        buffers[i] = i == 0 || each ? allocate(bytes) : buffers[0];
+    }
+    return buffers;
+}
+
+/* One iteration of each benchmark. It returns its seconds. */
+
+static double ping_pong(int size) {
+    if (rank == 1) {
+        MPI_Recv(in[0], size, MPI_BYTE, 0, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Send(out[0], size, MPI_BYTE, 0, 1, MPI_COMM_WORLD);
+        return 0;
+    }
+    double start = MPI_Wtime();
+    MPI_Send(out[0], size, MPI_BYTE, 1, 1, MPI_COMM_WORLD);
+    MPI_Recv(in[0], size, MPI_BYTE, 1, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return (MPI_Wtime() - start) / 2;
+}
+
+static void send_window(int size) {
+    for (int i = 0; i < window; i++) {
+        MPI_Isend(out[i], size, MPI_BYTE, 1 - rank, 100, MPI_COMM_WORLD, &sends[i]);
+    }
+}
+
+static void receive_window(int size) {
+    for (int i = 0; i < window; i++) {
+        MPI_Irecv(in[i], size, MPI_BYTE, 1 - rank, 100, MPI_COMM_WORLD, &receives[i]);
+    }
+}
+
+static void await_window(MPI_Request *requests) {
+    /* MPICH's MPI_STATUSES_IGNORE is an address that gcc would warn about if it could see it. */
+    MPI_Status *volatile no_statuses = MPI_STATUSES_IGNORE;
+    MPI_Waitall(window, requests, no_statuses);
+}
+
+static double one_way_stream(int size) {
+    if (rank == 1) {
+        receive_window(size);
+        await_window(receives);
+        MPI_Send(acknowledgement, 4, MPI_BYTE, 0, 101, MPI_COMM_WORLD);
+        return 0;
+    }
+    double start = MPI_Wtime();
+    send_window(size);
+    await_window(sends);
+    MPI_Recv(acknowledgement, 4, MPI_BYTE, 1, 101, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return MPI_Wtime() - start;
+}
+
+static double two_way_stream(int size) {
+    double start = MPI_Wtime();
+    receive_window(size);
+    send_window(size);
+    await_window(sends);
+    await_window(receives);
+    return MPI_Wtime() - start;
+}
+
+static double barrier(int size) {
+    (void)size;
+    double start = MPI_Wtime();
+    MPI_Barrier(MPI_COMM_WORLD);
+    return MPI_Wtime() - start;
+}
+
+static double stop_and_separate(double start) {
+    double elapsed = MPI_Wtime() - start;
+    MPI_Barrier(MPI_COMM_WORLD);
+    return elapsed;
+}
+
+static double bcast(int size) {
+    double start = MPI_Wtime();
+    MPI_Bcast(out[0], size, MPI_BYTE, 0, MPI_COMM_WORLD);
+    return stop_and_separate(start);
+}
+
+static double allreduce(int size) {
+    double start = MPI_Wtime();
+    MPI_Allreduce(out[0], in[0], size / (int)sizeof(float), MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
+    return stop_and_separate(start);
+}
+
+static double alltoall(int size) {
+    double start = MPI_Wtime();
+    MPI_Alltoall(out[0], size, MPI_BYTE, in[0], size, MPI_BYTE, MPI_COMM_WORLD);
+    return stop_and_separate(start);
+}
+
+static const struct benchmark {
+    const char *name, *title;
+    double (*iterate)(int size);
+    enum family family;
+    int smallest;
+} benchmarks[] = {
+    {"osu_latency", "Latency", ping_pong, LATENCY, 0},
+    {"osu_bw", "Bandwidth", one_way_stream, BANDWIDTH, 1},
+    {"osu_bibw", "Bi-Directional Bandwidth", two_way_stream, BANDWIDTH, 1},
+    {"osu_barrier", "Barrier Latency", barrier, COLLECTIVE, 0},
+    {"osu_bcast", "Broadcast Latency", bcast, COLLECTIVE, 1},
+    {"osu_allreduce", "Allreduce Latency", allreduce, COLLECTIVE, sizeof(float)},
+    {"osu_alltoall", "All-to-All Personalized Exchange Latency", alltoall, COLLECTIVE, 1},
+}, *benchmark;
+
+static const struct {
+    const char *metric;
+    int largest, small_iterations, large_iterations, iterations_per_skip;
+} families[] = {
+    [LATENCY] = {"Latency (us)", 4 << 20, 10000, 1000, 100},
+    [BANDWIDTH] = {"Bandwidth (MB/s)", 4 << 20, 100, 20, 10},
+    [COLLECTIVE] = {"Avg Latency(us)", 1 << 20, 1000, 100, 10},
+};
+
+/* Options */
+
+static int number(const char *text, int least) {
+    char *end;
+    double value = (double)strtol(text, &end, 10);
+    const char *units = "kKmMgG", *unit = *end ? strchr(units, *end) : NULL;
+    bool has_digits = end != text;
+    if (unit) {
+        value *= 1 << 10 * (1 + (unit - units) / 2);
+        end++;
+    }
+    refuse_if(!has_digits || *end || value < least || value > INT_MAX, "not an acceptable number: ", text);
+    return (int)value;
+}
+
+static void double_sizes(long min, long max) {
+    size_count = 0;
+    for (long size = min; size <= max; size = size ? 2 * size : 1) {
+        sizes[size_count++] = (int)size;
+    }
+}
+
+static void read_range(char *text) {
+    char *colon = strchr(text, ':'), *last = colon ? colon + 1 : text;
+    if (colon) {
+        *colon = '\0';
+    }
+    int min = colon && *text ? number(text, 0) : benchmark->smallest;
+    double_sizes(min, *last ? number(last, 0) : families[benchmark->family].largest);
+}
+
+static void read_sizes(char *list) {
+    size_count = 0;
+    for (char *word = strtok(list, ","); word; word = strtok(NULL, ",")) {
+        refuse_if(size_count == MOST_SIZES, "too many sizes", "");
+        sizes[size_count++] = number(word, 0);
+    }
+}
+
+/* The position of the word among up to three choices. */
+static int choice(const char *word, const char *first, const char *second, const char *third) {
+    const char *choices[] = {first, second, third};
+    int found = -1;
+    for (size_t i = 0; i < LENGTH(choices) && choices[i]; i++) {
+        found = strcmp(word, choices[i]) == 0 ? (int)i : found;
+    }
+    refuse_if(found < 0, "not a choice here: ", word);
+    return found;
+}
+
+static void read_sides(char **words, int count) {
+    refuse_if(count != 2 || benchmark->family == COLLECTIVE, "unexpected ", words[0]);
+    bool first = choice(words[0], "H", "D", NULL), second = choice(words[1], "H", "D", NULL);
+    enum memory host = memory == PINNED ? PINNED : HOST;
+    memory = (rank == 0 ? first : second) ? DEVICE : host;
+}
+
+static void read_options(int argc, char **argv) {
+    static const struct option long_forms[] = {
+        {"message-size", 1, NULL, 'm'}, {"iterations", 1, NULL, 'i'}, {"warmup", 1, NULL, 'x'},
+        {"window-size", 1, NULL, 'W'},  {"buffer-num", 1, NULL, 'b'}, {"accelerator", 1, NULL, 'd'},
+        {"sizes", 1, NULL, 'S'},        {"memory", 1, NULL, 'K'},     {"csv", 0, NULL, 'C'},
+        {NULL, 0, NULL, 0}};
+    opterr = 0;
+    for (int option; (option = getopt_long(argc, argv, "m:i:x:W:b:d:", long_forms, NULL)) != -1;) {
+        switch (option) {
+        case 'm': read_range(optarg); break;
+        case 'S': read_sizes(optarg); break;
+        case 'i': iterations = number(optarg, 1); break;
+        case 'x': skipped = number(optarg, 0); break;
+        case 'W': window = number(optarg, 1); break;
+        case 'b': buffer_per_message = choice(optarg, "single", "multiple", NULL); break;
+        case 'd': choice(optarg, "cuda", NULL, NULL); memory = DEVICE; break;
+        case 'K': memory = choice(optarg, "direct", "pinned", "device"); break;
+        case 'C': csv = true; break;
+        default: refuse_if(true, "unknown option, or one without its value: ", argv[optind - 1]);
+        }
+    }
+    if (optind < argc) {
+        read_sides(argv + optind, argc - optind);
+    }
+}
+
+/* Running */
+
+static void prepare(void) {
+    MPI_Comm node;
+    int local_rank;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_rank(node, &local_rank);
+    MPI_Comm_free(&node);
+    refuse_if(memory != HOST && !open_gpu(local_rank), "device and pinned memory need an NVIDIA GPU", "");
+
+    size_t largest = 0;
+    for (int i = 0; i < size_count; i++) {
+        largest = (size_t)sizes[i] > largest ? (size_t)sizes[i] : largest;
+    }
+    largest *= benchmark->iterate == alltoall ? ranks : 1;
+    bool each = buffer_per_message && benchmark->family == BANDWIDTH;
+    out = allocate_window(largest, each);
+    in = allocate_window(largest, each);
+    acknowledgement = allocate(4);
+    sends = calloc(window, sizeof *sends);
+    receives = calloc(window, sizeof *receives);
+    refuse_if(!sends || !receives, "out of memory; choose a smaller window", "");
+}
+
+static int usual_iterations(int size) {
+    return size > LARGE ? families[benchmark->family].large_iterations : families[benchmark->family].small_iterations;
+}
+
+static int usual_skipped(int size) {
+    return usual_iterations(size) / families[benchmark->family].iterations_per_skip;
+}
+
+static double run(int size, int count) {
+    double seconds = 0;
+    for (int i = 0; i < count; i++) {
+        seconds += benchmark->iterate(size);
+    }
+    return seconds;
+}
+
+/* The benchmark's metric, on rank 0. */
+static double measure(int size) {
+    int count = iterations < 0 ? usual_iterations(size) : iterations;
+    MPI_Barrier(MPI_COMM_WORLD);
+    run(size, skipped < 0 ? usual_skipped(size) : skipped);
+    double micros = run(size, count) * 1e6 / count, sum = 0;
+    if (benchmark->family == COLLECTIVE) {
+        MPI_Reduce(&micros, &sum, 1, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
+        return sum / ranks;
+    }
+    int streams = benchmark->iterate == two_way_stream ? 2 : 1;
+    return benchmark->family == LATENCY ? micros : (double)size * window * streams / micros;
+}
+
+static void report(void) {
+    const char *metric = families[benchmark->family].metric;
+    if (rank == 0 && csv) {
+        printf("Size,%s\n", metric);
+    } else if (rank == 0) {
+        printf("# OSU MPI %s Test v7.0 (Rondo's C baseline)\n%-10s%18s\n", benchmark->title, "# Size", metric);
+    }
+    /* The Java side sweeps the sizes to warm its compiler, which also sets up connections and registers memory. */
+    for (int i = 0; i < size_count; i++) {
+        run(sizes[i], 2 * usual_skipped(sizes[i]));
+    }
+    for (int i = 0; i < size_count; i++) {
+        double value = measure(sizes[i]);
+        if (rank == 0) {
+            printf(csv ? "%d,%.4f\n" : "%-10d%18.2f\n", sizes[i], value);
+            fflush(stdout);
+        }
+    }
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2 || strcmp(argv[argc - 1], "--help") == 0 || strcmp(argv[argc - 1], "-h") == 0) {
+        fputs(usage, stdout);
+        return argc < 2 ? REFUSED : 0;
+    }
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    for (size_t i = 0; i < LENGTH(benchmarks); i++) {
+        benchmark = strcmp(argv[1], benchmarks[i].name) == 0 ? &benchmarks[i] : benchmark;
+    }
+    refuse_if(!benchmark, "no such benchmark: ", argv[1]);
+    double_sizes(benchmark->smallest, families[benchmark->family].largest);
+    read_options(argc - 1, argv + 1);
+    if (benchmark->iterate == barrier) {
+        double_sizes(0, 0);
+    }
+    refuse_if(size_count == 0, "the smallest size is above the largest", "");
+    refuse_if(benchmark->family != COLLECTIVE && ranks != 2, "this benchmark needs exactly 2 ranks", "");
+    prepare();
+    report();
+    MPI_Finalize();
+    return 0;
+}

@@ -1,0 +1,111 @@
+package io.rondo.bench;
+
+import io.rondo.bench.buffer.Allocator;
+import io.rondo.bench.buffer.Validator;
+import io.rondo.bench.loop.Loop;
+import io.rondo.bench.loop.Overlap;
+import io.rondo.usage.Refusal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Consumer;
+import mpi.Comm;
+import mpi.MPI;
+
+/**
+ * Measures benchmarks on a communicator, which must carry no other messages meanwhile. The constructor and every
+ * method are collective, and give the same results on every rank.
+ *
+ * <pre>{@code
+ * Plan plan = new Plan(Benchmark.LATENCY, List.of(8L, 65536L)).memory(Placement.ARRAY, Placement.ARRAY);
+ * double micros = new Harness(MPI.COMM_WORLD).measure(plan).get(0).time().mean();
+ * }</pre>
+ */
+public final class Harness {
+    /** After the timed iterations, up to this many single ones are validated, each with new data. */
+    private static final int VALIDATION_ROUNDS = 3;
+
+    private final Team team;
+    private final Allocator allocator;
+    private final Validator validator = new Validator();
+    private int round;
+
+    public Harness(Comm comm) {
+        team = new Team(comm);
+        String host = MPI.getProcessorName();
+        List<String> hosts = team.share(host);
+        allocator = new Allocator(
+                Collections.frequency(hosts.subList(0, team.rank()), host), Collections.frequency(hosts, host));
+    }
+
+    /**
+     * Measures every size of the plan.
+     *
+     * @throws Refusal on every rank, if the plan does not suit the number of ranks or the memory of any
+     */
+    public List<Measurement> measure(Plan plan) {
+        List<Measurement> results = new ArrayList<>();
+        measure(plan, () -> {}, results::add);
+        return results;
+    }
+
+    /** Calls {@code ready} once nothing can be refused any more, and hands over each result as soon as it is known. */
+    void measure(Plan plan, Runnable ready, Consumer<Measurement> results) {
+        try (Loop loop = team.together(() -> new LoopFactory(team, allocator, plan).create())) {
+            ready.run();
+            WarmUp warmUp = new WarmUp(team, loop, plan.sizes);
+            warmUp.untilCompiled(plan.jitWarmUp.toNanos());
+            for (int i = 0; i < plan.sizes.size(); i++) {
+                if (!plan.jitWarmUp.isZero()) {
+                    warmUp.refresh(i);
+                }
+                results.accept(measureSize(plan, loop, plan.sizes.get(i)));
+            }
+        } finally {
+            allocator.freeAll();
+        }
+    }
+
+    Team team() {
+        return team;
+    }
+
+    Allocator allocator() {
+        return allocator;
+    }
+
+    private Measurement measureSize(Plan plan, Loop loop, long size) {
+        loop.resize(size);
+        int skipped = plan.skippedAt(size);
+        double[] nanos = new double[skipped + plan.iterationsAt(size)];
+        // An operation in place consumes its own result, so only a single iteration of it has a known outcome.
+        long wrong = run(plan, loop, nanos, plan.validate && !plan.inPlace);
+        double[] timed = Arrays.copyOfRange(nanos, skipped, nanos.length);
+        Timing time = Timing.of(timed).across(team, loop.isTimed());
+        List<Double> phases = List.of();
+        if (loop instanceof Overlap overlap) {
+            overlap.compute(Math.round(time.mean() * 1e3), plan.testCalls);
+            wrong += run(plan, loop, new double[timed.length], plan.validate);
+            phases = Arrays.stream(team.sum(overlap.totals()))
+                    .mapToObj(total -> total / 1e3 / timed.length / team.size())
+                    .toList();
+            overlap.compute(0, 0);
+        }
+        for (int i = 0; plan.validate && i < Math.min(VALIDATION_ROUNDS, timed.length - (plan.inPlace ? 0 : 1)); i++) {
+            wrong += run(plan, loop, new double[1], true);
+        }
+        return new Measurement(size, timed.length, time, (long) team.sum((double) wrong)[0], "", phases);
+    }
+
+    /** Runs an iteration for each place in {@code nanos}, and returns the wrong elements that it finds. */
+    private long run(Plan plan, Loop loop, double[] nanos, boolean validate) {
+        if (validate) {
+            round++;
+            validator.prepare(loop.sent(round), loop.received(round));
+        }
+        team.comm().barrier();
+        loop.run(nanos, nanos.length);
+        return validate ? validator.countWrong(loop.received(round), plan.element) : 0;
+    }
+}

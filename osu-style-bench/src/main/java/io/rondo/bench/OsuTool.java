@@ -1,0 +1,160 @@
+package io.rondo.bench;
+
+import io.rondo.bench.buffer.Placement;
+import io.rondo.usage.Arguments;
+import io.rondo.usage.Refusal;
+import io.rondo.usage.Usage;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A benchmark with the options of its namesake among the OSU Micro-Benchmarks. */
+record OsuTool(Benchmark benchmark) implements Tool {
+    private static final long MEMORY_LIMIT = 512 << 20;
+    private static final int MOST_THREADS = 128;
+
+    @Override
+    public Usage usage() {
+        boolean pairwise = benchmark.family().isPairwise();
+        String name = benchmark.command();
+        Usage usage = new Usage(
+                name + " [OPTION]..." + (pairwise ? " [H|D H|D]" : ""),
+                benchmark.title() + " test."
+                        + (pairwise ? " The letters put each side's buffers in host or device memory." : ""),
+                "mpirun -np " + (pairwise && !benchmark.hasManyPairs() ? 2 : 4) + " " + name + " -m 8:1M -c");
+        usage.option("-m, --message-size [MIN:]MAX", "the range of sizes, which double")
+                .option("--sizes LIST", "or these sizes, separated by commas")
+                .option("-i, --iterations N", "timed iterations at each size")
+                .option("-x, --warmup N", "untimed iterations before them")
+                .option("-c, --validation", "check the data that arrives")
+                .option("-f, --full", "add the fastest and slowest rank and the iterations")
+                .option("-d, --accelerator cuda", "use device memory")
+                .option("-M, --mem-limit SIZE", "leave out sizes that need a larger buffer (512M for collectives)");
+        declareSpecific(usage);
+        return CommonOptions.declare(usage);
+    }
+
+    @Override
+    public long run(Arguments arguments, Harness harness) {
+        Team team = harness.team();
+        Plan plan = team.together(() -> plan(arguments, team.size()));
+        Layout layout = team.together(() -> new OsuLayout(
+                plan,
+                team.size(),
+                arguments.has("full"),
+                arguments.choice("print-rate", List.of(0, 1), 1) == 1,
+                CommonOptions.extraColumns(arguments)));
+        Output output = new Output(benchmark.command(), arguments, harness, plan, layout);
+        if (benchmark != Benchmark.BARRIER
+                && Collections.max(asked(arguments)) > largestAllowed(arguments, team.size())) {
+            output.warn("sizes above " + plan.largest() + " are left out: their buffers exceed --mem-limit");
+        }
+        harness.measure(plan, output::begin, output::add);
+        return output.end();
+    }
+
+    Plan plan(Arguments arguments, int ranks) {
+        Plan plan = new Plan(benchmark, benchmark == Benchmark.BARRIER ? List.of(0L) : sizes(arguments, ranks));
+        List<String> reuse = List.of("single", "multiple");
+        plan.iterations(arguments.number("iterations", 1, Plan.DEFAULT))
+                .skipped(arguments.number("warmup", 0, Plan.DEFAULT))
+                .window(
+                        arguments.number("window-size", 1, plan.window),
+                        arguments.choice("buffer-num", reuse, "single").equals("multiple"))
+                .validate(arguments.has("validation"))
+                .jitWarmUp(CommonOptions.jitWarmUp(arguments));
+        plan.pairs = arguments.number("pairs", 1, 0);
+        plan.testCalls = arguments.number("num_test_calls", 0, 0);
+        arguments.text("num_threads").ifPresent(threads -> readThreads(threads, plan));
+        readMemory(arguments, plan);
+        return plan;
+    }
+
+    private void declareSpecific(Usage usage) {
+        if (benchmark.family() == Family.BANDWIDTH) {
+            usage.option("-W, --window-size N", "messages in flight (64)");
+        }
+        if (benchmark.family().isPairwise()) {
+            usage.option("-b, --buffer-num single|multiple", "one buffer for a window, or one for each message");
+        }
+        if (benchmark.hasManyPairs()) {
+            usage.option("-p, --pairs N", "pairs of ranks (half of the ranks)");
+        }
+        if (benchmark == Benchmark.MBW_MR) {
+            usage.option("-R, --print-rate 0|1", "print the message rate (1)");
+        }
+        if (benchmark == Benchmark.LATENCY_MT) {
+            usage.option("-t, --num_threads [SEND:]RECV", "threads on each side (1:2)");
+        }
+        if (benchmark.family() == Family.OVERLAP) {
+            usage.option("-t, --num_test_calls N", "tests of the request during the computation (0)");
+        }
+    }
+
+    private List<Long> asked(Arguments arguments) {
+        SizeRange usual = new SizeRange(benchmark.family().smallest, benchmark.family().largest);
+        SizeRange range = arguments.text("message-size").map(usual::changedTo).orElse(usual);
+        return arguments
+                .text("sizes")
+                .map(list -> Stream.of(list.split(",", -1))
+                        .map(size -> Arguments.asSize("sizes", size))
+                        .toList())
+                .orElse(range.sizes(2, 0));
+    }
+
+    private long largestAllowed(Arguments arguments, int ranks) {
+        return benchmark.family().isPairwise()
+                ? arguments.size("mem-limit", Long.MAX_VALUE)
+                : arguments.size("mem-limit", MEMORY_LIMIT)
+                        / benchmark.collective().blocks(ranks);
+    }
+
+    private List<Long> sizes(Arguments arguments, int ranks) {
+        List<Long> asked = asked(arguments);
+        if (Collections.max(asked) > Integer.MAX_VALUE) {
+            throw new Refusal("the largest size must be below 2G; alltoall_perf and its like go further");
+        }
+        long largest = largestAllowed(arguments, ranks);
+        if (Collections.min(asked) > largest) {
+            throw new Refusal("even the smallest size needs a larger buffer than --mem-limit allows");
+        }
+        int unit = benchmark.element().bytes();
+        List<Long> sizes = asked.stream()
+                .filter(size -> size <= largest && (unit == 1 || size >= unit))
+                .map(size -> size - size % unit)
+                .toList();
+        if (sizes.isEmpty()) {
+            throw new Refusal("a reduction needs a size of at least " + unit + " bytes");
+        }
+        return sizes;
+    }
+
+    private static void readThreads(String text, Plan plan) {
+        int colon = text.indexOf(':');
+        plan.receiverThreads = Arguments.asNumber("num_threads", text.substring(colon + 1), 1);
+        plan.senderThreads = colon < 0 ? 1 : Arguments.asNumber("num_threads", text.substring(0, colon), 1);
+        if (Math.max(plan.senderThreads, plan.receiverThreads) > MOST_THREADS) {
+            throw Arguments.invalid("num_threads", text, "at most " + MOST_THREADS + " threads on a side");
+        }
+    }
+
+    private void readMemory(Arguments arguments, Plan plan) {
+        boolean cuda = !arguments.choice("accelerator", List.of("cuda"), "").isEmpty();
+        Placement chosen = CommonOptions.memory(arguments, Placement.DIRECT);
+        List<String> sides = arguments.operands();
+        if (sides.isEmpty()) {
+            Placement both = cuda ? Placement.DEVICE : chosen;
+            plan.memory(both, both);
+            return;
+        }
+        String given = String.join(" ", sides);
+        if (!benchmark.family().isPairwise()) {
+            throw new Refusal("unexpected '" + given + "'; a collective takes -d cuda for device memory");
+        }
+        if (!given.matches("[HD] [HD]") || sides.size() != 2) {
+            throw new Refusal("the buffers are H H, H D, D H or D D, not '" + given + "'");
+        }
+        Placement host = chosen == Placement.DEVICE ? Placement.DIRECT : chosen;
+        plan.memory(given.startsWith("D") ? Placement.DEVICE : host, given.endsWith("D") ? Placement.DEVICE : host);
+    }
+}

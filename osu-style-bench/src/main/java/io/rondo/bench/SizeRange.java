@@ -1,0 +1,39 @@
+package io.rondo.bench;
+
+import io.rondo.usage.Arguments;
+import io.rondo.usage.Refusal;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The message sizes from {@code min} to {@code max} bytes. */
+record SizeRange(long min, long max) {
+    SizeRange {
+        if (min > max) {
+            throw new Refusal("the smallest size, " + min + ", is above the largest, " + max);
+        }
+    }
+
+    /** Reads OSU's {@code MAX}, {@code MIN:MAX}, {@code MIN:} or {@code :MAX}. The missing end is this range's. */
+    SizeRange changedTo(String text) {
+        String option = "message-size";
+        int colon = text.indexOf(':');
+        if (colon <= 0) {
+            long last = Arguments.asSize(option, text.substring(colon + 1));
+            return new SizeRange(Math.min(min, last), last);
+        }
+        long first = Arguments.asSize(option, text.substring(0, colon));
+        boolean open = colon == text.length() - 1;
+        return new SizeRange(first, open ? Math.max(first, max) : Arguments.asSize(option, text.substring(colon + 1)));
+    }
+
+    /** The sizes from the smallest on, each {@code factor} times the one before plus {@code step}. */
+    List<Long> sizes(int factor, long step) {
+        List<Long> sizes = new ArrayList<>();
+        for (long size = min; ; size = Math.max(1, size * factor + step)) {
+            sizes.add(size);
+            if (size == max || size > (max - step) / factor || step > max) {
+                return sizes;
+            }
+        }
+    }
+}

@@ -1,0 +1,119 @@
+package io.rondo.bench;
+
+import io.rondo.bench.buffer.AllocationException;
+import io.rondo.usage.Refusal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.Supplier;
+import mpi.Comm;
+import mpi.MPI;
+
+/**
+ * What the ranks of a benchmark settle among themselves. It uses plain sends through rank 0, so that a verdict never
+ * rests on the collective that is being tested. Every method but the accessors is collective.
+ */
+final class Team {
+    private static final int TAG = Integer.MAX_VALUE;
+
+    private final Comm comm;
+    private final int rank;
+    private final int size;
+
+    Team(Comm comm) {
+        this.comm = comm;
+        this.rank = comm.getRank();
+        this.size = comm.getSize();
+    }
+
+    Comm comm() {
+        return comm;
+    }
+
+    int rank() {
+        return rank;
+    }
+
+    int size() {
+        return size;
+    }
+
+    double[] sum(double... own) {
+        return combine(own, Double::sum);
+    }
+
+    double max(double own) {
+        return combine(new double[] {own}, Math::max)[0];
+    }
+
+    double min(double own) {
+        return -max(-own);
+    }
+
+    /** Every rank's text, in the order of the ranks. */
+    List<String> share(String own) {
+        if (rank != 0) {
+            send(own, 0);
+            return Arrays.asList(receive(0).split("\0", -1));
+        }
+        List<String> all = new ArrayList<>(List.of(own));
+        for (int other = 1; other < size; other++) {
+            all.add(receive(other));
+        }
+        String joined = String.join("\0", all);
+        for (int other = 1; other < size; other++) {
+            send(joined, other);
+        }
+        return all;
+    }
+
+    /** Takes a step that any rank may refuse. If one does, all throw the first refusal, and none is left waiting. */
+    <T> T together(Supplier<T> step) {
+        T result = null;
+        String objection = "";
+        try {
+            result = step.get();
+        } catch (Refusal | AllocationException e) {
+            objection = String.valueOf(e.getMessage());
+        }
+        for (String raised : share(objection)) {
+            if (!raised.isEmpty()) {
+                throw new Refusal(raised);
+            }
+        }
+        return Objects.requireNonNull(result);
+    }
+
+    private double[] combine(double[] own, DoubleBinaryOperator operator) {
+        double[] result = own.clone();
+        if (rank != 0) {
+            comm.send(own, own.length, MPI.DOUBLE, 0, TAG);
+            comm.recv(result, result.length, MPI.DOUBLE, 0, TAG);
+            return result;
+        }
+        double[] theirs = new double[own.length];
+        for (int other = 1; other < size; other++) {
+            comm.recv(theirs, theirs.length, MPI.DOUBLE, other, TAG);
+            Arrays.setAll(result, i -> operator.applyAsDouble(result[i], theirs[i]));
+        }
+        for (int other = 1; other < size; other++) {
+            comm.send(result, result.length, MPI.DOUBLE, other, TAG);
+        }
+        return result;
+    }
+
+    private void send(String text, int destination) {
+        comm.send(new int[] {text.length()}, 1, MPI.INT, destination, TAG);
+        comm.send(text.toCharArray(), text.length(), MPI.CHAR, destination, TAG);
+    }
+
+    private String receive(int source) {
+        int[] length = {0};
+        comm.recv(length, 1, MPI.INT, source, TAG);
+        char[] text = new char[length[0]];
+        comm.recv(text, text.length, MPI.CHAR, source, TAG);
+        return new String(text);
+    }
+}

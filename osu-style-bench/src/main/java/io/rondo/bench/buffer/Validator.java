@@ -1,0 +1,63 @@
+package io.rondo.bench.buffer;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+
+/** Writes known data into buffers and counts what came out differently, a chunk at a time. */
+public final class Validator {
+    private static final int CHUNK = 1 << 20;
+
+    private final ByteBuffer expected = ByteBuffer.allocateDirect(CHUNK).order(ByteOrder.nativeOrder());
+    private final ByteBuffer actual = ByteBuffer.allocateDirect(CHUNK).order(ByteOrder.nativeOrder());
+
+    /** Fills what will be sent, and spoils every byte that should be received, so that none is right by chance. */
+    public void prepare(List<Part> sent, List<Part> received) {
+        for (Part part : received) {
+            fill(part, part.content().inverted());
+        }
+        for (Part part : sent) {
+            fill(part, part.content());
+        }
+    }
+
+    /** The number of elements that are not what they should be. */
+    public long countWrong(List<Part> received, ElementType type) {
+        long wrong = 0;
+        for (Part part : received) {
+            for (long done = 0; done < part.bytes(); done += CHUNK) {
+                generate(part.content(), done, part.bytes());
+                part.storage().read(part.offset() + done, actual.limit(expected.limit()));
+                wrong += actual.equals(expected) ? 0 : differences(type);
+            }
+        }
+        return wrong;
+    }
+
+    private void fill(Part part, Content content) {
+        for (long done = 0; done < part.bytes(); done += CHUNK) {
+            generate(content, done, part.bytes());
+            part.storage().write(part.offset() + done, expected);
+        }
+    }
+
+    private void generate(Content content, long from, long total) {
+        int length = (int) Math.min(CHUNK, total - from);
+        expected.clear();
+        for (int at = 0; at < length; at += Integer.BYTES) {
+            expected.putInt(at, content.word((from + at) / Integer.BYTES));
+        }
+        expected.limit(length);
+    }
+
+    private int differences(ElementType type) {
+        int count = 0;
+        for (int at = 0; at < expected.limit(); at += type.bytes()) {
+            boolean same = type == ElementType.BYTE
+                    ? expected.get(at) == actual.get(at)
+                    : expected.getInt(at) == actual.getInt(at);
+            count += same ? 0 : 1;
+        }
+        return count;
+    }
+}

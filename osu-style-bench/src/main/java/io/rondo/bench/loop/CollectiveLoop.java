@@ -1,0 +1,36 @@
+package io.rondo.bench.loop;
+
+import io.rondo.bench.buffer.Part;
+import java.util.List;
+import mpi.Comm;
+
+/** A loop over one collective, in which every rank keeps time. */
+public abstract class CollectiveLoop extends SerialLoop {
+    final Comm comm;
+    final Operands operands;
+
+    CollectiveLoop(Comm comm, Operands operands) {
+        this.comm = comm;
+        this.operands = operands;
+    }
+
+    @Override
+    public final void resize(long size) {
+        operands.resize(size);
+    }
+
+    @Override
+    public final boolean isTimed() {
+        return true;
+    }
+
+    @Override
+    public final List<Part> sent(int round) {
+        return operands.sent(round);
+    }
+
+    @Override
+    public final List<Part> received(int round) {
+        return operands.received(round);
+    }
+}

@@ -1,0 +1,25 @@
+package io.rondo.bench.loop;
+
+import io.rondo.bench.buffer.Part;
+import java.util.List;
+
+/** One rank's side of a benchmark. Every rank makes the same calls on its loop, in the same order. */
+public interface Loop extends AutoCloseable {
+    /** Sets the message size of the iterations to come. */
+    void resize(long size);
+
+    /** Runs that many iterations, and stores the nanoseconds that each took. */
+    void run(double[] nanos, int iterations);
+
+    /** Whether this rank's times count. */
+    boolean isTimed();
+
+    /** What this rank's buffers hold before an iteration of a validation round. */
+    List<Part> sent(int round);
+
+    /** What they hold after it. */
+    List<Part> received(int round);
+
+    @Override
+    default void close() {}
+}

@@ -1,0 +1,8 @@
+/**
+ * The benchmark commands and the {@link io.rondo.bench.Harness} behind them. Messages go through package {@code mpi}
+ * alone, as a user's would.
+ */
+@NullMarked
+package io.rondo.bench;
+
+import org.jspecify.annotations.NullMarked;

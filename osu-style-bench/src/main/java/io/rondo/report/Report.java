@@ -1,0 +1,74 @@
+package io.rondo.report;
+
+import io.rondo.usage.Arguments;
+import io.rondo.usage.Refusal;
+import io.rondo.usage.Usage;
+import java.io.File;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** The {@code rondo report} command. */
+public final class Report {
+    public static final Usage USAGE = new Usage(
+                    "rondo report [OPTION]... FILE...", """
+                    Plots runs over each other, a plot for each benchmark, on one self-contained HTML page.
+                    A FILE is what a benchmark saved with --json, or the text printed by OSU's benchmarks or Rondo's.""", "rondo report rondo.json openmpi.txt -o report.html")
+            .option("-o, --output FILE", "the page (report.html); a name that ends in .svg gets the plot alone")
+            .option("--label NAME", "what to call a FILE in place of its name; repeat it for the next")
+            .option("--benchmark NAME", "leave out the other benchmarks");
+
+    private Report() {}
+
+    /** Returns the name of the file written. */
+    public static String write(Arguments arguments) {
+        String output = arguments.text("output").orElse("report.html");
+        Collection<List<Series>> benchmarks = read(arguments);
+        if (arguments.operands().stream().anyMatch(input -> TextFile.isSame(input, output))) {
+            throw new Refusal(output + " is one of the inputs, and would be overwritten");
+        }
+        boolean image = output.toLowerCase(Locale.ROOT).endsWith(".svg");
+        TextFile.write(output, (image ? onlyPlot(benchmarks) : Page.of(benchmarks)).toString());
+        return output;
+    }
+
+    private static Collection<List<Series>> read(Arguments arguments) {
+        List<String> files = arguments.operands();
+        List<String> labels = arguments.all("label");
+        if (files.isEmpty() || labels.size() > files.size()) {
+            throw new Refusal(files.isEmpty() ? "name at least one file of results" : "more labels than files");
+        }
+        boolean namesDiffer =
+                files.stream().map(file -> new File(file).getName()).distinct().count() == files.size();
+        Map<String, List<Series>> benchmarks = new LinkedHashMap<>();
+        for (int i = 0; i < files.size(); i++) {
+            String file = files.get(i);
+            String name = namesDiffer ? new File(file).getName() : file;
+            for (Series series : Series.read(file, i < labels.size() ? labels.get(i) : name)) {
+                benchmarks
+                        .computeIfAbsent(series.run.benchmark(), key -> new ArrayList<>())
+                        .add(series);
+            }
+        }
+        arguments
+                .text("benchmark")
+                .ifPresent(wanted -> benchmarks
+                        .keySet()
+                        .retainAll(List.of(Arguments.asChoice("benchmark", wanted, List.copyOf(benchmarks.keySet())))));
+        return benchmarks.values();
+    }
+
+    private static Markup onlyPlot(Collection<List<Series>> benchmarks) {
+        if (benchmarks.size() > 1) {
+            throw new Refusal("an SVG file holds one plot; choose it with --benchmark");
+        }
+        List<Series> only = benchmarks.iterator().next();
+        if (!Plot.isPossible(only)) {
+            throw new Refusal("these results have no message sizes to plot");
+        }
+        return Plot.of(only);
+    }
+}

@@ -1,0 +1,63 @@
+package io.rondo.usage;
+
+import io.rondo.config.Spelling;
+import java.util.List;
+import org.apache.commons.cli.DefaultParser;
+import org.apache.commons.cli.MissingArgumentException;
+import org.apache.commons.cli.Option;
+import org.apache.commons.cli.Options;
+import org.apache.commons.cli.ParseException;
+import org.apache.commons.cli.UnrecognizedOptionException;
+
+/** A command's options and its help. Options are declared as they are shown: {@code -i, --iterations N}. */
+public final class Usage {
+    private final String synopsis;
+    private final String purpose;
+    private final String example;
+    private final Options options = new Options();
+    private final StringBuilder optionHelp = new StringBuilder();
+
+    public Usage(String synopsis, String purpose, String example) {
+        this.synopsis = synopsis;
+        this.purpose = purpose;
+        this.example = example;
+        option("-h, --help", "show this help");
+    }
+
+    /** Declares an option, with or without a short form and a value. Its long form is its name in {@link Arguments}. */
+    public Usage option(String form, String help) {
+        boolean hasShort = !form.startsWith("--");
+        String[] words = form.substring(form.indexOf("--") + 2).split(" ", 2);
+        options.addOption(hasShort ? form.substring(1, form.indexOf(',')) : null, words[0], words.length > 1, help);
+        optionHelp.append("  %-33s %s%n".formatted(hasShort ? form : "    " + form, help));
+        return this;
+    }
+
+    public String help() {
+        return "Usage: %s%n%n%s%n%nOptions:%n%s%nExample:%n  %s%n".formatted(synopsis, purpose, optionHelp, example);
+    }
+
+    /**
+     * Reads a command line.
+     *
+     * @throws Refusal if it has an unknown option or lacks a value
+     */
+    public Arguments parse(List<String> words) {
+        try {
+            return new Arguments(new DefaultParser().parse(options, words.toArray(String[]::new)));
+        } catch (UnrecognizedOptionException e) {
+            throw new Refusal("unknown option " + e.getOption() + suggestion(e.getOption()));
+        } catch (MissingArgumentException e) {
+            throw new Refusal("--" + e.getOption().getLongOpt() + " needs a value");
+        } catch (ParseException e) {
+            throw new Refusal(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private String suggestion(String unknown) {
+        String name = unknown.replaceAll("^-+|=.*", "");
+        List<String> known =
+                options.getOptions().stream().map(Option::getLongOpt).toList();
+        return name.length() < 3 ? "; --help lists the options" : "; is it --" + Spelling.nearest(name, known) + "?";
+    }
+}

@@ -1,0 +1,67 @@
+package io.rondo.bench.buffer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ValidatorTest {
+    private static final Content EXPECTED = Content.of(7, 1, 3);
+    private static final int SIZE = 4096;
+
+    private final Validator validator = new Validator();
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 3, 4, 1021, (1 << 20) + 5})
+    void aFaithfulCopyPassesAndAMissingOneFailsInEveryByte(int size) {
+        assertThat(wrongAfter(EXPECTED, size, 0, size)).isZero();
+        assertThat(wrongAfter(EXPECTED, size, 0, 0)).isEqualTo(size);
+    }
+
+    @Test
+    void aMissingLastByteIsFound() {
+        assertThat(wrongAfter(EXPECTED, SIZE, 0, SIZE - 1)).isOne();
+    }
+
+    @Test
+    void dataOfAnotherRoundSenderOrMessageIsFound() {
+        for (Content other :
+                List.of(Content.of(6, 1, 3), Content.of(7, 0, 3), Content.of(7, 1, 2), Content.of(7, 3, 1))) {
+            assertThat(wrongAfter(other, SIZE, 0, SIZE)).isGreaterThan(SIZE * 9 / 10);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 4, 256, 65536, 1 << 20})
+    void shiftedDataIsFound(int shift) {
+        assertThat(wrongAfter(EXPECTED, SIZE, shift, SIZE)).isGreaterThan(SIZE * 9 / 10);
+    }
+
+    @Test
+    void theExpectedSumIsThatOfTheRanksTerms() {
+        Storage total = HostStorage.array(ElementType.FLOAT, 100);
+        float[] sums = (float[]) total.handle();
+        List<Part> expected = List.of(new Part(total, 0, 400, Content.sum(ElementType.FLOAT, 2, 0, 5)));
+        for (int rank = 0; rank < 5; rank++) {
+            assertThat(validator.countWrong(expected, ElementType.FLOAT)).isGreaterThan(90);
+            Storage term = HostStorage.array(ElementType.FLOAT, 100);
+            Content own = Content.sum(ElementType.FLOAT, 2, rank, rank + 1);
+            validator.prepare(List.of(new Part(term, 0, 400, own)), List.of());
+            for (int i = 0; i < sums.length; i++) {
+                sums[i] += ((float[]) term.handle())[i];
+            }
+        }
+        assertThat(validator.countWrong(expected, ElementType.FLOAT)).isZero();
+    }
+
+    private long wrongAfter(Content sent, int size, int shift, int delivered) {
+        Storage out = HostStorage.array(ElementType.BYTE, size + shift);
+        Storage in = HostStorage.array(ElementType.BYTE, size);
+        List<Part> received = List.of(new Part(in, 0, size, EXPECTED));
+        validator.prepare(List.of(new Part(out, 0, size + shift, sent)), received);
+        System.arraycopy(out.handle(), shift, in.handle(), 0, delivered);
+        return validator.countWrong(received, ElementType.BYTE);
+    }
+}
