@@ -21,6 +21,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a job whose ranks are threads of this JVM. The first failure of any rank, or a long stall, fails the test. */
@@ -133,7 +134,12 @@ public final class TestCluster {
                         : new ShuffledTransport(kind, site, wires, seed == null ? 0 : seed));
         Site site = network.site();
         AtomicReference<Messenger> started = new AtomicReference<>();
-        Progress progress = new Progress(settings, site.doorbells().own(), alarms(site, started), multithreaded, true);
+        Progress progress = new Progress(
+                settings,
+                site.doorbells().own(),
+                alarms(site, () -> started.get().describePending()),
+                multithreaded,
+                true);
         Messenger messenger = new Messenger(network, progress, devices.apply(site));
         started.set(messenger);
         progress.add(() -> {
@@ -152,7 +158,7 @@ public final class TestCluster {
         progress.exit();
     }
 
-    private static Alarms alarms(Site site, AtomicReference<Messenger> messenger) {
+    static Alarms alarms(Site site, Supplier<String> pending) {
         return new Alarms() {
             @Override
             public void fail(Throwable cause) {
@@ -161,7 +167,7 @@ public final class TestCluster {
 
             @Override
             public void stall(String wait, boolean abort) {
-                String report = wait + messenger.get().describePending();
+                String report = wait + pending.get();
                 site.notices().say(report);
                 if (abort) {
                     throw new AssertionError(report);

@@ -6,7 +6,22 @@ import java.util.concurrent.Phaser;
 import java.util.concurrent.locks.LockSupport;
 
 /** A launcher for ranks that are threads of this JVM. */
-record ThreadBootstrap(int rank, Phaser phaser, byte[][] posted) implements Bootstrap {
+class ThreadBootstrap implements Bootstrap {
+    private final int rank;
+    private final Phaser phaser;
+    private final byte[][] posted;
+
+    ThreadBootstrap(int rank, Phaser phaser, byte[][] posted) {
+        this.rank = rank;
+        this.phaser = phaser;
+        this.posted = posted;
+    }
+
+    @Override
+    public int rank() {
+        return rank;
+    }
+
     @Override
     public String name() {
         return "threads";

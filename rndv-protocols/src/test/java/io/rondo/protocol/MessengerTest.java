@@ -1,0 +1,247 @@
+package io.rondo.protocol;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rondo.progress.Operation;
+import io.rondo.progress.Progress;
+import io.rondo.selection.Protocol;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class MessengerTest {
+    private static final int LARGE = 300_000;
+
+    @ParameterizedTest
+    @EnumSource(names = {"GET", "PUT", "SPLIT", "PIPELINE"})
+    void bothSidesCountTheSchemeThatWasChosen(Protocol scheme) {
+        Talk.run(TestCluster.of(2).setting("RONDO_RNDV_SCHEME", scheme.toString()), talk -> {
+            ByteBuffer buffer = ByteBuffer.allocateDirect(LARGE);
+            if (talk.rank() == 0) {
+                talk.send(1, 0, buffer.put(Talk.pattern(1, LARGE)));
+            } else {
+                talk.receive(0, 0, buffer);
+                assertThat(buffer).isEqualTo(ByteBuffer.wrap(Talk.pattern(1, LARGE)));
+            }
+            assertThat(talk.protocols(talk.rank() == 0)).containsExactly(scheme);
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0,true", "0,false", "inf,true", "inf,false"})
+    void aTruncatedMessageFillsTheBufferAndLeavesThePairUsable(String threshold, boolean postedFirst) {
+        Talk.run(TestCluster.of(2).setting("RONDO_RNDV_THRESH", threshold), talk -> {
+            if (talk.rank() == 0) {
+                talk.meet();
+                Operation send = talk.start(1, 5, Talk.pattern(1, LARGE));
+                talk.meet();
+                talk.await(send);
+                talk.send(1, 5, new int[] {7});
+                return;
+            }
+            byte[] part = new byte[100];
+            Receive early = postedFirst ? talk.post(0, 5, part) : null;
+            talk.meet();
+            talk.meet();
+            Receive receive = talk.await(early != null ? early : talk.post(0, 5, part));
+            assertThat(receive.error()).hasMessageContainingAll("300000 bytes", "rank 0", "tag 5", "100 bytes");
+            assertThat(part).isEqualTo(Arrays.copyOf(Talk.pattern(1, LARGE), 100));
+            int[] next = new int[1];
+            talk.receive(0, 5, next);
+            assertThat(next).containsExactly(7);
+        });
+    }
+
+    @Test
+    void aSynchronousSendWaitsForItsReceive() {
+        Talk.run(TestCluster.of(2), talk -> {
+            Operation send = talk.start(1 - talk.rank(), 0, new byte[0], SendMode.SYNCHRONOUS);
+            talk.meet();
+            assertThat(send.isDone()).isFalse();
+            talk.meet();
+            talk.receive(1 - talk.rank(), 0, new byte[0]);
+            talk.await(send);
+        });
+    }
+
+    @Test
+    void cancelledOperationsLeaveNoTrace() {
+        Talk.run(TestCluster.of(2), talk -> {
+            int other = 1 - talk.rank();
+            Operation send = talk.start(other, 1, new byte[LARGE]);
+            Receive receive = talk.post(other, 2, new int[1]);
+            send.cancel();
+            receive.cancel();
+            assertThat(talk.await(send).isCancelled()).isTrue();
+            assertThat(talk.await(receive).isCancelled()).isTrue();
+            talk.meet();
+            talk.send(other, 2, new int[] {3});
+            int[] got = new int[1];
+            talk.receive(other, Messenger.ANY, got);
+            assertThat(got).containsExactly(3);
+        });
+    }
+
+    @Test
+    void aClaimedMessageGoesOnlyToItsOwnReceive() {
+        Talk.run(TestCluster.of(2), talk -> {
+            Messenger messenger = talk.messenger();
+            if (talk.rank() == 0) {
+                Operation first = talk.start(1, 1, Talk.pattern(1, LARGE));
+                talk.send(1, 1, new int[] {2});
+                talk.await(first);
+                return;
+            }
+            assertThat(talk.await(messenger.probe(messenger.world(), 0, 1, false))
+                            .bytes())
+                    .isEqualTo(LARGE);
+            Probe claim = talk.await(messenger.probe(messenger.world(), Messenger.ANY, Messenger.ANY, true));
+            int[] second = new int[1];
+            talk.receive(0, 1, second);
+            byte[] first = new byte[LARGE];
+            talk.await(messenger.receive(claim, Talk.payload(first)));
+            assertThat(second).containsExactly(2);
+            assertThat(first).isEqualTo(Talk.pattern(1, LARGE));
+        });
+    }
+
+    @Test
+    void aBlockingSendToSelfNeedsNoPostedReceive() {
+        Talk.run(TestCluster.of(1).setting("RONDO_RNDV_THRESH", "0"), talk -> {
+            talk.send(0, 0, Talk.pattern(1, LARGE));
+            talk.send(0, 0, new byte[0]);
+            byte[] got = new byte[LARGE];
+            talk.receive(0, 0, got);
+            talk.receive(0, 0, new byte[0]);
+            assertThat(got).isEqualTo(Talk.pattern(1, LARGE));
+        });
+    }
+
+    @Test
+    void bufferedSendsCompleteAtOnceWithinTheAttachedSize() {
+        Talk.run(TestCluster.of(2), talk -> {
+            byte[] bytes = Talk.pattern(1, LARGE);
+            if (talk.rank() == 0) {
+                talk.messenger().attachBuffer(LARGE + 128);
+                assertThat(talk.start(1, 0, bytes, SendMode.BUFFERED).isDone()).isTrue();
+                Arrays.fill(bytes, (byte) 0);
+                assertThatThrownBy(() -> talk.start(1, 0, bytes, SendMode.BUFFERED))
+                        .hasMessageContaining("does not fit");
+                talk.meet();
+                talk.await(talk.messenger().detachBuffer());
+            } else {
+                talk.meet();
+                byte[] got = new byte[LARGE];
+                talk.receive(0, 0, got);
+                assertThat(got).isEqualTo(bytes);
+            }
+        });
+    }
+
+    @Test
+    void aSenderThatOutrunsItsReceiverIsHeldBackAndLaterFreed() {
+        int messages = 20_000;
+        Talk.run(TestCluster.of(2).setting("RONDO_EAGER_LIMIT", "64k"), talk -> {
+            if (talk.rank() == 1) {
+                talk.meet();
+                int[] got = new int[1];
+                for (int i = messages - 1; i >= 0; i--) {
+                    talk.receive(0, i + 1000, got);
+                    assertThat(got[0]).isEqualTo(i);
+                }
+                talk.meet();
+                talk.receive(0, 0, got);
+                return;
+            }
+            List<Operation> sends = new ArrayList<>();
+            for (int i = 0; i < messages; i++) {
+                sends.add(talk.start(1, i + 1000, new int[] {i}));
+            }
+            assertThat(sends.stream().filter(Operation::isDone).count()).isLessThan(2000);
+            talk.meet();
+            sends.forEach(talk::await);
+            talk.meet();
+            assertThat(talk.start(1, 0, new int[1]).isDone()).isTrue();
+        });
+    }
+
+    @Test
+    void aStalledRankSaysWhatItWaitsForAndWaitsOn() {
+        TestCluster cluster =
+                TestCluster.of(2).setting(0, "RONDO_STALL_TIMEOUT", "50ms").setting(0, "RONDO_STALL_ABORT", "0");
+        Talk.run(cluster, talk -> {
+            if (talk.rank() == 0) {
+                talk.receive(1, 7, new int[2]);
+                return;
+            }
+            while (cluster.notices().isEmpty()) {
+                Thread.sleep(10);
+            }
+            talk.send(0, 7, new int[2]);
+        });
+        assertThat(cluster.notices().get(0)).contains("a receive of up to 8 bytes from rank 1 with tag 7");
+    }
+
+    @Test
+    void theReportOfPendingWorkPointsAtTheNearMiss() {
+        Talk.run(TestCluster.of(2), talk -> {
+            int other = 1 - talk.rank();
+            talk.post(other, 7, new int[1]);
+            talk.start(other, 8, new int[1], SendMode.SYNCHRONOUS);
+            talk.meet();
+            assertThat(talk.messenger().describePending())
+                    .contains("synchronous send of 4 bytes with tag 8 to rank " + other + ", which has posted no")
+                    .contains("4 bytes from rank " + other + " with tag 8; only its tag differs");
+        });
+    }
+
+    @Test
+    void aBlockedThreadDoesNotStopTheOthers() {
+        int threads = 6;
+        Talk.run(TestCluster.of(2).multithreaded(), talk -> {
+            Progress progress = talk.messenger().progress();
+            List<FutureTask<Integer>> sums = new ArrayList<>();
+            for (int tag = 0; tag < threads; tag++) {
+                int own = tag;
+                sums.add(new FutureTask<>(() -> pingPong(talk, own)));
+                new Thread(sums.get(tag)).start();
+            }
+            progress.exit();
+            for (FutureTask<Integer> sum : sums) {
+                assertThat(sum.get()).isEqualTo(400);
+            }
+            progress.enter();
+        });
+    }
+
+    @Test
+    void ranksThatAllowDifferentTransportsRefuseEachOther() {
+        assertThatThrownBy(() -> Talk.run(TestCluster.of(2).setting(1, "RONDO_TRANSPORTS", "ucx"), talk -> {}))
+                .hasMessageContaining("RONDO_TRANSPORTS must be the same on all ranks");
+    }
+
+    private static int pingPong(Talk talk, int tag) {
+        int[] ball = new int[tag % 2 == 0 ? 1 : 20_000];
+        for (int hit = 0; hit < 400; hit++) {
+            talk.messenger().progress().enter();
+            try {
+                if (hit % 2 == talk.rank()) {
+                    ball[0]++;
+                    talk.send(1 - talk.rank(), tag, ball);
+                } else {
+                    talk.receive(1 - talk.rank(), tag, ball);
+                }
+            } finally {
+                talk.messenger().progress().exit();
+            }
+        }
+        return ball[0];
+    }
+}

@@ -1,0 +1,86 @@
+package io.rondo.protocol;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rondo.datatype.Payload;
+import io.rondo.memory.Memory;
+import io.rondo.progress.Operation;
+import io.rondo.selection.Protocol;
+import java.util.List;
+import java.util.Random;
+
+/** Short ways for a test's rank to send and receive on the world. */
+record Talk(Messenger messenger) {
+    /** A test's ranks, written against this class. */
+    @FunctionalInterface
+    interface Script {
+        void run(Talk talk) throws Exception;
+    }
+
+    static TestCluster run(TestCluster cluster, Script script) {
+        return cluster.run((site, messenger) -> script.run(new Talk(messenger)));
+    }
+
+    static byte[] pattern(long seed, int length) {
+        byte[] bytes = new byte[length];
+        new Random(seed).nextBytes(bytes);
+        return bytes;
+    }
+
+    /** The packed form of a payload. */
+    static byte[] contents(Payload payload, long length) {
+        byte[] bytes = new byte[(int) length];
+        payload.pack(0, Memory.of(bytes), 0, length);
+        return bytes;
+    }
+
+    static Payload payload(Object buffer) {
+        return Payload.of(Memory.of(buffer));
+    }
+
+    int rank() {
+        return messenger.roster().rank();
+    }
+
+    Operation start(int target, int tag, Object buffer, SendMode mode) {
+        return messenger.send(messenger.world(), target, tag, payload(buffer), mode);
+    }
+
+    Operation start(int target, int tag, Object buffer) {
+        return start(target, tag, buffer, SendMode.STANDARD);
+    }
+
+    Receive post(int source, int tag, Object buffer) {
+        return messenger.receive(messenger.world(), source, tag, payload(buffer));
+    }
+
+    void send(int target, int tag, Object buffer) {
+        await(start(target, tag, buffer)).release();
+    }
+
+    void receive(int source, int tag, Object buffer) {
+        Receive receive = await(post(source, tag, buffer));
+        assertThat(receive.error()).isNull();
+        receive.release();
+    }
+
+    <T extends Operation> T await(T operation) {
+        messenger.progress().await(operation, "a test");
+        return operation;
+    }
+
+    /** Meets the other of two ranks, after which each has seen all that the other sent before. */
+    void meet() {
+        Operation send = start(1 - rank(), 999, new byte[0]);
+        receive(1 - rank(), 999, new byte[0]);
+        await(send).release();
+    }
+
+    /** The protocols by which messages with data were sent or received. */
+    List<Protocol> protocols(boolean sent) {
+        return messenger.traffic().flows().stream()
+                .filter(flow -> flow.sent() == sent && flow.bytes() > 0)
+                .map(Traffic.Flow::protocol)
+                .toList();
+    }
+}
