@@ -28,6 +28,14 @@ NATIVE(jlong, memory_RawMemory, addressOf, jobject buffer)
     return ADDRESS((*env)->GetDirectBufferAddress(env, buffer));
 }
 
+/* No method reveals this field. On a JVM without it, a slice just cannot reach back into its parent. */
+NATIVE(jobject, memory_RawMemory, parentOf, jobject buffer)
+{
+    jfieldID attachment = (*env)->GetFieldID(env, (*env)->GetObjectClass(env, buffer), "att", "Ljava/lang/Object;");
+    (*env)->ExceptionClear(env);
+    return attachment == NULL ? NULL : (*env)->GetObjectField(env, buffer, attachment);
+}
+
 /*
  * From 2 KiB to 1 MiB glibc copies with REP MOVSB, which on AMD Zen runs at a tenth of its speed when the target lies
  * 1 to 31 bytes further into its page than the source. That is where a large array lies, behind its header.

@@ -11,8 +11,9 @@ final class Blocks {
 
     /** Blocks one after another, each of {@code count} elements. The payload then describes the first. */
     static Payload equal(Payload buffer, int count, int peers) {
-        Buffers.checkPart(buffer, 0, buffer.layout(), Datatype.checkCount(count) * peers);
-        return buffer.describe(0, buffer.layout(), count);
+        long origin =
+                Buffers.checkPart(buffer, buffer.offset(), 0, buffer.layout(), Datatype.checkCount(count) * peers);
+        return buffer.describe(origin, buffer.layout(), count);
     }
 
     /** Blocks with counts of their own, at displacements in extents. */
@@ -20,19 +21,21 @@ final class Blocks {
         int[] checkedCounts = list(counts, peers, "counts", ErrorClass.COUNT);
         int[] offsets = list(displacements, peers, "displacements", ErrorClass.ARG);
         Layout layout = buffer.layout();
+        long origin = buffer.offset();
         for (int peer = 0; peer < peers; peer++) {
-            Buffers.checkPart(buffer, offsets[peer] * layout.extent(), layout, checkedCounts[peer]);
+            origin = Buffers.checkPart(buffer, origin, offsets[peer] * layout.extent(), layout, checkedCounts[peer]);
         }
-        return buffer.describe(0, layout, 0);
+        return buffer.describe(origin, layout, 0);
     }
 
     /** Blocks with layouts of their own, at displacements in bytes. */
     static Payload typed(Payload buffer, int[] counts, int[] displacements, Layout[] layouts) {
         list(displacements, layouts.length, "displacements", ErrorClass.ARG);
+        long origin = buffer.offset();
         for (int peer = 0; peer < layouts.length; peer++) {
-            Buffers.checkPart(buffer, displacements[peer], layouts[peer], counts[peer]);
+            origin = Buffers.checkPart(buffer, origin, displacements[peer], layouts[peer], counts[peer]);
         }
-        return buffer.describe(0, Layout.BYTE, 0);
+        return buffer.describe(origin, Layout.BYTE, 0);
     }
 
     /** The layouts for {@link #typed}. The type of an empty block is not looked at. */

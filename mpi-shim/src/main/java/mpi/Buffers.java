@@ -52,13 +52,21 @@ final class Buffers {
         target.clear();
     }
 
-    /** Checks that some other elements of a payload's memory exist, such as one rank's part in a collective. */
-    static void checkPart(Payload payload, long offset, Layout layout, long count) {
+    /**
+     * Checks that some other elements of a payload's memory exist, such as one rank's part in a collective. The memory
+     * grows if they lie before the start of a slice, so this returns where the caller's {@code origin} then is.
+     */
+    static long checkPart(Payload payload, long origin, long displacement, Layout layout, long count) {
         Datatype.checkCount(count);
         try {
-            if (!payload.describe(offset, layout, count).fits()) {
+            if (payload.describe(origin + displacement, layout, count).fits()) {
+                return origin;
+            }
+            long moved = payload.start() < 0 ? origin + payload.memory().extendBackwards() : origin;
+            if (!payload.describe(moved + displacement, layout, count).fits()) {
                 throw overrun(payload);
             }
+            return moved;
         } catch (ArithmeticException e) {
             throw ErrorClass.COUNT.error(
                     "%d elements of %d bytes are more than any memory holds", count, layout.size());
@@ -92,7 +100,7 @@ final class Buffers {
         } else if (!memory.tryWrap(buffer) && !devices.tryWrap(buffer, memory)) {
             throw notABuffer(buffer);
         }
-        checkPart(payload, 0, layout, count);
+        checkPart(payload, 0, 0, layout, count);
         return payload;
     }
 

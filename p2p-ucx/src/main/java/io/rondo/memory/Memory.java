@@ -104,6 +104,22 @@ public final class Memory {
         return new Memory().wrap(this, offset, bytes);
     }
 
+    /**
+     * Moves the start back to that of the array or direct buffer that this span was sliced from, for a datatype with
+     * negative displacements. Returns by how many bytes.
+     */
+    public long extendBackwards() {
+        long gained = 0;
+        if (kind == MemoryKind.HEAP) {
+            gained = start;
+        } else if (owner instanceof Buffer slice && RawMemory.parentOf(slice) instanceof Buffer parent) {
+            gained = start - RawMemory.addressOf(parent);
+        }
+        start -= gained;
+        size += gained;
+        return gained;
+    }
+
     /** Points at nothing, so that the collector may take what this pointed at. */
     public void clear() {
         owner = null;

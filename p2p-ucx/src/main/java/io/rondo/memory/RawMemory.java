@@ -25,6 +25,9 @@ final class RawMemory {
 
     static native long addressOf(Buffer direct);
 
+    /** What a direct buffer keeps alive: the buffer that it is a view of, something else, or null. */
+    static native @Nullable Object parentOf(Buffer direct);
+
     static native void move(@Nullable Object from, long fromOffset, @Nullable Object to, long toOffset, long bytes);
 
     static native void moveStrided(
