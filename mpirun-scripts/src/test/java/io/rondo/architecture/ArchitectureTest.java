@@ -40,6 +40,7 @@ class ArchitectureTest {
                 "io.rondo.match",
                 "io.rondo.progress",
                 "io.rondo.protocol",
+                "io.rondo.selection",
                 "io.rondo.staging"),
         COLLECTIVES("collectives", "io.rondo.collective.."),
         MPI_SHIM("mpi-shim", "mpi", "io.rondo.runtime", "io.rondo.comm"),
