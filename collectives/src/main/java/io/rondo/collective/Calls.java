@@ -110,12 +110,12 @@ final class Calls {
         Side receive = arguments.receive;
         boolean isRoot = root == Team.ROOT;
         return switch (kind) {
-            case GATHER, GATHERV -> new Call(
-                    kind, onlyFor(root, send), isRoot ? receive.blocks(remoteSize) : List.of(), root);
-            case SCATTER, SCATTERV -> new Call(
-                    kind, isRoot ? send.blocks(remoteSize) : List.of(), onlyFor(root, receive), root);
-            case ALLGATHER, ALLGATHERV -> new Call(
-                    kind, Collections.nCopies(remoteSize, send.whole()), receive.blocks(remoteSize), root);
+            case GATHER, GATHERV ->
+                new Call(kind, onlyFor(root, send), isRoot ? receive.blocks(remoteSize) : List.of(), root);
+            case SCATTER, SCATTERV ->
+                new Call(kind, isRoot ? send.blocks(remoteSize) : List.of(), onlyFor(root, receive), root);
+            case ALLGATHER, ALLGATHERV ->
+                new Call(kind, Collections.nCopies(remoteSize, send.whole()), receive.blocks(remoteSize), root);
             default -> new Call(kind, send.blocks(remoteSize), receive.blocks(remoteSize), root);
         };
     }
@@ -132,7 +132,11 @@ final class Calls {
         List<Region> inputs = arguments.kind == Kind.NEIGHBOR_ALLGATHER
                 ? Collections.nCopies(destinations, arguments.send.whole())
                 : arguments.send.blocks(destinations);
-        return new Call(arguments.kind, inputs, arguments.receive.blocks(neighbors.sources().size()), 0);
+        return new Call(
+                arguments.kind,
+                inputs,
+                arguments.receive.blocks(neighbors.sources().size()),
+                0);
     }
 
     private static boolean isInPlace(Arguments arguments) {

@@ -112,8 +112,9 @@ public final class Team {
 
     /** In place, the receive buffer holds the whole vector, and this rank's part of the result is left at its start. */
     public Operation reduceScatter(@Nullable Payload send, Payload receive, int[] counts, Reduction reduction) {
-        return dispatcher.start(
-                next.of(Kind.REDUCE_SCATTER, send, receive).receiving(counts, null, null).reducing(reduction));
+        return dispatcher.start(next.of(Kind.REDUCE_SCATTER, send, receive)
+                .receiving(counts, null, null)
+                .reducing(reduction));
     }
 
     /** The receive buffer's count is that of each rank's part; the send buffer's count is ignored. */
@@ -136,8 +137,9 @@ public final class Team {
 
     public Operation neighborAllGatherv(
             Neighbors neighbors, Payload send, Payload receive, int[] counts, int[] displacements) {
-        return dispatcher.start(
-                next.of(Kind.NEIGHBOR_ALLGATHER, send, receive).among(neighbors).receiving(counts, displacements, null));
+        return dispatcher.start(next.of(Kind.NEIGHBOR_ALLGATHER, send, receive)
+                .among(neighbors)
+                .receiving(counts, displacements, null));
     }
 
     public Operation neighborAllToAll(Neighbors neighbors, Payload send, Payload receive) {

@@ -36,7 +36,8 @@ class AlgorithmsTest {
         int[] nodes = IntStream.range(0, ranks)
                 .map(rank -> rank < 2 ? rank : random.nextInt(Math.min(4, ranks - 1)))
                 .toArray();
-        TestCluster cluster = Trials.withSmallPieces(TestCluster.of(ranks).seed(ranks).nodes(nodes), ranks);
+        TestCluster cluster =
+                Trials.withSmallPieces(TestCluster.of(ranks).seed(ranks).nodes(nodes), ranks);
         Participant.onAll(cluster, self -> {
             for (Kind kind : List.of(Kind.BARRIER, Kind.BCAST, Kind.REDUCE, Kind.ALLREDUCE)) {
                 exercise(self, kind, "two_level");
@@ -53,7 +54,8 @@ class AlgorithmsTest {
             long seed = 100L * ranks + 10L * position;
             Participant.onAll(cluster, self -> {
                 for (Kind kind : kinds) {
-                    int longest = kind == Kind.BCAST || kind == Kind.REDUCE || kind == Kind.ALLREDUCE ? 300_007 : 30_011;
+                    int longest =
+                            kind == Kind.BCAST || kind == Kind.REDUCE || kind == Kind.ALLREDUCE ? 300_007 : 30_011;
                     Trials.run(self, Trial.Group.world(self, Trial.Group.HOST), kind, seed, 1024, 1025, longest);
                 }
             });
@@ -71,8 +73,8 @@ class AlgorithmsTest {
             List<Integer> own = groups.getOrDefault(true, List.of());
             List<Integer> remote = groups.getOrDefault(false, List.of());
             int rank = own.indexOf(self.rank());
-            Team team = self.collectives()
-                    .team(self.newContext(rank, array(remote)), self.newContext(rank, array(own)));
+            Team team =
+                    self.collectives().team(self.newContext(rank, array(remote)), self.newContext(rank, array(own)));
             Trial.Group group = new Trial.Group(team, rank, own, remote, Trial.Group.HOST);
             for (Kind kind : EnumSet.range(Kind.BARRIER, Kind.REDUCE_SCATTER)) {
                 Trials.run(self, group, kind, 10L * kind.label().length(), 0, 1, 1, 2, 7, 7, 33, 251);
@@ -81,7 +83,8 @@ class AlgorithmsTest {
     }
 
     private static void runForced(TestCluster cluster, int ranks, int position, Predicate<String> wanted) {
-        Map<Kind, String> forced = Trials.force(Trials.withSmallPieces(cluster.seed(ranks + position), ranks), position);
+        Map<Kind, String> forced =
+                Trials.force(Trials.withSmallPieces(cluster.seed(ranks + position), ranks), position);
         forced.values().removeIf(wanted.negate());
         if (!forced.isEmpty()) {
             Participant.onAll(cluster, self -> forced.forEach((kind, name) -> exercise(self, kind, name)));
@@ -96,7 +99,9 @@ class AlgorithmsTest {
             Trials.run(self, world, kind, seed + 10, 2, 2, 5, 17, self.size(), 26, 27, 331);
         }
         if (self.size() > 1) {
-            assertThat(self.callsOf(kind.label() + " " + algorithm)).as("%s %s", kind, algorithm).isPositive();
+            assertThat(self.callsOf(kind.label() + " " + algorithm))
+                    .as("%s %s", kind, algorithm)
+                    .isPositive();
         }
     }
 

@@ -141,7 +141,8 @@ class BehaviourTest {
             Neighbors grid = Neighbors.ofGrid(new int[] {lower, upper, Team.PROC_NULL, Team.PROC_NULL});
             int[] received = {-1, -1, -1, -1};
 
-            self.await(self.world().neighborAllToAll(grid, first(1, 10 * rank, 10 * rank + 1, 0, 0), first(1, received)));
+            self.await(
+                    self.world().neighborAllToAll(grid, first(1, 10 * rank, 10 * rank + 1, 0, 0), first(1, received)));
 
             assertThat(received).containsExactly(10 * lower + 1, 10 * upper, -1, -1);
         });

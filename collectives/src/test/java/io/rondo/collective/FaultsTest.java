@@ -102,10 +102,12 @@ class FaultsTest {
 
     @Test
     void ranksWithDifferentSettingsRefuseToStart() {
-        TestCluster.of(3).setting(2, "RONDO_COLL_BCAST", "chain").run((site, messenger) -> assertThatThrownBy(
-                        () -> new Collectives(site, messenger))
-                .hasMessage(
-                        "RONDO_COLL_BCAST must be the same on all ranks, but is \"auto\" on rank 0 and \"chain\" on rank 2"));
+        TestCluster.of(3)
+                .setting(2, "RONDO_COLL_BCAST", "chain")
+                .run(
+                        (site, messenger) -> assertThatThrownBy(() -> new Collectives(site, messenger))
+                                .hasMessage(
+                                        "RONDO_COLL_BCAST must be the same on all ranks, but is \"auto\" on rank 0 and \"chain\" on rank 2"));
     }
 
     @Test
@@ -125,6 +127,7 @@ class FaultsTest {
         assertThatThrownBy(() -> self.await(call))
                 .hasMessageContaining(text)
                 .isInstanceOfSatisfying(
-                        RondoException.class, error -> assertThat(error.errorClass()).isEqualTo(errorClass));
+                        RondoException.class,
+                        error -> assertThat(error.errorClass()).isEqualTo(errorClass));
     }
 }

@@ -18,7 +18,13 @@ record IntReduction(IntBinaryOperator function, boolean isCommutative, Layout la
 
     @Override
     public void combine(
-            Memory left, long leftOffset, Memory right, long rightOffset, Memory result, long resultOffset, long count) {
+            Memory left,
+            long leftOffset,
+            Memory right,
+            long rightOffset,
+            Memory result,
+            long resultOffset,
+            long count) {
         int[] values = read(left, leftOffset, count);
         int[] others = read(right, rightOffset, count);
         Arrays.setAll(values, index -> function.applyAsInt(values[index], others[index]));

@@ -64,7 +64,8 @@ record Participant(Messenger messenger, Collectives collectives, Team world) {
         int id = messenger.newContextId();
         int[] ids = new int[size()];
         await(world.allGather(ints(id), ints(ids).describe(0, Ints.DENSE, 1)));
-        return new Context(id, ownRank, peers, Arrays.stream(peers).map(peer -> ids[peer]).toArray());
+        return new Context(
+                id, ownRank, peers, Arrays.stream(peers).map(peer -> ids[peer]).toArray());
     }
 
     Context duplicateOfWorld() {

@@ -91,7 +91,8 @@ final class Trial {
             send = buffer(own).with(0, own, ownValues).store(self).payload(own);
         }
         all.ints.store(self);
-        Payload receive = gathers ? all.with((peer, index) -> value(peer, 0, index)).payload(count) : null;
+        Payload receive =
+                gathers ? all.with((peer, index) -> value(peer, 0, index)).payload(count) : null;
         return switch (kind) {
             case GATHER -> group.team().gather(send, receive, root());
             case GATHERV -> group.team().gatherv(send, receive, all.counts, all.displacements, root());
@@ -107,7 +108,10 @@ final class Trial {
         int own = countBetween(0, self.rank());
         Payload receive = !facesRoot() || (inPlace && isRoot())
                 ? null
-                : buffer(own).store(self).with(0, own, index -> value(0, self.rank(), index)).payload(own);
+                : buffer(own)
+                        .store(self)
+                        .with(0, own, index -> value(0, self.rank(), index))
+                        .payload(own);
         return kind == Kind.SCATTER
                 ? group.team().scatter(send, receive, root())
                 : group.team().scatterv(send, all.counts, all.displacements, receive, root());
@@ -140,13 +144,12 @@ final class Trial {
     }
 
     private Operation reduce() {
-        int ranks =
-                switch (kind) {
-                    case SCAN -> group.rank() + 1;
-                    case EXSCAN -> group.rank();
-                    case REDUCE -> isRoot() ? group.peers().length : 0;
-                    default -> group.peers().length;
-                };
+        int ranks = switch (kind) {
+            case SCAN -> group.rank() + 1;
+            case EXSCAN -> group.rank();
+            case REDUCE -> isRoot() ? group.peers().length : 0;
+            default -> group.peers().length;
+        };
         Ints input = operands(count);
         Ints output = inPlace ? input : buffer(count).store(self);
         output.with(0, ranks == 0 ? 0 : count, index -> reduced(ranks, index));
@@ -179,7 +182,9 @@ final class Trial {
     }
 
     private Ints operands(int length) {
-        return buffer(length).with(0, length, index -> value(self.rank(), 0, index)).store(self);
+        return buffer(length)
+                .with(0, length, index -> value(self.rank(), 0, index))
+                .store(self);
     }
 
     private int reduced(int ranks, int index) {
@@ -246,7 +251,12 @@ final class Trial {
      * @param peerRanks the remote group, or on an intracommunicator the own one
      * @param allocators the kinds of memory that this rank draws from
      */
-    record Group(Team team, int rank, List<Integer> ownRanks, List<Integer> peerRanks, List<IntFunction<Memory>> allocators) {
+    record Group(
+            Team team,
+            int rank,
+            List<Integer> ownRanks,
+            List<Integer> peerRanks,
+            List<IntFunction<Memory>> allocators) {
         static final List<IntFunction<Memory>> HOST = List.of(Ints::array, Ints::direct);
 
         static Group world(Participant self, List<IntFunction<Memory>> allocators) {
@@ -267,7 +277,10 @@ final class Trial {
         }
 
         int[] allRanks() {
-            return IntStream.concat(Arrays.stream(own()), Arrays.stream(peers())).distinct().sorted().toArray();
+            return IntStream.concat(Arrays.stream(own()), Arrays.stream(peers()))
+                    .distinct()
+                    .sorted()
+                    .toArray();
         }
     }
 
@@ -300,7 +313,9 @@ final class Trial {
         }
 
         int[] byteDisplacements() {
-            return Arrays.stream(displacements).map(at -> at * (int) ints.layout().extent()).toArray();
+            return Arrays.stream(displacements)
+                    .map(at -> at * (int) ints.layout().extent())
+                    .toArray();
         }
 
         Layout[] layouts() {

@@ -35,7 +35,10 @@ final class Trials {
 
     /** The length of the longest list of algorithms. */
     static int positions() {
-        return Catalogue.kinds().stream().mapToInt(kind -> Catalogue.of(kind).size()).max().orElseThrow();
+        return Catalogue.kinds().stream()
+                .mapToInt(kind -> Catalogue.of(kind).size())
+                .max()
+                .orElseThrow();
     }
 
     /** Makes segments, chunks and windows so small that short vectors fill them several times over. */

@@ -20,6 +20,8 @@ public final class SharedSplitAllreduce extends Algorithm {
     @Override
     public void write(Plan plan, Call call) {
         plan.onBoard(
-                call.input(), call.output(), (board, in, out) -> new SplitReduction(board, in, out, BoardStep.EVERYONE));
+                call.input(),
+                call.output(),
+                (board, in, out) -> new SplitReduction(board, in, out, BoardStep.EVERYONE));
     }
 }

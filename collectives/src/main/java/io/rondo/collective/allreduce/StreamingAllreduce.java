@@ -44,7 +44,8 @@ public final class StreamingAllreduce extends Algorithm {
             this.plan = plan;
             this.input = input;
             this.output = output;
-            this.length = Math.min(input.count(), input.elementsIn(plan.parameters().streamChunkBytes()));
+            this.length =
+                    Math.min(input.count(), input.elementsIn(plan.parameters().streamChunkBytes()));
             this.aggregators = Math.min(plan.size(), plan.parameters().streamAggregators());
         }
 

@@ -43,6 +43,8 @@ public final class BruckAlltoall extends Algorithm {
     }
 
     private static int[] distancesWith(int bit, int size) {
-        return IntStream.range(0, size).filter(distance -> (distance & bit) != 0).toArray();
+        return IntStream.range(0, size)
+                .filter(distance -> (distance & bit) != 0)
+                .toArray();
     }
 }

@@ -28,14 +28,16 @@ public final class ThroughLeaders extends Algorithm {
         switch (call.kind()) {
             case BARRIER -> barrier(plan);
             case BCAST -> bcast(plan, call.output(), call.root());
-            case REDUCE -> plan.inSegments(
-                    call.root() < 0 ? call.output() : call.input(),
-                    call.output(),
-                    (input, output) -> reduce(plan, input, output, call.root()));
-            case ALLREDUCE -> plan.inSegments(call.input(), call.output(), (input, output) -> {
-                swapSums(plan, input, output);
-                plan.run(Call.bcast(output, LEADER));
-            });
+            case REDUCE ->
+                plan.inSegments(
+                        call.root() < 0 ? call.output() : call.input(),
+                        call.output(),
+                        (input, output) -> reduce(plan, input, output, call.root()));
+            case ALLREDUCE ->
+                plan.inSegments(call.input(), call.output(), (input, output) -> {
+                    swapSums(plan, input, output);
+                    plan.run(Call.bcast(output, LEADER));
+                });
             default -> reduceScatter(plan, call);
         }
     }

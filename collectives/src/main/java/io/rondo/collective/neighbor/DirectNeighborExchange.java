@@ -26,7 +26,8 @@ public final class DirectNeighborExchange extends Algorithm {
     @Override
     public void write(Plan plan, Call call) {
         for (int index = 0; index < sources.size(); index++) {
-            // In a short periodic dimension both neighbours are one rank. What it sends down first comes to us from above.
+            // In a short periodic dimension both neighbours are one rank. What it sends down first comes to us from
+            // above.
             int block = cartesian ? index ^ 1 : index;
             if (sources.get(block) >= 0) {
                 plan.receive(sources.get(block), call.outputs().get(block));

@@ -78,7 +78,9 @@ public final class Board {
 
     /** The ranks that this one waits for, in words. */
     public String awaited() {
-        return rounds == null ? errands.awaited() : Errands.toArrive(rounds.late().map(this::worldRank));
+        return rounds == null
+                ? errands.awaited()
+                : Errands.toArrive(rounds.late().map(this::worldRank));
     }
 
     void close() {
@@ -130,7 +132,8 @@ public final class Board {
         try {
             segment = ration.tryTake(this) ? mapping.get() : null;
         } catch (RondoException refused) {
-            supply.notices.sayOnce("board", "collectives use messages instead of shared memory: " + refused.getMessage());
+            supply.notices.sayOnce(
+                    "board", "collectives use messages instead of shared memory: " + refused.getMessage());
         }
     }
 

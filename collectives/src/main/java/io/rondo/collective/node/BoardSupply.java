@@ -30,7 +30,8 @@ public final class BoardSupply implements AutoCloseable {
     public BoardSupply(Messenger messenger, Notices notices) {
         this.messenger = messenger;
         this.notices = notices;
-        int bonus = Math.max(1, Math.min(GREATEST_BONUS, BUDGETED_RANKS / messenger.roster().localSize()));
+        int bonus = Math.max(
+                1, Math.min(GREATEST_BONUS, BUDGETED_RANKS / messenger.roster().localSize()));
         this.small = new Ration(SMALL_SLOT_BYTES, SMALL_BOARDS * bonus);
         this.large = new Ration(LARGE_SLOT_BYTES, LARGE_BOARDS * bonus);
     }

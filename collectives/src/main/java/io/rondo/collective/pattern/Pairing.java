@@ -35,7 +35,8 @@ public final class Pairing {
 
     /** The ranks that remain, of which this must be one. */
     public Plan remaining() {
-        return plan.among(IntStream.range(0, plan.size() - pairs).map(this::standIn).toArray());
+        return plan.among(
+                IntStream.range(0, plan.size() - pairs).map(this::standIn).toArray());
     }
 
     /** The position, among the remaining ranks, of the one that stands for a rank. */

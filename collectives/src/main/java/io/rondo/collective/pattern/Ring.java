@@ -92,7 +92,8 @@ public final class Ring {
         }
 
         private void forward(int step) {
-            transfers.add(plan.receive(plan.next(-1), incoming.resized(operand(step).count())));
+            transfers.add(
+                    plan.receive(plan.next(-1), incoming.resized(operand(step).count())));
             transfers.add(plan.send(plan.next(1), sum));
         }
 

@@ -53,7 +53,8 @@ public abstract class BoardStep extends Step {
     /** Takes the size that a source gave in the first round, and returns whether to go on. */
     protected boolean accept(Execution run, long theirSize) {
         if (theirSize != size()) {
-            run.report(ErrorClass.TRUNCATE.error("one rank gave a collective %d bytes and another %d", size(), theirSize));
+            run.report(
+                    ErrorClass.TRUNCATE.error("one rank gave a collective %d bytes and another %d", size(), theirSize));
         }
         return theirSize == size();
     }

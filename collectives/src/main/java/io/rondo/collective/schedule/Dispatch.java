@@ -35,7 +35,8 @@ final class Dispatch {
             follow(chosen, call.bytes());
             return;
         }
-        Board board = script.venue.boards.forPosting(call.bytes() * call.inputs().size());
+        Board board =
+                script.venue.boards.forPosting(call.bytes() * call.inputs().size());
         script.board = board;
         script.either(
                 Branch.ifOpen(board),
@@ -77,7 +78,8 @@ final class Dispatch {
         for (int peer = 0; peer < plan.size(); peer++) {
             nodes.add(plan.nodeOf(peer));
         }
-        boolean shared = plan.isWholeNode() && (!call.kind().reduces() || fitsOnBoard(call.input().layout()));
+        boolean shared = plan.isWholeNode()
+                && (!call.kind().reduces() || fitsOnBoard(call.input().layout()));
         return new Situation(call.kind(), call.bytes(), plan.size(), nodes.size(), script.commutative, shared, false);
     }
 

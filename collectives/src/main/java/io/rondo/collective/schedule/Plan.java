@@ -194,7 +194,9 @@ public final class Plan {
     }
 
     private Region onHost(Region region) {
-        return script.onDevice ? script.hostScratch.take(new Dense(region.layout().size()), region.count()) : region;
+        return script.onDevice
+                ? script.hostScratch.take(new Dense(region.layout().size()), region.count())
+                : region;
     }
 
     private Transfer start(Transfer transfer, boolean needed) {

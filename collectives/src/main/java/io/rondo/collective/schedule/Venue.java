@@ -41,7 +41,8 @@ public final class Venue {
      * @param fixed the algorithm, if the table has no say
      * @param snapshot whether to read the input from a copy, since the output may overwrite it
      */
-    public Execution plan(Call call, @Nullable Algorithm fixed, boolean commutative, boolean onDevice, boolean snapshot) {
+    public Execution plan(
+            Call call, @Nullable Algorithm fixed, boolean commutative, boolean onDevice, boolean snapshot) {
         Script script = new Script(engine, this, commutative, onDevice);
         Plan plan = new Plan(script, local);
         Runnable steps = () -> {
@@ -105,7 +106,8 @@ public final class Venue {
             return kind.label() + " on an intercommunicator";
         }
         long bytes = kind == Kind.ALLGATHERV ? Call.total(call.outputs()) : call.bytes();
-        return kind.label() + (kind.hasSize() ? " of " + bytes + " bytes" : "")
+        return kind.label()
+                + (kind.hasSize() ? " of " + bytes + " bytes" : "")
                 + (kind.hasRoot() ? " with root " + call.root() : "");
     }
 
@@ -113,7 +115,8 @@ public final class Venue {
         List<Region> inputs = call.inputs();
         List<Region> copies = new ArrayList<>();
         Region room = call.kind().reduces()
-                ? plan.scratchLike(call.input().resized(inputs.stream().mapToLong(Region::count).sum()))
+                ? plan.scratchLike(call.input()
+                        .resized(inputs.stream().mapToLong(Region::count).sum()))
                 : plan.scratchBytes(Call.total(inputs));
         long used = 0;
         for (Region input : inputs) {

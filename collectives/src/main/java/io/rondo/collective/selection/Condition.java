@@ -49,12 +49,11 @@ record Condition(Column column, long min, long max) {
         private static final List<String> MEMORIES = List.of("host", "device");
 
         long parse(String text) {
-            long value =
-                    switch (this) {
-                        case BYTES -> ByteSize.parse(text);
-                        case RANKS, NODES -> Integer.parseInt(text);
-                        case MEMORY -> MEMORIES.indexOf(text);
-                    };
+            long value = switch (this) {
+                case BYTES -> ByteSize.parse(text);
+                case RANKS, NODES -> Integer.parseInt(text);
+                case MEMORY -> MEMORIES.indexOf(text);
+            };
             if (value < 0) {
                 throw new IllegalArgumentException("not a kind of memory: " + text);
             }

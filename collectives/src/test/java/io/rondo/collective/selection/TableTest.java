@@ -36,7 +36,9 @@ class TableTest {
                     nodes == 1 && random.nextBoolean(),
                     random.nextBoolean());
 
-            assertThat(table.choose(situation, true).unmetNeed(situation)).as("%s", situation).isNull();
+            assertThat(table.choose(situation, true).unmetNeed(situation))
+                    .as("%s", situation)
+                    .isNull();
         }
         assertThat(notices).isEmpty();
     }
@@ -90,7 +92,8 @@ class TableTest {
                 "ring, streaming"
             })
     void aBadValueIsRefusedWithTheKnownNames(String text) {
-        assertThatThrownBy(() -> Settings.of(Map.of("RONDO_COLL_ALLREDUCE", text)).check(CollectiveSettings.ALL))
+        assertThatThrownBy(
+                        () -> Settings.of(Map.of("RONDO_COLL_ALLREDUCE", text)).check(CollectiveSettings.ALL))
                 .hasMessageContainingAll("RONDO_COLL_ALLREDUCE", text, "recursive_doubling", "ring, streaming");
     }
 
