@@ -34,7 +34,7 @@ final class BenchCommand implements Command {
     public int run(List<String> arguments) throws InterruptedException {
         LaunchOptions launch = LaunchOptions.leading(arguments);
         if (launch.rest().isEmpty()) {
-            throw ErrorClass.ARG.error("bench needs the name of a benchmark; rondo bench --help lists them");
+            throw ErrorClass.ARG.error("bench needs the name of a benchmark, such as osu_latency");
         }
         if (launch.rest().get(0).startsWith("-")) {
             throw ErrorClass.ARG.error(
@@ -44,13 +44,7 @@ final class BenchCommand implements Command {
         if (launch.startsRanks()) {
             return launch.relaunch(this);
         }
-        try {
-            Class.forName("io.rondo.bench.Main")
-                    .getMethod("main", String[].class)
-                    .invoke(null, (Object) launch.rest().toArray(new String[0]));
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException("cannot run the benchmark", e);
-        }
+        io.rondo.bench.Main.main(launch.rest().toArray(new String[0]));
         return 0;
     }
 }
