@@ -11,6 +11,7 @@
 #define FRAME_ALIGNMENT 8
 #define FIRST_CAPACITY 256
 #define ARRIVAL (-1)
+#define TOKEN_TO_FOLLOW 0
 
 /* Worker.java reads these two layouts. */
 struct event {
@@ -29,6 +30,7 @@ struct worker {
     ucp_worker_h ucp;
     struct batch *filling; /* may move as it grows, so Java never sees it */
     struct batch *shown;
+    jint unsent_frames;
     bool lost_event;
 };
 
@@ -79,7 +81,23 @@ static ucs_status_t on_frame(void *worker, UNUSED const void *header, UNUSED siz
 
 static void on_done(void *request, ucs_status_t status, void *worker)
 {
-    append(worker, (struct event) {((struct request *) request)->token, status, request});
+    append(worker, (struct event) {TOKEN_TO_FOLLOW, status, request});
+}
+
+static void on_frame_sent(void *request, ucs_status_t status, void *worker)
+{
+    ((struct worker *) worker)->unsent_frames--;
+    on_done(request, status, worker);
+}
+
+/* UCX may call back before it has returned the request, so tokens are read only when Java is about to see them. */
+static void add_tokens(struct batch *batch)
+{
+    for (struct event *event = batch->events; event < batch->events + batch->count; event++) {
+        if (event->token != ARRIVAL) {
+            event->token = ((struct request *) event->held)->token;
+        }
+    }
 }
 
 static void on_received(void *request, ucs_status_t status, UNUSED const ucp_tag_recv_info_t *info, void *worker)
@@ -99,7 +117,7 @@ static inline ucp_request_param_t reporting_to(jlong worker, bool host_memory)
     };
 }
 
-/* UCX answers NULL, a negative status or a request, and calls back only for a request, and only later. */
+/* UCX answers NULL, a negative status or a request, and calls back only for a request. */
 static inline jlong started(ucs_status_ptr_t result, jlong token)
 {
     if (UCS_PTR_IS_PTR(result)) {
@@ -199,7 +217,19 @@ UCP(jlong, poll, jlong handle)
     struct batch *filled = worker->filling;
     worker->filling = worker->shown;
     worker->shown = filled;
+    add_tokens(filled);
     return worker->lost_event ? UCS_ERR_NO_MEMORY : ADDRESS(filled);
+}
+
+UCP(jint, advance, jlong handle, jint max_events)
+{
+    struct worker *worker = POINTER(handle);
+    return worker->filling->count < max_events ? ucx.ucp_worker_progress(worker->ucp) : 0;
+}
+
+UCP(jint, unsentFrames, jlong worker)
+{
+    return ((struct worker *) POINTER(worker))->unsent_frames;
 }
 
 UCP(jint, arm, jlong handle)
@@ -238,8 +268,11 @@ UCP(jlong, sendFrame, jlong worker, jlong endpoint, jlong address, jint bytes, j
     params.op_attr_mask |= UCP_OP_ATTR_FIELD_FLAGS | UCP_OP_ATTR_FIELD_MEMH;
     params.flags = UCP_AM_SEND_FLAG_EAGER;
     params.memh = POINTER(registration);
-    return started(ucx.ucp_am_send_nbx(POINTER(endpoint), FRAME_HANDLER_ID, NULL, 0, POINTER(address), bytes, &params),
-                   token);
+    params.cb.send = on_frame_sent;
+    ucs_status_ptr_t result =
+        ucx.ucp_am_send_nbx(POINTER(endpoint), FRAME_HANDLER_ID, NULL, 0, POINTER(address), bytes, &params);
+    ((struct worker *) POINTER(worker))->unsent_frames += UCS_PTR_IS_PTR(result);
+    return started(result, token);
 }
 
 UCP(jlong, sendTagged, jlong worker, jlong endpoint, jlong tag, jlong address, jlong bytes, jboolean host_memory,

@@ -10,7 +10,7 @@ import java.util.List;
 final class Endpoint {
     private static final long CLOSED = 0;
 
-    private final long worker;
+    private final Worker worker;
     private final int peer;
     private final String hostName;
     private final byte[] address;
@@ -20,7 +20,7 @@ final class Endpoint {
 
     /** Connects. A provisional connection serves until {@link #settle}; {@link Endpoints} says why. */
     Endpoint(Worker worker, int peer, String hostName, byte[] address, boolean provisional) {
-        this.worker = worker.handle();
+        this.worker = worker;
         this.peer = peer;
         this.hostName = hostName;
         this.address = address;
@@ -45,7 +45,7 @@ final class Endpoint {
 
     /** Returns true if the message has left already. */
     boolean sendFrame(Memory message, long registration, long token) {
-        long result = Ucp.sendFrame(worker, open(), message.address(), (int) message.size(), registration, token);
+        long result = worker.sendFrame(open(), message, registration, token);
         if (result < 0) {
             throw failure(result);
         }
@@ -53,11 +53,12 @@ final class Endpoint {
     }
 
     long sendTagged(long tag, Memory from, long token) {
-        return Ucp.sendTagged(worker, open(), tag, from.address(), from.size(), !from.onDevice(), token);
+        return worker.call(
+                ucp -> Ucp.sendTagged(ucp, open(), tag, from.address(), from.size(), !from.onDevice(), token));
     }
 
     long receiveTagged(long tag, Memory into, long token) {
-        return Ucp.receiveTagged(worker, tag, into.address(), into.size(), !into.onDevice(), token);
+        return worker.call(ucp -> Ucp.receiveTagged(ucp, tag, into.address(), into.size(), !into.onDevice(), token));
     }
 
     /** Closes the connections once all that was sent has left. Returns how many ends will be reported later. */
@@ -65,7 +66,7 @@ final class Endpoint {
         handle = CLOSED;
         int closing = 0;
         for (long connection : connections) {
-            if (Ucp.disconnect(worker, connection, token) > 0) {
+            if (worker.call(ucp -> Ucp.disconnect(ucp, connection, token)) > 0) {
                 closing++;
             }
         }
@@ -83,7 +84,7 @@ final class Endpoint {
     }
 
     private void connect() {
-        long result = Ucp.connect(worker, address);
+        long result = worker.call(ucp -> Ucp.connect(ucp, address));
         if (result < 0) {
             throw Ucp.failure(result, "reach " + this + " (check UCX_TLS and UCX_NET_DEVICES on both hosts)");
         }

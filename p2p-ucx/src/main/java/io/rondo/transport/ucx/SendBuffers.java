@@ -27,6 +27,7 @@ final class SendBuffers implements AutoCloseable {
     private static final int SLAB_BUFFERS = 8;
 
     private final UcxContext context;
+    private final Worker worker;
     private final List<Slab> slabs = new ArrayList<>();
     private final int[] heldByPeer;
     private int[] holders = new int[0];
@@ -38,8 +39,9 @@ final class SendBuffers implements AutoCloseable {
 
     private record Slab(Memory memory, long registration) {}
 
-    SendBuffers(UcxContext context, int ranks) {
+    SendBuffers(UcxContext context, Worker worker, int ranks) {
         this.context = context;
+        this.worker = worker;
         this.heldByPeer = new int[ranks];
     }
 
@@ -92,7 +94,7 @@ final class SendBuffers implements AutoCloseable {
 
     private void addSlab() {
         Memory memory = Memory.allocate((long) SLAB_BUFFERS * BUFFER_BYTES);
-        slabs.add(new Slab(memory, context.register(memory)));
+        slabs.add(new Slab(memory, worker.call(unused -> context.register(memory))));
         int total = slabs.size() * SLAB_BUFFERS;
         holders = Arrays.copyOf(holders, total);
         idle = new int[total];

@@ -7,7 +7,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The tagged sends and receives that UCX is working on. */
@@ -19,7 +18,6 @@ final class Transfers {
     private final Map<Long, Transfer> active = new HashMap<>();
     private long nextToken = FIRST_TOKEN;
     private int activeOnDevice;
-    private @Nullable DeviceContext deviceContext;
 
     Transfers(Worker worker) {
         this.worker = worker;
@@ -27,45 +25,36 @@ final class Transfers {
 
     /** Starts to receive into a span if {@code inbound}, and else to send it. */
     Transfer start(Endpoint endpoint, long tag, Memory span, boolean inbound) {
-        DeviceContext context = DeviceContext.of(span);
+        if (span.onDevice()) {
+            activeOnDevice++;
+            worker.useDevice(DeviceContext.of(span));
+        }
         long token = nextToken++;
-        LongSupplier post =
-                () -> inbound ? endpoint.receiveTagged(tag, span, token) : endpoint.sendTagged(tag, span, token);
-        long result = context == null ? post.getAsLong() : context.call(post);
+        long result = inbound ? endpoint.receiveTagged(tag, span, token) : endpoint.sendTagged(tag, span, token);
         Transfer transfer = new Transfer(endpoint, new Memory().wrap(span), result);
         if (result > 0) {
             active.put(token, transfer);
-            if (context != null) {
-                activeOnDevice++;
-                deviceContext = context;
-            }
+        } else {
+            end(transfer, result);
         }
-        transfer.report();
         return transfer;
     }
 
     void ended(long token, int status) {
-        Transfer transfer = Objects.requireNonNull(active.remove(token));
-        if (transfer.span.onDevice() && --activeOnDevice == 0) {
-            deviceContext = null;
-        }
-        transfer.result = status;
-        transfer.report();
-    }
-
-    boolean isIdle() {
-        return active.isEmpty();
-    }
-
-    /** The context that must be current while UCX advances; null if it is touching no device memory. */
-    @Nullable
-    DeviceContext deviceContext() {
-        return deviceContext;
+        end(Objects.requireNonNull(active.remove(token)), status);
     }
 
     /** Withdraws the receives that no send has matched. */
     void cancelAll() {
         List.copyOf(active.values()).forEach(Transfer::cancel);
+    }
+
+    private void end(Transfer transfer, long status) {
+        if (transfer.span.onDevice() && --activeOnDevice == 0) {
+            worker.useDevice(null);
+        }
+        transfer.result = status;
+        transfer.report();
     }
 
     /** One send or receive. It keeps its span's owner reachable. */
@@ -95,7 +84,7 @@ final class Transfers {
         void cancel() {
             wanted = false;
             if (result > 0) {
-                Ucp.cancel(worker.handle(), result);
+                worker.run(ucp -> Ucp.cancel(ucp, result));
             }
         }
 

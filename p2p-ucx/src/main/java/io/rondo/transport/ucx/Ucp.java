@@ -67,6 +67,11 @@ final class Ucp {
     /** Gives up the last batch of events and advances UCX. Returns the next batch, or 0 if nothing happened. */
     static native long poll(long worker);
 
+    /** Advances UCX unless this many events wait for the next poll. Returns 0 if nothing happened. */
+    static native int advance(long worker, int maxEvents);
+
+    static native int unsentFrames(long worker);
+
     /** Asks that the event descriptor announce the next event. Returns {@link #BUSY} if one is here already. */
     static native int arm(long worker);
 

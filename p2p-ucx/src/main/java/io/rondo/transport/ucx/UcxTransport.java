@@ -38,8 +38,8 @@ public final class UcxTransport implements Transport {
         this.gpuDirect = new GpuDirect(site.settings(), site.notices(), Abilities.of(context));
         this.worker = context.createWorker();
         this.endpoints = new Endpoints(context, worker, roster, site.exchange().apply(worker.address()));
-        this.buffers = new SendBuffers(context, roster.size());
-        this.arrivals = new Arrivals(roster.size(), this::greet, frame -> Ucp.releaseFrame(worker.handle(), frame));
+        this.buffers = new SendBuffers(context, worker, roster.size());
+        this.arrivals = new Arrivals(roster.size(), this::greet, worker::release);
         this.transfers = new Transfers(worker);
     }
 
@@ -81,12 +81,12 @@ public final class UcxTransport implements Transport {
         if (handler != frameHandler && !parted) {
             handler = frameHandler;
         }
-        return worker.poll(events, transfers.deviceContext());
+        return worker.poll(events);
     }
 
     @Override
     public int prepareToSleep() {
-        return worker.prepareToSleep(transfers.deviceContext());
+        return worker.prepareToSleep();
     }
 
     @Override

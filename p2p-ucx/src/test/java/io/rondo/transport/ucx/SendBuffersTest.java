@@ -18,7 +18,8 @@ class SendBuffersTest {
     void everyPeerGetsABufferOfItsOwnWhileThePoolStaysBounded() {
         Wire.SHARED_MEMORY.select();
         try (UcxContext context = UcxContext.open(Settings.of(Map.of()), PEERS, 1);
-                SendBuffers buffers = new SendBuffers(context, PEERS)) {
+                Worker worker = context.createWorker();
+                SendBuffers buffers = new SendBuffers(context, worker, PEERS)) {
             TreeSet<Long> starts = new TreeSet<>();
             for (int peer = 0; peer < PEERS; peer++) {
                 int taken = 0;

@@ -74,6 +74,10 @@ class TagPathTest {
                     byte[] before = UcxJob.contents(span);
                     Exposure exposure = requireNonNull(path(job, 0, 1).expose(span, writable));
                     completions.set(0);
+                    // A frame behind it makes sure that the send has arrived, so declining it ends at once.
+                    job.trySend(0, 1, new byte[1]);
+                    job.pollUntil(() -> !job.received(1).isEmpty());
+                    job.received(1).clear();
 
                     path(job, 1, 0).decline(exposure.key());
                     exposure.close(false, count);

@@ -69,6 +69,18 @@ class UcxFramesTest {
 
     @ParameterizedTest
     @EnumSource
+    void publishedFramesArriveThoughTheSenderNeverPollsAgain(Wire wire) {
+        try (UcxJob job = new UcxJob(wire, 2)) {
+            int accepted = fill(job, new byte[job.link(0, 1).maxFrameBytes()]);
+
+            job.pollUntil(() -> job.received(1).size() >= accepted, 1);
+
+            assertThat(job.received(1)).hasSize(accepted);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
     void aFrameEndsTheReceiversSleep(Wire wire) {
         try (UcxJob job = new UcxJob(wire, 2)) {
             job.trySend(0, 1, new byte[1]);
