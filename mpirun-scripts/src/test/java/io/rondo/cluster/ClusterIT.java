@@ -1,0 +1,58 @@
+package io.rondo.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rondo.jobs.Job;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ClusterIT {
+    /** The bytes that a host sent over each of its two rails during one call. */
+    private record Load(String call, long first, long second) {
+        static Load parse(String line) {
+            String[] words = line.split(" ", -1);
+            return new Load(words[0], Long.parseLong(words[1]), Long.parseLong(words[2]));
+        }
+
+        double lesserShare() {
+            return (double) Math.min(first, second) / (first + second);
+        }
+    }
+
+    @Test
+    void wildcardsKeepEachSendersOrderAcrossSharedMemoryAndUcx() {
+        List<String> lines = new VirtualCluster(2)
+                .run(Job.of(MixedTraffic.class), 2, 1, 3)
+                .assertSuccess()
+                .assertQuiet()
+                .stdoutLines();
+
+        assertThat(lines)
+                .containsExactlyInAnyOrder(
+                        "host1 has 2", "host1 has 2", "host2 has 1", "host3 has 3", "host3 has 3", "host3 has 3");
+    }
+
+    @Test
+    void everyLargeCallUsesBothRailsForArraysAndDirectBuffers() {
+        assertThat(loads(Job.of(RailTraffic.class)))
+                .allSatisfy(load -> assertThat(load.lesserShare()).isGreaterThanOrEqualTo(0.4));
+    }
+
+    @Test
+    void aLimitOfOneRailIsObeyed() {
+        assertThat(loads(Job.of(RailTraffic.class).env("UCX_MAX_RNDV_RAILS", "1")))
+                .allSatisfy(load -> assertThat(load.lesserShare()).isLessThan(0.05));
+    }
+
+    private static List<Load> loads(Job job) {
+        List<Load> loads = new VirtualCluster(2)
+                .run(job, 1, 1).assertSuccess().assertQuiet().stdoutLines().stream()
+                        .map(Load::parse)
+                        .toList();
+        long leastPayload = (long) RailTraffic.INTS / 2 * Integer.BYTES;
+        assertThat(loads)
+                .hasSize(2 * 2 * RailTraffic.CALLS.size())
+                .allMatch(load -> load.first() + load.second() >= leastPayload);
+        return loads;
+    }
+}
