@@ -91,6 +91,7 @@ final class Session {
             case MPI.APPNUM -> rank.applicationNumber();
             case MPI.LASTUSEDCODE -> MPI.ERR_LASTCODE;
             case MPI.UNIVERSE_SIZE -> rank.roster().size();
+            case Rank.ATTRIBUTE_KEY -> rank;
             default -> null;
         };
     }

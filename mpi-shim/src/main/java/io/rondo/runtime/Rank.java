@@ -22,6 +22,9 @@ import java.util.concurrent.locks.LockSupport;
 
 /** One process's part in a job, from Init to Finalize. */
 public final class Rank {
+    /** The key under which {@code Comm.getAttr} hands this object to Rondo's own tools. Users' keys are not negative. */
+    public static final int ATTRIBUTE_KEY = Integer.MIN_VALUE;
+
     private static final int FAILURE = 1;
 
     /** How long the others leave it to rank 0 to report a failure to start, which they most often share with it. */

@@ -79,8 +79,11 @@ public final class Harness {
         loop.resize(size);
         int skipped = plan.skippedAt(size);
         double[] nanos = new double[skipped + plan.iterationsAt(size)];
+        Insight counters = new Insight();
         // An operation in place consumes its own result, so only a single iteration of it has a known outcome.
         long wrong = run(plan, loop, nanos, plan.validate && !plan.inPlace);
+        String path = team.share(team.rank() == 0 ? counters.pathSince(plan.benchmark) : "")
+                .get(0);
         double[] timed = Arrays.copyOfRange(nanos, skipped, nanos.length);
         Timing time = Timing.of(timed).across(team, loop.isTimed());
         List<Double> phases = List.of();
@@ -95,7 +98,7 @@ public final class Harness {
         for (int i = 0; plan.validate && i < Math.min(VALIDATION_ROUNDS, timed.length - (plan.inPlace ? 0 : 1)); i++) {
             wrong += run(plan, loop, new double[1], true);
         }
-        return new Measurement(size, timed.length, time, (long) team.sum((double) wrong)[0], "", phases);
+        return new Measurement(size, timed.length, time, (long) team.sum((double) wrong)[0], path, phases);
     }
 
     /** Runs an iteration for each place in {@code nanos}, and returns the wrong elements that it finds. */

@@ -5,6 +5,8 @@ import io.rondo.bench.buffer.Placement;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** What to measure and how. It starts out with OSU's defaults for the benchmark, on direct buffers. */
 public final class Plan {
@@ -95,6 +97,19 @@ public final class Plan {
 
     long largest() {
         return Collections.max(sizes);
+    }
+
+    /** The choices that bear on the results, by name. */
+    Map<String, String> description() {
+        Map<String, String> choices = new TreeMap<>();
+        choices.put("memory", memoryName());
+        choices.put("iterations", iterations == DEFAULT ? "default" : Integer.toString(iterations));
+        choices.put("validation", validate ? "on" : "off");
+        choices.put("jit warm-up", jitWarmUp.toMillis() + " ms");
+        if (benchmark.family() == Family.BANDWIDTH) {
+            choices.put("window", window + (bufferPerMessage || validate ? ", multiple buffers" : ", single buffer"));
+        }
+        return choices;
     }
 
     /** Such as {@code array} or {@code direct-device}. */
