@@ -53,12 +53,10 @@ final class Session {
 
     /** Waits for an operation, or else polls once for it; returns whether it is done. */
     boolean settle(Operation operation, boolean wait, String call) {
-        if (!operation.isDone()) {
-            if (wait) {
-                progress.await(operation, call);
-            } else {
-                progress.poll();
-            }
+        if (wait) {
+            progress.await(operation, call);
+        } else if (!operation.isDone()) {
+            progress.poll();
         }
         return operation.isDone();
     }

@@ -14,6 +14,7 @@ import java.util.EnumSet;
 import java.util.Set;
 
 /** What a rank tells all the others first. The version leads in every release, so that any two can tell they differ. */
+@SuppressWarnings("ArrayRecordComponent") // Nobody compares two cards.
 record Card(String version, Host host, Set<TransportKind> transports, byte[] doorbell) {
     byte[] encode() {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();

@@ -93,7 +93,8 @@ public final class Network implements AutoCloseable {
     public boolean poll(FrameHandler handler) {
         boolean worked = self.poll(handler);
         worked |= near != null && near.poll(handler);
-        return worked | (far != null && far.poll(handler));
+        worked |= far != null && far.poll(handler);
+        return worked;
     }
 
     /** Answers as {@link Pollable#prepareToSleep} does. Peers on this node ring the doorbell; the rest have a descriptor. */

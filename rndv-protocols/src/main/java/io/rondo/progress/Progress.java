@@ -1,6 +1,7 @@
 package io.rondo.progress;
 
 import io.rondo.config.Settings;
+import io.rondo.diagnostics.Flight;
 import io.rondo.transport.Doorbell;
 import io.rondo.transport.Pollable;
 import java.time.Duration;
@@ -15,8 +16,10 @@ import org.jspecify.annotations.Nullable;
  * tasks until that operation is done.
  */
 public final class Progress {
-    /** How often a waiter among several threads polls by itself before it parks and leaves that to the poller. */
-    private static final int POLLS_BEFORE_PARKING = 1000;
+    private static final @Nullable Operation[] NONE = {};
+
+    /** Roughly, with the lock given up between them. */
+    private static final int POLLS_PER_MICROSECOND = 10;
 
     private final Alarms alarms;
     private final Doorbell doorbell;
@@ -24,6 +27,7 @@ public final class Progress {
     private final RankLock lock;
     private final Idler idler;
     private final Poller poller;
+    private final long pollsBeforeParking;
     private final long stallNanos;
     private final boolean abortOnStall;
 
@@ -43,6 +47,7 @@ public final class Progress {
         // The poller spins with the lock held, so among several threads it yields instead.
         long spinNanos = multithreaded ? 0 : 1000 * spinMicros;
         idler = new Idler(tasks, lock, doorbell, spinNanos, 1000L * settings.get(ProgressSettings.YIELD));
+        pollsBeforeParking = 1 + POLLS_PER_MICROSECOND * spinMicros;
         poller = new Poller(tasks, lock, idler);
         Duration timeout = settings.get(ProgressSettings.STALL_TIMEOUT);
         stallNanos = timeout.isZero() ? Long.MAX_VALUE : timeout.toNanos();
@@ -90,42 +95,18 @@ public final class Progress {
     /**
      * Waits until an operation is done. Other threads may use the rank meanwhile.
      *
-     * @param call the user's call, for the report of a hang
+     * @param call the user's call, for the report of a hang and for Flight Recorder
      */
     public void await(Operation operation, String call) {
-        if (operation.isDone()) {
-            return;
-        }
-        if (lock.isReal()) {
-            awaitAmongThreads(operation, null, 0, call);
-            return;
-        }
-        idler.reset();
-        boolean reported = false;
-        while (!operation.isDone()) {
-            if (step() >= stallNanos && !reported) {
-                reportStall(call, List.of(operation));
-                reported = true;
-            }
+        if (!operation.isDone() || Flight.isOn()) {
+            await(operation, NONE, 0, call);
         }
     }
 
     /** Waits until one of the first {@code count} operations is done, and returns its index. Nulls are skipped. */
     public int awaitAny(@Nullable Operation[] operations, int count, String call) {
-        int index = firstDone(operations, count);
-        if (index < 0 && lock.isReal()) {
-            awaitAmongThreads(null, operations, count, call);
-            return firstDone(operations, count);
-        }
-        idler.reset();
-        boolean reported = false;
-        for (; index < 0; index = firstDone(operations, count)) {
-            if (step() >= stallNanos && !reported) {
-                reportStall(call, listOf(null, operations, count));
-                reported = true;
-            }
-        }
-        return index;
+        await(null, operations, count, call);
+        return firstDone(operations, count);
     }
 
     /** Stops the thread that polls for parked waiters, if there is one. */
@@ -134,28 +115,43 @@ public final class Progress {
         poller.stop();
     }
 
-    /** Polls, or pauses if there is nothing to do. Returns for how many nanoseconds that has been so. */
-    private long step() {
-        if (tasks.poll()) {
-            idler.reset();
-            return 0;
+    /** Waits for {@code one} or for any of the others. They come apart so that waiting for one needs no array. */
+    private void await(@Nullable Operation one, @Nullable Operation[] others, int count, String call) {
+        if (Flight.isOn()) {
+            Flight.Call.record(call, () -> awaitUnrecorded(one, others, count, call));
+        } else {
+            awaitUnrecorded(one, others, count, call);
         }
-        return idler.pause();
     }
 
-    /** Waits for {@code one}, or for any of the others: at first by polling, then parked until one of them completes. */
-    private void awaitAmongThreads(
-            @Nullable Operation one, @Nullable Operation @Nullable [] others, int count, String call) {
-        for (int i = 0; i < POLLS_BEFORE_PARKING && !lock.isContended(); i++) {
-            tasks.poll();
-            if (one != null ? one.isDone() : others != null && firstDone(others, count) >= 0) {
-                return;
-            }
-            int holds = lock.suspend();
-            Thread.onSpinWait();
-            lock.resume(holds);
+    private void awaitUnrecorded(@Nullable Operation one, @Nullable Operation[] others, int count, String call) {
+        if (lock.isReal()) {
+            awaitAmongThreads(one, others, count, call);
+            return;
         }
-        park(listOf(one, others, count), call);
+        idler.reset();
+        boolean reported = false;
+        while (!isAnyDone(one, others, count)) {
+            if (tasks.poll()) {
+                idler.reset();
+            } else if (idler.pause() >= stallNanos && !reported) {
+                reportStall(call, listOf(one, others, count));
+                reported = true;
+            }
+        }
+    }
+
+    /** Polls for a while, with other threads let in between polls, and then leaves that to the poller. */
+    private void awaitAmongThreads(@Nullable Operation one, @Nullable Operation[] others, int count, String call) {
+        for (int polls = 0; !isAnyDone(one, others, count); polls++) {
+            if (polls == pollsBeforeParking || lock.isContended()) {
+                park(listOf(one, others, count), call);
+            } else if (!tasks.poll()) {
+                int holds = lock.suspend();
+                Thread.onSpinWait();
+                lock.resume(holds);
+            }
+        }
     }
 
     private void park(List<Operation> operations, String call) {
@@ -196,18 +192,22 @@ public final class Progress {
         alarms.stall(text, abortOnStall);
     }
 
-    private static List<Operation> listOf(@Nullable Operation one, @Nullable Operation @Nullable [] others, int count) {
+    private static List<Operation> listOf(@Nullable Operation one, @Nullable Operation[] others, int count) {
         List<Operation> all = new ArrayList<>();
         if (one != null) {
             all.add(one);
         }
-        for (int i = 0; others != null && i < count; i++) {
+        for (int i = 0; i < count; i++) {
             Operation other = others[i];
             if (other != null) {
                 all.add(other);
             }
         }
         return all;
+    }
+
+    private static boolean isAnyDone(@Nullable Operation one, @Nullable Operation[] others, int count) {
+        return one != null ? one.isDone() : firstDone(others, count) >= 0;
     }
 
     private static int firstDone(@Nullable Operation[] operations, int count) {

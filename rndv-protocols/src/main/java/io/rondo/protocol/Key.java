@@ -28,7 +28,6 @@ record Key(TransportKind path, byte[] bytes) {
         return new Key(paths[all[0]], Arrays.copyOfRange(all, 1, all.length));
     }
 
-    @SuppressWarnings("EnumOrdinal") // All ranks run the same version.
     void write(Memory frame) {
         byte[] all = new byte[1 + bytes.length];
         all[0] = (byte) path.ordinal();

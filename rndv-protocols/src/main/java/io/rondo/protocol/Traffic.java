@@ -1,5 +1,6 @@
 package io.rondo.protocol;
 
+import io.rondo.diagnostics.Flight;
 import io.rondo.selection.Protocol;
 import io.rondo.transport.TransportKind;
 import java.util.ArrayList;
@@ -19,7 +20,7 @@ public final class Traffic {
     /** Every flow that has carried a message, by peer. */
     public List<Flow> flows() {
         List<Flow> flows = new ArrayList<>();
-        byPeer.forEach((peer, counters) -> counters.addFlows(peer, flows));
+        byPeer.values().forEach(counters -> counters.addFlows(flows));
         return flows;
     }
 
@@ -32,24 +33,28 @@ public final class Traffic {
     }
 
     Counters with(int peer) {
-        return byPeer.computeIfAbsent(peer, unused -> new Counters());
+        return byPeer.computeIfAbsent(peer, Counters::new);
     }
 
     /** The counts for one peer: a number of messages and one of bytes for each transport and protocol. */
-    @SuppressWarnings("EnumOrdinal") // Counting is on the path of every message.
     static final class Counters {
         private final long[] out = new long[2 * TransportKind.values().length * PROTOCOLS];
         private final long[] in = new long[out.length];
+        private final int peer;
+
+        private Counters(int peer) {
+            this.peer = peer;
+        }
 
         void sent(TransportKind transport, Protocol protocol, long bytes) {
-            add(out, index(transport, protocol), bytes);
+            add(true, transport, protocol, bytes);
         }
 
         void received(TransportKind transport, Protocol protocol, long bytes) {
-            add(in, index(transport, protocol), bytes);
+            add(false, transport, protocol, bytes);
         }
 
-        private void addFlows(int peer, List<Flow> flows) {
+        private void addFlows(List<Flow> flows) {
             for (boolean sent : new boolean[] {true, false}) {
                 long[] counts = sent ? out : in;
                 for (TransportKind transport : TransportKind.values()) {
@@ -63,9 +68,14 @@ public final class Traffic {
             }
         }
 
-        private static void add(long[] counts, int at, long bytes) {
+        private void add(boolean sent, TransportKind transport, Protocol protocol, long bytes) {
+            long[] counts = sent ? out : in;
+            int at = index(transport, protocol);
             counts[at]++;
             counts[at + 1] += bytes;
+            if (Flight.isOn()) {
+                Flight.Message.record(peer, sent, transport, protocol, bytes);
+            }
         }
 
         private static int index(TransportKind transport, Protocol protocol) {
