@@ -1,6 +1,7 @@
 package io.rondo.collective.reduce;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Random;
 
@@ -25,8 +26,10 @@ final class Oracle {
     private Oracle() {}
 
     /** Noise, which has NaNs of any payload, mixed with the values at which operations go wrong. */
-    static void fill(Random random, NumberType type, ByteBuffer buffer) {
-        random.nextBytes(buffer.array());
+    static ByteBuffer numbers(Random random, NumberType type, int count) {
+        byte[] bytes = new byte[count * type.extent()];
+        random.nextBytes(bytes);
+        ByteBuffer buffer = ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
         int step = type.name().endsWith("COMPLEX") ? type.extent() / 2 : type.extent();
         for (int at = 0; at + step <= buffer.capacity(); at += step) {
             if (random.nextBoolean()) {
@@ -39,10 +42,10 @@ final class Oracle {
                 case FLOAT16 -> buffer.putShort(at, FLOAT16.round(value));
                 case BFLOAT16 -> buffer.putShort(at, BFLOAT16.round(value));
                 default ->
-                    Arrays.fill(
-                            buffer.array(), at, at + (type.supports(Operator.MAXLOC) ? step / 2 : step), (byte) value);
+                    Arrays.fill(bytes, at, at + (type.supports(Operator.MAXLOC) ? step / 2 : step), (byte) value);
             }
         }
+        return buffer;
     }
 
     /** Combines the numbers at one offset of {@code a} and {@code b} into {@code c}. */

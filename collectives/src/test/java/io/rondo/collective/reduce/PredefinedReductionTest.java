@@ -28,8 +28,7 @@ class PredefinedReductionTest {
                 Random random = new Random(seed);
                 ByteBuffer[] operands = new ByteBuffer[3];
                 for (int i = 0; i < operands.length; i++) {
-                    operands[i] = heap(400 * type.extent());
-                    Oracle.fill(random, type, operands[i]);
+                    operands[i] = Oracle.numbers(random, type, 400);
                 }
                 check(seed, new PredefinedReduction(operator, type), operands, seed % 3);
             }
@@ -87,7 +86,7 @@ class PredefinedReductionTest {
         Random random = new Random(seed);
         int bytes = operands[0].capacity();
         int extent = reduction.type().extent();
-        ByteBuffer expected = heap(bytes).put(operands[target].array());
+        ByteBuffer expected = heap(bytes + MARGIN).put(0, operands[target], 0, bytes);
         for (int at = 0; at < bytes; at += extent) {
             Oracle.combine(reduction.operator(), reduction.type(), operands[0], operands[1], expected, at);
         }
@@ -102,7 +101,7 @@ class PredefinedReductionTest {
 
         byte[] actual = new byte[bytes + MARGIN];
         HostCopy.copy(placed[target], 0, Memory.of(actual), 0, actual.length);
-        assertThat(Arrays.mismatch(actual, Arrays.copyOf(expected.array(), actual.length)))
+        assertThat(expected.mismatch(ByteBuffer.wrap(actual)))
                 .as("first wrong byte of %s with seed %d", reduction, seed)
                 .isEqualTo(-1);
     }
