@@ -1,0 +1,183 @@
+package io.rondo.staging;
+
+import static io.rondo.staging.Trial.expect;
+import static io.rondo.staging.Trial.filled;
+import static io.rondo.staging.Trial.host;
+import static io.rondo.staging.Trial.pattern;
+import static io.rondo.staging.Trial.require;
+
+import io.rondo.cuda.CudaApplication.Allocator;
+import io.rondo.cuda.Regions;
+import io.rondo.memory.Memory;
+import io.rondo.memory.SharedSegment;
+import io.rondo.os.FileHandle;
+import io.rondo.staging.Trial.Buffer;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** Scenarios about what the application, its streams and its threads do at the same time as the library. */
+final class OrderScenarios {
+    private static final int BYTES = 200_000;
+
+    private OrderScenarios() {}
+
+    /** The legacy stream is held, so each fill has returned long before it writes, unless the library prevents that. */
+    static void synchronousFill(Trial trial) {
+        for (Allocator allocator : List.of(Allocator.PLAIN, Allocator.POOL, Allocator.VIRTUAL)) {
+            try (Brake brake = new Brake(trial);
+                    Buffer from = trial.allocate(allocator, BYTES);
+                    Buffer to = trial.allocate(BYTES)) {
+                to.payload();
+                for (int round = 1; round <= 2; round++) {
+                    trial.barrier();
+                    brake.holdBriefly(0);
+                    from.fill(round + trial.rank);
+                    trial.shift(from.payload(), to.payload());
+                    expect(to.read(), filled(BYTES, round + trial.previous), allocator + ", fill " + round);
+                }
+            }
+        }
+    }
+
+    static void streams(Trial trial) {
+        long stream = trial.driver.createStream(trial.context);
+        int value = 0;
+        for (Allocator allocator : List.of(Allocator.PLAIN, Allocator.POOL, Allocator.PINNED)) {
+            try (Brake brake = new Brake(trial);
+                    Buffer from = trial.allocate(allocator, BYTES);
+                    Buffer to = trial.allocate(allocator, BYTES);
+                    Buffer seen = trial.allocate(BYTES)) {
+                trial.shift(from.payload(), to.payload());
+
+                value += 10;
+                brake.holdBriefly(stream);
+                trial.cuda.fillAsync(trial.context, stream, from.address, (byte) (value + trial.rank), BYTES);
+                trial.shift(from.on(stream), to.payload());
+                byte[] first = filled(BYTES, value + trial.previous);
+                expect(to.read(), first, allocator + ": a send after work on its stream");
+
+                from.write(pattern(BYTES, trial.rank));
+                trial.barrier();
+                brake.holdBriefly(stream);
+                trial.cuda.copyAsync(trial.context, stream, to.address, seen.address, BYTES);
+                trial.shift(from.payload(), to.on(stream));
+                trial.cuda.copyAsync(trial.context, stream, to.address, from.address, BYTES);
+                trial.driver.synchronize(trial.context, stream);
+                expect(seen.read(), first, allocator + ": what work before a receive read");
+                expect(from.read(), pattern(BYTES, trial.previous), allocator + ": what work after a receive read");
+            }
+        }
+        trial.driver.destroyStream(trial.context, stream);
+    }
+
+    /** Memory of a context that is not current, from a new thread; the context is gone before the next one, and the end. */
+    static void threadsAndContexts(Trial trial) {
+        long primary = trial.context;
+        for (long current : new long[] {0, primary}) {
+            trial.context = trial.cuda.createContext();
+            trial.messenger.progress().exit();
+            CompletableFuture.runAsync(() -> exchangeUnder(trial, current), task -> new Thread(task).start())
+                    .join();
+            trial.messenger.progress().enter();
+            trial.barrier();
+            trial.cuda.destroyContext(trial.context);
+        }
+        trial.context = primary;
+    }
+
+    /** Rank 0, which would run everybody's copies, stays away until the others have finished theirs. */
+    static void absentRank(Trial trial) {
+        try (Buffer from = trial.allocate(BYTES).write(pattern(BYTES, trial.rank));
+                Buffer to = trial.allocate(BYTES);
+                SharedSegment finished = sharedWord(trial)) {
+            trial.shift(from.payload(), to.payload());
+            trial.barrier();
+            if (trial.rank == 0) {
+                while (finished.memory().getLongAcquire(0) < trial.size - 1) {
+                    LockSupport.parkNanos(1_000_000);
+                }
+                return;
+            }
+            int next = Math.max(trial.next, 1);
+            int previous = trial.previous == 0 ? trial.size - 1 : trial.previous;
+            for (int round = 0; round < 20; round++) {
+                to.fill(0);
+                trial.await(trial.receive(previous, 1, to.payload()), trial.send(next, 1, from.payload()));
+                expect(to.read(), pattern(BYTES, previous), "round " + round + " without rank 0");
+            }
+            finished.memory().getAndAddLong(0, 1);
+        }
+    }
+
+    private static void exchangeUnder(Trial trial, long current) {
+        trial.messenger.progress().enter();
+        if (current != 0) {
+            trial.driver.pushContext(current);
+        }
+        try (Buffer from = trial.allocate(BYTES).write(pattern(BYTES, trial.rank));
+                Buffer to = trial.allocate(BYTES)) {
+            byte[] array = new byte[BYTES];
+            trial.shift(from.payload(), to.payload());
+            trial.shift(from.payload(), host(array));
+            expect(to.read(), pattern(BYTES, trial.previous), "in a context of the application's");
+            expect(array, pattern(BYTES, trial.previous), "staged from a context of the application's");
+            require(trial.driver.currentContext() == current, "the thread's context has changed");
+        } finally {
+            trial.messenger.progress().exit();
+        }
+    }
+
+    private static SharedSegment sharedWord(Trial trial) {
+        ByteBuffer handle = ByteBuffer.allocate(FileHandle.BYTES);
+        if (trial.rank != 0) {
+            trial.await(trial.receive(0, 2, host(handle.array())));
+            return SharedSegment.open(FileHandle.read(handle), Long.BYTES);
+        }
+        SharedSegment segment = SharedSegment.create(Long.BYTES);
+        segment.handle().write(handle);
+        for (int peer = 1; peer < trial.size; peer++) {
+            trial.await(trial.send(peer, 2, host(handle.array())));
+        }
+        return segment;
+    }
+
+    /** Stands in for a long kernel. A correct library passes however short the hold turns out. */
+    private static final class Brake implements AutoCloseable {
+        private final Trial trial;
+        private final Buffer word;
+        private final Memory view;
+        private CompletableFuture<Void> released = CompletableFuture.completedFuture(null);
+        private long held;
+
+        Brake(Trial trial) {
+            this.trial = trial;
+            this.word = trial.allocate(Allocator.PINNED, Long.BYTES);
+            this.view = word.span(0, Long.BYTES, Regions.NO_STREAM);
+        }
+
+        /** Ranks are held for different times, so that none is right merely by waiting for itself. */
+        void holdBriefly(long stream) {
+            settle();
+            held = stream;
+            view.putLongRelease(0, 0);
+            trial.cuda.hold(trial.context, stream, word.address);
+            released = CompletableFuture.runAsync(
+                    () -> view.putLongRelease(0, 1),
+                    CompletableFuture.delayedExecutor(5 + 15L * (trial.rank % 2), TimeUnit.MILLISECONDS));
+        }
+
+        @Override
+        public void close() {
+            settle();
+            word.close();
+        }
+
+        private void settle() {
+            released.join();
+            trial.driver.synchronize(trial.context, held);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package io.rondo.staging;
+
+import java.util.Locale;
+
+/** What users of a CUDA-aware MPI run into. Every rank of a job of two or more runs each, on a fake GPU or a real one. */
+public enum Scenario {
+    EVERY_SIZE_AND_ALIGNMENT,
+    EVERY_PAIR_OF_ALLOCATORS,
+    MANY_MESSAGES_AT_ONCE,
+    DERIVED_DATATYPES,
+    SHORT_AND_TRUNCATED_MESSAGES,
+    STALLED_READERS_HOLD_UP_NOBODY,
+    REALLOCATED_BUFFERS,
+    TWICE_THE_GPUS_MEMORY,
+    SYNCHRONOUS_FILL_BEFORE_A_SEND,
+    STREAMS,
+    OTHER_THREADS_AND_CONTEXTS,
+    A_RANK_OUTSIDE_THE_LIBRARY,
+    BAD_POINTERS;
+
+    public void run(Trial trial) {
+        switch (this) {
+            case EVERY_SIZE_AND_ALIGNMENT -> CopyScenarios.sizes(trial);
+            case EVERY_PAIR_OF_ALLOCATORS -> MemoryScenarios.allocators(trial);
+            case MANY_MESSAGES_AT_ONCE -> CopyScenarios.windows(trial);
+            case DERIVED_DATATYPES -> CopyScenarios.datatypes(trial);
+            case SHORT_AND_TRUNCATED_MESSAGES -> CopyScenarios.mismatchedSizes(trial);
+            case STALLED_READERS_HOLD_UP_NOBODY -> CopyScenarios.stalledReaders(trial);
+            case REALLOCATED_BUFFERS -> MemoryScenarios.reallocation(trial);
+            case TWICE_THE_GPUS_MEMORY -> MemoryScenarios.twiceTheMemory(trial);
+            case SYNCHRONOUS_FILL_BEFORE_A_SEND -> OrderScenarios.synchronousFill(trial);
+            case STREAMS -> OrderScenarios.streams(trial);
+            case OTHER_THREADS_AND_CONTEXTS -> OrderScenarios.threadsAndContexts(trial);
+            case A_RANK_OUTSIDE_THE_LIBRARY -> OrderScenarios.absentRank(trial);
+            case BAD_POINTERS -> MemoryScenarios.badPointers(trial);
+        }
+        trial.barrier();
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

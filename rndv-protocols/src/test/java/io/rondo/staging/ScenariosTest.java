@@ -1,0 +1,96 @@
+package io.rondo.staging;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rondo.cuda.FakeGpus;
+import io.rondo.protocol.TestCluster;
+import io.rondo.protocol.Traffic.Flow;
+import io.rondo.staging.Trial.Buffer;
+import io.rondo.transport.TransportKind;
+import java.util.List;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+@Timeout(60)
+class ScenariosTest {
+    /** Between them these use every way that bytes move. */
+    private static final List<Scenario> SAMPLE =
+            List.of(Scenario.SHORT_AND_TRUNCATED_MESSAGES, Scenario.EVERY_PAIR_OF_ALLOCATORS, Scenario.STREAMS);
+
+    @ParameterizedTest
+    @EnumSource
+    void threeRanksOnOneGpuPass(Scenario scenario) {
+        TestCluster cluster = run(TestCluster.of(3), FakeGpus.running(1), true, scenario::run);
+        assertThat(cluster.notices()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "2, RONDO_GPU_DELEGATE, 0",
+        "4, RONDO_GPU_CACHE_ENTRIES, 0",
+        "2, RONDO_RNDV_THRESH, inf",
+        "2, RONDO_RNDV_SCHEME, put",
+        "2, RONDO_RNDV_SCHEME, pipeline"
+    })
+    void settingsChangeNoResult(int ranks, String name, String value) {
+        TestCluster cluster = TestCluster.of(ranks).seed(ranks).setting(name, value);
+        run(cluster, FakeGpus.running(2), true, ScenariosTest::runSample);
+        assertThat(cluster.notices()).isEmpty();
+    }
+
+    @Test
+    void ranksOnSeparateGpusAndOnOtherNodesPass() {
+        FakeGpus gpus = new FakeGpus(2, 64 << 20, 3).start();
+        run(TestCluster.of(3).nodes(0, 0, 1), gpus, true, trial -> {
+            runSample(trial);
+            Scenario.MANY_MESSAGES_AT_ONCE.run(trial);
+        });
+    }
+
+    @Test
+    void ranksWhoseGpusAreHiddenFromEachOtherStageAndSaySoOnce() {
+        FakeGpus gpus = new FakeGpus(2, 64 << 20, 4).start();
+        gpus.process(0, 0);
+        gpus.process(1, 1);
+        TestCluster cluster = run(TestCluster.of(2), gpus, true, ScenariosTest::runSample);
+        assertThat(cluster.notices()).hasSize(2).allMatch(notice -> notice.contains("CUDA_VISIBLE_DEVICES"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, CUDA_IPC", "false, SHM"})
+    void cudaIpcCarriesDeviceMessagesUnlessItIsExcluded(boolean allowed, TransportKind expected) {
+        run(TestCluster.of(2), FakeGpus.running(5), allowed, trial -> {
+            try (Buffer from = trial.allocate(8);
+                    Buffer to = trial.allocate(8)) {
+                trial.shift(from.payload(), to.payload());
+                assertThat(trial.messenger.traffic().flows())
+                        .filteredOn(flow -> flow.bytes() > 0)
+                        .extracting(Flow::transport)
+                        .containsExactly(expected, expected);
+            }
+        });
+    }
+
+    @Test
+    void theLibraryLeavesNothingOnTheGpu() {
+        FakeGpus gpus = FakeGpus.running(6);
+        run(TestCluster.of(2), gpus, true, ScenariosTest::runSample);
+        assertThat(gpus.usedBytes()).isZero();
+        assertThat(gpus.process(0).resources() + gpus.process(1).resources()).isZero();
+    }
+
+    private static void runSample(Trial trial) {
+        SAMPLE.forEach(scenario -> scenario.run(trial));
+    }
+
+    private static TestCluster run(TestCluster cluster, FakeGpus gpus, boolean ipcAllowed, Consumer<Trial> body) {
+        try (gpus) {
+            return cluster.devices(site -> Gpus.open(site, ipcAllowed, () -> gpus.process(site.roster().rank())))
+                    .run((site, messenger) -> body.accept(new Trial(messenger, gpus.process(site.roster().rank()))));
+        }
+    }
+}
