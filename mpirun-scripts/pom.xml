@@ -26,6 +26,16 @@
       <artifactId>commons-cli</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.rondo</groupId>
+      <artifactId>p2p-ucx</artifactId>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
+      <groupId>io.rondo</groupId>
+      <artifactId>rndv-protocols</artifactId>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <scope>test</scope>

@@ -97,16 +97,20 @@ final class Buffers {
         Memory memory = payload.memory();
         if (buffer == null) {
             memory.wrapAddress(MemoryKind.NATIVE, 0, 0, null);
-        } else if (!memory.tryWrap(buffer) && !devices.tryWrap(buffer, memory)) {
+        } else if (!memory.tryWrap(buffer) && !devices.tryWrap(pointerOf(buffer), memory)) {
             throw notABuffer(buffer);
         }
         checkPart(payload, 0, 0, layout, count);
         return payload;
     }
 
+    private static Object pointerOf(Object buffer) {
+        return buffer instanceof DeviceBuffer<?> device ? device.pointer() : buffer;
+    }
+
     private static RondoException notABuffer(Object object) {
         return ErrorClass.BUFFER.error(
-                "%s is not a buffer: pass a one-dimensional primitive array, a java.nio buffer or a device pointer",
+                "%s is not a buffer: pass a one-dimensional primitive array, a java.nio buffer, a DeviceBuffer or a JCuda pointer",
                 object.getClass().getTypeName());
     }
 

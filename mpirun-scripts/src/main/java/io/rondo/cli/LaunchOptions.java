@@ -3,6 +3,7 @@ package io.rondo.cli;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.launch.LocalJob;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,7 @@ final class LaunchOptions {
     static final String HELP = """
               -np N          start N ranks on this host (also -n N)
               -x NAME=VALUE  set an environment variable for the ranks; they inherit all others
+              --gpus nearest give each rank a GPU as its device 0; the others stay visible, for direct copies
             """;
 
     /** More JVMs than this on one host are a typing mistake, and would bring the host down. */
@@ -20,6 +22,7 @@ final class LaunchOptions {
     private final Map<String, String> variables = new HashMap<>();
     private final List<String> rest = new ArrayList<>();
     private int ranks;
+    private boolean dealsGpus;
 
     /** Takes these options from the front of the words, and leaves the others as {@link #rest}. */
     static LaunchOptions leading(List<String> words) {
@@ -37,6 +40,7 @@ final class LaunchOptions {
         switch (words.get(index)) {
             case "-np", "-n", "--np" -> ranks = parseRanks(valueOf(words, index));
             case "-x" -> export(valueOf(words, index));
+            case "--gpus" -> dealsGpus = parseGpus(valueOf(words, index));
             default -> {
                 return false;
             }
@@ -57,15 +61,17 @@ final class LaunchOptions {
 
     /** Whether {@code -np} was given. If not, this process is itself a rank. */
     boolean startsRanks() {
-        if (ranks == 0 && !variables.isEmpty()) {
-            throw ErrorClass.ARG.error("-x needs -np N, the number of ranks to start");
+        if (ranks == 0 && (dealsGpus || !variables.isEmpty())) {
+            throw ErrorClass.ARG.error("%s needs -np N, the number of ranks to start", dealsGpus ? "--gpus" : "-x");
         }
         return ranks > 0;
     }
 
     /** Runs a command line as each rank, and returns the job's status. */
     int launch(List<String> commandLine) throws InterruptedException {
-        return new LocalJob(ranks, commandLine, variables).run();
+        List<Map<String, String>> byRank =
+                dealsGpus ? VisibleGpus.deal(ranks, variables) : Collections.nCopies(ranks, variables);
+        return new LocalJob(commandLine, byRank).run();
     }
 
     /** Runs {@code rondo COMMAND} with the remaining words as each rank, and returns the job's status. */
@@ -76,6 +82,13 @@ final class LaunchOptions {
         // The java on the PATH may be a wrapper, whose child the launcher would not accept as a rank.
         variables.putIfAbsent("JAVA_HOME", System.getProperty("java.home"));
         return launch(commandLine);
+    }
+
+    private static boolean parseGpus(String text) {
+        if (!text.equals("nearest")) {
+            throw ErrorClass.ARG.error("--gpus is \"%s\"; expected nearest", text);
+        }
+        return true;
     }
 
     private static int parseRanks(String text) {

@@ -21,6 +21,7 @@ public final class LocalJob {
     private static final Duration TERM_GRACE = Duration.ofMillis(1500);
 
     private final int size;
+    private final List<Map<String, String>> variablesByRank;
     private final ProcessBuilder builder;
     private final Referee referee;
     private final Outlet out;
@@ -28,11 +29,11 @@ public final class LocalJob {
     private final List<RankProcess> ranks = new ArrayList<>();
     private final CountDownLatch over = new CountDownLatch(1);
 
-    /** Each rank runs {@code command}, with {@code variables} added to this process's environment. */
-    public LocalJob(int size, List<String> command, Map<String, String> variables) {
-        this.size = size;
+    /** Each rank runs {@code command}, with its own values of the same variables added to this environment. */
+    public LocalJob(List<String> command, List<Map<String, String>> variablesByRank) {
+        this.size = variablesByRank.size();
+        this.variablesByRank = variablesByRank;
         builder = new ProcessBuilder(command);
-        builder.environment().putAll(variables);
         referee = new Referee(size);
         out = new Outlet(new FileOutputStream(FileDescriptor.out), referee);
         err = new Outlet(new FileOutputStream(FileDescriptor.err), referee);
@@ -60,15 +61,8 @@ public final class LocalJob {
     }
 
     private void startRanks(PmiServer server) {
-        Map<String, String> variables = builder.environment();
-        // These would lead a rank's children to a launcher that this one was itself started by.
-        variables.keySet().removeAll(List.of("PMIX_NAMESPACE", "PMI_FD", "PMI_PORT"));
-        variables.put(Bootstraps.SOCKET_VARIABLE, server.path().toString());
-        variables.put(
-                Bootstraps.OWNER_VARIABLE, Long.toString(ProcessHandle.current().pid()));
-        variables.put("PMI_SIZE", Integer.toString(size));
         for (int rank = 0; rank < size && !referee.hasDecided(); rank++) {
-            variables.put("PMI_RANK", Integer.toString(rank));
+            setVariables(rank, server);
             builder.redirectInput(rank == 0 ? Redirect.INHERIT : Redirect.from(new File("/dev/null")));
             try {
                 boolean prompts = size == 1 || (rank == 0 && stdinIsTerminal());
@@ -79,6 +73,18 @@ public final class LocalJob {
                 referee.decide(new Verdict(1, "cannot start rank " + rank + ": " + e.getMessage()));
             }
         }
+    }
+
+    private void setVariables(int rank, PmiServer server) {
+        Map<String, String> variables = builder.environment();
+        variables.putAll(variablesByRank.get(rank));
+        // These would lead a rank's children to a launcher that this one was itself started by.
+        variables.keySet().removeAll(List.of("PMIX_NAMESPACE", "PMI_FD", "PMI_PORT"));
+        variables.put(Bootstraps.SOCKET_VARIABLE, server.path().toString());
+        variables.put(
+                Bootstraps.OWNER_VARIABLE, Long.toString(ProcessHandle.current().pid()));
+        variables.put("PMI_SIZE", Integer.toString(size));
+        variables.put("PMI_RANK", Integer.toString(rank));
     }
 
     private static boolean stdinIsTerminal() throws IOException {

@@ -18,10 +18,16 @@ public interface Driver {
     /** The stream on which the "synchronous" copies of a context run. */
     long LEGACY_STREAM = 0;
 
+    /** A service that stands in for the system's driver, as tests on a host without a GPU need. */
+    interface Provider {
+        Driver driver();
+    }
+
     /** The system's driver, unless the class path provides another. Throws if there is none, or no GPU. */
     static Driver load() {
-        return ServiceLoader.load(Driver.class, Driver.class.getClassLoader())
+        return ServiceLoader.load(Provider.class, Driver.class.getClassLoader())
                 .findFirst()
+                .map(Provider::driver)
                 .orElseGet(NativeDriver::new);
     }
 

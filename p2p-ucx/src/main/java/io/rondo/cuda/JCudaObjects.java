@@ -1,6 +1,5 @@
 package io.rondo.cuda;
 
-import io.rondo.diagnostics.ErrorClass;
 import java.lang.reflect.Field;
 import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
@@ -36,8 +35,7 @@ public final class JCudaObjects {
         boolean isStream = ancestor(stream, "jcuda.driver.CUstream") != null
                 || ancestor(stream, "jcuda.runtime.cudaStream_t") != null;
         if (handleClass == null || !isStream) {
-            throw ErrorClass.ARG.error(
-                    "a %s is no CUstream or cudaStream_t", stream.getClass().getName());
+            throw new IllegalArgumentException("a " + stream.getClass().getName() + " is no CUstream or cudaStream_t");
         }
         return number(field(handleClass, "nativePointer"), stream);
     }

@@ -5,6 +5,7 @@ import io.rondo.cuda.FakeGpus.Block;
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
+import io.rondo.os.Linux;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -202,14 +203,18 @@ public final class FakeProcess implements Driver, CudaApplication {
             if (!range.allocation.exportable() || range.allocation.base() != base || range.block == null) {
                 throw gpus.fault("this is not the start of an exportable allocation");
             }
-            return ByteBuffer.allocate(HANDLE_BYTES).putLong(range.block.serial).array();
+            return ByteBuffer.allocate(HANDLE_BYTES).putLong(range.block.serial).putInt(Linux.pid()).array();
         });
     }
 
     @Override
     public long open(long context, byte[] handle) {
         return locked(() -> {
-            Block block = gpus.blocks().get(ByteBuffer.wrap(handle).getLong());
+            ByteBuffer fields = ByteBuffer.wrap(handle);
+            Block block = gpus.blocks().get(fields.getLong());
+            if (fields.getInt() != Linux.pid()) {
+                return NO_PEER_ACCESS;
+            }
             if (block == null || block.freed || space.all().stream().anyMatch(range -> block.equals(range.block))) {
                 return INVALID_HANDLE;
             }

@@ -1,0 +1,56 @@
+package io.rondo.gpu;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.rondo.cuda.FakeDriverProvider;
+import io.rondo.jobs.Job;
+import io.rondo.staging.Scenario;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import jcuda.Pointer;
+import mpi.LocalGpu;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class GpuIT {
+    @Test
+    void deviceBuffersWorkOnTheFakeGpuAndEachRankGetsItsOwn(@TempDir Path folder) throws IOException {
+        Job job = Job.of(DeviceBufferProgram.class)
+                .jarsOf(FakeDriverProvider.class, Pointer.class)
+                .jvmOptions("-Xbootclasspath/a:" + FakeDriverProvider.installIn(folder))
+                .ranks(2);
+
+        assertThat(job.run().assertSuccess().stdoutLines())
+                .containsExactlyInAnyOrder("passed the API on rank 0 with GPU 0", "passed the API on rank 1 with GPU 1");
+    }
+
+    @Test
+    void askingForAGpuWhereThereIsNoneIsOneClearError() {
+        Job.of(DeviceBufferProgram.class)
+                .jarsOf(Pointer.class)
+                .env("CUDA_VISIBLE_DEVICES", "")
+                .run()
+                .assertFailure("LocalGpu.select: GPU memory needs");
+        Job.command("rondo", "run", "-np", "1", "--gpus", "nearest", "Main")
+                .env("CUDA_VISIBLE_DEVICES", "")
+                .run()
+                .assertFailure("GPU memory needs");
+        Job.command("rondo", "run", "-np", "1", "--gpus", "all", "Main").run().assertFailure("expected nearest");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3, 4})
+    void everyScenarioPassesOnARealGpu(int ranks) {
+        assumeTrue(LocalGpu.count() > 0, "this host has no GPU");
+        Job job = Job.of(RealGpuScenarios.class)
+                .jarsOf(Scenario.class, FakeDriverProvider.class)
+                .ranks(ranks)
+                .deadline(Duration.ofMinutes(5));
+
+        assertThat(job.run().assertSuccess().stdoutLines()).hasSameSizeAs(Scenario.values());
+    }
+}
