@@ -24,7 +24,8 @@ final class VisibleGpus {
     /** The variables of each rank. Ranks may run wherever this process may, so the same GPUs are near to all. */
     static List<Map<String, String>> deal(int ranks, Map<String, String> variables) {
         if (variables.containsKey(VARIABLE)) {
-            throw ErrorClass.ARG.error("--gpus sets %s itself; to limit the GPUs, set it for rondo, not with -x", VARIABLE);
+            throw ErrorClass.ARG.error(
+                    "--gpus sets %s itself; to limit the GPUs, set it for rondo, not with -x", VARIABLE);
         }
         List<Device> devices = Driver.load().devices();
         long[] nearby = new long[ranks];

@@ -43,7 +43,8 @@ public final class DeviceBufferProgram {
 
     private void slicesTravel() {
         try (DeviceBuffer<double[]> from = DeviceBuffer.allocate(double[].class, LENGTH);
-                DeviceBuffer<double[]> to = DeviceBuffer.allocate(double[].class, LENGTH).on(new CUstream())) {
+                DeviceBuffer<double[]> to =
+                        DeviceBuffer.allocate(double[].class, LENGTH).on(new CUstream())) {
             from.copyFrom(numbers(rank));
             to.copyFrom(new double[LENGTH]);
             shift(from.slice(5, 1000), to.slice(100, 2000).slice(7, 1000), 1000);
@@ -82,11 +83,20 @@ public final class DeviceBufferProgram {
             shift(new CUdeviceptr(), new Pointer(), 0);
             int origin = (previous + world.getSize() - 1) % world.getSize();
             same(Arrays.copyOfRange(back, 2, 12), Arrays.copyOfRange(numbers(origin), 2, 12));
-            same(DeviceBuffer.wrap(double[].class, pointer.withByteOffset(800), 1).toArray()[0], numbers(previous)[2]);
+            same(
+                    DeviceBuffer.wrap(double[].class, pointer.withByteOffset(800), 1)
+                            .toArray()[0],
+                    numbers(previous)[2]);
 
-            refused(MPIException.class, "a buffer of 8 bytes", () -> shift(back, pointer.withByteOffset(8L * LENGTH - 8), 2));
+            refused(
+                    MPIException.class,
+                    "a buffer of 8 bytes",
+                    () -> shift(back, pointer.withByteOffset(8L * LENGTH - 8), 2));
             refused(MPIException.class, "offset -8", () -> shift(back, pointer.withByteOffset(-8), 1));
-            refused(MPIException.class, "offset 104", () -> shift(back, Pointer.to(back).withByteOffset(104), 0));
+            refused(
+                    MPIException.class,
+                    "offset 104",
+                    () -> shift(back, Pointer.to(back).withByteOffset(104), 0));
             refused(MPIException.class, "null", () -> shift(back, new CUdeviceptr(), 1));
         }
     }

@@ -25,7 +25,8 @@ class GpuIT {
                 .ranks(2);
 
         assertThat(job.run().assertSuccess().stdoutLines())
-                .containsExactlyInAnyOrder("passed the API on rank 0 with GPU 0", "passed the API on rank 1 with GPU 1");
+                .containsExactlyInAnyOrder(
+                        "passed the API on rank 0 with GPU 0", "passed the API on rank 1 with GPU 1");
     }
 
     @Test

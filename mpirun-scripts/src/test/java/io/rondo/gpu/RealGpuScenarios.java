@@ -15,7 +15,9 @@ public final class RealGpuScenarios {
     public static void main(String[] names) {
         List<Scenario> scenarios = names.length == 0
                 ? List.of(Scenario.values())
-                : Stream.of(names).map(name -> Scenario.valueOf(name.toUpperCase(Locale.ROOT))).toList();
+                : Stream.of(names)
+                        .map(name -> Scenario.valueOf(name.toUpperCase(Locale.ROOT)))
+                        .toList();
         Rank rank = Rank.start(false);
         rank.progress().enter();
         Trial trial = new Trial(rank.messenger(), new RealCuda());

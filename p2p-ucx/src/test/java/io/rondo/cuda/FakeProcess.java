@@ -134,7 +134,9 @@ public final class FakeProcess implements Driver, CudaApplication {
             Block block = gpus.allocate(pinned ? HOST : visible[ordinal], bytes);
             long owner = allocator == Allocator.POOL || allocator == Allocator.VIRTUAL ? 0 : context;
             MemoryKind kind = pinned ? MemoryKind.PINNED : MemoryKind.DEVICE;
-            return space.add(kind, block.bytes, block, owner, ordinal, allocator == Allocator.PLAIN).allocation.base();
+            return space.add(kind, block.bytes, block, owner, ordinal, allocator == Allocator.PLAIN)
+                    .allocation
+                    .base();
         });
     }
 
@@ -150,7 +152,9 @@ public final class FakeProcess implements Driver, CudaApplication {
 
     @Override
     public long register(long context, Memory host) {
-        return locked(() -> space.add(MemoryKind.PINNED, host, null, context, ordinalOf(context), false).allocation.base());
+        return locked(() -> space.add(MemoryKind.PINNED, host, null, context, ordinalOf(context), false)
+                .allocation
+                .base());
     }
 
     @Override
@@ -166,8 +170,11 @@ public final class FakeProcess implements Driver, CudaApplication {
 
     @Override
     public void copyAsync(long context, long stream, long from, long to, long bytes) {
-        enqueue(context, stream, () -> HostCopy.copy(
-                space.reachOrHost(context, from, bytes), 0, space.reachOrHost(context, to, bytes), 0, bytes));
+        enqueue(
+                context,
+                stream,
+                () -> HostCopy.copy(
+                        space.reachOrHost(context, from, bytes), 0, space.reachOrHost(context, to, bytes), 0, bytes));
     }
 
     @Override
@@ -186,8 +193,11 @@ public final class FakeProcess implements Driver, CudaApplication {
 
     @Override
     public void hold(long context, long stream, long word) {
-        inContext(context, () -> gpus.enqueue(
-                queueOf(context, stream), () -> space.reach(context, word, Long.BYTES).getLongAcquire(0) != 0));
+        inContext(
+                context,
+                () -> gpus.enqueue(
+                        queueOf(context, stream),
+                        () -> space.reach(context, word, Long.BYTES).getLongAcquire(0) != 0));
     }
 
     @Override
@@ -203,7 +213,10 @@ public final class FakeProcess implements Driver, CudaApplication {
             if (!range.allocation.exportable() || range.allocation.base() != base || range.block == null) {
                 throw gpus.fault("this is not the start of an exportable allocation");
             }
-            return ByteBuffer.allocate(HANDLE_BYTES).putLong(range.block.serial).putInt(Linux.pid()).array();
+            return ByteBuffer.allocate(HANDLE_BYTES)
+                    .putLong(range.block.serial)
+                    .putInt(Linux.pid())
+                    .array();
         });
     }
 
@@ -317,10 +330,12 @@ public final class FakeProcess implements Driver, CudaApplication {
     }
 
     private void enqueue(long context, long stream, Runnable work) {
-        inContext(context, () -> gpus.enqueue(queueOf(context, stream), () -> {
-            work.run();
-            return true;
-        }));
+        inContext(
+                context,
+                () -> gpus.enqueue(queueOf(context, stream), () -> {
+                    work.run();
+                    return true;
+                }));
     }
 
     private long remember(String text) {

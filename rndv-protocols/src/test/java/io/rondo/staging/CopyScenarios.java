@@ -52,7 +52,9 @@ final class CopyScenarios {
                     expect(to.read(), expected, "H D, " + what);
 
                     byte[] array = filled(room, UNTOUCHED);
-                    trial.shift(from.payload(out, bytes), Payload.of(Memory.of(array).slice(in, bytes)));
+                    trial.shift(
+                            from.payload(out, bytes),
+                            Payload.of(Memory.of(array).slice(in, bytes)));
                     expect(array, expected, "D H, " + what);
 
                     trial.await(trial.messenger.copy(from.payload(out, bytes), to.payload(in, bytes)));
@@ -111,7 +113,9 @@ final class CopyScenarios {
                 expect(plain.read(), packed, "shape " + i + " into plain bytes");
 
                 to.fill(UNTOUCHED);
-                trial.await(trial.receive(trial.next, 0, to.payload(in.layout, 1)), trial.send(trial.previous, 0, plain.payload()));
+                trial.await(
+                        trial.receive(trial.next, 0, to.payload(in.layout, 1)),
+                        trial.send(trial.previous, 0, plain.payload()));
                 expect(to.read(), in.scatter(out.gather(pattern(out.room(), trial.rank))), "plain bytes into a shape");
             }
         }
@@ -168,7 +172,9 @@ final class CopyScenarios {
             int blocks = BYTES / blockBytes;
             return new Shape(
                     BYTE.vector(blocks, blockBytes, stride).layout(),
-                    IntStream.range(0, BYTES).map(i -> i / blockBytes * stride + i % blockBytes).toArray());
+                    IntStream.range(0, BYTES)
+                            .map(i -> i / blockBytes * stride + i % blockBytes)
+                            .toArray());
         }
 
         /** Blocks of uneven lengths, in falling order. */
@@ -182,7 +188,9 @@ final class CopyScenarios {
                 starts[i] = (lengths.length - 1L - i) * 500 + random.nextInt(20);
                 IntStream.range((int) starts[i], (int) starts[i] + lengths[i]).forEach(places);
             }
-            return new Shape(TypeMap.struct(lengths, starts, i -> BYTE).layout(), places.build().toArray());
+            return new Shape(
+                    TypeMap.struct(lengths, starts, i -> BYTE).layout(),
+                    places.build().toArray());
         }
 
         int room() {

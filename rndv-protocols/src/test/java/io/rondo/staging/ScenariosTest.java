@@ -89,8 +89,10 @@ class ScenariosTest {
 
     private static TestCluster run(TestCluster cluster, FakeGpus gpus, boolean ipcAllowed, Consumer<Trial> body) {
         try (gpus) {
-            return cluster.devices(site -> Gpus.open(site, ipcAllowed, () -> gpus.process(site.roster().rank())))
-                    .run((site, messenger) -> body.accept(new Trial(messenger, gpus.process(site.roster().rank()))));
+            return cluster.devices(site -> Gpus.open(
+                            site, ipcAllowed, () -> gpus.process(site.roster().rank())))
+                    .run((site, messenger) -> body.accept(
+                            new Trial(messenger, gpus.process(site.roster().rank()))));
         }
     }
 }

@@ -1,0 +1,186 @@
+import static jcuda.driver.JCudaDriver.cuLaunchKernel;
+import static jcuda.driver.JCudaDriver.cuModuleGetFunction;
+import static jcuda.driver.JCudaDriver.cuModuleLoadData;
+import static jcuda.driver.JCudaDriver.cuStreamCreate;
+import static jcuda.driver.JCudaDriver.cuStreamSynchronize;
+
+import java.util.Arrays;
+import jcuda.Pointer;
+import jcuda.driver.CUfunction;
+import jcuda.driver.CUmodule;
+import jcuda.driver.CUstream;
+import jcuda.driver.CUstream_flags;
+import jcuda.driver.JCudaDriver;
+import mpi.DeviceBuffer;
+import mpi.Intracomm;
+import mpi.LocalGpu;
+import mpi.MPI;
+import mpi.Request;
+
+/**
+ * Jacobi relaxation on GPUs. Each rank relaxes a band of rows with a kernel of its own, and sends the band's edges to its
+ * neighbours straight from GPU memory. It runs once more with the edges staged by hand, and checks both results against
+ * a serial one.
+ *
+ * <pre>rondo run -np 4 examples/GpuJacobi.java [WIDTH [ROWS_PER_RANK [STEPS]]]</pre>
+ */
+public final class GpuJacobi {
+    private static final int THREADS = 128;
+
+    /** out[y][x] = (in[y][x-1] + in[y][x+1] + in[y-1][x] + in[y+1][x]) / 4, in PTX so that no toolkit is needed. */
+    private static final String KERNEL = """
+            .version 8.0
+            .target sm_60
+            .address_size 64
+            .visible .entry relax(.param .u64 in, .param .u64 out, .param .u32 width) {
+                .reg .pred outside;
+                .reg .u32 x, y, w, group, size, thread;
+                .reg .u64 at, row, from, to, other;
+                .reg .f64 sum, value;
+                ld.param.u64 from, [in];  ld.param.u64 to, [out];  ld.param.u32 w, [width];
+                mov.u32 group, %ctaid.x;  mov.u32 size, %ntid.x;  mov.u32 thread, %tid.x;
+                mad.lo.u32 x, group, size, thread;  add.u32 x, x, 2;
+                setp.ge.u32 outside, x, w;  @outside ret;
+                sub.u32 x, x, 1;  mov.u32 y, %ctaid.y;  add.u32 y, y, 1;
+                mul.wide.u32 row, w, 8;  mad.lo.u32 x, y, w, x;  mul.wide.u32 at, x, 8;
+                add.u64 from, from, at;  add.u64 to, to, at;
+                ld.f64 sum, [from+-8];  ld.f64 value, [from+8];  add.rn.f64 sum, sum, value;
+                sub.u64 other, from, row;  ld.f64 value, [other];  add.rn.f64 sum, sum, value;
+                add.u64 other, from, row;  ld.f64 value, [other];  add.rn.f64 sum, sum, value;
+                mul.rn.f64 sum, sum, 0.25;  st.f64 [to], sum;
+                ret;
+            }
+            """;
+
+    private final Intracomm world = MPI.COMM_WORLD;
+    private final int rank = world.getRank();
+    private final int above = rank > 0 ? rank - 1 : MPI.PROC_NULL;
+    private final int below = rank < world.getSize() - 1 ? rank + 1 : MPI.PROC_NULL;
+    private final CUfunction relax = new CUfunction();
+    private final CUstream stream = new CUstream();
+    private final int width;
+    private final int rows;
+    private final int steps;
+
+    private GpuJacobi(int width, int rows, int steps) {
+        this.width = width;
+        this.rows = rows;
+        this.steps = steps;
+        LocalGpu.select(world);
+        JCudaDriver.setExceptionsEnabled(true);
+        CUmodule module = new CUmodule();
+        cuModuleLoadData(module, KERNEL);
+        cuModuleGetFunction(relax, module, "relax");
+        cuStreamCreate(stream, CUstream_flags.CU_STREAM_NON_BLOCKING);
+    }
+
+    public static void main(String[] args) {
+        MPI.Init(args);
+        GpuJacobi jacobi = new GpuJacobi(argument(args, 0, 1024), argument(args, 1, 128), argument(args, 2, 1000));
+        double[] start = jacobi.initialGrid();
+        double[] expected = jacobi.band(jacobi.relaxSerially(start.clone()));
+        for (boolean byHand : new boolean[] {false, true}) {
+            jacobi.solve(jacobi.band(start), expected, byHand);
+        }
+        MPI.Finalize();
+    }
+
+    private void solve(double[] band, double[] expected, boolean byHand) {
+        // Tied to the stream, so that each message waits for the kernel before it.
+        try (DeviceBuffer<double[]> even =
+                        DeviceBuffer.allocate(double[].class, band.length).on(stream);
+                DeviceBuffer<double[]> odd =
+                        DeviceBuffer.allocate(double[].class, band.length).on(stream)) {
+            even.copyFrom(band);
+            odd.copyFrom(band);
+            double halfway = 0;
+            for (int step = 0; step < steps; step++) {
+                if (step == steps / 2) {
+                    halfway = MPI.wtime();
+                }
+                DeviceBuffer<double[]> out = step % 2 == 0 ? odd : even;
+                launch(step % 2 == 0 ? even : odd, out);
+                if (byHand) {
+                    exchangeByHand(out);
+                } else {
+                    exchange(row(out, 1), row(out, rows), row(out, 0), row(out, rows + 1));
+                }
+            }
+            cuStreamSynchronize(stream);
+            double micros = (MPI.wtime() - halfway) * 1e6 / (steps - steps / 2);
+            if (!Arrays.equals((steps % 2 == 0 ? even : odd).toArray(), expected)) {
+                throw new IllegalStateException("rank " + rank + " differs from the serial result");
+            }
+            if (rank == 0) {
+                String how = byHand ? "staged by hand" : "from GPU memory";
+                System.out.printf("%-16s %8.1f us per step, equal to the serial result%n", how, micros);
+            }
+        }
+    }
+
+    private void exchange(Object top, Object bottom, Object haloAbove, Object haloBelow) {
+        Request.waitAll(new Request[] {
+            world.iRecv(haloAbove, width, MPI.DOUBLE, above, 0),
+            world.iRecv(haloBelow, width, MPI.DOUBLE, below, 0),
+            world.iSend(top, width, MPI.DOUBLE, above, 0),
+            world.iSend(bottom, width, MPI.DOUBLE, below, 0)
+        });
+    }
+
+    /** What a program must do with an MPI that knows nothing of GPUs. */
+    private void exchangeByHand(DeviceBuffer<double[]> grid) {
+        double[] haloAbove = new double[width];
+        double[] haloBelow = new double[width];
+        exchange(row(grid, 1).toArray(), row(grid, rows).toArray(), haloAbove, haloBelow);
+        if (above != MPI.PROC_NULL) {
+            row(grid, 0).copyFrom(haloAbove);
+        }
+        if (below != MPI.PROC_NULL) {
+            row(grid, rows + 1).copyFrom(haloBelow);
+        }
+    }
+
+    private DeviceBuffer<double[]> row(DeviceBuffer<double[]> grid, int y) {
+        return grid.slice((long) y * width, width);
+    }
+
+    private void launch(DeviceBuffer<double[]> in, DeviceBuffer<double[]> out) {
+        Pointer arguments = Pointer.to(
+                Pointer.to(new long[] {in.address()}),
+                Pointer.to(new long[] {out.address()}),
+                Pointer.to(new int[] {width}));
+        cuLaunchKernel(relax, (width + THREADS - 1) / THREADS, rows, 1, THREADS, 1, 1, 0, stream, arguments, null);
+    }
+
+    /** All ranks' rows, inside a border that stays as it is. */
+    private double[] initialGrid() {
+        double[] grid = new double[(rows * world.getSize() + 2) * width];
+        Arrays.setAll(grid, i -> i % 97);
+        return grid;
+    }
+
+    /** This rank's rows, and one more on each side. */
+    private double[] band(double[] grid) {
+        return Arrays.copyOfRange(grid, rank * rows * width, ((rank + 1) * rows + 2) * width);
+    }
+
+    private double[] relaxSerially(double[] start) {
+        double[] in = start;
+        double[] out = start.clone();
+        for (int step = 0; step < steps; step++) {
+            for (int row = width; row < in.length - width; row += width) {
+                for (int i = row + 1; i < row + width - 1; i++) {
+                    out[i] = (in[i - 1] + in[i + 1] + in[i - width] + in[i + width]) * 0.25;
+                }
+            }
+            double[] next = out;
+            out = in;
+            in = next;
+        }
+        return in;
+    }
+
+    private static int argument(String[] args, int index, int otherwise) {
+        return index < args.length ? Integer.parseInt(args[index]) : otherwise;
+    }
+}
