@@ -42,7 +42,7 @@ class BenchmarksIT {
                 Job.of(EveryBenchmark.class).withBundledJars().ranks(2).run().assertSuccess();
 
         assertThat(result.stdout()).containsOnlyOnce("Fail");
-        assertThat(result.stderr()).containsOnlyOnce("osu_bw: validation failed: 64 wrong elements");
+        assertThat(result.stderr()).containsOnlyOnce("osu_bw: validation failed: 256 wrong elements");
     }
 
     @Test

@@ -9,7 +9,7 @@ import java.util.List;
 
 /** Chooses the memory for a collective, the GPU's if every rank has one, and finds the sizes that fit it. */
 final class Capacity {
-    /** The library needs memory of its own: a reduction, up to one more block. */
+    /** The rest is left to the library. A reduction is also allowed a block of scratch space. */
     private static final double USABLE = 0.9;
 
     final Placement placement;

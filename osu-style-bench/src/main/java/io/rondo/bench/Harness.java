@@ -23,8 +23,11 @@ import mpi.MPI;
  * }</pre>
  */
 public final class Harness {
-    /** After the timed iterations, up to this many single ones are validated, each with new data. */
+    /** After the timed iterations, this many single ones are validated, each with new data. */
     private static final int VALIDATION_ROUNDS = 3;
+
+    /** Larger messages go without those rounds, which would take far longer than the measurement. */
+    private static final int LARGEST_REPEATED = 4 << 20;
 
     private final Team team;
     private final Allocator allocator;
@@ -95,10 +98,17 @@ public final class Harness {
                     .toList();
             overlap.compute(0, 0);
         }
-        for (int i = 0; plan.validate && i < Math.min(VALIDATION_ROUNDS, timed.length - (plan.inPlace ? 0 : 1)); i++) {
+        for (int i = 0; i < validationRounds(plan, size); i++) {
             wrong += run(plan, loop, new double[1], true);
         }
         return new Measurement(size, timed.length, time, (long) team.sum((double) wrong)[0], path, phases);
+    }
+
+    private static int validationRounds(Plan plan, long size) {
+        if (!plan.validate) {
+            return 0;
+        }
+        return size <= LARGEST_REPEATED ? VALIDATION_ROUNDS : plan.inPlace ? 1 : 0;
     }
 
     /** Runs an iteration for each place in {@code nanos}, and returns the wrong elements that it finds. */

@@ -1,5 +1,6 @@
 package io.rondo.bench;
 
+import io.rondo.config.Settings;
 import io.rondo.diagnostics.Release;
 import io.rondo.protocol.Traffic;
 import io.rondo.runtime.AllSettings;
@@ -76,8 +77,11 @@ final class Insight {
             facts.put(
                     "ucx", UcxTransport.describe(inside(Rank::settings)).get(0).replace("version: ", ""));
         }
-        AllSettings.ALL.forEach(setting -> facts.put(
-                setting.variable(), inside(Rank::settings).given(setting).text()));
+        Settings settings = inside(Rank::settings);
+        AllSettings.ALL.stream()
+                .filter(setting -> !settings.given(setting).text().equals("auto"))
+                .forEach(setting ->
+                        facts.put(setting.variable(), settings.given(setting).text()));
         System.getenv().forEach((name, value) -> {
             if (name.startsWith("UCX_") || name.equals("CUDA_VISIBLE_DEVICES") || name.startsWith("CUDA_MPS_")) {
                 facts.put(name, value);

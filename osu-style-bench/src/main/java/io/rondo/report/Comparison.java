@@ -70,6 +70,13 @@ public final class Comparison {
             }
         });
         lines.add("");
+        // Text, which leaves the ranks unknown, has no settings either.
+        if (old.run.ranks() > 0 && changed.run.ranks() > 0) {
+            addDifferences(old, changed);
+        }
+    }
+
+    private void addDifferences(Series old, Series changed) {
         List<String> differences = Series.environments(List.of(old, changed)).entrySet().stream()
                 .filter(fact -> Set.copyOf(fact.getValue()).size() > 1)
                 .map(fact -> "  " + fact.getKey() + ": " + String.join(" -> ", fact.getValue()))
@@ -81,7 +88,7 @@ public final class Comparison {
 
     private void compare(Point before, Point after, boolean isRate) {
         double ratio = isRate ? before.value() / after.value() : after.value() / before.value();
-        double noise = before.noise() + after.noise();
+        double noise = new Series.Step(before, after).noise();
         boolean slower = ratio > 1 + tolerance + noise;
         List<String> remarks = new ArrayList<>();
         if (after.wrong() > 0) {

@@ -68,12 +68,13 @@ final class Page {
                             .formatted(dip.from().protocol(), dip.to().protocol())
                     : "";
             html.add(
-                    "<li><b>%s: dip at %s.</b> Throughput is %.0f%% below that at %s%s.</li>",
+                    "<li><b>%s: dip at %s.</b> Throughput is %.0f%% below that at %s%s.%s</li>",
                     series.label,
                     Figures.size(dip.to().size()),
                     100 * series.fall(dip),
                     Figures.size(dip.from().size()),
-                    cause);
+                    cause,
+                    dip.noise() > series.fall(dip) ? " The run was noisy enough to explain this." : "");
         }
     }
 

@@ -46,7 +46,7 @@ final class Plot {
     }
 
     static boolean isPossible(List<Series> all) {
-        return all.stream().anyMatch(series -> !series.positive().isEmpty());
+        return all.stream().anyMatch(series -> series.positive().size() > 1);
     }
 
     static Markup of(List<Series> all) {
@@ -136,10 +136,15 @@ final class Plot {
         svg.add("</g>");
     }
 
-    /** A line between the two sizes, with the new protocol written along it on the side away from the curve. */
+    /** A line between the two sizes, with the new protocol written along it on the side away from the curves. */
     private void markSwitch(Series.Step step, String colour, int index) {
         double x = (x(step.from()) + x(step.to())) / 2;
-        boolean below = y(step.to()) < (TOP + BOTTOM) / 2.0;
+        DoubleSummaryStatistics curves = all.stream()
+                .flatMap(series -> series.positive().stream())
+                .filter(point -> point.size() == step.to().size())
+                .mapToDouble(this::y)
+                .summaryStatistics();
+        boolean below = BOTTOM - curves.getMax() > curves.getMin() - TOP;
         svg.add("<path d=\"M%.1f %dV%d\" stroke=\"%s\" stroke-dasharray=\"3 4\"/>", x, TOP, BOTTOM, colour);
         svg.add(
                 "<text transform=\"translate(%.1f %d) rotate(-90)\" text-anchor=\"%s\" font-size=\"11\">%s</text>",

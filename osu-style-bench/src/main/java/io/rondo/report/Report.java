@@ -67,7 +67,7 @@ public final class Report {
         }
         List<Series> only = benchmarks.iterator().next();
         if (!Plot.isPossible(only)) {
-            throw new Refusal("these results have no message sizes to plot");
+            throw new Refusal("a plot needs results at two sizes or more");
         }
         return Plot.of(only);
     }

@@ -15,8 +15,13 @@ final class Series {
     /** Throughput that falls by more than this from one size to the next is a dip. */
     private static final double DIP = 0.15;
 
-    /** From one size to the next. */
-    record Step(Point from, Point to) {}
+    /** From one size to the next, or from one run to another. */
+    record Step(Point from, Point to) {
+        /** The uncertainty of the ratio of the two values. */
+        double noise() {
+            return Math.hypot(from.noise(), to.noise());
+        }
+    }
 
     final String label;
     final Run run;
@@ -69,9 +74,7 @@ final class Series {
     }
 
     List<Step> dips() {
-        return steps().stream()
-                .filter(step -> fall(step) > Math.max(DIP, step.from.noise() + step.to.noise()))
-                .toList();
+        return steps().stream().filter(step -> fall(step) > DIP).toList();
     }
 
     /** The fraction of its throughput that a step loses. */

@@ -1,51 +1,51 @@
 package io.rondo.bench.buffer;
 
 /**
- * The data of a message, as 32-bit words. Each word is a hash of the round, the sender, the message's number at the
+ * The data of a message, as 32-bit words. Each word depends on the round, the sender, the message's number at the
  * sender and the word's position, so that stale, misrouted and shifted data all differ from what is expected.
  */
 @FunctionalInterface
 public interface Content {
-    int word(long index);
+    /** Puts {@code count} words, from the one at position {@code first} on, at the start of the array. */
+    void fill(int[] words, int count, long first);
 
     /** What a rank sends as its message or block of that number. */
     static Content of(int round, int sender, int number) {
-        long seed = mix(mix(mix(round) + sender) + number);
-        return index -> (int) mix(seed + index);
+        return new Noise(round, sender, number);
     }
 
     /**
-     * The sum of the terms that the ranks from {@code first} up to {@code end} contribute to a reduction; one rank's
-     * own term is the sum over it alone. Terms are whole numbers below 1024, so a float holds their sum over 16384
-     * ranks exactly, in whatever order they are added.
+     * The sum of the terms that the ranks from {@code firstRank} up to {@code endRank} contribute to a reduction; one
+     * rank's own term is the sum over it alone. Terms are whole numbers below 1024, so a float holds their sum over
+     * 16384 ranks exactly, in whatever order they are added.
      */
-    static Content sum(ElementType type, int round, int first, int end) {
-        Content[] terms = new Content[end - first];
-        for (int i = 0; i < terms.length; i++) {
-            terms[i] = of(round, first + i, 0);
-        }
-        return index -> {
-            int sum = 0;
-            for (Content term : terms) {
-                sum += term.word(index) & 1023;
+    static Content sum(ElementType type, int round, int firstRank, int endRank) {
+        return (words, count, first) -> {
+            int[] sums = new int[count];
+            for (int rank = firstRank; rank < endRank; rank++) {
+                of(round, rank, 0).fill(words, count, first);
+                for (int i = 0; i < count; i++) {
+                    sums[i] += words[i] >>> (Integer.SIZE - 10);
+                }
             }
-            return type == ElementType.FLOAT ? Float.floatToRawIntBits((float) sum) : sum;
+            for (int i = 0; i < count; i++) {
+                words[i] = type == ElementType.FLOAT ? Float.floatToRawIntBits((float) sums[i]) : sums[i];
+            }
         };
     }
 
     /** The same data from that word on. */
     default Content from(long start) {
-        return index -> word(start + index);
+        return (words, count, first) -> fill(words, count, start + first);
     }
 
     /** Data that differs from this in every byte. */
     default Content inverted() {
-        return index -> ~word(index);
-    }
-
-    private static long mix(long value) {
-        long mixed = (value + 1) * 0x9E3779B97F4A7C15L;
-        mixed = (mixed ^ (mixed >>> 32)) * 0xD6E8FEB86659FD93L;
-        return mixed ^ (mixed >>> 32);
+        return (words, count, first) -> {
+            fill(words, count, first);
+            for (int i = 0; i < count; i++) {
+                words[i] = ~words[i];
+            }
+        };
     }
 }

@@ -8,6 +8,7 @@ import java.util.List;
 public final class Validator {
     private static final int CHUNK = 1 << 20;
 
+    private final int[] words = new int[CHUNK / Integer.BYTES];
     private final ByteBuffer expected = ByteBuffer.allocateDirect(CHUNK).order(ByteOrder.nativeOrder());
     private final ByteBuffer actual = ByteBuffer.allocateDirect(CHUNK).order(ByteOrder.nativeOrder());
 
@@ -43,10 +44,9 @@ public final class Validator {
 
     private void generate(Content content, long from, long total) {
         int length = (int) Math.min(CHUNK, total - from);
-        expected.clear();
-        for (int at = 0; at < length; at += Integer.BYTES) {
-            expected.putInt(at, content.word((from + at) / Integer.BYTES));
-        }
+        int count = (length + Integer.BYTES - 1) / Integer.BYTES;
+        content.fill(words, count, from / Integer.BYTES);
+        expected.clear().asIntBuffer().put(words, 0, count);
         expected.limit(length);
     }
 
