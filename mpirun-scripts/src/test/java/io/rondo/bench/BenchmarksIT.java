@@ -2,6 +2,7 @@ package io.rondo.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rondo.jobs.Distribution;
 import io.rondo.jobs.Job;
 import io.rondo.jobs.JobResult;
 import io.rondo.jobs.Launcher;
@@ -114,6 +115,16 @@ class BenchmarksIT {
                 .filteredOn(line -> line.startsWith("| osu_"))
                 .hasSize(4)
                 .allMatch(line -> line.matches(".*\\| sm \\| \\d+\\.\\d+ \\|"));
+    }
+
+    @Test
+    void theBaselineCompilesWithoutAWarning(@TempDir Path directory) {
+        Path source = Distribution.built().command("rondo").resolveSibling("../share/baseline/baseline.c");
+        Job.command(Programs.require("mpicc.openmpi", "mpicc").toString(), "-O2", "-Wall", "-Wextra", "-Werror")
+                .arguments("-c", source.toString())
+                .inDirectory(directory)
+                .run()
+                .assertSuccess();
     }
 
     private static JobResult rondo(Path directory, String line) {

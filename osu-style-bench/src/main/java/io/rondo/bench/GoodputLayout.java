@@ -7,7 +7,6 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.function.ToDoubleFunction;
 
 /** A line for each job and statistics over all. A job lasts until its slowest rank has the result. */
@@ -17,7 +16,7 @@ final class GoodputLayout implements Layout {
     private final int ranks;
     private final Column goodput = new Column("Goodput (Gbps)", 20, GoodputLayout::gigabitsPerSecond);
     private final List<Column> columns = new ArrayList<>();
-    private final Map<Measurement, Integer> numbers = new IdentityHashMap<>();
+    private final IdentityHashMap<Measurement, Integer> numbers = new IdentityHashMap<>();
 
     GoodputLayout(Plan plan, int warmUpJobs, int ranks, List<Column> extras) {
         this.plan = plan;
