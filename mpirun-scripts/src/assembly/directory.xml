@@ -55,5 +55,20 @@
         <include>org.jcuda:*</include>
       </includes>
     </dependencySet>
+    <!-- JCuda's native parts, unpacked into lib/ for the reason given in libexec/java.sh. -->
+    <dependencySet>
+      <outputDirectory>.</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <includes>
+        <include>org.jcuda:jcuda-natives</include>
+      </includes>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <includes>
+          <include>lib/libJCuda*.so</include>
+          <include>lib/libJNvrtc*.so</include>
+        </includes>
+      </unpackOptions>
+    </dependencySet>
   </dependencySets>
 </assembly>

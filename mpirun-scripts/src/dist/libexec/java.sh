@@ -26,6 +26,8 @@ exec_java() {
     case "${RONDO_JAVA_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${JAVA_TOOL_OPTIONS:-} ${_JAVA_OPTIONS:-} " in
         *-XX:+Use*GC\ *) collector= ;; # the JVM refuses to start with two
     esac
+    # Otherwise JCuda unpacks its libraries into /tmp on first use, and a rank that loads one half written crashes.
+    export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$rondo_home/lib"
     set -f
     # shellcheck disable=SC2086 # the options are a list of words
     exec "$tool" $collector --enable-native-access=ALL-UNNAMED "-Drondo.home=$rondo_home" ${RONDO_JAVA_OPTIONS:-} \
