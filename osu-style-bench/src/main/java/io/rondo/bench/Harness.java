@@ -29,6 +29,11 @@ public final class Harness {
     /** Larger messages go without those rounds, which would take far longer than the measurement. */
     private static final int LARGEST_REPEATED = 4 << 20;
 
+    private static final int MOST_ATTEMPTS = 4;
+    private static final double TOLERATED_COMPILING = 0.02;
+    private static final long LONGEST_REPEATED_NANOS = 1_000_000_000;
+    private static final long COMPILER_WAIT_NANOS = 300_000_000;
+
     private final Team team;
     private final Allocator allocator;
     private final Validator validator = new Validator();
@@ -83,8 +88,7 @@ public final class Harness {
         int skipped = plan.skippedAt(size);
         double[] nanos = new double[skipped + plan.iterationsAt(size)];
         Insight counters = new Insight();
-        // An operation in place consumes its own result, so only a single iteration of it has a known outcome.
-        long wrong = run(plan, loop, nanos, plan.validate && !plan.inPlace);
+        long wrong = runTimed(plan, loop, nanos);
         String path = team.share(team.rank() == 0 ? counters.pathSince(plan.benchmark) : "")
                 .get(0);
         double[] timed = Arrays.copyOfRange(nanos, skipped, nanos.length);
@@ -92,14 +96,14 @@ public final class Harness {
         List<Double> phases = List.of();
         if (loop instanceof Overlap overlap) {
             overlap.compute(Math.round(time.mean() * 1e3), plan.testCalls);
-            wrong += run(plan, loop, new double[timed.length], plan.validate);
+            wrong += run(plan, loop, new double[timed.length], plan.validate).wrong;
             phases = Arrays.stream(team.sum(overlap.totals()))
                     .mapToObj(total -> total / 1e3 / timed.length / team.size())
                     .toList();
             overlap.compute(0, 0);
         }
         for (int i = 0; i < validationRounds(plan, size); i++) {
-            wrong += run(plan, loop, new double[1], true);
+            wrong += run(plan, loop, new double[1], true).wrong;
         }
         return new Measurement(size, timed.length, time, (long) team.sum((double) wrong)[0], path, phases);
     }
@@ -111,14 +115,39 @@ public final class Harness {
         return size <= LARGEST_REPEATED ? VALIDATION_ROUNDS : plan.inPlace ? 1 : 0;
     }
 
-    /** Runs an iteration for each place in {@code nanos}, and returns the wrong elements that it finds. */
-    private long run(Plan plan, Loop loop, double[] nanos, boolean validate) {
+    /** A run that a compiler had a hand in was still warm-up, and is repeated. Returns the wrong elements of all. */
+    private long runTimed(Plan plan, Loop loop, double[] nanos) {
+        long wrong = 0;
+        for (int attempt = 1; ; attempt++) {
+            // An operation in place consumes its own result, so only a single iteration of it has a known outcome.
+            Outcome outcome = run(plan, loop, nanos, plan.validate && !plan.inPlace);
+            wrong += outcome.wrong;
+            if (plan.jitWarmUp.isZero() || attempt == MOST_ATTEMPTS || team.max(outcome.disturbed ? 1 : 0) == 0) {
+                return wrong;
+            }
+        }
+    }
+
+    /** Runs an iteration for each place in {@code nanos}. */
+    private Outcome run(Plan plan, Loop loop, double[] nanos, boolean validate) {
         if (validate) {
             round++;
             validator.prepare(loop.sent(round), loop.received(round));
         }
+        if (!plan.jitWarmUp.isZero()) {
+            Jit.letFinish(System.nanoTime() + COMPILER_WAIT_NANOS);
+            // Ranks that fell asleep meanwhile leave this barrier late, and the next one in step.
+            team.comm().barrier();
+        }
         team.comm().barrier();
+        long compiled = Jit.totalMillis();
+        long start = System.nanoTime();
         loop.run(nanos, nanos.length);
-        return validate ? validator.countWrong(loop.received(round), plan.element) : 0;
+        long elapsed = System.nanoTime() - start;
+        boolean compiling = (Jit.totalMillis() - compiled) * 1e6 > TOLERATED_COMPILING * elapsed || Jit.isBusy();
+        long wrong = validate ? validator.countWrong(loop.received(round), plan.element) : 0;
+        return new Outcome(wrong, compiling && elapsed < LONGEST_REPEATED_NANOS);
     }
+
+    private record Outcome(long wrong, boolean disturbed) {}
 }

@@ -29,7 +29,7 @@ final class Jit {
         }
     }
 
-    private static boolean isBusy() {
+    static boolean isBusy() {
         File[] threads = new File("/proc/self/task").listFiles();
         return threads != null && Arrays.stream(threads).anyMatch(Jit::isRunningCompiler);
     }

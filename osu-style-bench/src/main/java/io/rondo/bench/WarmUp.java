@@ -10,7 +10,6 @@ import java.util.List;
  */
 final class WarmUp {
     private static final double SWEEP_NANOS = 100e6;
-    private static final long PAUSE_LIMIT_NANOS = 300_000_000;
     private static final int QUIET_SWEEPS = 5;
     private static final int QUIET_MILLIS = 2;
     private static final int MOST_ITERATIONS = 1 << 16;
@@ -45,10 +44,9 @@ final class WarmUp {
         }
     }
 
-    /** A last short run before the size at that index is timed, so that what it still provokes is compiled by then. */
+    /** A last short run before the size at that index is timed, which provokes what is still to be compiled. */
     void refresh(int index) {
         runShare(index, false);
-        Jit.letFinish(System.nanoTime() + PAUSE_LIMIT_NANOS);
     }
 
     private void runShare(int index, boolean first) {
@@ -57,6 +55,10 @@ final class WarmUp {
             return;
         }
         loop.resize(sizes.get(index));
+        // What the harness does between sizes must be in the compiler's profile too, or it would undo the compiled
+        // code.
+        team.share("warm-up");
+        team.comm().barrier();
         long start = System.nanoTime();
         loop.run(ignored, count);
         double each = team.max((double) (System.nanoTime() - start)) / count;
