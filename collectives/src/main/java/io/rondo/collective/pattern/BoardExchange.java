@@ -9,7 +9,10 @@ import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
 import io.rondo.memory.Memory;
 
-/** An exchange of equal blocks on a board. Each round carries the next piece of every block. */
+/**
+ * An exchange of equal blocks on a board. Each round carries the next piece of every block. A rank takes its own block
+ * straight from its input, unless that has gaps.
+ */
 public final class BoardExchange extends BoardStep {
     private final long blockBytes;
 
@@ -63,7 +66,9 @@ public final class BoardExchange extends BoardStep {
             return;
         }
         for (int cell = 0; cell < cells; cell++) {
-            input.pack(cell * blockBytes + index * piece, memory, offset + (long) cell * piece, pieceBytes(index));
+            if (cells == 1 || cell != board.rank() || !input.isContiguous()) {
+                input.pack(cell * blockBytes + index * piece, memory, offset + (long) cell * piece, pieceBytes(index));
+            }
         }
     }
 
@@ -74,11 +79,13 @@ public final class BoardExchange extends BoardStep {
             return;
         }
         Rounds posts = board.rounds();
-        long cell = cells == 1 ? 0 : (long) board.rank() * piece;
+        long cell = cells == 1 ? 0 : board.rank();
         for (int peer = 0; peer < board.size(); peer++) {
-            if (peer != board.rank() || !ownBlockInPlace) {
-                long from = posts.inbox(peer, length(index)) + cell;
-                output.unpack(peer * room + index * piece, posts.memory(), from, pieceBytes(index));
+            long to = peer * room + index * piece;
+            if (peer != board.rank() || !input.isContiguous()) {
+                output.unpack(to, posts.memory(), posts.inbox(peer, length(index)) + cell * piece, pieceBytes(index));
+            } else if (!ownBlockInPlace) {
+                output.unpack(to, input.memory(), input.start() + cell * blockBytes + index * piece, pieceBytes(index));
             }
         }
     }
