@@ -65,14 +65,16 @@ class DeviceBuffersTest {
     /** Runs a body on all ranks, with an allocator of so many ints on the GPU. */
     private static void onGpu(TestCluster cluster, BiConsumer<Participant, IntFunction<Memory>> body) {
         try (FakeGpus gpus = FakeGpus.running(1)) {
-            cluster.devices(site -> Gpus.open(site, true, () -> gpus.process(site.roster().rank())));
+            cluster.devices(site ->
+                    Gpus.open(site, true, () -> gpus.process(site.roster().rank())));
             Participant.onAll(cluster, self -> {
                 FakeProcess process = gpus.process(self.rank());
                 long address = process.allocate(process.primaryContext(0), MemoryKind.DEVICE, ARENA_BYTES);
                 Memory arena = new Memory();
                 self.messenger().devices().tryWrap(new CudaPointer(address, 0, ARENA_BYTES, Regions.NO_STREAM), arena);
                 AtomicInteger used = new AtomicInteger();
-                body.accept(self, ints -> arena.slice(used.getAndAdd(ints * Integer.BYTES), (long) ints * Integer.BYTES));
+                body.accept(
+                        self, ints -> arena.slice(used.getAndAdd(ints * Integer.BYTES), (long) ints * Integer.BYTES));
             });
         }
     }

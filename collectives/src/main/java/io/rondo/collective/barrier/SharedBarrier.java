@@ -40,7 +40,7 @@ public final class SharedBarrier extends Algorithm {
         }
 
         @Override
-        protected int source() {
+        protected int source(long index) {
             return EVERYONE;
         }
 

@@ -61,7 +61,7 @@ public final class SharedBcast extends Algorithm {
         }
 
         @Override
-        protected int source() {
+        protected int source(long index) {
             return root;
         }
 

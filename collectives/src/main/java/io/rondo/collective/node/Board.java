@@ -1,6 +1,7 @@
 package io.rondo.collective.node;
 
 import io.rondo.diagnostics.RondoException;
+import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
 import io.rondo.protocol.Context;
@@ -57,6 +58,11 @@ public final class Board {
     /** The most bytes that one post can hold. */
     public int slotBytes() {
         return ration.slotBytes;
+    }
+
+    /** Private memory as large as a slot, which any step may use until it returns. */
+    public Memory workbench() {
+        return supply.workbench;
     }
 
     /** Whether the board can be used; the same for all its ranks. Setting it up takes messages with this tag. */

@@ -1,6 +1,7 @@
 package io.rondo.collective.node;
 
 import io.rondo.diagnostics.Notices;
+import io.rondo.memory.Memory;
 import io.rondo.protocol.Messenger;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +27,7 @@ public final class BoardSupply implements AutoCloseable {
     final Notices notices;
     final Ration small;
     final Ration large;
+    final Memory workbench = Memory.allocate(LARGE_SLOT_BYTES);
 
     public BoardSupply(Messenger messenger, Notices notices) {
         this.messenger = messenger;
@@ -41,6 +43,7 @@ public final class BoardSupply implements AutoCloseable {
     public void close() {
         List.copyOf(small.holders).forEach(Board::close);
         List.copyOf(large.holders).forEach(Board::close);
+        workbench.free();
     }
 
     /** The boards of one size. */

@@ -7,7 +7,7 @@ import java.util.stream.IntStream;
 /**
  * The posts on a board. All ranks go through the same rounds, numbered from 1, and each posts once in each round.
  *
- * <p>A rank writes only its own notes and slots, taking each in turn. A few bytes of data lie in the note, where they
+ * <p>A rank has notes and slots of its own, and takes each in turn. A few bytes of data lie in the note, where they
  * reach a reader in the same cache line as the news of them; more lie in a slot.
  *
  * <pre>
@@ -97,6 +97,14 @@ public final class Rounds {
     /** Where to read a rank's data of the round that this one posted last. */
     public long inbox(int peer, int length) {
         return data(peer, round, length);
+    }
+
+    /**
+     * Where a rank's slot of so many rounds before the last lies. All ranks may go on using it, even for writing, for as
+     * long as they post only notes; they must then all post one more round, and wait for it.
+     */
+    public long earlierSlot(int peer, int roundsAgo) {
+        return data(peer, round - roundsAgo, slotBytes);
     }
 
     /** The size of the call as a rank gave it in that round. */

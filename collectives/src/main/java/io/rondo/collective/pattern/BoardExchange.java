@@ -49,7 +49,7 @@ public final class BoardExchange extends BoardStep {
     }
 
     @Override
-    protected int source() {
+    protected int source(long index) {
         return EVERYONE;
     }
 

@@ -1,32 +1,27 @@
 package io.rondo.collective.pattern;
 
 import io.rondo.collective.node.Board;
+import io.rondo.collective.node.Rounds;
 import io.rondo.collective.schedule.BoardStep;
 import io.rondo.collective.schedule.Execution;
 import io.rondo.collective.schedule.Region;
-import io.rondo.datatype.Layout;
-import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
 
 /** What the reductions on a board share. Their elements have no gaps, so any range of them is plain bytes. */
 abstract class BoardReduction extends BoardStep {
+    private static final int CACHE_LINE = 64;
+
     /** The rank that gets the result, or {@link #EVERYONE}. */
     final int root;
 
     final long count;
     final int elementBytes;
 
-    private final Layout element;
-    private final Payload left = new Payload();
-    private final Payload right = new Payload();
-    private final Payload sum = new Payload();
-
     BoardReduction(Board board, Region input, Region output, int root) {
         super(board, input, output);
         this.root = root;
         this.count = input.count();
-        this.element = input.layout();
-        this.elementBytes = (int) element.size();
+        this.elementBytes = (int) input.layout().size();
     }
 
     @Override
@@ -38,25 +33,12 @@ abstract class BoardReduction extends BoardStep {
         return root == EVERYONE || root == board.rank();
     }
 
-    /** Points a payload at a rank's operand for the piece of the vector that starts at an element. */
-    abstract Payload operand(int peer, long first, int elements, Payload into);
-
-    /** Reduces all ranks' operands for a piece, in rank order, to a place in some memory. */
-    final void fold(Execution run, long first, int elements, Memory to, long offset) {
-        at(to, offset, elements, sum);
-        Payload soFar = operand(0, first, elements, left);
-        for (int peer = 1; peer < board.size(); peer++) {
-            combine(run, soFar, operand(peer, first, elements, right), sum);
-            soFar = sum;
-        }
-    }
-
-    final Payload inInput(long first, int elements, Payload into) {
-        return at(input.memory(), input.offset() + first * elementBytes, elements, into);
-    }
-
-    final Payload at(Memory memory, long offset, int elements, Payload into) {
-        return into.set(memory, offset, element, elements);
+    /** The elements in each rank's share of a chunk: an even part of the vector, if that fits in so many bytes. */
+    final int shareWithin(int bytes) {
+        int room = bytes / elementBytes;
+        int line = Math.max(1, CACHE_LINE / elementBytes);
+        long even = pieces(pieces(count, board.size()), line) * line;
+        return (int) Math.min(even, room < line ? room : room / line * line);
     }
 
     /** How many of the wanted elements from a first one the vector has. */
@@ -64,11 +46,26 @@ abstract class BoardReduction extends BoardStep {
         return (int) Math.max(0, Math.min(wanted, count - first));
     }
 
-    @Override
-    protected final void end() {
-        super.end();
-        left.clear();
-        right.clear();
-        sum.clear();
+    /**
+     * Reduces a piece of the vector in rank order, to a place in some memory. Only the last combination writes there, so
+     * it may be this rank's own input.
+     *
+     * @param postBytes the length of the last posts, which hold the other ranks' operands
+     * @param position where in each post its operand starts
+     */
+    final void fold(Execution run, long first, int elements, int postBytes, long position, Memory to, long offset) {
+        Rounds posts = board.rounds();
+        long ownOffset = input.offset() + first * elementBytes;
+        Memory sum = board.rank() == 0 ? input.memory() : posts.memory();
+        long sumOffset = board.rank() == 0 ? ownOffset : posts.inbox(0, postBytes) + position;
+        for (int peer = 1; peer < board.size(); peer++) {
+            Memory operand = peer == board.rank() ? input.memory() : posts.memory();
+            long operandOffset = peer == board.rank() ? ownOffset : posts.inbox(peer, postBytes) + position;
+            Memory next = peer == board.size() - 1 ? to : board.workbench();
+            long nextOffset = peer == board.size() - 1 ? offset : 0;
+            run.combineOnHost(sum, sumOffset, operand, operandOffset, next, nextOffset, elements);
+            sum = next;
+            sumOffset = nextOffset;
+        }
     }
 }

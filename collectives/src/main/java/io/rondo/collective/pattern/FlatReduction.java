@@ -1,25 +1,19 @@
 package io.rondo.collective.pattern;
 
 import io.rondo.collective.node.Board;
-import io.rondo.collective.node.Rounds;
 import io.rondo.collective.schedule.Execution;
 import io.rondo.collective.schedule.Region;
-import io.rondo.datatype.Payload;
 
 /** A reduction on a board in which each rank posts its input, and whoever wants the result reduces all the posts. */
 public final class FlatReduction extends BoardReduction {
     private final int chunk;
     private final long rounds;
 
-    /** Whether the result of the lower ranks would overwrite this rank's input before its turn comes. */
-    private final boolean inputAtRisk;
-
     /** Makes the step. The root is a rank, or {@link #EVERYONE}. */
     public FlatReduction(Board board, Region input, Region output, int root) {
         super(board, input, output, root);
         this.chunk = board.slotBytes() / elementBytes;
         this.rounds = pieces(count, chunk);
-        this.inputAtRisk = board.rank() > 1 && input.sameAs(output);
     }
 
     @Override
@@ -28,7 +22,7 @@ public final class FlatReduction extends BoardReduction {
     }
 
     @Override
-    protected int source() {
+    protected int source(long index) {
         return getsResult() ? EVERYONE : board.rank();
     }
 
@@ -39,7 +33,7 @@ public final class FlatReduction extends BoardReduction {
 
     @Override
     protected void write(Execution run, long index, long offset) {
-        if (root != board.rank() || inputAtRisk) {
+        if (root != board.rank()) {
             input.pack(index * chunk * elementBytes, board.rounds().memory(), offset, length(index));
         }
     }
@@ -48,16 +42,8 @@ public final class FlatReduction extends BoardReduction {
     protected void read(Execution run, long index) {
         if (getsResult()) {
             long first = index * chunk;
-            fold(run, first, available(first, chunk), output.memory(), output.offset() + first * elementBytes);
+            long offset = output.offset() + first * elementBytes;
+            fold(run, first, available(first, chunk), length(index), 0, output.memory(), offset);
         }
-    }
-
-    @Override
-    Payload operand(int peer, long first, int elements, Payload into) {
-        if (peer == board.rank() && !inputAtRisk) {
-            return inInput(first, elements, into);
-        }
-        Rounds posts = board.rounds();
-        return at(posts.memory(), posts.inbox(peer, elements * elementBytes), elements, into);
     }
 }

@@ -4,7 +4,6 @@ import io.rondo.collective.node.Board;
 import io.rondo.collective.node.Rounds;
 import io.rondo.collective.schedule.Execution;
 import io.rondo.collective.schedule.Region;
-import io.rondo.datatype.Payload;
 
 /**
  * A reduction on a board in which every rank reduces its share of each chunk of the vector.
@@ -13,8 +12,6 @@ import io.rondo.datatype.Payload;
  * its own cell its finished share of the chunk before. So one round serves both stages of the pipeline.
  */
 public final class SplitReduction extends BoardReduction {
-    private static final int CACHE_LINE = 64;
-
     /** The elements in a share. */
     private final int share;
 
@@ -24,10 +21,7 @@ public final class SplitReduction extends BoardReduction {
     /** Makes the step. The root is a rank, or {@link #EVERYONE}. */
     public SplitReduction(Board board, Region input, Region output, int root) {
         super(board, input, output, root);
-        int room = board.slotBytes() / board.size() / elementBytes;
-        int line = Math.max(1, CACHE_LINE / elementBytes);
-        long even = pieces(pieces(count, board.size()), line) * line;
-        this.share = (int) Math.min(even, room < line ? room : room / line * line);
+        this.share = shareWithin(board.slotBytes() / board.size());
         this.chunks = pieces(count, (long) share * board.size());
         this.postBytes = share * elementBytes * board.size();
     }
@@ -38,7 +32,7 @@ public final class SplitReduction extends BoardReduction {
     }
 
     @Override
-    protected int source() {
+    protected int source(long index) {
         return EVERYONE;
     }
 
@@ -54,7 +48,14 @@ public final class SplitReduction extends BoardReduction {
         postInput(index, rank + 1, board.size(), offset);
         long first = first(index - 1, rank);
         if (index > 0 && first < count) {
-            fold(run, first, available(first, share), board.rounds().memory(), offset + cell(rank));
+            fold(
+                    run,
+                    first,
+                    available(first, share),
+                    postBytes,
+                    cell(rank),
+                    board.rounds().memory(),
+                    offset + cell(rank));
         }
     }
 
@@ -69,15 +70,6 @@ public final class SplitReduction extends BoardReduction {
             long bytes = (long) available(first, share) * elementBytes;
             output.unpack(first * elementBytes, posts.memory(), posts.inbox(peer, postBytes) + cell(peer), bytes);
         }
-    }
-
-    @Override
-    Payload operand(int peer, long first, int elements, Payload into) {
-        if (peer == board.rank()) {
-            return inInput(first, elements, into);
-        }
-        Rounds posts = board.rounds();
-        return at(posts.memory(), posts.inbox(peer, postBytes) + cell(board.rank()), elements, into);
     }
 
     private void postInput(long chunk, int fromRank, int toRank, long offset) {

@@ -38,8 +38,8 @@ public abstract class BoardStep extends Step {
 
     protected abstract long rounds();
 
-    /** Whose posts this rank reads: one rank's, {@link #EVERYONE}'s, or, as its own rank, nobody's. */
-    protected abstract int source();
+    /** Whose posts this rank needs in a round: one rank's, {@link #EVERYONE}'s, or, as its own rank, nobody's. */
+    protected abstract int source(long index);
 
     /** How many bytes a post has in a round. */
     protected abstract int length(long index);
@@ -59,20 +59,9 @@ public abstract class BoardStep extends Step {
         return theirSize == size();
     }
 
-    /** Computes {@code result = left op right} in host memory. */
-    protected static void combine(Execution run, Payload left, Payload right, Payload result) {
-        run.retire(run.engine.hostWorkspace.combine(run.reduction(), left, right, result));
-    }
-
     /** How many pieces of a length it takes to cover a total. */
     protected static long pieces(long total, long length) {
         return (total + length - 1) / length;
-    }
-
-    /** Lets go of the buffers. */
-    protected void end() {
-        input.clear();
-        output.clear();
     }
 
     @Override
@@ -96,7 +85,8 @@ public abstract class BoardStep extends Step {
         } while (++round < rounds());
         round = 0;
         begun = false;
-        end();
+        input.clear();
+        output.clear();
         return true;
     }
 
@@ -120,12 +110,13 @@ public abstract class BoardStep extends Step {
     }
 
     private boolean haveArrived(Rounds rounds) {
-        return source() == EVERYONE ? rounds.allHavePosted() : rounds.hasPosted(source());
+        int source = source(round);
+        return source == EVERYONE ? rounds.allHavePosted() : rounds.hasPosted(source);
     }
 
     private boolean sizesAgree(Execution run, Rounds rounds) {
-        if (source() != EVERYONE) {
-            return source() == board.rank() || accept(run, rounds.sizeFrom(source()));
+        if (source(0) != EVERYONE) {
+            return source(0) == board.rank() || accept(run, rounds.sizeFrom(source(0)));
         }
         for (int peer = 0; peer < board.size(); peer++) {
             if (peer != board.rank() && !accept(run, rounds.sizeFrom(peer))) {

@@ -5,6 +5,7 @@ import io.rondo.collective.reduce.Reduction;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
+import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import io.rondo.transport.Pollable;
 import java.util.Objects;
@@ -102,6 +103,14 @@ public final class Execution extends Operation implements Pollable {
     /** Points a payload at a region as it lies in this run, and returns it. */
     public Payload bind(Region region, Payload into) {
         return binding.bind(region, into);
+    }
+
+    /** Applies this run's reduction at once, as {@link Reduction#combine} does. */
+    public void combineOnHost(Memory left, long leftAt, Memory right, long rightAt, Memory to, long at, long count) {
+        RondoException failure = HostWorkspace.compute(reduction(), left, leftAt, right, rightAt, to, at, count);
+        if (failure != null) {
+            fail(failure);
+        }
     }
 
     /** Reports that data did not fit this rank's buffer. */

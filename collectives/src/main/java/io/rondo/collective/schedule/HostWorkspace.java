@@ -40,19 +40,26 @@ public final class HostWorkspace implements Workspace, AutoCloseable {
                 || result.memory().onDevice()) {
             return new StagedCombine(messenger, this, reduction).start(left, right, result);
         }
+        RondoException failure = compute(
+                reduction,
+                left.memory(),
+                left.offset(),
+                right.memory(),
+                right.offset(),
+                result.memory(),
+                result.offset(),
+                result.count());
+        return failure == null ? succeeded : new Ended(failure);
+    }
+
+    /** Runs a reduction and returns what it throws, if anything: the schedule must go on, or the other ranks would hang. */
+    static @Nullable RondoException compute(
+            Reduction reduction, Memory left, long leftAt, Memory right, long rightAt, Memory to, long at, long count) {
         try {
-            reduction.combine(
-                    left.memory(),
-                    left.offset(),
-                    right.memory(),
-                    right.offset(),
-                    result.memory(),
-                    result.offset(),
-                    result.count());
-            return succeeded;
+            reduction.combine(left, leftAt, right, rightAt, to, at, count);
+            return null;
         } catch (RuntimeException | Error thrown) {
-            // A user's function may throw anything. The schedule must still run on, or the other ranks would hang.
-            return new Ended(new RondoException(ErrorClass.OP, "the reduction threw " + thrown, thrown));
+            return new RondoException(ErrorClass.OP, "the reduction threw " + thrown, thrown);
         }
     }
 

@@ -7,6 +7,7 @@ import io.rondo.collective.allreduce.RecursiveDoublingAllreduce;
 import io.rondo.collective.allreduce.ReduceScatterAllgatherAllreduce;
 import io.rondo.collective.allreduce.RingAllreduce;
 import io.rondo.collective.allreduce.SharedFlatAllreduce;
+import io.rondo.collective.allreduce.SharedRingAllreduce;
 import io.rondo.collective.allreduce.SharedSplitAllreduce;
 import io.rondo.collective.allreduce.StreamingAllreduce;
 import io.rondo.collective.allreduce.TwoLevelAllreduce;
@@ -30,6 +31,7 @@ import io.rondo.collective.reducescatter.RingReduceScatter;
 import io.rondo.collective.rootedreduce.BinomialReduce;
 import io.rondo.collective.rootedreduce.ReduceScatterGatherReduce;
 import io.rondo.collective.rootedreduce.SharedFlatReduce;
+import io.rondo.collective.rootedreduce.SharedRingReduce;
 import io.rondo.collective.rootedreduce.SharedSplitReduce;
 import io.rondo.collective.rootedreduce.TwoLevelReduce;
 import io.rondo.collective.scan.RecursiveDoublingScan;
@@ -69,6 +71,7 @@ public final class Catalogue {
                 new ReduceScatterGatherReduce(),
                 new SharedFlatReduce(),
                 new SharedSplitReduce(),
+                new SharedRingReduce(),
                 new TwoLevelReduce());
         add(
                 Kind.ALLREDUCE,
@@ -78,6 +81,7 @@ public final class Catalogue {
                 new StreamingAllreduce(),
                 new SharedFlatAllreduce(),
                 new SharedSplitAllreduce(),
+                new SharedRingAllreduce(),
                 new TwoLevelAllreduce());
         add(
                 Kind.REDUCE_SCATTER,
