@@ -36,6 +36,10 @@ final class CopyTable {
         return count;
     }
 
+    long bytes() {
+        return totalBytes;
+    }
+
     Memory argument() {
         return argument;
     }

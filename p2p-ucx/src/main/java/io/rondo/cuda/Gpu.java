@@ -105,13 +105,13 @@ public final class Gpu {
         if (!isBusy()) {
             return false;
         }
-        boolean launched = lane.flush();
+        boolean queued = lane.flushUnlessGrowing();
         long before = reportedTicket + reportedGate;
         reportedTicket = signals.finishedTicket();
         while (reportedGate < lastGate && signals.isOpen(reportedGate + 1)) {
             reportedGate++;
         }
-        if (launched || reportedTicket + reportedGate > before) {
+        if (queued || reportedTicket + reportedGate > before) {
             pollsInVain = 0;
             return true;
         }

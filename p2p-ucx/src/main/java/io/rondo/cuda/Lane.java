@@ -15,6 +15,9 @@ public final class Lane implements Mover {
     /** The room at the start of a kernel's argument for the {@code Ticket} of {@code ticket.cuh}. */
     public static final int TICKET_BYTES = 24;
 
+    /** Copying this much takes a GPU longer than a launch takes us. */
+    private static final long WORTH_A_LAUNCH = 16 << 20;
+
     private final Gpu gpu;
     private final Driver driver;
     private final long stream;
@@ -25,6 +28,7 @@ public final class Lane implements Mover {
     private final CopyTable table = new CopyTable();
     private final Memory block = new Memory();
     private long launched;
+    private int countAtLastPoll;
 
     Lane(Gpu gpu, Modules modules, long groupCounter, long ticketWord) {
         this.gpu = gpu;
@@ -79,7 +83,18 @@ public final class Lane implements Mover {
         }
         long kernel = table.count() <= CopyTable.FEW ? copyFew : copyMany;
         start(kernel, table.seal(), table.argument());
+        countAtLastPoll = 0;
         return true;
+    }
+
+    /**
+     * Launches the queued copies, unless they are several small ones and more have come since the last call: a burst
+     * arrives over several polls, and is better launched whole. Returns whether any were queued.
+     */
+    boolean flushUnlessGrowing() {
+        boolean growing = table.count() > Math.max(1, countAtLastPoll) && table.bytes() < WORTH_A_LAUNCH;
+        countAtLastPoll = table.count();
+        return growing || flush();
     }
 
     /** Waits for everything queued so far. */

@@ -49,8 +49,9 @@ final class Download implements Devices.Outflow {
             return 0;
         }
         // Refilling by halves makes few launches, and leaves the taker something to do meanwhile.
-        if (ahead.size() <= MOST_AHEAD / 2) {
+        if (fetched < bytes && ahead.size() <= MOST_AHEAD / 2) {
             fetch(MOST_AHEAD);
+            lane.flush();
         }
         if (ahead.isEmpty()) {
             return Math.min(bytes - taken, ChunkPool.CHUNK_BYTES);

@@ -13,10 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One rank's copies to and from the GPU memory of its node. A transfer is mapped, waits for the application's earlier
- * work on both buffers, and then runs here or on a rank that shares the GPU.
- *
- * <p>A poll only queues copies. The caller must launch them before the rank leaves the library, for others may be
- * waiting for them.
+ * work on both buffers, and then runs here or on a rank that shares the GPU. Those that run here are only queued on
+ * their lanes, which the caller polls next.
  */
 public final class CudaIpc implements Pollable, AutoCloseable {
     private final Site site;

@@ -36,13 +36,18 @@ final class Server {
             own.leave();
             return false;
         }
+        serveCallers(callers);
+        engine.gpu().lane().flush();
+        return true;
+    }
+
+    private void serveCallers(long callers) {
         for (int poster = index + 1; poster < members.length; poster++) {
             Board board = (callers & Member.bit(poster)) == 0 ? null : boardOf(poster);
             if (board != null) {
                 nextJobs[poster] = serve(board, nextJobs[poster]);
             }
         }
-        return true;
     }
 
     void close() {

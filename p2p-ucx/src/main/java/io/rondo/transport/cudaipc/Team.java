@@ -10,11 +10,15 @@ import java.util.function.LongSupplier;
  * ranks above it.
  */
 final class Team {
+    private static final int MOST_POLLS_PUT_OFF = 4;
+
     private final Engine engine;
     private final Member own;
     private final Board board = Board.create();
     private final Poster poster;
     private final Server server;
+    private int submitted;
+    private int putOff;
 
     Team(Site site, Engine engine, PeerSignals signals, LongSupplier nanoClock) {
         Roster roster = site.roster();
@@ -35,11 +39,20 @@ final class Team {
         if (!transfer.engine.equals(engine) || !transfer.from.key.isMappable() || !transfer.to.key.isMappable()) {
             return false;
         }
+        submitted++;
         poster.submit(transfer);
         return true;
     }
 
     boolean poll() {
+        // A claimed job must be launched at once, so claiming waits for the end of a burst of our own.
+        boolean inBurst = submitted > 1 && putOff++ < MOST_POLLS_PUT_OFF;
+        submitted = 0;
+        if (inBurst) {
+            poster.poll();
+            return true;
+        }
+        putOff = 0;
         boolean served = server.poll();
         return poster.poll() || served;
     }

@@ -31,6 +31,25 @@ class DelegationTest {
     }
 
     @Test
+    void aBurstThatArrivesOverSeveralPollsIsOneLaunchAndALoneCopyGoesAtOnce() {
+        try (Node node = Node.ofOneGpu(2, Map.of())) {
+            List<Message> messages = new ArrayList<>(List.of(Message.start(node, 1, 0)));
+            node.rank(0).poll();
+            assertThat(launches(node, 2)).containsExactly(1, 0);
+
+            for (int i = 1; i <= 48; i++) {
+                messages.add(Message.start(node, 1, 0));
+                if (i % 16 == 0) {
+                    node.rank(0).poll();
+                }
+            }
+            node.run(0);
+            messages.forEach(Message::assertDelivered);
+            assertThat(launches(node, 2)).containsExactly(2, 0);
+        }
+    }
+
+    @Test
     void aCopyEndsThoughItsServerLeftTheLibraryAfterLaunchingIt() {
         try (Node node = Node.ofOneGpu(2, Map.of())) {
             Message message = Message.start(node, 0, 1);
