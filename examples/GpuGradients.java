@@ -1,5 +1,6 @@
-import mpi.Comm;
 import mpi.DeviceBuffer;
+import mpi.Intracomm;
+import mpi.LocalGpu;
 import mpi.MPI;
 import mpi.Request;
 
@@ -15,7 +16,8 @@ public final class GpuGradients {
 
     public static void main(String[] args) {
         MPI.Init(args);
-        Comm world = MPI.COMM_WORLD;
+        Intracomm world = MPI.COMM_WORLD;
+        LocalGpu.select(world);
         int size = world.getSize();
 
         try (DeviceBuffer<float[]> gradient = DeviceBuffer.allocate(float[].class, LAYERS * WEIGHTS_PER_LAYER)) {
