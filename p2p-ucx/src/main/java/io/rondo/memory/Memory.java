@@ -181,15 +181,19 @@ public final class Memory {
         Window.around(address).bytes.putLong(Window.index(address), value);
     }
 
-    /** Reads an aligned word, and with it everything that its writer wrote before {@link #putLongRelease}. */
+    /**
+     * Reads an aligned word, and with it everything that its writer wrote before {@link #putLongRelease}. An aligned
+     * word is read in one piece, and a fence beside that compiles several times faster than a {@code VarHandle} access.
+     */
     public long getLongAcquire(long offset) {
-        long address = addressAt(offset, Long.BYTES);
-        return (long) LONGS.getAcquire(Window.around(address).bytes, Window.index(address));
+        long value = getLong(offset);
+        VarHandle.acquireFence();
+        return value;
     }
 
     public void putLongRelease(long offset, long value) {
-        long address = addressAt(offset, Long.BYTES);
-        LONGS.setRelease(Window.around(address).bytes, Window.index(address), value);
+        VarHandle.releaseFence();
+        putLong(offset, value);
     }
 
     public boolean compareAndSetLong(long offset, long expected, long value) {
@@ -218,24 +222,30 @@ public final class Memory {
 
     /** Checks a range of host memory, and returns its place as {@link RawMemory} takes it beside {@link #array}. */
     long locate(long offset, long bytes) {
-        if (kind == MemoryKind.DEVICE) {
-            throw new IllegalStateException("the processor cannot touch device memory");
+        if (kind == MemoryKind.DEVICE || (offset | bytes) < 0 || bytes > size - offset) {
+            throw refusal(offset, bytes);
         }
-        check(offset, bytes);
         return start + offset;
     }
 
     private long addressAt(long offset, int bytes) {
-        if (kind == MemoryKind.HEAP) {
-            throw new IllegalStateException("heap memory has no address");
+        if (kind == MemoryKind.HEAP || kind == MemoryKind.DEVICE || offset < 0 || offset > size - bytes) {
+            throw refusal(offset, bytes);
         }
-        return locate(offset, bytes);
+        return start + offset;
     }
 
     private void check(long offset, long bytes) {
         if ((offset | bytes) < 0 || bytes > size - offset) {
-            throw new IndexOutOfBoundsException(bytes + " bytes at offset " + offset + " of a span of " + size);
+            throw refusal(offset, bytes);
         }
+    }
+
+    /** Kept apart from the checks, which are compiled into every access. */
+    private RuntimeException refusal(long offset, long bytes) {
+        return (offset | bytes) < 0 || bytes > size - offset
+                ? new IndexOutOfBoundsException(bytes + " bytes at offset " + offset + " of a span of " + size)
+                : new IllegalStateException(kind + " memory cannot be touched in this way");
     }
 
     private void wrapArray(Object array, Element type, long offset, long bytes) {

@@ -43,10 +43,12 @@ final class Window {
     static Window around(long address) {
         int slot = (int) (address >>> SPACING_BITS);
         Window window = ALL[slot];
-        if (window == null) {
-            window = new Window((long) slot << SPACING_BITS);
-            ALL[slot] = window;
-        }
+        return window != null ? window : open(slot);
+    }
+
+    private static Window open(int slot) {
+        Window window = new Window((long) slot << SPACING_BITS);
+        ALL[slot] = window;
         return window;
     }
 

@@ -36,12 +36,11 @@ final class Arrival implements EagerTarget {
     @Nullable
     Receive taker;
 
-    /** Reads the envelope of a SHORT, LONG or OFFER frame. */
-    Arrival read(Peer peer, Memory frame, long size) {
+    Arrival start(Peer peer, int contextId, int sourceRank, int messageTag, long size) {
         worldSource = peer.rank;
-        context = frame.getInt(Frames.CONTEXT);
-        source = frame.getInt(Frames.SOURCE);
-        tag = frame.getInt(Frames.TAG);
+        context = contextId;
+        source = sourceRank;
+        tag = messageTag;
         bytes = size;
         filled = 0;
         flags = 0;

@@ -52,11 +52,8 @@ final class Dispatcher implements Pollable, FrameHandler {
     public void onFrame(int rank, Memory frame) {
         Peer peer = peers.get(rank);
         try {
-            if (frame.getInt(Frames.TYPE) == Frames.SHORT) {
-                inbox.onEager(peer, frame, Frames.HEADER, frame.size() - Frames.HEADER);
-            } else {
-                dispatch(peer, frame);
-            }
+            long head = frame.getLong(Frames.HEAD);
+            dispatch(peer, Frames.first(head), Frames.second(head), frame.getLong(Frames.VALUE), frame);
         } catch (IndexOutOfBoundsException e) {
             throw malformed(rank, "a length beyond its bounds", e);
         } catch (RondoException e) {
@@ -64,21 +61,24 @@ final class Dispatcher implements Pollable, FrameHandler {
         }
     }
 
-    private void dispatch(Peer peer, Memory frame) {
-        int id = frame.getInt(Frames.ID);
-        int value = frame.getInt(Frames.VALUE);
-        switch (frame.getInt(Frames.TYPE)) {
-            case Frames.LONG -> inbox.onEager(peer, frame, Frames.LONG_HEADER, frame.getLong(Frames.SIZE));
+    private void dispatch(Peer peer, int type, int subject, long word, Memory frame) {
+        int value = Frames.first(word);
+        switch (type) {
+            case Frames.SHORT, Frames.LONG -> {
+                int header = type == Frames.SHORT ? Frames.HEADER : Frames.LONG_HEADER;
+                long size = type == Frames.SHORT ? frame.size() - header : frame.getLong(Frames.SIZE);
+                inbox.onEager(peer, subject, value, Frames.second(word), size, frame, header);
+            }
             case Frames.MORE -> inbox.onMore(peer, frame);
-            case Frames.OFFER -> inbox.onOffer(peer, frame);
+            case Frames.OFFER -> inbox.onOffer(peer, subject, value, Frames.second(word), frame);
             case Frames.ASK -> {
                 long position = frame.getLong(Frames.ASK_POSITION);
-                sender.offers.get(id).onAsk(peer, value, position, frame.getLong(Frames.SIZE), Key.read(frame));
+                sender.offers.get(subject).onAsk(peer, value, position, frame.getLong(Frames.SIZE), Key.read(frame));
             }
-            case Frames.DATA -> inbox.transfers.get(id).onData(peer, frame.getLong(Frames.DATA_POSITION), frame);
-            case Frames.RELEASE -> sender.offers.get(id).onRelease(peer, value);
-            case Frames.PUT_DONE -> inbox.transfers.get(id).onPutDone(peer, value == Frames.KEY_USED);
-            case Frames.RETRACT -> inbox.onRetract(peer, id);
+            case Frames.DATA -> inbox.transfers.get(subject).onData(peer, word, frame);
+            case Frames.RELEASE -> sender.offers.get(subject).onRelease(peer, value);
+            case Frames.PUT_DONE -> inbox.transfers.get(subject).onPutDone(peer, value == Frames.KEY_USED);
+            case Frames.RETRACT -> inbox.onRetract(peer, subject);
             case Frames.PAUSE -> peer.pausedUs = value != 0;
             case Frames.MEMORY_HINT -> peer.receivesOnDevice = value != 0;
             default -> throw ErrorClass.INTERN.error("an unknown type");

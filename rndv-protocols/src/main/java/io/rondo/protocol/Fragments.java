@@ -71,14 +71,10 @@ final class Fragments {
     }
 
     private void writeHeader(Memory frame) {
-        if (receiveId != EAGER) {
-            frame.putInt(Frames.TYPE, Frames.DATA);
-            frame.putInt(Frames.ID, receiveId);
-            frame.putLong(Frames.DATA_POSITION, position);
-        } else if (position == 0) {
+        if (receiveId == EAGER && position == 0) {
             send.writeEnvelope(frame, Frames.LONG);
         } else {
-            frame.putInt(Frames.TYPE, Frames.MORE);
+            Frames.putHeader(frame, receiveId == EAGER ? Frames.MORE : Frames.DATA, receiveId, position);
         }
     }
 }

@@ -14,14 +14,14 @@ import io.rondo.memory.Memory;
  * split        OFFER(key) ->    &lt;- ASK(key)            each copies half          PUT_DONE ->   &lt;- RELEASE
  * pipeline     OFFER ->         &lt;- ASK RELEASE         DATA ->  DATA ->
  *
- * byte         0        4          8           12         16        24         28       32
- * SHORT        type     context    source      tag        data...
- * LONG         type     context    source      tag        size      data...
- * MORE         type                                       data...
- * OFFER        type     context    source      tag        size      send id    flags    key...
- * ASK          type     send id    receive id             size      position            key...
- * DATA         type     receive id position               data...
- * the rest     type     id         value
+ * byte         0        4           8           12         16        24          32
+ * SHORT        type     context     source      tag        data...
+ * LONG         type     context     source      tag        size      data...
+ * MORE         type                                        data...
+ * OFFER        type     context     source      tag        size      id, flags   key...
+ * ASK          type     send id     receive id             size      position    key...
+ * DATA         type     receive id  position               data...
+ * the rest     type     id          value
  * </pre>
  *
  * <p>SHORT, LONG and OFFER carry an envelope, and are matched in the order they arrive. A sender that cannot use the key
@@ -62,17 +62,12 @@ final class Frames {
     static final int BUFFERABLE = 2;
 
     // Offsets.
-    static final int TYPE = 0;
-    static final int CONTEXT = 4;
-    static final int SOURCE = 8;
-    static final int TAG = 12;
+    static final int HEAD = 0;
+    static final int VALUE = 8;
     static final int SIZE = 16;
     static final int OFFER_ID = 24;
     static final int OFFER_FLAGS = 28;
-    static final int ID = 4;
-    static final int VALUE = 8;
     static final int ASK_POSITION = 24;
-    static final int DATA_POSITION = 8;
 
     // Header sizes.
     static final int HEADER = 16;
@@ -81,11 +76,23 @@ final class Frames {
 
     private Frames() {}
 
-    static void putEnvelope(Memory frame, int type, int context, int source, int tag) {
-        frame.putInt(TYPE, type);
-        frame.putInt(CONTEXT, context);
-        frame.putInt(SOURCE, source);
-        frame.putInt(TAG, tag);
+    /** Writes the two words that every frame begins with. Its subject is a context or an id. */
+    static void putHeader(Memory frame, int type, int subject, long value) {
+        frame.putLong(HEAD, pair(type, subject));
+        frame.putLong(VALUE, value);
+    }
+
+    /** Two numbers as one word, so that a header takes two accesses and not four. */
+    static long pair(int first, int second) {
+        return ((long) second << Integer.SIZE) | (first & 0xFFFFFFFFL);
+    }
+
+    static int first(long pair) {
+        return (int) pair;
+    }
+
+    static int second(long pair) {
+        return (int) (pair >>> Integer.SIZE);
     }
 
     /** Rejects a frame that breaks a rule, before anything is done with it. */

@@ -67,17 +67,15 @@ final class Inbox {
     }
 
     /** A SHORT or LONG frame has come, with the first bytes of a message of this size after its header. */
-    void onEager(Peer peer, Memory frame, int header, long size) {
-        int source = frame.getInt(Frames.SOURCE);
-        int tag = frame.getInt(Frames.TAG);
+    void onEager(Peer peer, int context, int source, int tag, long size, Memory frame, int header) {
         Frames.require((source | tag | size) >= 0 && peer.continuing == null, "an impossible envelope");
-        Receive receive = posted.take(frame.getInt(Frames.CONTEXT), source, tag);
+        Receive receive = posted.take(context, source, tag);
         EagerTarget target;
         if (receive != null) {
             receive.matchEager(peer, source, tag, size);
             target = receive.eagerTarget;
         } else {
-            Arrival arrival = arrivals.take().read(peer, frame, size);
+            Arrival arrival = arrivals.take().start(peer, context, source, tag, size);
             arrival.data = budget.take(peer, size);
             hold(arrival);
             target = arrival;
@@ -98,8 +96,8 @@ final class Inbox {
         }
     }
 
-    void onOffer(Peer peer, Memory frame) {
-        Arrival offer = arrivals.take().read(peer, frame, frame.getLong(Frames.SIZE));
+    void onOffer(Peer peer, int context, int source, int tag, Memory frame) {
+        Arrival offer = arrivals.take().start(peer, context, source, tag, frame.getLong(Frames.SIZE));
         Frames.require((offer.source | offer.tag | offer.bytes) >= 0, "an impossible envelope");
         offer.sendId = frame.getInt(Frames.OFFER_ID);
         offer.flags = frame.getInt(Frames.OFFER_FLAGS);

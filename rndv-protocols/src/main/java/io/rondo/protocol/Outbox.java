@@ -48,7 +48,7 @@ final class Outbox {
     }
 
     /** Room for a frame that is no message. It never fails: if need be, the frame waits here in memory of its own. */
-    Memory claimControl(int type, int id, int bytes) {
+    Memory claimControl(int type, int id, int value, int bytes) {
         Memory frame = controls.isEmpty() ? link.claim(bytes) : null;
         controlInLink = frame != null;
         if (frame == null) {
@@ -56,8 +56,7 @@ final class Outbox {
             controls.addLast(frame);
             enlist();
         }
-        frame.putInt(Frames.TYPE, type);
-        frame.putInt(Frames.ID, id);
+        Frames.putHeader(frame, type, id, value);
         return frame;
     }
 
@@ -69,7 +68,7 @@ final class Outbox {
 
     /** Sends one of the frames that have only an id and a value. */
     void signal(int type, int id, int value) {
-        claimControl(type, id, Frames.HEADER).putInt(Frames.VALUE, value);
+        claimControl(type, id, value, Frames.HEADER);
         publishControl();
     }
 

@@ -63,7 +63,7 @@ final class Rendezvous {
         boolean started = switch (scheme) {
             case GET -> get(key, bytes) || (either && askToPut(0, bytes));
             case PUT -> askToPut(0, bytes) || (either && get(key, bytes));
-            case SPLIT -> either ? get(key, bytes) || askToPut(0, bytes) : split(key, bytes);
+            case SPLIT -> (!either && split(key, bytes)) || get(key, bytes) || askToPut(0, bytes);
             default -> false;
         };
         if (!started) {
@@ -139,10 +139,7 @@ final class Rendezvous {
     private boolean split(@Nullable Key key, long bytes) {
         DirectPath path = key == null ? null : peer().pathFor(key, payload.memory());
         long half = (bytes / 2) & -PAGE;
-        if (path == null || !path.copiesParts() || half == 0) {
-            return get(key, bytes);
-        }
-        if (!askToPut(half, bytes - half)) {
+        if (path == null || !path.copiesParts() || half == 0 || !askToPut(half, bytes - half)) {
             return false;
         }
         if (!get(key, half)) {
@@ -160,8 +157,7 @@ final class Rendezvous {
         }
         asked += bytes;
         Outbox outbox = peer().outbox;
-        Memory frame = outbox.claimControl(Frames.ASK, sendId, Key.frameBytes(key));
-        frame.putInt(Frames.VALUE, id);
+        Memory frame = outbox.claimControl(Frames.ASK, sendId, id, Key.frameBytes(key));
         frame.putLong(Frames.SIZE, bytes);
         frame.putLong(Frames.ASK_POSITION, position);
         if (key != null) {

@@ -143,7 +143,7 @@ final class Send extends Operation {
     }
 
     void writeEnvelope(Memory frame, int type) {
-        Frames.putEnvelope(frame, type, context, source, tag);
+        Frames.putHeader(frame, type, context, Frames.pair(source, tag));
         frame.putLong(Frames.SIZE, payload.bytes());
     }
 

@@ -57,7 +57,7 @@ final class Sender {
             return false;
         }
         data.pack(0, frame, Frames.HEADER, bytes);
-        Frames.putEnvelope(frame, Frames.SHORT, context, source, tag);
+        Frames.putHeader(frame, Frames.SHORT, context, Frames.pair(source, tag));
         peer.link.publish();
         peer.counters.sent(peer.peerClass.transport(), Protocol.EAGER, bytes);
         framesSent++;

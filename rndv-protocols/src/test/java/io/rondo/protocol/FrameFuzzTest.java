@@ -152,7 +152,7 @@ class FrameFuzzTest {
                 frame.putInt(field, field % 8 == 4 || random.nextBoolean() ? 0 : random.nextInt(300));
             }
         }
-        frame.putInt(Frames.TYPE, 1 + random.nextInt(Frames.MEMORY_HINT + 1));
+        frame.putInt(Frames.HEAD, 1 + random.nextInt(Frames.MEMORY_HINT + 1));
         return frame.slice(0, random.nextBoolean() ? Frames.KEYED_HEADER : random.nextInt(300));
     }
 }
