@@ -136,3 +136,21 @@ NATIVE(jint, os_Linux, allowTracer, jint pid)
 {
     return checked(prctl(PR_SET_PTRACER, (unsigned long) pid, 0, 0, 0));
 }
+
+NATIVE(jint, os_Linux, getAffinity, jint task, jlongArray mask)
+{
+    size_t bytes = sizeof(jlong) * (*env)->GetArrayLength(env, mask);
+    char *held = hold(env, mask);
+    jint result = checked(sched_getaffinity(task, bytes, (cpu_set_t *) held));
+    release(env, mask, held);
+    return result;
+}
+
+NATIVE(jint, os_Linux, setAffinity, jint task, jlongArray mask)
+{
+    size_t bytes = sizeof(jlong) * (*env)->GetArrayLength(env, mask);
+    char *held = hold(env, mask);
+    jint result = checked(sched_setaffinity(task, bytes, (cpu_set_t *) held));
+    release(env, mask, held);
+    return result;
+}

@@ -22,6 +22,12 @@ public final class AllSettings {
             "0",
             "Whether each rank prints its messages and bytes by peer, transport, protocol and algorithm at Finalize.");
 
+    static final Setting<Boolean> COMPILE_ON_SPARE_CORES = new Setting<>(
+            "jit.spare.cores",
+            Syntax.FLAG,
+            "1",
+            "Whether the JIT compiler of a bound rank may also run on cores that the launcher gave to no rank.");
+
     public static final List<Setting<?>> ALL = concat(List.of(
             NetworkSettings.ALL,
             SelectionSettings.ALL,
@@ -32,7 +38,7 @@ public final class AllSettings {
             UcxSettings.ALL,
             Collectives.SETTINGS,
             BootstrapSettings.ALL,
-            List.of(STATS)));
+            List.of(STATS, COMPILE_ON_SPARE_CORES)));
 
     private AllSettings() {}
 

@@ -9,6 +9,8 @@ import io.rondo.diagnostics.Notices;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.network.Host;
 import io.rondo.network.Network;
+import io.rondo.os.Linux;
+import io.rondo.os.Processors;
 import io.rondo.progress.Alarms;
 import io.rondo.progress.Progress;
 import io.rondo.protocol.Messenger;
@@ -18,6 +20,7 @@ import io.rondo.transport.Site;
 import io.rondo.transport.TransportKind;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.util.BitSet;
 import java.util.concurrent.locks.LockSupport;
 
 /** One process's part in a job, from Init to Finalize. */
@@ -46,6 +49,9 @@ public final class Rank {
             }
         }
         network = new Network(bootstrap, Host.local(), settings, notices, Network.Opener.REAL);
+        if (settings.get(AllSettings.COMPILE_ON_SPARE_CORES)) {
+            compileOn(network.spareCores());
+        }
         Site site = network.site();
         progress = new Progress(
                 settings, site.doorbells().own(), new Trouble(), multithreaded, network.isOversubscribed());
@@ -127,6 +133,14 @@ public final class Rank {
     /** Prints the reason and ends the whole job with this status. It never returns. */
     public void abort(int status, String reason) {
         guard.abort(status, reason);
+    }
+
+    /** mpirun often binds a rank to one core, where every compilation would stop it, and so its peers too. */
+    private static void compileOn(BitSet spareCores) {
+        if (!spareCores.isEmpty()) {
+            spareCores.or(Processors.coresOf(Linux.pid()));
+            Processors.moveCompilers(spareCores);
+        }
     }
 
     private static Bootstrap connect(Settings settings) {

@@ -13,7 +13,7 @@ public final class Plan {
     /** In place of a count of iterations: as many as OSU runs. */
     static final int DEFAULT = -1;
 
-    static final int JIT_WARM_UP_SECONDS = 4;
+    static final int JIT_WARM_UP_SECONDS = 10;
 
     /** Above this size OSU runs fewer iterations. */
     private static final int LARGE = 8192;

@@ -6,6 +6,8 @@ import io.rondo.config.Settings;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.Notices;
 import io.rondo.diagnostics.Release;
+import io.rondo.os.Linux;
+import io.rondo.os.Processors;
 import io.rondo.transport.Doorbell;
 import io.rondo.transport.Doorbells;
 import io.rondo.transport.FrameHandler;
@@ -30,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class Network implements AutoCloseable {
     private final Site site;
     private final Set<TransportKind> allowed;
-    private final boolean oversubscribed;
+    private final BitSet coresOfLocalRanks = new BitSet();
     private final SelfTransport self;
     private final @Nullable Transport near;
     private final @Nullable Transport far;
@@ -51,7 +53,9 @@ public final class Network implements AutoCloseable {
         List<Card> cards = swapCards(bootstrap, new Card(Release.VERSION, host, allowed, doorbell.address()));
         site = siteOf(bootstrap, cards, settings, notices, doorbell);
         Roster roster = site.roster();
-        oversubscribed = lacksCores(roster, cards);
+        for (int i = 0; i < roster.localSize(); i++) {
+            coresOfLocalRanks.or(cards.get(roster.localRank(i)).host().cores());
+        }
 
         int nodes = roster.nodeCount();
         boolean useShm = nodes < roster.size() && allowed.contains(TransportKind.SHM);
@@ -79,7 +83,15 @@ public final class Network implements AutoCloseable {
 
     /** Whether this node has more ranks than they have cores between them. */
     public boolean isOversubscribed() {
-        return oversubscribed;
+        return !coresOfLocalRanks.isEmpty()
+                && coresOfLocalRanks.cardinality() < site.roster().localSize();
+    }
+
+    /** The cores that the launcher may use and that it gave to none of this node's ranks. */
+    public BitSet spareCores() {
+        BitSet spare = Processors.coresOf(Linux.parentPid());
+        spare.andNot(coresOfLocalRanks);
+        return spare;
     }
 
     public Transport transportTo(int peer) {
@@ -159,13 +171,5 @@ public final class Network implements AutoCloseable {
                 notices,
                 new Doorbells(rank, doorbell, doorbells),
                 bootstrap::exchange);
-    }
-
-    private static boolean lacksCores(Roster roster, List<Card> cards) {
-        BitSet cores = new BitSet();
-        for (int i = 0; i < roster.localSize(); i++) {
-            cores.or(cards.get(roster.localRank(i)).host().cores());
-        }
-        return !cores.isEmpty() && cores.cardinality() < roster.localSize();
     }
 }

@@ -55,6 +55,11 @@ public final class Linux {
     /** Lets another runnable task have this core. Recent JVMs may ignore {@code Thread.yield}. */
     public static native void yieldCore();
 
+    /** Fills a mask with the cores that a process or thread may run on. */
+    static native int getAffinity(int task, long[] mask);
+
+    static native int setAffinity(int task, long[] mask);
+
     /** Lets a process and its descendants read and write this one's memory where Yama would refuse them. */
     public static native int allowTracer(int pid);
 }

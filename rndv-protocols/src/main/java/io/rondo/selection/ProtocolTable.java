@@ -3,12 +3,16 @@ package io.rondo.selection;
 import io.rondo.config.Origin;
 import io.rondo.config.Setting;
 import io.rondo.config.Settings;
+import io.rondo.os.Processors;
 import io.rondo.transport.TransportKind;
 import java.util.Optional;
 
 /** The route for every class of peer and pair of memories: worked out at start-up, only looked up afterwards. */
 public final class ProtocolTable {
     private static final int PAIRS = MemoryPair.values().length;
+
+    /** Measured on a Xeon, where the kernel's copy beats two through a ring, and on an EPYC, where it loses by half. */
+    private static final boolean SINGLE_COPY_WINS = Processors.isIntel();
 
     private final Route[] routes = new Route[PeerClass.values().length * PAIRS];
 
@@ -35,7 +39,12 @@ public final class ProtocolTable {
         if (peers.isLocal() && pair == MemoryPair.HD) {
             return new Default(64 << 10, "put", fragment);
         }
-        return new Default(64 << 10, peers == PeerClass.SHM ? "pipeline" : "get", fragment);
+        if (peers != PeerClass.SHM) {
+            return new Default(64 << 10, "get", fragment);
+        }
+        return SINGLE_COPY_WINS
+                ? new Default(32 << 10, "get,256k:split", fragment)
+                : new Default(64 << 10, "pipeline", fragment);
     }
 
     private static Route resolve(Settings settings, PeerClass peers, MemoryPair pair) {
