@@ -1513,6 +1513,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Runs a call under the lock and the error handler. Not for calls that must allocate nothing. */
     final <T extends @Nullable Object> T call(String call, Function<Session, T> body) {
         valid(call);
+        return callEvenIfFreed(call, body);
+    }
+
+    /** The same for requests and messages, which outlive their communicator. */
+    final <T extends @Nullable Object> T callEvenIfFreed(String call, Function<Session, T> body) {
         Session session = Library.enter();
         try {
             return body.apply(session);

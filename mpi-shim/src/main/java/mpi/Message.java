@@ -40,12 +40,14 @@ public final class Message {
 
     /** Receives the claimed message. */
     public Status mRecv(@Nullable Object buf, int count, Datatype type) throws MPIException {
-        return comm.call("mRecv", session -> session.finishWithStatus(receive(session, buf, count, type), "mRecv"));
+        return comm.callEvenIfFreed(
+                "mRecv", session -> session.finishWithStatus(receive(session, buf, count, type), "mRecv"));
     }
 
     /** Starts to receive the claimed message. */
     public Request imRecv(@Nullable Object buf, int count, Datatype type) throws MPIException {
-        return comm.call("imRecv", session -> new Request(comm, "imRecv", receive(session, buf, count, type)));
+        return comm.callEvenIfFreed(
+                "imRecv", session -> new Request(comm, "imRecv", receive(session, buf, count, type)));
     }
 
     /** The same, with the signature that Open MPI has. */

@@ -68,13 +68,14 @@ public class Request implements Freeable, AutoCloseable {
 
     /** Asks to stop the operation. It must still be completed, and {@link Status#isCancelled} then tells the outcome. */
     public final void cancel() throws MPIException {
-        comm.run("cancel", session -> {
+        comm.callEvenIfFreed("cancel", session -> {
             if (isNull()) {
                 throw ErrorClass.REQUEST.error("the request is null");
             }
             if (operation != null) {
                 operation.cancel();
             }
+            return this;
         });
     }
 

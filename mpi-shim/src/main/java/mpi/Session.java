@@ -86,7 +86,7 @@ final class Session {
             case MPI.HOST -> MPI.PROC_NULL;
             case MPI.IO -> MPI.ANY_SOURCE;
             case MPI.WTIME_IS_GLOBAL -> false;
-            case MPI.APPNUM -> rank.applicationNumber();
+            case MPI.APPNUM -> Math.max(0, rank.applicationNumber());
             case MPI.LASTUSEDCODE -> MPI.ERR_LASTCODE;
             case MPI.UNIVERSE_SIZE -> rank.roster().size();
             case Rank.ATTRIBUTE_KEY -> rank;
