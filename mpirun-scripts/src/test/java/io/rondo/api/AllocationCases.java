@@ -1,0 +1,60 @@
+package io.rondo.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.List;
+import mpi.MPI;
+
+/** Small blocking calls allocate nothing but a Status. Run without escape analysis, which could hide an allocation. */
+final class AllocationCases extends Cases {
+    private static final int ROUNDS = 2000;
+    private static final int STATUS_BYTES = 48;
+
+    /** Less than the smallest object, so that only what happens rarely, such as a pool's growth, can pass. */
+    private static final int SLACK_BYTES = 8;
+
+    private final ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    private final List<Object> buffers = List.of(new int[8], MPI.newIntBuffer(8));
+    private final int[] other = new int[8];
+
+    public void pointToPoint() {
+        for (Object buffer : buffers) {
+            assertAllocatesAtMost(STATUS_BYTES, () -> {
+                if (me == 0) {
+                    world.send(buffer, 2, MPI.INT, 1, 0);
+                }
+                world.recv(buffer, 2, MPI.INT, 1 - me, 0);
+                if (me == 1) {
+                    world.send(buffer, 2, MPI.INT, 0, 0);
+                }
+            });
+            assertAllocatesAtMost(STATUS_BYTES, () -> world.sendRecvReplace(buffer, 2, MPI.INT, right, 0, left, 0));
+        }
+    }
+
+    public void collectives() {
+        for (Object buffer : buffers) {
+            assertAllocatesAtMost(0, () -> {
+                world.barrier();
+                world.bcast(buffer, 2, MPI.INT, 0);
+                world.allReduce(buffer, other, 2, MPI.INT, MPI.MAX);
+                world.allToAll(buffer, 2, MPI.INT, other, 2, MPI.INT);
+            });
+        }
+    }
+
+    private void assertAllocatesAtMost(int bytesPerRound, Runnable round) {
+        allocatedPerRound(round);
+        assertThat(allocatedPerRound(round)).isLessThan(bytesPerRound + SLACK_BYTES);
+    }
+
+    private long allocatedPerRound(Runnable round) {
+        long before = threads.getCurrentThreadAllocatedBytes();
+        for (int i = 0; i < ROUNDS; i++) {
+            round.run();
+        }
+        return (threads.getCurrentThreadAllocatedBytes() - before) / ROUNDS;
+    }
+}

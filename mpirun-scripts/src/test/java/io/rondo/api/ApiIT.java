@@ -1,0 +1,64 @@
+package io.rondo.api;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.sun.management.OperatingSystemMXBean;
+import io.rondo.jobs.Job;
+import java.lang.management.ManagementFactory;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Runs the cases of package {@code mpi} over each transport, and with every protocol forced in turn. */
+class ApiIT {
+    private static final List<Class<? extends Cases>> SEMANTICS = List.of(
+            SendCases.class,
+            RequestCases.class,
+            BufferCases.class,
+            ErrorCases.class,
+            CommunicatorCases.class,
+            IntercommCases.class,
+            TopologyCases.class,
+            CollectiveCases.class);
+
+    /** For jobs so short that the optimising compiler would only take the ranks' cores. */
+    private static final String QUICK_START = "-XX:TieredStopAtLevel=1";
+
+    @ParameterizedTest(name = "{0} ranks over {1}, rendezvous from {2}")
+    @CsvSource({"4, shm, auto", "3, shm, 0", "2, shm, inf", "3, ucx, auto", "2, ucx, 1"})
+    void callsMeanWhatTheStandardSays(int ranks, String transport, String threshold) {
+        Job job = job(ranks, transport).env("RONDO_RNDV_THRESH", threshold).jvmOptions(QUICK_START);
+        Cases.assertAllPass(job, SEMANTICS);
+    }
+
+    @ParameterizedTest(name = "on Java {0} over {1}")
+    @CsvSource({"17, shm", "17, ucx", "25, shm"})
+    void anyThreadMayCallAtAnyTime(int release, String transport) {
+        Job job = job(2, transport).jdk(release).jvmOptions(QUICK_START, "-Dthreads=true");
+        Cases.assertAllPass(job, List.of(ThreadCases.class));
+    }
+
+    @ParameterizedTest(name = "{1} messages over {0}")
+    @CsvSource({"shm, 10000000", "ucx, 200000"})
+    void aFloodOfMessagesFitsASmallHeap(String transport, int messages) {
+        Job job = job(2, transport).jvmOptions("-Xmx64m", "-Dmessages=" + messages);
+        Cases.assertAllPass(job, List.of(FloodCases.class));
+    }
+
+    @Test
+    void smallBlockingCallsAllocateNothing() {
+        Cases.assertAllPass(job(2, "shm").jvmOptions(QUICK_START), List.of(AllocationCases.class));
+    }
+
+    @Test
+    void aMessageMayExceedTwoGibibytes() {
+        long memory = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
+        assumeTrue(memory >= 7L << 30, "two arrays of 2.4 GB need 7 GiB of memory");
+        Cases.assertAllPass(job(2, "shm").jvmOptions("-Xmx2600m", "-Xmn64m"), List.of(HugeCases.class));
+    }
+
+    private static Job job(int ranks, String transport) {
+        return Job.of(Cases.class).ranks(ranks).env("RONDO_TRANSPORTS", transport);
+    }
+}
