@@ -27,13 +27,17 @@ class SignaturesTest {
         List<String> promised = Files.readAllLines(locate("signatures.txt"));
         Path fresh = Files.write(locate("signatures.txt").resolveSibling("signatures.actual.txt"), actual);
 
-        assertThat(actual).as("promises kept").containsAll(promised);
-        assertThat(promised).as("additions, all listed in %s", fresh).containsAll(actual);
+        assertThat(without(promised, actual)).as("broken promises").isEmpty();
+        assertThat(without(actual, promised)).as("additions; see %s", fresh).isEmpty();
     }
 
     @Test
     void noSignatureShowsAnInternalClass() throws Exception {
         assertThat(surface()).noneMatch(line -> line.contains("io.rondo"));
+    }
+
+    private static List<String> without(List<String> lines, List<String> others) {
+        return lines.stream().filter(line -> !others.contains(line)).toList();
     }
 
     private static List<String> surface() throws IOException, ReflectiveOperationException, URISyntaxException {
