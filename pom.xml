@@ -27,6 +27,8 @@
   </modules>
 
   <properties>
+    <!-- Linking a string concatenation at run time takes milliseconds, which every rank would pay in Init. -->
+    <plain.concatenation>-XDstringConcat=inline</plain.concatenation>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
@@ -170,6 +172,11 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <configuration>
+            <compilerArgs>
+              <arg>${plain.concatenation}</arg>
+            </compilerArgs>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -292,6 +299,7 @@
                   <compilerArgs>
                     <arg>-Xlint:all</arg>
                     <arg>-Werror</arg>
+                    <arg>${plain.concatenation}</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <arg>-XDaddTypeAnnotationsToSymbol=true</arg>

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
@@ -54,7 +55,10 @@ public final class NativeLibrary {
     /** The copy lies in a folder that only this user can enter, and is gone once loaded. */
     @SuppressWarnings("restricted") // Newer JDKs flag System.load; the launchers enable native access.
     private static void loadFrom(Path parent, byte[] library) throws IOException {
-        Path folder = Files.createTempDirectory(parent, "rondo");
+        // Creating it fails if the name is taken, so the name need not be secret; a random one would take 30 ms.
+        Path folder = Files.createDirectory(
+                parent.resolve("rondo" + ProcessHandle.current().pid() + "-" + System.nanoTime()),
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         Path file = folder.resolve("librondo.so").toAbsolutePath();
         try {
             Files.write(file, library);
