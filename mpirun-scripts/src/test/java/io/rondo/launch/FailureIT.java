@@ -116,7 +116,12 @@ class FailureIT {
     private JobResult run(Fault fault, Launcher launcher) {
         try (RunningJob job = job(fault, launcher).start()) {
             JobResult result = job.await();
-            assertNothingIsLeft(job);
+            // The others may be sent SIGKILL at once, in the instant when they have unpacked the native library.
+            if (launcher != Launcher.BUILT_IN && fault.name().endsWith("BEFORE_INIT")) {
+                assertNoProcessIsLeft(job);
+            } else {
+                assertNothingIsLeft(job);
+            }
             return result;
         }
     }
@@ -135,12 +140,16 @@ class FailureIT {
     }
 
     private void assertNothingIsLeft(RunningJob job) {
+        assertNoProcessIsLeft(job);
+        assertThat(ourFiles).isEmptyDirectory();
+    }
+
+    private static void assertNoProcessIsLeft(RunningJob job) {
         long deadline = System.nanoTime() + DEADLINE.toNanos();
         while (running(job) > 0 && System.nanoTime() < deadline) {
             LockSupport.parkNanos(MILLISECONDS.toNanos(50));
         }
         assertThat(running(job)).as("processes left").isZero();
-        assertThat(ourFiles).isEmptyDirectory();
     }
 
     /** An orphan that has ended and is not yet reaped counts as alive, but has no command. */

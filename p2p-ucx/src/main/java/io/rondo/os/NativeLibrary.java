@@ -10,11 +10,12 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
+import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /** Loads the JNI library that is bundled in the jar. */
 public final class NativeLibrary {
-    private static final @Nullable String FAILURE = unpackAndLoad();
+    private static final @Nullable String FAILURE = loadUndisturbed();
 
     private NativeLibrary() {}
 
@@ -22,6 +23,21 @@ public final class NativeLibrary {
     public static void require() {
         if (FAILURE != null) {
             throw new RondoException(ErrorClass.OTHER, FAILURE);
+        }
+    }
+
+    /** Holds a shutdown back, so that a rank stopped over another's failure does not leave its copy behind. */
+    private static @Nullable String loadUndisturbed() {
+        Semaphore finished = new Semaphore(0);
+        try {
+            Runtime.getRuntime().addShutdownHook(new Thread(finished::acquireUninterruptibly, "rondo-unpack"));
+        } catch (IllegalStateException e) {
+            // The shutdown has begun, and this may be one of its hooks.
+        }
+        try {
+            return unpackAndLoad();
+        } finally {
+            finished.release();
         }
     }
 
