@@ -12,21 +12,6 @@
   <artifactId>p2p-ucx</artifactId>
   <description>Moves bytes between two processes, and finds the peers</description>
 
-  <dependencies>
-    <dependency>
-      <groupId>org.jcuda</groupId>
-      <artifactId>jcuda</artifactId>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>org.jcuda</groupId>
-      <artifactId>jcuda-natives</artifactId>
-      <classifier>linux-x86_64</classifier>
-      <scope>runtime</scope>
-      <optional>true</optional>
-    </dependency>
-  </dependencies>
-
   <build>
     <resources>
       <resource>

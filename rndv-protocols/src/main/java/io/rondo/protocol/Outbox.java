@@ -30,6 +30,10 @@ final class Outbox {
         return messages.isEmpty();
     }
 
+    int queued() {
+        return messages.size();
+    }
+
     void add(Send message) {
         if (!messages.isEmpty() || !message.emit()) {
             messages.addLast(message);

@@ -18,6 +18,9 @@ final class Send extends Operation {
     /** An offer up to this size may be buffered after all, unless a setting or flow control caused it. */
     private static final long BUFFERABLE_BYTES = 64 << 10;
 
+    /** Such messages stay eager even if the peer pauses us, so there must not be many. */
+    private static final int MOST_READ_AHEAD = 64;
+
     final Payload payload = new Payload();
 
     private final Sender sender;
@@ -66,6 +69,9 @@ final class Send extends Operation {
         state = State.QUEUED;
         protocol = Protocol.EAGER;
         transport = to.peerClass.transport();
+        if (isWorthReadingAhead()) {
+            beginEager();
+        }
         to.outbox.add(this);
         return this;
     }
@@ -86,8 +92,7 @@ final class Send extends Operation {
                 }
                 return sent;
             } else {
-                state = State.EAGER;
-                idleFragments().start(Fragments.EAGER, 0, payload.bytes());
+                beginEager();
             }
         }
         if (state == State.OFFERING) {
@@ -192,6 +197,20 @@ final class Send extends Operation {
         exposure = null;
         key = null;
         sender.pool.give(this);
+    }
+
+    /** Eager messages from a device that each waited for their turn would each cost a launch, one after the other. */
+    private boolean isWorthReadingAhead() {
+        return payload.memory().onDevice()
+                && payload.bytes() > 0
+                && !synchronous
+                && Sender.isEager(peer(), route(), payload)
+                && peer().outbox.queued() < MOST_READ_AHEAD;
+    }
+
+    private void beginEager() {
+        state = State.EAGER;
+        idleFragments().start(Fragments.EAGER, 0, payload.bytes());
     }
 
     /** Exposes the buffer if the receiver will probably want to get it. */

@@ -3,10 +3,14 @@ package io.rondo.staging;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rondo.cuda.FakeGpus;
+import io.rondo.datatype.Payload;
+import io.rondo.memory.Memory;
+import io.rondo.progress.Operation;
 import io.rondo.protocol.TestCluster;
 import io.rondo.protocol.Traffic.Flow;
 import io.rondo.staging.Trial.Buffer;
 import io.rondo.transport.TransportKind;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -73,6 +77,26 @@ class ScenariosTest {
                         .containsExactly(expected, expected);
             }
         });
+    }
+
+    @Test
+    void aWindowOfEagerMessagesLeavesTheDeviceInOneLaunch() {
+        FakeGpus gpus = FakeGpus.running(7);
+        run(TestCluster.of(2).setting("RONDO_RNDV_THRESH", "1k"), gpus, true, trial -> {
+            byte[] window = Trial.pattern(1000);
+            byte[] received = new byte[window.length];
+            List<Operation> all = new ArrayList<>();
+            try (Buffer from = trial.allocate(window.length).write(window)) {
+                for (int at = 0; at < window.length; at += 100) {
+                    all.add(trial.receive(
+                            trial.previous, 0, Payload.of(Memory.of(received).slice(at, 100))));
+                    all.add(trial.send(trial.next, 0, from.payload(at, 100)));
+                }
+                trial.await(all);
+            }
+            assertThat(received).isEqualTo(window);
+        });
+        assertThat(gpus.process(0).launches()).isOne();
     }
 
     @Test

@@ -92,7 +92,7 @@ final class Mappings {
                     "cannot map the GPU memory of rank " + mapping.rank + ": "
                             + gpu.driver().explain(mapping.address)
                             + "; such messages go through host memory, which is slower. Is its GPU hidden by"
-                            + " CUDA_VISIBLE_DEVICES, or without peer access?");
+                            + " CUDA_VISIBLE_DEVICES or without peer access, or does a rank use several contexts?");
         } else if (mapping.size > mostIdleBytes && mostIdleBytes > 0) {
             notices.sayOnce(
                     "cuda_ipc.large",
