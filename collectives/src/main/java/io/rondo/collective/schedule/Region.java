@@ -55,9 +55,10 @@ public record Region(Place place, long offset, Layout layout, long count) {
         if (place != other.place || bytes() != other.bytes()) {
             return false;
         }
-        return isContiguous() && other.isContiguous()
-                ? asBytes().offset == other.asBytes().offset
-                : offset == other.offset && layout == other.layout;
+        if (isContiguous() && other.isContiguous()) {
+            return asBytes().offset == other.asBytes().offset;
+        }
+        return offset == other.offset && layout == other.layout;
     }
 
     boolean isContiguous() {
