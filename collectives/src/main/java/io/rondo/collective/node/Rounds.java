@@ -184,11 +184,11 @@ public final class Rounds {
         if (fitsInNote(length)) {
             return note(peer, number) + DATA;
         }
-        return firstSlot + (peer * SLOTS + (number & (SLOTS - 1))) * slotBytes;
+        return firstSlot + ((long) peer * SLOTS + (number & (SLOTS - 1))) * slotBytes;
     }
 
     private static long note(int peer, long number) {
-        return (peer * NOTES + (number & (NOTES - 1))) * NOTE_BYTES;
+        return ((long) peer * NOTES + (number & (NOTES - 1))) * NOTE_BYTES;
     }
 
     private static boolean fitsInNote(int length) {
