@@ -13,13 +13,17 @@ import io.rondo.collective.schedule.Workspace;
 import io.rondo.collective.selection.CollectiveSettings;
 import io.rondo.collective.selection.Table;
 import io.rondo.config.Setting;
+import io.rondo.config.Settings;
 import io.rondo.datatype.Payload;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
 import io.rondo.protocol.Messenger;
 import io.rondo.transport.Roster;
 import io.rondo.transport.Site;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.stream.IntStream;
 
 /** The collectives of one rank. Like all below package {@code mpi}, it is used only inside the progress engine's lock. */
@@ -34,6 +38,7 @@ public final class Collectives implements AutoCloseable {
     private final Workspace workspace;
     private final BoardSupply boards;
     private final Engine engine;
+    private final Set<Dispatcher> dispatchers = Collections.newSetFromMap(new WeakHashMap<>());
 
     /** Starts up on all ranks together, and throws on all if their settings differ. */
     public Collectives(Site site, Messenger messenger) {
@@ -50,12 +55,12 @@ public final class Collectives implements AutoCloseable {
 
     /** The collectives of an intracommunicator, given the context of its user messages. Involves no other rank. */
     public Team team(Context context) {
-        return new Team(new Dispatcher(new Venue(engine, boards, context, null), new Calls(context, null)));
+        return teamOf(new Dispatcher(new Venue(engine, boards, context, null), new Calls(context, null)));
     }
 
     /** The collectives of an intercommunicator, given also a context of its own for the local group. */
     public Team team(Context remote, Context local) {
-        return new Team(new Dispatcher(new Venue(engine, boards, local, remote), new Calls(local, remote)));
+        return teamOf(new Dispatcher(new Venue(engine, boards, local, remote), new Calls(local, remote)));
     }
 
     /** Starts to compute {@code inOut = in op inOut}. */
@@ -71,6 +76,12 @@ public final class Collectives implements AutoCloseable {
         return table.explain(new Situation(kind, 0, ranks, nodes, true, shared, onDevice && shared));
     }
 
+    /** Chooses algorithms by the rules in other settings from now on, also for calls that have a schedule already. */
+    public void reconfigure(Settings settings) {
+        table.reconfigure(settings);
+        dispatchers.forEach(Dispatcher::forgetSchedules);
+    }
+
     /** The algorithms that have run on this rank, those that served as parts of others included. */
     public List<Usage> usage() {
         return engine.usage();
@@ -80,5 +91,10 @@ public final class Collectives implements AutoCloseable {
     public void close() {
         boards.close();
         hostWorkspace.close();
+    }
+
+    private Team teamOf(Dispatcher dispatcher) {
+        dispatchers.add(dispatcher);
+        return new Team(dispatcher);
     }
 }

@@ -35,8 +35,14 @@ final class Dispatcher {
         return execution;
     }
 
-    void free(Runnable whenIdle) {
+    void forgetSchedules() {
         kept.clear();
+        keptSteps = 0;
+        last = 0;
+    }
+
+    void free(Runnable whenIdle) {
+        forgetSchedules();
         venue.free(whenIdle);
     }
 

@@ -2,8 +2,12 @@ package io.rondo.runtime;
 
 import io.rondo.bootstrap.BootstrapSettings;
 import io.rondo.collective.Collectives;
+import io.rondo.config.Given;
 import io.rondo.config.Setting;
+import io.rondo.config.Settings;
 import io.rondo.config.Syntax;
+import io.rondo.config.TuningFile;
+import io.rondo.diagnostics.ErrorClass;
 import io.rondo.network.NetworkSettings;
 import io.rondo.progress.ProgressSettings;
 import io.rondo.protocol.MessageSettings;
@@ -13,6 +17,7 @@ import io.rondo.transport.shm.ShmSettings;
 import io.rondo.transport.ucx.UcxSettings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** Every setting of the library, gathered from the packages that declare them. */
 public final class AllSettings {
@@ -38,9 +43,27 @@ public final class AllSettings {
             UcxSettings.ALL,
             Collectives.SETTINGS,
             BootstrapSettings.ALL,
-            List.of(STATS, COMPILE_ON_SPARE_CORES)));
+            List.of(TuningFile.NAME, STATS, COMPILE_ON_SPARE_CORES)));
 
     private AllSettings() {}
+
+    /** The settings over those of the tuning file that they name, if any. */
+    static Settings withTuningFile(Settings settings) {
+        String file = settings.get(TuningFile.NAME);
+        if (file.isEmpty()) {
+            return settings;
+        }
+        Map<String, Given> entries = TuningFile.read(file, ALL);
+        for (Setting<?> early : concat(List.of(BootstrapSettings.ALL, List.of(TuningFile.NAME)))) {
+            Given given = entries.get(early.key());
+            if (given != null) {
+                throw ErrorClass.ARG.error(
+                        "%s: %s is needed before this file is read; set %s instead",
+                        given.origin(), early.key(), early.variable());
+            }
+        }
+        return settings.withTuning(entries);
+    }
 
     private static List<Setting<?>> concat(List<List<Setting<?>>> lists) {
         List<Setting<?>> all = new ArrayList<>();

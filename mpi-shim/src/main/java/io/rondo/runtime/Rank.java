@@ -69,7 +69,7 @@ public final class Rank {
         Notices notices = new Notices(bootstrap.rank(), System.err::println);
         ExitGuard guard = ExitGuard.install(bootstrap, notices);
         try {
-            return new Rank(bootstrap, guard, settings, notices, multithreaded);
+            return new Rank(bootstrap, guard, AllSettings.withTuningFile(settings), notices, multithreaded);
         } catch (RondoException e) {
             if (bootstrap.rank() != 0) {
                 LockSupport.parkNanos(DEFERENCE_NANOS);
@@ -101,6 +101,22 @@ public final class Rank {
 
     public Notices notices() {
         return network.site().notices();
+    }
+
+    /** Whether this node has more ranks than they have cores between them. */
+    public boolean isOversubscribed() {
+        return network.isOversubscribed();
+    }
+
+    /**
+     * For the tuner: chooses protocols, fragment sizes, the use of GPUDirect and collective algorithms by other settings
+     * from now on. All else stays as it was at start-up. Nothing may be pending, and all ranks must change their
+     * algorithms alike between the same two collectives.
+     */
+    public void reconfigure(Settings choices) {
+        network.reconfigure(choices);
+        messenger.table().reconfigure(choices);
+        collectives.reconfigure(choices);
     }
 
     /** Which of the launcher's command lines started this rank, or -1 if it does not say. */

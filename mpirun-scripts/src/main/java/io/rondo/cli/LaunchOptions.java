@@ -35,6 +35,20 @@ final class LaunchOptions {
         return options;
     }
 
+    /** Takes these options from wherever they stand among the words, and leaves the others as {@link #rest}. */
+    static LaunchOptions among(List<String> words) {
+        LaunchOptions options = new LaunchOptions();
+        int next = 0;
+        while (next < words.size()) {
+            if (options.take(words, next)) {
+                next += 2;
+            } else {
+                options.rest.add(words.get(next++));
+            }
+        }
+        return options;
+    }
+
     /** Takes the word at this index and its value, if it is one of these options. */
     boolean take(List<String> words, int index) {
         switch (words.get(index)) {

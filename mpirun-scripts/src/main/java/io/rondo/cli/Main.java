@@ -14,6 +14,9 @@ public final class Main {
             new RunCommand(),
             new BenchCommand(),
             new VersusCommand(),
+            new TuneCommand(),
+            new ExplainCommand(),
+            new InfoCommand(),
             new ReportCommand(),
             new CompareCommand(),
             new ClasspathCommand());

@@ -48,6 +48,7 @@ class ArchitectureTest {
                 "osu-style-bench",
                 "io.rondo.bench..",
                 "io.rondo.tune",
+                "io.rondo.inspect",
                 "io.rondo.report",
                 "io.rondo.usage",
                 "io.rondo.versus"),

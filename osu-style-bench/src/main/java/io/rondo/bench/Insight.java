@@ -25,7 +25,7 @@ import mpi.MPI;
  * What the benchmarks report about the library and the machine. This class alone looks below package {@code mpi}.
  * An instance is a reading of the counters behind {@code RONDO_STATS}.
  */
-final class Insight {
+public final class Insight {
     private final Map<String, Long> calls = new TreeMap<>();
     private final Map<String, Long> bytes = new TreeMap<>();
     private final Map<String, Long> messages = new TreeMap<>();
@@ -123,7 +123,8 @@ final class Insight {
         return inside(rank -> rank.messenger().traffic().flows());
     }
 
-    private static <T> T inside(Function<Rank, T> reader) {
+    /** Hands this process's rank to a reader, under the lock that guards it. */
+    public static <T> T inside(Function<Rank, T> reader) {
         Rank rank = (Rank) Objects.requireNonNull(MPI.COMM_WORLD.getAttr(Rank.ATTRIBUTE_KEY));
         rank.progress().enter();
         try {

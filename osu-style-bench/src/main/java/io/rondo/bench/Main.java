@@ -11,7 +11,7 @@ import mpi.MPI;
 /** One rank of a benchmark command. The first argument names the benchmark; with none, all are listed. Only rank 0 prints. */
 public final class Main {
     private static final int WRONG_DATA = 1;
-    private static final int REFUSED = 2;
+    static final int REFUSED = 2;
 
     private Main() {}
 
@@ -74,7 +74,7 @@ public final class Main {
         return tool;
     }
 
-    private static int fail(Team team, String message, int status) {
+    static int fail(Team team, String message, int status) {
         if (team.rank() == 0) {
             System.err.println(message);
         }

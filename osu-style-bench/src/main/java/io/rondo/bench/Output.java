@@ -34,7 +34,7 @@ final class Output {
         this.json = arguments.text("json");
         this.speaks = harness.team().rank() == 0;
         // A mistyped path should not cost the whole run.
-        json.ifPresent(file -> onRankZero(() -> TextFile.checkWritable(file)));
+        json.ifPresent(file -> harness.team().onRankZero(() -> TextFile.checkWritable(file)));
     }
 
     void warn(String message) {
@@ -57,7 +57,7 @@ final class Output {
         print(csv ? List.of() : layout.footer(results));
         json.ifPresent(file -> {
             Run run = asRun();
-            onRankZero(() -> TextFile.write(file, RunFile.toJson(run)));
+            harness.team().onRankZero(() -> TextFile.write(file, RunFile.toJson(run)));
         });
         return results.stream().mapToLong(Measurement::wrong).sum();
     }
@@ -78,15 +78,6 @@ final class Output {
                 .forEach(column -> cells.put(name(column), column.value().apply(result)));
         double value = (Double) layout.metric().value().apply(result);
         return new Run.Point(result.size(), value, result.time().noise(), result.path(), result.wrong(), cells);
-    }
-
-    private void onRankZero(Runnable step) {
-        harness.team().together(() -> {
-            if (speaks) {
-                step.run();
-            }
-            return speaks;
-        });
     }
 
     private String csvLine(Function<Column, String> cell) {

@@ -15,14 +15,14 @@ import mpi.MPI;
  * What the ranks of a benchmark settle among themselves. It uses plain sends through rank 0, so that a verdict never
  * rests on the collective that is being tested. Every method but the accessors is collective.
  */
-final class Team {
+public final class Team {
     private static final int TAG = Integer.MAX_VALUE;
 
     private final Comm comm;
     private final int rank;
     private final int size;
 
-    Team(Comm comm) {
+    public Team(Comm comm) {
         this.comm = comm;
         this.rank = comm.getRank();
         this.size = comm.getSize();
@@ -32,11 +32,11 @@ final class Team {
         return comm;
     }
 
-    int rank() {
+    public int rank() {
         return rank;
     }
 
-    int size() {
+    public int size() {
         return size;
     }
 
@@ -44,7 +44,7 @@ final class Team {
         return combine(own, Double::sum);
     }
 
-    double max(double own) {
+    public double max(double own) {
         return combine(new double[] {own}, Math::max)[0];
     }
 
@@ -53,7 +53,7 @@ final class Team {
     }
 
     /** Every rank's text, in the order of the ranks. */
-    List<String> share(String own) {
+    public List<String> share(String own) {
         if (rank != 0) {
             send(own, 0);
             return Arrays.asList(receive(0).split("\0", -1));
@@ -70,7 +70,7 @@ final class Team {
     }
 
     /** Takes a step that any rank may refuse. If one does, all throw the first refusal, and none is left waiting. */
-    <T> T together(Supplier<T> step) {
+    public <T> T together(Supplier<T> step) {
         T result = null;
         String objection = "";
         try {
@@ -84,6 +84,16 @@ final class Team {
             }
         }
         return Objects.requireNonNull(result);
+    }
+
+    /** Takes a step on rank 0 alone, as {@link #together} does on all. */
+    public void onRankZero(Runnable step) {
+        together(() -> {
+            if (rank == 0) {
+                step.run();
+            }
+            return rank;
+        });
     }
 
     private double[] combine(double[] own, DoubleBinaryOperator operator) {

@@ -9,6 +9,9 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.UUID;
 
 /** Files that the user names. A failure is a {@link Refusal} with the name and the cause. */
 public final class TextFile {
@@ -33,6 +36,27 @@ public final class TextFile {
     public static void write(String name, String text) {
         try {
             Files.writeString(path(name), text);
+        } catch (IOException e) {
+            throw new Refusal("cannot write " + name + ": " + cause(e));
+        }
+    }
+
+    /** As {@link #write}, but a reader sees either all of the old text or all of the new. */
+    public static void replace(String name, String text) {
+        Path file = path(name);
+        if (Files.exists(file) && !Files.isRegularFile(file)) {
+            write(name, text); // a pipe or a device must stay what it is
+            return;
+        }
+        try {
+            Path target = Files.exists(file) ? file.toRealPath() : file;
+            Path draft = target.resolveSibling(".rondo-" + UUID.randomUUID());
+            try {
+                Files.writeString(draft, text, StandardOpenOption.CREATE_NEW, StandardOpenOption.SYNC);
+                Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+            } finally {
+                Files.deleteIfExists(draft);
+            }
         } catch (IOException e) {
             throw new Refusal("cannot write " + name + ": " + cause(e));
         }

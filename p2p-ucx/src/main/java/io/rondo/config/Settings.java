@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,11 @@ public final class Settings {
     /** These settings over the entries of a tuning file. */
     public Settings withTuning(Map<String, Given> entries) {
         return new Settings(properties, environment, entries);
+    }
+
+    /** The entries of the tuning file by key, whether or not they are in force. */
+    public Map<String, Given> tuning() {
+        return tuning;
     }
 
     /** The value in force. A malformed one is an error that says where it stands and what is accepted. */
@@ -98,7 +104,11 @@ public final class Settings {
         }
         List<String> warnings = new ArrayList<>(unknown(environment.keySet(), "RONDO_", variables));
         warnings.addAll(unknown(properties.keySet(), "rondo.", propertyNames));
-        warnings.addAll(unknown(tuning.keySet(), "", keys));
+        for (String key : new TreeSet<>(tuning.keySet())) {
+            for (String warning : unknown(Set.of(key), "", keys)) {
+                warnings.add(Objects.requireNonNull(tuning.get(key)).origin() + ": " + warning);
+            }
+        }
         return warnings;
     }
 

@@ -34,6 +34,9 @@ public interface Driver {
     /** The visible GPUs, by ordinal. */
     List<Device> devices();
 
+    /** Whether one GPU can reach the memory of another directly. */
+    boolean reachesPeer(int ordinal, int peerOrdinal);
+
     /** The calling thread's context, or 0. */
     long currentContext();
 

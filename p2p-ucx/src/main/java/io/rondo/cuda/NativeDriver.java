@@ -60,6 +60,12 @@ final class NativeDriver implements Driver {
     }
 
     @Override
+    public boolean reachesPeer(int ordinal, int peerOrdinal) {
+        long device = Calls.ask("cuDeviceGet", 0, ordinal);
+        return Calls.ask("cuDeviceCanAccessPeer", 0, device, Calls.ask("cuDeviceGet", 0, peerOrdinal)) != 0;
+    }
+
+    @Override
     public long currentContext() {
         return Calls.ask("cuCtxGetCurrent", 0);
     }

@@ -56,7 +56,7 @@ public final class Placement {
     }
 
     /** Reads a list such as {@code 0-3,8} after a label. It is empty where Linux does not say, as in some containers. */
-    private static BitSet processors(Path file, String label) {
+    public static BitSet processors(Path file, String label) {
         BitSet processors = new BitSet();
         try {
             for (String line : Files.readAllLines(file)) {

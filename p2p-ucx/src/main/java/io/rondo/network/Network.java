@@ -123,6 +123,11 @@ public final class Network implements AutoCloseable {
         return (near == null || near.isFlushed()) && (far == null || far.isFlushed());
     }
 
+    /** See {@link Transport#reconfigure}. */
+    public void reconfigure(Settings settings) {
+        transports().forEach(transport -> transport.reconfigure(settings));
+    }
+
     /** See {@link Transport#disconnect}. */
     public void disconnect() {
         transports().forEach(Transport::disconnect);

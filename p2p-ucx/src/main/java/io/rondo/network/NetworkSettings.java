@@ -7,7 +7,7 @@ import java.util.List;
 
 /** The settings that choose among transports. */
 public final class NetworkSettings {
-    static final Setting<List<TransportKind>> TRANSPORTS = new Setting<>(
+    public static final Setting<List<TransportKind>> TRANSPORTS = new Setting<>(
             "transports",
             Syntax.choice(TransportKind.class).list(),
             "shm,cuda_ipc,ucx",

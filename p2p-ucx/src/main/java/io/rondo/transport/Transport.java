@@ -1,5 +1,7 @@
 package io.rondo.transport;
 
+import io.rondo.config.Settings;
+
 /** Carries frames between this rank and the peers that it reaches. */
 public interface Transport extends AutoCloseable {
     TransportKind kind();
@@ -23,6 +25,9 @@ public interface Transport extends AutoCloseable {
     default boolean isFlushed() {
         return true;
     }
+
+    /** Reads again those of its settings that the tuner varies. */
+    default void reconfigure(Settings settings) {}
 
     /** Parts from the peers once traffic has ended. The transport is polled until every rank has returned from this. */
     default void disconnect() {}

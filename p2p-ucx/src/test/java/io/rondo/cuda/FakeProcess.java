@@ -73,6 +73,11 @@ public final class FakeProcess implements Driver, CudaApplication {
     }
 
     @Override
+    public boolean reachesPeer(int ordinal, int peerOrdinal) {
+        return ordinal != peerOrdinal;
+    }
+
+    @Override
     public long currentContext() {
         return Objects.requireNonNullElse(current.get().peek(), 0L);
     }

@@ -14,7 +14,16 @@ public enum MemoryPair {
         return toDevice ? HD : HH;
     }
 
-    boolean fromDevice() {
+    public boolean fromDevice() {
         return this == DH || this == DD;
+    }
+
+    public boolean toDevice() {
+        return this == HD || this == DD;
+    }
+
+    /** Such as {@code host to device}. */
+    public String description() {
+        return (fromDevice() ? "device" : "host") + " to " + (toDevice() ? "device" : "host");
     }
 }

@@ -25,11 +25,7 @@ final class NarrowSetting<T> {
         for (TransportKind transport : TRANSPORTS) {
             declare(suffix(transport), "peers reached over " + transport);
             for (MemoryPair pair : MemoryPair.values()) {
-                String sides = pair.name()
-                        .replace("H", " host")
-                        .replace("D", " device")
-                        .strip();
-                declare(suffix(transport, pair), sides.replace(" ", " to ") + " messages over " + transport);
+                declare(suffix(transport, pair), pair.description() + " messages over " + transport);
             }
         }
     }

@@ -19,6 +19,11 @@ public final class ProtocolTable {
     private record Default(long threshold, String schemes, long fragmentBytes) {}
 
     public ProtocolTable(Settings settings) {
+        reconfigure(settings);
+    }
+
+    /** Works all routes out again. */
+    public void reconfigure(Settings settings) {
         for (PeerClass peers : PeerClass.values()) {
             for (MemoryPair pair : MemoryPair.values()) {
                 routes[index(peers, pair)] = resolve(settings, peers, pair);

@@ -29,13 +29,19 @@ import java.util.TreeSet;
 public final class Table implements Selector {
     private static final Properties DEFAULTS = readDefaults();
 
-    private final Settings settings;
     private final Notices notices;
     private final Map<Kind, List<Row>> rows = new EnumMap<>(Kind.class);
+    private Settings settings;
 
     public Table(Settings settings, Notices notices) {
         this.settings = settings;
         this.notices = notices;
+    }
+
+    /** Takes the user's rules from other settings from now on. */
+    public void reconfigure(Settings others) {
+        settings = others;
+        rows.clear();
     }
 
     @Override

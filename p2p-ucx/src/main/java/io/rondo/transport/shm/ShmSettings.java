@@ -22,7 +22,7 @@ public final class ShmSettings {
             "Shared memory for the messages from one rank to another, rounded down to a power of two. "
                     + "By default 512k, and less from 10 ranks a node.");
 
-    static final Setting<Boolean> SINGLE_COPY = new Setting<>(
+    public static final Setting<Boolean> SINGLE_COPY = new Setting<>(
             "shm.single.copy",
             Syntax.FLAG,
             "1",

@@ -16,11 +16,11 @@ import java.util.stream.Stream;
 final class GpuDirect {
     private static final Runtime.Version FIRST_WITH_DMABUF = Runtime.Version.parse("1.14");
 
-    private final Settings settings;
     private final Notices notices;
     private final Abilities abilities;
-    private final boolean reads;
-    private final boolean writes;
+    private Settings settings;
+    private boolean reads;
+    private boolean writes;
 
     /** Whether UCX knows device memory at all, and whether an RDMA adapter that it uses can reach it. */
     record Abilities(boolean cuda, boolean rdma) {
@@ -33,9 +33,13 @@ final class GpuDirect {
     }
 
     GpuDirect(Settings settings, Notices notices, Abilities abilities) {
-        this.settings = settings;
         this.notices = notices;
         this.abilities = abilities;
+        reconfigure(settings);
+    }
+
+    void reconfigure(Settings settings) {
+        this.settings = settings;
         this.reads = settings.get(UcxSettings.GDR_READ).orElse(abilities.rdma());
         this.writes = settings.get(UcxSettings.GDR_WRITE).orElse(abilities.rdma());
     }

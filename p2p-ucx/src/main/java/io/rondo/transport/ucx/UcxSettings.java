@@ -13,14 +13,14 @@ public final class UcxSettings {
             "libucp.so.0",
             "The UCX library to load, version 1.13 or later: a path, or a name that the dynamic loader can find.");
 
-    static final Setting<Optional<Boolean>> GDR_READ = new Setting<>(
+    public static final Setting<Optional<Boolean>> GDR_READ = new Setting<>(
             "gdr.read",
             Syntax.FLAG.orAuto(),
             "auto",
             "Whether UCX reads a send buffer on a GPU itself; if not, it is staged through pinned memory."
                     + " With auto, it does if it has CUDA support and an RDMA adapter can reach GPU memory.");
 
-    static final Setting<Optional<Boolean>> GDR_WRITE = new Setting<>(
+    public static final Setting<Optional<Boolean>> GDR_WRITE = new Setting<>(
             "gdr.write",
             Syntax.FLAG.orAuto(),
             "auto",

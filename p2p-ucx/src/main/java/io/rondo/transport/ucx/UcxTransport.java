@@ -90,6 +90,11 @@ public final class UcxTransport implements Transport {
     }
 
     @Override
+    public void reconfigure(Settings settings) {
+        gpuDirect.reconfigure(settings);
+    }
+
+    @Override
     public boolean isFlushed() {
         return buffers.inUse() == 0;
     }

@@ -1,0 +1,110 @@
+package io.rondo.tune;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rondo.jobs.Job;
+import io.rondo.jobs.JobResult;
+import io.rondo.jobs.Launcher;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class TuningIT {
+    @Test
+    void theTunersSettingsTakeEffectAtOnce() {
+        Job.of(Switching.class)
+                .withBundledJars()
+                .ranks(2)
+                .env("RONDO_RNDV_THRESH", "0")
+                .env("RONDO_COLL_ALLGATHER", "shared")
+                .run()
+                .assertSuccess();
+    }
+
+    @Test
+    void tuneReplacesAFileWithOneThatReadsBackAndNamesWhatWouldOverrideIt(@TempDir Path directory) throws IOException {
+        Path file = Files.writeString(directory.resolve("t.properties"), "eager.limit = 64m\nrndv.scheme = put\n");
+        JobResult tuned = Job.command("rondo", "tune", "--quick", "--only", "fragment", "--only", "barrier")
+                .arguments("-o", file.toString())
+                .ranks(2)
+                .under(Launcher.OPEN_MPI)
+                .env("UCX_RNDV_THRESH", "1024")
+                .env("RONDO_TUNING_FILE", file.toString())
+                .run()
+                .assertSuccess();
+
+        assertThat(tuned.stdout()).contains("[1/2] fragment size", "[2/2] algorithms of barrier", "Wrote " + file);
+        assertThat(tuned.stderr()).containsOnlyOnce("UCX_RNDV_THRESH=1024 is ignored while tuning, but will override");
+        assertThat(Files.readAllLines(file))
+                .contains("version = 1", "eager.limit = 64m")
+                .doesNotContain("rndv.scheme = put");
+        assertThat(directory.toFile().list()).containsExactly("t.properties");
+        Job.command("rondo", "explain")
+                .env("RONDO_TUNING_FILE", file.toString())
+                .run()
+                .assertSuccess()
+                .assertQuiet();
+    }
+
+    @Test
+    void explainNamesTheOriginOfEachRange(@TempDir Path directory) throws IOException {
+        Files.writeString(directory.resolve("t"), """
+                rndv.thresh.shm.hh = 8k
+                rndv.scheme.shm.hh = pipeline,256k:split
+                coll.allreduce = ring if bytes>=1m
+                """);
+        JobResult result = Job.command("rondo", "explain", "-np", "2", "-x", "UCX_RNDV_THRESH=1024")
+                .env("RONDO_TUNING_FILE", "t")
+                .inDirectory(directory)
+                .run()
+                .assertSuccess();
+
+        assertThat(result.stdoutLines().stream().map(line -> line.strip().replaceAll(" {2,}", " | ")))
+                .containsSubsequence(
+                        "rndv.thresh.shm.hh = 8k (t:1), overridden by UCX_RNDV_THRESH",
+                        "Messages within a node, over shm",
+                        "host to host | 0 to below 1k | eager | UCX_RNDV_THRESH",
+                        "host to host | 1k to below 256k | pipeline | threshold: UCX_RNDV_THRESH, scheme: t:2",
+                        "host to host | 256k and up | split | t:2",
+                        "allreduce | 1m and up | ring | t:3");
+    }
+
+    @Test
+    void aBadTuningFileStopsTheJobWithOneLine(@TempDir Path directory) throws IOException {
+        Path file = Files.writeString(directory.resolve("t"), "version = 1\nrndv.thresh = big\n");
+        JobResult result = Job.command("rondo", "explain", "-np", "2", "-x", "RONDO_TUNING_FILE=" + file)
+                .run();
+
+        result.assertFailure(file + ":2: rndv.thresh is \"big\"; expected auto");
+    }
+
+    @Test
+    void infoDescribesEachRankAndWarnsOfTooFewCores() {
+        JobResult result = Job.command("rondo", "info", "-np", "2", "-x", "RONDO_STALL_TIMEOUT=77")
+                .wrappedIn("taskset", "-c", "0")
+                .run()
+                .assertSuccess();
+
+        assertThat(result.stdout())
+                .containsOnlyOnce("UCX version: 1.")
+                .containsPattern("rank 1 on \\S+: CPUs 0\\b")
+                .contains("RONDO_STALL_TIMEOUT=77", "has more ranks (2) than they have cores");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            tune -np 2 --quik            | unknown option --quik; is it --quick?
+            tune                         | needs at least 2 ranks
+            tune -o /no/such/file -np 2  | cannot write /no/such/file: no such directory
+            info extra                   | unexpected 'extra'
+            """)
+    void aMistakeGetsOneLine(String line, String message) {
+        JobResult result = Job.command("rondo", line.split(" ", -1)).run().assertStatus(2);
+
+        assertThat(result.stderr()).containsOnlyOnce(message);
+    }
+}

@@ -1,0 +1,64 @@
+package io.rondo.inspect;
+
+import io.rondo.bench.Insight;
+import io.rondo.bench.JobTool;
+import io.rondo.bench.Team;
+import io.rondo.diagnostics.Release;
+import io.rondo.network.NetworkSettings;
+import io.rondo.runtime.Rank;
+import io.rondo.usage.Arguments;
+import io.rondo.usage.Usage;
+import java.util.ArrayList;
+import java.util.List;
+
+/** {@code rondo info}. */
+public final class Info implements JobTool {
+    @Override
+    public Usage usage() {
+        return new Usage(
+                        "rondo info [-np N] [-x NAME=VALUE]... [--settings]",
+                        "Describes the versions, UCX, the GPUs and network adapters, the binding of each rank and the\n"
+                                + "settings in force, and warns of what will cost speed. Start it as you start your own job.",
+                        "mpirun -np 2 rondo info")
+                .option("--settings", "instead, list every setting that there is, in Markdown");
+    }
+
+    @Override
+    public void run(Arguments arguments, Team team) {
+        List<String> lines =
+                arguments.has("settings") ? SettingsPage.text().lines().toList() : report(team);
+        if (team.rank() == 0) {
+            lines.forEach(System.out::println);
+        }
+    }
+
+    private static List<String> report(Team team) {
+        Survey survey = new Survey(team);
+        List<String> lines = new ArrayList<>();
+        lines.add(
+                "Rondo %s on %s %s".formatted(Release.VERSION, System.getProperty("java.vm.name"), Runtime.version()));
+        lines.add("  transports allowed: "
+                + Insight.inside(Rank::settings)
+                        .given(NetworkSettings.TRANSPORTS)
+                        .text());
+        lines.add("");
+        lines.addAll(gather(team, survey.node));
+        lines.addAll(List.of("", "Binding"));
+        lines.addAll(gather(team, List.of("  " + survey.binding)));
+        lines.add("");
+        lines.addAll(Choice.section(Insight.inside(Rank::settings)));
+        lines.add("");
+        List<String> warnings = gather(team, survey.warnings);
+        warnings.stream().distinct().forEach(warning -> lines.add("warning: " + warning));
+        if (warnings.isEmpty()) {
+            lines.add("No warnings.");
+        }
+        return lines;
+    }
+
+    private static List<String> gather(Team team, List<String> own) {
+        return team.share(String.join("\n", own)).stream()
+                .flatMap(String::lines)
+                .toList();
+    }
+}

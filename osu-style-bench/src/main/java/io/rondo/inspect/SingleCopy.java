@@ -1,0 +1,29 @@
+package io.rondo.inspect;
+
+import io.rondo.bench.Team;
+import io.rondo.memory.HostCopy;
+import io.rondo.memory.Memory;
+import io.rondo.os.Linux;
+import java.util.List;
+import java.util.Optional;
+
+/** Finds out whether the kernel lets one rank read another's memory, by trying. */
+final class SingleCopy {
+    private SingleCopy() {}
+
+    /** Why this rank cannot read the memory of a rank of its node, which may be itself. Collective. */
+    static Optional<String> refusal(Team team, int neighbour) {
+        Memory word = Memory.allocate(Long.BYTES);
+        Memory copy = Memory.allocate(Long.BYTES);
+        try {
+            List<String> places = team.share(ProcessHandle.current().pid() + " " + word.address());
+            String[] place = places.get(neighbour).split(" ", 2);
+            int result = HostCopy.readProcess(Integer.parseInt(place[0]), Long.parseLong(place[1]), copy);
+            team.share(""); // the word must last until the neighbour has read it
+            return result < 0 ? Optional.of(Linux.describe(result)) : Optional.empty();
+        } finally {
+            word.free();
+            copy.free();
+        }
+    }
+}

@@ -1,0 +1,143 @@
+package io.rondo.tune;
+
+import io.rondo.bench.Benchmark;
+import io.rondo.bench.Insight;
+import io.rondo.bench.Team;
+import io.rondo.bench.buffer.Allocator;
+import io.rondo.bench.buffer.Placement;
+import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.selection.Catalogue;
+import io.rondo.collective.selection.Table.SizeRange;
+import io.rondo.config.Settings;
+import io.rondo.inspect.Ucx;
+import io.rondo.runtime.Rank;
+import io.rondo.selection.MemoryPair;
+import io.rondo.selection.PeerClass;
+import io.rondo.selection.ProtocolTable;
+import io.rondo.transport.Roster;
+import io.rondo.transport.TransportKind;
+import io.rondo.transport.ucx.UcxSettings;
+import io.rondo.usage.Refusal;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The studies that a job can do, the same on every rank. Later ones build on the results of earlier ones. */
+final class Agenda {
+    /** In place of a partner: all ranks take part. */
+    static final int EVERYONE = -1;
+
+    private static final List<Kind> COLLECTIVES = List.of(
+            Kind.ALLREDUCE,
+            Kind.BCAST,
+            Kind.BARRIER,
+            Kind.REDUCE,
+            Kind.ALLTOALL,
+            Kind.ALLGATHER,
+            Kind.REDUCE_SCATTER,
+            Kind.GATHER,
+            Kind.SCATTER);
+
+    private final Effort effort;
+    private final Roster roster = Insight.inside(Rank::roster);
+    private final boolean gpus;
+    private final List<Item> items = new ArrayList<>();
+
+    /** A study, and the rank with which rank 0 does it. */
+    record Item(Study study, int partner) {
+        private boolean isAbout(String topic) {
+            String words = " " + study.title().replace(",", "") + " ";
+            return words.contains(" " + topic.toLowerCase(Locale.ROOT).replace(",", "") + " ");
+        }
+    }
+
+    /** Collective. */
+    Agenda(Team team, Effort effort) {
+        this.effort = effort;
+        boolean hasGpu = new Allocator(roster.localIndex(roster.rank()), roster.localSize()).hasGpu();
+        this.gpus = team.max(hasGpu ? 0 : 1) == 0;
+        for (TransportKind transport : List.of(TransportKind.SHM, TransportKind.UCX)) {
+            int partner = (int) team.max(team.rank() == 0 ? farthestOver(transport) : 0);
+            if (partner > 0) {
+                PeerClass peers = PeerClass.of(transport, roster.nodeOf(partner) == roster.nodeOf(0));
+                boolean direct = gpus && transport == TransportKind.UCX && team.max(Ucx.lacksCuda() ? 1 : 0) == 0;
+                messageStudies(peers, direct).forEach(study -> items.add(new Item(study, partner)));
+            }
+        }
+        COLLECTIVES.stream()
+                .map(this::algorithmStudy)
+                .filter(study -> study.algorithms().size() > 1)
+                .forEach(study -> items.add(new Item(study, EVERYONE)));
+    }
+
+    /** The studies whose titles have one of these words or phrases; without any, all. */
+    List<Item> about(List<String> topics) {
+        for (String topic : topics) {
+            if (items.stream().noneMatch(item -> item.isAbout(topic))) {
+                String titles = items.stream().map(item -> item.study.title()).collect(Collectors.joining("; "));
+                throw new Refusal("no study of this job is about '" + topic + "'; they are: " + titles);
+            }
+        }
+        return items.stream()
+                .filter(item -> topics.isEmpty() || topics.stream().anyMatch(item::isAbout))
+                .toList();
+    }
+
+    boolean coversGpus() {
+        return gpus;
+    }
+
+    /** The first rank of the last node that a transport reaches; 0 if it reaches none. */
+    private int farthestOver(TransportKind transport) {
+        return IntStream.range(1, roster.size())
+                .filter(peer ->
+                        Insight.inside(rank -> rank.messenger().classOf(peer)).transport() == transport)
+                .boxed()
+                .max(Comparator.comparingInt(roster::nodeOf))
+                .orElse(0);
+    }
+
+    private List<Study> messageStudies(PeerClass peers, boolean gpuDirect) {
+        List<Study> studies = new ArrayList<>();
+        if (gpuDirect) {
+            studies.add(ValueStudy.gpuDirect(new Channel(peers, MemoryPair.DH), UcxSettings.GDR_READ));
+            studies.add(ValueStudy.gpuDirect(new Channel(peers, MemoryPair.HD), UcxSettings.GDR_WRITE));
+        }
+        ProtocolTable defaults = new ProtocolTable(Settings.of(Map.of()));
+        List<MemoryPair> pairs =
+                gpus ? List.of(MemoryPair.HH, MemoryPair.DD, MemoryPair.HD, MemoryPair.DH) : List.of(MemoryPair.HH);
+        for (MemoryPair pair : pairs) {
+            Channel channel = new Channel(peers, pair);
+            if (pair == MemoryPair.HH || effort == Effort.FULL) {
+                studies.add(ValueStudy.fragmentSize(channel));
+            }
+            studies.add(new ProtocolStudy(channel, effort.messageSizes(), defaults.route(peers, pair)));
+        }
+        return studies;
+    }
+
+    private AlgorithmStudy algorithmStudy(Kind kind) {
+        String shape = "ranks=" + roster.size() + " nodes=" + roster.nodeCount() + " memory=host";
+        List<String> usable = Catalogue.names(kind).stream()
+                .filter(name -> explain(kind, AlgorithmStudy.forcing(kind, name, shape)).stream()
+                        .allMatch(range -> range.algorithm().equals(name)))
+                .toList();
+        // A rule for the host also serves device buffers whenever the ranks cannot tell that all have them.
+        List<Workload> workloads = Stream.of(Placement.ARRAY, Placement.DIRECT, Placement.DEVICE)
+                .limit(kind.hasSize() ? (gpus ? 3 : 2) : 1)
+                .map(memory -> new Workload(Benchmark.valueOf(kind.name()), memory, memory))
+                .toList();
+        List<Long> sizes = kind.hasSize() ? effort.collectiveSizes(roster.size()) : List.of(0L);
+        return new AlgorithmStudy(kind, shape, usable, explain(kind, Map.of()), workloads, sizes);
+    }
+
+    private static List<SizeRange> explain(Kind kind, Map<String, String> settings) {
+        Trial.of(Map.of(), settings);
+        return Insight.inside(rank -> rank.collectives().explain(kind, false));
+    }
+}

@@ -1,0 +1,96 @@
+package io.rondo.tune;
+
+import io.rondo.config.ByteSize;
+import io.rondo.selection.MemoryPair;
+import io.rondo.selection.Protocol;
+import io.rondo.selection.Route;
+import io.rondo.tune.Crossovers.Range;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Eager against each rendezvous scheme, on one channel. */
+final class ProtocolStudy implements Study {
+    private final Channel channel;
+    private final List<Long> sizes;
+    private final Route defaults;
+    private final List<Protocol> protocols;
+
+    ProtocolStudy(Channel channel, List<Long> sizes, Route defaults) {
+        this.channel = channel;
+        this.sizes = sizes;
+        this.defaults = defaults;
+        // Elsewhere split is only another name for get.
+        boolean splits = channel.pair() == MemoryPair.HH && !channel.isUcx();
+        this.protocols = List.of(Protocol.values()).stream()
+                .filter(protocol -> splits || protocol != Protocol.SPLIT)
+                .toList();
+    }
+
+    @Override
+    public String title() {
+        return "protocols, " + channel;
+    }
+
+    @Override
+    public List<Workload> workloads() {
+        return Workload.messages(channel.pair());
+    }
+
+    @Override
+    public List<Long> sizes() {
+        return sizes;
+    }
+
+    @Override
+    public List<Map<String, String>> candidates() {
+        // The acknowledgement of a stream is smaller than any size, and should travel as it always does.
+        String lowest = Long.toString(Math.min(defaults.threshold(), sizes.get(0)));
+        return protocols.stream()
+                .map(protocol -> protocol == Protocol.EAGER
+                        ? Map.of(channel.thresholdKey(), "inf")
+                        : Map.of(channel.thresholdKey(), lowest, channel.schemeKey(), protocol.toString()))
+                .toList();
+    }
+
+    @Override
+    public Map<String, String> decide(Scores scores) {
+        List<Long> measured = scores.sizes();
+        int[] winners = Crossovers.winners(scores, size -> indexOf(defaults.protocolAt(measured.get(size))), true);
+        List<Range> ranges = Crossovers.ranges(measured, winners);
+        int eagerRanges = winners[0] == 0 ? 1 : 0;
+        Map<String, String> entries = new TreeMap<>();
+        if (IntStream.range(0, winners.length)
+                .anyMatch(size -> (winners[size] == 0) != (measured.get(size) < defaults.threshold()))) {
+            entries.put(
+                    channel.thresholdKey(),
+                    threshold(eagerRanges == 0 ? 1 : ranges.get(0).until()));
+        }
+        if (IntStream.range(0, winners.length)
+                .anyMatch(size -> winners[size] != 0
+                        && winners[size] != indexOf(defaults.schemes().at(measured.get(size))))) {
+            entries.put(channel.schemeKey(), schemes(ranges.subList(eagerRanges, ranges.size())));
+        }
+        return entries;
+    }
+
+    private int indexOf(Protocol protocol) {
+        return protocols.indexOf(protocols.contains(protocol) ? protocol : Protocol.GET);
+    }
+
+    /** What UCX does within a node says nothing about the network. */
+    private String threshold(long bytes) {
+        String scope = channel.peers().isLocal() ? "intra:" : "inter:";
+        return (channel.isUcx() ? scope : "") + ByteSize.format(bytes);
+    }
+
+    private String schemes(List<Range> ranges) {
+        return protocols.get(ranges.get(0).winner())
+                + ranges.stream()
+                        .skip(1)
+                        .map(range -> "," + ByteSize.format(range.from()) + ":" + protocols.get(range.winner()))
+                        .collect(Collectors.joining());
+    }
+}

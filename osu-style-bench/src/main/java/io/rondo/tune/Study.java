@@ -1,0 +1,20 @@
+package io.rondo.tune;
+
+import java.util.List;
+import java.util.Map;
+
+/** One question for the tuner. Settings are maps from the keys of a tuning file to their values. */
+interface Study {
+    String title();
+
+    List<Workload> workloads();
+
+    /** In rising order. */
+    List<Long> sizes();
+
+    /** The settings that force each alternative. */
+    List<Map<String, String>> candidates();
+
+    /** What to write, given the timings of the candidates; nothing if the defaults are as good. */
+    Map<String, String> decide(Scores scores);
+}

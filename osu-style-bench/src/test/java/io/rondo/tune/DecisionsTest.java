@@ -1,0 +1,157 @@
+package io.rondo.tune;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.selection.Table.SizeRange;
+import io.rondo.config.ByteSize;
+import io.rondo.config.Given;
+import io.rondo.config.Origin;
+import io.rondo.config.Settings;
+import io.rondo.selection.MemoryPair;
+import io.rondo.selection.PeerClass;
+import io.rondo.selection.Protocol;
+import io.rondo.selection.ProtocolTable;
+import io.rondo.selection.Route;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+/** What the tuner makes of timings from a model, whose right answer is known. */
+class DecisionsTest {
+    private static final Channel CHANNEL = new Channel(PeerClass.SHM, MemoryPair.HH);
+    private static final List<Long> SIZES = Effort.QUICK.messageSizes();
+    private static final String THRESHOLD = "rndv.thresh.shm.hh";
+    private static final String SCHEME = "rndv.scheme.shm.hh";
+    private static final int EAGER = 0;
+    private static final int SPLIT = 3;
+    private static final int PIPELINE = 4;
+
+    private final Study protocols =
+            new ProtocolStudy(CHANNEL, SIZES, route(Map.of(THRESHOLD, "64k", SCHEME, "pipeline")));
+
+    private interface Model {
+        double micros(int candidate, int workload, long bytes);
+    }
+
+    @Test
+    void findsTheThresholdAndTheCrossoverOfTwoSchemes() {
+        Model model = (candidate, workload, bytes) ->
+                candidate == (bytes < 8192 ? EAGER : bytes < 256 << 10 ? PIPELINE : SPLIT) ? 1 : 1.5;
+
+        assertThat(protocols.decide(scores(5, SIZES, model, 0.02, 1)))
+                .isEqualTo(Map.of(THRESHOLD, "8k", SCHEME, "pipeline,256k:split"));
+    }
+
+    @Test
+    void whatItWritesIsWithinTenPercentOfTheBestAtEverySize() {
+        for (int seed = 0; seed < 100; seed++) {
+            Random random = new Random(seed);
+            double[] start = random.doubles(5, 1, 6).toArray();
+            double[] perByte = random.doubles(5, 5e-5, 2e-4).toArray();
+            Model model = (candidate, workload, bytes) ->
+                    candidate == EAGER ? 0.2 + bytes * 3e-4 : start[candidate] + bytes * perByte[candidate];
+            Map<String, String> entries = new HashMap<>(Map.of(THRESHOLD, "64k", SCHEME, "pipeline"));
+            entries.putAll(protocols.decide(scores(5, SIZES, model, 0.01, seed)));
+
+            Route tuned = route(entries);
+            for (long bytes : SIZES) {
+                double chosen = model.micros(List.of(Protocol.values()).indexOf(tuned.protocolAt(bytes)), 0, bytes);
+                for (int other = 0; other < 5; other++) {
+                    assertThat(chosen)
+                            .as("seed %d, %d bytes, %s", seed, bytes, entries)
+                            .isLessThan(1.1 * model.micros(other, 0, bytes));
+                }
+            }
+        }
+    }
+
+    @Test
+    void keepsTheDefaultsWhereTheDifferenceIsNoise() {
+        for (int seed = 0; seed < 100; seed++) {
+            assertThat(protocols.decide(scores(5, SIZES, (candidate, workload, bytes) -> 1, 0.06, seed)))
+                    .as("seed %d", seed)
+                    .isEmpty();
+        }
+    }
+
+    @Test
+    void doesNotSpeedOneWorkloadAtAGreaterCostToAnother() {
+        Model model = (candidate, workload, bytes) -> candidate != SPLIT ? 1 : workload == 0 ? 0.8 : 2;
+
+        assertThat(protocols.decide(scores(5, SIZES, model, 0, 1))).isEmpty();
+    }
+
+    @Test
+    void eagerDoesNotReturnAboveARendezvous() {
+        Model model =
+                (candidate, workload, bytes) -> candidate != EAGER ? 1 : bytes < 4096 || bytes == 1 << 20 ? 0.5 : 2;
+
+        assertThat(protocols.decide(scores(5, SIZES, model, 0, 1))).isEqualTo(Map.of(THRESHOLD, "4k"));
+    }
+
+    @Test
+    void eagerIsNotExtendedFarBeyondWhatWasMeasured() {
+        Model model = (candidate, workload, bytes) -> candidate == EAGER ? 1 : 2;
+
+        assertThat(protocols.decide(scores(5, SIZES, model, 0, 1))).isEqualTo(Map.of(THRESHOLD, "8m"));
+    }
+
+    @Test
+    void writesARuleOnlyForTheSizesWhereAnotherAlgorithmWins() {
+        List<Long> sizes = List.of(32L, 512L, 8192L, 131_072L);
+        List<SizeRange> defaults = List.of(new SizeRange(0, ByteSize.INFINITE, "ring", Origin.DEFAULT));
+        Study study =
+                new AlgorithmStudy(Kind.ALLGATHER, "ranks=4", List.of("bruck", "ring"), defaults, List.of(), sizes);
+        Model model = (candidate, workload, bytes) -> candidate == 1 ? 1 : bytes == 512 || bytes == 8192 ? 0.7 : 1.3;
+
+        assertThat(study.decide(scores(2, sizes, model, 0.02, 1)))
+                .isEqualTo(Map.of("coll.allgather", "bruck if bytes>=256 bytes<64k ranks=4"));
+    }
+
+    @Test
+    void changesAFragmentSizeOnlyForAGainWorthHaving() {
+        Study study = ValueStudy.fragmentSize(CHANNEL);
+        int candidates = study.candidates().size();
+
+        assertThat(study.decide(scores(candidates, study.sizes(), (each, w, b) -> each == 2 ? 0.8 : 1, 0, 1)))
+                .isEqualTo(Map.of("fragment.size.shm.hh", "32k"));
+        assertThat(study.decide(scores(candidates, study.sizes(), (each, w, b) -> each == 2 ? 0.97 : 1, 0, 1)))
+                .isEmpty();
+    }
+
+    @Test
+    void aRematchConfirmsOnlyAGain() {
+        assertThat(scores(2, SIZES, (each, w, bytes) -> each == 1 && bytes == 4096 ? 0.7 : 1, 0.02, 1)
+                        .confirmsSecond())
+                .isTrue();
+        assertThat(scores(2, SIZES, (each, w, bytes) -> 1, 0.02, 1).confirmsSecond())
+                .isFalse();
+    }
+
+    /** Five repeats on two workloads, each up to {@code noise} too slow, and one of the five disturbed badly. */
+    private static Scores scores(int candidates, List<Long> sizes, Model model, double noise, int seed) {
+        Random random = new Random(seed);
+        double[][][][] micros = new double[candidates][2][sizes.size()][5];
+        for (int candidate = 0; candidate < candidates; candidate++) {
+            for (int workload = 0; workload < 2; workload++) {
+                for (int size = 0; size < sizes.size(); size++) {
+                    double exact = model.micros(candidate, workload, sizes.get(size));
+                    double[] repeats = micros[candidate][workload][size];
+                    Arrays.setAll(repeats, repeat -> exact * (1 + noise * random.nextDouble()));
+                    repeats[random.nextInt(repeats.length)] *= 10;
+                }
+            }
+        }
+        return new Scores(sizes, micros);
+    }
+
+    private static Route route(Map<String, String> entries) {
+        Map<String, Given> tuning = new HashMap<>();
+        entries.forEach((key, value) -> tuning.put(key, new Given(value, new Origin(Origin.Source.TUNING_FILE, ""))));
+        return new ProtocolTable(Settings.of(Map.of()).withTuning(tuning)).route(CHANNEL.peers(), CHANNEL.pair());
+    }
+}
