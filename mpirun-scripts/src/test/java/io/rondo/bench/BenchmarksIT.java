@@ -39,8 +39,11 @@ class BenchmarksIT {
 
     @Test
     void everyBenchmarkValidatesOnTwoRanksAndAShortMessageFails() {
-        JobResult result =
-                Job.of(EveryBenchmark.class).withBundledJars().ranks(2).run().assertSuccess();
+        JobResult result = Job.of(EveryBenchmark.class, "array", "mpi")
+                .withBundledJars()
+                .ranks(2)
+                .run()
+                .assertSuccess();
 
         assertThat(result.stdout()).containsOnlyOnce("Fail");
         assertThat(result.stderr()).containsOnlyOnce("osu_bw: validation failed: 256 wrong elements");
@@ -48,8 +51,11 @@ class BenchmarksIT {
 
     @Test
     void everyBenchmarkValidatesOnThreeRanksOrAsksForTwo() {
-        JobResult result =
-                Job.of(EveryBenchmark.class).withBundledJars().ranks(3).run().assertSuccess();
+        JobResult result = Job.of(EveryBenchmark.class, "direct")
+                .withBundledJars()
+                .ranks(3)
+                .run()
+                .assertSuccess();
 
         assertThat(result.stderr()).contains("osu_bibw: needs exactly 2 ranks, and this job has 3");
     }

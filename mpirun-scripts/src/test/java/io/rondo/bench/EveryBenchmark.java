@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import mpi.MPI;
 
-/** Runs many benchmark commands in one job, which spares a JVM's start for each. */
+/** Runs many benchmark commands in one job, which spares a JVM's start for each. Arguments name the memory. */
 final class EveryBenchmark {
     private static final Map<String, Tool> TOOLS = Main.tools(0);
     private static final List<String> FOR_TWO = List.of("osu_latency", "osu_bw", "osu_bibw", "osu_latency_mt");
@@ -18,7 +18,7 @@ final class EveryBenchmark {
         Harness harness = new Harness(MPI.COMM_WORLD);
         boolean two = MPI.COMM_WORLD.getSize() == 2;
         for (String name : TOOLS.keySet()) {
-            for (String memory : List.of("array", "direct", "mpi")) {
+            for (String memory : arguments) {
                 int expected = two || !FOR_TWO.contains(name) ? 0 : 2;
                 String options = name.equals("osu_init") ? "" : options(name) + " --jit-warmup 0 --memory " + memory;
                 assertThat(run(name, options, harness))

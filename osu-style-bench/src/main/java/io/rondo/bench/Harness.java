@@ -134,7 +134,8 @@ public final class Harness {
             round++;
             validator.prepare(loop.sent(round), loop.received(round));
         }
-        if (!plan.jitWarmUp.isZero()) {
+        boolean warm = !plan.jitWarmUp.isZero();
+        if (warm) {
             Jit.letFinish(System.nanoTime() + COMPILER_WAIT_NANOS);
             // Ranks that fell asleep meanwhile leave this barrier late, and the next one in step.
             team.comm().barrier();
@@ -144,7 +145,8 @@ public final class Harness {
         long start = System.nanoTime();
         loop.run(nanos, nanos.length);
         long elapsed = System.nanoTime() - start;
-        boolean compiling = (Jit.totalMillis() - compiled) * 1e6 > TOLERATED_COMPILING * elapsed || Jit.isBusy();
+        boolean compiling =
+                warm && ((Jit.totalMillis() - compiled) * 1e6 > TOLERATED_COMPILING * elapsed || Jit.isBusy());
         long wrong = validate ? validator.countWrong(loop.received(round), plan.element) : 0;
         return new Outcome(wrong, compiling && elapsed < LONGEST_REPEATED_NANOS);
     }

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import mpi.MPI;
 
-/** One rank of a benchmark command. The first argument names the benchmark; with none, all are listed. Only rank 0 prints. */
+/** One rank of the benchmark that the first argument names; with none, a list of them. Only rank 0 prints. */
 public final class Main {
     private static final int WRONG_DATA = 1;
     static final int REFUSED = 2;

@@ -17,7 +17,8 @@ final class Page {
             <meta name="viewport" content="width=device-width, initial-scale=1">
             <title>Rondo benchmark report</title>
             <style>
-            body { font: 15px/1.5 system-ui, sans-serif; color: #222; max-width: 860px; margin: 2em auto; padding: 0 1em; }
+            body { font: 15px/1.5 system-ui, sans-serif; color: #222; max-width: 860px;
+                   margin: 2em auto; padding: 0 1em; }
             section { border-top: 1px solid #ccc; margin-top: 1.5em; }
             svg { max-width: 100%%; height: auto; }
             details { margin: .5em 0; overflow-x: auto; }
@@ -30,8 +31,8 @@ final class Page {
             </head>
             <body>
             <h1>Rondo benchmark report</h1>
-            <p>A dashed line marks a change of protocol or algorithm. A ring marks a dip: throughput more than 15%% below
-            that of the size before.</p>""";
+            <p>A dashed line marks a change of protocol or algorithm. A ring marks a dip: throughput more than 15%%
+            below that of the size before.</p>""";
 
     private final Markup html = new Markup().add(HEAD);
 

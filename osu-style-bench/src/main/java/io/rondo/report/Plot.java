@@ -71,7 +71,8 @@ final class Plot {
         svg.add("<title>%s: %s by message size</title>", first.benchmark(), first.metric());
         svg.add("<rect width=\"%d\" height=\"%d\" fill=\"#fff\"/>", WIDTH, height);
         svg.add(
-                "<text x=\"%d\" y=\"26\" font-size=\"15\"><tspan font-weight=\"bold\">%s</tspan> %s, %s is better</text>",
+                "<text x=\"%d\" y=\"26\" font-size=\"15\"><tspan font-weight=\"bold\">%s</tspan>"
+                        + " %s, %s is better</text>",
                 LEFT, first.benchmark(), first.metric(), first.isRate() ? "higher" : "lower");
         drawSizeTicks();
         drawValueTicks();

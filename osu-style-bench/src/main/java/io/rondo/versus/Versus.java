@@ -72,8 +72,9 @@ public final class Versus {
         }
         System.out.print(scores.table(match.subjects));
         System.out.printf(
-                "%nThe time ratio is Rondo's time over the peer's: below 1, Rondo is faster. Runs of each side: %d. Shown are medians, with"
-                        + " their range in parentheses.%nRondo %s on Java %s; %s%s.%n",
+                "%nThe time ratio is Rondo's time over the peer's: below 1, Rondo is faster. Runs of each side: %d."
+                        + " Shown are medians, with their range in parentheses.%n"
+                        + "Rondo %s on Java %s; %s%s.%n",
                 match.runs,
                 Release.VERSION,
                 Runtime.version().feature(),
