@@ -1,5 +1,6 @@
 package io.rondo.collective;
 
+import io.rondo.collective.device.DeviceWorkspace;
 import io.rondo.collective.node.BoardSupply;
 import io.rondo.collective.node.Boards;
 import io.rondo.collective.reduce.Reduction;
@@ -9,7 +10,6 @@ import io.rondo.collective.schedule.Kind;
 import io.rondo.collective.schedule.Situation;
 import io.rondo.collective.schedule.Usage;
 import io.rondo.collective.schedule.Venue;
-import io.rondo.collective.schedule.Workspace;
 import io.rondo.collective.selection.CollectiveSettings;
 import io.rondo.collective.selection.Table;
 import io.rondo.config.Setting;
@@ -35,7 +35,7 @@ public final class Collectives implements AutoCloseable {
     private final Messenger messenger;
     private final Table table;
     private final HostWorkspace hostWorkspace;
-    private final Workspace workspace;
+    private final DeviceWorkspace workspace;
     private final BoardSupply boards;
     private final Engine engine;
     private final Set<Dispatcher> dispatchers = Collections.newSetFromMap(new WeakHashMap<>());
@@ -47,7 +47,7 @@ public final class Collectives implements AutoCloseable {
         this.messenger = messenger;
         this.table = new Table(site.settings(), site.notices());
         this.hostWorkspace = new HostWorkspace(messenger);
-        this.workspace = hostWorkspace;
+        this.workspace = new DeviceWorkspace(messenger.progress(), hostWorkspace);
         this.boards = new BoardSupply(messenger, site.notices());
         this.engine =
                 new Engine(messenger, table, CollectiveSettings.parameters(site.settings()), workspace, hostWorkspace);
@@ -90,6 +90,7 @@ public final class Collectives implements AutoCloseable {
     @Override
     public void close() {
         boards.close();
+        workspace.close();
         hostWorkspace.close();
     }
 

@@ -20,6 +20,7 @@ public final class Gpu {
     private final long signalsOnDevice;
     private final Modules modules;
     private final Lane lane;
+    private final Reducer reducer;
     private long reportedTicket;
     private long lastGate;
 
@@ -37,6 +38,7 @@ public final class Gpu {
         signalsOnDevice = driver.register(context, signals.memory());
         modules = new Modules(driver, context);
         lane = new Lane(this, modules, groupCounter, signalsOnDevice + Signals.TICKET_OFFSET);
+        reducer = new Reducer(lane, modules);
     }
 
     public Driver driver() {
@@ -59,6 +61,10 @@ public final class Gpu {
         return lane;
     }
 
+    public Reducer reducer() {
+        return reducer;
+    }
+
     /** False once the application has destroyed or reset the context, and with it all that we had there. */
     public boolean isAlive() {
         return driver.allocationId(groupCounter) == groupCounterId;
@@ -69,7 +75,14 @@ public final class Gpu {
         return new Memory().wrapAddress(kind, driver.allocate(context, kind, bytes), bytes, null);
     }
 
-    /** Frees what {@link #allocate} returned. */
+    /** Allocates device memory that serves wherever a buffer of the application's does. */
+    public Memory allocateBuffer(long bytes) {
+        long address = driver.allocate(context, MemoryKind.DEVICE, bytes);
+        Region region = new Region(Allocation.at(driver, address), this);
+        return new Memory().wrapAddress(MemoryKind.DEVICE, address, bytes, region);
+    }
+
+    /** Frees what {@link #allocate} or {@link #allocateBuffer} returned. */
     public void free(Memory memory) {
         if (isAlive()) {
             driver.free(context, memory.kind(), memory.address());
@@ -130,6 +143,7 @@ public final class Gpu {
             await(gate);
         }
         lane.close(alive);
+        reducer.close();
         if (alive) {
             modules.close();
             driver.unregister(context, signals.memory());

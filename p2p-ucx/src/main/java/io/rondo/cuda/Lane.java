@@ -123,7 +123,7 @@ public final class Lane implements Mover {
         }
     }
 
-    private void start(long kernel, int groups, Memory argument) {
+    void start(long kernel, int groups, Memory argument) {
         argument.putLong(0, groupCounter);
         argument.putLong(Long.BYTES, ticketWord);
         argument.putLong(2 * Long.BYTES, ++launched);

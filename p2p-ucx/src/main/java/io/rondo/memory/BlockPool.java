@@ -3,6 +3,8 @@ package io.rondo.memory;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
 
 /** Native memory for temporary use, in sizes that are powers of two. Keeps a bounded amount for the next taker. */
 public final class BlockPool implements AutoCloseable {
@@ -10,11 +12,20 @@ public final class BlockPool implements AutoCloseable {
 
     private final List<ArrayDeque<Memory>> idleBySize = new ArrayList<>();
     private final long keptLimit;
+    private final LongFunction<Memory> allocate;
+    private final Consumer<Memory> free;
     private long kept;
 
     /** Makes a pool that frees, rather than keeps, what is given back beyond {@code keptLimit} bytes. */
     public BlockPool(long keptLimit) {
+        this(keptLimit, Memory::allocate, Memory::free);
+    }
+
+    /** The same for another kind of memory than native. */
+    public BlockPool(long keptLimit, LongFunction<Memory> allocate, Consumer<Memory> free) {
         this.keptLimit = keptLimit;
+        this.allocate = allocate;
+        this.free = free;
         for (int bits = 0; bits < Long.SIZE; bits++) {
             idleBySize.add(new ArrayDeque<>(1));
         }
@@ -23,12 +34,12 @@ public final class BlockPool implements AutoCloseable {
     /** A block of at least this size, with undefined contents. The taker must not point it elsewhere. */
     public Memory take(long bytes) {
         if (bytes > keptLimit) {
-            return Memory.allocate(bytes);
+            return allocate.apply(bytes);
         }
         int bits = sizeBits(bytes);
         Memory block = idleBySize.get(bits).pollLast();
         if (block == null) {
-            return Memory.allocate(1L << bits);
+            return allocate.apply(1L << bits);
         }
         kept -= block.size();
         return block;
@@ -36,7 +47,7 @@ public final class BlockPool implements AutoCloseable {
 
     public void give(Memory block) {
         if (kept + block.size() > keptLimit) {
-            block.free();
+            free.accept(block);
         } else {
             kept += block.size();
             idleBySize.get(sizeBits(block.size())).addLast(block);
@@ -46,7 +57,7 @@ public final class BlockPool implements AutoCloseable {
     @Override
     public void close() {
         for (ArrayDeque<Memory> idle : idleBySize) {
-            idle.forEach(Memory::free);
+            idle.forEach(free);
             idle.clear();
         }
         kept = 0;

@@ -28,6 +28,7 @@ final class FakeKernels {
         switch (name) {
             case "copy_few" -> copy(4, groups, argument, bus, random);
             case "copy_many" -> copy(84, groups, argument, bus, random);
+            case "reduce" -> FakeReduce.run(argument, bus);
             default -> throw new AssertionError("no fake of the kernel " + name);
         }
         word.putLongRelease(0, ticket);

@@ -5,6 +5,7 @@ import io.rondo.memory.Memory;
 import io.rondo.transport.Completion;
 import io.rondo.transport.DirectPath;
 import io.rondo.transport.Pollable;
+import io.rondo.transport.cudaipc.Windows;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,10 @@ public interface Devices extends Pollable, AutoCloseable {
     /** The path for a transfer with this peer in which either buffer is on a device; null if they share no node. */
     @Nullable
     DirectPath pathTo(int peer);
+
+    /** A means to reach the device buffers of the node's other ranks; null if CUDA IPC is not allowed. */
+    @Nullable
+    Windows newWindows();
 
     /** Starts to bring the first {@code bytes} of the packed form of a device payload to the host. */
     Outflow read(Payload payload, long bytes);

@@ -10,6 +10,7 @@ import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import io.rondo.transport.DirectPath;
 import io.rondo.transport.Site;
+import io.rondo.transport.cudaipc.Windows;
 import java.nio.Buffer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +63,11 @@ public final class Gpus implements Devices {
     @Override
     public @Nullable DirectPath pathTo(int peer) {
         return ipcAllowed && site.roster().isLocal(peer) ? active().ipc().pathTo(peer) : null;
+    }
+
+    @Override
+    public @Nullable Windows newWindows() {
+        return ipcAllowed ? active().ipc().newWindows() : null;
     }
 
     @Override

@@ -54,7 +54,7 @@ public enum NumberType {
     }
 
     /** The bytes that one or more numbers reach over: a buffer need not hold the padding of the last. */
-    long span(long count) {
+    public long span(long count) {
         return Math.multiplyExact(count, extent) - trailingPadding;
     }
 }

@@ -47,6 +47,25 @@ abstract class Branch extends Step {
         };
     }
 
+    /** Gives {@link #ifAllOnDevice} its no where the algorithm itself posts nothing. It waits for no reply. */
+    static Step notAllOnDevice(Board board) {
+        return new Step() {
+            @Override
+            protected boolean advance(Execution run) {
+                if (!board.rounds().mayPost(0)) {
+                    return false;
+                }
+                board.rounds().post(0);
+                return true;
+            }
+
+            @Override
+            protected String awaited(Execution run) {
+                return board.awaited();
+            }
+        };
+    }
+
     abstract Answer ask(Execution run);
 
     final void skipTo(int index) {

@@ -30,18 +30,25 @@ final class Dispatch {
             return;
         }
         Situation situation = situation();
-        Algorithm chosen = script.engine.selector.choose(situation, wholeCall);
-        if (!chosen.usesSharedMemory()) {
+        boolean mayAllBeOnDevice = script.onDevice && situation.sharedMemory();
+        Algorithm chosen = choose(situation, wholeCall && !mayAllBeOnDevice);
+        Algorithm forDevices =
+                situation.sharedMemory() ? choose(situation.allOnDevice(), wholeCall && mayAllBeOnDevice) : chosen;
+        if (!chosen.usesSharedMemory() && forDevices.equals(chosen)) {
             follow(chosen, call.bytes());
             return;
         }
-        Board board =
-                script.venue.boards.forPosting(call.bytes() * call.inputs().size());
-        script.board = board;
+        long posted = chosen.usesSharedMemory() ? call.bytes() * call.inputs().size() : 0;
+        Board board = script.venue.boards.forPosting(posted);
         script.either(
                 Branch.ifOpen(board),
-                () -> writeOnBoard(board, chosen, situation),
+                () -> writeOnBoard(board, chosen, forDevices),
                 () -> followTable(situation.withoutSharedMemory()));
+    }
+
+    /** Writes a call whose buffers are all on devices, without the board. */
+    void writeWithDeviceMessages() {
+        followTable(situation().allOnDevice().withoutSharedMemory());
     }
 
     /** Writes the call with a given algorithm, and counts it as one of this size each time it runs. */
@@ -58,19 +65,31 @@ final class Dispatch {
         script.scope(() -> algorithm.write(plan, call));
     }
 
-    private void writeOnBoard(Board board, Algorithm chosen, Situation situation) {
+    private void writeOnBoard(Board board, Algorithm chosen, Algorithm forDevices) {
+        Runnable otherwise = () -> {
+            if (!chosen.usesSharedMemory()) {
+                plan.add(Branch.notAllOnDevice(board));
+            }
+            followOn(board, chosen);
+        };
         if (script.onDevice) {
-            script.either(
-                    Branch.ifAllOnDevice(board),
-                    () -> followTable(situation.allOnDevice()),
-                    () -> follow(chosen, call.bytes()));
+            script.either(Branch.ifAllOnDevice(board), () -> followOn(board, forDevices), otherwise);
         } else {
-            follow(chosen, call.bytes());
+            otherwise.run();
         }
     }
 
+    private void followOn(Board board, Algorithm algorithm) {
+        script.board = board;
+        follow(algorithm, call.bytes());
+    }
+
     private void followTable(Situation situation) {
-        follow(script.engine.selector.choose(situation, false), call.bytes());
+        follow(choose(situation, false), call.bytes());
+    }
+
+    private Algorithm choose(Situation situation, boolean asWholeCall) {
+        return script.engine.selector.choose(situation, asWholeCall);
     }
 
     private Situation situation() {

@@ -1,11 +1,13 @@
 package io.rondo.collective.schedule;
 
+import io.rondo.collective.node.Board;
 import io.rondo.datatype.Dense;
 import io.rondo.datatype.Layout;
 import io.rondo.protocol.Context;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
@@ -182,6 +184,16 @@ public final class Plan {
         copy(input, in);
         add(step.make(Objects.requireNonNull(script.board), in, out));
         copy(out, output);
+    }
+
+    /**
+     * Adds a step that tries to do a call on device buffers. If that gives up, the call is done with messages.
+     *
+     * @param afterwards writes the steps that follow a success
+     */
+    public void attempt(Call call, Function<Board, Attempt> step, Runnable afterwards) {
+        Attempt attempt = step.apply(Objects.requireNonNull(script.board));
+        script.either(attempt, afterwards, new Dispatch(this, script, call, false)::writeWithDeviceMessages);
     }
 
     /** Whether this view is the communicator's ranks on this node, in their own order. */

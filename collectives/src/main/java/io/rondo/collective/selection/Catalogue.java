@@ -23,6 +23,8 @@ import io.rondo.collective.bcast.ChainBcast;
 import io.rondo.collective.bcast.ScatterAllgatherBcast;
 import io.rondo.collective.bcast.SharedBcast;
 import io.rondo.collective.bcast.TwoLevelBcast;
+import io.rondo.collective.device.MappedExchange;
+import io.rondo.collective.device.MappedReduction;
 import io.rondo.collective.gather.BinomialGather;
 import io.rondo.collective.gather.LinearGather;
 import io.rondo.collective.reducescatter.AllreduceReduceScatter;
@@ -56,14 +58,14 @@ public final class Catalogue {
                 new ScatterAllgatherBcast(),
                 new ChainBcast(),
                 new SharedBcast(),
-                new TwoLevelBcast());
+                new TwoLevelBcast(), new MappedExchange());
         add(Kind.GATHER, new LinearGather(), new BinomialGather());
         add(Kind.GATHERV, new LinearGather());
         add(Kind.SCATTER, new LinearScatter(), new BinomialScatter());
         add(Kind.SCATTERV, new LinearScatter());
-        add(Kind.ALLGATHER, new BruckAllgather(), new RingAllgather(), new SharedAllgather());
+        add(Kind.ALLGATHER, new BruckAllgather(), new RingAllgather(), new SharedAllgather(), new MappedExchange());
         add(Kind.ALLGATHERV, new BruckAllgather(), new RingAllgather());
-        add(Kind.ALLTOALL, new ScatteredAlltoall(), new PairwiseAlltoall(), new BruckAlltoall(), new SharedAlltoall());
+        add(Kind.ALLTOALL, new ScatteredAlltoall(), new PairwiseAlltoall(), new BruckAlltoall(), new SharedAlltoall(), new MappedExchange());
         add(Kind.ALLTOALLV, new ScatteredAlltoall(), new PairwiseAlltoall());
         add(
                 Kind.REDUCE,
@@ -72,7 +74,7 @@ public final class Catalogue {
                 new SharedFlatReduce(),
                 new SharedSplitReduce(),
                 new SharedRingReduce(),
-                new TwoLevelReduce());
+                new TwoLevelReduce(), new MappedReduction());
         add(
                 Kind.ALLREDUCE,
                 new RecursiveDoublingAllreduce(),
@@ -82,12 +84,12 @@ public final class Catalogue {
                 new SharedFlatAllreduce(),
                 new SharedSplitAllreduce(),
                 new SharedRingAllreduce(),
-                new TwoLevelAllreduce());
+                new TwoLevelAllreduce(), new MappedReduction());
         add(
                 Kind.REDUCE_SCATTER,
                 new AllreduceReduceScatter(),
                 new RecursiveHalvingReduceScatter(),
-                new RingReduceScatter());
+                new RingReduceScatter(), new MappedReduction());
         add(Kind.SCAN, new RecursiveDoublingScan());
         add(Kind.EXSCAN, new RecursiveDoublingScan());
     }

@@ -41,6 +41,11 @@ public final class CudaIpc implements Pollable, AutoCloseable {
         return peer == site.roster().rank() ? toSelf : toOthers;
     }
 
+    /** One kernel for a whole collective is the quickest under MPS too, so only the setting rules that out. */
+    public Windows newWindows() {
+        return new Windows(this, site.roster().rank(), delegate.orElse(true));
+    }
+
     @Override
     public boolean poll() {
         boolean any = false;
@@ -92,7 +97,7 @@ public final class CudaIpc implements Pollable, AutoCloseable {
         return true;
     }
 
-    private Engine engineOf(Gpu gpu) {
+    Engine engineOf(Gpu gpu) {
         for (int i = 0; i < engines.size(); i++) {
             if (engines.get(i).gpu().equals(gpu)) {
                 return engines.get(i);

@@ -77,7 +77,7 @@ final class Engine {
         mappings.close();
     }
 
-    private boolean reach(Transfer.End end) {
+    boolean reach(Transfer.End end) {
         Key key = end.key;
         if (key.rank() == rank) {
             end.address = key.base() + key.offset();
@@ -99,7 +99,7 @@ final class Engine {
         spare.addLast(transfer);
     }
 
-    private void release(Transfer.End end) {
+    void release(Transfer.End end) {
         if (end.mapping != null) {
             mappings.release(end.mapping);
             end.mapping = null;

@@ -1,0 +1,92 @@
+package io.rondo.collective.device;
+
+import io.rondo.collective.node.Board;
+import io.rondo.collective.pattern.Parts;
+import io.rondo.collective.reduce.PredefinedReduction;
+import io.rondo.collective.schedule.Algorithm;
+import io.rondo.collective.schedule.Call;
+import io.rondo.collective.schedule.Execution;
+import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.schedule.Need;
+import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.Region;
+import io.rondo.cuda.Gpu;
+import io.rondo.cuda.Reducer;
+
+/**
+ * A reduce, an allreduce or a reduce-scatter in one kernel on each GPU. That reads its share of every input, reduces it
+ * in rank order, and writes it straight into the outputs.
+ *
+ * <p>Needs device buffers on one node; gives way to messages unless the operation is predefined and all buffers can be
+ * mapped. Cost: one launch, with each byte of the inputs read once and each byte of the outputs written once.
+ */
+public final class MappedReduction extends Algorithm {
+    public MappedReduction() {
+        super("cuda_ipc", Need.SHARED_MEMORY, Need.DEVICE_MEMORY);
+    }
+
+    @Override
+    public void write(Plan plan, Call call) {
+        boolean scatters = call.kind() == Kind.REDUCE_SCATTER;
+        Region input = Parts.joined(call.inputs());
+        // In place, a rank's part would land on operands of rank 0's part that may not have been read yet.
+        boolean overwrites = scatters && plan.rank() > 0 && input.place() == call.output().place();
+        Region result = overwrites ? plan.scratchLike(call.output()) : call.output();
+        plan.attempt(call, board -> new Step(board, input, result, scatters), () -> plan.copy(result, call.output()));
+    }
+
+    private static final class Step extends Meeting {
+        private final long bytes;
+        private final boolean scatters;
+
+        Step(Board board, Region input, Region output, boolean scatters) {
+            super(board, input, output);
+            this.bytes = input.bytes();
+            this.scatters = scatters;
+        }
+
+        @Override
+        boolean accepts(Execution run, int peer) {
+            return reduction(run) instanceof PredefinedReduction && offers[peer].inputBytes == bytes;
+        }
+
+        @Override
+        boolean writesTo(int peer) {
+            return true;
+        }
+
+        @Override
+        void launch(Execution run, Gpu on) {
+            int workers = workersBelow(offers.length);
+            long from = startOfShare(workersBelow(rank), workers);
+            long to = startOfShare(workersBelow(rank) + 1, workers);
+            if (from == to) {
+                return;
+            }
+            Reducer reducer = on.reducer();
+            long position = 0;
+            for (Offer offer : offers) {
+                reducer.source(offer.input);
+                if (offer.outputBytes > 0) {
+                    reducer.target(offer.output, position, offer.outputBytes);
+                }
+                position += scatters ? offer.outputBytes : 0;
+            }
+            PredefinedReduction reduction = (PredefinedReduction) reduction(run);
+            reducer.launch(reduction.operator().ordinal(), reduction.type().ordinal(), from, to);
+        }
+
+        private int workersBelow(int limit) {
+            int workers = 0;
+            for (int peer = 0; peer < limit; peer++) {
+                workers += offers[peer].worker == peer ? 1 : 0;
+            }
+            return workers;
+        }
+
+        private long startOfShare(int share, int shares) {
+            long words = (bytes + Reducer.WORD_BYTES - 1) / Reducer.WORD_BYTES;
+            return Math.min(bytes, words * share / shares * Reducer.WORD_BYTES);
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package io.rondo.transport.cudaipc;
+
+import io.rondo.cuda.Gpu;
+import io.rondo.cuda.Region;
+import io.rondo.memory.HostCopy;
+import io.rondo.memory.Memory;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Views of the GPU buffers of several ranks, for a kernel that works on all of them at once. They come from the same
+ * cache of mappings as those of messages. The owners must have waited for their earlier work on the buffers.
+ */
+public final class Windows {
+    /** The room that {@link #publish} needs. */
+    public static final int KEY_BYTES = Key.BYTES;
+
+    private final CudaIpc ipc;
+    private final int rank;
+    private final boolean delegates;
+    private final Transfer.End own = new Transfer.End();
+    private final Memory keyBytes = new Memory();
+    private final List<Transfer.End> ends = new ArrayList<>();
+    private int used;
+
+    Windows(CudaIpc ipc, int rank, boolean delegates) {
+        this.ipc = ipc;
+        this.rank = rank;
+        this.delegates = delegates;
+    }
+
+    /** Whether this rank leaves its kernels to a lower rank on the same GPU. */
+    public boolean delegates() {
+        return delegates;
+    }
+
+    /** Writes the key by which the ranks of the node find one of this rank's spans; false if they cannot map it. */
+    public boolean publish(Memory span, Memory to, long offset) {
+        if (!span.onDevice() || Region.of(span).handle() == null) {
+            return false;
+        }
+        own.key.describe(rank, span);
+        HostCopy.copy(bytesOf(own), 0, to, offset, KEY_BYTES);
+        return true;
+    }
+
+    /** The address at which a GPU reaches a published span until {@link #close}; 0 if it cannot. */
+    public long open(Gpu gpu, Memory from, long offset) {
+        if (used == ends.size()) {
+            ends.add(new Transfer.End());
+        }
+        Transfer.End end = ends.get(used++);
+        HostCopy.copy(from, offset, bytesOf(end), 0, KEY_BYTES);
+        return ipc.engineOf(gpu).reach(end) ? end.address : 0;
+    }
+
+    /** Gives up all that was opened for a GPU. */
+    public void close(Gpu gpu) {
+        while (used > 0) {
+            ipc.engineOf(gpu).release(ends.get(--used));
+        }
+    }
+
+    private Memory bytesOf(Transfer.End end) {
+        keyBytes.tryWrap(end.key.bytes());
+        return keyBytes;
+    }
+}
