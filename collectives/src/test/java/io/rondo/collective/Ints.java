@@ -1,7 +1,5 @@
 package io.rondo.collective;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.rondo.datatype.Dense;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
@@ -67,8 +65,9 @@ final class Ints {
     void verify(Participant rank, String call) {
         int[] actual = new int[expected.length];
         rank.await(rank.messenger().copy(Payload.of(memory), Payload.of(Memory.of(actual))));
-        if (!Arrays.equals(actual, expected)) {
-            assertThat(actual).as(call).isEqualTo(expected);
+        int at = Arrays.mismatch(actual, expected);
+        if (at >= 0) {
+            throw new AssertionError(call + ": word " + at + " is " + actual[at] + " instead of " + expected[at]);
         }
     }
 

@@ -3,10 +3,11 @@ package io.rondo.collective.reduce;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 
 /** The predefined reductions in plain Java, one number at a time. */
-final class Oracle {
+public final class Oracle {
     private static final double[] SPECIAL = {
         0.0,
         -0.0,
@@ -26,7 +27,7 @@ final class Oracle {
     private Oracle() {}
 
     /** Noise, which has NaNs of any payload, mixed with the values at which operations go wrong. */
-    static ByteBuffer numbers(Random random, NumberType type, int count) {
+    public static ByteBuffer numbers(Random random, NumberType type, int count) {
         byte[] bytes = new byte[count * type.extent()];
         random.nextBytes(bytes);
         ByteBuffer buffer = ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
@@ -73,6 +74,22 @@ final class Oracle {
                 put(c, at + 8, op == Operator.SUM ? x[1] + y[1] : x[0] * y[1] + x[1] * y[0]);
             }
             default -> locate(op == Operator.MAXLOC ? 1 : -1, type, a, b, c, at);
+        }
+    }
+
+    /** Combines the numbers at one offset of several operands, in their order. 16-bit reals are rounded only once. */
+    public static void fold(Operator op, NumberType type, List<ByteBuffer> operands, ByteBuffer c, int at) {
+        if (type == NumberType.FLOAT16 || type == NumberType.BFLOAT16) {
+            Tiny tiny = type == NumberType.FLOAT16 ? FLOAT16 : BFLOAT16;
+            double result = operands.stream()
+                    .mapToDouble(operand -> tiny.value(operand.getShort(at)))
+                    .reduce((a, b) -> (float) real(op, a, b))
+                    .orElseThrow();
+            c.putShort(at, tiny.round(result));
+            return;
+        }
+        for (int next = 1; next < operands.size(); next++) {
+            combine(op, type, next == 1 ? operands.get(0) : c, operands.get(next), c, at);
         }
     }
 

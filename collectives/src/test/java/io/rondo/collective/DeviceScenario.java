@@ -1,0 +1,139 @@
+package io.rondo.collective;
+
+import io.rondo.collective.schedule.Kind;
+import io.rondo.cuda.CudaApplication.Allocator;
+import io.rondo.datatype.Payload;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.memory.Memory;
+import io.rondo.progress.Operation;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiFunction;
+import java.util.function.IntFunction;
+
+/** Collectives on device buffers. Every rank of a job of two or more runs each, on a fake GPU or a real one. */
+public enum DeviceScenario {
+    EVERY_COLLECTIVE,
+    LONG_VECTORS,
+    HOST_BUFFERS_ON_SOME_RANKS,
+    MEMORY_THAT_CANNOT_BE_MAPPED,
+    EVERY_REDUCTION,
+    COLLECTIVES_AFTER_STREAMS,
+    A_SHORT_RECEIVE_BUFFER;
+
+    /** The operations that can work on mapped buffers. */
+    static final List<Kind> MAPPED =
+            List.of(Kind.BCAST, Kind.ALLGATHER, Kind.ALLTOALL, Kind.REDUCE, Kind.ALLREDUCE, Kind.REDUCE_SCATTER);
+
+    private static final Set<Kind> ALL = EnumSet.range(Kind.BCAST, Kind.EXSCAN);
+
+    public void run(DeviceRank on) {
+        IntFunction<Memory> device = on.ints(Allocator.PLAIN);
+        switch (this) {
+            case EVERY_COLLECTIVE -> trials(on, ALL, List.of(device), 0, 1, 1, 2, 3, 5, 7, 64, 257, 1025);
+            case LONG_VECTORS -> trials(on, MAPPED, List.of(device), 70_001, 70_001, 300_000);
+            case HOST_BUFFERS_ON_SOME_RANKS -> {
+                trials(on, ALL, on.rank == 1 ? Trial.Group.HOST : List.of(device), 1, 5, 3000);
+                trials(on, MAPPED, List.of(device, device, device, Ints::array), 1, 5, 40, 3000);
+            }
+            case MEMORY_THAT_CANNOT_BE_MAPPED -> {
+                for (Allocator allocator : EnumSet.complementOf(EnumSet.of(Allocator.PLAIN))) {
+                    boolean ours = on.rank == allocator.ordinal() % on.size;
+                    trials(on, MAPPED, List.of(ours ? on.ints(allocator) : device), 3, 3000);
+                }
+            }
+            case EVERY_REDUCTION -> DeviceReductions.checkAll(on);
+            case COLLECTIVES_AFTER_STREAMS -> streams(on);
+            case A_SHORT_RECEIVE_BUFFER -> shortBuffer(on);
+        }
+        on.self.await(on.world.barrier());
+        on.freeAll();
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    /** The buffers are freed after each operation, so the next finds other memory at the same addresses. */
+    static void trials(DeviceRank on, Iterable<Kind> kinds, List<IntFunction<Memory>> allocators, int... counts) {
+        for (Kind kind : kinds) {
+            Trials.run(on.self, Trial.Group.world(on.self, allocators), kind, 31L * kind.ordinal() + on.size, counts);
+            on.freeAll();
+        }
+    }
+
+    private static void streams(DeviceRank on) {
+        long stream = on.driver.createStream(on.context);
+        int all = on.size * (on.size + 1) / 2;
+        for (int late = 0; late < on.size; late++) {
+            long held = on.rank == late ? stream : 0;
+            int own = (on.rank + 1) * (on.rank + 2) / 2;
+            afterStream(on, held, all, (in, out) -> on.world.allReduce(in, out, Participant.INT_SUM));
+            afterStream(on, held, own, (in, out) -> on.world.scan(in, out, Participant.INT_SUM));
+        }
+        on.driver.destroyStream(on.context, stream);
+    }
+
+    /**
+     * Starts a call while a stream, unless that is 0, has yet to fill its input and to save its output. The input of
+     * each rank then holds bytes of its rank plus one.
+     */
+    private static void afterStream(DeviceRank on, long stream, int result, BiFunction<Payload, Payload, Operation> call) {
+        int bytes = 40_000;
+        Memory in = on.write(on.allocate(Allocator.PLAIN, bytes), filled(bytes, 0));
+        Memory out = on.write(on.allocate(Allocator.PLAIN, bytes), filled(bytes, 0));
+        Memory saved = on.write(on.allocate(Allocator.PLAIN, bytes), filled(bytes, 1));
+        Memory brake = on.allocate(Allocator.PINNED, Long.BYTES);
+        // Loading a kernel may wait for all streams, so the first call is made with none held.
+        on.self.await(call.apply(asInts(in), asInts(out)));
+        if (stream == 0) {
+            on.self.await(call.apply(asInts(on.write(in, filled(bytes, on.rank + 1))), asInts(out)));
+        } else {
+            brake.putLongRelease(0, 0);
+            on.cuda.hold(on.context, stream, brake.address());
+            on.cuda.fillAsync(on.context, stream, in.address(), (byte) (on.rank + 1), bytes);
+            Payload input = asInts(on.after(stream, in));
+            on.cuda.copyAsync(on.context, stream, out.address(), saved.address(), bytes);
+            Thread release = new Thread(() -> releaseSoon(brake));
+            release.start();
+            on.self.await(call.apply(input, asInts(on.after(stream, out))));
+            on.expect(saved, filled(bytes, 0), "what work before a collective read");
+        }
+        on.expect(out, filled(bytes, result), "a collective after work on a stream");
+    }
+
+    private static void releaseSoon(Memory brake) {
+        LockSupport.parkNanos(20_000_000);
+        brake.putLongRelease(0, 1);
+    }
+
+    /** The last rank of a broadcast has too little room. */
+    private static void shortBuffer(DeviceRank on) {
+        boolean last = on.rank == on.size - 1;
+        Memory data = on.write(on.allocate(Allocator.PLAIN, 400), filled(400, on.rank + 1));
+        Operation bcast = on.world.bcast(Payload.of(data.slice(0, last ? 200 : 400)), 0);
+        on.self.messenger().progress().await(bcast, "a short broadcast");
+        RondoException error = bcast.error();
+        bcast.release();
+        if (last != (error != null && error.errorClass() == ErrorClass.TRUNCATE)) {
+            throw new AssertionError("a short buffer gave rank " + on.rank + " the error " + error);
+        }
+        on.expect(data.slice(200, 200), filled(200, last ? on.size : 1), "the second half of a short broadcast");
+    }
+
+    private static Payload asInts(Memory span) {
+        return new Payload().set(span, 0, Ints.DENSE, span.size() / Integer.BYTES);
+    }
+
+    private static byte[] filled(int length, int value) {
+        byte[] bytes = new byte[length];
+        Arrays.fill(bytes, (byte) value);
+        return bytes;
+    }
+}

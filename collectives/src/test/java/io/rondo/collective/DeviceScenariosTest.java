@@ -1,0 +1,142 @@
+package io.rondo.collective;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.schedule.Usage;
+import io.rondo.cuda.CudaApplication.Allocator;
+import io.rondo.cuda.FakeGpus;
+import io.rondo.cuda.FakeProcess;
+import io.rondo.datatype.Payload;
+import io.rondo.memory.Memory;
+import io.rondo.protocol.TestCluster;
+import io.rondo.staging.Gpus;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+@Timeout(120)
+class DeviceScenariosTest {
+    @ParameterizedTest
+    @EnumSource
+    void threeRanksOnOneGpuPass(DeviceScenario scenario) {
+        assertThat(run(TestCluster.of(3), FakeGpus.running(1), scenario::run).notices())
+                .isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, RONDO_GPU_CACHE_ENTRIES, 0", "4, RONDO_GPU_DELEGATE, 0", "3, RONDO_CHECK, 1"})
+    void settingsChangeNoResult(int ranks, String name, String value) {
+        TestCluster cluster = TestCluster.of(ranks).setting(name, value);
+        assertThat(run(cluster, FakeGpus.running(2), DeviceScenariosTest::sample)
+                        .notices())
+                .isEmpty();
+    }
+
+    @Test
+    void ranksOnSeveralGpusAndNodesPass() {
+        run(TestCluster.of(3), new FakeGpus(2, 64 << 20, 3).start(), DeviceScenariosTest::sample);
+        run(TestCluster.of(4).nodes(0, 1, 0, 0), FakeGpus.running(4), DeviceScenario.EVERY_COLLECTIVE::run);
+    }
+
+    @Test
+    void everyAlgorithmServesDeviceBuffersOnAllRanks() {
+        for (int position = 0; position < Trials.positions(); position++) {
+            TestCluster cluster = Trials.withSmallPieces(TestCluster.of(3), 1);
+            Set<Kind> kinds = Trials.force(cluster, position).keySet();
+            run(
+                    cluster,
+                    FakeGpus.running(position),
+                    on -> DeviceScenario.trials(on, kinds, List.of(on.ints(Allocator.PLAIN)), 1, 5, 40, 250));
+        }
+    }
+
+    @Test
+    void ranksWhoseGpusAreHiddenFromEachOtherFallBackAndSaySoOnce() {
+        FakeGpus gpus = new FakeGpus(2, 64 << 20, 5).start();
+        gpus.process(0, 0);
+        gpus.process(1, 1);
+        assertThat(run(TestCluster.of(2), gpus, DeviceScenariosTest::sample).notices())
+                .hasSize(2)
+                .allMatch(notice -> notice.contains("CUDA_VISIBLE_DEVICES"));
+    }
+
+    @Test
+    void withoutCudaIpcAllFallBack() {
+        FakeGpus gpus = FakeGpus.running(6);
+        run(TestCluster.of(2), gpus, false, DeviceScenariosTest::sample);
+        assertThat(gpus.process(0).opens() + gpus.process(1).opens()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, auto, 1", "2, auto, 2", "1, 0, 4"})
+    void aCallIsOneKernelOnEachGpuAndMapsEachBufferOnce(int devices, String delegate, int workers) {
+        FakeGpus gpus = new FakeGpus(devices, 64 << 20, 7).start();
+        run(TestCluster.of(4).setting("RONDO_GPU_DELEGATE", delegate), gpus, on -> {
+            Payload in = new Payload().set(on.allocate(Allocator.PLAIN, 4000), 0, Ints.DENSE, 250);
+            Payload out = new Payload().set(on.allocate(Allocator.PLAIN, 4000), 0, Ints.DENSE, 250);
+            for (int round = 0; round < 2; round++) {
+                on.self.await(on.world.allReduce(in, out, Participant.INT_SUM));
+                on.self.await(on.world.reduceScatterBlock(in, out, Participant.INT_SUM));
+                on.self.await(on.world.allGather(in, out));
+                on.self.await(on.world.allToAll(in, out));
+            }
+            FakeProcess process = gpus.process(on.rank);
+            assertThat(process.launches()).isEqualTo(on.rank < workers ? 8 : 0);
+            assertThat(process.opens()).isEqualTo(on.rank < workers ? 6 : 0);
+            assertThat(on.self.collectives().usage()).extracting(Usage::name).allMatch(name -> name.endsWith("ipc"));
+        });
+    }
+
+    @Test
+    void aGpuWithoutRoomForScratchMemoryStillServes() {
+        FakeGpus gpus = new FakeGpus(2, 1 << 20, 8).start();
+        run(TestCluster.of(2), gpus, on -> {
+            Memory data = on.write(on.allocate(Allocator.PLAIN, 600_000), halves(2 * on.rank, 2 * on.rank + 1));
+            on.self.await(on.world.allToAll(null, Payload.of(data).describe(0, Ints.DENSE, 75_000)));
+            on.expect(data, halves(on.rank, 2 + on.rank), "an all-to-all in place");
+        });
+    }
+
+    @Test
+    void forcingTheMappedAlgorithmDrawsNoNoticeOnDeviceBuffersAndLeavesNothingOnTheGpu() {
+        FakeGpus gpus = FakeGpus.running(9);
+        TestCluster cluster = TestCluster.of(2).setting("RONDO_COLL_ALLTOALL", "cuda_ipc");
+        assertThat(run(cluster, gpus, DeviceScenariosTest::sample).notices()).isEmpty();
+        assertThat(gpus.usedBytes()).isZero();
+        assertThat(gpus.process(0).resources() + gpus.process(1).resources()).isZero();
+    }
+
+    private static byte[] halves(int first, int second) {
+        byte[] bytes = new byte[600_000];
+        for (int at = 0; at < bytes.length; at++) {
+            bytes[at] = (byte) (at < bytes.length / 2 ? first : second);
+        }
+        return bytes;
+    }
+
+    private static void sample(DeviceRank on) {
+        DeviceScenario.trials(on, DeviceScenario.MAPPED, List.of(on.ints(Allocator.PLAIN)), 1, 1, 3, 5, 9, 700, 3001);
+    }
+
+    private static TestCluster run(TestCluster cluster, FakeGpus gpus, Consumer<DeviceRank> body) {
+        return run(cluster, gpus, true, body);
+    }
+
+    private static TestCluster run(TestCluster cluster, FakeGpus gpus, boolean ipcAllowed, Consumer<DeviceRank> body) {
+        try (gpus) {
+            cluster.devices(site ->
+                    Gpus.open(site, ipcAllowed, () -> gpus.process(site.roster().rank())));
+            Participant.onAll(
+                    cluster,
+                    self -> body.accept(
+                            new DeviceRank(self.messenger(), self.collectives(), gpus.process(self.rank()))));
+            return cluster;
+        }
+    }
+}
