@@ -36,6 +36,11 @@
       <type>test-jar</type>
     </dependency>
     <dependency>
+      <groupId>io.rondo</groupId>
+      <artifactId>collectives</artifactId>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <scope>test</scope>

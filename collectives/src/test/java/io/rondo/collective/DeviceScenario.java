@@ -84,7 +84,8 @@ public enum DeviceScenario {
      * Starts a call while a stream, unless that is 0, has yet to fill its input and to save its output. The input of
      * each rank then holds bytes of its rank plus one.
      */
-    private static void afterStream(DeviceRank on, long stream, int result, BiFunction<Payload, Payload, Operation> call) {
+    private static void afterStream(
+            DeviceRank on, long stream, int result, BiFunction<Payload, Payload, Operation> call) {
         int bytes = 40_000;
         Memory in = on.write(on.allocate(Allocator.PLAIN, bytes), filled(bytes, 0));
         Memory out = on.write(on.allocate(Allocator.PLAIN, bytes), filled(bytes, 0));

@@ -3,6 +3,7 @@ package io.rondo.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.rondo.collective.DeviceScenario;
 import io.rondo.cuda.FakeDriverProvider;
 import io.rondo.jobs.Job;
 import io.rondo.staging.Scenario;
@@ -48,10 +49,11 @@ class GpuIT {
     void everyScenarioPassesOnARealGpu(int ranks) {
         assumeTrue(LocalGpu.count() > 0, "this host has no GPU");
         Job job = Job.of(RealGpuScenarios.class)
-                .jarsOf(Scenario.class, FakeDriverProvider.class)
+                .jarsOf(Scenario.class, DeviceScenario.class, FakeDriverProvider.class)
                 .ranks(ranks)
                 .deadline(Duration.ofMinutes(5));
 
-        assertThat(job.run().assertSuccess().stdoutLines()).hasSameSizeAs(Scenario.values());
+        assertThat(job.run().assertSuccess().stdoutLines())
+                .hasSize(Scenario.values().length + DeviceScenario.values().length);
     }
 }

@@ -1,34 +1,47 @@
 package io.rondo.gpu;
 
+import io.rondo.collective.DeviceRank;
+import io.rondo.collective.DeviceScenario;
 import io.rondo.cuda.RealCuda;
 import io.rondo.runtime.Rank;
 import io.rondo.staging.Scenario;
 import io.rondo.staging.Trial;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.stream.Stream;
+import java.util.Map;
+import java.util.Objects;
 
 /** One rank of a job that runs the named scenarios, or else all, on a real GPU. */
 public final class RealGpuScenarios {
     private RealGpuScenarios() {}
 
     public static void main(String[] names) {
-        List<Scenario> scenarios = names.length == 0
-                ? List.of(Scenario.values())
-                : Stream.of(names)
-                        .map(name -> Scenario.valueOf(name.toUpperCase(Locale.ROOT)))
-                        .toList();
         Rank rank = Rank.start(false);
         rank.progress().enter();
-        Trial trial = new Trial(rank.messenger(), new RealCuda());
-        for (Scenario scenario : scenarios) {
+        Map<String, Runnable> scenarios = scenarios(rank);
+        for (String scenario : names.length == 0 ? scenarios.keySet() : List.of(names)) {
             long start = System.nanoTime();
-            scenario.run(trial);
+            Objects.requireNonNull(scenarios.get(scenario), "no scenario is called " + scenario)
+                    .run();
             if (rank.roster().rank() == 0) {
                 System.out.printf("passed %s (%d ms)%n", scenario, (System.nanoTime() - start) / 1_000_000);
             }
         }
         rank.progress().exit();
         rank.finish();
+    }
+
+    private static Map<String, Runnable> scenarios(Rank rank) {
+        RealCuda cuda = new RealCuda();
+        Trial trial = new Trial(rank.messenger(), cuda);
+        DeviceRank deviceRank = new DeviceRank(rank.messenger(), rank.collectives(), cuda);
+        Map<String, Runnable> byName = new LinkedHashMap<>();
+        for (Scenario scenario : Scenario.values()) {
+            byName.put(scenario.toString(), () -> scenario.run(trial));
+        }
+        for (DeviceScenario scenario : DeviceScenario.values()) {
+            byName.put(scenario.toString(), () -> scenario.run(deviceRank));
+        }
+        return byName;
     }
 }

@@ -30,7 +30,8 @@ public final class MappedReduction extends Algorithm {
         boolean scatters = call.kind() == Kind.REDUCE_SCATTER;
         Region input = Parts.joined(call.inputs());
         // In place, a rank's part would land on operands of rank 0's part that may not have been read yet.
-        boolean overwrites = scatters && plan.rank() > 0 && input.place() == call.output().place();
+        boolean overwrites =
+                scatters && plan.rank() > 0 && input.place() == call.output().place();
         Region result = overwrites ? plan.scratchLike(call.output()) : call.output();
         plan.attempt(call, board -> new Step(board, input, result, scatters), () -> plan.copy(result, call.output()));
     }

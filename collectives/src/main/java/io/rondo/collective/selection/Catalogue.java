@@ -58,14 +58,21 @@ public final class Catalogue {
                 new ScatterAllgatherBcast(),
                 new ChainBcast(),
                 new SharedBcast(),
-                new TwoLevelBcast(), new MappedExchange());
+                new TwoLevelBcast(),
+                new MappedExchange());
         add(Kind.GATHER, new LinearGather(), new BinomialGather());
         add(Kind.GATHERV, new LinearGather());
         add(Kind.SCATTER, new LinearScatter(), new BinomialScatter());
         add(Kind.SCATTERV, new LinearScatter());
         add(Kind.ALLGATHER, new BruckAllgather(), new RingAllgather(), new SharedAllgather(), new MappedExchange());
         add(Kind.ALLGATHERV, new BruckAllgather(), new RingAllgather());
-        add(Kind.ALLTOALL, new ScatteredAlltoall(), new PairwiseAlltoall(), new BruckAlltoall(), new SharedAlltoall(), new MappedExchange());
+        add(
+                Kind.ALLTOALL,
+                new ScatteredAlltoall(),
+                new PairwiseAlltoall(),
+                new BruckAlltoall(),
+                new SharedAlltoall(),
+                new MappedExchange());
         add(Kind.ALLTOALLV, new ScatteredAlltoall(), new PairwiseAlltoall());
         add(
                 Kind.REDUCE,
@@ -74,7 +81,8 @@ public final class Catalogue {
                 new SharedFlatReduce(),
                 new SharedSplitReduce(),
                 new SharedRingReduce(),
-                new TwoLevelReduce(), new MappedReduction());
+                new TwoLevelReduce(),
+                new MappedReduction());
         add(
                 Kind.ALLREDUCE,
                 new RecursiveDoublingAllreduce(),
@@ -84,12 +92,14 @@ public final class Catalogue {
                 new SharedFlatAllreduce(),
                 new SharedSplitAllreduce(),
                 new SharedRingAllreduce(),
-                new TwoLevelAllreduce(), new MappedReduction());
+                new TwoLevelAllreduce(),
+                new MappedReduction());
         add(
                 Kind.REDUCE_SCATTER,
                 new AllreduceReduceScatter(),
                 new RecursiveHalvingReduceScatter(),
-                new RingReduceScatter(), new MappedReduction());
+                new RingReduceScatter(),
+                new MappedReduction());
         add(Kind.SCAN, new RecursiveDoublingScan());
         add(Kind.EXSCAN, new RecursiveDoublingScan());
     }
