@@ -25,7 +25,7 @@ public final class Reducer {
     private static final long GROUP_BYTES = (long) Lane.THREADS * WORD_BYTES;
 
     /** Several times what the largest GPUs run at once. More would only queue to announce their end. */
-    private static final long MOST_GROUPS = Long.getLong("x.groups", 4096);
+    private static final long MOST_GROUPS = 2048;
 
     private final Lane lane;
     private final Modules modules;
