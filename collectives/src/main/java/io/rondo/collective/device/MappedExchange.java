@@ -30,7 +30,7 @@ public final class MappedExchange extends Algorithm {
         Region leaving = plan.packed(input);
         Region arriving = plan.packed(output);
         plan.copy(input, leaving);
-        plan.attempt(call, board -> new Step(board, leaving, arriving, call), () -> plan.copy(arriving, output));
+        plan.attempt(call, board -> new Work(board, leaving, arriving, call), () -> plan.copy(arriving, output));
     }
 
     private static boolean sends(Call call, int rank) {
@@ -41,7 +41,7 @@ public final class MappedExchange extends Algorithm {
         return call.kind() != Kind.BCAST || rank != call.root();
     }
 
-    private static final class Step extends Meeting {
+    private static final class Work extends Meeting {
         private final Call call;
         private final long blockBytes;
 
@@ -50,7 +50,7 @@ public final class MappedExchange extends Algorithm {
 
         private final long outputStride;
 
-        Step(Board board, Region input, Region output, Call call) {
+        Work(Board board, Region input, Region output, Call call) {
             super(board, input, output);
             this.call = call;
             this.blockBytes = call.bytes();

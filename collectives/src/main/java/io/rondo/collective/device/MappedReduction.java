@@ -33,14 +33,14 @@ public final class MappedReduction extends Algorithm {
         boolean overwrites =
                 scatters && plan.rank() > 0 && input.place() == call.output().place();
         Region result = overwrites ? plan.scratchLike(call.output()) : call.output();
-        plan.attempt(call, board -> new Step(board, input, result, scatters), () -> plan.copy(result, call.output()));
+        plan.attempt(call, board -> new Work(board, input, result, scatters), () -> plan.copy(result, call.output()));
     }
 
-    private static final class Step extends Meeting {
+    private static final class Work extends Meeting {
         private final long bytes;
         private final boolean scatters;
 
-        Step(Board board, Region input, Region output, boolean scatters) {
+        Work(Board board, Region input, Region output, boolean scatters) {
             super(board, input, output);
             this.bytes = input.bytes();
             this.scatters = scatters;
