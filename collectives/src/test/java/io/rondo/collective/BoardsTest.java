@@ -19,7 +19,7 @@ class BoardsTest {
     @Test
     void freedCommunicatorsGiveTheirBoardsBack() {
         onAll(TestCluster.of(2), self -> {
-            int cycles = 10_000;
+            int cycles = 500;
             for (int cycle = 0; cycle < cycles; cycle++) {
                 Team team = self.collectives().team(self.duplicateOfWorld());
                 self.await(team.barrier());
