@@ -17,6 +17,9 @@ final class Idler {
 
     private static final long LONGEST_SLEEP_NANOS = 200_000_000;
 
+    private static final long SLOW_YIELD_NANOS = 1_000_000;
+    private static final long CROWDED_NANOS = 50_000_000;
+
     private final Tasks tasks;
     private final RankLock lock;
     private final Doorbell doorbell;
@@ -28,6 +31,7 @@ final class Idler {
     private boolean timing;
     private long idleSince;
     private long sleepNanos;
+    private long crowdedUntil = System.nanoTime();
 
     Idler(Tasks tasks, RankLock lock, Doorbell doorbell, long spinNanos, long yieldNanos) {
         this.tasks = tasks;
@@ -63,12 +67,24 @@ final class Idler {
         long idle = now - idleSince;
         if (idle < spinNanos) {
             spins = SPINS_PER_CLOCK_READ;
-        } else if (idle < sleepAfterNanos || !sleep()) {
-            int holds = lock.suspend();
-            Linux.yieldCore();
-            lock.resume(holds);
+        } else if ((idle < sleepAfterNanos && now - crowdedUntil >= 0) || !sleep()) {
+            yieldCore(now);
         }
         return idle;
+    }
+
+    /**
+     * Yielding to a busy program costs a whole time slice, and two ranks that keep doing so never run at the same time.
+     * A sleeper gets its core back as soon as it is woken, so after one slow yield we sleep instead for a while.
+     */
+    private void yieldCore(long now) {
+        int holds = lock.suspend();
+        Linux.yieldCore();
+        long back = System.nanoTime();
+        lock.resume(holds);
+        if (back - now > SLOW_YIELD_NANOS) {
+            crowdedUntil = back + CROWDED_NANOS;
+        }
     }
 
     /** Returns false if some task needs polling to go on. */
