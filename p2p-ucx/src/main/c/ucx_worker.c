@@ -27,7 +27,9 @@ struct batch {
 };
 
 struct worker {
+    ucp_context_h context;
     ucp_worker_h ucp;
+    ucp_worker_h aside;    /* NULL, or a second one that only sends, and shares the event descriptor of the first */
     struct batch *filling; /* may move as it grows, so Java never sees it */
     struct batch *shown;
     jint unsent_frames;
@@ -126,15 +128,29 @@ static inline jlong started(ucs_status_ptr_t result, jlong token)
     return ADDRESS(result);
 }
 
-static ucs_status_t start_worker(struct worker *worker, ucp_context_h context)
+static ucp_worker_params_t worker_params(void)
 {
-    ucp_worker_params_t params = {
+    return (ucp_worker_params_t) {
         .field_mask =
             UCP_WORKER_PARAM_FIELD_THREAD_MODE | UCP_WORKER_PARAM_FIELD_AM_ALIGNMENT | UCP_WORKER_PARAM_FIELD_FLAGS,
         .thread_mode = UCS_THREAD_MODE_SERIALIZED,
         .am_alignment = FRAME_ALIGNMENT,
         .flags = UCP_WORKER_FLAG_IGNORE_REQUEST_LEAK, /* a program may end with a message that nobody received */
     };
+}
+
+static ucs_status_t start_aside(struct worker *worker)
+{
+    ucp_worker_params_t params = worker_params();
+    params.field_mask |= UCP_WORKER_PARAM_FIELD_EVENT_FD;
+    ucs_status_t status = ucx.ucp_worker_get_efd(worker->ucp, &params.event_fd);
+    return status == UCS_OK ? ucx.ucp_worker_create(worker->context, &params, &worker->aside) : status;
+}
+
+static ucs_status_t start_worker(struct worker *worker, ucp_context_h context)
+{
+    worker->context = context;
+    ucp_worker_params_t params = worker_params();
     ucp_am_handler_param_t handler = {
         .field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_FLAGS | UCP_AM_HANDLER_PARAM_FIELD_CB
             | UCP_AM_HANDLER_PARAM_FIELD_ARG,
@@ -152,6 +168,9 @@ static void free_worker(struct worker *worker)
     if (worker->ucp != NULL) {
         empty(worker, worker->shown);
         empty(worker, worker->filling);
+        if (worker->aside != NULL) {
+            ucx.ucp_worker_destroy(worker->aside);
+        }
         ucx.ucp_worker_destroy(worker->ucp);
     }
     free(worker->shown);
@@ -207,11 +226,16 @@ UCP(jint, eventDescriptor, jlong worker)
     return status == UCS_OK ? fd : status;
 }
 
+static inline unsigned progress(struct worker *worker)
+{
+    return ucx.ucp_worker_progress(worker->ucp) + (worker->aside == NULL ? 0 : ucx.ucp_worker_progress(worker->aside));
+}
+
 UCP(jlong, poll, jlong handle)
 {
     struct worker *worker = POINTER(handle);
     empty(worker, worker->shown);
-    if (ucx.ucp_worker_progress(worker->ucp) == 0 && worker->filling->count == 0) {
+    if (progress(worker) == 0 && worker->filling->count == 0) {
         return 0;
     }
     struct batch *filled = worker->filling;
@@ -224,7 +248,7 @@ UCP(jlong, poll, jlong handle)
 UCP(jint, advance, jlong handle, jint max_events)
 {
     struct worker *worker = POINTER(handle);
-    return worker->filling->count < max_events ? ucx.ucp_worker_progress(worker->ucp) : 0;
+    return worker->filling->count < max_events ? progress(worker) : 0;
 }
 
 UCP(jint, unsentFrames, jlong worker)
@@ -235,7 +259,8 @@ UCP(jint, unsentFrames, jlong worker)
 UCP(jint, arm, jlong handle)
 {
     struct worker *worker = POINTER(handle);
-    return worker->filling->count > 0 ? UCS_ERR_BUSY : ucx.ucp_worker_arm(worker->ucp);
+    ucs_status_t status = worker->filling->count > 0 ? UCS_ERR_BUSY : ucx.ucp_worker_arm(worker->ucp);
+    return status == UCS_OK && worker->aside != NULL ? ucx.ucp_worker_arm(worker->aside) : status;
 }
 
 UCP(void, releaseFrame, jlong worker, jlong frame)
@@ -243,15 +268,20 @@ UCP(void, releaseFrame, jlong worker, jlong frame)
     ucx.ucp_am_data_release(ucp_of(worker), POINTER(frame));
 }
 
-UCP(jlong, connect, jlong worker, jbyteArray address)
+UCP(jlong, connect, jlong handle, jbyteArray address, jboolean aside)
 {
+    struct worker *worker = POINTER(handle);
+    ucs_status_t status = aside && worker->aside == NULL ? start_aside(worker) : UCS_OK;
+    if (status != UCS_OK) {
+        return status;
+    }
     jbyte *bytes = (*env)->GetByteArrayElements(env, address, NULL);
     if (bytes == NULL) {
         return UCS_ERR_NO_MEMORY;
     }
     ucp_ep_params_t params = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS, .address = (ucp_address_t *) bytes};
     ucp_ep_h endpoint = NULL;
-    ucs_status_t status = ucx.ucp_ep_create(ucp_of(worker), &params, &endpoint);
+    status = ucx.ucp_ep_create(aside ? worker->aside : worker->ucp, &params, &endpoint);
     (*env)->ReleaseByteArrayElements(env, address, bytes, JNI_ABORT);
     return handle_or(status, endpoint);
 }

@@ -22,6 +22,7 @@ record VirtualCluster(int rails) {
                 .collect(Collectors.joining(","));
         String mpirun = Programs.require("mpirun.openmpi", "mpirun").toString();
         JobResult result = job.under(Launcher.NONE)
+                .jvmOptions("-XX:TieredStopAtLevel=1") // Many JVMs share few cores.
                 .wrappedIn(script().toString(), "-n", "" + ranksByHost.length, "-r", "" + rails, "-l", RATE)
                 .wrappedIn(mpirun, "--host", slots)
                 .env("UCX_NET_DEVICES", "") // The script then allows UCX every rail.

@@ -3,39 +3,45 @@ package io.rondo.transport.ucx;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
+import io.rondo.transport.Roster;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The way to one peer through UCP. Tagged sends and receives answer as those of {@link Ucp} do. */
+/**
+ * The way to one peer: one UCP connection, or over TCP several, as {@link Wiring} explains. Tagged sends and receives
+ * answer as those of {@link Ucp} do.
+ */
 final class Endpoint {
-    private static final long CLOSED = 0;
+    private static final long NONE = 0;
 
     private final Worker worker;
     private final int peer;
     private final String hostName;
     private final byte[] address;
+    private final Wiring wiring;
     private final List<Long> connections = new ArrayList<>();
-    private long handle;
+    private long forFrames;
+    private long forBulk = NONE;
     private boolean provisional;
 
-    /** Connects. A provisional connection serves until {@link #settle}; {@link Endpoints} says why. */
-    Endpoint(Worker worker, int peer, String hostName, byte[] address, boolean provisional) {
+    Endpoint(Worker worker, Roster roster, int peer, byte[] address, Wiring wiring) {
         this.worker = worker;
         this.peer = peer;
-        this.hostName = hostName;
+        this.hostName = roster.hostName(peer);
         this.address = address;
-        this.provisional = provisional;
-        connect();
+        this.wiring = wiring;
+        this.provisional = wiring == Wiring.TCP_BY_TURNS;
+        this.forFrames = connect(false);
+        if (provisional && roster.rank() < peer) {
+            settle();
+        }
     }
 
-    boolean isProvisional() {
-        return provisional;
-    }
-
+    /** Replaces the first connection, if it may have lost a rail. */
     void settle() {
         if (provisional) {
             provisional = false;
-            connect();
+            forFrames = connect(false);
         }
     }
 
@@ -45,7 +51,8 @@ final class Endpoint {
 
     /** Returns true if the message has left already. */
     boolean sendFrame(Memory message, long registration, long token) {
-        long result = worker.sendFrame(open(), message, registration, token);
+        requireOpen();
+        long result = worker.sendFrame(forFrames, message, registration, token);
         if (result < 0) {
             throw failure(result);
         }
@@ -53,8 +60,12 @@ final class Endpoint {
     }
 
     long sendTagged(long tag, Memory from, long token) {
+        requireOpen();
+        if (forBulk == NONE) {
+            forBulk = wiring == Wiring.SINGLE ? forFrames : connect(true);
+        }
         return worker.call(
-                ucp -> Ucp.sendTagged(ucp, open(), tag, from.address(), from.size(), !from.onDevice(), token));
+                ucp -> Ucp.sendTagged(ucp, forBulk, tag, from.address(), from.size(), !from.onDevice(), token));
     }
 
     long receiveTagged(long tag, Memory into, long token) {
@@ -63,7 +74,7 @@ final class Endpoint {
 
     /** Closes the connections once all that was sent has left. Returns how many ends will be reported later. */
     int disconnect(long token) {
-        handle = CLOSED;
+        forFrames = NONE;
         int closing = 0;
         for (long connection : connections) {
             if (worker.call(ucp -> Ucp.disconnect(ucp, connection, token)) > 0) {
@@ -83,19 +94,18 @@ final class Endpoint {
         return "rank " + peer + " on " + hostName;
     }
 
-    private void connect() {
-        long result = worker.call(ucp -> Ucp.connect(ucp, address));
-        if (result < 0) {
-            throw Ucp.failure(result, "reach " + this + " (check UCX_TLS and UCX_NET_DEVICES on both hosts)");
+    private long connect(boolean aside) {
+        long connection = worker.call(ucp -> Ucp.connect(ucp, address, aside));
+        if (connection < 0) {
+            throw Ucp.failure(connection, "reach " + this + " (check UCX_TLS and UCX_NET_DEVICES on both hosts)");
         }
-        handle = result;
-        connections.add(result);
+        connections.add(connection);
+        return connection;
     }
 
-    private long open() {
-        if (handle == CLOSED) {
+    private void requireOpen() {
+        if (forFrames == NONE) {
             throw ErrorClass.INTERN.error("the connection to %s is already closed", this);
         }
-        return handle;
     }
 }

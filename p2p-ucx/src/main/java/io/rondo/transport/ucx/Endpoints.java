@@ -5,33 +5,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/**
- * This rank's endpoints, each opened on first use.
- *
- * <p>Old UCX pairs the TCP rails of two hosts in whatever order their kernels list them. If the orders differ and both
- * ranks connect at once, it keeps one connection of each pair, and all that it keeps run over the same rail. There,
- * ranks connect a second time, by turns: the lower at once, the higher when it has heard from the lower. Frames are
- * numbered, so it does not matter which connection each takes.
- */
+/** This rank's endpoints, each opened on first use. */
 final class Endpoints {
-    /** The fault shows in 1.13 and not in 1.22. Where between them it ends is a guess, which costs only sockets or speed. */
-    private static final Runtime.Version TRUSTED_WITH_TCP_RAILS = Runtime.Version.parse("1.16");
-
     private final Worker worker;
     private final Roster roster;
     private final List<byte[]> addresses;
-    private final boolean byTurns;
+    private final Wiring wiring;
     private final Map<Integer, Endpoint> opened = new HashMap<>();
 
-    Endpoints(UcxContext context, Worker worker, Roster roster, List<byte[]> addresses) {
+    Endpoints(Wiring wiring, Worker worker, Roster roster, List<byte[]> addresses) {
         this.worker = worker;
         this.roster = roster;
         this.addresses = addresses;
-        List<String> resources = context.resources();
-        long tcpRails = resources.stream()
-                .filter(resource -> resource.startsWith("tcp/") && !resource.equals("tcp/lo"))
-                .count();
-        this.byTurns = tcpRails > 1 && !UcxContext.hasRdma(resources) && !UcxContext.isAtLeast(TRUSTED_WITH_TCP_RAILS);
+        this.wiring = wiring;
     }
 
     Endpoint to(int peer) {
@@ -55,10 +41,6 @@ final class Endpoints {
     }
 
     private Endpoint open(int peer) {
-        Endpoint endpoint = new Endpoint(worker, peer, roster.hostName(peer), addresses.get(peer), byTurns);
-        if (roster.rank() < peer) {
-            endpoint.settle();
-        }
-        return endpoint;
+        return new Endpoint(worker, roster, peer, addresses.get(peer), wiring);
     }
 }

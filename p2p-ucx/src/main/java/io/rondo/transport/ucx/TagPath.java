@@ -40,7 +40,7 @@ final class TagPath implements DirectPath {
 
     @Override
     public @Nullable Exposure expose(Memory local, boolean writable) {
-        if (endpoint.isProvisional() || !accepts(local, writable)) {
+        if (!accepts(local, writable)) {
             return null;
         }
         Key key = new Key(exposures++, local.size(), writable);

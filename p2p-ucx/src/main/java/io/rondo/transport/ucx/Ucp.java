@@ -77,7 +77,8 @@ final class Ucp {
 
     static native void releaseFrame(long worker, long frame);
 
-    static native long connect(long worker, byte[] address);
+    /** UCX gives the connections that two workers open to each other the same sockets, but none that is set aside. */
+    static native long connect(long worker, byte[] address, boolean aside);
 
     static native long disconnect(long worker, long endpoint, long token);
 

@@ -37,7 +37,8 @@ public final class UcxTransport implements Transport {
         this.context = context;
         this.gpuDirect = new GpuDirect(site.settings(), site.notices(), Abilities.of(context));
         this.worker = context.createWorker();
-        this.endpoints = new Endpoints(context, worker, roster, site.exchange().apply(worker.address()));
+        this.endpoints = new Endpoints(
+                Wiring.of(context), worker, roster, site.exchange().apply(worker.address()));
         this.buffers = new SendBuffers(context, worker, roster.size());
         this.arrivals = new Arrivals(roster.size(), this::greet, worker::release);
         this.transfers = new Transfers(worker);
