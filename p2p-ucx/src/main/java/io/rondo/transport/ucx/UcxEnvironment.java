@@ -10,10 +10,12 @@ final class UcxEnvironment {
     /** What to set, given the environment that the user made. */
     static Map<String, String> changes(Map<String, String> given) {
         Map<String, String> changes = new HashMap<>();
-        // UCX would rewrite the code of mmap and its kin while the JVM's other threads run it.
-        changes.put("UCX_MEM_EVENTS", "n");
-        // That cache learns of device allocations only through those hooks.
-        changes.put("UCX_MEMTYPE_CACHE", "n");
+        if (!given.getOrDefault("UCX_MEM_EVENTS", "n").matches("(?i)y|yes|on|1")) {
+            // UCX would rewrite the code of mmap and its kin while the JVM's other threads run it.
+            changes.put("UCX_MEM_EVENTS", "n");
+            // That cache learns of device allocations only through those hooks.
+            changes.put("UCX_MEMTYPE_CACHE", "n");
+        }
         // Arrays travel in frames, which are eager messages, and should get as many rails as direct buffers.
         if (!given.containsKey("UCX_MAX_EAGER_LANES")) {
             changes.put(

@@ -40,6 +40,15 @@ class UcxStartTest {
     }
 
     @Test
+    void theMemoryHooksAndTheirCacheAreOffUnlessTheUserTurnsThemOn() {
+        assertThat(UcxEnvironment.changes(Map.of()))
+                .containsEntry("UCX_MEM_EVENTS", "n")
+                .containsEntry("UCX_MEMTYPE_CACHE", "n");
+        assertThat(UcxEnvironment.changes(Map.of("UCX_MEM_EVENTS", "y")))
+                .doesNotContainKeys("UCX_MEM_EVENTS", "UCX_MEMTYPE_CACHE");
+    }
+
+    @Test
     void framesGetAsManyRailsAsRendezvousUnlessTheUserSaysOtherwise() {
         assertThat(UcxEnvironment.changes(Map.of())).containsEntry("UCX_MAX_EAGER_RAILS", "2");
         assertThat(UcxEnvironment.changes(Map.of("UCX_MAX_RNDV_RAILS", "1"))).containsEntry("UCX_MAX_EAGER_RAILS", "1");
