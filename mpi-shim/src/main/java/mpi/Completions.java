@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** The waits and tests on arrays of requests. A test is a wait that polls once instead of waiting. */
 final class Completions {
     private static final int NONE_DONE = -1;
+    private static final int REQUESTS_PER_POLL = 16;
 
     private Completions() {}
 
@@ -60,8 +61,12 @@ final class Completions {
         Session session = Library.enter();
         try {
             // Even if one is done already: a server must not starve the clients whose messages need a poll.
-            session.progress.poll();
-            if ((wait ? settleAny(session, call, requests, true) : firstDone(requests)) == MPI.UNDEFINED) {
+            // Looking through a long array costs many polls, so it pays to collect more at a time.
+            int polls = 1 + requests.length / REQUESTS_PER_POLL;
+            while (polls > 0 && session.progress.poll()) {
+                polls--;
+            }
+            if (settleAny(session, call, requests, wait) == MPI.UNDEFINED) {
                 return null;
             }
             List<Status> statuses = new ArrayList<>();
@@ -95,7 +100,7 @@ final class Completions {
             return index;
         }
         if (!wait) {
-            session.progress.poll();
+            session.progress.pollOrYield();
             return firstDone(requests);
         }
         @Nullable Operation[] operations = new Operation[requests.length];

@@ -56,7 +56,7 @@ final class Session {
         if (wait) {
             progress.await(operation, call);
         } else if (!operation.isDone()) {
-            progress.poll();
+            progress.pollOrYield();
         }
         return operation.isDone();
     }

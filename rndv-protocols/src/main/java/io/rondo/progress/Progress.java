@@ -2,6 +2,7 @@ package io.rondo.progress;
 
 import io.rondo.config.Settings;
 import io.rondo.diagnostics.Flight;
+import io.rondo.os.Linux;
 import io.rondo.transport.Doorbell;
 import io.rondo.transport.Pollable;
 import java.time.Duration;
@@ -27,9 +28,10 @@ public final class Progress {
     private final RankLock lock;
     private final Idler idler;
     private final Poller poller;
-    private final long pollsBeforeParking;
+    private final long spinPolls;
     private final long stallNanos;
     private final boolean abortOnStall;
+    private long fruitlessTests;
 
     /**
      * Makes an engine with no tasks.
@@ -47,7 +49,7 @@ public final class Progress {
         // The poller spins with the lock held, so among several threads it yields instead.
         long spinNanos = multithreaded ? 0 : 1000 * spinMicros;
         idler = new Idler(tasks, lock, doorbell, spinNanos, 1000L * settings.get(ProgressSettings.YIELD));
-        pollsBeforeParking = 1 + POLLS_PER_MICROSECOND * spinMicros;
+        spinPolls = 1 + POLLS_PER_MICROSECOND * spinMicros;
         poller = new Poller(tasks, lock, idler);
         Duration timeout = settings.get(ProgressSettings.STALL_TIMEOUT);
         stallNanos = timeout.isZero() ? Long.MAX_VALUE : timeout.toNanos();
@@ -80,6 +82,24 @@ public final class Progress {
     /** Polls every task once, and returns whether any had work. */
     public boolean poll() {
         return tasks.poll();
+    }
+
+    /**
+     * Polls for a caller that tests instead of waiting, most often in a loop. Like a waiter it must let others have its
+     * core now and then, since what it looks for may have to come from them. Other threads may use the rank meanwhile.
+     */
+    public void pollOrYield() {
+        if (tasks.poll()) {
+            fruitlessTests = 0;
+        } else if (++fruitlessTests == spinPolls) {
+            fruitlessTests = 0;
+            int holds = lock.suspend();
+            if (lock.isReal()) {
+                Thread.yield(); // Only this gives a virtual thread's carrier to another.
+            }
+            Linux.yieldCore();
+            lock.resume(holds);
+        }
     }
 
     /** Polls one task, for a caller that must not have the others run under its feet. */
@@ -144,7 +164,7 @@ public final class Progress {
     /** Polls for a while, with other threads let in between polls, and then leaves that to the poller. */
     private void awaitAmongThreads(@Nullable Operation one, @Nullable Operation[] others, int count, String call) {
         for (int polls = 0; !isAnyDone(one, others, count); polls++) {
-            if (polls == pollsBeforeParking || lock.isContended()) {
+            if (polls == spinPolls || lock.isContended()) {
                 park(listOf(one, others, count), call);
             } else if (!tasks.poll()) {
                 int holds = lock.suspend();

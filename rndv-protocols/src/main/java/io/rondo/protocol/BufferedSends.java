@@ -5,7 +5,6 @@ import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
-import io.rondo.transport.Pollable;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,17 +12,15 @@ import java.util.List;
  * Sends that complete at once because they go from a copy. The buffer that the user attaches only sets how much may be
  * in flight; the copies lie in native memory, from where they can take any protocol.
  */
-final class BufferedSends implements Pollable {
+final class BufferedSends {
     /** What MPI lets each message take beyond its data: the value of {@code MPI.BSEND_OVERHEAD}. */
     private static final int OVERHEAD = 128;
 
     private final Messenger messenger;
-    private final List<InFlight> inFlight = new ArrayList<>();
     private final List<Drain> drains = new ArrayList<>();
     private long capacity = -1;
     private long used;
-
-    private record InFlight(Operation send, Memory copy, long cost) {}
+    private int inFlight;
 
     BufferedSends(Messenger messenger) {
         this.messenger = messenger;
@@ -39,7 +36,7 @@ final class BufferedSends implements Pollable {
     /** Detaches the buffer, and returns what completes when the messages in it have left. */
     Operation detach() {
         capacity = -1;
-        if (inFlight.isEmpty()) {
+        if (inFlight == 0) {
             return Finished.INSTANCE;
         }
         Drain drain = new Drain();
@@ -57,23 +54,13 @@ final class BufferedSends implements Pollable {
             messenger.progress().poll(); // Only a device takes time, and keeping the lock keeps the order of sends.
         }
         copying.release();
-        if (inFlight.isEmpty()) {
-            messenger.progress().add(this);
-        }
         used += bytes + OVERHEAD;
-        inFlight.add(
-                new InFlight(messenger.send(context, target, tag, copy, SendMode.STANDARD), block, bytes + OVERHEAD));
-    }
-
-    @Override
-    public boolean poll() {
-        boolean worked = inFlight.removeIf(this::retire);
-        if (inFlight.isEmpty()) {
-            messenger.progress().remove(this);
-            drains.forEach(Drain::finish);
-            drains.clear();
+        inFlight++;
+        if (messenger.send(context, target, tag, copy, SendMode.STANDARD) instanceof Send send) {
+            send.releaseThen(() -> retire(block, bytes));
+        } else {
+            retire(block, bytes);
         }
-        return worked;
     }
 
     private void requireRoom(long bytes) {
@@ -81,24 +68,23 @@ final class BufferedSends implements Pollable {
             throw ErrorClass.BUFFER.error("a buffered send of %d bytes needs a buffer from MPI.attachBuffer", bytes);
         }
         // The overhead is asked of earlier messages only, so that a buffer of exactly one message's size serves.
-        if (bytes > capacity - used) {
-            messenger.progress().poll();
-        }
-        if (bytes > capacity - used) {
-            throw ErrorClass.BUFFER.error(
-                    "a buffered send of %d bytes does not fit the attached buffer of %d bytes, of which %d are in use",
-                    bytes, capacity, used);
+        while (bytes > capacity - used) {
+            // The news that earlier messages have left may stand behind any number of other frames.
+            if (!messenger.progress().poll()) {
+                throw ErrorClass.BUFFER.error(
+                        "a buffered send of %d bytes does not fit the attached buffer of %d bytes, of which %d are in use",
+                        bytes, capacity, used);
+            }
         }
     }
 
-    private boolean retire(InFlight message) {
-        boolean done = message.send().isDone();
-        if (done) {
-            message.send().release();
-            messenger.blocks().give(message.copy());
-            used -= message.cost();
+    private void retire(Memory block, long bytes) {
+        messenger.blocks().give(block);
+        used -= bytes + OVERHEAD;
+        if (--inFlight == 0) {
+            drains.forEach(Drain::finish);
+            drains.clear();
         }
-        return done;
     }
 
     private final class Drain extends Operation {
@@ -108,7 +94,7 @@ final class BufferedSends implements Pollable {
 
         @Override
         public String describe() {
-            return inFlight.size() + " buffered sends to leave";
+            return inFlight + " buffered sends to leave";
         }
     }
 }

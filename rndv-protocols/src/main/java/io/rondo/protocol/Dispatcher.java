@@ -31,7 +31,7 @@ final class Dispatcher implements Pollable, FrameHandler {
         boolean worked = network.poll(this);
         // After the frames, so that all copies that they started go to the device together.
         worked |= devices.poll();
-        inbox.finishBuffering();
+        worked |= inbox.finishBuffering();
         if (peers.hasBacklog()) {
             long before = sender.framesSent;
             peers.flush();

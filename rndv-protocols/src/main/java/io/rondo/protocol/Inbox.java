@@ -10,8 +10,11 @@ import io.rondo.selection.Protocol;
 import io.rondo.selection.ProtocolTable;
 import io.rondo.staging.Devices;
 import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 
 /** The receiving half of a rank, and its one matching engine: brings messages together with receives and probes. */
 final class Inbox {
@@ -26,8 +29,10 @@ final class Inbox {
     private final Pool<Receive> receives = new Pool<>(() -> new Receive(this));
     private final Pool<Arrival> arrivals = new Pool<>(Arrival::new);
     private final List<Probe> probes = new ArrayList<>();
+    /** The unexpected offers that may be fetched without a receive, oldest first. */
+    private final Set<Arrival> bufferable = new LinkedHashSet<>();
+    /** Those that are being fetched. */
     private final List<Arrival> buffering = new ArrayList<>();
-    private boolean mayHoldBufferable;
 
     Inbox(Peers peers, Devices devices, ProtocolTable table, EagerBudget budget) {
         this.peers = peers;
@@ -42,7 +47,7 @@ final class Inbox {
         if (arrival == null) {
             posted.add(receive.entry, context.id(), source, tag);
         } else {
-            unexpected.remove(arrival.entry);
+            unhold(arrival);
             deliver(arrival, receive);
         }
         return receive;
@@ -61,7 +66,7 @@ final class Inbox {
         if (arrival == null) {
             probes.add(probe);
         } else if (probe.see(arrival)) {
-            unexpected.remove(arrival.entry);
+            unhold(arrival);
         }
         return probe;
     }
@@ -106,49 +111,47 @@ final class Inbox {
         if (receive != null) {
             deliver(offer, receive);
         } else {
-            mayHoldBufferable |= offer.isBufferable();
             hold(offer);
         }
     }
 
     /** Drops an offer that its sender cancelled, unless it was matched first. */
     void onRetract(Peer peer, int sendId) {
-        for (Arrival offer : unexpected.list()) {
-            if (offer.worldSource == peer.rank && offer.data == null && offer.sendId == sendId) {
-                unexpected.remove(offer.entry);
-                if (offer.key != null) {
-                    peer.decline(offer.key);
-                }
-                peer.outbox.signal(Frames.RELEASE, sendId, Frames.RETRACTED);
-                recycle(offer);
-                return;
+        Arrival offer = peer.openOffers.get(sendId);
+        if (offer != null) {
+            unhold(offer);
+            if (offer.key != null) {
+                peer.decline(offer.key);
             }
+            peer.outbox.signal(Frames.RELEASE, sendId, Frames.RETRACTED);
+            recycle(offer);
         }
     }
 
     /** Starts to fetch the offers whose senders may be counting on not having to wait. Returns whether there were any. */
     boolean bufferOffers(Context any) {
         int before = buffering.size();
-        if (mayHoldBufferable) {
-            mayHoldBufferable = false;
-            for (Arrival offer : unexpected.list()) {
-                if (offer.data == null && offer.isBufferable() && budget.hasRoomFor(offer.bytes)) {
-                    Peer peer = peers.get(offer.worldSource);
-                    Memory block = budget.take(peer, offer.bytes);
-                    Receive own = receives.take().start(any, Wildcards.ANY, offer.tag, Payload.of(block));
-                    offer.data = block;
-                    offer.buffering = own;
-                    buffering.add(offer);
-                    own.matchOffer(peer, offer);
-                }
+        for (Iterator<Arrival> offers = bufferable.iterator(); offers.hasNext(); ) {
+            Arrival offer = offers.next();
+            if (budget.hasRoomFor(offer.bytes)) {
+                offers.remove();
+                Peer peer = peers.get(offer.worldSource);
+                peer.openOffers.remove(offer.sendId);
+                Memory block = budget.take(peer, offer.bytes);
+                Receive own = receives.take().start(any, Wildcards.ANY, offer.tag, Payload.of(block));
+                offer.data = block;
+                offer.buffering = own;
+                buffering.add(offer);
+                own.matchOffer(peer, offer);
             }
         }
         return buffering.size() > before;
     }
 
-    /** Turns the offers that have been fetched into ordinary held messages. */
-    void finishBuffering() {
-        for (int i = buffering.size() - 1; i >= 0; i--) {
+    /** Turns the offers that have been fetched into ordinary held messages. Returns whether there were any. */
+    boolean finishBuffering() {
+        int before = buffering.size();
+        for (int i = before - 1; i >= 0; i--) {
             Arrival arrival = buffering.get(i);
             Receive own = Objects.requireNonNull(arrival.buffering);
             if (own.isDone()) {
@@ -161,6 +164,7 @@ final class Inbox {
                 }
             }
         }
+        return buffering.size() < before;
     }
 
     boolean withdraw(Receive receive) {
@@ -187,6 +191,20 @@ final class Inbox {
             }
         }
         unexpected.add(arrival.entry, arrival.context, arrival.source, arrival.tag);
+        if (arrival.data == null) {
+            peers.get(arrival.worldSource).openOffers.put(arrival.sendId, arrival);
+            if (arrival.isBufferable()) {
+                bufferable.add(arrival);
+            }
+        }
+    }
+
+    private void unhold(Arrival arrival) {
+        unexpected.remove(arrival.entry);
+        if (arrival.data == null) {
+            peers.get(arrival.worldSource).openOffers.remove(arrival.sendId);
+            bufferable.remove(arrival);
+        }
     }
 
     private void deliver(Arrival arrival, Receive receive) {

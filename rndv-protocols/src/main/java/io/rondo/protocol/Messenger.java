@@ -198,8 +198,7 @@ public final class Messenger implements AutoCloseable {
             receive.release();
         }
         while (peers.hasBacklog() || !network.isFlushed()) {
-            progress.poll();
-            Thread.yield();
+            progress.pollOrYield();
         }
     }
 

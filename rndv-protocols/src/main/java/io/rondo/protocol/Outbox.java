@@ -35,15 +35,11 @@ final class Outbox {
     }
 
     void add(Send message) {
-        if (!messages.isEmpty() || !message.emit()) {
+        // An offer must not pass a waiting RETRACT, which may name an earlier offer by the same id.
+        if (!messages.isEmpty() || !controls.isEmpty() || !message.emit()) {
             messages.addLast(message);
             enlist();
         }
-    }
-
-    /** Takes back a message of which nothing has left yet. */
-    void remove(Send message) {
-        messages.removeLastOccurrence(message);
     }
 
     void add(Fragments pipeline) {
@@ -103,7 +99,7 @@ final class Outbox {
     }
 
     List<Send> messages() {
-        return List.copyOf(messages);
+        return messages.stream().filter(message -> !message.isCancelled()).toList();
     }
 
     private void enlist() {

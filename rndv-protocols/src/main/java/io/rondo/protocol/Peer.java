@@ -7,6 +7,8 @@ import io.rondo.staging.Devices;
 import io.rondo.transport.DirectPath;
 import io.rondo.transport.Link;
 import io.rondo.transport.TransportKind;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What this rank knows about its conversation with one other. Made on first contact. */
@@ -16,6 +18,8 @@ final class Peer {
     final Link link;
     final Outbox outbox;
     final Traffic.Counters counters;
+    /** Its offers that we have not answered and that no probe has claimed, by their ids. It may still retract them. */
+    final Map<Integer, Arrival> openOffers = new HashMap<>();
 
     /** The peer holds too many of our messages, so all new ones wait for their receives. */
     boolean pausedUs;

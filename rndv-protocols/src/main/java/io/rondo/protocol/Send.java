@@ -33,6 +33,7 @@ final class Send extends Operation {
     private int tag;
     private boolean synchronous;
     private State state = State.QUEUED;
+    private @Nullable Runnable whenOver;
 
     // For a rendezvous.
     private int id;
@@ -43,13 +44,21 @@ final class Send extends Operation {
     private TransportKind transport = TransportKind.SELF;
 
     private enum State {
+        /** In the outbox, with no protocol yet. */
         QUEUED,
+        /** Leaving in frames, without waiting for a receive. */
         EAGER,
+        /** Its buffer is exposed, but the link has had no room for the offer. */
         OFFERING,
+        /** Cancelled while offering. Only the peer can answer the key, so the offer must leave all the same. */
+        OFFERING_IN_VAIN,
         OFFERED,
+        /** Cancelled, unless the peer matches the offer before it hears of that. */
         RETRACTING,
         MATCHED,
-        CANCELLED
+        /** Cancelled while queued. The outbox drops it when its turn comes, so it must not be reused. */
+        WITHDRAWN,
+        RETRACTED
     }
 
     Send(Sender sender) {
@@ -81,6 +90,9 @@ final class Send extends Operation {
      * protocol is chosen only now, since the peer may have paused us while this one was queued.
      */
     boolean emit() {
+        if (state == State.WITHDRAWN) {
+            return true;
+        }
         if (state == State.QUEUED) {
             if (synchronous || !Sender.isEager(peer(), route(), payload)) {
                 state = State.OFFERING;
@@ -95,7 +107,7 @@ final class Send extends Operation {
                 beginEager();
             }
         }
-        if (state == State.OFFERING) {
+        if (state == State.OFFERING || state == State.OFFERING_IN_VAIN) {
             return offer();
         }
         boolean sent = Objects.requireNonNull(fragments).emit();
@@ -125,7 +137,7 @@ final class Send extends Operation {
     void onRelease(Peer from, int outcome) {
         requireAnswerFrom(from);
         sender.offers.remove(id);
-        state = outcome == Frames.RETRACTED ? State.CANCELLED : State.MATCHED;
+        state = outcome == Frames.RETRACTED ? State.RETRACTED : State.MATCHED;
         boolean used = outcome == Frames.KEY_USED;
         if (used && key != null) {
             protocol = protocol == Protocol.PUT ? Protocol.SPLIT : Protocol.GET;
@@ -147,6 +159,12 @@ final class Send extends Operation {
         }
     }
 
+    /** Gives the send up, and has an action run as soon as its buffer is no longer needed. */
+    void releaseThen(Runnable action) {
+        whenOver = action;
+        release();
+    }
+
     void writeEnvelope(Memory frame, int type) {
         Frames.putHeader(frame, type, context, Frames.pair(source, tag));
         frame.putLong(Frames.SIZE, payload.bytes());
@@ -166,9 +184,10 @@ final class Send extends Operation {
             return;
         }
         if (state == State.QUEUED) {
-            peer().outbox.remove(this);
-            state = State.CANCELLED;
+            state = State.WITHDRAWN;
             complete();
+        } else if (state == State.OFFERING) {
+            state = State.OFFERING_IN_VAIN;
         } else if (state == State.OFFERED) {
             state = State.RETRACTING;
             peer().outbox.signal(Frames.RETRACT, id, 0);
@@ -177,7 +196,7 @@ final class Send extends Operation {
 
     @Override
     public boolean isCancelled() {
-        return state == State.CANCELLED;
+        return state == State.WITHDRAWN || state == State.RETRACTED;
     }
 
     @Override
@@ -196,7 +215,14 @@ final class Send extends Operation {
         payload.clear();
         exposure = null;
         key = null;
-        sender.pool.give(this);
+        Runnable action = whenOver;
+        whenOver = null;
+        if (state != State.WITHDRAWN) {
+            sender.pool.give(this);
+        }
+        if (action != null) {
+            action.run();
+        }
     }
 
     /** Eager messages from a device that each waited for their turn would each cost a launch, one after the other. */
@@ -234,6 +260,7 @@ final class Send extends Operation {
         }
         id = sender.offers.add(this);
         unsettled = 1;
+        boolean inVain = state == State.OFFERING_IN_VAIN;
         state = State.OFFERED;
         writeEnvelope(frame, Frames.OFFER);
         frame.putInt(Frames.OFFER_ID, id);
@@ -244,6 +271,9 @@ final class Send extends Operation {
         }
         peer().link.publish();
         sender.framesSent++;
+        if (inVain) {
+            cancel();
+        }
         return true;
     }
 
@@ -282,7 +312,7 @@ final class Send extends Operation {
     }
 
     private void finish() {
-        if (state != State.CANCELLED) {
+        if (state != State.RETRACTED) {
             peer().counters.sent(transport, protocol, payload.bytes());
         }
         complete();

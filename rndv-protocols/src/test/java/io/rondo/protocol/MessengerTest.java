@@ -10,14 +10,20 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MessengerTest {
     private static final int LARGE = 300_000;
+    /** So many that a cost that grows with their square would exceed the deadline. */
+    private static final int MANY = 100_000;
+
+    private static final int CELLS_OF_SMALLEST_RING = 64;
 
     @ParameterizedTest
     @EnumSource(names = {"GET", "PUT", "SPLIT", "PIPELINE"})
@@ -86,6 +92,92 @@ class MessengerTest {
             int[] got = new int[1];
             talk.receive(other, Messenger.ANY, got);
             assertThat(got).containsExactly(3);
+        });
+    }
+
+    /** To self, so that the ring is certainly full: some sends are offered, one is about to be, and the rest are queued. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anyNumberOfSendsCanBeCancelledWhereverTheyStand(boolean allOffered) {
+        Talk.run(TestCluster.of(1), talk -> {
+            List<Operation> sends = new ArrayList<>();
+            for (int tag = 0; tag < (allOffered ? MANY : 200); tag++) {
+                sends.add(talk.start(0, tag, new int[1], SendMode.SYNCHRONOUS));
+            }
+            if (allOffered) {
+                talk.await(talk.messenger().probe(talk.messenger().world(), 0, MANY - 1, false));
+            }
+            sends.forEach(Operation::cancel);
+            assertThat(sends).allMatch(send -> talk.await(send).isCancelled());
+            sends.forEach(Operation::release);
+            talk.send(0, MANY, new int[] {3});
+            int[] got = new int[1];
+            talk.receive(0, Messenger.ANY, got);
+            assertThat(got).containsExactly(3);
+        });
+    }
+
+    @Test
+    void aCancelThatCameTooLateDoesNotHitTheNextSend() {
+        CyclicBarrier turn = new CyclicBarrier(2);
+        Talk.run(TestCluster.of(2).setting("RONDO_SHM_RING_SIZE", "32k"), talk -> {
+            if (talk.rank() == 1) {
+                talk.await(talk.messenger().probe(talk.messenger().world(), 0, 1, false));
+                turn.await();
+                turn.await();
+                talk.receive(0, 1, new byte[0]);
+                turn.await();
+                for (int cell = 0; cell < CELLS_OF_SMALLEST_RING; cell++) {
+                    talk.receive(0, 2, new byte[0]);
+                }
+                turn.await();
+                talk.meet();
+                talk.receive(0, 3, new byte[0]);
+                return;
+            }
+            Operation first = talk.start(1, 1, new byte[0], SendMode.SYNCHRONOUS);
+            turn.await();
+            for (int cell = 0; cell < CELLS_OF_SMALLEST_RING; cell++) {
+                talk.send(1, 2, new byte[0]);
+            }
+            first.cancel(); // The ring is full, so the word of this has to wait.
+            turn.await();
+            assertThat(talk.await(first).isCancelled()).isFalse();
+            turn.await();
+            turn.await();
+            Operation next = talk.start(1, 3, new byte[0], SendMode.SYNCHRONOUS);
+            talk.messenger().progress().poll();
+            talk.meet();
+            assertThat(talk.await(next).isCancelled()).isFalse();
+        });
+    }
+
+    @Test
+    void anyNumberOfBufferedSendsCanBeInFlight() {
+        Talk.run(TestCluster.of(1).setting("RONDO_RNDV_THRESH", "0"), talk -> {
+            talk.messenger().attachBuffer(MANY * (4L + 128));
+            for (int i = 0; i < MANY; i++) {
+                talk.start(0, 0, new int[] {i}, SendMode.BUFFERED);
+            }
+            int[] got = new int[1];
+            for (int i = 0; i < MANY; i++) {
+                talk.receive(0, 0, got);
+                assertThat(got[0]).isEqualTo(i);
+            }
+            talk.await(talk.messenger().detachBuffer());
+        });
+    }
+
+    @Test
+    void aSendToSelfThatFoundNoRoomIsBufferedOnceThereIsSome() {
+        Talk.run(TestCluster.of(1).setting("RONDO_EAGER_LIMIT", "600k"), talk -> {
+            Operation first = talk.start(0, 1, new byte[LARGE]);
+            Operation second = talk.start(0, 2, new byte[LARGE]);
+            talk.await(first);
+            assertThat(second.isDone()).isFalse();
+            talk.receive(0, 1, new byte[LARGE]);
+            talk.await(second);
+            talk.receive(0, 2, new byte[LARGE]);
         });
     }
 
