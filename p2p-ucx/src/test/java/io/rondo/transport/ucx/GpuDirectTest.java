@@ -56,6 +56,16 @@ class GpuDirectTest {
     }
 
     @Test
+    void followsOtherSettingsOnceReconfigured() {
+        GpuDirect choice = choice("1", "0", new Abilities(true, false));
+
+        choice.reconfigure(Settings.of(Map.of("RONDO_GDR_WRITE", "1")));
+
+        assertThat(choice.accepts(device, false)).isFalse();
+        assertThat(choice.accepts(device, true)).isTrue();
+    }
+
+    @Test
     void demandingItOfAUcxWithoutCudaStagesAndSaysSoOnce() {
         GpuDirect choice = choice("1", "1", new Abilities(false, false));
 
