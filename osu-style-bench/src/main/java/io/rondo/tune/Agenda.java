@@ -69,8 +69,9 @@ final class Agenda {
                 messageStudies(peers, direct).forEach(study -> items.add(new Item(study, partner)));
             }
         }
+        boolean overUcx = farthestOver(TransportKind.UCX) > 0 || roster.nodeCount() > 1;
         COLLECTIVES.stream()
-                .map(this::algorithmStudy)
+                .map(kind -> algorithmStudy(kind, overUcx))
                 .filter(study -> study.algorithms().size() > 1)
                 .forEach(study -> items.add(new Item(study, EVERYONE)));
     }
@@ -121,15 +122,15 @@ final class Agenda {
         return studies;
     }
 
-    private AlgorithmStudy algorithmStudy(Kind kind) {
+    private AlgorithmStudy algorithmStudy(Kind kind, boolean overUcx) {
         String shape = "ranks=" + roster.size() + " nodes=" + roster.nodeCount() + " memory=host";
         List<String> usable = Catalogue.names(kind).stream()
                 .filter(name -> explain(kind, AlgorithmStudy.forcing(kind, name, shape)).stream()
                         .allMatch(range -> range.algorithm().equals(name)))
                 .toList();
-        // A rule for the host also serves device buffers whenever the ranks cannot tell that all have them.
+        // Ranks that share no memory cannot tell that all have device buffers, which then follow the host's rules.
         List<Workload> workloads = Stream.of(Placement.ARRAY, Placement.DIRECT, Placement.DEVICE)
-                .limit(kind.hasSize() ? (gpus ? 3 : 2) : 1)
+                .limit(kind.hasSize() ? (gpus && overUcx ? 3 : 2) : 1)
                 .map(memory -> new Workload(Benchmark.valueOf(kind.name()), memory, memory))
                 .toList();
         List<Long> sizes = kind.hasSize() ? effort.collectiveSizes(roster.size()) : List.of(0L);
