@@ -147,8 +147,8 @@ final class ReductionCalls {
             Communicator on = comm.communicator();
             Payload send = isInPlace(on, sendBuf, recvBuf) ? null : session.buffers.source(sendBuf, count, type);
             // Rank 0 receives nothing, so its buffer need not exist.
-            boolean absent = on.rank() == 0 && recvBuf == null && send != null;
-            Payload receive = absent ? send : session.buffers.target(recvBuf, count, type);
+            boolean absent = on.rank() == 0 && recvBuf == null;
+            Payload receive = absent && send != null ? send : session.buffers.target(recvBuf, count, type);
             return ending.conclude(session, comm, call, on.team().exScan(send, receive, reduction(op, type)));
         } catch (RondoException e) {
             throw comm.raise(call, e);

@@ -109,10 +109,10 @@ final class OsuLayout implements Layout {
         }
         columns.add(new Column("Pure Comm.(us)", WIDTH, OsuLayout::mean));
         if (full) {
-            columns.add(new Column(
-                    "Min Comm.(us)", WIDTH, result -> result.time().min()));
-            columns.add(new Column(
-                    "Max Comm.(us)", WIDTH, result -> result.time().max()));
+            columns.add(
+                    new Column("Min Comm.(us)", WIDTH, result -> result.time().min()));
+            columns.add(
+                    new Column("Max Comm.(us)", WIDTH, result -> result.time().max()));
         }
         columns.add(new Column(
                 "Overlap(%)",
@@ -123,8 +123,7 @@ final class OsuLayout implements Layout {
     }
 
     private void addPhase(String heading, Phase phase) {
-        columns.add(
-                new Column(heading, WIDTH, result -> result.overlap().get(phase.ordinal())));
+        columns.add(new Column(heading, WIDTH, result -> result.overlap().get(phase.ordinal())));
     }
 
     private double messagesPerSecond(Measurement result) {

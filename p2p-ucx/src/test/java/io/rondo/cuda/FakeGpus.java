@@ -80,7 +80,8 @@ public final class FakeGpus implements AutoCloseable {
 
     /** A rank's process. The first call says which GPUs it sees, as CUDA_VISIBLE_DEVICES does; all, if none is named. */
     public synchronized FakeProcess process(int rank, int... visible) {
-        int[] seen = visible.length > 0 ? visible : IntStream.range(0, deviceCount).toArray();
+        int[] seen =
+                visible.length > 0 ? visible : IntStream.range(0, deviceCount).toArray();
         return processes.computeIfAbsent(rank, absent -> new FakeProcess(this, seen));
     }
 
@@ -135,7 +136,9 @@ public final class FakeGpus implements AutoCloseable {
     }
 
     void enqueue(long stream, BooleanSupplier work) {
-        streams.computeIfAbsent(stream, absent -> new Stream(new ArrayDeque<>())).work.addLast(work);
+        streams.computeIfAbsent(stream, absent -> new Stream(new ArrayDeque<>()))
+                .work
+                .addLast(work);
         LockSupport.unpark(hardware);
     }
 

@@ -25,17 +25,23 @@ class PtxTest {
             }
             byte[] ptx = Modules.ptx(source.getFileName().toString().replace(".cu", ""));
 
-            assertThat(new String(ptx, StandardCharsets.US_ASCII).lines().filter(line -> line.matches("(.version|// sources:) .*")))
+            assertThat(new String(ptx, StandardCharsets.US_ASCII)
+                            .lines()
+                            .filter(line -> line.matches("(.version|// sources:) .*")))
                     .as("the PTX of %s; src/build/compile-kernels regenerates it", source)
-                    .containsExactly(".version 8.0", "// sources: " + HexFormat.of().formatHex(digest.digest()));
+                    .containsExactly(
+                            ".version 8.0", "// sources: " + HexFormat.of().formatHex(digest.digest()));
         }
     }
 
     /** Tests start in the module's folder or in the project's. */
     private static List<Path> sources(String suffix) throws IOException {
         Path folder = Path.of("src/main/cuda");
-        try (Stream<Path> files = Files.list(Files.exists(folder) ? folder : Path.of("p2p-ucx").resolve(folder))) {
-            return files.filter(file -> file.toString().endsWith(suffix)).sorted().toList();
+        try (Stream<Path> files =
+                Files.list(Files.exists(folder) ? folder : Path.of("p2p-ucx").resolve(folder))) {
+            return files.filter(file -> file.toString().endsWith(suffix))
+                    .sorted()
+                    .toList();
         }
     }
 }

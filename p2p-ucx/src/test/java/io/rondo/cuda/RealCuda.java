@@ -19,14 +19,13 @@ public final class RealCuda implements CudaApplication {
 
     @Override
     public long allocate(long context, Allocator allocator, long bytes) {
-        long address =
-                switch (allocator) {
-                    case PLAIN -> Calls.ask("cuMemAlloc_v2", context, bytes);
-                    case POOL -> Calls.ask("cuMemAllocAsync", context, bytes, Driver.LEGACY_STREAM);
-                    case VIRTUAL -> mapVirtual(context, (bytes + VIRTUAL_GRANULE - 1) & -VIRTUAL_GRANULE);
-                    case MANAGED -> Calls.ask("cuMemAllocManaged", context, bytes, ATTACH_GLOBAL);
-                    case PINNED -> Calls.ask("cuMemAllocHost_v2", context, bytes);
-                };
+        long address = switch (allocator) {
+            case PLAIN -> Calls.ask("cuMemAlloc_v2", context, bytes);
+            case POOL -> Calls.ask("cuMemAllocAsync", context, bytes, Driver.LEGACY_STREAM);
+            case VIRTUAL -> mapVirtual(context, (bytes + VIRTUAL_GRANULE - 1) & -VIRTUAL_GRANULE);
+            case MANAGED -> Calls.ask("cuMemAllocManaged", context, bytes, ATTACH_GLOBAL);
+            case PINNED -> Calls.ask("cuMemAllocHost_v2", context, bytes);
+        };
         driver.synchronize(context, Driver.LEGACY_STREAM);
         return address;
     }

@@ -152,7 +152,8 @@ class DelegationTest {
             Memory from = node.rank(sender).buffer(100);
             Memory into = node.rank(receiver).buffer(100);
             byte[] sent = node.rank(sender).read(from);
-            return new Message(sent, node.rank(receiver), into, node.rank(receiver).get(node.rank(sender), from, into));
+            return new Message(
+                    sent, node.rank(receiver), into, node.rank(receiver).get(node.rank(sender), from, into));
         }
 
         void assertDelivered() {

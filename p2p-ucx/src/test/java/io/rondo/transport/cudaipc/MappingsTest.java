@@ -52,7 +52,8 @@ class MappingsTest {
         try (Node node = Node.ofOneGpu(2, Map.of("RONDO_GPU_CACHE_ENTRIES", "0"))) {
             List<Node.Get> gets = new ArrayList<>();
             for (int i = 0; i < 5; i++) {
-                gets.add(node.rank(0).get(node.rank(1), node.rank(1).buffer(64), node.rank(0).buffer(64)));
+                gets.add(node.rank(0)
+                        .get(node.rank(1), node.rank(1).buffer(64), node.rank(0).buffer(64)));
             }
             assertThat(node.rank(0).process.openMappings()).isEqualTo(5);
             node.run(0);
@@ -80,7 +81,8 @@ class MappingsTest {
         gpus.process(1, 1);
         try (Node node = new Node(gpus, 2, Map.of())) {
             for (int i = 0; i < 3; i++) {
-                Node.Get get = node.rank(0).get(node.rank(1), node.rank(1).buffer(64), node.rank(0).buffer(64));
+                Node.Get get = node.rank(0)
+                        .get(node.rank(1), node.rank(1).buffer(64), node.rank(0).buffer(64));
                 node.run(0, 1);
                 assertThat(get.started).isFalse();
                 assertThat(get.completions).isZero();
@@ -93,7 +95,8 @@ class MappingsTest {
     void memoryThatCannotBeExportedIsExposedOnlyToItsOwnRank() {
         try (Node node = Node.ofOneGpu(2, Map.of())) {
             Rank rank = node.rank(1);
-            for (Allocator allocator : List.of(Allocator.POOL, Allocator.VIRTUAL, Allocator.MANAGED, Allocator.PINNED)) {
+            for (Allocator allocator :
+                    List.of(Allocator.POOL, Allocator.VIRTUAL, Allocator.MANAGED, Allocator.PINNED)) {
                 Memory from = rank.buffer(allocator, 64);
                 Memory into = rank.buffer(64);
                 assertThat(rank.ipc.pathTo(0).expose(from, false)).isNull();
