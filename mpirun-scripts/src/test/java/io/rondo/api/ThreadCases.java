@@ -50,6 +50,22 @@ final class ThreadCases extends Cases {
         });
     }
 
+    /** Virtual threads are never preempted, so those that poll have to make way for the ones started later. */
+    public void pollingThreadsStopNoOther() {
+        int chain = Runtime.getRuntime().availableProcessors() + 2;
+        inThreads(chain, thread -> {
+            if (thread < chain - 1) {
+                Request receive = world.iRecv(null, 0, MPI.INT, me, thread);
+                while (!receive.test()) {
+                    Thread.onSpinWait();
+                }
+            }
+            if (thread > 0) {
+                world.send(null, 0, MPI.INT, me, thread - 1);
+            }
+        });
+    }
+
     public void matchedProbesShareOutMessagesOfUnknownSize() {
         inThreads(THREADS, thread -> {
             Message message = new Message();

@@ -130,6 +130,9 @@ final class Inbox {
 
     /** Starts to fetch the offers whose senders may be counting on not having to wait. Returns whether there were any. */
     boolean bufferOffers(Context any) {
+        if (bufferable.isEmpty()) {
+            return false; // Every sleep comes by here, and must not allocate an iterator.
+        }
         int before = buffering.size();
         for (Iterator<Arrival> offers = bufferable.iterator(); offers.hasNext(); ) {
             Arrival offer = offers.next();

@@ -30,7 +30,7 @@ public final class Messenger implements AutoCloseable {
     public static final int ANY = Wildcards.ANY;
 
     /** How many consecutive numbers a context id reserves; see {@link Context#plane}. */
-    public static final int PLANES = 4;
+    private static final int PLANES = 4;
 
     private static final int WORLD_ID = 0;
     private static final int SELF_ID = PLANES;
