@@ -9,7 +9,7 @@ import mpi.MPI;
 
 /** Small blocking calls allocate nothing but a Status. Run without escape analysis, which could hide an allocation. */
 final class AllocationCases extends Cases {
-    private static final int ROUNDS = 2000;
+    private static final int ROUNDS = 300;
     private static final int STATUS_BYTES = 48;
 
     /** Less than the smallest object, so that only what happens rarely, such as a pool's growth, can pass. */

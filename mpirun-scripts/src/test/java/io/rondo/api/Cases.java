@@ -99,7 +99,6 @@ abstract class Cases {
             if (result != null) {
                 return result;
             }
-            Thread.yield();
         }
     }
 
