@@ -29,6 +29,7 @@ final class Trial {
     private final Random local;
     private final boolean inPlace;
     private final boolean commutative;
+    private final boolean predefined;
     private final Layout reducedLayout;
     private final int rootRank;
     private final boolean rootIsOurs;
@@ -46,7 +47,8 @@ final class Trial {
         this.local = new Random(shared.nextLong() + self.rank() * 0x51ed2701L);
         this.inPlace = shared.nextInt(3) == 0 && !group.isInter();
         this.commutative = shared.nextInt(3) > 0;
-        this.reducedLayout = shared.nextInt(4) == 0 ? Ints.SPACED : Ints.DENSE;
+        this.predefined = shared.nextInt(4) > 0 && commutative;
+        this.reducedLayout = !predefined && local.nextBoolean() ? Ints.SPACED : Ints.DENSE;
         int rootInWorld = group.allRanks()[shared.nextInt(group.allRanks().length)];
         this.rootIsOurs = indexIn(group.own(), rootInWorld) >= 0;
         this.rootRank = indexIn(rootIsOurs ? group.own() : group.peers(), rootInWorld);
@@ -199,9 +201,7 @@ final class Trial {
     }
 
     private Reduction reduction() {
-        return commutative && reducedLayout.isContiguous(2)
-                ? Participant.INT_SUM
-                : new IntReduction(function(), commutative, reducedLayout);
+        return predefined ? Participant.INT_SUM : new IntReduction(function(), commutative, reducedLayout);
     }
 
     /** Its upper half is odd, so that no composition of values loses an operand. */

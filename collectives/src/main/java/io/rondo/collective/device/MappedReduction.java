@@ -17,8 +17,9 @@ import io.rondo.cuda.Reducer;
  * A reduce, an allreduce or a reduce-scatter in one kernel on each GPU. That reads its share of every input, reduces it
  * in rank order, and writes it straight into the outputs.
  *
- * <p>Needs device buffers on one node; gives way to messages unless the operation is predefined and all buffers can be
- * mapped. Cost: one launch, with each byte of the inputs read once and each byte of the outputs written once.
+ * <p>Needs device buffers on one node; gives way to messages unless the operation is predefined and all buffers are
+ * without gaps and can be mapped. Cost: one launch, with each byte of the inputs read once and each byte
+ * of the outputs written once.
  */
 public final class MappedReduction extends Algorithm {
     public MappedReduction() {
@@ -28,12 +29,14 @@ public final class MappedReduction extends Algorithm {
     @Override
     public void write(Plan plan, Call call) {
         boolean scatters = call.kind() == Kind.REDUCE_SCATTER;
-        Region input = Parts.joined(call.inputs());
+        // A rank whose elements have gaps offers nothing, which makes all give way.
+        boolean plain = call.input().hasPlainElements();
+        Region input = plain ? Parts.joined(call.inputs()) : Region.NONE;
+        Region output = plain ? call.output() : Region.NONE;
         // In place, a rank's part would land on operands of rank 0's part that may not have been read yet.
-        boolean overwrites =
-                scatters && plan.rank() > 0 && input.place() == call.output().place();
-        Region result = overwrites ? plan.scratchLike(call.output()) : call.output();
-        plan.attempt(call, board -> new Work(board, input, result, scatters), () -> plan.copy(result, call.output()));
+        boolean overwrites = scatters && plan.rank() > 0 && input.place() == output.place();
+        Region result = overwrites ? plan.scratchLike(output) : output;
+        plan.attempt(call, board -> new Work(board, input, result, scatters), () -> plan.copy(result, output));
     }
 
     private static final class Work extends Meeting {

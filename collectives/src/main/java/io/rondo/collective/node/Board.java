@@ -60,7 +60,7 @@ public final class Board {
         return ration.slotBytes;
     }
 
-    /** Private memory as large as a slot, which any step may use until it returns. */
+    /** Private memory as large as two slots, which any step may use until it returns. */
     public Memory workbench() {
         return supply.workbench;
     }

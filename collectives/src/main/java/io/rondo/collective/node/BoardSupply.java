@@ -27,7 +27,7 @@ public final class BoardSupply implements AutoCloseable {
     final Notices notices;
     final Ration small;
     final Ration large;
-    final Memory workbench = Memory.allocate(LARGE_SLOT_BYTES);
+    final Memory workbench = Memory.allocate(2L * LARGE_SLOT_BYTES);
 
     public BoardSupply(Messenger messenger, Notices notices) {
         this.messenger = messenger;

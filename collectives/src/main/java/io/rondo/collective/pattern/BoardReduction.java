@@ -7,7 +7,7 @@ import io.rondo.collective.schedule.Execution;
 import io.rondo.collective.schedule.Region;
 import io.rondo.memory.Memory;
 
-/** What the reductions on a board share. Their elements have no gaps, so any range of them is plain bytes. */
+/** What the reductions on a board share. They post and combine elements in packed form. */
 abstract class BoardReduction extends BoardStep {
     private static final int CACHE_LINE = 64;
 
@@ -46,20 +46,34 @@ abstract class BoardReduction extends BoardStep {
         return (int) Math.max(0, Math.min(wanted, count - first));
     }
 
+    /** The memory that has some elements of this rank's input in packed form, at {@link #ownOffset}. */
+    final Memory own(long first, int elements) {
+        if (input.isContiguous()) {
+            return input.memory();
+        }
+        input.pack(first * elementBytes, board.workbench(), ownOffset(first), (long) elements * elementBytes);
+        return board.workbench();
+    }
+
+    final long ownOffset(long first) {
+        return input.isContiguous() ? input.start() + first * elementBytes : board.slotBytes();
+    }
+
     /**
      * Reduces a piece of the vector in rank order, to a place in some memory. Only the last combination writes there, so
-     * it may be this rank's own input.
+     * it may be this rank's own input, or the start of the workbench.
      *
      * @param postBytes the length of the last posts, which hold the other ranks' operands
      * @param position where in each post its operand starts
      */
     final void fold(Execution run, long first, int elements, int postBytes, long position, Memory to, long offset) {
         Rounds posts = board.rounds();
-        long ownOffset = input.offset() + first * elementBytes;
-        Memory sum = board.rank() == 0 ? input.memory() : posts.memory();
+        Memory own = own(first, elements);
+        long ownOffset = ownOffset(first);
+        Memory sum = board.rank() == 0 ? own : posts.memory();
         long sumOffset = board.rank() == 0 ? ownOffset : posts.inbox(0, postBytes) + position;
         for (int peer = 1; peer < board.size(); peer++) {
-            Memory operand = peer == board.rank() ? input.memory() : posts.memory();
+            Memory operand = peer == board.rank() ? own : posts.memory();
             long operandOffset = peer == board.rank() ? ownOffset : posts.inbox(peer, postBytes) + position;
             Memory next = peer == board.size() - 1 ? to : board.workbench();
             long nextOffset = peer == board.size() - 1 ? offset : 0;

@@ -40,10 +40,17 @@ public final class FlatReduction extends BoardReduction {
 
     @Override
     protected void read(Execution run, long index) {
-        if (getsResult()) {
-            long first = index * chunk;
-            long offset = output.offset() + first * elementBytes;
-            fold(run, first, available(first, chunk), length(index), 0, output.memory(), offset);
+        if (!getsResult()) {
+            return;
+        }
+        long first = index * chunk;
+        int elements = available(first, chunk);
+        int bytes = elements * elementBytes;
+        if (output.isContiguous()) {
+            fold(run, first, elements, bytes, 0, output.memory(), output.start() + first * elementBytes);
+        } else {
+            fold(run, first, elements, bytes, 0, board.workbench(), 0);
+            output.unpack(first * elementBytes, board.workbench(), 0, bytes);
         }
     }
 }

@@ -53,7 +53,7 @@ public final class RingReduction extends BoardReduction {
             input.pack(first * elementBytes, sums, offset, (long) elements * elementBytes);
         } else if (stage < board.size() && elements > 0) {
             long sum = board.rounds().earlierSlot(owner(stage), stage - 1);
-            run.combineOnHost(sums, sum, input.memory(), input.offset() + first * elementBytes, sums, sum, elements);
+            run.combineOnHost(sums, sum, own(first, elements), ownOffset(first), sums, sum, elements);
         }
     }
 

@@ -81,6 +81,9 @@ final class Dispatch {
 
     private void followOn(Board board, Algorithm algorithm) {
         script.board = board;
+        if (call.kind().reduces() && !call.input().hasPlainElements()) {
+            script.gappedElement = call.input().layout();
+        }
         follow(algorithm, call.bytes());
     }
 
@@ -102,10 +105,8 @@ final class Dispatch {
         return new Situation(call.kind(), call.bytes(), plan.size(), nodes.size(), script.commutative, shared, false);
     }
 
-    /** All ranks of a reduction have the same datatype, so the choice may depend on it. */
+    /** Only the size of a reduction's element is the same on all ranks: a user's operation allows different layouts. */
     private boolean fitsOnBoard(Layout element) {
-        return element.isContiguous(2)
-                && element.trueLowerBound() == 0
-                && element.size() * plan.size() <= BoardSupply.SMALL_SLOT_BYTES;
+        return element.size() * plan.size() <= BoardSupply.SMALL_SLOT_BYTES;
     }
 }

@@ -29,6 +29,7 @@ public final class Execution extends Operation implements Pollable {
     private final Step[] steps;
     private final boolean takesTurns;
     private final Binding binding;
+    private final @Nullable Reduction packed;
 
     private @Nullable Reduction reduction;
     private @Nullable Usage algorithm;
@@ -45,6 +46,7 @@ public final class Execution extends Operation implements Pollable {
         this.steps = script.steps.toArray(new Step[0]);
         this.takesTurns = script.board != null;
         this.binding = new Binding(engine, script.scratch.peak(), script.hostScratch.peak());
+        this.packed = script.gappedElement == null ? null : new PackedReduction(this, script.gappedElement);
     }
 
     /** Whether it can be started. */
@@ -105,9 +107,10 @@ public final class Execution extends Operation implements Pollable {
         return binding.bind(region, into);
     }
 
-    /** Applies this run's reduction at once, as {@link Reduction#combine} does. */
+    /** Applies this run's reduction at once, as {@link Reduction#combine} does, but to packed elements. */
     public void combineOnHost(Memory left, long leftAt, Memory right, long rightAt, Memory to, long at, long count) {
-        RondoException failure = HostWorkspace.compute(reduction(), left, leftAt, right, rightAt, to, at, count);
+        Reduction applied = packed == null ? reduction() : packed;
+        RondoException failure = HostWorkspace.compute(applied, left, leftAt, right, rightAt, to, at, count);
         if (failure != null) {
             fail(failure);
         }

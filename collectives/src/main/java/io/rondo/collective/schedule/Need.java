@@ -5,7 +5,7 @@ import io.rondo.cuda.Reducer;
 /** A restriction on the calls that an algorithm can serve. */
 public enum Need {
     COMMUTATIVE("a commutative operation"),
-    SHARED_MEMORY("ranks that all share memory, and in a reduction small elements without gaps"),
+    SHARED_MEMORY("ranks that all share memory, and in a reduction small elements"),
     DEVICE_MEMORY("device buffers on all ranks, of which there are at most " + Reducer.CAPACITY),
     TWO_LEVELS("several nodes, one of them with several ranks");
 

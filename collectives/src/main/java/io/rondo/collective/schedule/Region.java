@@ -44,9 +44,14 @@ public record Region(Place place, long offset, Layout layout, long count) {
         return all;
     }
 
-    /** How many elements fit in so many bytes of memory; at least one. */
+    /** How many elements make so many bytes of data; at least one. Gaps do not count, since ranks may differ in them. */
     public long elementsIn(long bytes) {
-        return Math.max(1, bytes / Math.max(1, Math.max(layout.size(), Math.abs(layout.extent()))));
+        return Math.max(1, bytes / Math.max(1, layout.size()));
+    }
+
+    /** Whether any number of such elements lie in memory in their packed form, from the first one's origin on. */
+    public boolean hasPlainElements() {
+        return layout.isContiguous(2) && layout.trueLowerBound() == 0;
     }
 
     /** Whether both certainly name the same bytes in the same order. */

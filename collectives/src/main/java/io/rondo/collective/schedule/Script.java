@@ -26,6 +26,10 @@ final class Script {
     @Nullable
     Board board;
 
+    /** The element of a reduction on a board, unless it is plain bytes. */
+    @Nullable
+    Layout gappedElement;
+
     Script(Engine engine, Venue venue, boolean commutative, boolean onDevice) {
         this.engine = engine;
         this.venue = venue;
