@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/uio.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "jni_support.h"
 
@@ -56,6 +59,29 @@ NATIVE(void, memory_RawMemory, move, jarray from, jlong from_offset, jarray to, 
     move_bytes(at(target, to_offset), at(source, from_offset), bytes);
     release(env, to, target);
     release(env, from, source);
+}
+
+/* Writes the whole cache lines of the target past the caches, where the processor has stores for that. */
+NATIVE(void, memory_RawMemory, stream, jarray from, jlong from_offset, jlong to_address, jint bytes)
+{
+    char *held = hold(env, from);
+    const char *source = at(held, from_offset);
+    char *target = POINTER(to_address);
+    jint done = 0;
+#ifdef __SSE2__
+    if (bytes >= 128) {
+        done = -to_address & 63;
+        memcpy(target, source, done);
+        for (; done + 64 <= bytes; done += 64) {
+            for (int i = 0; i < 4; i++) {
+                _mm_stream_si128((__m128i *) (target + done) + i, _mm_loadu_si128((const __m128i *) (source + done) + i));
+            }
+        }
+        _mm_sfence();
+    }
+#endif
+    memcpy(target + done, source + done, bytes - done);
+    release(env, from, held);
 }
 
 /* One or two moves cover a few fields, for less than a call to memcpy costs. */

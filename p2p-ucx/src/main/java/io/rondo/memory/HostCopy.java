@@ -22,6 +22,11 @@ public final class HostCopy {
         }
     }
 
+    /** Copies to native memory without bringing it into this core's caches, for another core to read. */
+    public static void stream(Memory from, long fromOffset, Memory to, long toOffset, int bytes) {
+        RawMemory.stream(from.array(), from.locate(fromOffset, bytes), to.addressAt(toOffset, bytes), bytes);
+    }
+
     /** Copies equally spaced blocks. A stride is the distance between the starts of two blocks, and may be negative. */
     public static void copyStrided(
             Memory from,

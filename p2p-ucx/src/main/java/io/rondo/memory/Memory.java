@@ -228,7 +228,7 @@ public final class Memory {
         return start + offset;
     }
 
-    private long addressAt(long offset, int bytes) {
+    long addressAt(long offset, int bytes) {
         if (kind == MemoryKind.HEAP || kind == MemoryKind.DEVICE || offset < 0 || offset > size - bytes) {
             throw refusal(offset, bytes);
         }

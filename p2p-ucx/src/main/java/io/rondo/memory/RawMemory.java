@@ -30,6 +30,8 @@ final class RawMemory {
 
     static native void move(@Nullable Object from, long fromOffset, @Nullable Object to, long toOffset, long bytes);
 
+    static native void stream(@Nullable Object from, long fromOffset, long toAddress, int bytes);
+
     static native void moveStrided(
             @Nullable Object from,
             long fromOffset,

@@ -3,7 +3,7 @@ package io.rondo.os;
 import java.io.File;
 import java.util.BitSet;
 
-/** This host's processor, and the cores that processes and threads may run on. */
+/** The cores that processes and threads may run on. */
 public final class Processors {
     private static final int MASK_WORDS = 128;
 
@@ -13,11 +13,6 @@ public final class Processors {
     public static BitSet coresOf(int pid) {
         long[] mask = new long[MASK_WORDS];
         return Linux.getAffinity(pid, mask) < 0 ? new BitSet() : BitSet.valueOf(mask);
-    }
-
-    /** Whether the processor is one of Intel's. */
-    public static boolean isIntel() {
-        return ProcFile.head("/proc/cpuinfo").contains("GenuineIntel");
     }
 
     /** Lets this JVM's compiler threads run on the given cores, and those that they start later. */

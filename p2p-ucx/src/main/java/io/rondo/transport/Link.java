@@ -1,5 +1,6 @@
 package io.rondo.transport;
 
+import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,11 @@ public interface Link {
      */
     @Nullable
     Memory claim(int bytes);
+
+    /** Copies host memory into the claimed frame, in whatever way brings it to the peer fastest. */
+    default void fill(Memory frame, int frameOffset, Memory from, long fromOffset, int bytes) {
+        HostCopy.copy(from, fromOffset, frame, frameOffset, bytes);
+    }
 
     /** Sends the frame that was claimed last. */
     void publish();

@@ -59,6 +59,21 @@ class MemoryTest {
     }
 
     @Test
+    void streamingCopiesExactlyItsRangeAtAnyAlignment() {
+        Random random = new Random(1);
+        byte[] source = new byte[BYTES];
+        random.nextBytes(source);
+        for (int round = 0; round < 300; round++) {
+            int length = random.nextInt(400);
+            int fromOffset = random.nextInt(70);
+            int toOffset = random.nextInt(70);
+            ByteBuffer target = ByteBuffer.allocateDirect(512);
+            HostCopy.stream(Memory.of(source), fromOffset, Memory.of(target), toOffset, length);
+            assertThat(target).isEqualTo(ByteBuffer.allocate(512).put(toOffset, source, fromOffset, length));
+        }
+    }
+
+    @Test
     void bytesLieInNativeOrder() {
         ByteBuffer direct = ByteBuffer.allocateDirect(8).order(ByteOrder.nativeOrder());
         HostCopy.copy(Memory.of(new double[] {0, 2.5}), 8, Memory.of(direct), 0, 8);

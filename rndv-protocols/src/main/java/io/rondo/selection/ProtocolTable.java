@@ -3,16 +3,12 @@ package io.rondo.selection;
 import io.rondo.config.Origin;
 import io.rondo.config.Setting;
 import io.rondo.config.Settings;
-import io.rondo.os.Processors;
 import io.rondo.transport.TransportKind;
 import java.util.Optional;
 
 /** The route for every class of peer and pair of memories: worked out at start-up, only looked up afterwards. */
 public final class ProtocolTable {
     private static final int PAIRS = MemoryPair.values().length;
-
-    /** Measured on a Xeon, where the kernel's copy beats two through a ring, and on an EPYC, where it loses by half. */
-    private static final boolean SINGLE_COPY_WINS = Processors.isIntel();
 
     private final Route[] routes = new Route[PeerClass.values().length * PAIRS];
 
@@ -47,9 +43,7 @@ public final class ProtocolTable {
         if (peers != PeerClass.SHM) {
             return new Default(64 << 10, "get", fragment);
         }
-        return SINGLE_COPY_WINS
-                ? new Default(32 << 10, "get,256k:split", fragment)
-                : new Default(64 << 10, "pipeline", fragment);
+        return new Default(32 << 10, "get,64k:split", fragment);
     }
 
     private static Route resolve(Settings settings, PeerClass peers, MemoryPair pair) {

@@ -1,5 +1,6 @@
 package io.rondo.transport.shm;
 
+import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import io.rondo.transport.DirectPath;
 import io.rondo.transport.Doorbell;
@@ -13,6 +14,7 @@ final class ShmLink implements Link {
     private final int maxFrameBytes;
     private final Doorbell doorbell;
     private final @Nullable DirectPath path;
+    private final WriteStyle style = new WriteStyle();
 
     ShmLink(RingWriter writer, int maxFrameBytes, Doorbell doorbell, @Nullable DirectPath path) {
         this.writer = writer;
@@ -29,6 +31,15 @@ final class ShmLink implements Link {
     @Override
     public @Nullable Memory claim(int bytes) {
         return writer.claim(bytes);
+    }
+
+    @Override
+    public void fill(Memory frame, int frameOffset, Memory from, long fromOffset, int bytes) {
+        if (bytes < WriteStyle.SMALLEST_BYTES) {
+            HostCopy.copy(from, fromOffset, frame, frameOffset, bytes);
+        } else {
+            style.copy(from, fromOffset, frame, frameOffset, bytes);
+        }
     }
 
     @Override
