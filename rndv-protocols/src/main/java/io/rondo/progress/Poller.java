@@ -60,6 +60,8 @@ final class Poller {
         try {
             while (!stopped) {
                 if (parkedWaiters == 0) {
+                    // A task that prepared for a sleep learns only from a poll that it is over.
+                    tasks.poll();
                     int holds = lock.suspend();
                     LockSupport.park();
                     lock.resume(holds);

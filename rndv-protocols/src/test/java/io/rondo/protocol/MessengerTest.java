@@ -6,12 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rondo.progress.Operation;
 import io.rondo.progress.Progress;
 import io.rondo.selection.Protocol;
+import io.rondo.transport.Pollable;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -314,6 +317,20 @@ class MessengerTest {
     }
 
     @Test
+    void aTaskIsPolledAfterASleepEvenIfNobodyWaitsAnyMore() {
+        Talk.run(TestCluster.of(1).multithreaded(), talk -> {
+            Progress progress = talk.messenger().progress();
+            EndsAtBedtime task = new EndsAtBedtime();
+            progress.add(task);
+            progress.await(task, "test");
+            progress.exit();
+            boolean polled = task.polledAfterwards.await(20, TimeUnit.SECONDS);
+            progress.enter();
+            assertThat(polled).isTrue();
+        });
+    }
+
+    @Test
     void ranksThatAllowDifferentTransportsRefuseEachOther() {
         assertThatThrownBy(() -> Talk.run(TestCluster.of(2).setting(1, "RONDO_TRANSPORTS", "ucx"), talk -> {}))
                 .hasMessageContaining("RONDO_TRANSPORTS must be the same on all ranks");
@@ -335,5 +352,28 @@ class MessengerTest {
             }
         }
         return ball[0];
+    }
+
+    private static final class EndsAtBedtime extends Operation implements Pollable {
+        final CountDownLatch polledAfterwards = new CountDownLatch(1);
+
+        @Override
+        public boolean poll() {
+            if (isDone()) {
+                polledAfterwards.countDown();
+            }
+            return false;
+        }
+
+        @Override
+        public int prepareToSleep() {
+            complete();
+            return NO_DESCRIPTOR;
+        }
+
+        @Override
+        public String describe() {
+            return "a sleep";
+        }
     }
 }
