@@ -72,7 +72,8 @@ final class BufferedSends {
             // The news that earlier messages have left may stand behind any number of other frames.
             if (!messenger.progress().poll()) {
                 throw ErrorClass.BUFFER.error(
-                        "a buffered send of %d bytes does not fit the attached buffer of %d bytes, of which %d are in use",
+                        "a buffered send of %d bytes does not fit the attached buffer of %d bytes, "
+                                + "of which %d are in use",
                         bytes, capacity, used);
             }
         }

@@ -128,7 +128,7 @@ final class Inbox {
         }
     }
 
-    /** Starts to fetch the offers whose senders may be counting on not having to wait. Returns whether there were any. */
+    /** Starts to fetch the offers whose senders may count on not having to wait. Returns whether there were any. */
     boolean bufferOffers(Context any) {
         if (bufferable.isEmpty()) {
             return false; // Every sleep comes by here, and must not allocate an iterator.
