@@ -13,7 +13,7 @@ final class CommonOptions {
 
     static Usage declare(Usage usage) {
         return usage.option("--memory KIND", "array, direct (the default on the host), mpi, pinned or device")
-                .option("--jit-warmup SECONDS", "warm the JIT compiler for at most this long (4; 0 for not at all)")
+                .option("--jit-warmup SECONDS", "warm the JIT compiler for at most this long (10; 0 for not at all)")
                 .option("-z, --tail-lat", "add the 50th, 90th and 99th percentile of an iteration's time")
                 .option("--protocol", "add the protocol or algorithm that each size used")
                 .option("--csv", "print comma-separated values")

@@ -26,7 +26,7 @@ final class Match {
             .option("-x, --warmup N", "untimed iterations before them")
             .option("-W, --window-size N", "messages in flight in bw and bibw")
             .option("-b, --buffer-num single|multiple", "one buffer for a window, or one for each message")
-            .option("--jit-warmup SECONDS", "the longest that Rondo warms its JIT compiler (4)")
+            .option("--jit-warmup SECONDS", "the longest that Rondo warms its JIT compiler (10)")
             .option("--peers LIST", "sm, ucx or both (the default): at each size the faster one counts")
             .option("--ucx TLS", "run both libraries over UCX with this UCX_TLS")
             .option("--baseline FILE", "the C program, if it is built already")
