@@ -78,13 +78,19 @@ final class Contest implements AutoCloseable {
     private void dropSlowSizes(Sampler sampler) {
         for (int size = 0; size < sizes.size(); size++) {
             if (isSlow(sampler, sizes.get(size))) {
-                sampler.letCompilersFinish();
-                sizes = isSlow(sampler, sizes.get(size)) ? sizes.subList(0, size + 1) : sizes;
+                sizes = sizes.subList(0, size + 1);
             }
         }
     }
 
+    /** A size is slow only if it stays so: a passing disturbance must not cost the study its large sizes. */
     private boolean isSlow(Sampler sampler, long bytes) {
-        return sampler.sample(bytes, effort.sampleNanos) > effort.slowestMicros;
+        for (int attempt = 0; attempt < effort.repeats; attempt++) {
+            if (sampler.sample(bytes, effort.sampleNanos) <= effort.slowestMicros) {
+                return false;
+            }
+            sampler.letCompilersFinish();
+        }
+        return true;
     }
 }
