@@ -21,7 +21,7 @@ final class SettingsPage {
             Sizes count in powers of 1024. `rondo explain` and `rondo info` list the settings in force.
 
             A setting with *narrow forms* can be confined to a transport (`shm` or `ucx`), or to a transport and a pair of
-            memories (`hh`, `hd`, `dh` or `dd`: host or device, the sender's first), as in `RONDO_RNDV_THRESH_UCX` and
+            memories (`hh`, `hd`, `dh` or `dd`: host or device, the sender's first; `ah` for arrays sent to a host), as in `RONDO_RNDV_THRESH_UCX` and
             `rndv.thresh.shm.hd`. Of several forms in the same place, the narrowest wins.
 
             | Variable, and key in a file | Default | Meaning | Values |

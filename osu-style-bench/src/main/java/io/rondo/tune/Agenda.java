@@ -110,11 +110,12 @@ final class Agenda {
             studies.add(ValueStudy.gpuDirect(new Channel(peers, MemoryPair.HD), UcxSettings.GDR_WRITE));
         }
         ProtocolTable defaults = new ProtocolTable(Settings.of(Map.of()));
-        List<MemoryPair> pairs =
-                gpus ? List.of(MemoryPair.HH, MemoryPair.DD, MemoryPair.HD, MemoryPair.DH) : List.of(MemoryPair.HH);
-        for (MemoryPair pair : pairs) {
+        for (MemoryPair pair : MemoryPair.values()) {
+            if (pair.involvesDevice() && !gpus) {
+                continue;
+            }
             Channel channel = new Channel(peers, pair);
-            if (pair == MemoryPair.HH || effort == Effort.FULL) {
+            if (!pair.involvesDevice() || effort == Effort.FULL) {
                 studies.add(ValueStudy.fragmentSize(channel));
             }
             studies.add(new ProtocolStudy(channel, effort.messageSizes(), defaults.route(peers, pair)));

@@ -22,10 +22,12 @@ final class ProtocolStudy implements Study {
         this.channel = channel;
         this.sizes = sizes;
         this.defaults = defaults;
-        // Elsewhere split is only another name for get.
+        // Elsewhere split is only another name for get, and between arrays every scheme ends as the pipeline.
         boolean splits = channel.pair() == MemoryPair.HH && !channel.isUcx();
         this.protocols = List.of(Protocol.values()).stream()
                 .filter(protocol -> splits || protocol != Protocol.SPLIT)
+                .filter(protocol ->
+                        channel.pair() != MemoryPair.AH || protocol == Protocol.EAGER || protocol == Protocol.PIPELINE)
                 .toList();
     }
 

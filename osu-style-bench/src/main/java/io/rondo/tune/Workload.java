@@ -4,23 +4,17 @@ import io.rondo.bench.Benchmark;
 import io.rondo.bench.Plan;
 import io.rondo.bench.buffer.Placement;
 import io.rondo.selection.MemoryPair;
-import java.util.ArrayList;
 import java.util.List;
 
 /** A kind of traffic on which settings are judged. */
 record Workload(Benchmark benchmark, Placement from, Placement to) {
     private static final int WINDOW = 16;
 
-    /** Ping-pong and streaming. Between hosts on arrays as well, which most schemes cannot serve. */
+    /** Ping-pong and streaming. */
     static List<Workload> messages(MemoryPair pair) {
-        List<Workload> all = new ArrayList<>();
-        for (Benchmark benchmark : List.of(Benchmark.LATENCY, Benchmark.BW)) {
-            all.add(new Workload(benchmark, placement(pair.fromDevice()), placement(pair.toDevice())));
-            if (pair == MemoryPair.HH) {
-                all.add(new Workload(benchmark, Placement.ARRAY, Placement.ARRAY));
-            }
-        }
-        return all;
+        Placement from = pair == MemoryPair.AH ? Placement.ARRAY : placement(pair.fromDevice());
+        Placement to = pair == MemoryPair.AH ? Placement.ARRAY : placement(pair.toDevice());
+        return List.of(new Workload(Benchmark.LATENCY, from, to), new Workload(Benchmark.BW, from, to));
     }
 
     Plan plan(List<Long> sizes) {

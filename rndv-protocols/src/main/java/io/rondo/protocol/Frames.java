@@ -2,6 +2,7 @@ package io.rondo.protocol;
 
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Memory;
+import io.rondo.memory.MemoryKind;
 
 /**
  * What ranks say to each other, and how it is laid out.
@@ -57,6 +58,7 @@ final class Frames {
 
     // Flags of an offer.
     static final int FROM_DEVICE = 1;
+    static final int FROM_HEAP = 4;
 
     /** The receiver may take the message without a receive, as if it had been eager. */
     static final int BUFFERABLE = 2;
@@ -93,6 +95,18 @@ final class Frames {
 
     static int second(long pair) {
         return (int) (pair >>> Integer.SIZE);
+    }
+
+    /** The flag of an offer from this kind of memory. */
+    static int flagOf(MemoryKind from) {
+        return (from == MemoryKind.DEVICE ? FROM_DEVICE : 0) | (from == MemoryKind.HEAP ? FROM_HEAP : 0);
+    }
+
+    static MemoryKind memoryOf(int flags) {
+        if ((flags & FROM_DEVICE) != 0) {
+            return MemoryKind.DEVICE;
+        }
+        return (flags & FROM_HEAP) != 0 ? MemoryKind.HEAP : MemoryKind.NATIVE;
     }
 
     /** Rejects a frame that breaks a rule, before anything is done with it. */

@@ -52,13 +52,13 @@ final class Rendezvous {
         getting = false;
         counted = false;
         long bytes = receive.bytes();
-        MemoryPair pair = MemoryPair.of(
-                (offer.flags & Frames.FROM_DEVICE) != 0, payload.memory().onDevice());
+        MemoryPair pair =
+                MemoryPair.of(Frames.memoryOf(offer.flags), payload.memory().onDevice());
         boolean direct = bytes > 0 && bytes == offer.bytes && payload.isContiguous();
         Protocol scheme = direct ? table.route(from.peerClass, pair).schemes().at(bytes) : Protocol.PIPELINE;
 
         // With a device, one direction often works where the other does not, and either beats staging.
-        boolean either = pair != MemoryPair.HH;
+        boolean either = pair.involvesDevice();
         Key key = offer.key;
         boolean started = switch (scheme) {
             case GET -> get(key, bytes) || (either && askToPut(0, bytes));

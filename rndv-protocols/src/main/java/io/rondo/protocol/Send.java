@@ -264,7 +264,7 @@ final class Send extends Operation {
         state = State.OFFERED;
         writeEnvelope(frame, Frames.OFFER);
         frame.putInt(Frames.OFFER_ID, id);
-        int flags = (payload.memory().onDevice() ? Frames.FROM_DEVICE : 0) | (isBufferable() ? Frames.BUFFERABLE : 0);
+        int flags = Frames.flagOf(payload.memory().kind()) | (isBufferable() ? Frames.BUFFERABLE : 0);
         frame.putInt(Frames.OFFER_FLAGS, flags);
         if (key != null) {
             key.write(frame);

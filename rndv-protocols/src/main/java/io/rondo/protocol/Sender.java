@@ -26,7 +26,7 @@ final class Sender {
     }
 
     Operation send(Peer peer, Context context, int target, int tag, Payload data, boolean synchronous) {
-        Route route = table.route(peer.peerClass, MemoryPair.of(data.memory().onDevice(), peer.receivesOnDevice));
+        Route route = table.route(peer.peerClass, MemoryPair.of(data.memory().kind(), peer.receivesOnDevice));
         if (!synchronous
                 && peer.outbox.isClear()
                 && isShort(peer, route, data)

@@ -1,17 +1,28 @@
 package io.rondo.selection;
 
+import io.rondo.memory.MemoryKind;
+
 /** Whether the sender's buffer, and then the receiver's, is on the host or on a device. */
 public enum MemoryPair {
+    /** From host memory that has an address, such as a direct buffer. */
     HH,
+    /** From an array to any host memory. No peer can copy straight from an array, so other protocols suit it. */
+    AH,
     HD,
     DH,
     DD;
 
-    public static MemoryPair of(boolean fromDevice, boolean toDevice) {
-        if (fromDevice) {
+    public static MemoryPair of(MemoryKind from, boolean toDevice) {
+        if (from == MemoryKind.DEVICE) {
             return toDevice ? DD : DH;
+        } else if (toDevice) {
+            return HD;
         }
-        return toDevice ? HD : HH;
+        return from == MemoryKind.HEAP ? AH : HH;
+    }
+
+    public boolean involvesDevice() {
+        return fromDevice() || toDevice();
     }
 
     public boolean fromDevice() {
@@ -24,6 +35,7 @@ public enum MemoryPair {
 
     /** Such as {@code host to device}. */
     public String description() {
-        return (fromDevice() ? "device" : "host") + " to " + (toDevice() ? "device" : "host");
+        String from = this == AH ? "array" : "host";
+        return (fromDevice() ? "device" : from) + " to " + (toDevice() ? "device" : "host");
     }
 }

@@ -40,10 +40,16 @@ public final class ProtocolTable {
         if (peers.isLocal() && pair == MemoryPair.HD) {
             return new Default(64 << 10, "put", fragment);
         }
-        if (peers != PeerClass.SHM) {
+        if (peers == PeerClass.SELF) {
             return new Default(64 << 10, "get", fragment);
         }
-        return new Default(32 << 10, "get,64k:split", fragment);
+        if (pair == MemoryPair.AH) {
+            // The pipeline copies as eager does, so all that waiting for the receive can save is memory.
+            return new Default(256 << 10, "pipeline", fragment);
+        }
+        return peers == PeerClass.SHM
+                ? new Default(32 << 10, "split", fragment)
+                : new Default(256 << 10, "get", fragment);
     }
 
     private static Route resolve(Settings settings, PeerClass peers, MemoryPair pair) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rondo.config.Given;
 import io.rondo.config.Origin;
 import io.rondo.config.Settings;
+import io.rondo.memory.MemoryKind;
 import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -39,6 +40,14 @@ class ProtocolTableTest {
                 .isEqualTo(1);
         assertThat(route(PeerClass.SHM, MemoryPair.HD, given).threshold()).isEqualTo(2);
         assertThat(route(PeerClass.SHM, MemoryPair.DH, given).threshold()).isEqualTo(3);
+    }
+
+    @Test
+    void arraysHaveARowOfTheirOwnThatGeneralSettingsStillReach() {
+        assertThat(MemoryPair.of(MemoryKind.HEAP, false)).isEqualTo(MemoryPair.AH);
+        assertThat(MemoryPair.of(MemoryKind.HEAP, true)).isEqualTo(MemoryPair.HD);
+        String[] given = {"RONDO_RNDV_THRESH", "1", "RONDO_RNDV_THRESH_SHM_HH", "2"};
+        assertThat(route(PeerClass.SHM, MemoryPair.AH, given).threshold()).isEqualTo(1);
     }
 
     @Test
