@@ -48,7 +48,7 @@ public final class ProtocolTable {
             return new Default(256 << 10, "pipeline", fragment);
         }
         return peers == PeerClass.SHM
-                ? new Default(32 << 10, "split", fragment)
+                ? new Default(32 << 10, "get,128k:split", fragment)
                 : new Default(256 << 10, "get", fragment);
     }
 
