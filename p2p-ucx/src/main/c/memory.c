@@ -26,9 +26,16 @@ NATIVE(jobject, memory_RawMemory, view, jlong address, jint bytes)
     return (*env)->NewDirectByteBuffer(env, POINTER(address), bytes);
 }
 
+/* GetDirectBufferAddress reads the same field, but first checks the class again, which takes longer. */
 NATIVE(jlong, memory_RawMemory, addressOf, jobject buffer)
 {
-    return ADDRESS((*env)->GetDirectBufferAddress(env, buffer));
+    static jfieldID address;
+    if (address == NULL) {
+        address = (*env)->GetFieldID(env, (*env)->FindClass(env, "java/nio/Buffer"), "address", "J");
+        (*env)->ExceptionClear(env);
+    }
+    return address != NULL ? (*env)->GetLongField(env, buffer, address)
+                           : ADDRESS((*env)->GetDirectBufferAddress(env, buffer));
 }
 
 /* No method reveals this field. On a JVM without it, a slice just cannot reach back into its parent. */
