@@ -41,7 +41,7 @@ public final class LocalGpu {
         node.allGather(own, 1, MPI.LONG, nearby, 1, MPI.LONG);
         node.free();
         return call("LocalGpu.select", cuda -> {
-            selected = Placement.assign(nearby, cuda.devices().size())[rank];
+            selected = Placement.assign(nearby, cuda.devices())[rank];
             cuda.pushContext(cuda.primaryContext(selected));
             return selected;
         });

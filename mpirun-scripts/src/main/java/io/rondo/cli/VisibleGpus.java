@@ -31,7 +31,7 @@ final class VisibleGpus {
         long[] nearby = new long[ranks];
         Arrays.fill(nearby, Placement.nearby(devices));
         List<Map<String, String>> byRank = new ArrayList<>();
-        for (int ordinal : Placement.assign(nearby, devices.size())) {
+        for (int ordinal : Placement.assign(nearby, devices)) {
             Map<String, String> own = new HashMap<>(variables);
             own.put(VARIABLE, startingWith(ordinal, devices.size(), System.getenv(VARIABLE)));
             byRank.add(own);

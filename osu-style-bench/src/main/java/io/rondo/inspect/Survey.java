@@ -38,7 +38,7 @@ final class Survey {
         List<String> nearby = team.share(Long.toString(Placement.nearby(devices)));
         String gpu = "";
         if (!devices.isEmpty()) {
-            int ordinal = ownGpu(nearby, devices.size());
+            int ordinal = ownGpu(nearby, devices);
             hardware.warning(roster.rank(), cores, ordinal).ifPresent(warnings::add);
             gpu = "; takes GPU " + ordinal;
         }
@@ -61,7 +61,7 @@ final class Survey {
     }
 
     /** As {@code LocalGpu.select} would choose. */
-    private int ownGpu(List<String> nearby, int gpus) {
+    private int ownGpu(List<String> nearby, List<Device> gpus) {
         long[] onNode = IntStream.range(0, roster.localSize())
                 .mapToLong(index -> Long.parseLong(nearby.get(roster.localRank(index))))
                 .toArray();

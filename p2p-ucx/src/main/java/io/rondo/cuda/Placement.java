@@ -5,50 +5,70 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.List;
 
-/** Gives the ranks of a node their GPUs: as evenly as possible, and within that the ones next to their processors. */
+/**
+ * Gives the ranks of a node their GPUs: as evenly as possible, and within that the ones next to their processors. Ranks
+ * may number the same GPUs differently, so among themselves they name each by its <em>place</em> in the order of the bus.
+ */
 public final class Placement {
     private static final String ALLOWED = "Cpus_allowed_list:";
 
     private Placement() {}
 
-    /** A bit for each ordinal whose GPU is attached to a processor that this process may run on. */
+    /** A bit for each place whose GPU is attached to a processor that this process may run on. */
     public static long nearby(List<Device> devices) {
         return nearby(devices, Path.of("/"));
     }
 
-    /** The ordinal for each rank, given each rank's {@link #nearby}. */
-    public static int[] assign(long[] nearby, int gpus) {
-        int[] ordinals = new int[nearby.length];
-        Arrays.fill(ordinals, -1);
+    /** The ordinal, in this process, of each rank's GPU, given each rank's {@link #nearby}. */
+    public static int[] assign(long[] nearby, List<Device> devices) {
+        List<Device> byPlace = byPlace(devices);
+        return Arrays.stream(assign(nearby, devices.size()))
+                .map(place -> byPlace.get(place).ordinal())
+                .toArray();
+    }
+
+    /** The place of each rank's GPU. */
+    static int[] assign(long[] nearby, int gpus) {
+        int[] places = new int[nearby.length];
+        Arrays.fill(places, -1);
         long all = gpus >= Long.SIZE ? -1 : (1L << gpus) - 1;
         for (int left = nearby.length; left > 0; left -= Long.bitCount(all)) {
-            long free = deal(ordinals, nearby, all, true);
-            deal(ordinals, nearby, free, false);
+            long free = deal(places, nearby, all, true);
+            deal(places, nearby, free, false);
         }
-        return ordinals;
+        return places;
     }
 
     static long nearby(List<Device> devices, Path root) {
         BitSet allowed = processors(root.resolve("proc/self/status"), ALLOWED);
         long nearby = 0;
-        for (Device device : devices) {
-            Path attached = root.resolve("sys/bus/pci/devices/" + device.busId() + "/local_cpulist");
+        List<Device> byPlace = byPlace(devices);
+        for (int place = 0; place < byPlace.size(); place++) {
+            Path attached =
+                    root.resolve("sys/bus/pci/devices/" + byPlace.get(place).busId() + "/local_cpulist");
             if (processors(attached, "").intersects(allowed)) {
-                nearby |= 1L << device.ordinal();
+                nearby |= 1L << place;
             }
         }
         return nearby;
     }
 
+    private static List<Device> byPlace(List<Device> devices) {
+        return devices.stream()
+                .sorted(Comparator.comparing(Device::busId).thenComparing(Device::uuid))
+                .toList();
+    }
+
     /** Gives each free GPU to at most one rank that has none, and returns those left over. */
-    private static long deal(int[] ordinals, long[] nearby, long gpus, boolean onlyNearby) {
+    private static long deal(int[] places, long[] nearby, long gpus, boolean onlyNearby) {
         long free = gpus;
-        for (int rank = 0; rank < ordinals.length; rank++) {
+        for (int rank = 0; rank < places.length; rank++) {
             long choice = Long.lowestOneBit(onlyNearby ? free & nearby[rank] : free);
-            if (ordinals[rank] < 0 && choice != 0) {
-                ordinals[rank] = Long.numberOfTrailingZeros(choice);
+            if (places[rank] < 0 && choice != 0) {
+                places[rank] = Long.numberOfTrailingZeros(choice);
                 free &= ~choice;
             }
         }

@@ -28,6 +28,19 @@ class PlacementTest {
     }
 
     @Test
+    void ranksThatNumberTheGpusDifferentlyStillGetOneEach() {
+        FakeGpus gpus = new FakeGpus(2, 0, 1);
+        List<Device> first = gpus.process(0, 0, 1).devices();
+        List<Device> second = gpus.process(1, 1, 0).devices();
+
+        Device ofFirst = first.get(Placement.assign(new long[2], first)[0]);
+        Device ofSecond = second.get(Placement.assign(new long[2], second)[1]);
+
+        assertThat(ofFirst.uuid()).isNotEqualTo(ofSecond.uuid());
+        assertThat(List.of(ofFirst.ordinal(), ofSecond.ordinal())).containsExactly(0, 0);
+    }
+
+    @Test
     void aGpuIsNearbyIfLinuxListsAProcessorOfOursBesideIt(@TempDir Path root) throws IOException {
         write(root.resolve("proc/self/status"), "Name:\tjava\nCpus_allowed_list:\t2,20-23\n");
         write(root.resolve("sys/bus/pci/devices/0000:00:00.0/local_cpulist"), "4-19,24\n");
@@ -36,6 +49,8 @@ class PlacementTest {
         List<Device> devices = new FakeGpus(4, 0, 1).process(0).devices();
 
         assertThat(Placement.nearby(devices, root)).isEqualTo(0b0010);
+        assertThat(Placement.nearby(new FakeGpus(4, 0, 1).process(0, 1, 2, 3, 0).devices(), root))
+                .isEqualTo(0b0010);
     }
 
     private static void write(Path file, String text) throws IOException {
