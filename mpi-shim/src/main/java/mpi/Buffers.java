@@ -4,6 +4,7 @@ import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
+import io.rondo.memory.DeviceContext;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import io.rondo.staging.Devices;
@@ -25,7 +26,7 @@ final class Buffers {
 
     /** What a call reads. */
     Payload source(@Nullable Object buffer, long count, Datatype type) {
-        return describe(source, buffer, count, type);
+        return describe(source, buffer, count, layoutOf(type));
     }
 
     /** What a call writes. */
@@ -33,7 +34,7 @@ final class Buffers {
         if (buffer instanceof Buffer nio && nio.isReadOnly() && nio.isDirect()) {
             throw ErrorClass.BUFFER.error("the buffer to receive into is read-only");
         }
-        return describe(target, buffer, count, type);
+        return describe(target, buffer, count, layoutOf(type));
     }
 
     /** The start of a block of the library's own, to read. */
@@ -44,6 +45,16 @@ final class Buffers {
     /** The start of a block of the library's own, to write. */
     Payload target(Memory block, long bytes) {
         return target.set(block, 0, Layout.BYTE, bytes);
+    }
+
+    /**
+     * The payload for one start of a persistent request. CUDA's memory is looked up anew, since its stream holds other
+     * work by now, and it may have been freed.
+     */
+    Payload atStart(@Nullable Object buffer, Payload asMade) {
+        return asMade.memory().owner() instanceof DeviceContext
+                ? describe(source, buffer, asMade.count(), asMade.layout())
+                : asMade;
     }
 
     /** Lets go of the caller's buffers. */
@@ -92,8 +103,7 @@ final class Buffers {
         return type;
     }
 
-    private Payload describe(Payload payload, @Nullable Object buffer, long count, Datatype type) {
-        Layout layout = layoutOf(type);
+    private Payload describe(Payload payload, @Nullable Object buffer, long count, Layout layout) {
         Memory memory = payload.memory();
         if (buffer == null) {
             memory.wrapAddress(MemoryKind.NATIVE, 0, 0, null);

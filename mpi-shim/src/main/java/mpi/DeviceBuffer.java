@@ -44,17 +44,17 @@ public final class DeviceBuffer<A> implements AutoCloseable {
      * uses the GPU that {@link LocalGpu#select} chose, or else the first.
      */
     public static <A> DeviceBuffer<A> allocate(Class<A> arrayType, long length) throws MPIException {
-        return whole(DeviceMemory.allocate(MemoryKind.DEVICE, bytesOf(arrayType, length)), arrayType, length);
+        return whole(DeviceMemory.allocate(MemoryKind.DEVICE, bytesOf(arrayType, length)), 0, arrayType, length);
     }
 
     /** Allocates pinned host memory, which a GPU reads and writes directly. Otherwise like {@link #allocate}. */
     public static <A> DeviceBuffer<A> allocatePinned(Class<A> arrayType, long length) throws MPIException {
-        return whole(DeviceMemory.allocate(MemoryKind.PINNED, bytesOf(arrayType, length)), arrayType, length);
+        return whole(DeviceMemory.allocate(MemoryKind.PINNED, bytesOf(arrayType, length)), 0, arrayType, length);
     }
 
     /** Views device, managed or pinned memory from any allocator. It stays the caller's to free. */
     public static <A> DeviceBuffer<A> wrap(Class<A> arrayType, long address, long length) throws MPIException {
-        return whole(DeviceMemory.wrap(address, bytesOf(arrayType, length)), arrayType, length);
+        return borrow(arrayType, address, 0, length);
     }
 
     /** As {@link #wrap(Class, long, long)}, from a JCuda {@code CUdeviceptr} or {@code Pointer}. */
@@ -63,7 +63,7 @@ public final class DeviceBuffer<A> implements AutoCloseable {
         if (reader == null || reader.address(pointer) == 0) {
             throw new IllegalArgumentException("not a pointer to memory that CUDA allocated: " + pointer);
         }
-        return wrap(arrayType, reader.address(pointer) + reader.offset(pointer), length);
+        return borrow(arrayType, reader.address(pointer), reader.offset(pointer), length);
     }
 
     /** The number of elements. */
@@ -184,8 +184,12 @@ public final class DeviceBuffer<A> implements AutoCloseable {
         }
     }
 
-    private static <A> DeviceBuffer<A> whole(DeviceMemory memory, Class<A> type, long length) {
-        CudaPointer all = new CudaPointer(memory.address(), 0, bytesOf(type, length), Regions.NO_STREAM);
+    private static <A> DeviceBuffer<A> borrow(Class<A> type, long address, long offset, long length) {
+        return whole(DeviceMemory.wrap(address, offset, bytesOf(type, length)), offset, type, length);
+    }
+
+    private static <A> DeviceBuffer<A> whole(DeviceMemory memory, long offset, Class<A> type, long length) {
+        CudaPointer all = new CudaPointer(memory.address(), offset, bytesOf(type, length), Regions.NO_STREAM);
         return new DeviceBuffer<>(memory, type, bytesOf(type, 1), all);
     }
 

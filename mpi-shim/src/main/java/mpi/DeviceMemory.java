@@ -14,34 +14,36 @@ final class DeviceMemory {
     /** An array has no address, so it goes to and from the GPU through native memory of at most this size. */
     private static final long PIECE = 4 << 20;
 
+    private static final long BORROWED = -1;
+
     private final MemoryKind kind;
     private final long context;
     private final long address;
-    private final boolean owned;
+
+    /** The id of the allocation that closing frees; {@link #BORROWED} for memory that is the application's. */
+    private final long ownedId;
+
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    private DeviceMemory(MemoryKind kind, long context, long address, boolean owned) {
+    private DeviceMemory(MemoryKind kind, long context, long address, long ownedId) {
         this.kind = kind;
         this.context = context;
         this.address = address;
-        this.owned = owned;
+        this.ownedId = ownedId;
     }
 
     static DeviceMemory allocate(MemoryKind kind, long bytes) {
         return LocalGpu.call("DeviceBuffer.allocate", driver -> {
             long context = LocalGpu.context(driver);
-            return new DeviceMemory(kind, context, driver.allocate(context, kind, Math.max(bytes, 1)), true);
+            long address = driver.allocate(context, kind, Math.max(bytes, 1));
+            return new DeviceMemory(kind, context, address, driver.allocationId(address));
         });
     }
 
-    static DeviceMemory wrap(long address, long bytes) {
+    static DeviceMemory wrap(long address, long offset, long bytes) {
         return LocalGpu.call("DeviceBuffer.wrap", driver -> {
-            Allocation allocation = Allocation.at(driver, address);
-            long room = allocation.base() + allocation.size() - address;
-            if (bytes > room) {
-                throw ErrorClass.BUFFER.error("%d bytes were asked for, but the allocation ends after %d", bytes, room);
-            }
-            return new DeviceMemory(allocation.kind(), allocation.usableContext(driver), address, false);
+            Allocation allocation = holding(driver, address, offset, bytes);
+            return new DeviceMemory(allocation.kind(), allocation.usableContext(driver), address, BORROWED);
         });
     }
 
@@ -58,31 +60,48 @@ final class DeviceMemory {
     }
 
     void write(Memory from, long to, long stream) {
-        inPieces("DeviceBuffer.copyFrom", from.size(), (driver, piece, done, bytes) -> {
+        inPieces("DeviceBuffer.copyFrom", to, from.size(), (driver, piece, done, bytes) -> {
             HostCopy.copy(from, done, piece, 0, bytes);
             driver.copy(context, orDefault(stream), piece.address(), to + done, bytes);
         });
     }
 
     void read(long from, Memory to, long stream) {
-        inPieces("DeviceBuffer.copyTo", to.size(), (driver, piece, done, bytes) -> {
+        inPieces("DeviceBuffer.copyTo", from, to.size(), (driver, piece, done, bytes) -> {
             driver.copy(context, orDefault(stream), from + done, piece.address(), bytes);
             HostCopy.copy(piece, 0, to, done, bytes);
         });
     }
 
+    /** The memory is gone already if its context was destroyed or reset, and its address may be another's by now. */
     void close() {
-        if (!closed.getAndSet(true) && owned) {
-            LocalGpu.run("DeviceBuffer.close", driver -> driver.free(context, kind, address));
+        if (!closed.getAndSet(true) && ownedId != BORROWED) {
+            LocalGpu.run("DeviceBuffer.close", driver -> {
+                if (driver.allocationId(address) == ownedId) {
+                    driver.free(context, kind, address);
+                }
+            });
         }
+    }
+
+    /** The allocation at an address, which must have room for so many bytes from an offset after that address. */
+    private static Allocation holding(Driver driver, long address, long offset, long bytes) {
+        Allocation allocation = Allocation.at(driver, address);
+        long room = allocation.roomAfter(address, offset);
+        if (bytes > room) {
+            throw ErrorClass.BUFFER.error("%d bytes were asked for, but the allocation ends after %d", bytes, room);
+        }
+        return allocation;
     }
 
     private static long orDefault(long stream) {
         return stream == Regions.NO_STREAM ? Driver.LEGACY_STREAM : stream;
     }
 
-    private static void inPieces(String call, long bytes, PieceCopy copy) {
+    private void inPieces(String call, long start, long bytes, PieceCopy copy) {
         LocalGpu.run(call, driver -> {
+            // The driver would take a freed address for ordinary host memory, and touch it.
+            holding(driver, address, start - address, bytes);
             Memory piece = Memory.allocate(Math.min(bytes, PIECE));
             try {
                 for (long done = 0; done < bytes; done += PIECE) {

@@ -46,7 +46,10 @@ final class PointToPoint {
         return comm.call(call + to(dest, tag), session -> {
             Context context = comm.context();
             Payload data = new Payload().set(outgoing(session, context, buf, count, type, dest, tag));
-            return new Prequest(comm, call + to(dest, tag), () -> startSend(session, context, mode, data, dest, tag));
+            return new Prequest(
+                    comm,
+                    call + to(dest, tag),
+                    () -> startSend(session, context, mode, session.buffers.atStart(buf, data), dest, tag));
         });
     }
 
@@ -81,7 +84,8 @@ final class PointToPoint {
         return comm.call(call, session -> {
             Context context = comm.context();
             Payload into = new Payload().set(incoming(session, context, buf, count, type, source, tag));
-            return new Prequest(comm, call, () -> startReceive(session, context, into, source, tag));
+            return new Prequest(
+                    comm, call, () -> startReceive(session, context, session.buffers.atStart(buf, into), source, tag));
         });
     }
 

@@ -7,11 +7,13 @@ import java.util.Random;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUstream;
+import mpi.CartComm;
 import mpi.Comm;
 import mpi.DeviceBuffer;
 import mpi.LocalGpu;
 import mpi.MPI;
 import mpi.MPIException;
+import mpi.Prequest;
 import mpi.Request;
 
 /** Uses GPU memory through the public API, on any number of ranks. With the argument "large" it needs 6 GiB per rank. */
@@ -33,6 +35,7 @@ public final class DeviceBufferProgram {
         program.slicesTravel();
         program.pinnedMemoryIsAByteBufferToo();
         program.jcudaPointersTravel();
+        program.neighborsExchange();
         program.misuseIsRefused();
         if (Arrays.asList(arguments).contains("large")) {
             program.buffersExceedTwoGibibytes();
@@ -97,8 +100,25 @@ public final class DeviceBufferProgram {
                     MPIException.class,
                     "offset 104",
                     () -> shift(back, Pointer.to(back).withByteOffset(104), 0));
+            refused(
+                    MPIException.class,
+                    "offset -8",
+                    () -> DeviceBuffer.wrap(double[].class, pointer.withByteOffset(-8), 1));
             refused(MPIException.class, "null", () -> shift(back, new CUdeviceptr(), 1));
         }
+    }
+
+    private void neighborsExchange() {
+        CartComm ring = MPI.COMM_WORLD.createCart(new int[] {world.getSize()}, new boolean[] {true}, false);
+        try (DeviceBuffer<int[]> from = DeviceBuffer.allocate(int[].class, 2);
+                DeviceBuffer<int[]> to = DeviceBuffer.allocate(int[].class, 2)) {
+            from.copyFrom(new int[] {rank, 100 + rank});
+            ring.neighborAllGather(from, 1, MPI.INT, to, 1, MPI.INT);
+            same(to.toArray(), new int[] {previous, next});
+            ring.iNeighborAllToAll(from, 1, MPI.INT, to, 1, MPI.INT).waitFor();
+            same(to.toArray(), new int[] {100 + previous, next});
+        }
+        ring.free();
     }
 
     private void misuseIsRefused() {
@@ -115,11 +135,20 @@ public final class DeviceBufferProgram {
         refused(IllegalArgumentException.class, "CUstream", () -> buffer.on("stream"));
         refused(UnsupportedOperationException.class, "pinned", buffer::asByteBuffer);
         DeviceBuffer<double[]> slice = buffer.slice(0, 1);
+        DeviceBuffer<double[]> wrapped = DeviceBuffer.wrap(double[].class, address, 100);
+        Prequest send = world.sendInit(buffer, 1, MPI.DOUBLE, next, 1);
+        Prequest receive = world.recvInit(new AtAddress(address), 1, MPI.DOUBLE, previous, 1);
         buffer.close();
         buffer.close();
         refused(MPIException.class, "closed", () -> shift(new double[1], slice, 1));
         refused(IllegalStateException.class, "closed", slice::toArray);
         refused(MPIException.class, "freed", () -> shift(new double[1], new AtAddress(address), 1));
+        refused(MPIException.class, "freed", wrapped::toArray);
+        refused(MPIException.class, "freed", () -> wrapped.copyFrom(new double[1]));
+        refused(MPIException.class, "closed", send::start);
+        refused(MPIException.class, "freed", receive::start);
+        send.free();
+        receive.free();
     }
 
     private void buffersExceedTwoGibibytes() {
@@ -142,7 +171,7 @@ public final class DeviceBufferProgram {
         return new Random(seed).doubles(LENGTH).toArray();
     }
 
-    private static void same(Object actual, Object expected) {
+    static void same(Object actual, Object expected) {
         if (!Objects.deepEquals(actual, expected)) {
             throw new AssertionError("expected " + expected + " but found " + actual);
         }

@@ -20,14 +20,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 class GpuIT {
     @Test
     void deviceBuffersWorkOnTheFakeGpuAndEachRankGetsItsOwn(@TempDir Path folder) throws IOException {
-        Job job = Job.of(DeviceBufferProgram.class)
-                .jarsOf(FakeDriverProvider.class, Pointer.class)
-                .jvmOptions("-Xbootclasspath/a:" + FakeDriverProvider.installIn(folder))
-                .ranks(2);
+        Job job = onFakeGpu(DeviceBufferProgram.class, folder).ranks(2);
 
         assertThat(job.run().assertSuccess().stdoutLines())
                 .containsExactlyInAnyOrder(
                         "passed the API on rank 0 with GPU 0", "passed the API on rank 1 with GPU 1");
+    }
+
+    @Test
+    void persistentRequestsAndClosingFollowWhatHappenedOnTheGpuMeanwhile(@TempDir Path folder) throws IOException {
+        onFakeGpu(ChangingGpuProgram.class, folder).ranks(1).run().assertSuccess();
     }
 
     @Test
@@ -55,5 +57,11 @@ class GpuIT {
 
         assertThat(job.run().assertSuccess().stdoutLines())
                 .hasSize(Scenario.values().length + DeviceScenario.values().length);
+    }
+
+    private static Job onFakeGpu(Class<?> program, Path folder) throws IOException {
+        return Job.of(program)
+                .jarsOf(FakeDriverProvider.class, Pointer.class)
+                .jvmOptions("-Xbootclasspath/a:" + FakeDriverProvider.installIn(folder));
     }
 }

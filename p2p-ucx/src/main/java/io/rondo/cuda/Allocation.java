@@ -29,6 +29,15 @@ public record Allocation(
         return context != 0 ? context : driver.primaryContext(ordinal);
     }
 
+    /** The bytes from an offset after an address to the end; an error if the offset leads outside. */
+    public long roomAfter(long address, long offset) {
+        long skipped = address - base + offset;
+        if (skipped < 0 || skipped > size) {
+            throw ErrorClass.BUFFER.error("the pointer lies at offset %d of an allocation of %d bytes", skipped, size);
+        }
+        return size - skipped;
+    }
+
     boolean contains(long address) {
         return address >= base && address - base < size;
     }

@@ -1,6 +1,5 @@
 package io.rondo.cuda;
 
-import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import java.util.ArrayList;
@@ -33,12 +32,8 @@ public final class Regions implements AutoCloseable {
     public void wrap(long address, long offset, long stream, Memory into) {
         Region region = regionAt(address);
         Allocation allocation = region.allocation();
-        long skipped = address - allocation.base() + offset;
-        if (skipped < 0 || skipped > allocation.size()) {
-            throw ErrorClass.BUFFER.error(
-                    "the pointer lies at offset %d of an allocation of %d bytes", skipped, allocation.size());
-        }
-        into.wrapAddress(allocation.kind(), address + offset, allocation.size() - skipped, ordered(region, stream));
+        long room = allocation.roomAfter(address, offset);
+        into.wrapAddress(allocation.kind(), address + offset, room, ordered(region, stream));
     }
 
     /** Launches all queued copies, and returns whether any GPU has news. */
