@@ -7,6 +7,7 @@ import io.rondo.jobs.Job;
 import io.rondo.jobs.JobResult;
 import io.rondo.jobs.Launcher;
 import io.rondo.jobs.Programs;
+import io.rondo.jobs.RunningJob;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,6 +59,16 @@ class BenchmarksIT {
                 .assertSuccess();
 
         assertThat(result.stderr()).contains("osu_bibw: needs exactly 2 ranks, and this job has 3");
+    }
+
+    @Test
+    void anNcclRowAppearsBeforeTheNextSizeIsMeasured() {
+        // The second size alone would take hours.
+        String options = "-b 8 -e 128M -f 16777216 -n 200000 --jit-warmup 0 --memory array";
+        try (RunningJob job = Job.command("alltoall_perf", options.split(" ")).ranks(2).under(Launcher.OPEN_MPI).start()) {
+            job.awaitOutput("float    none");
+            assertThat(job.liveDescendants()).isNotEmpty();
+        }
     }
 
     @ParameterizedTest

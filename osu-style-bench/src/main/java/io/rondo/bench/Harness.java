@@ -2,6 +2,7 @@ package io.rondo.bench;
 
 import io.rondo.bench.buffer.Allocator;
 import io.rondo.bench.buffer.Validator;
+import io.rondo.bench.loop.BlockingCollective;
 import io.rondo.bench.loop.Loop;
 import io.rondo.bench.loop.Overlap;
 import io.rondo.usage.Refusal;
@@ -9,7 +10,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import mpi.Comm;
 import mpi.MPI;
 
@@ -60,19 +63,16 @@ public final class Harness {
 
     /** Calls {@code ready} once nothing can be refused any more, and hands over each result as soon as it is known. */
     void measure(Plan plan, Runnable ready, Consumer<Measurement> results) {
-        try (Loop loop = team.together(() -> new LoopFactory(team, allocator, plan).create())) {
-            ready.run();
-            WarmUp warmUp = new WarmUp(team, loop, plan.sizes);
-            warmUp.untilCompiled(plan.jitWarmUp.toNanos());
-            for (int i = 0; i < plan.sizes.size(); i++) {
-                if (!plan.jitWarmUp.isZero()) {
-                    warmUp.refresh(i);
-                }
-                results.accept(measureSize(plan, loop, plan.sizes.get(i)));
-            }
-        } finally {
-            allocator.freeAll();
-        }
+        measure(plan, List::of, ready, forms -> results.accept(forms.get(0)));
+    }
+
+    /** The same for a blocking collective, which is measured out of place and then in place at each size. */
+    void measureBothForms(Plan plan, Runnable ready, BiConsumer<Measurement, Measurement> results) {
+        measure(
+                plan,
+                loop -> List.of(loop, ((BlockingCollective) loop).inPlace()),
+                ready,
+                forms -> results.accept(forms.get(0), forms.get(1)));
     }
 
     Team team() {
@@ -81,6 +81,28 @@ public final class Harness {
 
     Allocator allocator() {
         return allocator;
+    }
+
+    private void measure(
+            Plan plan, Function<Loop, List<Loop>> formsOf, Runnable ready, Consumer<List<Measurement>> results) {
+        try (Loop loop = team.together(() -> new LoopFactory(team, allocator, plan).create())) {
+            ready.run();
+            List<Loop> forms = formsOf.apply(loop);
+            List<WarmUp> warmUps = forms.stream().map(form -> new WarmUp(team, form, plan.sizes)).toList();
+            warmUps.forEach(warmUp -> warmUp.untilCompiled(plan.jitWarmUp.toNanos() / forms.size()));
+            for (int i = 0; i < plan.sizes.size(); i++) {
+                List<Measurement> atSize = new ArrayList<>();
+                for (int form = 0; form < forms.size(); form++) {
+                    if (!plan.jitWarmUp.isZero()) {
+                        warmUps.get(form).refresh(i);
+                    }
+                    atSize.add(measureSize(plan, forms.get(form), plan.sizes.get(i)));
+                }
+                results.accept(atSize);
+            }
+        } finally {
+            allocator.freeAll();
+        }
     }
 
     private Measurement measureSize(Plan plan, Loop loop, long size) {
@@ -102,25 +124,24 @@ public final class Harness {
                     .toList();
             overlap.compute(0, 0);
         }
-        for (int i = 0; i < validationRounds(plan, size); i++) {
+        for (int i = 0; i < validationRounds(plan, loop, size); i++) {
             wrong += run(plan, loop, new double[1], true).wrong;
         }
         return new Measurement(size, timed.length, time, (long) team.sum((double) wrong)[0], path, phases);
     }
 
-    private static int validationRounds(Plan plan, long size) {
+    private static int validationRounds(Plan plan, Loop loop, long size) {
         if (!plan.validate) {
             return 0;
         }
-        return size <= LARGEST_REPEATED ? VALIDATION_ROUNDS : plan.inPlace ? 1 : 0;
+        return size <= LARGEST_REPEATED ? VALIDATION_ROUNDS : loop.isInPlace() ? 1 : 0;
     }
 
     /** A run that a compiler had a hand in was still warm-up, and is repeated. Returns the wrong elements of all. */
     private long runTimed(Plan plan, Loop loop, double[] nanos) {
         long wrong = 0;
         for (int attempt = 1; ; attempt++) {
-            // An operation in place consumes its own result, so only a single iteration of it has a known outcome.
-            Outcome outcome = run(plan, loop, nanos, plan.validate && !plan.inPlace);
+            Outcome outcome = run(plan, loop, nanos, plan.validate && !loop.isInPlace());
             wrong += outcome.wrong;
             if (plan.jitWarmUp.isZero() || attempt == MOST_ATTEMPTS || team.max(outcome.disturbed ? 1 : 0) == 0) {
                 return wrong;

@@ -77,8 +77,8 @@ final class LoopFactory {
     private Loop collective() {
         Collective collective = plan.benchmark.collective();
         long block = plan.largest();
-        Storage in = buffer(block * (plan.inPlace ? collective.blocks(ranks) : collective.receiveBlocks(ranks)));
-        Storage out = plan.inPlace ? in : buffer(block * collective.sendBlocks(ranks));
+        Storage in = buffer(block * collective.receiveBlocks(ranks));
+        Storage out = buffer(block * collective.sendBlocks(ranks));
         Operands operands = new Operands(collective, rank, ranks, plan.element, out, in);
         return plan.benchmark.family() == Family.OVERLAP
                 ? new Overlap(comm, operands)

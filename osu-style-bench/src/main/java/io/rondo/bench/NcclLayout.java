@@ -43,15 +43,12 @@ final class NcclLayout implements Layout {
         return block * collective.blocks(places.size());
     }
 
-    void addInPlace(Measurement result) {
-        inPlace.put(totalBytes(result.size()), result);
-    }
-
     /** Returns the result for a whole line: its size is the larger buffer's, and its errors are those of both forms. */
-    Measurement addApart(Measurement result) {
+    Measurement join(Measurement result, Measurement resultInPlace) {
         long size = totalBytes(result.size());
         apart.put(size, result);
-        long wrong = result.wrong() + Objects.requireNonNull(inPlace.get(size)).wrong();
+        inPlace.put(size, resultInPlace);
+        long wrong = result.wrong() + resultInPlace.wrong();
         return new Measurement(size, result.iterations(), result.time(), wrong, result.path(), List.of());
     }
 

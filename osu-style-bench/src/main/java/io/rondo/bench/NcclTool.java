@@ -6,7 +6,6 @@ import io.rondo.bench.loop.Operands;
 import io.rondo.usage.Arguments;
 import io.rondo.usage.Refusal;
 import io.rondo.usage.Usage;
-import java.time.Duration;
 import java.util.List;
 
 /** A collective with the options of nccl-tests. A size is that of the larger buffer, not of one rank's block. */
@@ -40,17 +39,13 @@ record NcclTool(String command, Benchmark benchmark) implements Tool {
         List<Long> asked = team.together(() -> blockSizes(arguments, team.size()));
         Capacity capacity = new Capacity(harness, arguments, plan(arguments, asked));
         List<Long> sizes = capacity.fitting();
-        Plan apart = plan(arguments, sizes).memory(capacity.placement, capacity.placement);
-        Plan inPlace = plan(arguments, sizes).memory(capacity.placement, capacity.placement);
-        inPlace.inPlace = true;
-        NcclLayout layout = new NcclLayout(apart, Insight.places(harness), CommonOptions.extraColumns(arguments));
-        Output output = new Output(command, arguments, harness, apart, layout);
+        Plan plan = plan(arguments, sizes).memory(capacity.placement, capacity.placement);
+        NcclLayout layout = new NcclLayout(plan, Insight.places(harness), CommonOptions.extraColumns(arguments));
+        Output output = new Output(command, arguments, harness, plan, layout);
         if (sizes.size() < asked.size()) {
-            output.warn("--maxbytes is reduced to " + layout.totalBytes(apart.largest()) + ": " + capacity.shortfall());
+            output.warn("--maxbytes is reduced to " + layout.totalBytes(plan.largest()) + ": " + capacity.shortfall());
         }
-        // A line shows both forms, so the one in place is measured first and the lines appear during the other.
-        harness.measure(inPlace, output::begin, layout::addInPlace);
-        harness.measure(apart, () -> {}, result -> output.add(layout.addApart(result)));
+        harness.measureBothForms(plan, output::begin, (apart, inPlace) -> output.add(layout.join(apart, inPlace)));
         return output.end();
     }
 
@@ -58,12 +53,11 @@ record NcclTool(String command, Benchmark benchmark) implements Tool {
         requireOnePerRank(arguments, "ngpus");
         requireOnePerRank(arguments, "nthreads");
         arguments.choice("op", List.of("sum"), "sum");
-        Duration jitWarmUp = CommonOptions.jitWarmUp(arguments);
         Plan plan = new Plan(benchmark, sizes)
                 .iterations(arguments.number("iters", 1, 20))
                 .skipped(arguments.number("warmup_iters", 0, 5))
                 .validate(arguments.number("check", 0, 1) > 0)
-                .jitWarmUp(jitWarmUp.dividedBy(2)); // each of the two forms has its half
+                .jitWarmUp(CommonOptions.jitWarmUp(arguments));
         plan.element = element(arguments, "datatype");
         plan.backToBack = true;
         return plan;

@@ -26,7 +26,6 @@ public final class Plan {
     int window = 64;
     boolean bufferPerMessage;
     boolean validate;
-    boolean inPlace;
     boolean backToBack;
     /** Zero for half of the ranks. */
     int pairs;

@@ -11,6 +11,8 @@ import org.apache.commons.cli.UnrecognizedOptionException;
 
 /** A command's options and its help. Options are declared as they are shown: {@code -i, --iterations N}. */
 public final class Usage {
+    private static final int STEM = 3;
+
     private final String synopsis;
     private final String purpose;
     private final String example;
@@ -58,6 +60,11 @@ public final class Usage {
         String name = unknown.replaceAll("^-+|=.*", "");
         List<String> known =
                 options.getOptions().stream().map(Option::getLongOpt).toList();
-        return name.length() < 3 ? "; --help lists the options" : "; is it --" + Spelling.nearest(name, known) + "?";
+        if (name.length() < STEM) {
+            return "; --help lists the options";
+        }
+        // By edits alone, another suite's --iters is nearer to --sizes than to --iterations.
+        List<String> related = known.stream().filter(other -> other.regionMatches(0, name, 0, STEM)).toList();
+        return "; is it --" + Spelling.nearest(name, related.isEmpty() ? known : related) + "?";
     }
 }

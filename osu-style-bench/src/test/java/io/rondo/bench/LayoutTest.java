@@ -73,8 +73,7 @@ class LayoutTest {
     private static String[] nccl(Benchmark benchmark) {
         Plan plan = new Plan(benchmark, List.of(4000L)).validate(true);
         NcclLayout layout = new NcclLayout(plan, List.of("a", "b", "c", "d"), List.of());
-        layout.addInPlace(result(4000, 1, 5));
-        return words(layout.row(layout.addApart(result(4000, 2, 0))));
+        return words(layout.row(layout.join(result(4000, 2, 0), result(4000, 1, 5))));
     }
 
     private static Layout osu(Benchmark benchmark, String line, int ranks, boolean full) {

@@ -71,6 +71,7 @@ class OptionsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             BW         | --windw-size 3 | is it --window-size?
+            BW         | --iters 3      | is it --iterations?
             BW         | -Q             | unknown option -Q
             BW         | -W             | --window-size needs a value
             BW         | -W 0           | from 1

@@ -2,7 +2,10 @@ package io.rondo.bench.buffer;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Writes known data into buffers and counts what came out differently, a chunk at a time. */
 public final class Validator {
@@ -14,8 +17,13 @@ public final class Validator {
 
     /** Fills what will be sent, and spoils every byte that should be received, so that none is right by chance. */
     public void prepare(List<Part> sent, List<Part> received) {
+        Map<Object, List<Part>> sentByBuffer = sent.stream()
+                .collect(Collectors.groupingBy(part -> part.storage().handle(), IdentityHashMap::new, Collectors.toList()));
         for (Part part : received) {
-            fill(part, part.content().inverted());
+            // In place, what is sent would overwrite the spoilt bytes at once.
+            if (sentByBuffer.getOrDefault(part.storage().handle(), List.of()).stream().noneMatch(part::liesWithin)) {
+                fill(part, part.content().inverted());
+            }
         }
         for (Part part : sent) {
             fill(part, part.content());

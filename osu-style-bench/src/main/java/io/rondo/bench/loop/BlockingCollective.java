@@ -13,6 +13,11 @@ public final class BlockingCollective extends CollectiveLoop {
         this.separated = !backToBack && operands.collective != Collective.BARRIER;
     }
 
+    /** The same call in place, on one of this loop's buffers. */
+    public Loop inPlace() {
+        return new BlockingCollective(comm, operands.inLargerBuffer(), !separated);
+    }
+
     @Override
     double iterate() {
         Object out = operands.out.handle();

@@ -25,6 +25,11 @@ public abstract class CollectiveLoop extends SerialLoop {
     }
 
     @Override
+    public final boolean isInPlace() {
+        return operands.inPlace();
+    }
+
+    @Override
     public final List<Part> sent(int round) {
         return operands.sent(round);
     }

@@ -14,6 +14,11 @@ public interface Loop extends AutoCloseable {
     /** Whether this rank's times count. */
     boolean isTimed();
 
+    /** Whether an iteration consumes the result of the one before, so that only the first has a known outcome. */
+    default boolean isInPlace() {
+        return false;
+    }
+
     /** What this rank's buffers hold before an iteration of a validation round. */
     List<Part> sent(int round);
 

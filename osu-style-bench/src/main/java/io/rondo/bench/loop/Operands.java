@@ -42,6 +42,12 @@ public final class Operands {
         this.datatype = element.datatype();
     }
 
+    /** The operands of the same operation in place, which takes no further memory. */
+    Operands inLargerBuffer() {
+        Storage both = collective.sendBlocks(ranks) > collective.receiveBlocks(ranks) ? out : in;
+        return new Operands(collective, rank, ranks, element, both, both);
+    }
+
     boolean inPlace() {
         return out.handle() == in.handle();
     }

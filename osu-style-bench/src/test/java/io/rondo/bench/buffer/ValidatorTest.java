@@ -56,6 +56,16 @@ class ValidatorTest {
         assertThat(validator.countWrong(expected, ElementType.FLOAT)).isZero();
     }
 
+    @Test
+    void inPlaceWhatIsNotSentIsStillSpoilt() {
+        Storage both = HostStorage.array(ElementType.BYTE, 2 * SIZE);
+        Part own = new Part(both, 0, SIZE, EXPECTED);
+        List<Part> received = List.of(own, new Part(both, SIZE, SIZE, Content.of(7, 2, 3)));
+        validator.prepare(received, List.of());
+        validator.prepare(List.of(own), received);
+        assertThat(validator.countWrong(received, ElementType.BYTE)).isEqualTo(SIZE);
+    }
+
     private long wrongAfter(Content sent, int size, int shift, int delivered) {
         Storage out = HostStorage.array(ElementType.BYTE, size + shift);
         Storage in = HostStorage.array(ElementType.BYTE, size);
