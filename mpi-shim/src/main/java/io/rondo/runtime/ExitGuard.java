@@ -4,6 +4,9 @@ import io.rondo.bootstrap.Bootstrap;
 import io.rondo.diagnostics.Notices;
 import io.rondo.os.ExitTrap;
 import java.lang.Thread.UncaughtExceptionHandler;
+import java.time.Duration;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Sees to it that, between Init and Finalize, the failure of this rank or of its launcher ends the job, and says why. */
 final class ExitGuard {
@@ -13,9 +16,15 @@ final class ExitGuard {
     /** A launcher may ignore an abort or never answer it, and a stream may be locked by a thread that is stuck. */
     private static final long ABORT_MILLIS = 2000;
 
+    /** JVMs that start together reach Init this far apart on a busy host, whatever the user's limit on other waits. */
+    private static final long LEAST_START_MILLIS = 5000;
+
     private final Bootstrap bootstrap;
     private final Notices notices;
     private volatile boolean released;
+    private volatile @Nullable StartLimit startLimit;
+
+    private record StartLimit(long sinceNanos, long millis, boolean aborts) {}
 
     private ExitGuard(Bootstrap bootstrap, Notices notices) {
         this.bootstrap = bootstrap;
@@ -36,6 +45,26 @@ final class ExitGuard {
         }
         startDaemon("rondo-exit-guard", guard::watch);
         return guard;
+    }
+
+    /** Reports a hang unless {@link #started} follows in time. No launcher notices a live rank that never calls Init. */
+    void limitStart(Duration timeout, boolean abort) {
+        if (!timeout.isZero() && bootstrap.size() > 1) {
+            startLimit = new StartLimit(System.nanoTime(), Math.max(timeout.toMillis(), LEAST_START_MILLIS), abort);
+        }
+    }
+
+    void started() {
+        startLimit = null;
+    }
+
+    /** Reports a hang, and ends the job if asked. */
+    void stall(String report, boolean abort) {
+        if (abort) {
+            abort(FAILURE, report);
+        } else {
+            notices.say(report + "\n  still waiting; RONDO_STALL_ABORT=1 would end the job here");
+        }
     }
 
     /** Prints the reason and ends the job with this status. It never returns. */
@@ -88,6 +117,12 @@ final class ExitGuard {
         String trouble = released ? null : bootstrap.trouble();
         if (trouble != null) {
             abort(FAILURE, trouble);
+        }
+        StartLimit limit = startLimit;
+        if (limit != null && (System.nanoTime() - limit.sinceNanos) / 1_000_000 >= limit.millis) {
+            startLimit = null;
+            String wait = "Init has waited %.1f s for the other ranks to call it";
+            stall(String.format(Locale.ROOT, wait, limit.millis / 1e3), limit.aborts);
         }
         return !released;
     }

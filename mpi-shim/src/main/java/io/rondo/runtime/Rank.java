@@ -13,6 +13,7 @@ import io.rondo.os.Linux;
 import io.rondo.os.Processors;
 import io.rondo.progress.Alarms;
 import io.rondo.progress.Progress;
+import io.rondo.progress.ProgressSettings;
 import io.rondo.protocol.Messenger;
 import io.rondo.staging.Gpus;
 import io.rondo.transport.Roster;
@@ -48,7 +49,9 @@ public final class Rank {
                 notices.say(warning);
             }
         }
+        guard.limitStart(settings.get(ProgressSettings.STALL_TIMEOUT), settings.get(ProgressSettings.STALL_ABORT));
         network = new Network(bootstrap, Host.local(), settings, notices, Network.Opener.REAL);
+        guard.started();
         if (settings.get(AllSettings.COMPILE_ON_SPARE_CORES)) {
             compileOn(network.spareCores());
         }
@@ -184,12 +187,7 @@ public final class Rank {
 
         @Override
         public void stall(String wait, boolean abort) {
-            String report = wait + messenger.describePending();
-            if (abort) {
-                abort(FAILURE, report);
-            } else {
-                notices().say(report + "\n  still waiting; RONDO_STALL_ABORT=1 would end the job here");
-            }
+            guard.stall(wait + messenger.describePending(), abort);
         }
     }
 }

@@ -41,6 +41,17 @@ class TroubleIT {
         }
     }
 
+    /** Rank 1 lives on and never calls Init. */
+    static final class Absentee {
+        public static void main(String[] arguments) throws InterruptedException {
+            if ("1".equals(System.getenv("PMI_RANK"))) {
+                Thread.currentThread().join();
+            }
+            MPI.Init(arguments);
+            MPI.Finalize();
+        }
+    }
+
     /** Passes a small and a large message round a ring, and checks them. With an argument, rank 0 records that. */
     static final class Ring {
         public static void main(String[] arguments) throws IOException {
@@ -99,6 +110,16 @@ class TroubleIT {
                 .env("RONDO_STALL_ABORT", "1")
                 .run()
                 .assertFailure("has waited 0.2 s for");
+    }
+
+    @Test
+    void aWaitInInitIsReportedToo() {
+        Job.of(Absentee.class)
+                .ranks(2)
+                .env("RONDO_STALL_TIMEOUT", "200ms")
+                .env("RONDO_STALL_ABORT", "1")
+                .run()
+                .assertFailure("rank 0: Init has waited 5.0 s for the other ranks");
     }
 
     @Test

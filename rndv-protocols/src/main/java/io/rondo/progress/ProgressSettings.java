@@ -24,7 +24,7 @@ public final class ProgressSettings {
             "2000",
             "Microseconds that a waiting rank then keeps polling, while offering its core, before it sleeps.");
 
-    static final Setting<Duration> STALL_TIMEOUT = new Setting<>(
+    public static final Setting<Duration> STALL_TIMEOUT = new Setting<>(
             "stall.timeout",
             new Syntax<>(
                     "seconds, such as 30 or 0.5, or a time such as 500ms, 30s or 10m; 0 for never",
@@ -32,7 +32,7 @@ public final class ProgressSettings {
             "300",
             "Seconds that a rank waits with nothing happening before it reports what it waits for; 0 for never.");
 
-    static final Setting<Boolean> STALL_ABORT =
+    public static final Setting<Boolean> STALL_ABORT =
             new Setting<>("stall.abort", Syntax.FLAG, "0", "Whether that report also ends the job.");
 
     public static final List<Setting<?>> ALL = List.of(SPIN, YIELD, STALL_TIMEOUT, STALL_ABORT);
