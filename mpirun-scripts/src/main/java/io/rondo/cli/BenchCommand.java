@@ -21,7 +21,7 @@ final class BenchCommand implements Command {
                 Usage: rondo bench [-np N] [-x NAME=VALUE]... BENCHMARK [ARGUMENT]...
 
                 Runs a benchmark. Without -np this process is one rank of the job that started it.
-                rondo bench BENCHMARK --help gives the options of a benchmark.
+                rondo bench alone lists the benchmarks, and rondo bench BENCHMARK --help gives the options of one.
 
                 """ + LaunchOptions.HELP + """
 
@@ -33,10 +33,10 @@ final class BenchCommand implements Command {
     @Override
     public int run(List<String> arguments) throws InterruptedException {
         LaunchOptions launch = LaunchOptions.leading(arguments);
-        if (launch.rest().isEmpty()) {
-            throw ErrorClass.ARG.error("bench needs the name of a benchmark, such as osu_latency");
+        if (launch.rest().isEmpty() && !arguments.isEmpty()) {
+            throw ErrorClass.ARG.error("bench needs the name of a benchmark; rondo bench alone lists them");
         }
-        if (launch.rest().get(0).startsWith("-")) {
+        if (!launch.rest().isEmpty() && launch.rest().get(0).startsWith("-")) {
             throw ErrorClass.ARG.error(
                     "%s is not an option of bench; a benchmark's own follow its name",
                     launch.rest().get(0));

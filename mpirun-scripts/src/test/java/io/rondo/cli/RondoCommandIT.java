@@ -97,6 +97,11 @@ class RondoCommandIT {
     }
 
     @Test
+    void benchAloneListsTheBenchmarks() {
+        assertThat(rondo("bench").run().assertSuccess().stdoutLines()).contains("osu_bibw", "alltoall_perf");
+    }
+
+    @Test
     void namesItsRelease() {
         assertThat(rondo("--version").run().assertSuccess().stdout()).matches("rondo \\d+\\.\\d+\\S*\n");
     }

@@ -15,7 +15,7 @@ public final class Comparison {
                     "rondo compare [OPTION]... OLD NEW", """
                     Prints the new time over the old at each size, and the settings and versions that differ.
                     Exits with status 1 if a size became slower by more than the tolerance and both runs' noise.
-                    The files are what a benchmark saved with --json, or what OSU's benchmarks or ours print.""", "rondo compare old.json new.json")
+                    The files are what a benchmark saved with --json, or the table that an osu_ benchmark prints.""", "rondo compare old.json new.json")
             .option("--tolerance PERCENT", "the slowing to put up with beyond the noise (10)");
 
     private static final String ROW = "%-10s %12s %12s %11s %7s  %s";

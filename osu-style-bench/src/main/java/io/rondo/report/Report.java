@@ -16,7 +16,7 @@ public final class Report {
     public static final Usage USAGE = new Usage(
                     "rondo report [OPTION]... FILE...", """
                     Plots runs over each other, a plot for each benchmark, on one self-contained HTML page.
-                    A FILE is what a benchmark saved with --json, or what OSU's benchmarks or ours print.""", "rondo report rondo.json openmpi.txt -o report.html")
+                    A FILE is what a benchmark saved with --json, or the table that an osu_ benchmark prints.""", "rondo report rondo.json openmpi.txt -o report.html")
             .option("-o, --output FILE", "the page (report.html); a name that ends in .svg gets the plot alone")
             .option("--label NAME", "what to call a FILE in place of its name; repeat it for the next")
             .option("--benchmark NAME", "leave out the other benchmarks");
