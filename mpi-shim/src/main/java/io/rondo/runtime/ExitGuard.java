@@ -5,7 +5,6 @@ import io.rondo.diagnostics.Notices;
 import io.rondo.os.ExitTrap;
 import java.lang.Thread.UncaughtExceptionHandler;
 import java.time.Duration;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Sees to it that, between Init and Finalize, the failure of this rank or of its launcher ends the job, and says why. */
@@ -121,8 +120,7 @@ final class ExitGuard {
         StartLimit limit = startLimit;
         if (limit != null && (System.nanoTime() - limit.sinceNanos) / 1_000_000 >= limit.millis) {
             startLimit = null;
-            String wait = "Init has waited %.1f s for the other ranks to call it";
-            stall(String.format(Locale.ROOT, wait, limit.millis / 1e3), limit.aborts);
+            stall("Init has waited " + limit.millis / 1e3 + " s for the other ranks to call it", limit.aborts);
         }
         return !released;
     }

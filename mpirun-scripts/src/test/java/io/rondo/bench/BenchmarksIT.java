@@ -65,7 +65,10 @@ class BenchmarksIT {
     void anNcclRowAppearsBeforeTheNextSizeIsMeasured() {
         // The second size alone would take hours.
         String options = "-b 8 -e 128M -f 16777216 -n 200000 --jit-warmup 0 --memory array";
-        try (RunningJob job = Job.command("alltoall_perf", options.split(" ")).ranks(2).under(Launcher.OPEN_MPI).start()) {
+        try (RunningJob job = Job.command("alltoall_perf", options.split(" "))
+                .ranks(2)
+                .under(Launcher.OPEN_MPI)
+                .start()) {
             job.awaitOutput("float    none");
             assertThat(job.liveDescendants()).isNotEmpty();
         }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class UcxIT {
     /** UCX writes its warnings to standard output, so that must hold the program's lines and no others. */
@@ -42,9 +43,10 @@ class UcxIT {
         assertThat(result.assertSuccess().assertQuiet().stdoutLines()).containsExactly("survived", "survived");
     }
 
-    @Test
-    void aWaitingRankLeavesItsCoreAlone() {
-        overUcx(LongWait.class, "tcp").run().assertSuccess();
+    @ParameterizedTest
+    @ValueSource(strings = {"ucx", "shm"})
+    void aWaitingRankLeavesItsCoreAlone(String transport) {
+        overUcx(LongWait.class, "tcp").env("RONDO_TRANSPORTS", transport).run().assertSuccess();
     }
 
     @Test

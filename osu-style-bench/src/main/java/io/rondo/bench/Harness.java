@@ -88,7 +88,9 @@ public final class Harness {
         try (Loop loop = team.together(() -> new LoopFactory(team, allocator, plan).create())) {
             ready.run();
             List<Loop> forms = formsOf.apply(loop);
-            List<WarmUp> warmUps = forms.stream().map(form -> new WarmUp(team, form, plan.sizes)).toList();
+            List<WarmUp> warmUps = forms.stream()
+                    .map(form -> new WarmUp(team, form, plan.sizes))
+                    .toList();
             warmUps.forEach(warmUp -> warmUp.untilCompiled(plan.jitWarmUp.toNanos() / forms.size()));
             for (int i = 0; i < plan.sizes.size(); i++) {
                 List<Measurement> atSize = new ArrayList<>();

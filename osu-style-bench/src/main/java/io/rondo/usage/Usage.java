@@ -64,7 +64,9 @@ public final class Usage {
             return "; --help lists the options";
         }
         // By edits alone, another suite's --iters is nearer to --sizes than to --iterations.
-        List<String> related = known.stream().filter(other -> other.regionMatches(0, name, 0, STEM)).toList();
+        List<String> related = known.stream()
+                .filter(other -> other.regionMatches(0, name, 0, STEM))
+                .toList();
         return "; is it --" + Spelling.nearest(name, related.isEmpty() ? known : related) + "?";
     }
 }

@@ -18,10 +18,12 @@ public final class Validator {
     /** Fills what will be sent, and spoils every byte that should be received, so that none is right by chance. */
     public void prepare(List<Part> sent, List<Part> received) {
         Map<Object, List<Part>> sentByBuffer = sent.stream()
-                .collect(Collectors.groupingBy(part -> part.storage().handle(), IdentityHashMap::new, Collectors.toList()));
+                .collect(Collectors.groupingBy(
+                        part -> part.storage().handle(), IdentityHashMap::new, Collectors.toList()));
         for (Part part : received) {
             // In place, what is sent would overwrite the spoilt bytes at once.
-            if (sentByBuffer.getOrDefault(part.storage().handle(), List.of()).stream().noneMatch(part::liesWithin)) {
+            if (sentByBuffer.getOrDefault(part.storage().handle(), List.of()).stream()
+                    .noneMatch(part::liesWithin)) {
                 fill(part, part.content().inverted());
             }
         }
