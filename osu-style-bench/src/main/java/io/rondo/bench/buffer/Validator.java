@@ -4,7 +4,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Writes known data into buffers and counts what came out differently, a chunk at a time. */
@@ -17,7 +16,7 @@ public final class Validator {
 
     /** Fills what will be sent, and spoils every byte that should be received, so that none is right by chance. */
     public void prepare(List<Part> sent, List<Part> received) {
-        Map<Object, List<Part>> sentByBuffer = sent.stream()
+        IdentityHashMap<Object, List<Part>> sentByBuffer = sent.stream()
                 .collect(Collectors.groupingBy(
                         part -> part.storage().handle(), IdentityHashMap::new, Collectors.toList()));
         for (Part part : received) {
