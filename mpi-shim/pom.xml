@@ -111,6 +111,13 @@
       <build>
         <plugins>
           <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <configuration>
+              <!-- Otherwise a second build would merge the merged sources again, and fail on their licence. -->
+              <forceCreation>true</forceCreation>
+            </configuration>
+          </plugin>
+          <plugin>
             <artifactId>maven-shade-plugin</artifactId>
             <configuration>
               <createSourcesJar>true</createSourcesJar>
