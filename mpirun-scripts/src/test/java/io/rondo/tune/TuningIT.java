@@ -37,7 +37,7 @@ class TuningIT {
                 .run()
                 .assertSuccess();
 
-        assertThat(tuned.stdout()).contains("[1/2] fragment size", "[2/2] algorithms of barrier", "Wrote " + file);
+        assertThat(tuned.stdout()).contains("[1/3] fragment size", "[3/3] algorithms of barrier", "Wrote " + file);
         assertThat(tuned.stderr()).containsOnlyOnce("UCX_RNDV_THRESH=1024 is ignored while tuning, but will override");
         assertThat(Files.readAllLines(file))
                 .contains("version = 1", "eager.limit = 64m")
