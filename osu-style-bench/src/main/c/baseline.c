@@ -4,10 +4,9 @@
  *   mpicc -O2 -o baseline baseline.c -ldl
  *   mpirun -np 2 baseline osu_bibw -W 10 D D
  *
- * The CUDA driver is loaded when device or pinned memory is asked for, so building needs no CUDA toolkit.
+ * With --orders it measures what the lines on its standard input ask for, as io.rondo.bench.Contender does.
  */
 #define _GNU_SOURCE
-#include <dlfcn.h>
 #include <getopt.h>
 #include <limits.h>
 #include <mpi.h>
@@ -15,24 +14,28 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#include "gpu.h"
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
-enum { LARGE = 8192, MOST_SIZES = 64, PAGE = 4096, REFUSED = 2 };
+enum { LARGE = 8192, MOST_SIZES = 64, PAGE = 4096, REFUSED = 2, DOZE_MICROS = 5000 };
 enum memory { HOST, PINNED, DEVICE };
 enum family { LATENCY, BANDWIDTH, COLLECTIVE };
 
 static const char usage[] =
     "Usage: baseline BENCHMARK [-m [MIN:]MAX] [--sizes LIST] [-i N] [-x N] [-W N] [-b single|multiple] [-d cuda]\n"
-    "                          [--memory direct|pinned|device] [--csv] [H|D H|D]\n"
+    "                          [--memory direct|pinned|device] [--csv] [--orders] [H|D H|D]\n"
     "Benchmarks: osu_latency osu_bw osu_bibw osu_barrier osu_bcast osu_allreduce osu_alltoall\n"
+    "Limits, without MPI: bare_copy (for osu_bw with a GPU) and bare_sum (for osu_allreduce -d cuda)\n"
     "Example: mpirun -np 2 baseline osu_bw -m 8:1M\n";
 
 static int rank, ranks;
 static int sizes[MOST_SIZES], size_count;
 static int iterations = -1, skipped = -1, window = 64;
-static bool buffer_per_message, csv;
-static enum memory memory = HOST;
+static bool buffer_per_message, csv, takes_orders;
+static enum memory memories[2]; /* of the first rank, and of the others */
 static void **out, **in, *acknowledgement;
 static MPI_Request *sends, *receives;
 
@@ -53,37 +56,7 @@ static void refuse_if(bool problem, const char *message, const char *detail) {
 
 /* Memory */
 
-static struct {
-    int (*init)(unsigned);
-    int (*count)(int *);
-    int (*retain)(void **, int);
-    int (*make_current)(void *);
-    int (*allocate)(void **, size_t);
-    int (*allocate_pinned)(void **, size_t, unsigned);
-    int (*fill)(void *, unsigned char, size_t);
-    int (*synchronize)(void);
-} cuda;
-
-static bool open_gpu(int local_rank) {
-    void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_GLOBAL);
-    if (!driver) {
-        return false;
-    }
-    cuda.init = dlsym(driver, "cuInit");
-    cuda.count = dlsym(driver, "cuDeviceGetCount");
-    cuda.retain = dlsym(driver, "cuDevicePrimaryCtxRetain");
-    cuda.make_current = dlsym(driver, "cuCtxSetCurrent");
-    cuda.allocate = dlsym(driver, "cuMemAlloc_v2");
-    cuda.allocate_pinned = dlsym(driver, "cuMemHostAlloc");
-    cuda.fill = dlsym(driver, "cuMemsetD8_v2");
-    cuda.synchronize = dlsym(driver, "cuCtxSynchronize");
-    int devices = 0;
-    void *context;
-    return cuda.init(0) == 0 && cuda.count(&devices) == 0 && devices > 0 &&
-           cuda.retain(&context, local_rank % devices) == 0 && cuda.make_current(context) == 0;
-}
-
-static void *allocate(size_t bytes) {
+static void *allocate(enum memory memory, size_t bytes) {
     void *buffer = NULL;
     bytes = bytes ? bytes : 1;
     bool failed;
@@ -99,11 +72,11 @@ static void *allocate(size_t bytes) {
     return buffer;
 }
 
-static void **allocate_window(size_t bytes, bool each) {
+static void **allocate_window(enum memory memory, size_t bytes, bool each) {
     void **buffers = calloc(window, sizeof *buffers);
     refuse_if(!buffers, "out of memory; choose a smaller window", "");
     for (int i = 0; i < window; i++) {
-        buffers[i] = i == 0 || each ? allocate(bytes) : buffers[0];
+        buffers[i] = i == 0 || each ? allocate(memory, bytes) : buffers[0];
     }
     return buffers;
 }
@@ -194,6 +167,30 @@ static double alltoall(int size) {
     return stop_and_separate(start);
 }
 
+/* The limits: the first rank moves the same bytes by itself. */
+
+static double stop_unless_failed(double start, bool failed) {
+    if (failed) {
+        fputs("baseline: the CUDA driver reports an error\n", stderr);
+        MPI_Abort(MPI_COMM_WORLD, 1);
+    }
+    return MPI_Wtime() - start;
+}
+
+static double bare_copy(int size) {
+    double start = MPI_Wtime();
+    bool failed = false;
+    for (int i = 0; rank == 0 && i < window; i++) {
+        failed |= cuda.copy(in[i], out[i], size, NULL) != 0;
+    }
+    return stop_unless_failed(start, failed || (rank == 0 && cuda.synchronize()));
+}
+
+static double bare_sum(int size) {
+    double start = MPI_Wtime();
+    return stop_unless_failed(start, rank == 0 && !sum_blocks(out[0], in[0], size, ranks));
+}
+
 static const struct benchmark {
     const char *name, *title;
     double (*iterate)(int size);
@@ -207,6 +204,8 @@ static const struct benchmark {
     {"osu_bcast", "Broadcast Latency", bcast, COLLECTIVE, 1},
     {"osu_allreduce", "Allreduce Latency", allreduce, COLLECTIVE, sizeof(float)},
     {"osu_alltoall", "All-to-All Personalized Exchange Latency", alltoall, COLLECTIVE, 1},
+    {"bare_copy", "Bare cuMemcpy Bandwidth", bare_copy, BANDWIDTH, 1},
+    {"bare_sum", "Bare Kernel Latency", bare_sum, COLLECTIVE, sizeof(float)},
 }, *benchmark;
 
 static const struct {
@@ -271,8 +270,9 @@ static int choice(const char *word, const char *first, const char *second, const
 static void read_sides(char **words, int count) {
     refuse_if(count != 2 || benchmark->family == COLLECTIVE, "unexpected ", words[0]);
     bool first = choice(words[0], "H", "D", NULL), second = choice(words[1], "H", "D", NULL);
-    enum memory host = memory == PINNED ? PINNED : HOST;
-    memory = (rank == 0 ? first : second) ? DEVICE : host;
+    enum memory host = memories[0] == PINNED ? PINNED : HOST;
+    memories[0] = first ? DEVICE : host;
+    memories[1] = second ? DEVICE : host;
 }
 
 static void read_options(int argc, char **argv) {
@@ -280,7 +280,7 @@ static void read_options(int argc, char **argv) {
         {"message-size", 1, NULL, 'm'}, {"iterations", 1, NULL, 'i'}, {"warmup", 1, NULL, 'x'},
         {"window-size", 1, NULL, 'W'},  {"buffer-num", 1, NULL, 'b'}, {"accelerator", 1, NULL, 'd'},
         {"sizes", 1, NULL, 'S'},        {"memory", 1, NULL, 'K'},     {"csv", 0, NULL, 'C'},
-        {NULL, 0, NULL, 0}};
+        {"orders", 0, NULL, 'O'},       {NULL, 0, NULL, 0}};
     opterr = 0;
     for (int option; (option = getopt_long(argc, argv, "m:i:x:W:b:d:", long_forms, NULL)) != -1;) {
         switch (option) {
@@ -290,9 +290,10 @@ static void read_options(int argc, char **argv) {
         case 'x': skipped = number(optarg, 0); break;
         case 'W': window = number(optarg, 1); break;
         case 'b': buffer_per_message = choice(optarg, "single", "multiple", NULL); break;
-        case 'd': choice(optarg, "cuda", NULL, NULL); memory = DEVICE; break;
-        case 'K': memory = choice(optarg, "direct", "pinned", "device"); break;
+        case 'd': choice(optarg, "cuda", NULL, NULL); memories[0] = memories[1] = DEVICE; break;
+        case 'K': memories[0] = memories[1] = choice(optarg, "direct", "pinned", "device"); break;
         case 'C': csv = true; break;
+        case 'O': takes_orders = true; break;
         default: refuse_if(true, "unknown option, or one without its value: ", argv[optind - 1]);
         }
     }
@@ -309,17 +310,20 @@ static void prepare(void) {
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     MPI_Comm_rank(node, &local_rank);
     MPI_Comm_free(&node);
+    enum memory memory = memories[rank > 0];
+    bool copies = benchmark->iterate == bare_copy, sums = benchmark->iterate == bare_sum;
+    refuse_if((copies && memory == HOST) || (sums && memory != DEVICE), "wrong memory for ", benchmark->name);
     refuse_if(memory != HOST && !open_gpu(local_rank), "device and pinned memory need an NVIDIA GPU", "");
 
     size_t largest = 0;
     for (int i = 0; i < size_count; i++) {
         largest = (size_t)sizes[i] > largest ? (size_t)sizes[i] : largest;
     }
-    largest *= benchmark->iterate == alltoall ? ranks : 1;
+    largest = sums ? (largest + FOUR_FLOATS) * ranks : benchmark->iterate == alltoall ? largest * ranks : largest;
     bool each = buffer_per_message && benchmark->family == BANDWIDTH;
-    out = allocate_window(largest, each);
-    in = allocate_window(largest, each);
-    acknowledgement = allocate(4);
+    out = allocate_window(memory, largest, each);
+    in = allocate_window(copies ? memories[1] : memory, largest, each);
+    acknowledgement = allocate(memory, 4);
     sends = calloc(window, sizeof *sends);
     receives = calloc(window, sizeof *receives);
     refuse_if(!sends || !receives, "out of memory; choose a smaller window", "");
@@ -341,18 +345,51 @@ static double run(int size, int count) {
     return seconds;
 }
 
+/* The mean microseconds of an iteration, on rank 0. */
+static double time_of(int size, int untimed, int timed) {
+    MPI_Barrier(MPI_COMM_WORLD);
+    run(size, untimed);
+    double micros = run(size, timed) * 1e6 / timed, sum = 0;
+    MPI_Reduce(&micros, &sum, 1, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
+    return benchmark->family == COLLECTIVE && benchmark->iterate != bare_sum ? sum / ranks : micros;
+}
+
 /* The benchmark's metric, on rank 0. */
 static double measure(int size) {
-    int count = iterations < 0 ? usual_iterations(size) : iterations;
-    MPI_Barrier(MPI_COMM_WORLD);
-    run(size, skipped < 0 ? usual_skipped(size) : skipped);
-    double micros = run(size, count) * 1e6 / count, sum = 0;
-    if (benchmark->family == COLLECTIVE) {
-        MPI_Reduce(&micros, &sum, 1, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
-        return sum / ranks;
-    }
+    double micros =
+        time_of(size, skipped < 0 ? usual_skipped(size) : skipped, iterations < 0 ? usual_iterations(size) : iterations);
     int streams = benchmark->iterate == two_way_stream ? 2 : 1;
-    return benchmark->family == LATENCY ? micros : (double)size * window * streams / micros;
+    return benchmark->family == BANDWIDTH ? (double)size * window * streams / micros : micros;
+}
+
+/* Sleeps until the next size and its untimed and timed iterations are known. False after the last. */
+static bool next_order(int order[3]) {
+    if (rank == 0) {
+        order[2] = scanf("%d %d %d", &order[0], &order[1], &order[2]) == 3 ? order[2] : 0;
+        for (int other = 1; other < ranks; other++) {
+            MPI_Send(order, 3, MPI_INT, other, 0, MPI_COMM_WORLD);
+        }
+    } else {
+        MPI_Request request;
+        int arrived;
+        MPI_Irecv(order, 3, MPI_INT, 0, 0, MPI_COMM_WORLD, &request);
+        while (MPI_Test(&request, &arrived, MPI_STATUS_IGNORE) == MPI_SUCCESS && !arrived) {
+            usleep(DOZE_MICROS);
+        }
+    }
+    /* Ranks leave this barrier as they wake, and the next one in step. */
+    MPI_Barrier(MPI_COMM_WORLD);
+    return order[2] > 0;
+}
+
+static void serve(void) {
+    for (int order[3] = {0}; next_order(order);) {
+        double micros = time_of(order[0], order[1], order[2]);
+        if (rank == 0) {
+            printf("= %.5f 0\n", micros);
+            fflush(stdout);
+        }
+    }
 }
 
 static void report(void) {
@@ -395,7 +432,7 @@ int main(int argc, char **argv) {
     refuse_if(size_count == 0, "the smallest size is above the largest", "");
     refuse_if(benchmark->family != COLLECTIVE && ranks != 2, "this benchmark needs exactly 2 ranks", "");
     prepare();
-    report();
+    takes_orders ? serve() : report();
     MPI_Finalize();
     return 0;
 }

@@ -51,7 +51,7 @@ class ArchitectureTest {
                 "io.rondo.inspect",
                 "io.rondo.report",
                 "io.rondo.usage",
-                "io.rondo.versus"),
+                "io.rondo.versus.."),
         MPIRUN_SCRIPTS("mpirun-scripts", "io.rondo.cli", "io.rondo.launch");
 
         private final Path classes;

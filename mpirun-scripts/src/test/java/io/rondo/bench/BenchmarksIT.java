@@ -119,7 +119,8 @@ class BenchmarksIT {
 
     @Test
     void versusBuildsTheBaselineAndPrintsARatioForEachSize() {
-        JobResult result = Job.command("rondo", "versus", "--runs", "1", "--peers", "sm", "--sizes", "8,64K", "-i", "5")
+        JobResult result = Job.command("rondo", "versus", "--runs", "1", "--peers", "sm,hand", "--sizes", "8,64K")
+                .arguments("--millis", "1")
                 .arguments(
                         "--jit-warmup",
                         "0",
@@ -127,14 +128,15 @@ class BenchmarksIT {
                         Programs.require("mpirun.openmpi", "mpirun").toString())
                 .arguments("--mpicc", Programs.require("mpicc.openmpi", "mpicc").toString())
                 .arguments("--mpirun-options", "--allow-run-as-root --oversubscribe --mca oob_tcp_if_include lo")
-                .arguments("bibw", "allreduce")
+                .arguments("-np", "2", "bibw", "vector", "footprint")
                 .run()
                 .assertSuccess();
 
         assertThat(result.stdoutLines())
-                .filteredOn(line -> line.startsWith("| osu_"))
+                .filteredOn(line -> line.matches("\\| (osu_bibw|vector) .*"))
                 .hasSize(4)
-                .allMatch(line -> line.matches(".*\\| sm \\| \\d+\\.\\d+ \\|"));
+                .allMatch(line -> line.matches(".*\\| (sm|hand) \\| \\d+\\.\\d+ \\|"));
+        assertThat(result.stdout()).containsPattern("footprint on 2 ranks: [1-9]");
     }
 
     @Test

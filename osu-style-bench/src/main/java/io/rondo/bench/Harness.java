@@ -83,9 +83,14 @@ public final class Harness {
         return allocator;
     }
 
+    /** The plan's loop, whose buffers last until the allocator frees them. */
+    Loop open(Plan plan) {
+        return team.together(() -> new LoopFactory(team, allocator, plan).create());
+    }
+
     private void measure(
             Plan plan, Function<Loop, List<Loop>> formsOf, Runnable ready, Consumer<List<Measurement>> results) {
-        try (Loop loop = team.together(() -> new LoopFactory(team, allocator, plan).create())) {
+        try (Loop loop = open(plan)) {
             ready.run();
             List<Loop> forms = formsOf.apply(loop);
             List<WarmUp> warmUps = forms.stream()
@@ -140,7 +145,7 @@ public final class Harness {
     }
 
     /** A run that a compiler had a hand in was still warm-up, and is repeated. Returns the wrong elements of all. */
-    private long runTimed(Plan plan, Loop loop, double[] nanos) {
+    long runTimed(Plan plan, Loop loop, double[] nanos) {
         long wrong = 0;
         for (int attempt = 1; ; attempt++) {
             Outcome outcome = run(plan, loop, nanos, plan.validate && !loop.isInPlace());

@@ -1,17 +1,19 @@
 package io.rondo.bench;
 
 import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Files;
-import java.util.Arrays;
+import java.nio.charset.StandardCharsets;
 import java.util.concurrent.locks.LockSupport;
-import java.util.regex.Pattern;
 
 /** Watches this JVM's compiler threads. */
 final class Jit {
-    private static final Pattern RUNNING_COMPILER = Pattern.compile("\\d+ \\((C[12] Compiler|JVMCI)[^)]*\\) R ");
+    /** Enough of a thread's stat file for its id, its name and its state. */
+    private static final int STAT_BYTES = 40;
+
     private static final long PAUSE_NANOS = 2_000_000;
 
     private Jit() {}
@@ -29,16 +31,22 @@ final class Jit {
         }
     }
 
+    /** Written plainly, since whatever it calls often is more work for the compiler that it watches. */
     static boolean isBusy() {
-        File[] threads = new File("/proc/self/task").listFiles();
-        return threads != null && Arrays.stream(threads).anyMatch(Jit::isRunningCompiler);
+        String[] threads = new File("/proc/self/task").list();
+        for (int i = 0; threads != null && i < threads.length; i++) {
+            if (isRunningCompiler(threads[i])) {
+                return true;
+            }
+        }
+        return false;
     }
 
-    private static boolean isRunningCompiler(File thread) {
-        try {
-            return RUNNING_COMPILER
-                    .matcher(Files.readString(thread.toPath().resolve("stat")))
-                    .lookingAt();
+    private static boolean isRunningCompiler(String thread) {
+        byte[] start = new byte[STAT_BYTES];
+        try (InputStream in = new FileInputStream("/proc/self/task/" + thread + "/stat")) {
+            String stat = new String(start, 0, in.readNBytes(start, 0, start.length), StandardCharsets.ISO_8859_1);
+            return stat.contains(") R ") && (stat.contains(" Compiler") || stat.contains("(JVMCI"));
         } catch (IOException e) {
             return false; // the thread has ended
         }

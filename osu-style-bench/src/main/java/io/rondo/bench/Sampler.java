@@ -35,8 +35,7 @@ public final class Sampler implements AutoCloseable {
             count *= 2;
         }
         Arrays.sort(nanos, 0, count);
-        double[] total = loop.isTimed() ? team.sum(nanos[(count - 1) / 2], 1) : team.sum(0, 0);
-        return total[0] / total[1] / 1e3;
+        return team.mean(nanos[(count - 1) / 2] / 1e3, loop.isTimed());
     }
 
     /** Waits a little for the JIT compilers, which would disturb the next sample, and says whether any had work. */

@@ -6,15 +6,15 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The message sizes from {@code min} to {@code max} bytes. */
-record SizeRange(long min, long max) {
-    SizeRange {
+public record SizeRange(long min, long max) {
+    public SizeRange {
         if (min > max) {
             throw new Refusal("the smallest size, " + min + ", is above the largest, " + max);
         }
     }
 
     /** Reads OSU's {@code MAX}, {@code MIN:MAX}, {@code MIN:} or {@code :MAX}. The missing end is this range's. */
-    SizeRange changedTo(String text) {
+    public SizeRange changedTo(String text) {
         String option = "message-size";
         int colon = text.indexOf(':');
         if (colon <= 0) {
@@ -27,7 +27,7 @@ record SizeRange(long min, long max) {
     }
 
     /** The sizes from the smallest on, each {@code factor} times the one before plus {@code step}. */
-    List<Long> sizes(int factor, long step) {
+    public List<Long> sizes(int factor, long step) {
         List<Long> sizes = new ArrayList<>();
         for (long size = min; ; size = Math.max(1, size * factor + step)) {
             sizes.add(size);

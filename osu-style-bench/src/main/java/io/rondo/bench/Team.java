@@ -44,6 +44,12 @@ public final class Team {
         return combine(own, Double::sum);
     }
 
+    /** The mean over the ranks whose value counts. */
+    double mean(double own, boolean counts) {
+        double[] total = counts ? sum(own, 1) : sum(0, 0);
+        return total[0] / total[1];
+    }
+
     public double max(double own) {
         return combine(new double[] {own}, Math::max)[0];
     }

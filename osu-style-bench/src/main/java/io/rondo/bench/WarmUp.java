@@ -10,8 +10,8 @@ import java.util.List;
  */
 final class WarmUp {
     private static final double SWEEP_NANOS = 100e6;
-    private static final int QUIET_SWEEPS = 5;
-    private static final int QUIET_MILLIS = 2;
+    private static final int QUIET_SWEEPS = 3;
+    private static final int QUIET_MILLIS = 5;
     private static final int MOST_ITERATIONS = 1 << 16;
 
     private final Team team;

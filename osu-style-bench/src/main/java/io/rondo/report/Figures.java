@@ -5,6 +5,9 @@ import java.util.Locale;
 
 /** Numbers and names as the reports summarise and show them. */
 public final class Figures {
+    /** Throughput that falls by more than this from one size to the next is a dip. */
+    public static final double DIP = 0.15;
+
     private static final List<String> UNITS = List.of("B", "KiB", "MiB", "GiB", "TiB");
 
     private Figures() {}

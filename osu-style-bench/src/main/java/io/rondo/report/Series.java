@@ -12,9 +12,6 @@ import java.util.stream.Collectors;
 
 /** A run under the name that a report gives it, with one point for each size. */
 final class Series {
-    /** Throughput that falls by more than this from one size to the next is a dip. */
-    private static final double DIP = 0.15;
-
     /** From one size to the next, or from one run to another. */
     record Step(Point from, Point to) {
         /** The uncertainty of the ratio of the two values. */
@@ -74,7 +71,7 @@ final class Series {
     }
 
     List<Step> dips() {
-        return steps().stream().filter(step -> fall(step) > DIP).toList();
+        return steps().stream().filter(step -> fall(step) > Figures.DIP).toList();
     }
 
     /** The fraction of its throughput that a step loses. */

@@ -1,79 +1,120 @@
 package io.rondo.versus;
 
 import io.rondo.usage.Refusal;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
-/** Runs other programs, one at a time, and never for longer than a limit. */
-record Child(Path scratch, int limitSeconds) {
+/** Another program, which is never waited for longer than a limit. Any failure of it is a {@link Refusal}. */
+final class Child implements AutoCloseable {
     private static final int GRACE_SECONDS = 5;
 
-    /**
-     * The program's standard output.
-     *
-     * @throws Refusal if it cannot be started, fails or takes too long
-     */
-    String output(List<String> command) {
-        Path stdout = scratch.resolve("stdout");
-        Path stderr = scratch.resolve("stderr");
-        Process process;
+    private final String command;
+    private final int limitSeconds;
+    private final Process process;
+    private final PrintStream stdin;
+    private final BufferedReader stdout;
+    private final Future<List<String>> stderr;
+    private final Thread onExit;
+
+    Child(List<String> words, int limitSeconds) {
+        this.command = String.join(" ", words);
+        this.limitSeconds = limitSeconds;
         try {
-            process = new ProcessBuilder(command)
-                    .redirectInput(Path.of("/dev/null").toFile())
-                    .redirectOutput(stdout.toFile())
-                    .redirectError(stderr.toFile())
-                    .start();
+            this.process = new ProcessBuilder(words).start();
         } catch (IOException e) {
-            throw new Refusal("cannot start " + command.get(0) + "; is it installed and on the PATH?");
+            throw new Refusal("cannot start " + words.get(0) + "; is it installed and on the PATH?");
         }
-        if (!ends(process)) {
-            throw new Refusal("no end after " + limitSeconds + " s (see --timeout): " + String.join(" ", command));
-        }
-        if (process.exitValue() != 0) {
-            throw new Refusal(cause(read(stderr), process.exitValue()) + " (from: " + String.join(" ", command) + ")");
-        }
-        return read(stdout);
+        this.stdin = new PrintStream(process.getOutputStream(), true, StandardCharsets.UTF_8);
+        this.stdout = process.inputReader();
+        this.stderr = inBackground(process.errorReader().lines()::toList);
+        // mpirun takes its ranks with it when it is terminated, but not when it is killed.
+        this.onExit = new Thread(process::destroy);
+        Runtime.getRuntime().addShutdownHook(onExit);
     }
 
-    private boolean ends(Process process) {
-        // mpirun takes its ranks with it when it is terminated, but not when it is killed.
-        Thread onExit = new Thread(process::destroy);
-        Runtime.getRuntime().addShutdownHook(onExit);
-        try {
-            if (process.waitFor(limitSeconds, TimeUnit.SECONDS)) {
-                return true;
+    /** Runs a program to its end, and returns its standard output. */
+    static List<String> output(List<String> words, int limitSeconds) {
+        try (Child child = new Child(words, limitSeconds)) {
+            List<String> lines = child.await(inBackground(child.stdout.lines()::toList));
+            if (child.await(child.process.onExit()).exitValue() != 0) {
+                throw child.failure();
             }
+            return lines;
+        }
+    }
+
+    void tell(String line) {
+        stdin.println(line);
+    }
+
+    /** The rest of the next line of output that begins so. */
+    String awaitLine(String start) {
+        Stream<String> matching = stdout.lines().filter(line -> line.startsWith(start));
+        return await(inBackground(matching::findFirst))
+                .orElseThrow(this::failure)
+                .substring(start.length());
+    }
+
+    /** Ends the program's input, and if that is not enough, the program. */
+    @Override
+    public void close() {
+        stdin.close();
+        if (!endsSoon()) {
             process.destroy();
-            process.waitFor(GRACE_SECONDS, TimeUnit.SECONDS);
-            return false;
+            endsSoon();
+            process.descendants().forEach(ProcessHandle::destroyForcibly);
+            process.destroyForcibly();
+        }
+        Runtime.getRuntime().removeShutdownHook(onExit);
+    }
+
+    private boolean endsSoon() {
+        try {
+            return process.waitFor(GRACE_SECONDS, TimeUnit.SECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return false;
-        } finally {
-            process.descendants().forEach(ProcessHandle::destroyForcibly);
-            process.destroyForcibly();
-            Runtime.getRuntime().removeShutdownHook(onExit);
         }
     }
 
-    /** The first line that says something: Open MPI frames its messages with dashes. */
-    private static String cause(String stderr, int status) {
-        return stderr.lines()
+    /** With the first line that says something: Open MPI frames its messages with dashes. */
+    private Refusal failure() {
+        String cause = await(stderr).stream()
                 .filter(line -> line.chars().anyMatch(Character::isLetter))
                 .findFirst()
-                .orElse("exit status " + status);
+                .orElse("exit status " + await(process.onExit()).exitValue());
+        return new Refusal(cause + " (from: " + command + ")");
     }
 
-    private static String read(Path file) {
+    private <T> T await(Future<T> result) {
         try {
-            return new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            return result.get(limitSeconds, TimeUnit.SECONDS);
+        } catch (TimeoutException e) {
+            throw new Refusal("no answer after " + limitSeconds + " s (see --timeout): " + command);
+        } catch (ExecutionException e) {
+            throw new UncheckedIOException(new IOException("cannot read from " + command, e));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new Refusal("interrupted");
         }
+    }
+
+    private static <T> Future<T> inBackground(Supplier<T> work) {
+        return CompletableFuture.supplyAsync(work, task -> {
+            Thread thread = new Thread(task);
+            thread.setDaemon(true);
+            thread.start();
+        });
     }
 }

@@ -10,7 +10,11 @@ import java.util.List;
  */
 record Subject(String benchmark, int ranks, String memory) {
     boolean isPairwise() {
-        return List.of("osu_latency", "osu_bw", "osu_bibw").contains(benchmark);
+        return List.of("osu_latency", "osu_bw", "osu_bibw", "vector").contains(benchmark);
+    }
+
+    boolean isStrided() {
+        return benchmark.equals("vector");
     }
 
     boolean isRate() {
@@ -28,6 +32,11 @@ record Subject(String benchmark, int ranks, String memory) {
     /** C has one kind of ordinary host memory, so one run of it stands against all of Java's. */
     Subject inC() {
         return new Subject(benchmark, ranks, memory.replaceAll("array|mpi", "direct"));
+    }
+
+    @Override
+    public String toString() {
+        return "%s on %d ranks, %s".formatted(benchmark, ranks, memory);
     }
 
     List<String> memoryArguments() {

@@ -2,38 +2,26 @@ package io.rondo.versus;
 
 import io.rondo.diagnostics.Release;
 import io.rondo.usage.Arguments;
-import io.rondo.usage.Refusal;
 import io.rondo.usage.Usage;
-import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Objects;
-import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
-/** The {@code rondo versus} command. The table goes to standard output and the progress to standard error. */
+/** The {@code rondo versus} command. It prints Markdown, each part as soon as it is known. */
 public final class Versus {
     public static final Usage USAGE = Match.USAGE;
 
-    private record Turn(Side side, Subject subject) {}
-
-    private final Path home;
     private final Match match;
-    private final Child child;
-    private final String baseline;
-    private final Scores scores = new Scores();
-    private final Set<Turn> withdrawn = new HashSet<>();
+    private final Programs programs;
+    private final Scores scores;
 
-    private Versus(Path home, Arguments arguments, Path scratch) {
-        this.home = home;
+    private Versus(Path home, Arguments arguments) {
         this.match = new Match(arguments);
-        this.child = new Child(scratch, arguments.number("timeout", 1, 300));
-        this.baseline = arguments.text("baseline").map(Versus::prebuilt).orElseGet(() -> build(arguments, scratch));
+        this.programs = new Programs(home, arguments);
+        this.scores = new Scores(match.window);
     }
 
     /**
@@ -42,94 +30,68 @@ public final class Versus {
      * @return whether every result of Rondo's has a peer's beside it
      */
     public static boolean run(Path home, Arguments arguments) {
-        Path scratch;
-        try {
-            scratch = Files.createTempDirectory("rondo-versus");
-        } catch (IOException e) {
-            throw new Refusal("cannot create a temporary directory: " + e.getMessage());
-        }
-        try {
-            return new Versus(home, arguments, scratch).play();
-        } finally {
-            for (File file : Objects.requireNonNull(scratch.toFile().listFiles())) {
-                file.delete();
-            }
-            scratch.toFile().delete();
-        }
+        return new Versus(home, arguments).play();
     }
 
     private boolean play() {
-        String peerVersion = child.output(List.of(match.mpirun(), "--version"))
-                .lines()
-                .findFirst()
-                .orElse("");
-        List<Turn> turns = turns();
-        for (int run = 1; run <= match.runs; run++) {
-            System.err.printf("run %d of %d%n", run, match.runs);
-            turns.forEach(this::take);
-            // Whoever went first goes last, so that a machine that drifts favours nobody.
-            Collections.reverse(turns);
+        List<String> conditions = new ArrayList<>(List.of("Rondo %s on Java %s"
+                .formatted(Release.VERSION, Runtime.version().feature())));
+        if (!match.subjects.isEmpty()) {
+            Child.output(List.of(match.mpirun(), "--version"), match.limitSeconds).stream()
+                    .limit(1)
+                    .forEach(conditions::add);
+            printTable();
+            printDips();
         }
-        System.out.print(scores.table(match.subjects));
-        System.out.printf(
-                "%nThe time ratio is Rondo's time over the peer's: below 1, Rondo is faster. Runs of each side: %d."
-                        + " Shown are medians, with their range in parentheses.%n"
-                        + "Rondo %s on Java %s; %s%s.%n",
-                match.runs,
-                Release.VERSION,
-                Runtime.version().feature(),
-                peerVersion,
-                match.ucxTls.map(tls -> "; both over UCX_TLS=" + tls).orElse(""));
-        return match.subjects.stream().allMatch(this::hasPeer);
+        Costs costs = new Costs(match, programs);
+        match.costs.forEach(cost -> System.out.println(costs.measure(cost)));
+        conditions.addAll(settings());
+        System.out.print(match.costs.isEmpty() ? "" : "\n");
+        System.out.println(String.join("; ", conditions) + ".");
+        return match.subjects.stream().allMatch(scores::hasPeerThroughout);
     }
 
-    private List<Turn> turns() {
-        Set<Turn> turns = new LinkedHashSet<>();
-        for (Subject subject : match.subjects) {
-            turns.add(new Turn(Side.RONDO, subject));
-            match.peers.forEach(peer -> turns.add(new Turn(peer, subject.inC())));
-        }
-        return new ArrayList<>(turns);
-    }
-
-    private void take(Turn turn) {
-        if (withdrawn.contains(turn)) {
-            return;
-        }
-        boolean ours = turn.side() == Side.RONDO;
-        String benchmark = turn.subject().benchmark();
-        List<String> command = match.launcher(turn.side(), turn.subject());
-        command.addAll(
-                ours ? List.of(home.resolve("bin").resolve(benchmark).toString()) : List.of(baseline, benchmark));
-        command.addAll(match.benchmarkArguments(turn.subject(), ours));
-        try {
-            scores.add(turn.side(), turn.subject(), child.output(command));
-        } catch (Refusal e) {
-            if (ours) {
-                throw e;
+    private void printTable() {
+        String heading = Scores.HEADING + "\n";
+        for (List<Subject> subjects : match.subjects.stream()
+                .collect(Collectors.groupingBy(Subject::inC, LinkedHashMap::new, Collectors.toList()))
+                .values()) {
+            try (Bout bout = new Bout(match, programs)) {
+                bout.play(subjects, scores);
             }
-            // Not every Open MPI has both paths, or has them for device memory.
-            System.err.println("leaving out the peer " + turn.side() + ": " + e.getMessage());
-            withdrawn.add(turn);
+            System.out.print(heading);
+            subjects.forEach(subject -> scores.rows(subject).forEach(System.out::println));
+            heading = "";
+        }
+        System.out.printf(
+                "%nThe time ratio is Rondo's time over the peer's: below 1, Rondo is faster. All are medians of %d"
+                        + " runs, with their range in parentheses.%n%n",
+                match.runs);
+    }
+
+    private void printDips() {
+        List<String> dips = match.subjects.stream()
+                .flatMap(subject -> scores.dips(subject).stream())
+                .toList();
+        if (match.subjects.stream()
+                .anyMatch(subject -> !scores.doubledSizes(subject).isEmpty())) {
+            System.out.println(dips.isEmpty() ? "No dips." : String.join("\n", dips));
+            System.out.println();
         }
     }
 
-    private boolean hasPeer(Subject subject) {
-        return match.peers.stream().anyMatch(peer -> !withdrawn.contains(new Turn(peer, subject.inC())));
-    }
-
-    private static String prebuilt(String name) {
-        File file = new File(name);
-        if (!file.isFile() || !file.canExecute()) {
-            throw new Refusal("--baseline " + name + " is not an executable file");
+    /** What makes this comparison differ from one with the defaults. */
+    private List<String> settings() {
+        List<String> settings = new ArrayList<>();
+        match.ucxTls.ifPresent(tls -> settings.add("both over UCX_TLS=" + tls));
+        if (!match.mpirunOptions().isEmpty()) {
+            settings.add("mpirun " + String.join(" ", match.mpirunOptions()));
         }
-        return file.getAbsolutePath();
-    }
-
-    private String build(Arguments arguments, Path scratch) {
-        String program = scratch.resolve("baseline").toString();
-        String source = home.resolve("share/baseline/baseline.c").toString();
-        child.output(List.of(arguments.text("mpicc").orElse("mpicc"), "-O2", "-o", program, source, "-ldl"));
-        return program;
+        new TreeMap<>(System.getenv()).forEach((name, value) -> {
+            if (name.matches("(RONDO|UCX|CUDA_MPS_PIPE)_.*")) {
+                settings.add(name + "=" + value);
+            }
+        });
+        return settings;
     }
 }
