@@ -153,7 +153,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Waits for all ranks to get here, and frees the communicator. */
     public final void disconnect() throws MPIException {
         run("disconnect", session -> checkNotPredefined());
-        ExchangeCalls.barrier(this, "disconnect", Ending.WAIT);
+        CollectiveCall.on(this).await("disconnect", ExchangeCalls::barrier);
         free();
     }
 
@@ -446,22 +446,30 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Returns once every rank has called it. */
     public final void barrier() throws MPIException {
-        ExchangeCalls.barrier(this, "barrier", Ending.WAIT);
+        CollectiveCall.on(this).await("barrier", ExchangeCalls::barrier);
     }
 
     /** Starts {@link #barrier()}. */
     public final Request iBarrier() throws MPIException {
-        return ExchangeCalls.barrier(this, "iBarrier", Ending.REQUEST);
+        return CollectiveCall.on(this).request("iBarrier", ExchangeCalls::barrier);
     }
 
     /** Copies the root's buffer to every other rank. */
     public final void bcast(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
-        RootedCalls.bcast(this, "bcast", Ending.WAIT, buf, count, type, root);
+        CollectiveCall.on(this)
+                .from(buf, count, type)
+                .into(buf, count, type)
+                .root(root)
+                .await("bcast", RootedCalls::bcast);
     }
 
     /** Starts {@link #bcast(Object, int, Datatype, int)}. */
     public final Request iBcast(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
-        return RootedCalls.bcast(this, "iBcast", Ending.REQUEST, buf, count, type, root);
+        return CollectiveCall.on(this)
+                .from(buf, count, type)
+                .into(buf, count, type)
+                .root(root)
+                .request("iBcast", RootedCalls::bcast);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -479,8 +487,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             Datatype recvType,
             int root)
             throws MPIException {
-        RootedCalls.gather(
-                this, "gather", Ending.WAIT, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType, root);
+        CollectiveCall.on(this)
+                .from(sendBuf, sendCount, sendType)
+                .into(recvBuf, recvCount, recvType)
+                .root(root)
+                .await("gather", RootedCalls::gather);
     }
 
     /** Starts {@link #gather(Object, int, Datatype, Object, int, Datatype, int)}. */
@@ -493,8 +504,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             Datatype recvType,
             int root)
             throws MPIException {
-        return RootedCalls.gather(
-                this, "iGather", Ending.REQUEST, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType, root);
+        return CollectiveCall.on(this)
+                .from(sendBuf, sendCount, sendType)
+                .into(recvBuf, recvCount, recvType)
+                .root(root)
+                .request("iGather", RootedCalls::gather);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -512,12 +526,20 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Gathers in place: the root's own block is already where it belongs; the others send from index 0. */
     public final void gather(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
-        RootedCalls.gather(this, "gather", Ending.WAIT, null, count, type, buf, count, type, root);
+        CollectiveCall.on(this)
+                .from(null, count, type)
+                .into(buf, count, type)
+                .root(root)
+                .await("gather", RootedCalls::gather);
     }
 
     /** Starts {@link #gather(Object, int, Datatype, int)}. */
     public final Request iGather(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
-        return RootedCalls.gather(this, "iGather", Ending.REQUEST, null, count, type, buf, count, type, root);
+        return CollectiveCall.on(this)
+                .from(null, count, type)
+                .into(buf, count, type)
+                .root(root)
+                .request("iGather", RootedCalls::gather);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -536,18 +558,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             Datatype recvType,
             int root)
             throws MPIException {
-        RootedCalls.gatherv(
-                this,
-                "gatherv",
-                Ending.WAIT,
-                sendBuf,
-                sendCount,
-                sendType,
-                recvBuf,
-                recvCounts,
-                recvDispls,
-                recvType,
-                root);
+        CollectiveCall.on(this)
+                .from(sendBuf, sendCount, sendType)
+                .into(recvBuf, recvCounts, recvDispls, recvType)
+                .root(root)
+                .await("gatherv", RootedCalls::gatherv);
     }
 
     /** Starts {@link #gatherv(Object, int, Datatype, Object, int[], int[], Datatype, int)}. */
@@ -561,18 +576,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             Datatype recvType,
             int root)
             throws MPIException {
-        return RootedCalls.gatherv(
-                this,
-                "iGatherv",
-                Ending.REQUEST,
-                sendBuf,
-                sendCount,
-                sendType,
-                recvBuf,
-                recvCounts,
-                recvDispls,
-                recvType,
-                root);
+        return CollectiveCall.on(this)
+                .from(sendBuf, sendCount, sendType)
+                .into(recvBuf, recvCounts, recvDispls, recvType)
+                .root(root)
+                .request("iGatherv", RootedCalls::gatherv);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -593,16 +601,20 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** The root's side of a gatherv in place: its own block is already where it belongs. */
     public final void gatherv(@Nullable Object recvBuf, int[] recvCounts, int[] recvDispls, Datatype recvType, int root)
             throws MPIException {
-        RootedCalls.gatherv(
-                this, "gatherv", Ending.WAIT, null, 0, null, recvBuf, recvCounts, recvDispls, recvType, root);
+        CollectiveCall.on(this)
+                .into(recvBuf, recvCounts, recvDispls, recvType)
+                .root(root)
+                .await("gatherv", RootedCalls::gatherv);
     }
 
     /** Starts {@link #gatherv(Object, int[], int[], Datatype, int)}. */
     public final Request iGatherv(
             @Nullable Object recvBuf, int[] recvCounts, int[] recvDispls, Datatype recvType, int root)
             throws MPIException {
-        return RootedCalls.gatherv(
-                this, "iGatherv", Ending.REQUEST, null, 0, null, recvBuf, recvCounts, recvDispls, recvType, root);
+        return CollectiveCall.on(this)
+                .into(recvBuf, recvCounts, recvDispls, recvType)
+                .root(root)
+                .request("iGatherv", RootedCalls::gatherv);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -615,15 +627,16 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** The other ranks' side of a gatherv. */
     public final void gatherv(@Nullable Object sendBuf, int sendCount, Datatype sendType, int root)
             throws MPIException {
-        RootedCalls.gatherv(
-                this, "gatherv", Ending.WAIT, sendBuf, sendCount, sendType, null, null, null, sendType, root);
+        CollectiveCall.on(this).from(sendBuf, sendCount, sendType).root(root).await("gatherv", RootedCalls::gatherv);
     }
 
     /** Starts {@link #gatherv(Object, int, Datatype, int)}. */
     public final Request iGatherv(@Nullable Object sendBuf, int sendCount, Datatype sendType, int root)
             throws MPIException {
-        return RootedCalls.gatherv(
-                this, "iGatherv", Ending.REQUEST, sendBuf, sendCount, sendType, null, null, null, sendType, root);
+        return CollectiveCall.on(this)
+                .from(sendBuf, sendCount, sendType)
+                .root(root)
+                .request("iGatherv", RootedCalls::gatherv);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -642,8 +655,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             Datatype recvType,
             int root)
             throws MPIException {
-        RootedCalls.scatter(
-                this, "scatter", Ending.WAIT, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType, root);
+        CollectiveCall.on(this)
+                .from(sendBuf, sendCount, sendType)
+                .into(recvBuf, recvCount, recvType)
+                .root(root)
+                .await("scatter", RootedCalls::scatter);
     }
 
     /** Starts {@link #scatter(Object, int, Datatype, Object, int, Datatype, int)}. */
@@ -656,8 +672,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             Datatype recvType,
             int root)
             throws MPIException {
-        return RootedCalls.scatter(
-                this, "iScatter", Ending.REQUEST, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType, root);
+        return CollectiveCall.on(this)
+                .from(sendBuf, sendCount, sendType)
+                .into(recvBuf, recvCount, recvType)
+                .root(root)
+                .request("iScatter", RootedCalls::scatter);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -675,12 +694,20 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Scatters in place: the root's own block stays where it is; the others receive at index 0. */
     public final void scatter(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
-        RootedCalls.scatter(this, "scatter", Ending.WAIT, buf, count, type, null, count, type, root);
+        CollectiveCall.on(this)
+                .from(buf, count, type)
+                .into(null, count, type)
+                .root(root)
+                .await("scatter", RootedCalls::scatter);
     }
 
     /** Starts {@link #scatter(Object, int, Datatype, int)}. */
     public final Request iScatter(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
-        return RootedCalls.scatter(this, "iScatter", Ending.REQUEST, buf, count, type, null, count, type, root);
+        return CollectiveCall.on(this)
+                .from(buf, count, type)
+                .into(null, count, type)
+                .root(root)
+                .request("iScatter", RootedCalls::scatter);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -699,18 +726,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             Datatype recvType,
             int root)
             throws MPIException {
-        RootedCalls.scatterv(
-                this,
-                "scatterv",
-                Ending.WAIT,
-                sendBuf,
-                sendCounts,
-                sendDispls,
-                sendType,
-                recvBuf,
-                recvCount,
-                recvType,
-                root);
+        CollectiveCall.on(this)
+                .from(sendBuf, sendCounts, sendDispls, sendType)
+                .into(recvBuf, recvCount, recvType)
+                .root(root)
+                .await("scatterv", RootedCalls::scatterv);
     }
 
     /** Starts {@link #scatterv(Object, int[], int[], Datatype, Object, int, Datatype, int)}. */
@@ -724,18 +744,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             Datatype recvType,
             int root)
             throws MPIException {
-        return RootedCalls.scatterv(
-                this,
-                "iScatterv",
-                Ending.REQUEST,
-                sendBuf,
-                sendCounts,
-                sendDispls,
-                sendType,
-                recvBuf,
-                recvCount,
-                recvType,
-                root);
+        return CollectiveCall.on(this)
+                .from(sendBuf, sendCounts, sendDispls, sendType)
+                .into(recvBuf, recvCount, recvType)
+                .root(root)
+                .request("iScatterv", RootedCalls::scatterv);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -757,16 +770,20 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     public final void scatterv(
             @Nullable Object sendBuf, int[] sendCounts, int[] sendDispls, Datatype sendType, int root)
             throws MPIException {
-        RootedCalls.scatterv(
-                this, "scatterv", Ending.WAIT, sendBuf, sendCounts, sendDispls, sendType, null, 0, null, root);
+        CollectiveCall.on(this)
+                .from(sendBuf, sendCounts, sendDispls, sendType)
+                .root(root)
+                .await("scatterv", RootedCalls::scatterv);
     }
 
     /** Starts {@link #scatterv(Object, int[], int[], Datatype, int)}. */
     public final Request iScatterv(
             @Nullable Object sendBuf, int[] sendCounts, int[] sendDispls, Datatype sendType, int root)
             throws MPIException {
-        return RootedCalls.scatterv(
-                this, "iScatterv", Ending.REQUEST, sendBuf, sendCounts, sendDispls, sendType, null, 0, null, root);
+        return CollectiveCall.on(this)
+                .from(sendBuf, sendCounts, sendDispls, sendType)
+                .root(root)
+                .request("iScatterv", RootedCalls::scatterv);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -779,15 +796,16 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** The other ranks' side of a scatterv. */
     public final void scatterv(@Nullable Object recvBuf, int recvCount, Datatype recvType, int root)
             throws MPIException {
-        RootedCalls.scatterv(
-                this, "scatterv", Ending.WAIT, null, null, null, recvType, recvBuf, recvCount, recvType, root);
+        CollectiveCall.on(this).into(recvBuf, recvCount, recvType).root(root).await("scatterv", RootedCalls::scatterv);
     }
 
     /** Starts {@link #scatterv(Object, int, Datatype, int)}. */
     public final Request iScatterv(@Nullable Object recvBuf, int recvCount, Datatype recvType, int root)
             throws MPIException {
-        return RootedCalls.scatterv(
-                this, "iScatterv", Ending.REQUEST, null, null, null, recvType, recvBuf, recvCount, recvType, root);
+        return CollectiveCall.on(this)
+                .into(recvBuf, recvCount, recvType)
+                .root(root)
+                .request("iScatterv", RootedCalls::scatterv);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -805,8 +823,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        ExchangeCalls.allGather(
-                this, "allGather", Ending.WAIT, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType);
+        CollectiveCall.on(this)
+                .from(sendBuf, sendCount, sendType)
+                .into(recvBuf, recvCount, recvType)
+                .await("allGather", ExchangeCalls::allGather);
     }
 
     /** Starts {@link #allGather(Object, int, Datatype, Object, int, Datatype)}. */
@@ -818,8 +838,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        return ExchangeCalls.allGather(
-                this, "iAllGather", Ending.REQUEST, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType);
+        return CollectiveCall.on(this)
+                .from(sendBuf, sendCount, sendType)
+                .into(recvBuf, recvCount, recvType)
+                .request("iAllGather", ExchangeCalls::allGather);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -836,12 +858,12 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Gathers to all in place: each rank's own block is already where it belongs. */
     public final void allGather(@Nullable Object buf, int count, Datatype type) throws MPIException {
-        ExchangeCalls.allGather(this, "allGather", Ending.WAIT, null, count, type, buf, count, type);
+        CollectiveCall.on(this).into(buf, count, type).await("allGather", ExchangeCalls::allGather);
     }
 
     /** Starts {@link #allGather(Object, int, Datatype)}. */
     public final Request iAllGather(@Nullable Object buf, int count, Datatype type) throws MPIException {
-        return ExchangeCalls.allGather(this, "iAllGather", Ending.REQUEST, null, count, type, buf, count, type);
+        return CollectiveCall.on(this).into(buf, count, type).request("iAllGather", ExchangeCalls::allGather);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -859,17 +881,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int[] recvDispls,
             Datatype recvType)
             throws MPIException {
-        ExchangeCalls.allGatherv(
-                this,
-                "allGatherv",
-                Ending.WAIT,
-                sendBuf,
-                sendCount,
-                sendType,
-                recvBuf,
-                recvCounts,
-                recvDispls,
-                recvType);
+        CollectiveCall.on(this)
+                .from(sendBuf, sendCount, sendType)
+                .into(recvBuf, recvCounts, recvDispls, recvType)
+                .await("allGatherv", ExchangeCalls::allGatherv);
     }
 
     /** Starts {@link #allGatherv(Object, int, Datatype, Object, int[], int[], Datatype)}. */
@@ -882,17 +897,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int[] recvDispls,
             Datatype recvType)
             throws MPIException {
-        return ExchangeCalls.allGatherv(
-                this,
-                "iAllGatherv",
-                Ending.REQUEST,
-                sendBuf,
-                sendCount,
-                sendType,
-                recvBuf,
-                recvCounts,
-                recvDispls,
-                recvType);
+        return CollectiveCall.on(this)
+                .from(sendBuf, sendCount, sendType)
+                .into(recvBuf, recvCounts, recvDispls, recvType)
+                .request("iAllGatherv", ExchangeCalls::allGatherv);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -911,15 +919,17 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** An allGatherv in place: each rank's own block is already where it belongs. */
     public final void allGatherv(@Nullable Object recvBuf, int[] recvCounts, int[] recvDispls, Datatype recvType)
             throws MPIException {
-        ExchangeCalls.allGatherv(
-                this, "allGatherv", Ending.WAIT, null, 0, recvType, recvBuf, recvCounts, recvDispls, recvType);
+        CollectiveCall.on(this)
+                .into(recvBuf, recvCounts, recvDispls, recvType)
+                .await("allGatherv", ExchangeCalls::allGatherv);
     }
 
     /** Starts {@link #allGatherv(Object, int[], int[], Datatype)}. */
     public final Request iAllGatherv(@Nullable Object recvBuf, int[] recvCounts, int[] recvDispls, Datatype recvType)
             throws MPIException {
-        return ExchangeCalls.allGatherv(
-                this, "iAllGatherv", Ending.REQUEST, null, 0, recvType, recvBuf, recvCounts, recvDispls, recvType);
+        return CollectiveCall.on(this)
+                .into(recvBuf, recvCounts, recvDispls, recvType)
+                .request("iAllGatherv", ExchangeCalls::allGatherv);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -937,8 +947,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        ExchangeCalls.allToAll(
-                this, "allToAll", Ending.WAIT, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType);
+        CollectiveCall.on(this)
+                .from(sendBuf, sendCount, sendType)
+                .into(recvBuf, recvCount, recvType)
+                .await("allToAll", ExchangeCalls::allToAll);
     }
 
     /** Starts {@link #allToAll(Object, int, Datatype, Object, int, Datatype)}. */
@@ -950,8 +962,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        return ExchangeCalls.allToAll(
-                this, "iAllToAll", Ending.REQUEST, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType);
+        return CollectiveCall.on(this)
+                .from(sendBuf, sendCount, sendType)
+                .into(recvBuf, recvCount, recvType)
+                .request("iAllToAll", ExchangeCalls::allToAll);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -977,18 +991,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int[] recvDispls,
             Datatype recvType)
             throws MPIException {
-        ExchangeCalls.allToAllv(
-                this,
-                "allToAllv",
-                Ending.WAIT,
-                sendBuf,
-                sendCounts,
-                sendDispls,
-                sendType,
-                recvBuf,
-                recvCounts,
-                recvDispls,
-                recvType);
+        CollectiveCall.on(this)
+                .from(sendBuf, sendCounts, sendDispls, sendType)
+                .into(recvBuf, recvCounts, recvDispls, recvType)
+                .await("allToAllv", ExchangeCalls::allToAllv);
     }
 
     /** Starts {@link #allToAllv(Object, int[], int[], Datatype, Object, int[], int[], Datatype)}. */
@@ -1002,18 +1008,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int[] recvDispls,
             Datatype recvType)
             throws MPIException {
-        return ExchangeCalls.allToAllv(
-                this,
-                "iAllToAllv",
-                Ending.REQUEST,
-                sendBuf,
-                sendCounts,
-                sendDispls,
-                sendType,
-                recvBuf,
-                recvCounts,
-                recvDispls,
-                recvType);
+        return CollectiveCall.on(this)
+                .from(sendBuf, sendCounts, sendDispls, sendType)
+                .into(recvBuf, recvCounts, recvDispls, recvType)
+                .request("iAllToAllv", ExchangeCalls::allToAllv);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1042,18 +1040,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int[] recvDispls,
             Datatype[] recvTypes)
             throws MPIException {
-        ExchangeCalls.allToAllw(
-                this,
-                "allToAllw",
-                Ending.WAIT,
-                sendBuf,
-                sendCounts,
-                sendDispls,
-                sendTypes,
-                recvBuf,
-                recvCounts,
-                recvDispls,
-                recvTypes);
+        CollectiveCall.on(this)
+                .from(sendBuf, sendCounts, sendDispls, sendTypes)
+                .into(recvBuf, recvCounts, recvDispls, recvTypes)
+                .await("allToAllw", ExchangeCalls::allToAllw);
     }
 
     /** The same, with the signature that Open MPI 4.1 has. */
@@ -1089,18 +1079,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int[] recvDispls,
             Datatype[] recvTypes)
             throws MPIException {
-        return ExchangeCalls.allToAllw(
-                this,
-                "iAllToAllw",
-                Ending.REQUEST,
-                sendBuf,
-                sendCounts,
-                sendDispls,
-                sendTypes,
-                recvBuf,
-                recvCounts,
-                recvDispls,
-                recvTypes);
+        return CollectiveCall.on(this)
+                .from(sendBuf, sendCounts, sendDispls, sendTypes)
+                .into(recvBuf, recvCounts, recvDispls, recvTypes)
+                .request("iAllToAllw", ExchangeCalls::allToAllw);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1129,14 +1111,20 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     public final void reduce(
             @Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op, int root)
             throws MPIException {
-        ReductionCalls.reduce(this, "reduce", Ending.WAIT, sendBuf, recvBuf, count, type, op, root);
+        CollectiveCall.on(this)
+                .reducing(sendBuf, recvBuf, count, type, op)
+                .root(root)
+                .await("reduce", ReductionCalls::reduce);
     }
 
     /** Starts {@link #reduce(Object, Object, int, Datatype, Op, int)}. */
     public final Request iReduce(
             @Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op, int root)
             throws MPIException {
-        return ReductionCalls.reduce(this, "iReduce", Ending.REQUEST, sendBuf, recvBuf, count, type, op, root);
+        return CollectiveCall.on(this)
+                .reducing(sendBuf, recvBuf, count, type, op)
+                .root(root)
+                .request("iReduce", ReductionCalls::reduce);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1148,12 +1136,15 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Reduces in place: the result replaces the root's vector. */
     public final void reduce(@Nullable Object buf, int count, Datatype type, Op op, int root) throws MPIException {
-        ReductionCalls.reduce(this, "reduce", Ending.WAIT, null, buf, count, type, op, root);
+        CollectiveCall.on(this).reducing(null, buf, count, type, op).root(root).await("reduce", ReductionCalls::reduce);
     }
 
     /** Starts {@link #reduce(Object, int, Datatype, Op, int)}. */
     public final Request iReduce(@Nullable Object buf, int count, Datatype type, Op op, int root) throws MPIException {
-        return ReductionCalls.reduce(this, "iReduce", Ending.REQUEST, null, buf, count, type, op, root);
+        return CollectiveCall.on(this)
+                .reducing(null, buf, count, type, op)
+                .root(root)
+                .request("iReduce", ReductionCalls::reduce);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1164,13 +1155,17 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Combines all ranks' vectors, element by element, and gives every rank the same result. */
     public final void allReduce(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
             throws MPIException {
-        ReductionCalls.allReduce(this, "allReduce", Ending.WAIT, sendBuf, recvBuf, count, type, op);
+        CollectiveCall.on(this)
+                .reducing(sendBuf, recvBuf, count, type, op)
+                .await("allReduce", ReductionCalls::allReduce);
     }
 
     /** Starts {@link #allReduce(Object, Object, int, Datatype, Op)}. */
     public final Request iAllReduce(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
             throws MPIException {
-        return ReductionCalls.allReduce(this, "iAllReduce", Ending.REQUEST, sendBuf, recvBuf, count, type, op);
+        return CollectiveCall.on(this)
+                .reducing(sendBuf, recvBuf, count, type, op)
+                .request("iAllReduce", ReductionCalls::allReduce);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1181,12 +1176,14 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Reduces to all in place: the result replaces each rank's vector. */
     public final void allReduce(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        ReductionCalls.allReduce(this, "allReduce", Ending.WAIT, null, buf, count, type, op);
+        CollectiveCall.on(this).reducing(null, buf, count, type, op).await("allReduce", ReductionCalls::allReduce);
     }
 
     /** Starts {@link #allReduce(Object, int, Datatype, Op)}. */
     public final Request iAllReduce(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        return ReductionCalls.allReduce(this, "iAllReduce", Ending.REQUEST, null, buf, count, type, op);
+        return CollectiveCall.on(this)
+                .reducing(null, buf, count, type, op)
+                .request("iAllReduce", ReductionCalls::allReduce);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1198,15 +1195,18 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     public final void reduceScatter(
             @Nullable Object sendBuf, @Nullable Object recvBuf, int[] recvCounts, Datatype type, Op op)
             throws MPIException {
-        ReductionCalls.reduceScatter(this, "reduceScatter", Ending.WAIT, sendBuf, recvBuf, recvCounts, type, op);
+        CollectiveCall.on(this)
+                .reducing(sendBuf, recvBuf, recvCounts, type, op)
+                .await("reduceScatter", ReductionCalls::reduceScatter);
     }
 
     /** Starts {@link #reduceScatter(Object, Object, int[], Datatype, Op)}. */
     public final Request iReduceScatter(
             @Nullable Object sendBuf, @Nullable Object recvBuf, int[] recvCounts, Datatype type, Op op)
             throws MPIException {
-        return ReductionCalls.reduceScatter(
-                this, "iReduceScatter", Ending.REQUEST, sendBuf, recvBuf, recvCounts, type, op);
+        return CollectiveCall.on(this)
+                .reducing(sendBuf, recvBuf, recvCounts, type, op)
+                .request("iReduceScatter", ReductionCalls::reduceScatter);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1218,12 +1218,16 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** A reduceScatter in place: takes the whole vector, and leaves the rank's part at index 0. */
     public final void reduceScatter(@Nullable Object buf, int[] counts, Datatype type, Op op) throws MPIException {
-        ReductionCalls.reduceScatter(this, "reduceScatter", Ending.WAIT, null, buf, counts, type, op);
+        CollectiveCall.on(this)
+                .reducing(null, buf, counts, type, op)
+                .await("reduceScatter", ReductionCalls::reduceScatter);
     }
 
     /** Starts {@link #reduceScatter(Object, int[], Datatype, Op)}. */
     public final Request iReduceScatter(@Nullable Object buf, int[] counts, Datatype type, Op op) throws MPIException {
-        return ReductionCalls.reduceScatter(this, "iReduceScatter", Ending.REQUEST, null, buf, counts, type, op);
+        return CollectiveCall.on(this)
+                .reducing(null, buf, counts, type, op)
+                .request("iReduceScatter", ReductionCalls::reduceScatter);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1235,16 +1239,18 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     public final void reduceScatterBlock(
             @Nullable Object sendBuf, @Nullable Object recvBuf, int recvCount, Datatype type, Op op)
             throws MPIException {
-        ReductionCalls.reduceScatterBlock(
-                this, "reduceScatterBlock", Ending.WAIT, sendBuf, recvBuf, recvCount, type, op);
+        CollectiveCall.on(this)
+                .reducing(sendBuf, recvBuf, recvCount, type, op)
+                .await("reduceScatterBlock", ReductionCalls::reduceScatterBlock);
     }
 
     /** Starts {@link #reduceScatterBlock(Object, Object, int, Datatype, Op)}. */
     public final Request iReduceScatterBlock(
             @Nullable Object sendBuf, @Nullable Object recvBuf, int recvCount, Datatype type, Op op)
             throws MPIException {
-        return ReductionCalls.reduceScatterBlock(
-                this, "iReduceScatterBlock", Ending.REQUEST, sendBuf, recvBuf, recvCount, type, op);
+        return CollectiveCall.on(this)
+                .reducing(sendBuf, recvBuf, recvCount, type, op)
+                .request("iReduceScatterBlock", ReductionCalls::reduceScatterBlock);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1256,14 +1262,17 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** A reduceScatterBlock in place: takes the whole vector, and leaves the rank's part at index 0. */
     public final void reduceScatterBlock(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        ReductionCalls.reduceScatterBlock(this, "reduceScatterBlock", Ending.WAIT, null, buf, count, type, op);
+        CollectiveCall.on(this)
+                .reducing(null, buf, count, type, op)
+                .await("reduceScatterBlock", ReductionCalls::reduceScatterBlock);
     }
 
     /** Starts {@link #reduceScatterBlock(Object, int, Datatype, Op)}. */
     public final Request iReduceScatterBlock(@Nullable Object buf, int count, Datatype type, Op op)
             throws MPIException {
-        return ReductionCalls.reduceScatterBlock(
-                this, "iReduceScatterBlock", Ending.REQUEST, null, buf, count, type, op);
+        return CollectiveCall.on(this)
+                .reducing(null, buf, count, type, op)
+                .request("iReduceScatterBlock", ReductionCalls::reduceScatterBlock);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1281,8 +1290,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        NeighborCalls.neighborAllGather(
-                this, "neighborAllGather", Ending.WAIT, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType);
+        CollectiveCall.on(this)
+                .from(sendBuf, sendCount, sendType)
+                .into(recvBuf, recvCount, recvType)
+                .await("neighborAllGather", NeighborCalls::neighborAllGather);
     }
 
     /** Starts {@link #neighborAllGather(Object, int, Datatype, Object, int, Datatype)}. */
@@ -1294,8 +1305,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        return NeighborCalls.neighborAllGather(
-                this, "iNeighborAllGather", Ending.REQUEST, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType);
+        return CollectiveCall.on(this)
+                .from(sendBuf, sendCount, sendType)
+                .into(recvBuf, recvCount, recvType)
+                .request("iNeighborAllGather", NeighborCalls::neighborAllGather);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1320,17 +1333,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int[] recvDispls,
             Datatype recvType)
             throws MPIException {
-        NeighborCalls.neighborAllGatherv(
-                this,
-                "neighborAllGatherv",
-                Ending.WAIT,
-                sendBuf,
-                sendCount,
-                sendType,
-                recvBuf,
-                recvCounts,
-                recvDispls,
-                recvType);
+        CollectiveCall.on(this)
+                .from(sendBuf, sendCount, sendType)
+                .into(recvBuf, recvCounts, recvDispls, recvType)
+                .await("neighborAllGatherv", NeighborCalls::neighborAllGatherv);
     }
 
     /** Starts {@link #neighborAllGatherv(Object, int, Datatype, Object, int[], int[], Datatype)}. */
@@ -1343,17 +1349,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int[] recvDispls,
             Datatype recvType)
             throws MPIException {
-        return NeighborCalls.neighborAllGatherv(
-                this,
-                "iNeighborAllGatherv",
-                Ending.REQUEST,
-                sendBuf,
-                sendCount,
-                sendType,
-                recvBuf,
-                recvCounts,
-                recvDispls,
-                recvType);
+        return CollectiveCall.on(this)
+                .from(sendBuf, sendCount, sendType)
+                .into(recvBuf, recvCounts, recvDispls, recvType)
+                .request("iNeighborAllGatherv", NeighborCalls::neighborAllGatherv);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1379,8 +1378,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        NeighborCalls.neighborAllToAll(
-                this, "neighborAllToAll", Ending.WAIT, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType);
+        CollectiveCall.on(this)
+                .from(sendBuf, sendCount, sendType)
+                .into(recvBuf, recvCount, recvType)
+                .await("neighborAllToAll", NeighborCalls::neighborAllToAll);
     }
 
     /** Starts {@link #neighborAllToAll(Object, int, Datatype, Object, int, Datatype)}. */
@@ -1392,8 +1393,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        return NeighborCalls.neighborAllToAll(
-                this, "iNeighborAllToAll", Ending.REQUEST, sendBuf, sendCount, sendType, recvBuf, recvCount, recvType);
+        return CollectiveCall.on(this)
+                .from(sendBuf, sendCount, sendType)
+                .into(recvBuf, recvCount, recvType)
+                .request("iNeighborAllToAll", NeighborCalls::neighborAllToAll);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1419,18 +1422,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int[] recvDispls,
             Datatype recvType)
             throws MPIException {
-        NeighborCalls.neighborAllToAllv(
-                this,
-                "neighborAllToAllv",
-                Ending.WAIT,
-                sendBuf,
-                sendCounts,
-                sendDispls,
-                sendType,
-                recvBuf,
-                recvCounts,
-                recvDispls,
-                recvType);
+        CollectiveCall.on(this)
+                .from(sendBuf, sendCounts, sendDispls, sendType)
+                .into(recvBuf, recvCounts, recvDispls, recvType)
+                .await("neighborAllToAllv", NeighborCalls::neighborAllToAllv);
     }
 
     /** Starts {@link #neighborAllToAllv(Object, int[], int[], Datatype, Object, int[], int[], Datatype)}. */
@@ -1444,18 +1439,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int[] recvDispls,
             Datatype recvType)
             throws MPIException {
-        return NeighborCalls.neighborAllToAllv(
-                this,
-                "iNeighborAllToAllv",
-                Ending.REQUEST,
-                sendBuf,
-                sendCounts,
-                sendDispls,
-                sendType,
-                recvBuf,
-                recvCounts,
-                recvDispls,
-                recvType);
+        return CollectiveCall.on(this)
+                .from(sendBuf, sendCounts, sendDispls, sendType)
+                .into(recvBuf, recvCounts, recvDispls, recvType)
+                .request("iNeighborAllToAllv", NeighborCalls::neighborAllToAllv);
     }
 
     /** The same, with the signature that Open MPI has. */

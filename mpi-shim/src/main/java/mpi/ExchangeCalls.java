@@ -3,173 +3,68 @@ package mpi;
 import io.rondo.comm.Communicator;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
-import io.rondo.diagnostics.RondoException;
-import org.jspecify.annotations.Nullable;
+import io.rondo.progress.Operation;
 
 /** The collectives of {@link Comm} in which all ranks are alike, and nothing is combined. */
 final class ExchangeCalls {
     private ExchangeCalls() {}
 
-    static Request barrier(Comm comm, String call, Ending ending) {
-        Session session = Library.enter();
-        try {
-            Communicator on = comm.communicator();
-            return ending.conclude(session, comm, call, on.team().barrier());
-        } catch (RondoException e) {
-            throw comm.raise(call, e);
-        } finally {
-            session.exit();
-        }
+    static Operation barrier(CollectiveCall call, Communicator on) {
+        return on.team().barrier();
     }
 
-    static Request allGather(
-            Comm comm,
-            String call,
-            Ending ending,
-            @Nullable Object sendBuf,
-            int sendCount,
-            Datatype sendType,
-            @Nullable Object recvBuf,
-            int recvCount,
-            Datatype recvType) {
-        Session session = Library.enter();
-        try {
-            Communicator on = comm.communicator();
-            Payload send = isInPlace(on, sendBuf) ? null : session.buffers.source(sendBuf, sendCount, sendType);
-            Payload receive = Blocks.equal(
-                    session.buffers.target(recvBuf, 0, recvType),
-                    recvCount,
-                    on.remote().size());
-            return ending.conclude(session, comm, call, on.team().allGather(send, receive));
-        } catch (RondoException e) {
-            throw comm.raise(call, e);
-        } finally {
-            session.exit();
-        }
+    static Operation allGather(CollectiveCall call, Communicator on) {
+        Payload send = isInPlace(call, on) ? null : call.send.whole();
+        return on.team().allGather(send, call.receive.blocks(on.remote().size()));
     }
 
-    static Request allGatherv(
-            Comm comm,
-            String call,
-            Ending ending,
-            @Nullable Object sendBuf,
-            int sendCount,
-            Datatype sendType,
-            @Nullable Object recvBuf,
-            int[] recvCounts,
-            int[] recvDispls,
-            Datatype recvType) {
-        Session session = Library.enter();
-        try {
-            Communicator on = comm.communicator();
-            Payload send = isInPlace(on, sendBuf) ? null : session.buffers.source(sendBuf, sendCount, sendType);
-            Payload receive = Blocks.varied(
-                    session.buffers.target(recvBuf, 0, recvType),
-                    recvCounts,
-                    recvDispls,
-                    on.remote().size());
-            return ending.conclude(session, comm, call, on.team().allGatherv(send, receive, recvCounts, recvDispls));
-        } catch (RondoException e) {
-            throw comm.raise(call, e);
-        } finally {
-            session.exit();
-        }
+    static Operation allGatherv(CollectiveCall call, Communicator on) {
+        int peers = on.remote().size();
+        Payload send = isInPlace(call, on) ? null : call.send.whole();
+        Payload receive = call.receive.variedBlocks(peers);
+        return on.team().allGatherv(send, receive, call.receive.counts, call.receive.displacements);
     }
 
-    static Request allToAll(
-            Comm comm,
-            String call,
-            Ending ending,
-            @Nullable Object sendBuf,
-            int sendCount,
-            Datatype sendType,
-            @Nullable Object recvBuf,
-            int recvCount,
-            Datatype recvType) {
-        Session session = Library.enter();
-        try {
-            Communicator on = comm.communicator();
-            int peers = on.remote().size();
-            Payload send = isInPlace(on, sendBuf)
-                    ? null
-                    : Blocks.equal(session.buffers.source(sendBuf, 0, sendType), sendCount, peers);
-            Payload receive = Blocks.equal(session.buffers.target(recvBuf, 0, recvType), recvCount, peers);
-            return ending.conclude(session, comm, call, on.team().allToAll(send, receive));
-        } catch (RondoException e) {
-            throw comm.raise(call, e);
-        } finally {
-            session.exit();
-        }
+    static Operation allToAll(CollectiveCall call, Communicator on) {
+        int peers = on.remote().size();
+        Payload send = isInPlace(call, on) ? null : call.send.blocks(peers);
+        return on.team().allToAll(send, call.receive.blocks(peers));
     }
 
-    static Request allToAllv(
-            Comm comm,
-            String call,
-            Ending ending,
-            @Nullable Object sendBuf,
-            int[] sendCounts,
-            int[] sendDispls,
-            Datatype sendType,
-            @Nullable Object recvBuf,
-            int[] recvCounts,
-            int[] recvDispls,
-            Datatype recvType) {
-        Session session = Library.enter();
-        try {
-            Communicator on = comm.communicator();
-            int peers = on.remote().size();
-            Payload send = isInPlace(on, sendBuf) && sendCounts == null
-                    ? null
-                    : Blocks.varied(session.buffers.source(sendBuf, 0, sendType), sendCounts, sendDispls, peers);
-            Payload receive =
-                    Blocks.varied(session.buffers.target(recvBuf, 0, recvType), recvCounts, recvDispls, peers);
-            return ending.conclude(
-                    session,
-                    comm,
-                    call,
-                    on.team().allToAllv(send, sendCounts, sendDispls, receive, recvCounts, recvDispls));
-        } catch (RondoException e) {
-            throw comm.raise(call, e);
-        } finally {
-            session.exit();
-        }
+    static Operation allToAllv(CollectiveCall call, Communicator on) {
+        int peers = on.remote().size();
+        boolean inPlace = isInPlace(call, on) && call.send.counts == null;
+        Payload send = inPlace ? null : call.send.variedBlocks(peers);
+        Payload receive = call.receive.variedBlocks(peers);
+        return on.team()
+                .allToAllv(
+                        send,
+                        call.send.counts,
+                        call.send.displacements,
+                        receive,
+                        call.receive.counts,
+                        call.receive.displacements);
     }
 
-    static Request allToAllw(
-            Comm comm,
-            String call,
-            Ending ending,
-            @Nullable Object sendBuf,
-            int[] sendCounts,
-            int[] sendDispls,
-            Datatype[] sendTypes,
-            @Nullable Object recvBuf,
-            int[] recvCounts,
-            int[] recvDispls,
-            Datatype[] recvTypes) {
-        Session session = Library.enter();
-        try {
-            Communicator on = comm.communicator();
-            Layout[] sent = Blocks.layouts(sendTypes, sendCounts, on.remote().size());
-            Layout[] received =
-                    Blocks.layouts(recvTypes, recvCounts, on.remote().size());
-            Payload send = Blocks.typed(session.buffers.source(sendBuf, 0, MPI.BYTE), sendCounts, sendDispls, sent);
-            Payload receive =
-                    Blocks.typed(session.buffers.target(recvBuf, 0, MPI.BYTE), recvCounts, recvDispls, received);
-            return ending.conclude(
-                    session,
-                    comm,
-                    call,
-                    on.team().allToAllw(send, sendCounts, sendDispls, sent, receive, recvCounts, recvDispls, received));
-        } catch (RondoException e) {
-            throw comm.raise(call, e);
-        } finally {
-            session.exit();
-        }
+    static Operation allToAllw(CollectiveCall call, Communicator on) {
+        Layout[] sent = call.send.layouts(on.remote().size());
+        Layout[] received = call.receive.layouts(on.remote().size());
+        Payload send = call.send.typedBlocks(sent);
+        Payload receive = call.receive.typedBlocks(received);
+        return on.team()
+                .allToAllw(
+                        send,
+                        call.send.counts,
+                        call.send.displacements,
+                        sent,
+                        receive,
+                        call.receive.counts,
+                        call.receive.displacements,
+                        received);
     }
 
     /** A null send buffer means in place, except on an intercommunicator, where it can only be an empty one. */
-    private static boolean isInPlace(Communicator on, @Nullable Object sendBuf) {
-        return sendBuf == null && !on.isInter();
+    private static boolean isInPlace(CollectiveCall call, Communicator on) {
+        return call.send.buffer == null && !on.isInter();
     }
 }

@@ -139,13 +139,15 @@ public class Intracomm extends Comm {
     /** Gives rank i the combination of the vectors of ranks 0 to i. */
     public final void scan(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
             throws MPIException {
-        ReductionCalls.scan(this, "scan", Ending.WAIT, sendBuf, recvBuf, count, type, op);
+        CollectiveCall.on(this).reducing(sendBuf, recvBuf, count, type, op).await("scan", ReductionCalls::scan);
     }
 
     /** Starts {@link #scan(Object, Object, int, Datatype, Op)}. */
     public final Request iScan(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
             throws MPIException {
-        return ReductionCalls.scan(this, "iScan", Ending.REQUEST, sendBuf, recvBuf, count, type, op);
+        return CollectiveCall.on(this)
+                .reducing(sendBuf, recvBuf, count, type, op)
+                .request("iScan", ReductionCalls::scan);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -156,12 +158,12 @@ public class Intracomm extends Comm {
 
     /** Scans in place: the result replaces each rank's vector. */
     public final void scan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        ReductionCalls.scan(this, "scan", Ending.WAIT, null, buf, count, type, op);
+        CollectiveCall.on(this).reducing(null, buf, count, type, op).await("scan", ReductionCalls::scan);
     }
 
     /** Starts {@link #scan(Object, int, Datatype, Op)}. */
     public final Request iScan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        return ReductionCalls.scan(this, "iScan", Ending.REQUEST, null, buf, count, type, op);
+        return CollectiveCall.on(this).reducing(null, buf, count, type, op).request("iScan", ReductionCalls::scan);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -172,13 +174,15 @@ public class Intracomm extends Comm {
     /** Gives rank i the combination of the vectors of the ranks below it. Rank 0's buffer is left alone. */
     public final void exScan(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
             throws MPIException {
-        ReductionCalls.exScan(this, "exScan", Ending.WAIT, sendBuf, recvBuf, count, type, op);
+        CollectiveCall.on(this).reducing(sendBuf, recvBuf, count, type, op).await("exScan", ReductionCalls::exScan);
     }
 
     /** Starts {@link #exScan(Object, Object, int, Datatype, Op)}. */
     public final Request iExScan(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
             throws MPIException {
-        return ReductionCalls.exScan(this, "iExScan", Ending.REQUEST, sendBuf, recvBuf, count, type, op);
+        return CollectiveCall.on(this)
+                .reducing(sendBuf, recvBuf, count, type, op)
+                .request("iExScan", ReductionCalls::exScan);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -189,12 +193,12 @@ public class Intracomm extends Comm {
 
     /** An exScan in place: the result replaces each rank's vector, except on rank 0. */
     public final void exScan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        ReductionCalls.exScan(this, "exScan", Ending.WAIT, null, buf, count, type, op);
+        CollectiveCall.on(this).reducing(null, buf, count, type, op).await("exScan", ReductionCalls::exScan);
     }
 
     /** Starts {@link #exScan(Object, int, Datatype, Op)}. */
     public final Request iExScan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        return ReductionCalls.exScan(this, "iExScan", Ending.REQUEST, null, buf, count, type, op);
+        return CollectiveCall.on(this).reducing(null, buf, count, type, op).request("iExScan", ReductionCalls::exScan);
     }
 
     /** The same, with the signature that Open MPI has. */

@@ -5,6 +5,7 @@ import io.rondo.comm.Communicator;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
+import io.rondo.progress.Operation;
 import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
@@ -12,149 +13,47 @@ import org.jspecify.annotations.Nullable;
 final class ReductionCalls {
     private ReductionCalls() {}
 
-    static Request reduce(
-            Comm comm,
-            String call,
-            Ending ending,
-            @Nullable Object sendBuf,
-            @Nullable Object recvBuf,
-            int count,
-            Datatype type,
-            Op op,
-            int root) {
-        Session session = Library.enter();
-        try {
-            Communicator on = comm.communicator();
-            boolean atRoot = RootedCalls.isRoot(on, root);
-            Object own = !atRoot && sendBuf == null ? recvBuf : sendBuf;
-            boolean sends = RootedCalls.hasBlock(on, root, isInPlace(on, sendBuf, recvBuf) ? null : own);
-            Payload send = sends ? session.buffers.source(own, count, type) : null;
-            Payload receive = atRoot ? session.buffers.target(recvBuf, count, type) : null;
-            return ending.conclude(session, comm, call, on.team().reduce(send, receive, reduction(op, type), root));
-        } catch (RondoException e) {
-            throw comm.raise(call + RootedCalls.withRoot(root), e);
-        } finally {
-            session.exit();
+    static Operation reduce(CollectiveCall call, Communicator on) {
+        boolean atRoot = RootedCalls.isRoot(on, call.root);
+        boolean sends = RootedCalls.hasBlock(on, call.root, !isInPlace(call, on));
+        if (!atRoot) {
+            call.send.orElse(call.receive);
         }
+        Payload send = sends ? call.send.whole() : null;
+        return on.team().reduce(send, atRoot ? call.receive.whole() : null, call.reduction(), call.root);
     }
 
-    static Request allReduce(
-            Comm comm,
-            String call,
-            Ending ending,
-            @Nullable Object sendBuf,
-            @Nullable Object recvBuf,
-            int count,
-            Datatype type,
-            Op op) {
-        Session session = Library.enter();
-        try {
-            Communicator on = comm.communicator();
-            checkDistinct(sendBuf, recvBuf, count);
-            Payload send = isInPlace(on, sendBuf, recvBuf) ? null : session.buffers.source(sendBuf, count, type);
-            Payload receive = session.buffers.target(recvBuf, count, type);
-            return ending.conclude(session, comm, call, on.team().allReduce(send, receive, reduction(op, type)));
-        } catch (RondoException e) {
-            throw comm.raise(call, e);
-        } finally {
-            session.exit();
-        }
+    static Operation allReduce(CollectiveCall call, Communicator on) {
+        checkDistinct(call);
+        return on.team().allReduce(input(call, on, call.send.count), call.receive.whole(), call.reduction());
     }
 
-    static Request reduceScatter(
-            Comm comm,
-            String call,
-            Ending ending,
-            @Nullable Object sendBuf,
-            @Nullable Object recvBuf,
-            int[] recvCounts,
-            Datatype type,
-            Op op) {
-        Session session = Library.enter();
-        try {
-            Communicator on = comm.communicator();
-            long total = Blocks.total(recvCounts, on.local().size());
-            Payload send = isInPlace(on, sendBuf, recvBuf) ? null : session.buffers.source(sendBuf, total, type);
-            Payload receive = session.buffers.target(recvBuf, send == null ? total : recvCounts[on.rank()], type);
-            return ending.conclude(
-                    session, comm, call, on.team().reduceScatter(send, receive, recvCounts, reduction(op, type)));
-        } catch (RondoException e) {
-            throw comm.raise(call, e);
-        } finally {
-            session.exit();
+    static Operation reduceScatter(CollectiveCall call, Communicator on) {
+        int[] counts = call.receive.counts(on.local().size());
+        long total = 0;
+        for (int part = 0; part < on.local().size(); part++) {
+            total += Datatype.checkCount(counts[part]);
         }
+        Payload send = input(call, on, total);
+        Payload receive = call.receive.elements(send == null ? total : counts[on.rank()]);
+        return on.team().reduceScatter(send, receive, counts, call.reduction());
     }
 
-    static Request reduceScatterBlock(
-            Comm comm,
-            String call,
-            Ending ending,
-            @Nullable Object sendBuf,
-            @Nullable Object recvBuf,
-            int count,
-            Datatype type,
-            Op op) {
-        Session session = Library.enter();
-        try {
-            Communicator on = comm.communicator();
-            int parts = on.local().size();
-            Payload send = isInPlace(on, sendBuf, recvBuf)
-                    ? null
-                    : session.buffers.source(sendBuf, (long) count * parts, type);
-            Payload receive = Blocks.equal(session.buffers.target(recvBuf, 0, type), count, send == null ? parts : 1);
-            return ending.conclude(
-                    session, comm, call, on.team().reduceScatterBlock(send, receive, reduction(op, type)));
-        } catch (RondoException e) {
-            throw comm.raise(call, e);
-        } finally {
-            session.exit();
-        }
+    static Operation reduceScatterBlock(CollectiveCall call, Communicator on) {
+        int parts = on.local().size();
+        Payload send = input(call, on, (long) call.send.count * parts);
+        return on.team().reduceScatterBlock(send, call.receive.blocks(send == null ? parts : 1), call.reduction());
     }
 
-    static Request scan(
-            Comm comm,
-            String call,
-            Ending ending,
-            @Nullable Object sendBuf,
-            @Nullable Object recvBuf,
-            int count,
-            Datatype type,
-            Op op) {
-        Session session = Library.enter();
-        try {
-            Communicator on = comm.communicator();
-            Payload send = isInPlace(on, sendBuf, recvBuf) ? null : session.buffers.source(sendBuf, count, type);
-            Payload receive = session.buffers.target(recvBuf, count, type);
-            return ending.conclude(session, comm, call, on.team().scan(send, receive, reduction(op, type)));
-        } catch (RondoException e) {
-            throw comm.raise(call, e);
-        } finally {
-            session.exit();
-        }
+    static Operation scan(CollectiveCall call, Communicator on) {
+        return on.team().scan(input(call, on, call.send.count), call.receive.whole(), call.reduction());
     }
 
-    static Request exScan(
-            Comm comm,
-            String call,
-            Ending ending,
-            @Nullable Object sendBuf,
-            @Nullable Object recvBuf,
-            int count,
-            Datatype type,
-            Op op) {
-        Session session = Library.enter();
-        try {
-            Communicator on = comm.communicator();
-            Payload send = isInPlace(on, sendBuf, recvBuf) ? null : session.buffers.source(sendBuf, count, type);
-            // Rank 0 receives nothing, so its buffer need not exist.
-            boolean absent = on.rank() == 0 && recvBuf == null;
-            Payload receive = absent && send != null ? send : session.buffers.target(recvBuf, count, type);
-            return ending.conclude(session, comm, call, on.team().exScan(send, receive, reduction(op, type)));
-        } catch (RondoException e) {
-            throw comm.raise(call, e);
-        } finally {
-            session.exit();
-        }
+    static Operation exScan(CollectiveCall call, Communicator on) {
+        Payload send = input(call, on, call.send.count);
+        // Rank 0 receives nothing, so its buffer need not exist.
+        boolean absent = on.rank() == 0 && call.receive.buffer == null;
+        return on.team().exScan(send, absent && send != null ? send : call.receive.whole(), call.reduction());
     }
 
     static void reduceLocal(@Nullable Object inBuf, @Nullable Object inOutBuf, int count, Datatype type, Op op) {
@@ -171,23 +70,31 @@ final class ReductionCalls {
         }
     }
 
-    private static Reduction reduction(@Nullable Op op, Datatype type) {
+    static Reduction reduction(@Nullable Op op, Datatype type) {
         if (op == null) {
             throw ErrorClass.OP.error("the operation is null");
         }
         return op.reduction(type);
     }
 
-    @SuppressWarnings("ReferenceEquality")
-    private static boolean isInPlace(Communicator on, @Nullable Object sendBuf, @Nullable Object recvBuf) {
-        return (sendBuf == null || sendBuf == recvBuf) && !on.isInter();
+    /** Null in place. */
+    private static @Nullable Payload input(CollectiveCall call, Communicator on, long count) {
+        return isInPlace(call, on) ? null : call.send.elements(count);
+    }
+
+    private static boolean isInPlace(CollectiveCall call, Communicator on) {
+        return (call.send.buffer == null || isAliased(call)) && !on.isInter();
     }
 
     /** Open MPI refuses this one alias too. */
-    @SuppressWarnings("ReferenceEquality")
-    private static void checkDistinct(@Nullable Object sendBuf, @Nullable Object recvBuf, int count) {
-        if (sendBuf == recvBuf && count > 1 && sendBuf instanceof Buffer buffer && buffer.isDirect()) {
+    private static void checkDistinct(CollectiveCall call) {
+        if (isAliased(call) && call.send.count > 1 && call.send.buffer instanceof Buffer buffer && buffer.isDirect()) {
             throw ErrorClass.BUFFER.error("one direct buffer is given twice: use the form with one buffer");
         }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private static boolean isAliased(CollectiveCall call) {
+        return call.send.buffer == call.receive.buffer;
     }
 }

@@ -19,6 +19,7 @@ final class Session {
     final Messenger messenger;
     final Progress progress;
     final Buffers buffers;
+    final CollectiveCall collective;
     final int threadLevel;
     final Thread mainThread = Thread.currentThread();
     final long startNanos = System.nanoTime();
@@ -31,6 +32,7 @@ final class Session {
         messenger = rank.messenger();
         progress = rank.progress();
         buffers = new Buffers(messenger.devices());
+        collective = new CollectiveCall(this, buffers);
     }
 
     /** Brings the predefined objects of class {@code MPI} to life. */

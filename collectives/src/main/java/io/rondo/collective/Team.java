@@ -25,23 +25,23 @@ public final class Team {
     /** As a root on an intercommunicator: this rank is the root. */
     public static final int ROOT = -4;
 
-    private final Dispatcher dispatcher;
+    private final Schedules schedules;
     private final Arguments next = new Arguments();
 
-    Team(Dispatcher dispatcher) {
-        this.dispatcher = dispatcher;
+    Team(Schedules schedules) {
+        this.schedules = schedules;
     }
 
     public Operation barrier() {
-        return dispatcher.start(next.of(Kind.BARRIER, null, null));
+        return schedules.start(next.of(Kind.BARRIER, null, null));
     }
 
     public Operation bcast(@Nullable Payload data, int root) {
-        return dispatcher.start(next.of(Kind.BCAST, null, data).root(root));
+        return schedules.start(next.of(Kind.BCAST, null, data).root(root));
     }
 
     public Operation gather(@Nullable Payload send, @Nullable Payload receive, int root) {
-        return dispatcher.start(next.of(Kind.GATHER, send, receive).root(root));
+        return schedules.start(next.of(Kind.GATHER, send, receive).root(root));
     }
 
     public Operation gatherv(
@@ -50,11 +50,11 @@ public final class Team {
             int @Nullable [] counts,
             int @Nullable [] displacements,
             int root) {
-        return dispatcher.start(next.of(Kind.GATHERV, send, receive).root(root).receiving(counts, displacements, null));
+        return schedules.start(next.of(Kind.GATHERV, send, receive).root(root).receiving(counts, displacements, null));
     }
 
     public Operation scatter(@Nullable Payload send, @Nullable Payload receive, int root) {
-        return dispatcher.start(next.of(Kind.SCATTER, send, receive).root(root));
+        return schedules.start(next.of(Kind.SCATTER, send, receive).root(root));
     }
 
     public Operation scatterv(
@@ -63,19 +63,20 @@ public final class Team {
             int @Nullable [] displacements,
             @Nullable Payload receive,
             int root) {
-        return dispatcher.start(next.of(Kind.SCATTERV, send, receive).root(root).sending(counts, displacements, null));
+        return schedules.start(next.of(Kind.SCATTERV, send, receive).root(root).sending(counts, displacements, null));
     }
 
     public Operation allGather(@Nullable Payload send, Payload receive) {
-        return dispatcher.start(next.of(Kind.ALLGATHER, send, receive));
+        return schedules.start(next.of(Kind.ALLGATHER, send, receive));
     }
 
-    public Operation allGatherv(@Nullable Payload send, Payload receive, int[] counts, int[] displacements) {
-        return dispatcher.start(next.of(Kind.ALLGATHERV, send, receive).receiving(counts, displacements, null));
+    public Operation allGatherv(
+            @Nullable Payload send, Payload receive, int @Nullable [] counts, int @Nullable [] displacements) {
+        return schedules.start(next.of(Kind.ALLGATHERV, send, receive).receiving(counts, displacements, null));
     }
 
     public Operation allToAll(@Nullable Payload send, Payload receive) {
-        return dispatcher.start(next.of(Kind.ALLTOALL, send, receive));
+        return schedules.start(next.of(Kind.ALLTOALL, send, receive));
     }
 
     public Operation allToAllv(
@@ -83,8 +84,8 @@ public final class Team {
             int @Nullable [] sendCounts,
             int @Nullable [] sendDisplacements,
             Payload receive,
-            int[] receiveCounts,
-            int[] receiveDisplacements) {
+            int @Nullable [] receiveCounts,
+            int @Nullable [] receiveDisplacements) {
         return allToAllw(send, sendCounts, sendDisplacements, null, receive, receiveCounts, receiveDisplacements, null);
     }
 
@@ -94,67 +95,71 @@ public final class Team {
             int @Nullable [] sendDisplacements,
             Layout @Nullable [] sendLayouts,
             Payload receive,
-            int[] receiveCounts,
-            int[] receiveDisplacements,
+            int @Nullable [] receiveCounts,
+            int @Nullable [] receiveDisplacements,
             Layout @Nullable [] receiveLayouts) {
-        return dispatcher.start(next.of(Kind.ALLTOALLV, send, receive)
+        return schedules.start(next.of(Kind.ALLTOALLV, send, receive)
                 .sending(sendCounts, sendDisplacements, sendLayouts)
                 .receiving(receiveCounts, receiveDisplacements, receiveLayouts));
     }
 
     public Operation reduce(@Nullable Payload send, @Nullable Payload receive, Reduction reduction, int root) {
-        return dispatcher.start(next.of(Kind.REDUCE, send, receive).root(root).reducing(reduction));
+        return schedules.start(next.of(Kind.REDUCE, send, receive).root(root).reducing(reduction));
     }
 
     public Operation allReduce(@Nullable Payload send, Payload receive, Reduction reduction) {
-        return dispatcher.start(next.of(Kind.ALLREDUCE, send, receive).reducing(reduction));
+        return schedules.start(next.of(Kind.ALLREDUCE, send, receive).reducing(reduction));
     }
 
     /** In place, the receive buffer holds the whole vector, and this rank's part of the result is left at its start. */
     public Operation reduceScatter(@Nullable Payload send, Payload receive, int[] counts, Reduction reduction) {
-        return dispatcher.start(next.of(Kind.REDUCE_SCATTER, send, receive)
+        return schedules.start(next.of(Kind.REDUCE_SCATTER, send, receive)
                 .receiving(counts, null, null)
                 .reducing(reduction));
     }
 
     /** The receive buffer's count is that of each rank's part; the send buffer's count is ignored. */
     public Operation reduceScatterBlock(@Nullable Payload send, Payload receive, Reduction reduction) {
-        return dispatcher.start(next.of(Kind.REDUCE_SCATTER, send, receive).reducing(reduction));
+        return schedules.start(next.of(Kind.REDUCE_SCATTER, send, receive).reducing(reduction));
     }
 
     public Operation scan(@Nullable Payload send, Payload receive, Reduction reduction) {
-        return dispatcher.start(next.of(Kind.SCAN, send, receive).reducing(reduction));
+        return schedules.start(next.of(Kind.SCAN, send, receive).reducing(reduction));
     }
 
     /** Leaves the receive buffer of rank 0 alone. */
     public Operation exScan(@Nullable Payload send, Payload receive, Reduction reduction) {
-        return dispatcher.start(next.of(Kind.EXSCAN, send, receive).reducing(reduction));
+        return schedules.start(next.of(Kind.EXSCAN, send, receive).reducing(reduction));
     }
 
     public Operation neighborAllGather(Neighbors neighbors, Payload send, Payload receive) {
-        return dispatcher.start(next.of(Kind.NEIGHBOR_ALLGATHER, send, receive).among(neighbors));
+        return schedules.start(next.of(Kind.NEIGHBOR_ALLGATHER, send, receive).among(neighbors));
     }
 
     public Operation neighborAllGatherv(
-            Neighbors neighbors, Payload send, Payload receive, int[] counts, int[] displacements) {
-        return dispatcher.start(next.of(Kind.NEIGHBOR_ALLGATHER, send, receive)
+            Neighbors neighbors,
+            Payload send,
+            Payload receive,
+            int @Nullable [] counts,
+            int @Nullable [] displacements) {
+        return schedules.start(next.of(Kind.NEIGHBOR_ALLGATHER, send, receive)
                 .among(neighbors)
                 .receiving(counts, displacements, null));
     }
 
     public Operation neighborAllToAll(Neighbors neighbors, Payload send, Payload receive) {
-        return dispatcher.start(next.of(Kind.NEIGHBOR_ALLTOALL, send, receive).among(neighbors));
+        return schedules.start(next.of(Kind.NEIGHBOR_ALLTOALL, send, receive).among(neighbors));
     }
 
     public Operation neighborAllToAllv(
             Neighbors neighbors,
             Payload send,
-            int[] sendCounts,
-            int[] sendDisplacements,
+            int @Nullable [] sendCounts,
+            int @Nullable [] sendDisplacements,
             Payload receive,
-            int[] receiveCounts,
-            int[] receiveDisplacements) {
-        return dispatcher.start(next.of(Kind.NEIGHBOR_ALLTOALL, send, receive)
+            int @Nullable [] receiveCounts,
+            int @Nullable [] receiveDisplacements) {
+        return schedules.start(next.of(Kind.NEIGHBOR_ALLTOALL, send, receive)
                 .among(neighbors)
                 .sending(sendCounts, sendDisplacements, null)
                 .receiving(receiveCounts, receiveDisplacements, null));
@@ -166,6 +171,6 @@ public final class Team {
      * @param whenIdle runs then, perhaps at once; from then on the contexts are no longer used
      */
     public void free(Runnable whenIdle) {
-        dispatcher.free(whenIdle);
+        schedules.free(whenIdle);
     }
 }
