@@ -7,6 +7,7 @@ import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.Execution;
 import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.schedule.Planner;
 import io.rondo.collective.schedule.Region;
 import io.rondo.collective.schedule.Venue;
 import io.rondo.protocol.Context;
@@ -50,7 +51,8 @@ final class Calls {
             call = betweenGroups(arguments);
             fixed = DIRECT;
         }
-        return venue.plan(call, fixed, arguments.isCommutative(), arguments.onDevice(), needsSnapshot(arguments));
+        return new Planner(venue, arguments.isCommutative(), arguments.onDevice())
+                .write(call, fixed, needsSnapshot(arguments));
     }
 
     private Call withinGroup(Arguments arguments) {

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The collectives of one rank. Like all below package {@code mpi}, it is used only inside the progress engine's lock. */
 public final class Collectives implements AutoCloseable {
@@ -38,7 +39,7 @@ public final class Collectives implements AutoCloseable {
     private final DeviceWorkspace workspace;
     private final BoardSupply boards;
     private final Engine engine;
-    private final Set<Dispatcher> dispatchers = Collections.newSetFromMap(new WeakHashMap<>());
+    private final Set<Schedules> allSchedules = Collections.newSetFromMap(new WeakHashMap<>());
 
     /** Starts up on all ranks together, and throws on all if their settings differ. */
     public Collectives(Site site, Messenger messenger) {
@@ -55,12 +56,12 @@ public final class Collectives implements AutoCloseable {
 
     /** The collectives of an intracommunicator, given the context of its user messages. Involves no other rank. */
     public Team team(Context context) {
-        return teamOf(new Dispatcher(new Venue(engine, boards, context, null), new Calls(context, null)));
+        return teamOf(context, null);
     }
 
     /** The collectives of an intercommunicator, given also a context of its own for the local group. */
     public Team team(Context remote, Context local) {
-        return teamOf(new Dispatcher(new Venue(engine, boards, local, remote), new Calls(local, remote)));
+        return teamOf(local, remote);
     }
 
     /** Starts to compute {@code inOut = in op inOut}. */
@@ -79,7 +80,7 @@ public final class Collectives implements AutoCloseable {
     /** Chooses algorithms by the rules in other settings from now on, also for calls that have a schedule already. */
     public void reconfigure(Settings settings) {
         table.reconfigure(settings);
-        dispatchers.forEach(Dispatcher::forgetSchedules);
+        allSchedules.forEach(Schedules::forget);
     }
 
     /** The algorithms that have run on this rank, those that served as parts of others included. */
@@ -94,8 +95,9 @@ public final class Collectives implements AutoCloseable {
         hostWorkspace.close();
     }
 
-    private Team teamOf(Dispatcher dispatcher) {
-        dispatchers.add(dispatcher);
-        return new Team(dispatcher);
+    private Team teamOf(Context local, @Nullable Context remote) {
+        Schedules schedules = new Schedules(new Venue(engine, boards, local, remote), new Calls(local, remote));
+        allSchedules.add(schedules);
+        return new Team(schedules);
     }
 }

@@ -5,13 +5,25 @@ import static io.rondo.collective.Participant.ints;
 import static io.rondo.collective.Participant.onAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rondo.collective.reduce.NumberType;
+import io.rondo.collective.reduce.Operator;
+import io.rondo.collective.reduce.PredefinedReduction;
+import io.rondo.collective.reduce.Reduction;
+import io.rondo.collective.schedule.Kind;
+import io.rondo.datatype.Payload;
+import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
 import io.rondo.protocol.TestCluster;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The shared memory of communicators is bounded, and comes back when they are freed. */
 @Timeout(60)
@@ -41,6 +53,26 @@ class BoardsTest {
             assertThat(self.callsOf("allreduce shared_flat")).isBetween(1L, 64L);
         });
         assertThat(cluster.notices()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"shared_flat, 5", "shared_split, 3", "shared_ring, 2", "shared_ring, 5"})
+    void aReductionGivesTheSameBitsWithAndWithoutABoard(String algorithm, int ranks) {
+        TestCluster cluster = TestCluster.of(ranks)
+                .setting("RONDO_COLL_ALLREDUCE", algorithm)
+                .setting("RONDO_COLL_REDUCE", algorithm);
+        onAll(cluster, self -> {
+            List<float[]> onBoards = sums(self, self.world());
+            Team boardless = teamBeyondTheRation(self);
+            long before = self.callsOf("allreduce " + algorithm);
+            assertThat(sums(self, boardless)).containsExactlyElementsOf(onBoards);
+            assertThat(self.callsOf("allreduce " + algorithm)).isEqualTo(before);
+            Trial.Group world = Trial.Group.world(self, Trial.Group.HOST);
+            Trial.Group group =
+                    new Trial.Group(boardless, self.rank(), world.ownRanks(), world.peerRanks(), Trial.Group.HOST);
+            Trials.run(self, group, Kind.ALLREDUCE, 0, 1, 2, 3, 17, 131, 1025, 1026, 5000);
+            Trials.run(self, group, Kind.REDUCE, 20, 1, 2, 3, 17, 131, 1025, 1026, 5000);
+        });
     }
 
     @Test
@@ -96,5 +128,39 @@ class BoardsTest {
 
             assertThat(self.callsOf("barrier dissemination")).isOne();
         });
+    }
+
+    private static Team teamBeyondTheRation(Participant self) {
+        while (true) {
+            Team team = self.collectives().team(self.duplicateOfWorld());
+            self.await(team.allReduce(null, ints(new int[2000]), INT_SUM));
+            self.await(team.barrier());
+            if (self.callsOf("barrier dissemination") > 0) {
+                return team;
+            }
+        }
+    }
+
+    /** Reduces and allreduces of random floats, whose last bits depend on the order of the additions. */
+    private static List<float[]> sums(Participant self, Team team) {
+        Reduction sum = new PredefinedReduction(Operator.SUM, NumberType.FLOAT);
+        Random random = new Random(self.rank());
+        List<float[]> results = new ArrayList<>();
+        for (int count : new int[] {3, 1000, 100_003}) {
+            float[] input = new float[count];
+            for (int index = 0; index < count; index++) {
+                input[index] = (float) random.nextGaussian();
+            }
+            float[] everywhere = new float[count];
+            float[] atRoot = new float[count];
+            self.await(team.allReduce(floats(input), floats(everywhere), sum));
+            self.await(team.reduce(floats(input), self.rank() == 1 ? floats(atRoot) : null, sum, 1));
+            results.addAll(List.of(everywhere, atRoot));
+        }
+        return results;
+    }
+
+    private static Payload floats(float[] values) {
+        return new Payload().set(Memory.of(values), 0, Ints.DENSE, values.length);
     }
 }

@@ -12,8 +12,12 @@ import io.rondo.collective.reduce.PredefinedReduction;
 import io.rondo.collective.reduce.Reduction;
 import io.rondo.collective.schedule.Kind;
 import io.rondo.collective.selection.Catalogue;
+import io.rondo.datatype.Layout;
+import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
+import io.rondo.memory.Memory;
+import io.rondo.memory.MemoryKind;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.TestCluster;
 import java.util.List;
@@ -52,6 +56,33 @@ class FaultsTest {
                 assertFails(self, self.world().bcast(ints(0), 0), ErrorClass.TRUNCATE, "400 bytes");
             }
             self.await(self.world().barrier());
+        });
+    }
+
+    @Test
+    void aCallThatFindsNoScratchMemoryFailsAndLeavesTheCommunicatorUsable() {
+        onAll(TestCluster.of(2), self -> {
+            long vast = 1L << 50;
+            Payload neverTouched = new Payload()
+                    .set(new Memory().wrapAddress(MemoryKind.NATIVE, 0, 2 * vast, null), 0, Layout.BYTE, vast);
+            if (self.rank() == 0) {
+                assertThatThrownBy(() -> self.world().allToAll(null, neverTouched))
+                        .hasMessageContaining("cannot allocate");
+            }
+            self.await(self.world().barrier());
+            Trials.run(self, Trial.Group.world(self, Trial.Group.HOST), Kind.ALLTOALL, 0, 4);
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"chain", "scatter_allgather"})
+    void aBroadcastWithGapsNeedsNoScratchCopy(String algorithm) {
+        TestCluster cluster =
+                TestCluster.of(1).setting("RONDO_COLL_BCAST", algorithm).setting("RONDO_COLL_SEGMENT", "1g");
+        onAll(cluster, self -> {
+            // Far more data than any scratch memory could hold; a rank that is alone moves none of it.
+            self.await(self.world().bcast(ints(0).describe(0, Ints.SPACED, 1L << 40), 0));
+            assertThat(self.callsOf("bcast " + algorithm)).isOne();
         });
     }
 

@@ -2,7 +2,9 @@ package io.rondo.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rondo.algorithms.EveryCollective;
 import io.rondo.jobs.Job;
+import io.rondo.jobs.JobResult;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -30,6 +32,19 @@ class ClusterIT {
         assertThat(lines)
                 .containsExactlyInAnyOrder(
                         "host1 has 2", "host1 has 2", "host2 has 1", "host3 has 3", "host3 has 3", "host3 has 3");
+    }
+
+    @Test
+    void collectivesOnSeveralHostsWorkInTwoLevels() {
+        JobResult result =
+                new VirtualCluster(1).run(Job.of(EveryCollective.class).env("RONDO_STATS", "1"), 2, 1, 2);
+        assertThat(result.assertSuccess().stderr())
+                .contains(
+                        "barrier two_level",
+                        "bcast two_level",
+                        " reduce two_level",
+                        "allreduce two_level",
+                        "bcast shared");
     }
 
     @Test

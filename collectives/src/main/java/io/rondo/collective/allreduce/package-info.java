@@ -1,4 +1,4 @@
-/** The algorithms for allreduce. May use schedule, pattern and node. */
+/** The algorithms for allreduce. May use schedule and pattern. */
 @NullMarked
 package io.rondo.collective.allreduce;
 

@@ -3,7 +3,6 @@ package io.rondo.collective.alltoall;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.Plan;
-import io.rondo.collective.schedule.Region;
 import io.rondo.collective.schedule.Transfer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -22,41 +21,23 @@ public final class ScatteredAlltoall extends Algorithm {
 
     @Override
     public void write(Plan plan, Call call) {
-        ArrayDeque<Visit> window = new ArrayDeque<>();
+        ArrayDeque<List<Transfer>> window = new ArrayDeque<>();
         for (int step = 1; step < plan.size(); step++) {
             if (window.size() == plan.parameters().alltoallPeers()) {
-                window.remove().end();
+                window.remove().forEach(plan::await);
             }
-            window.add(new Visit(plan, call, step));
+            window.add(visit(plan, call, plan.next(step), plan.next(-step)));
         }
         plan.copy(call.inputs().get(plan.rank()), call.outputs().get(plan.rank()));
-        window.forEach(Visit::end);
     }
 
-    /** The transfers with the ranks so many places on and back. */
-    private static final class Visit {
-        private final Plan plan;
-        private final Region output;
-        private final Region arriving;
-        private final List<Transfer> transfers = new ArrayList<>();
-
-        Visit(Plan plan, Call call, int step) {
-            int channels = plan.parameters().alltoallChannels();
-            Region input = call.inputs().get(plan.next(step));
-            Region leaving = channels == 1 ? input : plan.packed(input);
-            this.plan = plan;
-            this.output = call.outputs().get(plan.next(-step));
-            this.arriving = channels == 1 ? output : plan.packed(output);
-            plan.copy(input, leaving);
-            for (int channel = 0; channel < channels; channel++) {
-                transfers.add(plan.receive(plan.next(-step), arriving.part(channel, channels)));
-                transfers.add(plan.send(plan.next(step), leaving.part(channel, channels)));
-            }
+    private static List<Transfer> visit(Plan plan, Call call, int to, int from) {
+        List<Transfer> transfers = new ArrayList<>();
+        int channels = plan.parameters().alltoallChannels();
+        for (int channel = 0; channel < channels; channel++) {
+            transfers.add(plan.receive(from, call.outputs().get(from).excerptOfParts(channel, channel + 1, channels)));
+            transfers.add(plan.send(to, call.inputs().get(to).excerptOfParts(channel, channel + 1, channels)));
         }
-
-        void end() {
-            transfers.forEach(plan::await);
-            plan.copy(arriving, output);
-        }
+        return transfers;
     }
 }

@@ -1,5 +1,7 @@
 package io.rondo.collective.bcast;
 
+import io.rondo.collective.schedule.Algorithm;
+import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
 import io.rondo.collective.schedule.Transfer;
@@ -10,7 +12,7 @@ import java.util.ArrayDeque;
  *
  * <p>Serves any call. Cost, with k pieces: (p − 2 + k)(α + nβ/k).
  */
-public final class ChainBcast extends PiecewiseBcast {
+public final class ChainBcast extends Algorithm {
     /** Pieces that a rank has in flight in each direction. Together they make a segment. */
     private static final int WINDOW = 4;
 
@@ -19,20 +21,22 @@ public final class ChainBcast extends PiecewiseBcast {
     }
 
     @Override
-    void spread(Plan plan, Region bytes) {
+    public void write(Plan all, Call call) {
+        Plan plan = all.startingAt(call.root());
+        Region data = call.output();
         long length = Math.max(1, plan.parameters().segmentBytes() / WINDOW);
         long lead = WINDOW * length;
         ArrayDeque<Transfer> receives = new ArrayDeque<>();
         ArrayDeque<Transfer> sends = new ArrayDeque<>();
-        for (long first = -lead; first < bytes.count(); first += length) {
+        for (long first = -lead; first < data.bytes(); first += length) {
             if (plan.rank() > 0) {
-                receives.add(plan.receive(plan.rank() - 1, bytes.slice(first + lead, length)));
+                receives.add(plan.receive(plan.rank() - 1, data.excerpt(first + lead, length)));
             }
             if (receives.size() > WINDOW) {
                 plan.await(receives.remove());
             }
             if (first >= 0 && plan.rank() + 1 < plan.size()) {
-                sends.add(plan.send(plan.rank() + 1, bytes.slice(first, length)));
+                sends.add(plan.send(plan.rank() + 1, data.excerpt(first, length)));
             }
             if (sends.size() > WINDOW) {
                 plan.await(sends.remove());

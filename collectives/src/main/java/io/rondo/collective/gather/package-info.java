@@ -1,4 +1,4 @@
-/** The algorithms for gather and gatherv. May use schedule, pattern and node. */
+/** The algorithms for gather and gatherv. May use schedule and pattern. */
 @NullMarked
 package io.rondo.collective.gather;
 

@@ -1,4 +1,4 @@
-/** The algorithms for collectives on intercommunicators. May use schedule, pattern and node. */
+/** The algorithms for collectives on intercommunicators. May use schedule and pattern. */
 @NullMarked
 package io.rondo.collective.inter;
 

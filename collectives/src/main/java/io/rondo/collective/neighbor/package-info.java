@@ -1,4 +1,4 @@
-/** The algorithms for the neighbourhood collectives. May use schedule, pattern and node. */
+/** The algorithms for the neighbourhood collectives. May use schedule. */
 @NullMarked
 package io.rondo.collective.neighbor;
 

@@ -65,6 +65,11 @@ public final class Board {
         return supply.workbench;
     }
 
+    /** What {@link #open} has found so far. */
+    public Answer state() {
+        return state;
+    }
+
     /** Whether the board can be used; the same for all its ranks. Setting it up takes messages with this tag. */
     public Answer open(int tag) {
         while (state == Answer.NOT_YET && errands.areDone()) {

@@ -44,6 +44,11 @@ public final class Boards implements AutoCloseable {
         return bytes <= BoardSupply.SMALL_SLOT_BYTES ? small : large;
     }
 
+    /** How many of the two are known to be open, or refused. */
+    public int settled() {
+        return (small.state() == Answer.NOT_YET ? 0 : 1) + (large.state() == Answer.NOT_YET ? 0 : 1);
+    }
+
     @Override
     public void close() {
         small.close();

@@ -1,4 +1,4 @@
-/** The algorithms for reduce-scatter. May use schedule, pattern and node. */
+/** The algorithms for reduce-scatter. May use schedule and pattern. */
 @NullMarked
 package io.rondo.collective.reducescatter;
 

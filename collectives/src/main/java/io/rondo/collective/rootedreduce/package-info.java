@@ -1,4 +1,4 @@
-/** The algorithms for the reduction to one root. May use schedule, pattern and node. */
+/** The algorithms for the reduction to one root. May use schedule and pattern. */
 @NullMarked
 package io.rondo.collective.rootedreduce;
 

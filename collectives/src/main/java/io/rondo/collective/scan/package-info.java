@@ -1,4 +1,4 @@
-/** The algorithms for the inclusive and the exclusive scan. May use schedule, pattern and node. */
+/** The algorithms for the inclusive and the exclusive scan. May use schedule and pattern. */
 @NullMarked
 package io.rondo.collective.scan;
 

@@ -1,4 +1,4 @@
-/** The algorithms for scatter and scatterv. May use schedule, pattern and node. */
+/** The algorithms for scatter and scatterv. May use schedule and pattern. */
 @NullMarked
 package io.rondo.collective.scatter;
 

@@ -4,11 +4,15 @@ import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
 import org.jspecify.annotations.Nullable;
 
-/** Where a schedule's places are during one run. Scratch memory is borrowed when a step first needs it. */
+/**
+ * Where a schedule's places are during one run. A run on host buffers borrows its scratch memory at the start. One on
+ * device buffers waits until a step needs some, since most of it is for branches that are seldom taken.
+ */
 final class Binding {
     private final Engine engine;
     private final long scratchBytes;
     private final long hostScratchBytes;
+    private final boolean borrowsAtStart;
     private final Memory send = new Memory();
     private final Memory receive = new Memory();
     private long sendOffset;
@@ -16,13 +20,17 @@ final class Binding {
     private @Nullable Memory scratch;
     private @Nullable Memory hostScratch;
 
-    Binding(Engine engine, long scratchBytes, long hostScratchBytes) {
-        this.engine = engine;
-        this.scratchBytes = scratchBytes;
-        this.hostScratchBytes = hostScratchBytes;
+    Binding(Script script) {
+        this.engine = script.engine;
+        this.scratchBytes = script.scratch.peak();
+        this.hostScratchBytes = script.hostScratch.peak();
+        this.borrowsAtStart = !script.onDevice && scratchBytes > 0;
     }
 
     void set(@Nullable Payload sendBuffer, @Nullable Payload receiveBuffer) {
+        if (borrowsAtStart) {
+            scratch = engine.hostWorkspace.take(scratchBytes, receive);
+        }
         if (sendBuffer != null) {
             send.wrap(sendBuffer.memory());
             sendOffset = sendBuffer.offset();

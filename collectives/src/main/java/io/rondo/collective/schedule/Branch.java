@@ -22,12 +22,12 @@ abstract class Branch extends Step {
         return new Branch() {
             @Override
             Answer ask(Execution run) {
-                return run.hasTurn() ? board.open(run.tag()) : Answer.NOT_YET;
+                return board.open(run.tag());
             }
 
             @Override
             protected String awaited(Execution run) {
-                return run.hasTurn() ? board.awaited() : "an earlier collective on the same communicator";
+                return board.awaited();
             }
         };
     }

@@ -34,6 +34,7 @@ public final class Execution extends Operation implements Pollable {
     private @Nullable Reduction reduction;
     private @Nullable Usage algorithm;
     private boolean inUse;
+    private boolean listed;
     private boolean moved;
     private int tag;
     private long ticket;
@@ -45,7 +46,7 @@ public final class Execution extends Operation implements Pollable {
         this.description = description;
         this.steps = script.steps.toArray(new Step[0]);
         this.takesTurns = script.board != null;
-        this.binding = new Binding(engine, script.scratch.peak(), script.hostScratch.peak());
+        this.binding = new Binding(script);
         this.packed = script.gappedElement == null ? null : new PackedReduction(this, script.gappedElement);
     }
 
@@ -59,12 +60,16 @@ public final class Execution extends Operation implements Pollable {
         return steps.length;
     }
 
-    /** Starts a run on buffers of the shape that it was written for. */
+    /**
+     * Starts a run on buffers of the shape that it was written for. If there is no memory for it, this throws before the
+     * call counts as made, so that it can be made again. Whatever a step throws later ends the job, since the other
+     * ranks could never finish.
+     */
     @SuppressWarnings("ReferenceEquality") // Skips a collector's barrier, as Memory does.
     public void start(@Nullable Payload send, @Nullable Payload receive, @Nullable Reduction operation) {
+        binding.set(send, receive);
         restart();
         inUse = true;
-        binding.set(send, receive);
         if (reduction != operation) {
             reduction = operation;
         }
@@ -73,23 +78,19 @@ public final class Execution extends Operation implements Pollable {
             ticket = venue.takeTicket();
         }
         next = 0;
-        if (advance()) {
-            finish();
-        } else {
-            engine.progress.add(this);
-        }
+        engine.progress.pollOnly(this);
     }
 
     @Override
     public boolean poll() {
         int before = next;
         moved = false;
-        if (!advance()) {
-            return moved || next != before;
+        boolean ended = advance();
+        enlist(!ended);
+        if (ended) {
+            finish();
         }
-        engine.progress.remove(this);
-        finish();
-        return true;
+        return ended || moved || next != before;
     }
 
     @Override
@@ -99,7 +100,8 @@ public final class Execution extends Operation implements Pollable {
         if (isDone()) {
             return call;
         }
-        return call + ", waiting for " + (next < steps.length ? steps[next].awaited(this) : "an earlier collective");
+        return call + ", waiting for "
+                + (hasTurn() ? steps[next].awaited(this) : "an earlier collective on the same communicator");
     }
 
     /** Points a payload at a region as it lies in this run, and returns it. */
@@ -145,10 +147,6 @@ public final class Execution extends Operation implements Pollable {
         return reduction.isCommutative() ? " by a commutative user operation" : " by a user operation";
     }
 
-    boolean hasTurn() {
-        return venue.isTurnOf(ticket);
-    }
-
     void continueAt(int index) {
         next = index;
     }
@@ -182,7 +180,24 @@ public final class Execution extends Operation implements Pollable {
         return true;
     }
 
+    private boolean hasTurn() {
+        return !takesTurns || venue.isTurnOf(ticket);
+    }
+
+    /** Has the progress engine poll this run, or no longer. One that ends at once is never on its list. */
+    private void enlist(boolean wanted) {
+        if (wanted && !listed) {
+            engine.progress.add(this);
+        } else if (listed && !wanted) {
+            engine.progress.remove(this);
+        }
+        listed = wanted;
+    }
+
     private boolean advance() {
+        if (!hasTurn()) {
+            return false;
+        }
         while (next < steps.length) {
             int current = next++;
             if (!steps[current].advance(this)) {
@@ -190,7 +205,7 @@ public final class Execution extends Operation implements Pollable {
                 return false;
             }
         }
-        return !takesTurns || hasTurn();
+        return true;
     }
 
     private void finish() {

@@ -146,8 +146,8 @@ public final class Plan {
     }
 
     /**
-     * Plain bytes for a region's packed form, which all ranks can cut alike whatever their layouts. They are the region
-     * itself if it has no gaps, and otherwise scratch memory; copying between the two is right in both cases.
+     * Plain bytes for a region's packed form. They are the region itself if it has no gaps, and otherwise scratch
+     * memory; copying between the two is right in both cases.
      */
     public Region packed(Region region) {
         return region.isContiguous() ? region.asBytes() : scratchBytes(region.bytes());
@@ -170,7 +170,7 @@ public final class Plan {
 
     /** Runs a collective among the ranks of this view, with the algorithm that the table chooses. */
     public void run(Call call) {
-        new Dispatch(this, script, call, false).write();
+        new Choice(this, script, call, false).write();
     }
 
     /**
@@ -193,7 +193,7 @@ public final class Plan {
      */
     public void attempt(Call call, Function<Board, Attempt> step, Runnable afterwards) {
         Attempt attempt = step.apply(Objects.requireNonNull(script.board));
-        script.either(attempt, afterwards, new Dispatch(this, script, call, false)::writeWithDeviceMessages);
+        script.either(attempt, afterwards, new Choice(this, script, call, false)::writeWithDeviceMessages);
     }
 
     /** Whether this view is the communicator's ranks on this node, in their own order. */

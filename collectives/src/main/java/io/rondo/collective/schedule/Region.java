@@ -31,8 +31,8 @@ public record Region(Place place, long offset, Layout layout, long count) {
 
     /** One of several consecutive parts whose counts differ by one at most, the longer ones first. */
     public Region part(int index, int parts) {
-        long longer = count % parts;
-        return slice(index * (count / parts) + Math.min(index, longer), count / parts + (index < longer ? 1 : 0));
+        long first = startOfPart(count, index, parts);
+        return slice(first, startOfPart(count, index + 1, parts) - first);
     }
 
     /** All the {@link #part}s. */
@@ -42,6 +42,24 @@ public record Region(Place place, long offset, Layout layout, long count) {
             all.add(part(index, parts));
         }
         return all;
+    }
+
+    /** As many as exist of some bytes of the packed form. All ranks can cut there, whatever their layouts. */
+    public Region excerpt(long first, long wanted) {
+        if (first == 0 && wanted >= bytes()) {
+            return this;
+        }
+        if (isContiguous()) {
+            return asBytes().slice(first, wanted);
+        }
+        long length = Math.min(wanted, bytes() - first);
+        return length > 0 ? new Region(place, offset, Excerpt.of(layout, count, first, length), 1) : NONE;
+    }
+
+    /** The {@link #excerpt} from the start of one of several nearly equal parts up to the start of a later one. */
+    public Region excerptOfParts(int firstPart, int endPart, int parts) {
+        long first = startOfPart(bytes(), firstPart, parts);
+        return excerpt(first, startOfPart(bytes(), endPart, parts) - first);
     }
 
     /** How many elements make so many bytes of data; at least one. Gaps do not count, since ranks may differ in them. */
@@ -73,5 +91,9 @@ public record Region(Place place, long offset, Layout layout, long count) {
     /** The same memory as plain bytes, if it is contiguous. */
     Region asBytes() {
         return new Region(place, offset + layout.trueLowerBound(), Layout.BYTE, bytes());
+    }
+
+    private static long startOfPart(long total, int index, int parts) {
+        return index * (total / parts) + Math.min(index, total % parts);
     }
 }

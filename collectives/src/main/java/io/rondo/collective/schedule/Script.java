@@ -30,8 +30,8 @@ final class Script {
     @Nullable
     Layout gappedElement;
 
-    Script(Engine engine, Venue venue, boolean commutative, boolean onDevice) {
-        this.engine = engine;
+    Script(Venue venue, boolean commutative, boolean onDevice) {
+        this.engine = venue.engine;
         this.venue = venue;
         this.commutative = commutative;
         this.onDevice = onDevice;

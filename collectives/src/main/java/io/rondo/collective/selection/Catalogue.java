@@ -6,9 +6,6 @@ import io.rondo.collective.allgather.SharedAllgather;
 import io.rondo.collective.allreduce.RecursiveDoublingAllreduce;
 import io.rondo.collective.allreduce.ReduceScatterAllgatherAllreduce;
 import io.rondo.collective.allreduce.RingAllreduce;
-import io.rondo.collective.allreduce.SharedFlatAllreduce;
-import io.rondo.collective.allreduce.SharedRingAllreduce;
-import io.rondo.collective.allreduce.SharedSplitAllreduce;
 import io.rondo.collective.allreduce.StreamingAllreduce;
 import io.rondo.collective.allreduce.TwoLevelAllreduce;
 import io.rondo.collective.alltoall.BruckAlltoall;
@@ -32,15 +29,15 @@ import io.rondo.collective.reducescatter.RecursiveHalvingReduceScatter;
 import io.rondo.collective.reducescatter.RingReduceScatter;
 import io.rondo.collective.rootedreduce.BinomialReduce;
 import io.rondo.collective.rootedreduce.ReduceScatterGatherReduce;
-import io.rondo.collective.rootedreduce.SharedFlatReduce;
-import io.rondo.collective.rootedreduce.SharedRingReduce;
-import io.rondo.collective.rootedreduce.SharedSplitReduce;
 import io.rondo.collective.rootedreduce.TwoLevelReduce;
 import io.rondo.collective.scan.RecursiveDoublingScan;
 import io.rondo.collective.scatter.BinomialScatter;
 import io.rondo.collective.scatter.LinearScatter;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.sharedreduce.SharedFlatReduction;
+import io.rondo.collective.sharedreduce.SharedRingReduction;
+import io.rondo.collective.sharedreduce.SharedSplitReduction;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -78,9 +75,9 @@ public final class Catalogue {
                 Kind.REDUCE,
                 new BinomialReduce(),
                 new ReduceScatterGatherReduce(),
-                new SharedFlatReduce(),
-                new SharedSplitReduce(),
-                new SharedRingReduce(),
+                new SharedFlatReduction(),
+                new SharedSplitReduction(),
+                new SharedRingReduction(),
                 new TwoLevelReduce(),
                 new MappedReduction());
         add(
@@ -89,9 +86,9 @@ public final class Catalogue {
                 new ReduceScatterAllgatherAllreduce(),
                 new RingAllreduce(),
                 new StreamingAllreduce(),
-                new SharedFlatAllreduce(),
-                new SharedSplitAllreduce(),
-                new SharedRingAllreduce(),
+                new SharedFlatReduction(),
+                new SharedSplitReduction(),
+                new SharedRingReduction(),
                 new TwoLevelAllreduce(),
                 new MappedReduction());
         add(

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Starts a communicator's collectives, on the schedule of an earlier call of the same shape if it still has one. */
-final class Dispatcher {
+final class Schedules {
     private static final int KEPT_SCHEDULES = 32;
 
     /** Bounds the heap that they take, since the schedules of huge vectors are long. */
@@ -20,11 +20,12 @@ final class Dispatcher {
     private final List<Entry> kept = new ArrayList<>();
 
     private int keptSteps;
+    private int edition;
 
     /** Where the last call found its schedule. Programs repeat a call or a cycle of calls, so the search starts there. */
     private int last;
 
-    Dispatcher(Venue venue, Calls calls) {
+    Schedules(Venue venue, Calls calls) {
         this.venue = venue;
         this.calls = calls;
     }
@@ -35,18 +36,22 @@ final class Dispatcher {
         return execution;
     }
 
-    void forgetSchedules() {
+    void forget() {
         kept.clear();
         keptSteps = 0;
         last = 0;
     }
 
     void free(Runnable whenIdle) {
-        forgetSchedules();
+        forget();
         venue.free(whenIdle);
     }
 
     private Execution scheduleFor(Arguments arguments) {
+        if (edition != venue.edition()) {
+            edition = venue.edition();
+            forget();
+        }
         for (int tried = 0; tried < kept.size(); tried++) {
             Entry entry = kept.get(last);
             if (entry.execution.isIdle() && entry.shape.fits(arguments)) {

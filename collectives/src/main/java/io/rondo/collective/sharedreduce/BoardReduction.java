@@ -1,8 +1,9 @@
-package io.rondo.collective.pattern;
+package io.rondo.collective.sharedreduce;
 
 import io.rondo.collective.node.Board;
 import io.rondo.collective.node.Rounds;
 import io.rondo.collective.schedule.BoardStep;
+import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.Execution;
 import io.rondo.collective.schedule.Region;
 import io.rondo.memory.Memory;
@@ -17,9 +18,9 @@ abstract class BoardReduction extends BoardStep {
     final long count;
     final int elementBytes;
 
-    BoardReduction(Board board, Region input, Region output, int root) {
+    BoardReduction(Board board, Region input, Region output, Call call) {
         super(board, input, output);
-        this.root = root;
+        this.root = call.kind().hasRoot() ? call.root() : EVERYONE;
         this.count = input.count();
         this.elementBytes = (int) input.layout().size();
     }
@@ -34,10 +35,11 @@ abstract class BoardReduction extends BoardStep {
     }
 
     /** The elements in each rank's share of a chunk: an even part of the vector, if that fits in so many bytes. */
-    final int shareWithin(int bytes) {
-        int room = bytes / elementBytes;
-        int line = Math.max(1, CACHE_LINE / elementBytes);
-        long even = pieces(pieces(count, board.size()), line) * line;
+    static int shareOf(Region vector, int ranks, int bytes) {
+        int element = (int) vector.layout().size();
+        int room = bytes / element;
+        int line = Math.max(1, CACHE_LINE / element);
+        long even = pieces(pieces(vector.count(), ranks), line) * line;
         return (int) Math.min(even, room < line ? room : room / line * line);
     }
 

@@ -9,16 +9,16 @@ import java.util.Set;
 /**
  * Writes one call with the algorithm that the table chooses.
  *
- * <p>Two things are known only once a shared-memory algorithm runs: whether the node had room for a board, and whether
- * the other ranks have device buffers too. So the schedule gets the algorithm for each answer, and branches.
+ * <p>Two things are known only once a shared-memory algorithm runs: whether the other ranks have device buffers too, and,
+ * the first time, whether the node has room for a board. So the schedule gets the algorithm for each answer, and branches.
  */
-final class Dispatch {
+final class Choice {
     private final Plan plan;
     private final Script script;
     private final Call call;
     private final boolean wholeCall;
 
-    Dispatch(Plan plan, Script script, Call call, boolean wholeCall) {
+    Choice(Plan plan, Script script, Call call, boolean wholeCall) {
         this.plan = plan;
         this.script = script;
         this.call = call;
@@ -40,10 +40,13 @@ final class Dispatch {
         }
         long posted = chosen.usesSharedMemory() ? call.bytes() * call.inputs().size() : 0;
         Board board = script.venue.boards.forPosting(posted);
-        script.either(
-                Branch.ifOpen(board),
-                () -> writeOnBoard(board, chosen, forDevices),
-                () -> followTable(situation.withoutSharedMemory()));
+        Runnable with = () -> writeOnBoard(board, chosen, forDevices);
+        Runnable without = () -> writeWithout(board, chosen, situation);
+        switch (board.state()) {
+            case YES -> with.run();
+            case NO -> without.run();
+            case NOT_YET -> script.either(Branch.ifOpen(board), with, without);
+        }
     }
 
     /** Writes a call whose buffers are all on devices, without the board. */
@@ -76,6 +79,15 @@ final class Dispatch {
             script.either(Branch.ifAllOnDevice(board), () -> followOn(board, forDevices), otherwise);
         } else {
             otherwise.run();
+        }
+    }
+
+    private void writeWithout(Board board, Algorithm chosen, Situation situation) {
+        Algorithm standIn = chosen.standIn(board);
+        if (standIn == null) {
+            followTable(situation.withoutSharedMemory());
+        } else {
+            follow(standIn, call.bytes());
         }
     }
 

@@ -1,0 +1,79 @@
+package io.rondo.collective.sharedreduce;
+
+import io.rondo.collective.node.Board;
+import io.rondo.collective.schedule.Algorithm;
+import io.rondo.collective.schedule.Call;
+import io.rondo.collective.schedule.Execution;
+import io.rondo.collective.schedule.Need;
+import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.Region;
+
+/**
+ * Each rank posts its input on the board, and whoever wants the result reduces all the posts, in rank order.
+ *
+ * <p>Needs shared memory. Cost: one round and one copy, and (p − 1) nγ on every rank that gets the result.
+ */
+public final class SharedFlatReduction extends Algorithm {
+    public SharedFlatReduction() {
+        super("shared_flat", Need.SHARED_MEMORY);
+    }
+
+    @Override
+    public void write(Plan plan, Call call) {
+        plan.onBoard(call.input(), call.output(), (board, input, output) -> new Fold(board, input, output, call));
+    }
+
+    @Override
+    protected Algorithm standIn(Board refused) {
+        return OrderedReduction.flat();
+    }
+
+    private static final class Fold extends BoardReduction {
+        private final int chunk;
+        private final long rounds;
+
+        Fold(Board board, Region input, Region output, Call call) {
+            super(board, input, output, call);
+            this.chunk = board.slotBytes() / elementBytes;
+            this.rounds = pieces(count, chunk);
+        }
+
+        @Override
+        protected long rounds() {
+            return rounds;
+        }
+
+        @Override
+        protected int source(long index) {
+            return getsResult() ? EVERYONE : board.rank();
+        }
+
+        @Override
+        protected int length(long index) {
+            return available(index * chunk, chunk) * elementBytes;
+        }
+
+        @Override
+        protected void write(Execution run, long index, long offset) {
+            if (root != board.rank()) {
+                input.pack(index * chunk * elementBytes, board.rounds().memory(), offset, length(index));
+            }
+        }
+
+        @Override
+        protected void read(Execution run, long index) {
+            if (!getsResult()) {
+                return;
+            }
+            long first = index * chunk;
+            int elements = available(first, chunk);
+            int bytes = elements * elementBytes;
+            if (output.isContiguous()) {
+                fold(run, first, elements, bytes, 0, output.memory(), output.start() + first * elementBytes);
+            } else {
+                fold(run, first, elements, bytes, 0, board.workbench(), 0);
+                output.unpack(first * elementBytes, board.workbench(), 0, bytes);
+            }
+        }
+    }
+}
