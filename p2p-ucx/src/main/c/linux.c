@@ -137,6 +137,12 @@ NATIVE(jint, os_Linux, allowTracer, jint pid)
     return checked(prctl(PR_SET_PTRACER, (unsigned long) pid, 0, 0, 0));
 }
 
+NATIVE(jint, os_Linux, collapsePages, jlong address, jlong bytes)
+{
+    const int collapse = 25; /* MADV_COLLAPSE, which older headers lack */
+    return checked(madvise(POINTER(address), bytes, collapse));
+}
+
 NATIVE(jint, os_Linux, getAffinity, jint task, jlongArray mask)
 {
     size_t bytes = sizeof(jlong) * (*env)->GetArrayLength(env, mask);

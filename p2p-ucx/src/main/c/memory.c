@@ -1,9 +1,7 @@
 /* The native half of io.rondo.memory.RawMemory: addresses, and the copies that java.nio cannot express. */
 #define _GNU_SOURCE
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/uio.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
@@ -181,17 +179,4 @@ NATIVE(void, memory_RawMemory, moveListed, jarray spread, jlong origin, jlong st
     release(env, entries, table);
     release(env, packed, held_packed);
     release(env, spread, held_spread);
-}
-
-/* Returns the bytes moved, which may be fewer than asked, or -errno. */
-NATIVE(jlong, memory_RawMemory, moveAcross, jint pid, jlong remote_address, jarray array, jlong offset, jlong bytes,
-       jboolean write)
-{
-    char *held = hold(env, array);
-    struct iovec local = {at(held, offset), bytes};
-    struct iovec remote = {POINTER(remote_address), bytes};
-    ssize_t moved = (write ? process_vm_writev : process_vm_readv)(pid, &local, 1, &remote, 1, 0);
-    jlong result = moved < 0 ? -errno : moved;
-    release(env, array, held);
-    return result;
 }

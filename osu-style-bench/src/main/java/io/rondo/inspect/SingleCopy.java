@@ -1,9 +1,10 @@
 package io.rondo.inspect;
 
 import io.rondo.bench.Team;
-import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
+import io.rondo.memory.ProcessCopy;
 import io.rondo.os.Linux;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 
@@ -16,9 +17,12 @@ final class SingleCopy {
         Memory word = Memory.allocate(Long.BYTES);
         Memory copy = Memory.allocate(Long.BYTES);
         try {
-            List<String> places = team.share(ProcessHandle.current().pid() + " " + word.address());
-            String[] place = places.get(neighbour).split(" ", 2);
-            int result = HostCopy.readProcess(Integer.parseInt(place[0]), Long.parseLong(place[1]), copy);
+            byte[] place = new byte[ProcessCopy.PLACE_BYTES];
+            ProcessCopy.describe(word, place);
+            List<String> offers = team.share(Linux.pid() + " " + HexFormat.of().formatHex(place));
+            String[] theirs = offers.get(neighbour).split(" ", 2);
+            int result =
+                    ProcessCopy.read(Integer.parseInt(theirs[0]), HexFormat.of().parseHex(theirs[1]), 0, copy);
             team.share(""); // the word must last until the neighbour has read it
             return result < 0 ? Optional.of(Linux.describe(result)) : Optional.empty();
         } finally {

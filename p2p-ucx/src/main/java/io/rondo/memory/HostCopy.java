@@ -82,29 +82,6 @@ public final class HostCopy {
                 outward);
     }
 
-    /** Fills a span from another process's memory. Returns 0, or {@code -errno} if the kernel refuses. */
-    public static int readProcess(int pid, long address, Memory into) {
-        return across(pid, address, into, false);
-    }
-
-    /** Copies a span into another process's memory. Returns 0, or {@code -errno} if the kernel refuses. */
-    public static int writeProcess(int pid, long address, Memory from) {
-        return across(pid, address, from, true);
-    }
-
-    private static int across(int pid, long address, Memory local, boolean write) {
-        long start = local.locate(0, local.size());
-        for (long done = 0; done < local.size(); ) {
-            long piece = Math.min(PIECE, local.size() - done);
-            long moved = RawMemory.moveAcross(pid, address + done, local.array(), start + done, piece, write);
-            if (moved < 0) {
-                return (int) moved;
-            }
-            done += moved;
-        }
-        return 0;
-    }
-
     private static long locateBlocks(Memory memory, long offset, long stride, long blockBytes, long blocks) {
         memory.locate(Math.addExact(offset, Math.multiplyExact(stride, blocks - 1)), blockBytes);
         return memory.locate(offset, blockBytes);

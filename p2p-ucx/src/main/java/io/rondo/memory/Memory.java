@@ -19,6 +19,7 @@ public final class Memory {
     private static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
     private static final int CACHE_LINE = 64;
     private static final int PAGE = 4096;
+    private static final int NEARBY = 1 << 29;
 
     private MemoryKind kind = MemoryKind.NATIVE;
     private Element element = Element.BYTE;
@@ -162,23 +163,19 @@ public final class Memory {
     }
 
     public int getInt(long offset) {
-        long address = addressAt(offset, Integer.BYTES);
-        return Window.around(address).bytes.getInt(Window.index(address));
+        return windowAt(offset, Integer.BYTES).getInt(indexOf(offset));
     }
 
     public void putInt(long offset, int value) {
-        long address = addressAt(offset, Integer.BYTES);
-        Window.around(address).bytes.putInt(Window.index(address), value);
+        windowAt(offset, Integer.BYTES).putInt(indexOf(offset), value);
     }
 
     public long getLong(long offset) {
-        long address = addressAt(offset, Long.BYTES);
-        return Window.around(address).bytes.getLong(Window.index(address));
+        return windowAt(offset, Long.BYTES).getLong(indexOf(offset));
     }
 
     public void putLong(long offset, long value) {
-        long address = addressAt(offset, Long.BYTES);
-        Window.around(address).bytes.putLong(Window.index(address), value);
+        windowAt(offset, Long.BYTES).putLong(indexOf(offset), value);
     }
 
     /**
@@ -197,13 +194,11 @@ public final class Memory {
     }
 
     public boolean compareAndSetLong(long offset, long expected, long value) {
-        long address = addressAt(offset, Long.BYTES);
-        return LONGS.compareAndSet(Window.around(address).bytes, Window.index(address), expected, value);
+        return LONGS.compareAndSet(windowAt(offset, Long.BYTES), indexOf(offset), expected, value);
     }
 
     public long getAndAddLong(long offset, long delta) {
-        long address = addressAt(offset, Long.BYTES);
-        return (long) LONGS.getAndAdd(Window.around(address).bytes, Window.index(address), delta);
+        return (long) LONGS.getAndAdd(windowAt(offset, Long.BYTES), indexOf(offset), delta);
     }
 
     /** A native-order buffer over part of native or pinned memory. It does not keep that memory alive. */
@@ -233,6 +228,16 @@ public final class Memory {
             throw refusal(offset, bytes);
         }
         return start + offset;
+    }
+
+    /** Nearby offsets share a window, so that the compiler finds it once for all fields of a header. */
+    private ByteBuffer windowAt(long offset, int bytes) {
+        addressAt(offset, bytes);
+        return Window.around(start + (offset & -NEARBY)).bytes;
+    }
+
+    private int indexOf(long offset) {
+        return Window.index(start + (offset & -NEARBY)) + ((int) offset & (NEARBY - 1));
     }
 
     private void check(long offset, long bytes) {

@@ -70,7 +70,17 @@ final class RawMemory {
             boolean intoLeft,
             boolean intoRight);
 
-    /** Reads or writes another process's memory. Returns the bytes moved, perhaps fewer than asked, or -errno. */
-    static native long moveAcross(
-            int pid, long remoteAddress, @Nullable Object array, long offset, long bytes, boolean write);
+    /** Starts to count the collector's pauses. Returns the address of the count, or 0 if this JVM cannot. */
+    static native long countCollections(byte[] sample);
+
+    static native int collections();
+
+    /** Where an array lies until the collector's next pause. */
+    static native long addressOfArray(Object array);
+
+    /** Reads another process's memory, and then its count of collections unless {@code counter} is 0. */
+    static native int readAcross(
+            int pid, long address, @Nullable Object array, long offset, long bytes, long counter, int count);
+
+    static native int writeAcross(int pid, long address, @Nullable Object array, long offset, long bytes);
 }

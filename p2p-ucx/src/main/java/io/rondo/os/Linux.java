@@ -42,6 +42,9 @@ public final class Linux {
 
     public static native void unmap(long address, long bytes);
 
+    /** Has anonymous memory backed by huge pages now, with its contents unchanged. Needs Linux 6.1. */
+    public static native int collapsePages(long address, long bytes);
+
     public static native void close(int fd);
 
     /** Makes a pipe readable. */

@@ -2,6 +2,7 @@ package io.rondo.transport;
 
 import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
+import io.rondo.memory.SharedWords;
 import io.rondo.os.FileHandle;
 import io.rondo.os.Linux;
 import java.nio.ByteBuffer;
@@ -20,11 +21,13 @@ public final class Doorbell implements AutoCloseable {
 
     private final SharedSegment segment;
     private final Memory state;
+    private final SharedWords words;
     private final int pipe;
 
     private Doorbell(SharedSegment segment, int pipe) {
         this.segment = segment;
         this.state = segment.memory();
+        this.words = new SharedWords(state);
         this.pipe = pipe;
     }
 
@@ -54,7 +57,7 @@ public final class Doorbell implements AutoCloseable {
 
     /** Wakes the owner if it sleeps. Call it after writing what the owner waits for. */
     public void ring() {
-        if (state.getLongAcquire(0) == ASLEEP && state.compareAndSetLong(0, ASLEEP, AWAKE)) {
+        if (words.acquire(0) == ASLEEP && state.compareAndSetLong(0, ASLEEP, AWAKE)) {
             Linux.signalPipe(pipe);
         }
     }
@@ -66,7 +69,7 @@ public final class Doorbell implements AutoCloseable {
     }
 
     public void announceAwake() {
-        state.putLongRelease(0, AWAKE);
+        words.release(0, AWAKE);
     }
 
     /** Forgets past rings, after the descriptor was found readable. */

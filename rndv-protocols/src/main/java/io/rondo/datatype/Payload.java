@@ -18,6 +18,7 @@ public final class Payload {
     private long offset;
     private long count;
     private long bytes;
+    private long start;
     private boolean contiguous = true;
 
     /** A new payload of all the bytes of a span. */
@@ -31,8 +32,18 @@ public final class Payload {
         return describe(newOffset, newLayout, newCount);
     }
 
+    @SuppressWarnings("ReferenceEquality")
     public Payload set(Payload other) {
-        return set(other.memory, other.offset, other.layout, other.count);
+        memory.wrap(other.memory);
+        if (layout != other.layout) {
+            layout = other.layout;
+        }
+        offset = other.offset;
+        count = other.count;
+        bytes = other.bytes;
+        start = other.start;
+        contiguous = other.contiguous;
+        return this;
     }
 
     /** Describes other elements of the same {@link #memory}, which the caller may just have pointed elsewhere. */
@@ -45,6 +56,7 @@ public final class Payload {
         count = newCount;
         bytes = Math.multiplyExact(newLayout.size(), newCount);
         contiguous = bytes == 0 || newLayout.isContiguous(newCount);
+        start = newOffset + newLayout.trueLowerBound() + (contiguous ? 0 : Math.min(0, lastOrigin()));
         return this;
     }
 
@@ -83,12 +95,14 @@ public final class Payload {
 
     /** The offset in memory of the lowest byte of data. */
     public long start() {
-        return offset + layout.trueLowerBound() + Math.min(0, lastOrigin());
+        return start;
     }
 
     /** The offset in memory just past the highest byte of data. */
     public long end() {
-        return offset + layout.trueLowerBound() + layout.trueExtent() + Math.max(0, lastOrigin());
+        return contiguous
+                ? Math.addExact(start, bytes)
+                : offset + layout.trueLowerBound() + layout.trueExtent() + Math.max(0, lastOrigin());
     }
 
     /** Whether all the data lies within the memory. */
@@ -98,7 +112,7 @@ public final class Payload {
 
     /** Points {@code view} at part of the packed form of a contiguous payload, and returns it. */
     public Memory view(long position, long length, Memory view) {
-        return view.wrap(memory, offset + layout.trueLowerBound() + position, length);
+        return view.wrap(memory, start + position, length);
     }
 
     /** Copies part of the packed form of a payload in host memory to {@code to}. */
@@ -106,7 +120,7 @@ public final class Payload {
         if (!contiguous) {
             pack(position, to, toOffset, length, Mover.HOST);
         } else if (length > 0) {
-            HostCopy.copy(memory, offset + layout.trueLowerBound() + position, to, toOffset, length);
+            HostCopy.copy(memory, start + position, to, toOffset, length);
         }
     }
 
@@ -115,7 +129,7 @@ public final class Payload {
         if (!contiguous) {
             unpack(position, from, fromOffset, length, Mover.HOST);
         } else if (length > 0) {
-            HostCopy.copy(from, fromOffset, memory, offset + layout.trueLowerBound() + position, length);
+            HostCopy.copy(from, fromOffset, memory, start + position, length);
         }
     }
 

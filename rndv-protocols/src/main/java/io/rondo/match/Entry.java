@@ -17,7 +17,7 @@ public final class Entry<T> {
 
     Entry<T> previous = this;
 
-    /** For the oldest entry of a key: the oldest of the next key in the same bucket. */
+    /** In a {@link Line}, the next entry. For the oldest entry of a key, the oldest of the next key in its bucket. */
     @Nullable
     Entry<T> chain;
 
@@ -27,6 +27,13 @@ public final class Entry<T> {
 
     public Entry(T owner) {
         this.owner = owner;
+    }
+
+    void set(int newContext, int newSource, int newTag, long newOrder) {
+        context = newContext;
+        source = newSource;
+        tag = newTag;
+        order = newOrder;
     }
 
     boolean hasKey(int otherContext, int otherSource, int otherTag) {

@@ -24,12 +24,8 @@ final class KeyedQueues<T> {
         return head;
     }
 
-    void add(Entry<T> entry, int context, int source, int tag, long order) {
-        entry.context = context;
-        entry.source = source;
-        entry.tag = tag;
-        entry.order = order;
-        Entry<T> head = oldest(context, source, tag);
+    void add(Entry<T> entry) {
+        Entry<T> head = oldest(entry.context, entry.source, entry.tag);
         if (head != null) {
             entry.next = head;
             entry.previous = head.previous;

@@ -4,32 +4,33 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Receives that wait for a message. Each is filed under its own source and tag, wildcards included, so a message has at
- * most four queues to look at, and only one while no wildcards are posted.
+ * Receives that wait for a message. The older ones are filed under their own source and tag, wildcards included, so a
+ * message has at most four queues to look at before the {@link Line}, and only one while no wildcards are filed.
  */
 public final class PostedReceives<T> {
-    private final KeyedQueues<T> queues = new KeyedQueues<>();
-    private final int[] countByForm = new int[Wildcards.FORMS];
-    private int wildcards;
-    private long posted;
+    private final Line<T> line = new Line<>();
+    private final KeyedQueues<T> filed = new KeyedQueues<>();
+    private final int[] filedByForm = new int[Wildcards.FORMS];
 
     public void add(Entry<T> receive, int context, int source, int tag) {
-        queues.add(receive, context, source, tag, ++posted);
-        count(receive, 1);
+        line.add(receive, context, source, tag);
     }
 
     /** Removes and returns the earliest receive that accepts such a message. */
     public @Nullable T take(int context, int source, int tag) {
-        Entry<T> earliest = queues.oldest(context, source, tag);
-        for (int form = 1; wildcards > 0 && form < Wildcards.FORMS; form++) {
-            Entry<T> other = countByForm[form] == 0
-                    ? null
-                    : queues.oldest(context, Wildcards.source(form, source), Wildcards.tag(form, tag));
-            if (other != null && (earliest == null || other.order < earliest.order)) {
-                earliest = other;
-            }
+        Entry<T> earliest = filed.isEmpty() ? null : earliestFiled(context, source, tag);
+        if (earliest != null) {
+            unfile(earliest);
+            return earliest.owner;
         }
-        return earliest != null && remove(earliest) ? earliest.owner : null;
+        for (Entry<T> next = line.takeFirst(); next != null; next = line.takeFirst()) {
+            if (next.context == context && Wildcards.accepts(next.source, source) && Wildcards.accepts(next.tag, tag)) {
+                next.order = 0;
+                return next.owner;
+            }
+            file(next);
+        }
+        return null;
     }
 
     /** Removes a receive, and returns whether it was still waiting. */
@@ -37,21 +38,43 @@ public final class PostedReceives<T> {
         if (receive.order == 0) {
             return false;
         }
-        queues.remove(receive);
-        count(receive, -1);
+        fileAll();
+        unfile(receive);
         return true;
     }
 
     /** All of them, earliest first. */
     public List<T> list() {
-        return queues.owners();
+        fileAll();
+        return filed.owners();
     }
 
-    private void count(Entry<T> receive, int change) {
-        int form = Wildcards.formOf(receive.source, receive.tag);
-        if (form != 0) {
-            countByForm[form] += change;
-            wildcards += change;
+    private @Nullable Entry<T> earliestFiled(int context, int source, int tag) {
+        Entry<T> earliest = null;
+        for (int form = 0; form < Wildcards.FORMS; form++) {
+            Entry<T> other = filedByForm[form] == 0
+                    ? null
+                    : filed.oldest(context, Wildcards.source(form, source), Wildcards.tag(form, tag));
+            if (other != null && (earliest == null || other.order < earliest.order)) {
+                earliest = other;
+            }
         }
+        return earliest;
+    }
+
+    private void fileAll() {
+        for (Entry<T> next = line.takeFirst(); next != null; next = line.takeFirst()) {
+            file(next);
+        }
+    }
+
+    private void file(Entry<T> receive) {
+        filed.add(receive);
+        filedByForm[Wildcards.formOf(receive.source, receive.tag)]++;
+    }
+
+    private void unfile(Entry<T> receive) {
+        filed.remove(receive);
+        filedByForm[Wildcards.formOf(receive.source, receive.tag)]--;
     }
 }

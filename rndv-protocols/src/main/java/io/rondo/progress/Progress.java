@@ -90,6 +90,8 @@ public final class Progress {
      */
     public void pollOrYield() {
         if (tasks.poll()) {
+            // After a lull a poll takes only the first frame, and a test should see all that had come before it.
+            tasks.poll();
             fruitlessTests = 0;
         } else if (++fruitlessTests == spinPolls) {
             fruitlessTests = 0;

@@ -25,8 +25,8 @@ final class Arrival implements EagerTarget {
     int sendId;
     int flags;
 
-    @Nullable
-    Key key;
+    final Key key = new Key();
+    final Entry<Arrival> offerEntry = new Entry<>(this);
 
     /** The receive of our own that is bringing a bufferable offer into {@link #data}. */
     @Nullable

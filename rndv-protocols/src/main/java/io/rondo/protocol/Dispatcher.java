@@ -53,7 +53,14 @@ final class Dispatcher implements Pollable, FrameHandler {
         Peer peer = peers.get(rank);
         try {
             long head = frame.getLong(Frames.HEAD);
-            dispatch(peer, Frames.first(head), Frames.second(head), frame.getLong(Frames.VALUE), frame);
+            long word = frame.getLong(Frames.VALUE);
+            // Apart from the rest, so that the compiler's code for these stays small, and outlasts the first
+            // rendezvous.
+            if (Frames.first(head) == Frames.SHORT) {
+                inbox.onShort(peer, Frames.second(head), Frames.first(word), Frames.second(word), frame);
+            } else {
+                dispatch(peer, Frames.first(head), Frames.second(head), word, frame);
+            }
         } catch (IndexOutOfBoundsException e) {
             throw malformed(rank, "a length beyond its bounds", e);
         } catch (RondoException e) {
@@ -64,17 +71,10 @@ final class Dispatcher implements Pollable, FrameHandler {
     private void dispatch(Peer peer, int type, int subject, long word, Memory frame) {
         int value = Frames.first(word);
         switch (type) {
-            case Frames.SHORT, Frames.LONG -> {
-                int header = type == Frames.SHORT ? Frames.HEADER : Frames.LONG_HEADER;
-                long size = type == Frames.SHORT ? frame.size() - header : frame.getLong(Frames.SIZE);
-                inbox.onEager(peer, subject, value, Frames.second(word), size, frame, header);
-            }
+            case Frames.LONG -> inbox.onLong(peer, subject, value, Frames.second(word), frame);
             case Frames.MORE -> inbox.onMore(peer, frame);
             case Frames.OFFER -> inbox.onOffer(peer, subject, value, Frames.second(word), frame);
-            case Frames.ASK -> {
-                long position = frame.getLong(Frames.ASK_POSITION);
-                sender.offers.get(subject).onAsk(peer, value, position, frame.getLong(Frames.SIZE), Key.read(frame));
-            }
+            case Frames.ASK -> sender.offers.get(subject).onAsk(peer, value, frame);
             case Frames.DATA -> inbox.transfers.get(subject).onData(peer, word, frame);
             case Frames.RELEASE -> sender.offers.get(subject).onRelease(peer, value);
             case Frames.PUT_DONE -> inbox.transfers.get(subject).onPutDone(peer, value == Frames.KEY_USED);

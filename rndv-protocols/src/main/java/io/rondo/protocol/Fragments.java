@@ -54,10 +54,8 @@ final class Fragments {
             writeHeader(frame);
             if (outflow != null) {
                 outflow.take(frame, header, bytes);
-            } else if (send.payload.isContiguous()) {
-                link.fill(frame, header, send.payload.memory(), send.payload.start() + position, bytes);
             } else {
-                send.payload.pack(position, frame, header, bytes);
+                Sender.fill(link, frame, header, send.payload, position, bytes);
             }
             link.publish();
             position += bytes;

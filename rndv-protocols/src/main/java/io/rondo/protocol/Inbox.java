@@ -6,15 +6,11 @@ import io.rondo.match.PostedReceives;
 import io.rondo.match.UnexpectedMessages;
 import io.rondo.match.Wildcards;
 import io.rondo.memory.Memory;
-import io.rondo.selection.Protocol;
-import io.rondo.selection.ProtocolTable;
 import io.rondo.staging.Devices;
 import java.util.ArrayList;
-import java.util.Iterator;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The receiving half of a rank, and its one matching engine: brings messages together with receives and probes. */
 final class Inbox {
@@ -24,20 +20,18 @@ final class Inbox {
     final UnexpectedMessages<Arrival> unexpected = new UnexpectedMessages<>();
 
     private final Peers peers;
-    private final ProtocolTable table;
     private final EagerBudget budget;
     private final Pool<Receive> receives = new Pool<>(() -> new Receive(this));
     private final Pool<Arrival> arrivals = new Pool<>(Arrival::new);
     private final List<Probe> probes = new ArrayList<>();
-    /** The unexpected offers that may be fetched without a receive, oldest first. */
-    private final Set<Arrival> bufferable = new LinkedHashSet<>();
-    /** Those that are being fetched. */
+    private final OpenOffers openOffers = new OpenOffers();
+
+    /** The offers that are being fetched without a receive. */
     private final List<Arrival> buffering = new ArrayList<>();
 
-    Inbox(Peers peers, Devices devices, ProtocolTable table, EagerBudget budget) {
+    Inbox(Peers peers, Devices devices, EagerBudget budget) {
         this.peers = peers;
         this.devices = devices;
-        this.table = table;
         this.budget = budget;
     }
 
@@ -71,22 +65,25 @@ final class Inbox {
         return probe;
     }
 
-    /** A SHORT or LONG frame has come, with the first bytes of a message of this size after its header. */
-    void onEager(Peer peer, int context, int source, int tag, long size, Memory frame, int header) {
-        Frames.require((source | tag | size) >= 0 && peer.continuing == null, "an impossible envelope");
-        Receive receive = posted.take(context, source, tag);
-        EagerTarget target;
+    /** A whole message has come in one frame. */
+    void onShort(Peer peer, int context, int source, int tag, Memory frame) {
+        long size = frame.size() - Frames.HEADER;
+        Receive receive = match(peer, context, source, tag, size);
         if (receive != null) {
-            receive.matchEager(peer, source, tag, size);
-            target = receive.eagerTarget;
+            receive.takeWhole(peer, source, tag, frame, Frames.HEADER, size);
         } else {
-            Arrival arrival = arrivals.take().start(peer, context, source, tag, size);
-            arrival.data = budget.take(peer, size);
-            hold(arrival);
-            target = arrival;
+            holdEager(peer, context, source, tag, size).append(frame, Frames.HEADER, size);
         }
-        peer.counters.received(peer.peerClass.transport(), Protocol.EAGER, size);
-        if (!target.append(frame, header, frame.size() - header)) {
+    }
+
+    /** The first of several frames of an eager message has come. */
+    void onLong(Peer peer, int context, int source, int tag, Memory frame) {
+        long size = frame.getLong(Frames.SIZE);
+        Receive receive = match(peer, context, source, tag, size);
+        EagerTarget target = receive != null
+                ? receive.matchEager(peer, source, tag, size)
+                : holdEager(peer, context, source, tag, size);
+        if (!target.append(frame, Frames.LONG_HEADER, frame.size() - Frames.LONG_HEADER)) {
             peer.continuing = target;
         }
     }
@@ -103,10 +100,10 @@ final class Inbox {
 
     void onOffer(Peer peer, int context, int source, int tag, Memory frame) {
         Arrival offer = arrivals.take().start(peer, context, source, tag, frame.getLong(Frames.SIZE));
-        Frames.require((offer.source | offer.tag | offer.bytes) >= 0, "an impossible envelope");
         offer.sendId = frame.getInt(Frames.OFFER_ID);
+        Frames.require((offer.source | offer.tag | offer.sendId | offer.bytes) >= 0, "an impossible envelope");
         offer.flags = frame.getInt(Frames.OFFER_FLAGS);
-        offer.key = Key.read(frame);
+        offer.key.read(frame);
         Receive receive = posted.take(offer.context, offer.source, offer.tag);
         if (receive != null) {
             deliver(offer, receive);
@@ -117,12 +114,10 @@ final class Inbox {
 
     /** Drops an offer that its sender cancelled, unless it was matched first. */
     void onRetract(Peer peer, int sendId) {
-        Arrival offer = peer.openOffers.get(sendId);
+        Arrival offer = openOffers.find(peer, sendId);
         if (offer != null) {
             unhold(offer);
-            if (offer.key != null) {
-                peer.decline(offer.key);
-            }
+            peer.decline(offer.key);
             peer.outbox.signal(Frames.RELEASE, sendId, Frames.RETRACTED);
             recycle(offer);
         }
@@ -130,16 +125,14 @@ final class Inbox {
 
     /** Starts to fetch the offers whose senders may count on not having to wait. Returns whether there were any. */
     boolean bufferOffers(Context any) {
-        if (bufferable.isEmpty()) {
-            return false; // Every sleep comes by here, and must not allocate an iterator.
+        if (!openOffers.hasBufferable()) {
+            return false; // Every sleep comes by here, and must not allocate a list.
         }
         int before = buffering.size();
-        for (Iterator<Arrival> offers = bufferable.iterator(); offers.hasNext(); ) {
-            Arrival offer = offers.next();
-            if (budget.hasRoomFor(offer.bytes)) {
-                offers.remove();
+        for (Arrival offer : openOffers.list()) {
+            if (offer.isBufferable() && budget.hasRoomFor(offer.bytes)) {
+                openOffers.remove(offer);
                 Peer peer = peers.get(offer.worldSource);
-                peer.openOffers.remove(offer.sendId);
                 Memory block = budget.take(peer, offer.bytes);
                 Receive own = receives.take().start(any, Wildcards.ANY, offer.tag, Payload.of(block));
                 offer.data = block;
@@ -178,12 +171,22 @@ final class Inbox {
         return probes.remove(probe);
     }
 
-    Rendezvous newRendezvous(Receive receive) {
-        return new Rendezvous(receive, table, transfers);
-    }
-
     void recycle(Receive receive) {
         receives.give(receive);
+    }
+
+    /** Counts an eager message, and takes the receive that waits for it, if one does. */
+    private @Nullable Receive match(Peer peer, int context, int source, int tag, long size) {
+        Frames.require((source | tag | size) >= 0 && peer.continuing == null, "an impossible envelope");
+        peer.counters.receivedEagerly(size);
+        return posted.take(context, source, tag);
+    }
+
+    private Arrival holdEager(Peer peer, int context, int source, int tag, long size) {
+        Arrival arrival = arrivals.take().start(peer, context, source, tag, size);
+        arrival.data = budget.take(peer, size);
+        hold(arrival);
+        return arrival;
     }
 
     /** Keeps a message for a later receive, unless a waiting probe claims it. */
@@ -195,18 +198,14 @@ final class Inbox {
         }
         unexpected.add(arrival.entry, arrival.context, arrival.source, arrival.tag);
         if (arrival.data == null) {
-            peers.get(arrival.worldSource).openOffers.put(arrival.sendId, arrival);
-            if (arrival.isBufferable()) {
-                bufferable.add(arrival);
-            }
+            openOffers.add(arrival);
         }
     }
 
     private void unhold(Arrival arrival) {
         unexpected.remove(arrival.entry);
         if (arrival.data == null) {
-            peers.get(arrival.worldSource).openOffers.remove(arrival.sendId);
-            bufferable.remove(arrival);
+            openOffers.remove(arrival);
         }
     }
 
@@ -220,9 +219,9 @@ final class Inbox {
         if (data == null) {
             receive.matchOffer(peer, arrival);
         } else {
-            receive.matchEager(peer, arrival.source, arrival.tag, arrival.bytes);
-            if (!receive.eagerTarget.append(data, 0, arrival.filled)) {
-                peer.continuing = receive.eagerTarget;
+            EagerTarget target = receive.matchEager(peer, arrival.source, arrival.tag, arrival.bytes);
+            if (!target.append(data, 0, arrival.filled)) {
+                peer.continuing = target;
             }
             budget.give(data);
         }
@@ -231,7 +230,6 @@ final class Inbox {
 
     private void recycle(Arrival arrival) {
         arrival.data = null;
-        arrival.key = null;
         arrival.taker = null;
         arrivals.give(arrival);
     }

@@ -4,35 +4,83 @@ import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import io.rondo.transport.DirectPath;
 import io.rondo.transport.TransportKind;
-import org.jspecify.annotations.Nullable;
 
-/** The key of an exposed buffer, as an OFFER or an ASK carries it: an int for the path that made it, then its own. */
-@SuppressWarnings("ArrayRecordComponent") // Paths take and give keys as bytes, and nobody compares two.
-record Key(TransportKind path, byte[] bytes) {
+/**
+ * The key of an exposed buffer, or none, as an OFFER or an ASK carries it: an int for the path that made it, then the
+ * path's own bytes. Its owner reuses it, so that a rendezvous allocates nothing.
+ */
+final class Key {
     private static final TransportKind[] PATHS = TransportKind.values();
     private static final int START = Frames.KEYED_HEADER + Integer.BYTES;
 
-    /** The size of a frame that ends in this key, or in none. */
-    static int frameBytes(@Nullable Key key) {
-        return key == null ? Frames.KEYED_HEADER : START + key.bytes.length;
+    private final Memory span = new Memory();
+    private byte[] bytes = {};
+    private TransportKind path = TransportKind.SELF;
+    private boolean present;
+
+    static boolean isIn(Memory frame) {
+        return frame.size() != Frames.KEYED_HEADER;
     }
 
-    static @Nullable Key read(Memory frame) {
-        if (frame.size() == Frames.KEYED_HEADER) {
-            return null;
+    boolean isPresent() {
+        return present;
+    }
+
+    TransportKind path() {
+        return path;
+    }
+
+    byte[] bytes() {
+        return bytes;
+    }
+
+    void clear() {
+        present = false;
+    }
+
+    void set(TransportKind newPath, byte[] newBytes) {
+        prepare(newPath, newBytes.length);
+        System.arraycopy(newBytes, 0, bytes, 0, bytes.length);
+    }
+
+    void set(Key other) {
+        clear();
+        if (other.present) {
+            set(other.path, other.bytes);
         }
-        long length = frame.size() - START;
-        Frames.require(length > 0 && length <= DirectPath.MAX_KEY_BYTES, "a key of impossible length");
-        int path = frame.getInt(Frames.KEYED_HEADER);
-        Frames.require(path >= 0 && path < PATHS.length, "a key of an unknown transport");
-        byte[] bytes = new byte[(int) length];
-        HostCopy.copy(frame, START, Memory.of(bytes), 0, length);
-        return new Key(PATHS[path], bytes);
+    }
+
+    /** The size of a frame that ends in this key. */
+    int frameBytes() {
+        return present ? START + bytes.length : Frames.KEYED_HEADER;
+    }
+
+    void read(Memory frame) {
+        clear();
+        if (isIn(frame)) {
+            long length = frame.size() - START;
+            Frames.require(length > 0 && length <= DirectPath.MAX_KEY_BYTES, "a key of impossible length");
+            int ordinal = frame.getInt(Frames.KEYED_HEADER);
+            Frames.require(ordinal >= 0 && ordinal < PATHS.length, "a key of an unknown transport");
+            prepare(PATHS[ordinal], (int) length);
+            HostCopy.copy(frame, START, span, 0, length);
+        }
     }
 
     @SuppressWarnings("EnumOrdinal") // All ranks run the same version.
     void write(Memory frame) {
-        frame.putInt(Frames.KEYED_HEADER, path.ordinal());
-        HostCopy.copy(Memory.of(bytes), 0, frame, START, bytes.length);
+        if (present) {
+            frame.putInt(Frames.KEYED_HEADER, path.ordinal());
+            HostCopy.copy(span, 0, frame, START, bytes.length);
+        }
+    }
+
+    private void prepare(TransportKind newPath, int length) {
+        if (bytes.length != length) {
+            bytes = new byte[length];
+            span.tryWrap(bytes);
+        }
+        path = newPath;
+        present = true;
     }
 }

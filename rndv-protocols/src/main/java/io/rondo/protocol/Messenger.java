@@ -68,9 +68,9 @@ public final class Messenger implements AutoCloseable {
         this.devices = devices;
         Settings settings = network.site().settings();
         table = new ProtocolTable(settings);
-        peers = new Peers(network, devices, traffic);
-        sender = new Sender(devices, table);
-        inbox = new Inbox(peers, devices, table, new EagerBudget(MessageSettings.eagerLimit(settings), blocks));
+        peers = new Peers(network, devices, table, traffic);
+        sender = new Sender(devices);
+        inbox = new Inbox(peers, devices, new EagerBudget(MessageSettings.eagerLimit(settings), blocks));
         buffered = new BufferedSends(this);
 
         Roster roster = network.site().roster();

@@ -2,13 +2,14 @@ package io.rondo.protocol;
 
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
+import io.rondo.selection.MemoryPair;
 import io.rondo.selection.PeerClass;
+import io.rondo.selection.ProtocolTable;
+import io.rondo.selection.Route;
 import io.rondo.staging.Devices;
 import io.rondo.transport.DirectPath;
 import io.rondo.transport.Link;
 import io.rondo.transport.TransportKind;
-import java.util.HashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What this rank knows about its conversation with one other. Made on first contact. */
@@ -18,8 +19,8 @@ final class Peer {
     final Link link;
     final Outbox outbox;
     final Traffic.Counters counters;
-    /** Its offers that we have not answered and that no probe has claimed, by their ids. It may still retract them. */
-    final Map<Integer, Arrival> openOffers = new HashMap<>();
+    /** The most data that a SHORT frame can carry. */
+    final int mostInFrame;
 
     /** The peer holds too many of our messages, so all new ones wait for their receives. */
     boolean pausedUs;
@@ -37,15 +38,29 @@ final class Peer {
     @Nullable
     EagerTarget continuing;
 
+    private final Route[] routes;
     private final Devices devices;
 
-    Peer(int rank, PeerClass peerClass, Link link, Outbox outbox, Traffic.Counters counters, Devices devices) {
+    Peer(
+            int rank,
+            PeerClass peerClass,
+            Link link,
+            Outbox outbox,
+            ProtocolTable table,
+            Traffic traffic,
+            Devices devices) {
         this.rank = rank;
         this.peerClass = peerClass;
         this.link = link;
         this.outbox = outbox;
-        this.counters = counters;
+        this.counters = traffic.with(rank, peerClass.transport());
+        this.mostInFrame = link.maxFrameBytes() - Frames.HEADER;
+        this.routes = table.routesTo(peerClass);
         this.devices = devices;
+    }
+
+    Route route(MemoryPair pair) {
+        return routes[pair.ordinal()];
     }
 
     /** Tells the peer where we receive, if that has changed. */
@@ -63,20 +78,22 @@ final class Peer {
         return onNode != null ? onNode : link.directPath();
     }
 
-    /** The path on which a key of the peer's could be used with a buffer of ours. */
+    /** The path on which a key of the peer's could be used with a buffer of ours; none for no key. */
     @Nullable
     DirectPath pathFor(Key key, Memory local) {
-        if (key.path() != TransportKind.CUDA_IPC) {
+        if (!key.isPresent()) {
+            return null;
+        } else if (key.path() != TransportKind.CUDA_IPC) {
             return link.directPath();
         }
         // A rank with ordinary buffers must not be made to load CUDA.
         return local.onDevice() || local.kind() == MemoryKind.PINNED ? devices.pathTo(rank) : null;
     }
 
-    /** Answers a key that we will not use. */
+    /** Answers a key that we will not use, if there is one. */
     void decline(Key key) {
         DirectPath path = link.directPath();
-        if (path != null && path.kind() == key.path()) {
+        if (key.isPresent() && path != null && path.kind() == key.path()) {
             path.decline(key.bytes());
         }
     }

@@ -2,6 +2,7 @@ package io.rondo.protocol;
 
 import io.rondo.network.Network;
 import io.rondo.selection.PeerClass;
+import io.rondo.selection.ProtocolTable;
 import io.rondo.staging.Devices;
 import io.rondo.transport.Link;
 import java.util.ArrayList;
@@ -12,11 +13,13 @@ import org.jspecify.annotations.Nullable;
 final class Peers {
     private final Network network;
     private final Devices devices;
+    private final ProtocolTable table;
     private final Traffic traffic;
     private final @Nullable Peer[] byRank;
     private final List<Outbox> waiting = new ArrayList<>();
 
-    Peers(Network network, Devices devices, Traffic traffic) {
+    Peers(Network network, Devices devices, ProtocolTable table, Traffic traffic) {
+        this.table = table;
         this.network = network;
         this.devices = devices;
         this.traffic = traffic;
@@ -55,7 +58,7 @@ final class Peers {
 
     private Peer connect(int rank) {
         Link link = network.transportTo(rank).connect(rank);
-        Peer peer = new Peer(rank, classOf(rank), link, new Outbox(link, waiting), traffic.with(rank), devices);
+        Peer peer = new Peer(rank, classOf(rank), link, new Outbox(link, waiting), table, traffic, devices);
         byRank[rank] = peer;
         return peer;
     }

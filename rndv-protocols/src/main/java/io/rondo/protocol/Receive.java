@@ -14,7 +14,7 @@ public final class Receive extends Incoming {
     final Payload payload = new Payload();
 
     /** This receive as the target of an eager message, which is none of its users' business. */
-    final EagerTarget eagerTarget = this::append;
+    private final EagerTarget eagerTarget = this::append;
 
     private final Inbox inbox;
     private final Completion settleOne = () -> settle(1);
@@ -46,6 +46,9 @@ public final class Receive extends Incoming {
     @Override
     protected void recycle() {
         payload.clear();
+        if (rendezvous != null) {
+            rendezvous.clear();
+        }
         inbox.recycle(this);
     }
 
@@ -56,18 +59,31 @@ public final class Receive extends Incoming {
         return this;
     }
 
-    /** Takes an eager message, whose bytes follow through {@link #eagerTarget}. */
-    void matchEager(Peer peer, int source, int tag, long size) {
+    /** Takes an eager message that is all here. */
+    void takeWhole(Peer peer, int source, int tag, Memory from, long offset, long size) {
+        if (payload.memory().onDevice()) {
+            matchEager(peer, source, tag, size).append(from, offset, size);
+        } else {
+            match(peer, source, tag, size);
+            payload.unpack(0, from, offset, bytes());
+            complete();
+        }
+    }
+
+    /** Takes an eager message, whose bytes follow through the result. */
+    EagerTarget matchEager(Peer peer, int source, int tag, long size) {
         match(peer, source, tag, size);
+        messageBytes = size;
         appended = 0;
         unsettled = size;
+        return eagerTarget;
     }
 
     void matchOffer(Peer peer, Arrival offer) {
         match(peer, offer.source, offer.tag, offer.bytes);
         unsettled = bytes();
         if (rendezvous == null) {
-            rendezvous = inbox.newRendezvous(this);
+            rendezvous = new Rendezvous(this, inbox.transfers);
         }
         rendezvous.answer(peer, offer);
     }
@@ -115,7 +131,6 @@ public final class Receive extends Incoming {
 
     private void match(Peer peer, int source, int tag, long size) {
         matched = true;
-        messageBytes = size;
         found(source, tag, Math.min(size, payload.bytes()));
         if (size > 0) {
             peer.hint(payload.memory().onDevice());

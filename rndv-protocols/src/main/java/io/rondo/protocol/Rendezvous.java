@@ -1,11 +1,12 @@
 package io.rondo.protocol;
 
+import io.rondo.config.Origin;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Memory;
 import io.rondo.selection.MemoryPair;
 import io.rondo.selection.Protocol;
-import io.rondo.selection.ProtocolTable;
+import io.rondo.selection.Route;
 import io.rondo.transport.Completion;
 import io.rondo.transport.DirectPath;
 import io.rondo.transport.Exposure;
@@ -22,8 +23,13 @@ final class Rendezvous {
 
     private final Receive receive;
     private final Payload payload;
-    private final ProtocolTable table;
     private final Handles<Rendezvous> handles;
+
+    private final Key theirs = new Key();
+    private final Key ours = new Key();
+    private final Memory gotten = new Memory();
+    private final Memory exposed = new Memory();
+    private final Completion onGot = this::onGot;
 
     private @Nullable Peer peer;
     private int sendId;
@@ -33,15 +39,13 @@ final class Rendezvous {
     private long asked;
 
     private @Nullable Exposure exposure;
-    private long exposedBytes;
     private boolean getting;
-    private TransportKind pathUsed = TransportKind.SELF;
+    private TransportKind putPath = TransportKind.SELF;
     private boolean counted;
 
-    Rendezvous(Receive receive, ProtocolTable table, Handles<Rendezvous> handles) {
+    Rendezvous(Receive receive, Handles<Rendezvous> handles) {
         this.receive = receive;
         this.payload = receive.payload;
-        this.table = table;
         this.handles = handles;
     }
 
@@ -54,26 +58,21 @@ final class Rendezvous {
         long bytes = receive.bytes();
         MemoryPair pair =
                 MemoryPair.of(Frames.memoryOf(offer.flags), payload.memory().onDevice());
-        boolean direct = bytes > 0 && bytes == offer.bytes && payload.isContiguous();
-        Protocol scheme = direct ? table.route(from.peerClass, pair).schemes().at(bytes) : Protocol.PIPELINE;
-
         // With a device, one direction often works where the other does not, and either beats staging.
         boolean either = pair.involvesDevice();
-        Key key = offer.key;
-        boolean started = switch (scheme) {
-            case GET -> get(key, bytes) || (either && askToPut(0, bytes));
-            case PUT -> askToPut(0, bytes) || (either && get(key, bytes));
-            case SPLIT -> (!either && split(key, bytes)) || get(key, bytes) || askToPut(0, bytes);
+        theirs.set(offer.key);
+        boolean started = switch (choose(from.route(pair), offer)) {
+            case GET -> get(bytes) || (either && askToPut(0, bytes));
+            case PUT -> askToPut(0, bytes) || (either && get(bytes));
+            case SPLIT -> (!either && split(bytes)) || get(bytes) || askToPut(0, bytes);
             default -> false;
         };
         if (!started) {
             count(from.peerClass.transport(), Protocol.PIPELINE);
-            ask(0, bytes, null);
+            askForFrames(bytes);
         }
         if (!getting) {
-            if (key != null) {
-                from.decline(key);
-            }
+            from.decline(theirs);
             from.outbox.signal(Frames.RELEASE, sendId, Frames.KEY_UNUSED);
         }
         answered.complete();
@@ -92,77 +91,95 @@ final class Rendezvous {
 
     void onPutDone(Peer from, boolean used) {
         requireFrom(from);
-        Exposure exposed = exposure;
-        if (exposed == null) {
+        Exposure open = exposure;
+        if (open == null) {
             throw ErrorClass.INTERN.error("the end of a put that was not asked for");
         }
         exposure = null;
-        long bytes = used ? exposedBytes : 0;
-        count(used ? pathUsed : from.peerClass.transport(), used ? Protocol.PUT : Protocol.PIPELINE);
+        long bytes = used ? exposed.size() : 0;
+        count(used ? putPath : from.peerClass.transport(), used ? Protocol.PUT : Protocol.PIPELINE);
         came(bytes);
         Completion closed = receive.hold();
         receive.settle(bytes);
-        exposed.close(used, closed);
+        open.close(used, closed);
     }
 
     Receive receive() {
         return receive;
     }
 
+    /** Lets go of the buffer. */
+    void clear() {
+        gotten.clear();
+        exposed.clear();
+    }
+
+    private Protocol choose(Route route, Arrival offer) {
+        if (offer.bytes == 0 || offer.bytes != receive.bytes() || !payload.isContiguous()) {
+            return Protocol.PIPELINE;
+        }
+        DirectPath path = peer().pathFor(theirs, payload.memory());
+        boolean ownChoice = route.schemesOrigin().source() == Origin.Source.DEFAULT;
+        return ownChoice && path != null && path.advisesFrames()
+                ? Protocol.PIPELINE
+                : route.schemes().at(offer.bytes);
+    }
+
     /** Starts to copy the first {@code bytes} of the message ourselves. */
-    private boolean get(@Nullable Key key, long bytes) {
-        Peer from = peer();
-        DirectPath path = key == null ? null : from.pathFor(key, payload.memory());
-        getting = key != null
-                && path != null
-                && path.get(key.bytes(), 0, payload.view(0, bytes, new Memory()), () -> {
-                    from.outbox.signal(Frames.RELEASE, sendId, Frames.KEY_USED);
-                    count(path.kind(), bytes < receive.bytes() ? Protocol.SPLIT : Protocol.GET);
-                    receive.settle(bytes);
-                });
+    private boolean get(long bytes) {
+        DirectPath path = peer().pathFor(theirs, payload.memory());
+        getting = path != null && path.get(theirs.bytes(), 0, payload.view(0, bytes, gotten), onGot);
         return getting;
+    }
+
+    private void onGot() {
+        peer().outbox.signal(Frames.RELEASE, sendId, Frames.KEY_USED);
+        count(theirs.path(), gotten.size() < receive.bytes() ? Protocol.SPLIT : Protocol.GET);
+        receive.settle(gotten.size());
     }
 
     private boolean askToPut(long position, long bytes) {
         DirectPath path = peer().pathToExpose(payload.memory());
-        Exposure exposed = path == null ? null : path.expose(payload.view(position, bytes, new Memory()), true);
-        if (path == null || exposed == null) {
+        Exposure open = path == null ? null : path.expose(payload.view(position, bytes, exposed), true);
+        if (path == null || open == null) {
             return false;
         }
-        exposure = exposed;
-        exposedBytes = bytes;
-        pathUsed = path.kind();
-        ask(position, bytes, new Key(path.kind(), exposed.key()));
+        exposure = open;
+        putPath = path.kind();
+        ours.set(putPath, open.key());
+        ask(position, bytes);
         return true;
     }
 
-    private boolean split(@Nullable Key key, long bytes) {
-        DirectPath path = key == null ? null : peer().pathFor(key, payload.memory());
+    private void askForFrames(long bytes) {
+        if (bytes > 0) {
+            ours.clear();
+            ask(0, bytes);
+        }
+    }
+
+    private boolean split(long bytes) {
+        DirectPath path = peer().pathFor(theirs, payload.memory());
         long half = (bytes / 2) & -PAGE;
         if (path == null || !path.copiesParts() || half == 0 || !askToPut(half, bytes - half)) {
             return false;
         }
-        if (!get(key, half)) {
-            ask(0, half, null);
+        if (!get(half)) {
+            askForFrames(half);
         }
         return true;
     }
 
-    private void ask(long position, long bytes, @Nullable Key key) {
-        if (bytes == 0) {
-            return;
-        }
+    private void ask(long position, long bytes) {
         if (asked == 0) {
             id = handles.add(this);
         }
         asked += bytes;
         Outbox outbox = peer().outbox;
-        Memory frame = outbox.claimControl(Frames.ASK, sendId, id, Key.frameBytes(key));
+        Memory frame = outbox.claimControl(Frames.ASK, sendId, id, ours.frameBytes());
         frame.putLong(Frames.SIZE, bytes);
         frame.putLong(Frames.ASK_POSITION, position);
-        if (key != null) {
-            key.write(frame);
-        }
+        ours.write(frame);
         outbox.publishControl();
     }
 

@@ -7,6 +7,7 @@ import io.rondo.progress.Operation;
 import io.rondo.selection.PeerClass;
 import io.rondo.selection.Protocol;
 import io.rondo.selection.Route;
+import io.rondo.transport.Completion;
 import io.rondo.transport.DirectPath;
 import io.rondo.transport.Exposure;
 import io.rondo.transport.TransportKind;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** A message that could not leave in one frame at once. {@link Frames} shows the conversations that it can have. */
 final class Send extends Operation {
     /** An offer up to this size may be buffered after all, unless a setting or flow control caused it. */
-    private static final long BUFFERABLE_BYTES = 64 << 10;
+    private static final long BUFFERABLE_BYTES = 256 << 10;
 
     /** Such messages stay eager even if the peer pauses us, so there must not be many. */
     private static final int MOST_READ_AHEAD = 64;
@@ -36,9 +37,15 @@ final class Send extends Operation {
     private @Nullable Runnable whenOver;
 
     // For a rendezvous.
+    private final Key ours = new Key();
+    private final Key theirs = new Key();
+    private final Memory exposed = new Memory();
+    private final Memory putting = new Memory();
+    private final Completion settleOne = this::settle;
+    private final Completion onPut = this::onPut;
     private int id;
+    private int putReceiveId;
     private @Nullable Exposure exposure;
-    private @Nullable Key key;
     private int unsettled;
     private Protocol protocol = Protocol.EAGER;
     private TransportKind transport = TransportKind.SELF;
@@ -118,13 +125,16 @@ final class Send extends Operation {
     }
 
     /** The receiver wants a range: put through its key if there is one that we can use, and else in frames. */
-    void onAsk(Peer from, int receiveId, long position, long bytes, @Nullable Key theirs) {
+    void onAsk(Peer from, int receiveId, Memory frame) {
+        long position = frame.getLong(Frames.ASK_POSITION);
+        long bytes = frame.getLong(Frames.SIZE);
         requireAnswerFrom(from);
         Frames.require(position >= 0 && bytes > 0 && bytes <= payload.bytes() - position, "it asks for too much");
         state = State.MATCHED;
         unsettled++;
-        if (theirs != null) {
-            if (put(receiveId, position, bytes, theirs)) {
+        if (Key.isIn(frame)) {
+            theirs.read(frame);
+            if (put(receiveId, position, bytes)) {
                 return;
             }
             from.decline(theirs);
@@ -139,14 +149,14 @@ final class Send extends Operation {
         sender.offers.remove(id);
         state = outcome == Frames.RETRACTED ? State.RETRACTED : State.MATCHED;
         boolean used = outcome == Frames.KEY_USED;
-        if (used && key != null) {
+        if (used && ours.isPresent()) {
             protocol = protocol == Protocol.PUT ? Protocol.SPLIT : Protocol.GET;
-            transport = key.path();
+            transport = ours.path();
         } else if (protocol == Protocol.EAGER) {
             protocol = Protocol.PIPELINE;
         }
         if (exposure != null) {
-            exposure.close(used, this::settle);
+            exposure.close(used, settleOne);
         } else {
             settle();
         }
@@ -214,7 +224,9 @@ final class Send extends Operation {
     protected void recycle() {
         payload.clear();
         exposure = null;
-        key = null;
+        ours.clear();
+        exposed.clear();
+        putting.clear();
         Runnable action = whenOver;
         whenOver = null;
         if (state != State.WITHDRAWN) {
@@ -248,13 +260,15 @@ final class Send extends Operation {
                 || (expected == Protocol.PUT && payload.memory().onDevice());
         DirectPath path = wanted && bytes > 0 && payload.isContiguous() ? peer().pathToExpose(payload.memory()) : null;
         if (path != null) {
-            exposure = path.expose(payload.view(0, bytes, new Memory()), false);
-            key = exposure == null ? null : new Key(path.kind(), exposure.key());
+            exposure = path.expose(payload.view(0, bytes, exposed), false);
+            if (exposure != null) {
+                ours.set(path.kind(), exposure.key());
+            }
         }
     }
 
     private boolean offer() {
-        Memory frame = peer().link.claim(Key.frameBytes(key));
+        Memory frame = peer().link.claim(ours.frameBytes());
         if (frame == null) {
             return false;
         }
@@ -266,9 +280,7 @@ final class Send extends Operation {
         frame.putInt(Frames.OFFER_ID, id);
         int flags = Frames.flagOf(payload.memory().kind()) | (isBufferable() ? Frames.BUFFERABLE : 0);
         frame.putInt(Frames.OFFER_FLAGS, flags);
-        if (key != null) {
-            key.write(frame);
-        }
+        ours.write(frame);
         peer().link.publish();
         sender.framesSent++;
         if (inVain) {
@@ -287,15 +299,17 @@ final class Send extends Operation {
                 && (peer().peerClass == PeerClass.SELF || (ownChoice && payload.bytes() < BUFFERABLE_BYTES));
     }
 
-    private boolean put(int receiveId, long position, long bytes, Key theirs) {
+    private boolean put(int receiveId, long position, long bytes) {
+        putReceiveId = receiveId;
         DirectPath path = payload.isContiguous() ? peer().pathFor(theirs, payload.memory()) : null;
-        return path != null
-                && path.put(theirs.bytes(), 0, payload.view(position, bytes, new Memory()), () -> {
-                    protocol = protocol == Protocol.GET ? Protocol.SPLIT : Protocol.PUT;
-                    transport = theirs.path();
-                    peer().outbox.signal(Frames.PUT_DONE, receiveId, Frames.KEY_USED);
-                    settle();
-                });
+        return path != null && path.put(theirs.bytes(), 0, payload.view(position, bytes, putting), onPut);
+    }
+
+    private void onPut() {
+        protocol = protocol == Protocol.GET ? Protocol.SPLIT : Protocol.PUT;
+        transport = theirs.path();
+        peer().outbox.signal(Frames.PUT_DONE, putReceiveId, Frames.KEY_USED);
+        settle();
     }
 
     /** Only a split whose two halves both end as pipelines needs a second one. */

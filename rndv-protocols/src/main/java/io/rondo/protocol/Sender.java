@@ -4,10 +4,9 @@ import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import io.rondo.selection.MemoryPair;
-import io.rondo.selection.Protocol;
-import io.rondo.selection.ProtocolTable;
 import io.rondo.selection.Route;
 import io.rondo.staging.Devices;
+import io.rondo.transport.Link;
 
 /** The sending half of a rank: starts sends, and holds what they share. */
 final class Sender {
@@ -18,15 +17,12 @@ final class Sender {
     /** Rises with every frame of a message, so that a poll can tell whether sending advanced. */
     long framesSent;
 
-    private final ProtocolTable table;
-
-    Sender(Devices devices, ProtocolTable table) {
+    Sender(Devices devices) {
         this.devices = devices;
-        this.table = table;
     }
 
     Operation send(Peer peer, Context context, int target, int tag, Payload data, boolean synchronous) {
-        Route route = table.route(peer.peerClass, MemoryPair.of(data.memory().kind(), peer.receivesOnDevice));
+        Route route = peer.route(MemoryPair.of(data.memory().kind(), peer.receivesOnDevice));
         if (!synchronous
                 && peer.outbox.isClear()
                 && isShort(peer, route, data)
@@ -44,23 +40,32 @@ final class Sender {
     static boolean isShort(Peer peer, Route route, Payload data) {
         long bytes = data.bytes();
         return isEager(peer, route, data)
-                && bytes <= route.fragmentBytes()
-                && bytes <= peer.link.maxFrameBytes() - Frames.HEADER
-                && (bytes == 0 || !data.memory().onDevice());
+                && bytes <= Math.min(route.fragmentBytes(), peer.mostInFrame)
+                && (!data.memory().onDevice() || bytes == 0);
     }
 
     /** Returns false if the link has no room. */
     boolean sendShort(Peer peer, int context, int source, int tag, Payload data) {
-        long bytes = data.bytes();
-        Memory frame = peer.link.claim(Frames.HEADER + (int) bytes);
+        int bytes = (int) data.bytes();
+        Link link = peer.link;
+        Memory frame = link.claim(Frames.HEADER + bytes);
         if (frame == null) {
             return false;
         }
-        data.pack(0, frame, Frames.HEADER, bytes);
+        fill(link, frame, Frames.HEADER, data, 0, bytes);
         Frames.putHeader(frame, Frames.SHORT, context, Frames.pair(source, tag));
-        peer.link.publish();
-        peer.counters.sent(peer.peerClass.transport(), Protocol.EAGER, bytes);
+        link.publish();
+        peer.counters.sentEagerly(bytes);
         framesSent++;
         return true;
+    }
+
+    /** Copies part of the packed form of a payload in host memory into a claimed frame. */
+    static void fill(Link link, Memory frame, int frameOffset, Payload data, long position, int bytes) {
+        if (data.isContiguous() && bytes > 0) {
+            link.fill(frame, frameOffset, data.memory(), data.start() + position, bytes);
+        } else {
+            data.pack(position, frame, frameOffset, bytes);
+        }
     }
 }

@@ -19,9 +19,11 @@ public final class Traffic {
 
     /** Every flow that has carried a message, by peer. */
     public List<Flow> flows() {
-        List<Flow> flows = new ArrayList<>();
-        byPeer.values().forEach(counters -> counters.addFlows(flows));
-        return flows;
+        return byPeer.values().stream()
+                .flatMap(counters -> counters.tallies.stream())
+                .map(Tally::flow)
+                .filter(flow -> flow.messages() > 0)
+                .toList();
     }
 
     /** The data of all messages received, without headers. */
@@ -32,54 +34,78 @@ public final class Traffic {
                 .sum();
     }
 
-    Counters with(int peer) {
-        return byPeer.computeIfAbsent(peer, Counters::new);
+    /** The counts for a peer whose frames go by this transport. */
+    Counters with(int peer, TransportKind link) {
+        Counters counters = new Counters(peer, link);
+        byPeer.put(peer, counters);
+        return counters;
     }
 
-    /** The counts for one peer: a number of messages and one of bytes for each transport and protocol. */
+    /** The counts for one peer. Every message is counted, so the eager ones have their tallies at hand. */
     static final class Counters {
-        private final long[] out = new long[2 * TransportKind.values().length * PROTOCOLS];
-        private final long[] in = new long[out.length];
-        private final int peer;
+        private final List<Tally> tallies = new ArrayList<>();
+        private final Tally eagerOut;
+        private final Tally eagerIn;
 
-        private Counters(int peer) {
-            this.peer = peer;
-        }
-
-        void sent(TransportKind transport, Protocol protocol, long bytes) {
-            add(true, transport, protocol, bytes);
-        }
-
-        void received(TransportKind transport, Protocol protocol, long bytes) {
-            add(false, transport, protocol, bytes);
-        }
-
-        private void addFlows(List<Flow> flows) {
+        private Counters(int peer, TransportKind link) {
             for (boolean sent : new boolean[] {true, false}) {
-                long[] counts = sent ? out : in;
                 for (TransportKind transport : TransportKind.values()) {
                     for (Protocol protocol : Protocol.values()) {
-                        int at = index(transport, protocol);
-                        if (counts[at] > 0) {
-                            flows.add(new Flow(peer, sent, transport, protocol, counts[at], counts[at + 1]));
-                        }
+                        tallies.add(new Tally(peer, sent, transport, protocol));
                     }
                 }
             }
+            eagerOut = tally(true, link, Protocol.EAGER);
+            eagerIn = tally(false, link, Protocol.EAGER);
         }
 
-        private void add(boolean sent, TransportKind transport, Protocol protocol, long bytes) {
-            long[] counts = sent ? out : in;
-            int at = index(transport, protocol);
-            counts[at]++;
-            counts[at + 1] += bytes;
+        void sentEagerly(long bytes) {
+            eagerOut.add(bytes);
+        }
+
+        void receivedEagerly(long bytes) {
+            eagerIn.add(bytes);
+        }
+
+        void sent(TransportKind transport, Protocol protocol, long bytes) {
+            tally(true, transport, protocol).add(bytes);
+        }
+
+        void received(TransportKind transport, Protocol protocol, long bytes) {
+            tally(false, transport, protocol).add(bytes);
+        }
+
+        private Tally tally(boolean sent, TransportKind transport, Protocol protocol) {
+            return tallies.get((sent ? 0 : tallies.size() / 2) + transport.ordinal() * PROTOCOLS + protocol.ordinal());
+        }
+    }
+
+    /** A flow that is still growing. */
+    private static final class Tally {
+        private final int peer;
+        private final boolean sent;
+        private final TransportKind transport;
+        private final Protocol protocol;
+        private long messages;
+        private long bytes;
+
+        Tally(int peer, boolean sent, TransportKind transport, Protocol protocol) {
+            this.peer = peer;
+            this.sent = sent;
+            this.transport = transport;
+            this.protocol = protocol;
+        }
+
+        void add(long messageBytes) {
+            messages++;
+            bytes += messageBytes;
             if (Flight.isOn()) {
-                Flight.Message.record(peer, sent, transport, protocol, bytes);
+                Flight.Message.record(peer, sent, transport, protocol, messageBytes);
             }
         }
 
-        private static int index(TransportKind transport, Protocol protocol) {
-            return 2 * (transport.ordinal() * PROTOCOLS + protocol.ordinal());
+        Flow flow() {
+            return new Flow(peer, sent, transport, protocol, messages, bytes);
         }
     }
 }

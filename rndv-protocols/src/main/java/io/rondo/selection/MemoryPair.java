@@ -6,7 +6,7 @@ import io.rondo.memory.MemoryKind;
 public enum MemoryPair {
     /** From host memory that has an address, such as a direct buffer. */
     HH,
-    /** From an array to any host memory. No peer can copy straight from an array, so other protocols suit it. */
+    /** From an array to any host memory. The collector may move an array, so fewer paths can read it. */
     AH,
     HD,
     DH,

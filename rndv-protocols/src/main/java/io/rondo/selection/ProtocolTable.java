@@ -8,9 +8,7 @@ import java.util.Optional;
 
 /** The route for every class of peer and pair of memories: worked out at start-up, only looked up afterwards. */
 public final class ProtocolTable {
-    private static final int PAIRS = MemoryPair.values().length;
-
-    private final Route[] routes = new Route[PeerClass.values().length * PAIRS];
+    private final Route[][] routes = new Route[PeerClass.values().length][MemoryPair.values().length];
 
     private record Default(long threshold, String schemes, long fragmentBytes) {}
 
@@ -22,13 +20,18 @@ public final class ProtocolTable {
     public void reconfigure(Settings settings) {
         for (PeerClass peers : PeerClass.values()) {
             for (MemoryPair pair : MemoryPair.values()) {
-                routes[index(peers, pair)] = resolve(settings, peers, pair);
+                routes[peers.ordinal()][pair.ordinal()] = resolve(settings, peers, pair);
             }
         }
     }
 
     public Route route(PeerClass peers, MemoryPair pair) {
-        return routes[index(peers, pair)];
+        return routesTo(peers)[pair.ordinal()];
+    }
+
+    /** The row for a class of peers, by the ordinal of the pair. It follows {@link #reconfigure}, so it may be kept. */
+    public Route[] routesTo(PeerClass peers) {
+        return routes[peers.ordinal()];
     }
 
     private static Default defaultFor(PeerClass peers, MemoryPair pair) {
@@ -43,13 +46,12 @@ public final class ProtocolTable {
         if (peers == PeerClass.SELF) {
             return new Default(64 << 10, "get", fragment);
         }
-        if (pair == MemoryPair.AH) {
-            // The pipeline copies as eager does, so all that waiting for the receive can save is memory.
-            return new Default(256 << 10, "pipeline", fragment);
+        if (peers == PeerClass.SHM) {
+            return new Default(32 << 10, "get,128k:split", fragment);
         }
-        return peers == PeerClass.SHM
-                ? new Default(32 << 10, "get,128k:split", fragment)
-                : new Default(256 << 10, "get", fragment);
+        // No network can read an array. The pipeline copies as eager does, so waiting for the receive saves only
+        // memory.
+        return new Default(256 << 10, pair == MemoryPair.AH ? "pipeline" : "get", fragment);
     }
 
     private static Route resolve(Settings settings, PeerClass peers, MemoryPair pair) {
@@ -65,9 +67,5 @@ public final class ProtocolTable {
                 givenSchemes.orElse(Schemes.parse(fallback.schemes())),
                 givenSchemes.isPresent() ? settings.given(schemes).origin() : Origin.DEFAULT,
                 settings.get(fragment).orElse(fallback.fragmentBytes()).intValue());
-    }
-
-    private static int index(PeerClass peers, MemoryPair pair) {
-        return peers.ordinal() * PAIRS + pair.ordinal();
     }
 }

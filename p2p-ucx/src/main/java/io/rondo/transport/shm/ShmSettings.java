@@ -28,7 +28,13 @@ public final class ShmSettings {
             "1",
             "Whether ranks may read and write each other's buffers with process_vm_readv and process_vm_writev.");
 
-    public static final List<Setting<?>> ALL = List.of(RING_SIZE, SINGLE_COPY);
+    static final Setting<Boolean> HUGE_PAGES = new Setting<>(
+            "shm.huge.pages",
+            Syntax.FLAG,
+            "1",
+            "Whether to ask Linux for huge pages behind the buffers that other ranks copy most, which makes that faster.");
+
+    public static final List<Setting<?>> ALL = List.of(RING_SIZE, SINGLE_COPY, HUGE_PAGES);
 
     private ShmSettings() {}
 

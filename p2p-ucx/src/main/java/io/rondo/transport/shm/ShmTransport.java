@@ -1,6 +1,5 @@
 package io.rondo.transport.shm;
 
-import io.rondo.memory.Memory;
 import io.rondo.os.Linux;
 import io.rondo.transport.FrameHandler;
 import io.rondo.transport.Link;
@@ -9,7 +8,6 @@ import io.rondo.transport.Roster;
 import io.rondo.transport.Site;
 import io.rondo.transport.Transport;
 import io.rondo.transport.TransportKind;
-import io.rondo.transport.ring.RingReader;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -17,25 +15,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Carries frames between the ranks of a node: each reads its own {@link Mailbox} and writes into the others'. */
 public final class ShmTransport implements Transport {
-    /** Keeps one busy peer from shutting out the others, and our own sending. */
-    private static final int FRAMES_PER_TURN = 16;
-
     private final Site site;
     private final Roster roster;
     private final boolean singleCopy;
+    private final HugePages hugePages;
     private final Mailbox own;
     private final List<byte[]> addresses;
     private final @Nullable Mailbox[] mailboxes;
     private final List<ShmLink> links = new ArrayList<>();
-    private Sender[] senders = {};
-
-    private record Sender(int rank, RingReader ring) {}
+    private RingFromPeer[] senders = {};
 
     /** Opens the transport. All ranks of the job do so together. */
     public ShmTransport(Site site) {
         this.site = site;
         this.roster = site.roster();
         this.singleCopy = site.settings().get(ShmSettings.SINGLE_COPY);
+        this.hugePages = HugePages.of(site.settings());
         if (singleCopy) {
             // Our siblings descend from the launcher. Without Yama this fails, and is not needed.
             Linux.allowTracer(Linux.parentPid());
@@ -58,7 +53,7 @@ public final class ShmTransport implements Transport {
                 mailbox.beginWriting(roster.localIndex(roster.rank())),
                 mailbox.shape().maxFrameBytes(),
                 site.doorbells().of(peer),
-                singleCopy ? new SingleCopyPath(mailbox.ownerPid(), this::reportRefusal) : null);
+                singleCopy ? new SingleCopyPath(mailbox.ownerPid(), hugePages, this::reportRefusal) : null);
         links.add(link);
         return link;
     }
@@ -66,12 +61,8 @@ public final class ShmTransport implements Transport {
     @Override
     public boolean poll(FrameHandler handler) {
         boolean worked = senders.length < mailboxes.length - 1 && admitSender();
-        for (Sender sender : senders) {
-            Memory frame = sender.ring().next();
-            if (frame != null) {
-                drain(sender, frame, handler);
-                worked = true;
-            }
+        for (RingFromPeer sender : senders) {
+            worked |= sender.poll(handler);
         }
         return worked;
     }
@@ -95,26 +86,14 @@ public final class ShmTransport implements Transport {
         }
     }
 
-    private void drain(Sender sender, Memory first, FrameHandler handler) {
-        RingReader ring = sender.ring();
-        Memory frame = first;
-        for (int handled = 1; frame != null; handled++) {
-            handler.onFrame(sender.rank(), frame);
-            ring.consume();
-            frame = handled < FRAMES_PER_TURN ? ring.next() : null;
-        }
-        if (ring.takeRoomRequest()) {
-            site.doorbells().of(sender.rank()).ring();
-        }
-    }
-
     private boolean admitSender() {
         int localIndex = own.writerAt(senders.length);
         if (localIndex < 0) {
             return false;
         }
         senders = Arrays.copyOf(senders, senders.length + 1);
-        senders[senders.length - 1] = new Sender(roster.localRank(localIndex), own.reader(localIndex));
+        senders[senders.length - 1] =
+                new RingFromPeer(roster.localRank(localIndex), own.reader(localIndex), site.doorbells());
         return true;
     }
 

@@ -1,28 +1,29 @@
 package io.rondo.transport.shm;
 
-import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
+import io.rondo.memory.ProcessCopy;
 import io.rondo.transport.Completion;
 import io.rondo.transport.DirectPath;
 import io.rondo.transport.Exposure;
 import io.rondo.transport.TransportKind;
-import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Has the kernel copy between our buffer and a peer's. A key is an address, so an array, which the collector may move,
- * cannot be exposed; it can still be the side that copies.
- */
+/** Has the kernel copy between our buffer and a peer's. A key is a place, as {@link ProcessCopy} writes it. */
 final class SingleCopyPath implements DirectPath {
     private final int pid;
+    private final HugePages hugePages;
     private final IntConsumer onRefusal;
+    private final ArrayDeque<Exposed> idle = new ArrayDeque<>();
+    private final Pace pace = new Pace();
     private boolean refused;
 
     /** {@code onRefusal} is given the error if the kernel refuses, after which this path serves nothing. */
-    SingleCopyPath(int pid, IntConsumer onRefusal) {
+    SingleCopyPath(int pid, HugePages hugePages, IntConsumer onRefusal) {
         this.pid = pid;
+        this.hugePages = hugePages;
         this.onRefusal = onRefusal;
     }
 
@@ -38,21 +39,41 @@ final class SingleCopyPath implements DirectPath {
 
     @Override
     public @Nullable Exposure expose(Memory local, boolean writable) {
-        if (!serves(local) || local.kind() == MemoryKind.HEAP) {
+        if (!serves(local) || (writable && local.kind() == MemoryKind.HEAP)) {
             return null;
         }
-        byte[] key = ByteBuffer.allocate(Long.BYTES).putLong(local.address()).array();
-        return () -> key;
+        Exposed exposed = idle.isEmpty() ? new Exposed() : idle.removeLast();
+        if (!ProcessCopy.describe(local, exposed.place)) {
+            idle.addLast(exposed);
+            return null;
+        }
+        if (local.kind() != MemoryKind.PINNED) {
+            hugePages.noteCopy(ProcessCopy.addressOf(exposed.place), local.size());
+        }
+        return exposed;
     }
 
     @Override
     public boolean get(byte[] key, long offset, Memory into, Completion done) {
-        return serves(into) && finish(HostCopy.readProcess(pid, address(key) + offset, into), done);
+        if (!serves(into)) {
+            return false;
+        }
+        long start = System.nanoTime();
+        int result = ProcessCopy.read(pid, key, offset, into);
+        if (result == 0) {
+            pace.record(into.size(), System.nanoTime() - start);
+        }
+        return finish(result, done);
     }
 
     @Override
     public boolean put(byte[] key, long offset, Memory from, Completion done) {
-        return serves(from) && finish(HostCopy.writeProcess(pid, address(key) + offset, from), done);
+        return serves(from) && finish(ProcessCopy.write(pid, key, offset, from), done);
+    }
+
+    @Override
+    public boolean advisesFrames() {
+        return pace.rests();
     }
 
     private boolean serves(Memory local) {
@@ -60,16 +81,27 @@ final class SingleCopyPath implements DirectPath {
     }
 
     private boolean finish(int result, Completion done) {
-        if (result < 0) {
+        if (result == 0) {
+            done.complete();
+        } else if (result != ProcessCopy.MOVED) {
             refused = true;
             onRefusal.accept(result);
-            return false;
         }
-        done.complete();
-        return true;
+        return result == 0;
     }
 
-    private static long address(byte[] key) {
-        return ByteBuffer.wrap(key).getLong();
+    private final class Exposed implements Exposure {
+        final byte[] place = new byte[ProcessCopy.PLACE_BYTES];
+
+        @Override
+        public byte[] key() {
+            return place;
+        }
+
+        @Override
+        public void close(boolean used, Completion done) {
+            idle.addLast(this);
+            done.complete();
+        }
     }
 }

@@ -1,0 +1,62 @@
+package io.rondo.transport.shm;
+
+import io.rondo.config.Settings;
+import io.rondo.os.Linux;
+import io.rondo.os.ProcFile;
+import java.util.function.LongConsumer;
+
+/**
+ * Asks the kernel to back the memory that peers copy most with huge pages. A copy between processes first pins every
+ * page of the other side, which with small pages takes longer than the copying.
+ *
+ * <p>Making a huge page takes up to a few milliseconds, so a region gets one only after it has cost about as much.
+ */
+final class HugePages {
+    private static final int REGION_BITS = 21;
+    private static final long REGION_BYTES = 1L << REGION_BITS;
+    private static final long WORTH_IT_BYTES = 16 << 20;
+
+    /** We ask again much later, since the kernel may have had none to spare, or the memory may be new. */
+    private static final long AGAIN_AFTER_BYTES = 2L << 30;
+
+    /** A region that takes another's slot starts from zero. */
+    private static final int SLOTS = 1024;
+
+    private final long[] regions = new long[SLOTS];
+    private final long[] bytesCopied = new long[SLOTS];
+    private final LongConsumer collapse;
+
+    /** {@code collapse} is given the address of each region that has earned a huge page. */
+    HugePages(LongConsumer collapse) {
+        this.collapse = collapse;
+    }
+
+    static HugePages of(Settings settings) {
+        boolean wanted = settings.get(ShmSettings.HUGE_PAGES);
+        return new HugePages(address -> {
+            // The kernel would do it even where the administrator has said never.
+            if (wanted
+                    && !ProcFile.head("/sys/kernel/mm/transparent_hugepage/enabled")
+                            .contains("[never]")) {
+                Linux.collapsePages(address, REGION_BYTES);
+            }
+        });
+    }
+
+    /** Counts a copy that a peer is about to make from or to our memory. */
+    void noteCopy(long address, long bytes) {
+        long end = address + bytes;
+        for (long region = address & -REGION_BYTES; region < end; region += REGION_BYTES) {
+            int slot = (int) (region >>> REGION_BITS) & (SLOTS - 1);
+            if (regions[slot] != region) {
+                regions[slot] = region;
+                bytesCopied[slot] = 0;
+            }
+            bytesCopied[slot] += Math.min(end, region + REGION_BYTES) - Math.max(address, region);
+            if (bytesCopied[slot] >= WORTH_IT_BYTES) {
+                bytesCopied[slot] = WORTH_IT_BYTES - AGAIN_AFTER_BYTES;
+                collapse.accept(region);
+            }
+        }
+    }
+}
