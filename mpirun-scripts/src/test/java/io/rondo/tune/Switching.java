@@ -24,7 +24,7 @@ final class Switching {
         ByteBuffer out = ByteBuffer.allocateDirect(BYTES);
         ByteBuffer in = ByteBuffer.allocateDirect(BYTES);
         for (String threshold : new String[] {"inf", "1k", "inf"}) {
-            Trial.of(Map.of("rndv.scheme.shm.hh", "pipeline"), Map.of("rndv.thresh.shm.hh", threshold));
+            Trial.enforce(Trial.of(Map.of("rndv.scheme.shm.hh", "pipeline"), Map.of("rndv.thresh.shm.hh", threshold)));
             MPI.COMM_WORLD.sendRecv(out, BYTES, MPI.BYTE, other, 0, in, BYTES, MPI.BYTE, other, 0);
         }
         List<Flow> flows = Insight.inside(rank -> rank.messenger().traffic().flows());
@@ -34,7 +34,7 @@ final class Switching {
                 .containsExactlyInAnyOrder(tuple(Protocol.EAGER, 2L * BYTES), tuple(Protocol.PIPELINE, 1L * BYTES));
 
         for (String algorithm : new String[] {"ring", "bruck", "ring"}) {
-            Trial.of(Map.of(), Map.of("coll.allgather", algorithm));
+            Trial.enforce(Trial.of(Map.of(), Map.of("coll.allgather", algorithm)));
             MPI.COMM_WORLD.allGather(out, 8, MPI.BYTE, in, 8, MPI.BYTE);
         }
         List<Usage> algorithms = Insight.inside(rank -> rank.collectives().usage());

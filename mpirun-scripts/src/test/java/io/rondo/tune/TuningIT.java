@@ -51,6 +51,19 @@ class TuningIT {
     }
 
     @Test
+    void checkTimesTheSettingsInForceBesideEachProtocol() {
+        JobResult result = Job.command("rondo", "tune", "-np", "2", "--quick", "--check", "--only", "array")
+                .arguments("--workload", "ping-pong", "-x", "UCX_RNDV_THRESH=1024")
+                .run()
+                .assertSuccess();
+
+        assertThat(result.stdout())
+                .containsPattern("512 eager( +[\\d.,]+){4}.*\\s+1k pipeline ")
+                .contains("within 10% of the best forced protocol at")
+                .doesNotContain("stream");
+    }
+
+    @Test
     void explainNamesTheOriginOfEachRange(@TempDir Path directory) throws IOException {
         Files.writeString(directory.resolve("t"), """
                 rndv.thresh.shm.hh = 8k

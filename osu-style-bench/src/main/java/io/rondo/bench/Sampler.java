@@ -1,57 +1,68 @@
 package io.rondo.bench;
 
-import io.rondo.bench.buffer.Allocator;
 import io.rondo.bench.loop.Loop;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import mpi.Comm;
 
 /**
- * Takes many short timings of one benchmark on the same buffers, so that a caller can change the library's settings in
- * between and compare. Like the {@link Harness}, it is collective and gives the same results on every rank.
+ * Takes many short timings on the same buffers, so that a caller can change the library's settings in between and
+ * compare. It is collective, and gives the same results on every rank.
  */
 public final class Sampler implements AutoCloseable {
     private static final int LONGEST_BATCH = 1 << 14;
     private static final long COMPILER_PAUSE_NANOS = 100_000_000;
 
+    private final Harness harness;
     private final Team team;
-    private final Allocator allocator;
-    private final Loop loop;
+    private final List<Loop> loops = new ArrayList<>();
     private final double[] nanos = new double[LONGEST_BATCH];
+    private long compiledMillis = Jit.totalMillis();
 
-    /** Of the plan, the benchmark, the memory, the window and the largest size count. */
-    public Sampler(Comm comm, Plan plan) {
-        Harness harness = new Harness(comm);
+    public Sampler(Comm comm) {
+        harness = new Harness(comm);
         team = harness.team();
-        allocator = harness.allocator();
-        loop = team.together(() -> new LoopFactory(team, allocator, plan).create());
+    }
+
+    /** A loop that lasts as long as this sampler. Of the plan, the benchmark, memory, window and largest size count. */
+    public Loop open(Plan plan) {
+        Loop loop = harness.open(plan);
+        loops.add(loop);
+        return loop;
     }
 
     /** The median microseconds of an iteration, over about that much time. The first iteration is never among them. */
-    public double sample(long size, long budgetNanos) {
+    public double sample(Loop loop, long size, long budgetNanos) {
         loop.resize(size);
         loop.run(nanos, 1);
         int count = 1;
-        while (team.max(run(count)) < budgetNanos / 2.0 && count < LONGEST_BATCH) {
+        while (team.max(run(loop, count)) < budgetNanos / 2.0 && count < LONGEST_BATCH) {
             count *= 2;
         }
         Arrays.sort(nanos, 0, count);
         return team.mean(nanos[(count - 1) / 2] / 1e3, loop.isTimed());
     }
 
-    /** Waits a little for the JIT compilers, which would disturb the next sample, and says whether any had work. */
-    public boolean letCompilersFinish() {
-        long before = Jit.totalMillis();
+    /**
+     * Waits a little for the JIT compilers, which would disturb the next sample.
+     *
+     * @return the most nanoseconds that any rank's have worked since the last call
+     */
+    public double letCompilersFinish() {
+        long before = compiledMillis;
         Jit.letFinish(System.nanoTime() + COMPILER_PAUSE_NANOS);
-        return team.max((double) (Jit.totalMillis() - before)) > 0;
+        compiledMillis = Jit.totalMillis();
+        return team.max(1e6 * (compiledMillis - before));
     }
 
     @Override
     public void close() {
-        loop.close();
-        allocator.freeAll();
+        loops.forEach(Loop::close);
+        harness.allocator().freeAll();
     }
 
-    private double run(int count) {
+    private double run(Loop loop, int count) {
         long start = System.nanoTime();
         loop.run(nanos, count);
         return (double) (System.nanoTime() - start);

@@ -44,6 +44,7 @@ final class Agenda {
             Kind.SCATTER);
 
     private final Effort effort;
+    private final Pattern pattern;
     private final Roster roster = Insight.inside(Rank::roster);
     private final boolean gpus;
     private final List<Item> items = new ArrayList<>();
@@ -57,7 +58,8 @@ final class Agenda {
     }
 
     /** Collective. */
-    Agenda(Team team, Effort effort) {
+    Agenda(Team team, Effort effort, Pattern pattern) {
+        this.pattern = pattern;
         this.effort = effort;
         boolean hasGpu = new Allocator(roster.localIndex(roster.rank()), roster.localSize()).hasGpu();
         this.gpus = team.max(hasGpu ? 0 : 1) == 0;
@@ -106,8 +108,8 @@ final class Agenda {
     private List<Study> messageStudies(PeerClass peers, boolean gpuDirect) {
         List<Study> studies = new ArrayList<>();
         if (gpuDirect) {
-            studies.add(ValueStudy.gpuDirect(new Channel(peers, MemoryPair.DH), UcxSettings.GDR_READ));
-            studies.add(ValueStudy.gpuDirect(new Channel(peers, MemoryPair.HD), UcxSettings.GDR_WRITE));
+            studies.add(ValueStudy.gpuDirect(new Channel(peers, MemoryPair.DH), pattern, UcxSettings.GDR_READ));
+            studies.add(ValueStudy.gpuDirect(new Channel(peers, MemoryPair.HD), pattern, UcxSettings.GDR_WRITE));
         }
         ProtocolTable defaults = new ProtocolTable(Settings.of(Map.of()));
         for (MemoryPair pair : MemoryPair.values()) {
@@ -116,9 +118,10 @@ final class Agenda {
             }
             Channel channel = new Channel(peers, pair);
             if (!pair.involvesDevice() || effort == Effort.FULL) {
-                studies.add(ValueStudy.fragmentSize(channel));
+                studies.add(ValueStudy.fragmentSize(channel, pattern));
             }
-            studies.add(new ProtocolStudy(channel, effort.messageSizes(), defaults.route(peers, pair)));
+            studies.add(new ProtocolStudy(
+                    channel, pattern.workloads(pair), effort.messageSizes(), channel.routeIn(defaults)));
         }
         return studies;
     }
@@ -139,7 +142,7 @@ final class Agenda {
     }
 
     private static List<SizeRange> explain(Kind kind, Map<String, String> settings) {
-        Trial.of(Map.of(), settings);
+        Trial.enforce(Trial.of(Map.of(), settings));
         return Insight.inside(rank -> rank.collectives().explain(kind, false));
     }
 }

@@ -2,11 +2,17 @@ package io.rondo.tune;
 
 import io.rondo.selection.MemoryPair;
 import io.rondo.selection.PeerClass;
+import io.rondo.selection.ProtocolTable;
+import io.rondo.selection.Route;
 import io.rondo.transport.TransportKind;
 import java.util.Locale;
 
 /** The messages that one row of the protocol table governs, and the keys of the settings for just those. */
 record Channel(PeerClass peers, MemoryPair pair) {
+    Route routeIn(ProtocolTable table) {
+        return table.route(peers, pair);
+    }
+
     boolean isUcx() {
         return peers.transport() == TransportKind.UCX;
     }

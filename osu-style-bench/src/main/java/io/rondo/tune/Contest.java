@@ -2,91 +2,144 @@ package io.rondo.tune;
 
 import io.rondo.bench.Sampler;
 import io.rondo.bench.Team;
+import io.rondo.bench.loop.Loop;
+import io.rondo.config.Settings;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import mpi.Comm;
 
-/** Times settings against each other on the workloads of a study. Collective on its communicator. */
+/**
+ * Times settings against each other on the workloads of a study. Collective on its communicator.
+ *
+ * <p>In a round, all candidates are timed at one size before any at the next, in an order that changes. What the machine
+ * or the JIT compiler does then falls on all alike, and none always inherits the caches of the same other.
+ */
 final class Contest implements AutoCloseable {
-    private static final int MOST_WARM_UP_ROUNDS = 3;
+    private static final int FEWEST_ROUNDS = 5;
+
+    /** A round in which a compiler worked for more than this part of the time measured code that no longer runs. */
+    private static final double COLD = 0.1;
+
+    /** What takes this many times as long as the best in each of the first rounds is not timed any more. */
+    private static final double HOPELESS = 2;
+
+    private static final int ROUNDS_OF_GRACE = 3;
 
     private final Team team;
     private final Effort effort;
-    private final long deadlineNanos;
     private final Map<String, String> settled;
-    private final List<Sampler> samplers;
+    private final List<Workload> workloads;
+    private final Sampler sampler;
+    /** By workload and size. */
+    private final List<List<Loop>> loops;
+    /** The same on every rank. */
+    private final Random random = new Random(1);
+
     private List<Long> sizes;
 
-    /** Every candidate will run on top of the {@code settled} results of earlier studies. */
-    Contest(Comm comm, Study study, Effort effort, long deadlineNanos, Map<String, String> settled) {
+    /** Every candidate will run on top of the {@code settled} settings. */
+    Contest(Comm comm, Study study, Effort effort, Map<String, String> settled) {
         this.team = new Team(comm);
         this.effort = effort;
-        this.deadlineNanos = deadlineNanos;
         this.settled = settled;
+        this.workloads = study.workloads();
         this.sizes = study.sizes();
-        this.samplers = study.workloads().stream()
-                .map(workload -> new Sampler(comm, workload.plan(study.sizes())))
-                .toList();
-        Trial.of(settled, Map.of());
-        samplers.forEach(this::dropSlowSizes);
+        this.sampler = new Sampler(comm);
+        this.loops = workloads.stream().map(this::open).toList();
+        Trial.enforce(Trial.of(settled, Map.of()));
+        loops.forEach(this::dropSlowSizes);
     }
 
-    /** The candidates take turns, so that a disturbance of the machine falls on all alike. Empty if time runs out. */
-    Optional<Scores> run(List<Map<String, String>> candidates) {
-        double[][][][] micros = new double[candidates.size()][samplers.size()][sizes.size()][effort.repeats];
-        int warmUps = 0;
-        for (int repeat = 0; repeat < effort.repeats; ) {
-            int compilations = 0;
-            for (int turn = 0; turn < candidates.size(); turn++) {
-                if (isPast(team, deadlineNanos)) {
-                    return Optional.empty();
-                }
-                int candidate = (turn + repeat) % candidates.size();
-                Trial.of(settled, candidates.get(candidate));
-                compilations += sweep(micros[candidate], repeat);
+    /** Empty if the time ends before there are enough rounds. */
+    Optional<Scores> run(List<Map<String, String>> candidates, Allowance time) {
+        List<Settings> trials =
+                candidates.stream().map(each -> Trial.of(settled, each)).toList();
+        List<double[][][]> rounds = new ArrayList<>();
+        Allowance warmUp = time.part(0.5).atMost(effort.warmUpNanos);
+        while (rounds.size() < effort.rounds && (rounds.size() < FEWEST_ROUNDS || !time.isSpent(team))) {
+            if (time.isOverdue(team)) {
+                return Optional.empty();
             }
-            // A first round that kept the compiler busy timed code that no longer runs, and is done again.
-            boolean cold = repeat == 0 && 4 * compilations > candidates.size() * samplers.size();
-            repeat += cold && ++warmUps <= MOST_WARM_UP_ROUNDS ? 0 : 1;
+            long start = System.nanoTime();
+            rounds.add(round(trials, rounds));
+            boolean cold = sampler.letCompilersFinish() > COLD * team.max((double) (System.nanoTime() - start));
+            if (cold && !warmUp.isSpent(team)) {
+                rounds.clear();
+            }
         }
-        return Optional.of(new Scores(sizes, micros));
-    }
-
-    static boolean isPast(Team team, long deadlineNanos) {
-        return team.max((double) (System.nanoTime() - deadlineNanos)) > 0;
+        return Optional.of(new Scores(sizes, rounds));
     }
 
     @Override
     public void close() {
-        samplers.forEach(Sampler::close);
+        sampler.close();
     }
 
-    /** Returns the number of workloads after which the compiler had work. */
-    private int sweep(double[][][] micros, int repeat) {
-        int compilations = 0;
-        for (int workload = 0; workload < samplers.size(); workload++) {
-            Sampler sampler = samplers.get(workload);
-            for (int size = 0; size < sizes.size(); size++) {
-                micros[workload][size][repeat] = sampler.sample(sizes.get(size), effort.sampleNanos);
-            }
-            compilations += sampler.letCompilersFinish() ? 1 : 0;
-        }
-        return compilations;
-    }
-
-    private void dropSlowSizes(Sampler sampler) {
+    /** The microseconds of an operation by size, workload and candidate; NaN where it was not timed. */
+    private double[][][] round(List<Settings> trials, List<double[][][]> earlier) {
+        double[][][] micros = new double[sizes.size()][workloads.size()][trials.size()];
+        List<Integer> order = IntStream.range(0, trials.size()).boxed().collect(Collectors.toList());
         for (int size = 0; size < sizes.size(); size++) {
-            if (isSlow(sampler, sizes.get(size))) {
+            Collections.shuffle(order, random);
+            for (int candidate : order) {
+                Trial.enforce(trials.get(candidate));
+                for (int workload = 0; workload < workloads.size(); workload++) {
+                    micros[size][workload][candidate] =
+                            isHopeless(earlier, size, workload, candidate) ? Double.NaN : sample(size, workload);
+                }
+            }
+        }
+        return micros;
+    }
+
+    private double sample(int size, int workload) {
+        long bytes = sizes.get(size);
+        return sampler.sample(loops.get(workload).get(size), bytes, effort.sampleNanos)
+                / workloads.get(workload).window(bytes);
+    }
+
+    private static boolean isHopeless(List<double[][][]> earlier, int size, int workload, int candidate) {
+        boolean hopeless = earlier.size() >= ROUNDS_OF_GRACE;
+        for (int round = 0; hopeless && round < ROUNDS_OF_GRACE; round++) {
+            double[] micros = earlier.get(round)[size][workload];
+            hopeless =
+                    micros[candidate] > HOPELESS * Arrays.stream(micros).min().orElseThrow();
+        }
+        return hopeless;
+    }
+
+    /** Sizes with the same window share their buffers. */
+    private List<Loop> open(Workload workload) {
+        List<Loop> bySize = new ArrayList<>();
+        while (bySize.size() < sizes.size()) {
+            int window = workload.window(sizes.get(bySize.size()));
+            List<Long> alike = sizes.stream()
+                    .filter(size -> workload.window(size) == window)
+                    .toList();
+            bySize.addAll(Collections.nCopies(alike.size(), sampler.open(workload.plan(alike))));
+        }
+        return bySize;
+    }
+
+    private void dropSlowSizes(List<Loop> bySize) {
+        for (int size = 0; size < sizes.size(); size++) {
+            if (isSlow(bySize.get(size), sizes.get(size))) {
                 sizes = sizes.subList(0, size + 1);
             }
         }
     }
 
     /** A size is slow only if it stays so: a passing disturbance must not cost the study its large sizes. */
-    private boolean isSlow(Sampler sampler, long bytes) {
-        for (int attempt = 0; attempt < effort.repeats; attempt++) {
-            if (sampler.sample(bytes, effort.sampleNanos) <= effort.slowestMicros) {
+    private boolean isSlow(Loop loop, long bytes) {
+        for (int attempt = 0; attempt < FEWEST_ROUNDS; attempt++) {
+            if (sampler.sample(loop, bytes, effort.sampleNanos) <= effort.slowestMicros) {
                 return false;
             }
             sampler.letCompilersFinish();

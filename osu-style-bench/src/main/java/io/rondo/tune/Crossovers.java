@@ -7,7 +7,7 @@ import java.util.function.IntUnaryOperator;
 /** Divides the sizes among the candidates, in few ranges: the cheapest path through the scores, size by size. */
 final class Crossovers {
     /** Less than half of the least gain, so that the incumbents' own crossovers always pay. */
-    private static final double SWITCH_COST = 0.02;
+    private static final double SWITCH_COST = 0.015;
 
     private Crossovers() {}
 

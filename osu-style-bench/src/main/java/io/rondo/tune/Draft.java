@@ -15,6 +15,7 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 
 /** The text of a tuning file, and what becomes of the settings that the tuner was started with. */
@@ -37,11 +38,21 @@ final class Draft {
                 .toList();
     }
 
-    String text(Effort effort, List<Finding> findings) {
+    /** Those that count, as the entries of a tuning file. */
+    Map<String, String> inForce() {
+        return choices.stream()
+                .filter(choice -> isTuned(choice.setting()) && choice.overriddenBy() == null)
+                .collect(Collectors.toMap(
+                        choice -> choice.setting().key(),
+                        choice -> choice.given().text()));
+    }
+
+    String text(Effort effort, Pattern pattern, List<Finding> findings) {
         List<String> lines = new ArrayList<>();
-        lines.add(comment("Written by rondo tune%s of Rondo %s on %s."
+        lines.add(comment("Written by rondo tune%s%s of Rondo %s on %s."
                 .formatted(
                         effort == Effort.QUICK ? " --quick" : "",
+                        pattern == Pattern.BOTH ? "" : " --workload " + pattern,
                         Release.VERSION,
                         LocalDate.now(ZoneId.systemDefault()))));
         lines.add(comment("Measured on %s with %d ranks on %d node(s), under Java %s."

@@ -5,13 +5,16 @@ import java.util.stream.LongStream;
 
 /** How long the tuner measures. */
 enum Effort {
-    QUICK(5, 1, 25, 4 << 20, 8, 50),
-    FULL(11, 4, 250, 16 << 20, 2, 3600);
+    QUICK(15, 1, 3, 25, 4 << 20, 8, 45),
+    FULL(21, 3, 10, 250, 16 << 20, 2, 3600);
 
-    /** How often each candidate is timed at each size. */
-    final int repeats;
+    /** How often each candidate is timed at each size, if there is time. */
+    final int rounds;
 
     final long sampleNanos;
+
+    /** The longest that a contest waits for the JIT compiler to settle. */
+    final long warmUpNanos;
 
     /** Larger sizes are left out once one iteration takes this long. */
     final double slowestMicros;
@@ -23,8 +26,16 @@ enum Effort {
 
     private final int collectiveStep;
 
-    Effort(int repeats, int sampleMillis, int slowestMillis, long largestBytes, int collectiveStep, int limitSeconds) {
-        this.repeats = repeats;
+    Effort(
+            int rounds,
+            int sampleMillis,
+            int warmUpSeconds,
+            int slowestMillis,
+            long largestBytes,
+            int collectiveStep,
+            int limitSeconds) {
+        this.rounds = rounds;
+        this.warmUpNanos = warmUpSeconds * 1_000_000_000L;
         this.sampleNanos = sampleMillis * 1_000_000L;
         this.slowestMicros = slowestMillis * 1e3;
         this.largestBytes = largestBytes;

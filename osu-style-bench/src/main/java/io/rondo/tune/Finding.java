@@ -28,9 +28,8 @@ record Finding(String title, Map<String, String> entries, List<String> evidence)
             StringBuilder row = new StringBuilder(
                     "%5s".formatted(ByteSize.format(scores.sizes().get(size))));
             for (int workload = 0; workload < workloads.size(); workload++) {
-                int operations = workloads.get(workload).operations();
-                double before = scores.time(0, workload, size) / operations;
-                double after = scores.time(1, workload, size) / operations;
+                double before = scores.time(0, workload, size);
+                double after = scores.time(1, workload, size);
                 row.append("%25s".formatted(String.format(Locale.ROOT, "%.2f -> %.2f", before, after)));
             }
             lines.add(row.toString());

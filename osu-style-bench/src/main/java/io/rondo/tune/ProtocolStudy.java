@@ -10,21 +10,19 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Eager against each rendezvous scheme, on one channel. */
-final class ProtocolStudy implements Study {
-    private final Channel channel;
-    private final List<Long> sizes;
-    private final Route defaults;
-    private final List<Protocol> protocols;
-
-    ProtocolStudy(Channel channel, List<Long> sizes, Route defaults) {
-        this.channel = channel;
-        this.sizes = sizes;
-        this.defaults = defaults;
+/**
+ * Eager against each rendezvous scheme, on one channel.
+ *
+ * @param defaults what serves the channel without a setting
+ */
+record ProtocolStudy(Channel channel, List<Workload> workloads, List<Long> sizes, Route defaults) implements Study {
+    /** Those that differ on this channel, in the order of the candidates. */
+    List<Protocol> protocols() {
         // Elsewhere split is only another name for get, and between arrays every scheme ends as the pipeline.
         boolean splits = channel.pair() == MemoryPair.HH && !channel.isUcx();
-        this.protocols = List.of(Protocol.values()).stream()
+        return Stream.of(Protocol.values())
                 .filter(protocol -> splits || protocol != Protocol.SPLIT)
                 .filter(protocol ->
                         channel.pair() != MemoryPair.AH || protocol == Protocol.EAGER || protocol == Protocol.PIPELINE)
@@ -37,20 +35,15 @@ final class ProtocolStudy implements Study {
     }
 
     @Override
-    public List<Workload> workloads() {
-        return Workload.messages(channel.pair());
-    }
-
-    @Override
-    public List<Long> sizes() {
-        return sizes;
+    public int weight() {
+        return protocols().size();
     }
 
     @Override
     public List<Map<String, String>> candidates() {
         // The acknowledgement of a stream is smaller than any size, and should travel as it always does.
         String lowest = Long.toString(Math.min(defaults.threshold(), sizes.get(0)));
-        return protocols.stream()
+        return protocols().stream()
                 .map(protocol -> protocol == Protocol.EAGER
                         ? Map.of(channel.thresholdKey(), "inf")
                         : Map.of(channel.thresholdKey(), lowest, channel.schemeKey(), protocol.toString()))
@@ -79,7 +72,7 @@ final class ProtocolStudy implements Study {
     }
 
     private int indexOf(Protocol protocol) {
-        return protocols.indexOf(protocols.contains(protocol) ? protocol : Protocol.GET);
+        return protocols().indexOf(protocols().contains(protocol) ? protocol : Protocol.GET);
     }
 
     /** What UCX does within a node says nothing about the network. */
@@ -89,10 +82,11 @@ final class ProtocolStudy implements Study {
     }
 
     private String schemes(List<Range> ranges) {
-        return protocols.get(ranges.get(0).winner())
+        return protocols().get(ranges.get(0).winner())
                 + ranges.stream()
                         .skip(1)
-                        .map(range -> "," + ByteSize.format(range.from()) + ":" + protocols.get(range.winner()))
+                        .map(range -> "," + ByteSize.format(range.from()) + ":"
+                                + protocols().get(range.winner()))
                         .collect(Collectors.joining());
     }
 }

@@ -1,6 +1,8 @@
 package io.rondo.tune;
 
+import io.rondo.report.Figures;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -10,15 +12,23 @@ import java.util.stream.IntStream;
  */
 final class Scores {
     /** A gain below this is not worth a setting, however steady the timings. */
-    private static final double LEAST_GAIN = 0.05;
+    private static final double LEAST_GAIN = 0.04;
 
     private final List<Long> sizes;
-    private final double[][][][] micros;
+    private final List<double[][][]> rounds;
+    /** By size, workload and candidate. */
+    private final double[][][] times;
 
-    /** Takes timings by candidate, workload, size and repeat. */
-    Scores(List<Long> sizes, double[][][][] micros) {
+    /** Each round has timings by size, workload and candidate, with NaN for those that were left out. */
+    Scores(List<Long> sizes, List<double[][][]> rounds) {
         this.sizes = sizes;
-        this.micros = micros;
+        this.rounds = rounds;
+        this.times = new double[sizes.size()][][];
+        Arrays.setAll(
+                times,
+                size -> workloads()
+                        .mapToObj(workload -> estimate(workload, size))
+                        .toArray(double[][]::new));
     }
 
     List<Long> sizes() {
@@ -26,23 +36,29 @@ final class Scores {
     }
 
     int candidates() {
-        return micros.length;
+        return rounds.get(0)[0][0].length;
     }
 
-    /** Disturbances only ever add time, so the lower quartile is steadier than the median. */
+    /** In microseconds. */
     double time(int candidate, int workload, int size) {
-        return quartile(candidate, workload, size, 1);
+        return times[size][workload][candidate];
+    }
+
+    /** A candidate's time over that of the best from {@code firstRival} on, in the workload where that is most. */
+    double loss(int candidate, int firstRival, int size) {
+        return workloads()
+                .mapToDouble(workload -> time(candidate, workload, size)
+                        / Arrays.stream(times[size][workload], firstRival, candidates())
+                                .min()
+                                .orElseThrow())
+                .max()
+                .orElseThrow();
     }
 
     /** What a candidate loses against the best at a size, as a logarithm. A challenger also pays for the noise. */
     double cost(int candidate, int incumbent, int size) {
-        double handicap =
-                candidate == incumbent ? 0 : Math.max(LEAST_GAIN, noise(candidate, size) + noise(incumbent, size));
-        double loss = workloads()
-                .mapToDouble(workload -> Math.log(time(candidate, workload, size) / best(workload, size)))
-                .max()
-                .orElse(0);
-        return loss + handicap;
+        double handicap = candidate == incumbent ? 0 : Math.max(LEAST_GAIN, noise(candidate, incumbent, size));
+        return Math.log(loss(candidate, 0, size)) + handicap;
     }
 
     /** The one candidate that is best over all sizes, where the first is the incumbent. */
@@ -79,28 +95,51 @@ final class Scores {
                 .orElseThrow();
     }
 
-    private double best(int workload, int size) {
+    /**
+     * Every candidate's time, by way of its ratio to the fastest one's in the same round: a machine whose speed changes
+     * from round to round then shifts them all alike.
+     */
+    private double[] estimate(int workload, int size) {
+        int yardstick = IntStream.range(0, candidates())
+                .boxed()
+                .min(Comparator.comparingDouble(candidate -> Figures.median(timings(candidate, workload, size))))
+                .orElseThrow();
+        double unit = Figures.median(timings(yardstick, workload, size));
         return IntStream.range(0, candidates())
-                .mapToDouble(candidate -> time(candidate, workload, size))
-                .min()
+                .mapToDouble(candidate -> unit * Figures.median(ratios(candidate, yardstick, workload, size)))
+                .toArray();
+    }
+
+    /** About the standard error of the logarithm of two candidates' ratio. */
+    private double noise(int candidate, int other, int size) {
+        return workloads()
+                .mapToObj(workload -> ratios(candidate, other, workload, size))
+                .mapToDouble(sorted -> {
+                    int quarter = sorted.size() / 4;
+                    return Math.log(sorted.get(sorted.size() - 1 - quarter) / sorted.get(quarter))
+                            / Math.sqrt(sorted.size());
+                })
+                .average()
                 .orElseThrow();
     }
 
-    private double noise(int candidate, int size) {
-        return workloads()
-                .mapToDouble(workload ->
-                        Math.log(quartile(candidate, workload, size, 3) / time(candidate, workload, size)) / 2)
-                .average()
-                .orElse(0);
+    private List<Double> timings(int candidate, int workload, int size) {
+        return rounds.stream()
+                .map(round -> round[size][workload][candidate])
+                .filter(micros -> !micros.isNaN())
+                .toList();
     }
 
-    private double quartile(int candidate, int workload, int size, int which) {
-        double[] sorted =
-                Arrays.stream(micros[candidate][workload][size]).sorted().toArray();
-        return sorted[(sorted.length - 1) * which / 4];
+    /** In rising order. */
+    private List<Double> ratios(int candidate, int other, int workload, int size) {
+        return rounds.stream()
+                .map(round -> round[size][workload][candidate] / round[size][workload][other])
+                .filter(ratio -> !ratio.isNaN())
+                .sorted()
+                .toList();
     }
 
     private IntStream workloads() {
-        return IntStream.range(0, micros[0].length);
+        return IntStream.range(0, rounds.get(0)[0].length);
     }
 }

@@ -15,6 +15,11 @@ interface Study {
     /** The settings that force each alternative. */
     List<Map<String, String>> candidates();
 
+    /** Its claim on the tuner's time, beside the other studies. */
+    default int weight() {
+        return 1;
+    }
+
     /** What to write, given the timings of the candidates; nothing if the defaults are as good. */
     Map<String, String> decide(Scores scores);
 }

@@ -13,13 +13,18 @@ final class Trial {
 
     private Trial() {}
 
-    /** Puts just these in force, the later over the earlier. What the user set for protocols and algorithms is not. */
-    static void of(Map<String, String> earlier, Map<String, String> later) {
+    /** Just these, the later over the earlier, and nothing that the user set. */
+    static Settings of(Map<String, String> earlier, Map<String, String> later) {
         Map<String, Given> entries = new HashMap<>();
         earlier.forEach((key, value) -> entries.put(key, new Given(value, ORIGIN)));
         later.forEach((key, value) -> entries.put(key, new Given(value, ORIGIN)));
+        return Settings.of(Map.of()).withTuning(entries);
+    }
+
+    /** Protocols and algorithms follow them from now on. */
+    static void enforce(Settings settings) {
         Insight.inside(rank -> {
-            rank.reconfigure(Settings.of(Map.of()).withTuning(entries));
+            rank.reconfigure(settings);
             return rank;
         });
     }

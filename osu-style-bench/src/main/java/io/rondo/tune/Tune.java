@@ -11,51 +11,82 @@ import io.rondo.usage.Refusal;
 import io.rondo.usage.Usage;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.Consumer;
 
 /** {@code rondo tune}. */
 public final class Tune implements JobTool {
     @Override
     public Usage usage() {
         return new Usage(
-                        "rondo tune [-np N] [-x NAME=VALUE]... [--quick] [--only TOPIC]... [-o FILE]",
+                        "rondo tune [-np N] [-x NAME=VALUE]... [OPTION]...",
                         "Measures protocols, fragment sizes, GPUDirect and collective algorithms, and writes a tuning file\n"
                                 + "with the choices that beat the defaults. Run it on the ranks and nodes of your own job.",
                         "rondo tune -np 2 --quick -o tuning.properties")
                 .option("--quick", "fewer sizes and repeats, in under a minute")
                 .option("--only TOPIC", "just the studies with this in their titles, such as protocols or allreduce")
+                .option("--workload ping-pong|stream|both", "how your program sends (both: the least loss for either)")
+                .option("--check", "write nothing; time the settings in force against each forced protocol")
                 .option("-o, --output FILE", "the file to write (tuning.properties)");
     }
 
     @Override
     public void run(Arguments arguments, Team team) {
-        String file = arguments.text("output").orElse("tuning.properties");
         Effort effort = arguments.has("quick") ? Effort.QUICK : Effort.FULL;
+        Pattern pattern = arguments.choice("workload", List.of(Pattern.values()), Pattern.BOTH);
         if (team.size() < 2) {
             throw new Refusal("needs at least 2 ranks; start it with -np 2");
         }
-        team.onRankZero(() -> TextFile.checkWritable(file));
-        Consumer<String> out = team.rank() == 0 ? System.out::println : line -> {};
-        Consumer<String> warn = team.rank() == 0 ? line -> System.err.println("rondo: tune: " + line) : line -> {};
+        if (team.max(Insight.inside(Rank::isOversubscribed) ? 1 : 0) > 0) {
+            warn(team, "a node has more ranks than cores, so the results suit only jobs that are as crowded");
+        }
         Draft draft = new Draft(Insight.inside(Rank::settings), Insight.inside(Rank::roster));
+        Agenda agenda = new Agenda(team, effort, pattern);
+        List<Agenda.Item> items = agenda.about(arguments.all("only"));
+        Tuner tuner = new Tuner(team, effort, line -> say(team, line));
+        String memory = agenda.coversGpus() ? "host and device memory" : "host memory; not every rank has a GPU";
+        if (arguments.has("check")) {
+            List<Agenda.Item> checked = checkable(arguments, items);
+            say(team, "Checking " + memory);
+            tuner.check(checked, draft.inForce());
+            return;
+        }
+        String file = arguments.text("output").orElse("tuning.properties");
+        team.onRankZero(() -> TextFile.checkWritable(file));
         team.share(String.join("\n", draft.warnings())).stream()
                 .flatMap(String::lines)
                 .distinct()
-                .forEach(warn);
-        if (team.max(Insight.inside(Rank::isOversubscribed) ? 1 : 0) > 0) {
-            warn.accept("a node has more ranks than cores, so the results suit only jobs that are as crowded");
-        }
+                .forEach(line -> warn(team, line));
+        say(team, "Tuning " + memory);
+        List<Finding> findings = tuner.tune(items);
+        team.onRankZero(() -> TextFile.replace(file, draft.text(effort, pattern, findings)));
+        say(
+                team,
+                "Wrote %s. To use it, set %s=%s%nWith that, rondo tune --check shows how good it is."
+                        .formatted(
+                                file, TuningFile.NAME.variable(), Path.of(file).toAbsolutePath()));
+    }
 
-        Tuner tuner = new Tuner(team, effort, out);
-        Agenda agenda = new Agenda(team, effort);
-        List<Agenda.Item> items = agenda.about(arguments.all("only"));
-        out.accept(
-                agenda.coversGpus() ? "Tuning host and device memory" : "Tuning host memory; not every rank has a GPU");
-        List<Finding> findings = tuner.run(items);
-        team.onRankZero(() -> {
-            TextFile.replace(file, draft.text(effort, findings));
-            out.accept("Wrote %s. To use it, set %s=%s"
-                    .formatted(file, TuningFile.NAME.variable(), Path.of(file).toAbsolutePath()));
-        });
+    private static List<Agenda.Item> checkable(Arguments arguments, List<Agenda.Item> items) {
+        if (arguments.has("output")) {
+            throw new Refusal("--check writes no file; name the one to check in " + TuningFile.NAME.variable());
+        }
+        List<Agenda.Item> protocols = items.stream()
+                .filter(item -> item.study() instanceof ProtocolStudy)
+                .toList();
+        if (protocols.isEmpty()) {
+            throw new Refusal("--check covers protocols alone, and --only leaves none");
+        }
+        return protocols;
+    }
+
+    private static void say(Team team, String line) {
+        if (team.rank() == 0) {
+            System.out.println(line);
+        }
+    }
+
+    private static void warn(Team team, String line) {
+        if (team.rank() == 0) {
+            System.err.println("rondo: tune: " + line);
+        }
     }
 }

@@ -11,27 +11,26 @@ import java.util.Map;
  * @param values the first stands for the default
  * @param forced the settings under which this one matters
  */
-record ValueStudy(String title, Channel channel, String key, List<String> values, Map<String, String> forced)
+record ValueStudy(String title, List<Workload> workloads, String key, List<String> values, Map<String, String> forced)
         implements Study {
 
-    static Study fragmentSize(Channel channel) {
+    static Study fragmentSize(Channel channel, Pattern pattern) {
         List<String> values = channel.isUcx() ? List.of("auto", "8k", "32k") : List.of("auto", "8k", "32k", "64k");
         return new ValueStudy(
                 "fragment size, " + channel,
-                channel,
+                pattern.workloads(channel.pair()),
                 channel.fragmentKey(),
                 values,
                 Map.of(channel.schemeKey(), "pipeline"));
     }
 
-    static Study gpuDirect(Channel channel, Setting<?> setting) {
+    static Study gpuDirect(Channel channel, Pattern pattern, Setting<?> setting) {
         return new ValueStudy(
-                setting.key() + ", " + channel, channel, setting.key(), List.of("auto", "0", "1"), Map.of());
-    }
-
-    @Override
-    public List<Workload> workloads() {
-        return Workload.messages(channel.pair());
+                setting.key() + ", " + channel,
+                pattern.workloads(channel.pair()),
+                setting.key(),
+                List.of("auto", "0", "1"),
+                Map.of());
     }
 
     @Override

@@ -3,27 +3,21 @@ package io.rondo.tune;
 import io.rondo.bench.Benchmark;
 import io.rondo.bench.Plan;
 import io.rondo.bench.buffer.Placement;
-import io.rondo.selection.MemoryPair;
 import java.util.List;
 
 /** A kind of traffic on which settings are judged. */
 record Workload(Benchmark benchmark, Placement from, Placement to) {
-    private static final int WINDOW = 16;
+    private static final int WINDOW = 64;
+    private static final int WINDOW_BYTES = 16 << 20;
 
-    /** Ping-pong and streaming. */
-    static List<Workload> messages(MemoryPair pair) {
-        Placement from = pair == MemoryPair.AH ? Placement.ARRAY : placement(pair.fromDevice());
-        Placement to = pair == MemoryPair.AH ? Placement.ARRAY : placement(pair.toDevice());
-        return List.of(new Workload(Benchmark.LATENCY, from, to), new Workload(Benchmark.BW, from, to));
-    }
-
+    /** For sizes of the same window. */
     Plan plan(List<Long> sizes) {
-        return new Plan(benchmark, sizes).memory(from, to).window(WINDOW, false);
+        return new Plan(benchmark, sizes).memory(from, to).window(window(sizes.get(0)), false);
     }
 
-    /** The operations that one iteration times. */
-    int operations() {
-        return benchmark == Benchmark.BW ? WINDOW : 1;
+    /** The operations that one iteration times. A stream has OSU's window, as far as that takes little time. */
+    int window(long bytes) {
+        return benchmark == Benchmark.BW ? (int) Math.max(2, Math.min(WINDOW, WINDOW_BYTES / bytes)) : 1;
     }
 
     @Override
@@ -34,9 +28,5 @@ record Workload(Benchmark benchmark, Placement from, Placement to) {
             case BW -> "stream " + memory;
             default -> memory;
         };
-    }
-
-    private static Placement placement(boolean onDevice) {
-        return onDevice ? Placement.DEVICE : Placement.DIRECT;
     }
 }

@@ -5,15 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rondo.collective.schedule.Kind;
 import io.rondo.collective.selection.Table.SizeRange;
 import io.rondo.config.ByteSize;
-import io.rondo.config.Given;
 import io.rondo.config.Origin;
-import io.rondo.config.Settings;
 import io.rondo.selection.MemoryPair;
 import io.rondo.selection.PeerClass;
 import io.rondo.selection.Protocol;
 import io.rondo.selection.ProtocolTable;
 import io.rondo.selection.Route;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,8 +27,8 @@ class DecisionsTest {
     private static final int SPLIT = 3;
     private static final int PIPELINE = 4;
 
-    private final Study protocols =
-            new ProtocolStudy(CHANNEL, SIZES, route(Map.of(THRESHOLD, "64k", SCHEME, "pipeline")));
+    private final ProtocolStudy protocols = new ProtocolStudy(
+            CHANNEL, Pattern.BOTH.workloads(MemoryPair.HH), SIZES, route(Map.of(THRESHOLD, "64k", SCHEME, "pipeline")));
 
     private interface Model {
         double micros(int candidate, int workload, long bytes);
@@ -114,7 +111,7 @@ class DecisionsTest {
 
     @Test
     void changesAFragmentSizeOnlyForAGainWorthHaving() {
-        Study study = ValueStudy.fragmentSize(CHANNEL);
+        Study study = ValueStudy.fragmentSize(CHANNEL, Pattern.BOTH);
         int candidates = study.candidates().size();
 
         assertThat(study.decide(scores(candidates, study.sizes(), (each, w, b) -> each == 2 ? 0.8 : 1, 0, 1)))
@@ -132,26 +129,54 @@ class DecisionsTest {
                 .isFalse();
     }
 
-    /** Five repeats on two workloads, each up to {@code noise} too slow, and one of the five disturbed badly. */
+    @Test
+    void whereWorkloadsDisagreeTheSmallerWorstLossWins() {
+        double[][] micros = {{1.5, 1}, {1, 1.6}, {1.2, 1.2}, {2, 2}, {1.4, 1.4}};
+        Model model = (candidate, workload, bytes) ->
+                bytes < 8192 ? (candidate == EAGER ? 1 : 2) : micros[candidate][workload];
+
+        assertThat(protocols.decide(scores(5, SIZES, model, 0.02, 1)))
+                .isEqualTo(Map.of(THRESHOLD, "8k", SCHEME, "put"));
+    }
+
+    @Test
+    void theVerdictTellsACompromiseFromAMiss() {
+        // The settings in force are the first candidate, and behave as eager, the second, does.
+        Model model = (candidate, workload, bytes) -> candidate <= 1
+                ? 1
+                : bytes == 1024 ? 0.5 : bytes == 4096 && workload == 0 ? 0.8 : bytes == 8192 ? 0.95 : 2;
+
+        assertThat(new Verdict(protocols, protocols.defaults(), scores(6, SIZES, model, 0, 1)).lines())
+                .endsWith(
+                        "within 10% of the best forced protocol at 14 of 16 sizes",
+                        "no protocol suits both workloads at 4k (1.25); tune with --workload for one of them",
+                        "another protocol would do better at 1k (2.00)");
+    }
+
+    /**
+     * Nine rounds on two workloads, each timing up to {@code noise} too slow and one of nine disturbed badly, on a
+     * machine that at times runs at a third of its speed.
+     */
     private static Scores scores(int candidates, List<Long> sizes, Model model, double noise, int seed) {
         Random random = new Random(seed);
-        double[][][][] micros = new double[candidates][2][sizes.size()][5];
-        for (int candidate = 0; candidate < candidates; candidate++) {
+        double[][][][] rounds = new double[9][sizes.size()][2][candidates];
+        for (int size = 0; size < sizes.size(); size++) {
+            int[] slowdowns = random.ints(rounds.length, 1, 4).toArray();
             for (int workload = 0; workload < 2; workload++) {
-                for (int size = 0; size < sizes.size(); size++) {
+                for (int candidate = 0; candidate < candidates; candidate++) {
                     double exact = model.micros(candidate, workload, sizes.get(size));
-                    double[] repeats = micros[candidate][workload][size];
-                    Arrays.setAll(repeats, repeat -> exact * (1 + noise * random.nextDouble()));
-                    repeats[random.nextInt(repeats.length)] *= 10;
+                    for (int round = 0; round < rounds.length; round++) {
+                        rounds[round][size][workload][candidate] =
+                                exact * slowdowns[round] * (1 + noise * random.nextDouble());
+                    }
+                    rounds[random.nextInt(rounds.length)][size][workload][candidate] *= 10;
                 }
             }
         }
-        return new Scores(sizes, micros);
+        return new Scores(sizes, List.of(rounds));
     }
 
     private static Route route(Map<String, String> entries) {
-        Map<String, Given> tuning = new HashMap<>();
-        entries.forEach((key, value) -> tuning.put(key, new Given(value, new Origin(Origin.Source.TUNING_FILE, ""))));
-        return new ProtocolTable(Settings.of(Map.of()).withTuning(tuning)).route(CHANNEL.peers(), CHANNEL.pair());
+        return CHANNEL.routeIn(new ProtocolTable(Trial.of(entries, Map.of())));
     }
 }
