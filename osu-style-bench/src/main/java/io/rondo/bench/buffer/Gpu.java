@@ -1,6 +1,7 @@
 package io.rondo.bench.buffer;
 
-import java.nio.ByteBuffer;
+import static io.rondo.bench.buffer.Cuda.check;
+
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,6 +15,7 @@ import jcuda.driver.JCudaDriver;
 /** A rank's GPU, through the driver API and the primary context. Loading this class is what loads JCuda. */
 final class Gpu {
     private final CUdevice device = new CUdevice();
+    private final ContentKernels kernels = new ContentKernels();
     private final int ordinal;
     private final int count;
     private final List<Runnable> releases = new ArrayList<>();
@@ -51,7 +53,7 @@ final class Gpu {
         releases.add(() -> check(JCudaDriver.cuMemFree(pointer)));
         check(JCudaDriver.cuMemsetD8(pointer, (byte) 0, bytes));
         check(JCudaDriver.cuCtxSynchronize());
-        return new OnDevice(pointer);
+        return new DeviceStorage(pointer, kernels);
     }
 
     Storage pinned(int bytes) {
@@ -66,23 +68,9 @@ final class Gpu {
         releases.clear();
     }
 
-    private record OnDevice(CUdeviceptr handle) implements Storage {
-        @Override
-        public void write(long offset, ByteBuffer chunk) {
-            check(JCudaDriver.cuMemcpyHtoD(handle.withByteOffset(offset), Pointer.to(chunk), chunk.limit()));
-            // A copy from pageable memory may return before the data has arrived.
-            check(JCudaDriver.cuCtxSynchronize());
-        }
-
-        @Override
-        public void read(long offset, ByteBuffer chunk) {
-            check(JCudaDriver.cuMemcpyDtoH(Pointer.to(chunk), handle.withByteOffset(offset), chunk.limit()));
-        }
-    }
-
     private static void require(int result) {
         if (result != CUresult.CUDA_SUCCESS) {
-            throw Allocator.noGpu("the CUDA driver reports " + CUresult.stringFor(result));
+            throw Allocator.noGpu(Cuda.describe(result));
         }
     }
 
@@ -91,11 +79,5 @@ final class Gpu {
             throw new OutOfMemoryError();
         }
         check(result);
-    }
-
-    private static void check(int result) {
-        if (result != CUresult.CUDA_SUCCESS) {
-            throw new IllegalStateException("the CUDA driver reports " + CUresult.stringFor(result));
-        }
     }
 }

@@ -1,13 +1,14 @@
 package io.rondo.bench.buffer;
 
-import java.util.Random;
+import java.util.stream.IntStream;
 
 /**
  * Random-looking words, made fast enough to validate gigabytes: one page of random words, multiplied and offset by
  * keys that differ from page to page and from message to message.
  */
-final class Noise implements Content {
-    private static final int[] PAGE = new Random(1).ints(4096).toArray();
+final class Noise {
+    private static final int[] PAGE =
+            IntStream.range(0, 4096).map(i -> (int) mix(i)).toArray();
 
     private final long seed;
 
@@ -15,8 +16,7 @@ final class Noise implements Content {
         seed = mix(mix(mix(round) + sender) + number);
     }
 
-    @Override
-    public void fill(int[] words, int count, long first) {
+    void fill(int[] words, int count, long first) {
         for (int done = 0; done < count; ) {
             int offset = (int) ((first + done) % PAGE.length);
             int end = Math.min(count, done + PAGE.length - offset);

@@ -10,4 +10,11 @@ public interface Storage {
     void write(long offset, ByteBuffer chunk);
 
     void read(long offset, ByteBuffer chunk);
+
+    /** A buffer that can write and check whole words where they lie. */
+    interface SelfChecking extends Storage {
+        void fill(long offset, long bytes, Content content);
+
+        long countWrong(long offset, long bytes, Content content, ElementType type);
+    }
 }

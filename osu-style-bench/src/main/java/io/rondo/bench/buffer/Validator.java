@@ -10,6 +10,9 @@ import java.util.stream.Collectors;
 public final class Validator {
     private static final int CHUNK = 1 << 20;
 
+    /** Up to this size the host checks device memory too, which needs no trust in the GPU. */
+    private static final int LARGEST_ON_HOST = 4 << 20;
+
     private final int[] words = new int[CHUNK / Integer.BYTES];
     private final ByteBuffer expected = ByteBuffer.allocateDirect(CHUNK).order(ByteOrder.nativeOrder());
     private final ByteBuffer actual = ByteBuffer.allocateDirect(CHUNK).order(ByteOrder.nativeOrder());
@@ -33,18 +36,31 @@ public final class Validator {
 
     /** The number of elements that are not what they should be. */
     public long countWrong(List<Part> received, ElementType type) {
+        return received.stream().mapToLong(part -> countWrong(part, type)).sum();
+    }
+
+    private long countWrong(Part part, ElementType type) {
+        if (part.storage() instanceof Storage.SelfChecking storage && isLeftToStorage(part)) {
+            return storage.countWrong(part.offset(), part.bytes(), part.content(), type);
+        }
         long wrong = 0;
-        for (Part part : received) {
-            for (long done = 0; done < part.bytes(); done += CHUNK) {
-                generate(part.content(), done, part.bytes());
-                part.storage().read(part.offset() + done, actual.limit(expected.limit()));
-                wrong += actual.equals(expected) ? 0 : differences(type);
-            }
+        for (long done = 0; done < part.bytes(); done += CHUNK) {
+            generate(part.content(), done, part.bytes());
+            part.storage().read(part.offset() + done, actual.limit(expected.limit()));
+            wrong += actual.equals(expected) ? 0 : differences(type);
         }
         return wrong;
     }
 
+    private static boolean isLeftToStorage(Part part) {
+        return part.bytes() > LARGEST_ON_HOST && (part.offset() | part.bytes()) % Integer.BYTES == 0;
+    }
+
     private void fill(Part part, Content content) {
+        if (part.storage() instanceof Storage.SelfChecking storage && isLeftToStorage(part)) {
+            storage.fill(part.offset(), part.bytes(), content);
+            return;
+        }
         for (long done = 0; done < part.bytes(); done += CHUNK) {
             generate(content, done, part.bytes());
             part.storage().write(part.offset() + done, expected);

@@ -1,4 +1,4 @@
-/** Message buffers in every kind of memory, and the data that validates them. JCuda is used by one class. */
+/** Message buffers in every kind of memory, and the data that validates them. JCuda is loaded only for the GPU. */
 @NullMarked
 package io.rondo.bench.buffer;
 

@@ -1,7 +1,14 @@
 package io.rondo.bench.buffer;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,6 +71,40 @@ class ValidatorTest {
         validator.prepare(received, List.of());
         validator.prepare(List.of(own), received);
         assertThat(validator.countWrong(received, ElementType.BYTE)).isEqualTo(SIZE);
+    }
+
+    @Test
+    void aGpuWritesAndExpectsTheSameWordsAsTheHost() {
+        Allocator allocator = new Allocator(0, 1);
+        assumeTrue(allocator.hasGpu(), "this host has no GPU");
+        int half = 3 << 20;
+        Storage device = allocator.allocate(Placement.DEVICE, ElementType.BYTE, 2 * half);
+        for (Content content : List.of(
+                EXPECTED,
+                Content.sum(ElementType.INT, 1, 2, 5),
+                Content.sum(ElementType.FLOAT, 1, 0, 3).from(77))) {
+            // The whole is left to the GPU, and the halves are small enough for the host.
+            List<Part> whole = List.of(new Part(device, 0, 2 * half, content));
+            List<Part> halves =
+                    List.of(new Part(device, 0, half, content), new Part(device, half, half, content.from(half / 4)));
+            validator.prepare(whole, List.of());
+            assertThat(validator.countWrong(halves, ElementType.BYTE)).isZero();
+            assertThat(validator.countWrong(whole, ElementType.BYTE)).isZero();
+            validator.prepare(List.of(), halves.subList(1, 2));
+            assertThat(validator.countWrong(whole, ElementType.BYTE)).isEqualTo(half);
+            assertThat(validator.countWrong(whole, ElementType.INT)).isEqualTo(half / 4);
+        }
+        allocator.freeAll();
+    }
+
+    @Test
+    void theCheckedInPtxIsOfTodaysSource() throws IOException, NoSuchAlgorithmException {
+        Path module = Path.of(Files.exists(Path.of("src/main/cuda")) ? "" : "osu-style-bench");
+        byte[] source = Files.readAllBytes(module.resolve("src/main/cuda/content.cu"));
+        assertThat(Files.readString(module.resolve("src/main/resources/io/rondo/bench/buffer/content.ptx")))
+                .as("p2p-ucx/src/build/compile-kernels regenerates it")
+                .contains(HexFormat.of()
+                        .formatHex(MessageDigest.getInstance("SHA-256").digest(source)));
     }
 
     private long wrongAfter(Content sent, int size, int shift, int delivered) {
