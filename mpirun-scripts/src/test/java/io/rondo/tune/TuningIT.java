@@ -58,7 +58,7 @@ class TuningIT {
                 .assertSuccess();
 
         assertThat(result.stdout())
-                .containsPattern("512 eager( +[\\d.,]+){4}.*\\s+1k pipeline ")
+                .containsPattern("512 eager( +[\\d.,]+){7}.*\\s+1k get ")
                 .contains("within 10% of the best forced protocol at")
                 .doesNotContain("stream");
     }

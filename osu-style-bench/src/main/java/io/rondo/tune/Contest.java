@@ -35,6 +35,7 @@ final class Contest implements AutoCloseable {
     private final Team team;
     private final Effort effort;
     private final Map<String, String> settled;
+    private final Settings defaults;
     private final List<Workload> workloads;
     private final Sampler sampler;
     /** By workload and size. */
@@ -49,11 +50,12 @@ final class Contest implements AutoCloseable {
         this.team = new Team(comm);
         this.effort = effort;
         this.settled = settled;
+        this.defaults = Trial.of(settled, Map.of());
         this.workloads = study.workloads();
         this.sizes = study.sizes();
         this.sampler = new Sampler(comm);
         this.loops = workloads.stream().map(this::open).toList();
-        Trial.enforce(Trial.of(settled, Map.of()));
+        Trial.enforce(defaults);
         loops.forEach(this::dropSlowSizes);
     }
 
@@ -87,10 +89,13 @@ final class Contest implements AutoCloseable {
         double[][][] micros = new double[sizes.size()][workloads.size()][trials.size()];
         List<Integer> order = IntStream.range(0, trials.size()).boxed().collect(Collectors.toList());
         for (int size = 0; size < sizes.size(); size++) {
-            Collections.shuffle(order, random);
-            for (int candidate : order) {
-                Trial.enforce(trials.get(candidate));
-                for (int workload = 0; workload < workloads.size(); workload++) {
+            for (int workload = 0; workload < workloads.size(); workload++) {
+                Collections.shuffle(order, random);
+                // Otherwise the first would find the buffers in no cache.
+                Trial.enforce(defaults);
+                sample(size, workload);
+                for (int candidate : order) {
+                    Trial.enforce(trials.get(candidate));
                     micros[size][workload][candidate] =
                             isHopeless(earlier, size, workload, candidate) ? Double.NaN : sample(size, workload);
                 }

@@ -1,7 +1,6 @@
 package io.rondo.tune;
 
 import io.rondo.config.ByteSize;
-import io.rondo.selection.MemoryPair;
 import io.rondo.selection.Protocol;
 import io.rondo.selection.Route;
 import io.rondo.tune.Crossovers.Range;
@@ -18,14 +17,15 @@ import java.util.stream.Stream;
  * @param defaults what serves the channel without a setting
  */
 record ProtocolStudy(Channel channel, List<Workload> workloads, List<Long> sizes, Route defaults) implements Study {
+    /** It has the most sizes, and bears on every program. */
+    private static final int WEIGHT = 5;
+
     /** Those that differ on this channel, in the order of the candidates. */
     List<Protocol> protocols() {
-        // Elsewhere split is only another name for get, and between arrays every scheme ends as the pipeline.
-        boolean splits = channel.pair() == MemoryPair.HH && !channel.isUcx();
+        // Elsewhere split is only another name for get.
+        boolean splits = !channel.pair().involvesDevice() && !channel.isUcx();
         return Stream.of(Protocol.values())
                 .filter(protocol -> splits || protocol != Protocol.SPLIT)
-                .filter(protocol ->
-                        channel.pair() != MemoryPair.AH || protocol == Protocol.EAGER || protocol == Protocol.PIPELINE)
                 .toList();
     }
 
@@ -36,7 +36,7 @@ record ProtocolStudy(Channel channel, List<Workload> workloads, List<Long> sizes
 
     @Override
     public int weight() {
-        return protocols().size();
+        return WEIGHT;
     }
 
     @Override

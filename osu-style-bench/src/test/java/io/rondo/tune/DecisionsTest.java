@@ -11,6 +11,7 @@ import io.rondo.selection.PeerClass;
 import io.rondo.selection.Protocol;
 import io.rondo.selection.ProtocolTable;
 import io.rondo.selection.Route;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -72,6 +73,21 @@ class DecisionsTest {
             assertThat(protocols.decide(scores(5, SIZES, (candidate, workload, bytes) -> 1, 0.06, seed)))
                     .as("seed %d", seed)
                     .isEmpty();
+        }
+    }
+
+    @Test
+    void theDefaultOfEveryChannelIsAmongItsCandidates() {
+        ProtocolTable defaults = new ProtocolTable(Trial.of(Map.of(), Map.of()));
+        for (PeerClass peers : EnumSet.complementOf(EnumSet.of(PeerClass.SELF))) {
+            for (MemoryPair pair : MemoryPair.values()) {
+                Channel channel = new Channel(peers, pair);
+                Study study = new ProtocolStudy(channel, List.of(), SIZES, channel.routeIn(defaults));
+
+                assertThat(study.decide(scores(study.candidates().size(), SIZES, (each, w, bytes) -> 1, 0, 1)))
+                        .as("%s", channel)
+                        .isEmpty();
+            }
         }
     }
 
