@@ -2,24 +2,23 @@ package mpi;
 
 import io.rondo.collective.reduce.NumberType;
 import io.rondo.datatype.TypeMap;
-import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The predefined datatypes, under the names that Open MPI gives them. Nothing here touches class {@code MPI}. */
 enum BasicType {
-    BYTE("MPI_UINT8_T", NumberType.UINT8, 1, byte[]::new),
-    CHAR("MPI_UINT16_T", NumberType.UINT16, 2, char[]::new),
-    SHORT("MPI_INT16_T", NumberType.INT16, 2, short[]::new),
-    BOOLEAN("MPI_UINT8_T", NumberType.UINT8, 1, boolean[]::new),
-    INT("MPI_INT32_T", NumberType.INT32, 4, int[]::new),
-    LONG("MPI_INT64_T", NumberType.INT64, 8, long[]::new),
-    FLOAT("MPI_FLOAT", NumberType.FLOAT, 4, float[]::new),
-    DOUBLE("MPI_DOUBLE", NumberType.DOUBLE, 8, double[]::new),
-    FLOAT16("MPIX_FLOAT16", NumberType.FLOAT16, 2, short[]::new),
-    BFLOAT16("MPIX_BFLOAT16", NumberType.BFLOAT16, 2, short[]::new),
-    FLOAT_COMPLEX("MPI_C_COMPLEX", NumberType.FLOAT_COMPLEX, 4, float[]::new),
-    DOUBLE_COMPLEX("MPI_C_DOUBLE_COMPLEX", NumberType.DOUBLE_COMPLEX, 8, double[]::new),
-    PACKED("MPI_PACKED", null, 1, byte[]::new),
+    BYTE("MPI_UINT8_T", NumberType.UINT8, 1, byte.class),
+    CHAR("MPI_UINT16_T", NumberType.UINT16, 2, char.class),
+    SHORT("MPI_INT16_T", NumberType.INT16, 2, short.class),
+    BOOLEAN("MPI_UINT8_T", NumberType.UINT8, 1, boolean.class),
+    INT("MPI_INT32_T", NumberType.INT32, 4, int.class),
+    LONG("MPI_INT64_T", NumberType.INT64, 8, long.class),
+    FLOAT("MPI_FLOAT", NumberType.FLOAT, 4, float.class),
+    DOUBLE("MPI_DOUBLE", NumberType.DOUBLE, 8, double.class),
+    FLOAT16("MPIX_FLOAT16", NumberType.FLOAT16, 2, short.class),
+    BFLOAT16("MPIX_BFLOAT16", NumberType.BFLOAT16, 2, short.class),
+    FLOAT_COMPLEX("MPI_C_COMPLEX", NumberType.FLOAT_COMPLEX, 4, float.class),
+    DOUBLE_COMPLEX("MPI_C_DOUBLE_COMPLEX", NumberType.DOUBLE_COMPLEX, 8, double.class),
+    PACKED("MPI_PACKED", null, 1, byte.class),
     INT2("MPI_2INT", NumberType.INT2, INT),
     SHORT_INT("MPI_SHORT_INT", NumberType.SHORT_INT, SHORT),
     LONG_INT("MPI_LONG_INT", NumberType.LONG_INT, LONG),
@@ -35,22 +34,22 @@ enum BasicType {
     @SuppressWarnings("ImmutableEnumChecker") // A program may name a predefined type, and attach attributes to it.
     final Datatype datatype;
 
-    @SuppressWarnings("ImmutableEnumChecker") // An array constructor has no state.
-    final IntFunction<Object> newArray;
+    /** The element type of the arrays that hold it. */
+    final Class<?> primitive;
 
-    BasicType(String name, @Nullable NumberType number, int unit, IntFunction<Object> newArray) {
-        this(name, number, unit, newArray, TypeMap.basic(number == null ? unit : number.extent(), unit));
+    BasicType(String name, @Nullable NumberType number, int unit, Class<?> primitive) {
+        this(name, number, unit, primitive, TypeMap.basic(number == null ? unit : number.extent(), unit));
     }
 
     /** A pair of a value and an index. */
     BasicType(String name, NumberType number, BasicType value) {
-        this(name, number, 1, byte[]::new, pair(value.datatype.map(), Math.max(value.unit, Integer.BYTES)));
+        this(name, number, 1, byte.class, pair(value.datatype.map(), Math.max(value.unit, Integer.BYTES)));
     }
 
-    BasicType(String name, @Nullable NumberType number, int unit, IntFunction<Object> newArray, TypeMap map) {
+    BasicType(String name, @Nullable NumberType number, int unit, Class<?> primitive, TypeMap map) {
         this.number = number;
         this.unit = unit;
-        this.newArray = newArray;
+        this.primitive = primitive;
         datatype = Datatype.predefined(this, map, name);
     }
 

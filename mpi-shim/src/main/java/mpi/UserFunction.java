@@ -2,6 +2,7 @@ package mpi;
 
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
+import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 
 /**
@@ -34,7 +35,7 @@ public abstract class UserFunction {
     }
 
     private static Object toArray(ByteBuffer buffer, BasicType base) {
-        Object array = base.newArray.apply(Math.floorDiv(buffer.capacity() - 1, base.unit) + 1);
+        Object array = Array.newInstance(base.primitive, Math.floorDiv(buffer.capacity() - 1, base.unit) + 1);
         copy(buffer, array);
         return array;
     }

@@ -6,7 +6,6 @@ import io.rondo.collective.Team;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.protocol.Context;
 import io.rondo.protocol.Messenger;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,8 +49,12 @@ public final class Communicator {
 
     /** The communicator of one of the messenger's own contexts. */
     public static Communicator predefined(Messenger messenger, Collectives collectives, Context context) {
-        int[] worldRanks = IntStream.range(0, context.size()).map(context::peer).toArray();
-        int[] ids = IntStream.range(0, context.size()).map(context::idAt).toArray();
+        int[] worldRanks = new int[context.size()];
+        int[] ids = new int[context.size()];
+        for (int rank = 0; rank < context.size(); rank++) {
+            worldRanks[rank] = context.peer(rank);
+            ids[rank] = context.idAt(rank);
+        }
         Side all = new Side(new Members(worldRanks), ids);
         return new Communicator(messenger, collectives, all, all, null, null);
     }

@@ -21,7 +21,11 @@ public final class Members {
     /** Keeps the array. */
     Members(int[] worldRanks) {
         this.worldRanks = worldRanks;
-        ranks = new int[Arrays.stream(worldRanks).max().orElse(-1) + 1];
+        int highest = -1;
+        for (int worldRank : worldRanks) {
+            highest = Math.max(highest, worldRank);
+        }
+        ranks = new int[highest + 1];
         Arrays.fill(ranks, ABSENT);
         for (int rank = 0; rank < worldRanks.length; rank++) {
             ranks[worldRanks[rank]] = rank;

@@ -24,13 +24,15 @@ record Signature(long bytes, long elements, List<Stretch> stretches) {
     @SuppressWarnings("ReferenceEquality") // Comparing the contents would descend into every nested type.
     static Signature of(List<Stretch> stretches) {
         Signature first = stretches.get(0).signature();
-        if (stretches.stream().allMatch(stretch -> stretch.signature() == first)) {
-            return first;
+        boolean uniform = true;
+        long bytes = 0;
+        long elements = 0;
+        for (Stretch stretch : stretches) {
+            uniform &= stretch.signature() == first;
+            bytes += stretch.bytes();
+            elements += stretch.elements();
         }
-        return new Signature(
-                stretches.stream().mapToLong(Stretch::bytes).sum(),
-                stretches.stream().mapToLong(Stretch::elements).sum(),
-                List.copyOf(stretches));
+        return uniform ? first : new Signature(bytes, elements, List.copyOf(stretches));
     }
 
     /** How many basic elements the first bytes of the stream are; -1 if they end inside one. */

@@ -47,7 +47,8 @@ public final class TypeMap {
         this.start = start;
         this.shape = shape;
         this.signature = signature;
-        boolean dense = shape.blocks() == 1 && start == 0 && bounds.equals(new Bounds(0, size));
+        // Not Bounds.equals: a record's first comparison takes 100 ms to link, and the predefined types pass here.
+        boolean dense = shape.blocks() == 1 && start == 0 && bounds.low() == 0 && bounds.high() == size;
         layout = dense ? new Dense(size) : Sparse.of(size, bounds, data, start, shape);
     }
 
