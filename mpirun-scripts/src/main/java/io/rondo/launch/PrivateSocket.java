@@ -1,6 +1,7 @@
 package io.rondo.launch;
 
 import io.rondo.diagnostics.ErrorClass;
+import io.rondo.os.PrivateFolders;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
@@ -8,8 +9,6 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.List;
 import java.util.StringJoiner;
 
 /** A listening Unix socket, in a folder of its own that no other user can enter. */
@@ -17,18 +16,17 @@ final class PrivateSocket implements AutoCloseable {
     private final Path folder;
     private final ServerSocketChannel channel;
 
-    private PrivateSocket(Path parent) throws IOException {
+    private PrivateSocket(String place) throws IOException {
         channel = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
-        folder = parent.toAbsolutePath().resolve("rondo-" + Long.toHexString(System.nanoTime()));
+        folder = PrivateFolders.createIn(place);
     }
 
-    /** Takes the first folder that works: any may be read-only, full, or too deep for the address of a socket. */
+    /** Takes the first place that works: one may also be too deep for the address of a socket. */
     static PrivateSocket open(int backlog) {
         StringJoiner failures = new StringJoiner("; ");
-        for (String parent : List.of(
-                System.getProperty("java.io.tmpdir", "/tmp"), "/dev/shm", System.getProperty("user.home", "."), ".")) {
+        for (String place : PrivateFolders.places()) {
             try {
-                return new PrivateSocket(Path.of(parent)).listen(backlog);
+                return new PrivateSocket(place).listen(backlog);
             } catch (IOException e) {
                 failures.add(e.toString());
             }
@@ -57,9 +55,6 @@ final class PrivateSocket implements AutoCloseable {
     }
 
     private PrivateSocket listen(int backlog) throws IOException {
-        // This fails if the name is taken, so nobody can have prepared the folder for us.
-        Files.createDirectory(
-                folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         try {
             channel.bind(UnixDomainSocketAddress.of(path()), backlog);
             return this;

@@ -1,4 +1,4 @@
-/** How the library speaks to its user: errors, notices and its version. Depends on nothing. */
+/** How the library speaks to its user: errors, notices, recorded events and its version. Depends on nothing. */
 @NullMarked
 package io.rondo.diagnostics;
 

@@ -33,7 +33,7 @@ public final class Linux {
     public static native int createPipe();
 
     /** Opens what another process of this user holds open as {@code fd}, for reading and writing. */
-    public static native int reopen(int pid, int fd);
+    static native int reopen(int pid, int fd);
 
     public static native long inode(int fd);
 

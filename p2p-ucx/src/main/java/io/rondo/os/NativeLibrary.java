@@ -2,12 +2,12 @@ package io.rondo.os;
 
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.concurrent.Semaphore;
@@ -54,11 +54,9 @@ public final class NativeLibrary {
             return "cannot read the native library from the jar: " + e;
         }
         StringJoiner failures = new StringJoiner("; ");
-        // Any of these may be read-only, full or mounted noexec.
-        for (String folder : List.of(
-                System.getProperty("java.io.tmpdir", "/tmp"), "/dev/shm", System.getProperty("user.home", "."), ".")) {
+        for (String place : PrivateFolders.places()) {
             try {
-                loadFrom(Path.of(folder), library);
+                loadFrom(PrivateFolders.createIn(place), library);
                 return null;
             } catch (IOException | UnsatisfiedLinkError e) {
                 failures.add(e.toString());
@@ -68,16 +66,15 @@ public final class NativeLibrary {
                 + failures + ")";
     }
 
-    /** The copy lies in a folder that only this user can enter, and is gone once loaded. */
+    /** The copy and its folder are gone once it is loaded. That fails on a file system mounted noexec. */
     @SuppressWarnings("restricted") // Newer JDKs flag System.load; the launchers enable native access.
-    private static void loadFrom(Path parent, byte[] library) throws IOException {
-        // Creating it fails if the name is taken, so the name need not be secret; a random one would take 30 ms.
-        Path folder = Files.createDirectory(
-                parent.resolve("rondo" + ProcessHandle.current().pid() + "-" + System.nanoTime()),
-                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-        Path file = folder.resolve("librondo.so").toAbsolutePath();
+    private static void loadFrom(Path folder, byte[] library) throws IOException {
+        Path file = folder.resolve("librondo.so");
         try {
-            Files.write(file, library);
+            // Files.write would first load thirty classes of channels.
+            try (OutputStream out = new FileOutputStream(file.toFile())) {
+                out.write(library);
+            }
             System.load(file.toString());
         } finally {
             Files.deleteIfExists(file);

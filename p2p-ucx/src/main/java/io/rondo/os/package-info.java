@@ -1,4 +1,4 @@
-/** The bundled native library and the Linux calls that Java lacks. Depends only on diagnostics and config. */
+/** The bundled native library and the Linux calls that Java lacks. Depends only on diagnostics. */
 @NullMarked
 package io.rondo.os;
 
