@@ -55,6 +55,7 @@ public final class Rank {
         if (settings.get(AllSettings.COMPILE_ON_SPARE_CORES)) {
             compileOn(network.spareCores());
         }
+        JCudaNatives.prepare();
         Site site = network.site();
         progress = new Progress(
                 settings, site.doorbells().own(), new Trouble(), multithreaded, network.isOversubscribed());

@@ -1,0 +1,42 @@
+package io.rondo.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import jcuda.JCudaVersion;
+import jcuda.LibUtils;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.io.TempDir;
+
+@EnabledOnOs(architectures = "amd64")
+class JCudaNativesTest {
+    private final ClassLoader loader = getClass().getClassLoader();
+    private final String driver =
+            LibUtils.createLibraryFileName(LibUtils.createPlatformLibraryName("JCudaDriver-" + JCudaVersion.get()));
+
+    @TempDir
+    Path temporary;
+
+    @Test
+    void putsEachLibraryWhereJCudaLooksForIt() throws IOException {
+        JCudaNatives.unpack(loader, "", temporary);
+
+        try (InputStream packed = loader.getResourceAsStream("lib/" + driver)) {
+            assertThat(temporary.resolve(driver)).hasBinaryContent(packed.readAllBytes());
+        }
+        assertThat(temporary.toFile().list()).allMatch(name -> name.endsWith(".so"));
+    }
+
+    @Test
+    void leavesOutALibraryThatIsOnTheLibraryPath(@TempDir Path installed) throws IOException {
+        Files.createFile(installed.resolve(driver));
+
+        JCudaNatives.unpack(loader, "/nowhere:" + installed, temporary);
+
+        assertThat(temporary.resolve(driver)).doesNotExist();
+    }
+}
