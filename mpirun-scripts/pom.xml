@@ -107,6 +107,9 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <environmentVariables>
+            <XDG_CACHE_HOME>${project.build.testOutputDirectory}</XDG_CACHE_HOME>
+          </environmentVariables>
           <systemPropertyVariables>
             <rondo.dist>${project.build.directory}/rondo</rondo.dist>
             <rondo.tarball>${project.build.directory}/rondo-${project.version}.tar.gz</rondo.tarball>

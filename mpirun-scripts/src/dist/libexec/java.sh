@@ -18,7 +18,7 @@ find_tool() {
     fi
 }
 
-# exec_java CLASS [ARGUMENT]...: becomes the JVM, so that a launcher's signals and binding reach it directly.
+# exec_java [OPTION]... CLASS [ARGUMENT]...: becomes the JVM, so that a launcher's signals and binding reach it directly.
 exec_java() {
     find_tool java
     # A rank often has one core, which concurrent collector threads would take from it; this one also starts fastest.

@@ -17,13 +17,22 @@ final class Installation {
         return new File(home, relativePath).getAbsoluteFile();
     }
 
+    static File library() {
+        return file("lib/rondo-mpi.jar");
+    }
+
+    /** The java that runs this command. */
+    static String java() {
+        return new File(System.getProperty("java.home"), "bin/java").getPath();
+    }
+
     /**
      * A program's own class path with ours around it. The library leads, so that it wins over another package
      * {@code mpi}; JCuda trails, so that a program can bring its own release.
      */
     static String classPathAround(List<String> own) {
         List<String> entries = new ArrayList<>();
-        entries.add(file("lib/rondo-mpi.jar").getPath());
+        entries.add(library().getPath());
         entries.addAll(own);
         for (String jar : List.of("lib/jcuda.jar", "lib/jcuda-natives.jar")) {
             if (file(jar).isFile()) {

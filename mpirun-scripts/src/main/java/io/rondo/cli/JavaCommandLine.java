@@ -14,6 +14,8 @@ import java.util.jar.Manifest;
 
 /** Turns what follows {@code rondo run} into a java command whose class path holds the library. */
 final class JavaCommandLine {
+    static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
+
     private static final Set<String> OPTIONS_WITH_VALUE = Set.of(
             "-cp",
             "-classpath",
@@ -58,7 +60,7 @@ final class JavaCommandLine {
             "--sun-misc-",
             "--finalization");
 
-    private final List<String> options = new ArrayList<>(List.of("--enable-native-access=ALL-UNNAMED"));
+    private final List<String> options = new ArrayList<>();
     private final List<String> program = new ArrayList<>();
     private String classPath = System.getenv().getOrDefault("CLASSPATH", ".");
 
@@ -76,9 +78,24 @@ final class JavaCommandLine {
         program.addAll(words.subList(next, words.size()));
     }
 
-    List<String> words() {
-        List<String> words = new ArrayList<>();
-        words.add(new File(System.getProperty("java.home"), "bin/java").getPath());
+    /** Whether the JVM runs with its defaults, or as good as. Many options make it refuse a {@link ClassArchive}, some fatally. */
+    boolean isPlain(LaunchOptions launch) {
+        for (String variable : List.of("JDK_JAVA_OPTIONS", "JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS")) {
+            if (launch.ranksHave(variable)) {
+                return false;
+            }
+        }
+        for (String option : options) {
+            if (!option.equals("-ea") && !option.startsWith("-Drondo.")) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    List<String> words(List<String> moreOptions) {
+        List<String> words = new ArrayList<>(List.of(Installation.java(), NATIVE_ACCESS));
+        words.addAll(moreOptions);
         words.addAll(options);
         words.addAll(List.of("-cp", Installation.classPathAround(List.of(classPath))));
         words.addAll(program);

@@ -73,6 +73,10 @@ final class LaunchOptions {
         return rest;
     }
 
+    boolean ranksHave(String variable) {
+        return variables.containsKey(variable) || System.getenv(variable) != null;
+    }
+
     /** Whether {@code -np} was given. If not, this process is itself a rank. */
     boolean startsRanks() {
         if (ranks == 0 && (dealsGpus || !variables.isEmpty())) {

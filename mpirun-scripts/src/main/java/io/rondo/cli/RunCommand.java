@@ -37,6 +37,11 @@ final class RunCommand implements Command {
         if (!launch.startsRanks()) {
             throw ErrorClass.ARG.error("run needs -np N, the number of ranks, before the program");
         }
-        return launch.launch(java.words());
+        ClassArchive archive = java.isPlain(launch) ? ClassArchive.locate() : null;
+        int status = launch.launch(java.words(archive == null ? List.of() : archive.options()));
+        if (archive != null && status == 0) {
+            archive.makeIfMissing();
+        }
+        return status;
     }
 }

@@ -1,0 +1,62 @@
+package io.rondo.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rondo.jobs.Job;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import mpi.MPI;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ClassArchiveIT {
+    @TempDir
+    Path cache;
+
+    @ParameterizedTest
+    @ValueSource(ints = {17, 25})
+    void theFirstJobMakesItAndTheNextOneMapsIt(int jdk) {
+        assertThat(output(job().jdk(jdk))).doesNotContain("SharedArchiveFile");
+
+        assertThat(output(job().jdk(jdk))).contains("SharedArchiveFile", "mapped");
+    }
+
+    @Test
+    void aRankWithJvmOptionsOfItsOwnGoesWithout() {
+        output(job().jvmOptions("-Xshare:auto"));
+
+        assertThat(cache).isEmptyDirectory();
+    }
+
+    @Test
+    void aCacheThatCannotBeWrittenIsNoError() throws IOException {
+        Files.createFile(cache.resolve("rondo"));
+
+        assertThat(output(job())).doesNotContain("SharedArchiveFile");
+    }
+
+    private Job job() {
+        return Job.of(Reporter.class).env("XDG_CACHE_HOME", cache.toString());
+    }
+
+    /** The JVM warns on standard output, so that must hold the program's one line and no other. */
+    private static String output(Job job) {
+        String output = job.run().assertSuccess().assertQuiet().stdout();
+        assertThat(output).hasLineCount(1);
+        return output;
+    }
+
+    /** Prints its JVM's options, and whether that has accepted an archive from the cache. */
+    static final class Reporter {
+        public static void main(String[] args) throws IOException {
+            MPI.Init(args);
+            boolean mapped = Files.readString(Path.of("/proc/self/maps")).contains(System.getenv("XDG_CACHE_HOME"));
+            System.out.println(ManagementFactory.getRuntimeMXBean().getInputArguments() + (mapped ? " mapped" : ""));
+            MPI.Finalize();
+        }
+    }
+}
