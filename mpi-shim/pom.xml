@@ -110,18 +110,53 @@
       </activation>
       <build>
         <plugins>
+          <!-- The source jar covers all four merged modules. The shade plug-in would merge theirs only with a warning. -->
           <plugin>
             <artifactId>maven-source-plugin</artifactId>
             <configuration>
-              <!-- Otherwise a second build would merge the merged sources again, and fail on their licence. -->
-              <forceCreation>true</forceCreation>
+              <skipSource>true</skipSource>
             </configuration>
           </plugin>
           <plugin>
-            <artifactId>maven-shade-plugin</artifactId>
-            <configuration>
-              <createSourcesJar>true</createSourcesJar>
-            </configuration>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>merged-sources</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <inlineDescriptors>
+                    <inlineDescriptor>
+                      <id>sources</id>
+                      <formats>
+                        <format>jar</format>
+                      </formats>
+                      <includeBaseDirectory>false</includeBaseDirectory>
+                      <fileSets>
+                        <fileSet>
+                          <directory>${project.basedir}/../p2p-ucx/src/main/java</directory>
+                          <outputDirectory>.</outputDirectory>
+                        </fileSet>
+                        <fileSet>
+                          <directory>${project.basedir}/../rndv-protocols/src/main/java</directory>
+                          <outputDirectory>.</outputDirectory>
+                        </fileSet>
+                        <fileSet>
+                          <directory>${project.basedir}/../collectives/src/main/java</directory>
+                          <outputDirectory>.</outputDirectory>
+                        </fileSet>
+                        <fileSet>
+                          <directory>${project.basedir}/../mpi-shim/src/main/java</directory>
+                          <outputDirectory>.</outputDirectory>
+                        </fileSet>
+                      </fileSets>
+                    </inlineDescriptor>
+                  </inlineDescriptors>
+                </configuration>
+              </execution>
+            </executions>
           </plugin>
           <plugin>
             <artifactId>maven-javadoc-plugin</artifactId>
