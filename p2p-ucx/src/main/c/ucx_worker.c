@@ -4,26 +4,27 @@
  */
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "ucx.h"
 
 #define FRAME_HANDLER_ID 0
 #define FRAME_ALIGNMENT 8
-#define FIRST_CAPACITY 256
+#define FIRST_CAPACITY 16384
 #define ARRIVAL (-1)
 #define TOKEN_TO_FOLLOW 0
 
 /* Worker.java reads these two layouts. */
 struct event {
     jlong token; /* ARRIVAL, or what Java passed when it started the request */
-    jlong value; /* the length of the frame, or the status of the request */
-    void *held;  /* the frame or the request, ours until the next poll; Java clears it to keep a frame for longer */
+    jlong value; /* the length of the message, or the status of the request */
+    void *held;  /* the message or the request, ours until the next poll; NULL if the message follows the event */
 };
 
 struct batch {
-    jlong count;
+    jlong bytes;
     jlong capacity;
-    struct event events[];
+    char events[];
 };
 
 struct worker {
@@ -32,53 +33,77 @@ struct worker {
     ucp_worker_h aside;    /* NULL, or a second one that only sends, and shares the event descriptor of the first */
     struct batch *filling; /* may move as it grows, so Java never sees it */
     struct batch *shown;
+    jint unread_events;
     jint unsent_frames;
     bool lost_event;
 };
 
 static struct batch *resize(struct batch *batch, jlong capacity)
 {
-    jlong count = batch == NULL ? 0 : batch->count;
-    batch = realloc(batch, sizeof *batch + capacity * sizeof(struct event));
+    jlong bytes = batch == NULL ? 0 : batch->bytes;
+    batch = realloc(batch, sizeof *batch + capacity);
     if (batch != NULL) {
-        batch->count = count;
+        batch->bytes = bytes;
         batch->capacity = capacity;
     }
     return batch;
 }
 
-static void append(struct worker *worker, struct event event)
+static inline jlong size_of(const struct event *event)
 {
-    if (worker->filling->count == worker->filling->capacity) {
-        struct batch *larger = resize(worker->filling, 2 * worker->filling->capacity);
+    return sizeof *event + (event->held == NULL ? (event->value + FRAME_ALIGNMENT - 1) & -FRAME_ALIGNMENT : 0);
+}
+
+#define FOR_EACH_EVENT(event, batch)                                                                          \
+    for (struct event *event = (void *) (batch)->events; (char *) event < (batch)->events + (batch)->bytes; \
+         event = (void *) ((char *) event + size_of(event)))
+
+/* Returns the room after the event, or NULL if there is no memory. */
+static inline void *append(struct worker *worker, struct event event)
+{
+    jlong end = worker->filling->bytes + size_of(&event);
+    if (end > worker->filling->capacity) {
+        struct batch *larger = resize(worker->filling, 2 * end);
         if (larger == NULL) {
             worker->lost_event = true;
-            return;
+            return NULL;
         }
         worker->filling = larger;
     }
-    worker->filling->events[worker->filling->count++] = event;
+    struct event *place = (void *) (worker->filling->events + worker->filling->bytes);
+    *place = event;
+    worker->filling->bytes = end;
+    worker->unread_events++;
+    return place + 1;
 }
 
 static void empty(struct worker *worker, struct batch *batch)
 {
-    for (struct event *event = batch->events; event < batch->events + batch->count; event++) {
+    FOR_EACH_EVENT(event, batch) {
         if (event->token != ARRIVAL) {
             ucx.ucp_request_free(event->held);
         } else if (event->held != NULL) {
             ucx.ucp_am_data_release(worker->ucp, event->held);
         }
     }
-    batch->count = 0;
+    batch->bytes = 0;
 }
 
+/* What UCX cannot lend is copied into the batch, which is quicker than having UCX find a buffer and copy it there. */
 static ucs_status_t on_frame(void *worker, UNUSED const void *header, UNUSED size_t header_length, void *data,
                              size_t length, const ucp_am_recv_param_t *param)
 {
-    /* A rendezvous brings no data, and no rank sends one: Java refuses it as an empty frame. */
-    bool has_data = (param->recv_attr & UCP_AM_RECV_ATTR_FLAG_DATA) != 0;
-    append(worker, has_data ? (struct event) {ARRIVAL, length, data} : (struct event) {ARRIVAL, 0, NULL});
-    return has_data ? UCS_INPROGRESS : UCS_OK;
+    if (param->recv_attr & UCP_AM_RECV_ATTR_FLAG_DATA) {
+        append(worker, (struct event) {ARRIVAL, length, data});
+        return UCS_INPROGRESS;
+    }
+    /* A rendezvous brings no data, and no rank sends one: Java refuses it as an empty message. */
+    size_t present = param->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV ? 0 : length;
+    void *room = append(worker, (struct event) {ARRIVAL, present, NULL});
+    if (room != NULL) {
+        memcpy(room, data, present);
+    }
+    return UCS_OK;
 }
 
 static void on_done(void *request, ucs_status_t status, void *worker)
@@ -95,7 +120,7 @@ static void on_frame_sent(void *request, ucs_status_t status, void *worker)
 /* UCX may call back before it has returned the request, so tokens are read only when Java is about to see them. */
 static void add_tokens(struct batch *batch)
 {
-    for (struct event *event = batch->events; event < batch->events + batch->count; event++) {
+    FOR_EACH_EVENT(event, batch) {
         if (event->token != ARRIVAL) {
             event->token = ((struct request *) event->held)->token;
         }
@@ -155,7 +180,7 @@ static ucs_status_t start_worker(struct worker *worker, ucp_context_h context)
         .field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_FLAGS | UCP_AM_HANDLER_PARAM_FIELD_CB
             | UCP_AM_HANDLER_PARAM_FIELD_ARG,
         .id = FRAME_HANDLER_ID,
-        .flags = UCP_AM_FLAG_WHOLE_MSG | UCP_AM_FLAG_PERSISTENT_DATA,
+        .flags = UCP_AM_FLAG_WHOLE_MSG,
         .cb = on_frame,
         .arg = worker,
     };
@@ -235,12 +260,13 @@ UCP(jlong, poll, jlong handle)
 {
     struct worker *worker = POINTER(handle);
     empty(worker, worker->shown);
-    if (progress(worker) == 0 && worker->filling->count == 0) {
+    if (progress(worker) == 0 && worker->unread_events == 0) {
         return 0;
     }
     struct batch *filled = worker->filling;
     worker->filling = worker->shown;
     worker->shown = filled;
+    worker->unread_events = 0;
     add_tokens(filled);
     return worker->lost_event ? UCS_ERR_NO_MEMORY : ADDRESS(filled);
 }
@@ -248,7 +274,7 @@ UCP(jlong, poll, jlong handle)
 UCP(jint, advance, jlong handle, jint max_events)
 {
     struct worker *worker = POINTER(handle);
-    return worker->filling->count < max_events ? progress(worker) : 0;
+    return worker->unread_events < max_events ? progress(worker) : 0;
 }
 
 UCP(jint, unsentFrames, jlong worker)
@@ -259,13 +285,8 @@ UCP(jint, unsentFrames, jlong worker)
 UCP(jint, arm, jlong handle)
 {
     struct worker *worker = POINTER(handle);
-    ucs_status_t status = worker->filling->count > 0 ? UCS_ERR_BUSY : ucx.ucp_worker_arm(worker->ucp);
+    ucs_status_t status = worker->unread_events > 0 ? UCS_ERR_BUSY : ucx.ucp_worker_arm(worker->ucp);
     return status == UCS_OK && worker->aside != NULL ? ucx.ucp_worker_arm(worker->aside) : status;
-}
-
-UCP(void, releaseFrame, jlong worker, jlong frame)
-{
-    ucx.ucp_am_data_release(ucp_of(worker), POINTER(frame));
 }
 
 UCP(jlong, connect, jlong handle, jbyteArray address, jboolean aside)

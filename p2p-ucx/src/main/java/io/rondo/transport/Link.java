@@ -25,6 +25,17 @@ public interface Link {
     /** Sends the frame that was claimed last. */
     void publish();
 
+    /**
+     * As {@link #publish}, for a sender that will poll before it relies on the frame having left. The link may keep it
+     * to go with the next ones, until that poll or for a few milliseconds.
+     *
+     * @return whether it did
+     */
+    default boolean publishOrGather() {
+        publish();
+        return false;
+    }
+
     /** How to copy straight between our buffers and this peer's, if the transport can. */
     @Nullable
     DirectPath directPath();

@@ -28,7 +28,8 @@ final class Dispatcher implements Pollable, FrameHandler {
 
     @Override
     public boolean poll() {
-        boolean worked = network.poll(this);
+        boolean worked = sender.gathered.completeAll();
+        worked |= network.poll(this);
         // After the frames, so that all copies that they started go to the device together.
         worked |= devices.poll();
         worked |= inbox.finishBuffering();
@@ -42,7 +43,7 @@ final class Dispatcher implements Pollable, FrameHandler {
 
     @Override
     public int prepareToSleep() {
-        if (inbox.bufferOffers(world) || devices.prepareToSleep() == STAY_AWAKE) {
+        if (sender.gathered.any() || inbox.bufferOffers(world) || devices.prepareToSleep() == STAY_AWAKE) {
             return STAY_AWAKE;
         }
         return network.prepareToSleep();

@@ -12,6 +12,7 @@ import io.rondo.transport.Link;
 final class Sender {
     final Devices devices;
     final Handles<Send> offers = new Handles<>();
+    final GatheredSends gathered = new GatheredSends();
     final Pool<Send> pool = new Pool<>(() -> new Send(this));
 
     /** Rises with every frame of a message, so that a poll can tell whether sending advanced. */
@@ -26,8 +27,8 @@ final class Sender {
         if (!synchronous
                 && peer.outbox.isClear()
                 && isShort(peer, route, data)
-                && sendShort(peer, context.idAt(target), context.rank(), tag, data)) {
-            return Finished.INSTANCE;
+                && writeShort(peer, context.idAt(target), context.rank(), tag, data)) {
+            return peer.link.publishOrGather() ? gathered.add() : Finished.INSTANCE;
         }
         return pool.take().start(peer, route, context, target, tag, data, synchronous);
     }
@@ -46,6 +47,15 @@ final class Sender {
 
     /** Returns false if the link has no room. */
     boolean sendShort(Peer peer, int context, int source, int tag, Payload data) {
+        boolean written = writeShort(peer, context, source, tag, data);
+        if (written) {
+            peer.link.publish();
+        }
+        return written;
+    }
+
+    /** Fills a frame, which the caller publishes. */
+    private boolean writeShort(Peer peer, int context, int source, int tag, Payload data) {
         int bytes = (int) data.bytes();
         Link link = peer.link;
         Memory frame = link.claim(Frames.HEADER + bytes);
@@ -54,7 +64,6 @@ final class Sender {
         }
         fill(link, frame, Frames.HEADER, data, 0, bytes);
         Frames.putHeader(frame, Frames.SHORT, context, Frames.pair(source, tag));
-        link.publish();
         peer.counters.sentEagerly(bytes);
         framesSent++;
         return true;

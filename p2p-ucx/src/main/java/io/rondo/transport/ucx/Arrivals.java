@@ -1,85 +1,108 @@
 package io.rondo.transport.ucx;
 
 import io.rondo.diagnostics.ErrorClass;
+import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
-import io.rondo.memory.MemoryKind;
 import io.rondo.transport.FrameHandler;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.IntConsumer;
-import java.util.function.LongConsumer;
-import org.jspecify.annotations.Nullable;
 
-/** Checks the messages that arrive, and hands their frames over in each peer's order. None is copied to wait. */
+/** Checks the messages that arrive, and hands their frames over in each peer's order. */
 final class Arrivals implements AutoCloseable {
-    /** Far more frames than the buffers of a network hold, so a number further ahead is corrupt. */
+    /** Far more messages than the buffers of a network hold, so a number further ahead is corrupt. */
     private static final int MAX_LEAD = 1 << 20;
 
     private final IntConsumer greet;
-    private final LongConsumer release;
     private final int[] expected;
-    private final @Nullable EarlyFrames[] early;
-    private final Memory span = new Memory();
+    private final int[] lastTiny;
+    private final Memory frame = new Memory();
 
-    /** Takes what to do before a peer's first frame, and the way to give up a kept message by its address. */
-    Arrivals(int ranks, IntConsumer greet, LongConsumer release) {
+    /** Copies of the messages that overtook another. Those are the short ones. */
+    private final Map<Turn, Memory> early = new HashMap<>();
+
+    private record Turn(int peer, int number) {}
+
+    /** Takes what to do before a peer's first frame. */
+    Arrivals(int ranks, IntConsumer greet) {
         this.greet = greet;
-        this.release = release;
         this.expected = new int[ranks];
-        this.early = new EarlyFrames[ranks];
+        this.lastTiny = new int[ranks];
     }
 
-    /** Returns true if the message overtook another, and so is kept until its turn. */
-    boolean accept(long address, long bytes, FrameHandler handler) {
-        if (bytes < Envelope.BYTES || bytes > SendBuffers.BUFFER_BYTES) {
+    void accept(Memory message, FrameHandler handler) {
+        long bytes = message.size();
+        int label = bytes < Integer.BYTES ? 0 : Envelope.label(message);
+        long frameBytes = bytes - Envelope.bytes(Envelope.form(label));
+        if (frameBytes < 0 || bytes > SendBuffers.BUFFER_BYTES) {
             throw ErrorClass.INTERN.error("UCX delivered a message of %d bytes, which no rank sends", bytes);
         }
-        span.wrapAddress(MemoryKind.NATIVE, address, bytes, null);
-        int peer = span.getInt(Envelope.SENDER);
-        int sequence = span.getInt(Envelope.SEQUENCE);
-        if (peer < 0 || peer >= expected.length) {
+        int peer = Envelope.sender(label);
+        if (peer >= expected.length) {
             throw ErrorClass.INTERN.error("UCX delivered a message from rank %d in a job of %d", peer, expected.length);
         }
-        if (sequence != expected[peer]) {
-            keep(peer, sequence, address, (int) bytes);
-            return true;
+        int number = Envelope.number(message, label, lastTiny[peer]);
+        if (frameBytes <= Envelope.TINY_FRAME_BYTES && Envelope.form(label) != Envelope.PARCEL) {
+            lastTiny[peer] = number;
         }
-        deliver(peer, address, bytes, handler);
-        EarlyFrames waiting = early[peer];
-        while (waiting != null && waiting.holds(expected[peer])) {
-            int length = waiting.length(expected[peer]);
-            long next = waiting.remove(expected[peer]);
-            deliver(peer, next, length, handler);
-            release.accept(next);
+        if (number != expected[peer]) {
+            keep(new Turn(peer, number), message);
+            return;
         }
-        return false;
+        deliver(peer, label, message, handler);
+        if (!early.isEmpty()) {
+            deliverKept(peer, handler);
+        }
     }
 
     @Override
     public void close() {
-        for (EarlyFrames waiting : early) {
-            if (waiting != null) {
-                waiting.clear(release);
-            }
-        }
+        early.values().forEach(Memory::free);
+        early.clear();
     }
 
-    private void deliver(int peer, long address, long bytes, FrameHandler handler) {
+    private void deliver(int peer, int label, Memory message, FrameHandler handler) {
         if (expected[peer]++ == 0) {
             greet.accept(peer);
         }
-        handler.onFrame(
-                peer, span.wrapAddress(MemoryKind.NATIVE, address + Envelope.BYTES, bytes - Envelope.BYTES, null));
+        int form = Envelope.form(label);
+        long frameBytes = message.size() - Envelope.bytes(form);
+        if (form == Envelope.PARCEL) {
+            unpack(peer, message, frameBytes, handler);
+        } else {
+            handler.onFrame(peer, frame.wrap(message, 0, frameBytes));
+        }
     }
 
-    private void keep(int peer, int sequence, long address, int bytes) {
-        EarlyFrames waiting = early[peer];
-        if (waiting == null) {
-            waiting = new EarlyFrames();
-            early[peer] = waiting;
+    private void unpack(int peer, Memory parcel, long end, FrameHandler handler) {
+        for (long at = 0; at < end; ) {
+            long room = end - at - Long.BYTES;
+            long bytes = room < 0 ? -1 : parcel.getLong(at);
+            if (bytes < 0 || bytes > room) {
+                throw ErrorClass.INTERN.error("UCX delivered a frame of rank %d that exceeds its message", peer);
+            }
+            at += Envelope.entryBytes(frame.wrap(parcel, at + Long.BYTES, bytes));
+            handler.onFrame(peer, frame);
         }
-        int lead = sequence - expected[peer];
-        if (lead < 0 || lead >= MAX_LEAD || !waiting.add(expected[peer], lead, address, bytes)) {
+    }
+
+    private void keep(Turn turn, Memory message) {
+        int due = expected[turn.peer()];
+        int lead = turn.number() - due;
+        if (lead < 0 || lead >= MAX_LEAD || early.containsKey(turn)) {
             throw ErrorClass.INTERN.error(
-                    "UCX delivered frame %d of rank %d where frame %d was due", sequence, peer, expected[peer]);
+                    "UCX delivered message %d of rank %d where message %d was due", turn.number(), turn.peer(), due);
+        }
+        Memory copy = Memory.allocate(message.size());
+        HostCopy.copy(message, 0, copy, 0, message.size());
+        early.put(turn, copy);
+    }
+
+    private void deliverKept(int peer, FrameHandler handler) {
+        Memory message;
+        while ((message = early.remove(new Turn(peer, expected[peer]))) != null) {
+            deliver(peer, Envelope.label(message), message, handler);
+            message.free();
         }
     }
 }

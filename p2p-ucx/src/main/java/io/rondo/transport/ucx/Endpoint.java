@@ -6,6 +6,7 @@ import io.rondo.memory.Memory;
 import io.rondo.transport.Roster;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntSupplier;
 
 /**
  * The way to one peer: one UCP connection, or over TCP several, as {@link Wiring} explains. Tagged sends and receives
@@ -17,7 +18,7 @@ final class Endpoint {
     private final Worker worker;
     private final int peer;
     private final String hostName;
-    private final byte[] address;
+    private final byte[] workerAddress;
     private final Wiring wiring;
     private final List<Long> connections = new ArrayList<>();
     private long forFrames;
@@ -28,7 +29,7 @@ final class Endpoint {
         this.worker = worker;
         this.peer = peer;
         this.hostName = roster.hostName(peer);
-        this.address = address;
+        this.workerAddress = address;
         this.wiring = wiring;
         this.provisional = wiring == Wiring.TCP_BY_TURNS;
         this.forFrames = connect(false);
@@ -49,14 +50,25 @@ final class Endpoint {
         return peer;
     }
 
+    /** Whether all frames take the same connection. */
+    boolean keepsItsConnection() {
+        return wiring != Wiring.TCP_BY_TURNS;
+    }
+
     /** Returns true if the message has left already. */
-    boolean sendFrame(Memory message, long registration, long token) {
+    boolean sendFrame(long address, int bytes, long registration, long token) {
         requireOpen();
-        long result = worker.sendFrame(forFrames, message, registration, token);
+        long result = worker.sendFrame(forFrames, address, bytes, registration, token);
         if (result < 0) {
             throw failure(result);
         }
         return result == Ucp.OK;
+    }
+
+    /** Returns true if the frame belongs to a burst, and was copied into a parcel. */
+    boolean gather(Memory frame, IntSupplier nextNumber) {
+        requireOpen();
+        return Parcel.suits(frame) && worker.continuesBurst(forFrames) && worker.gather(forFrames, frame, nextNumber);
     }
 
     long sendTagged(long tag, Memory from, long token) {
@@ -95,7 +107,7 @@ final class Endpoint {
     }
 
     private long connect(boolean aside) {
-        long connection = worker.call(ucp -> Ucp.connect(ucp, address, aside));
+        long connection = worker.call(ucp -> Ucp.connect(ucp, workerAddress, aside));
         if (connection < 0) {
             throw Ucp.failure(connection, "reach " + this + " (check UCX_TLS and UCX_NET_DEVICES on both hosts)");
         }

@@ -11,12 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The tagged sends and receives that UCX is working on. */
 final class Transfers {
-    /** Lower tokens are the numbers of send buffers. */
-    static final long FIRST_TOKEN = 1L << Integer.SIZE;
-
     private final Worker worker;
     private final Map<Long, Transfer> active = new HashMap<>();
-    private long nextToken = FIRST_TOKEN;
+    private long nextToken = Tokens.FIRST_TRANSFER;
     private int activeOnDevice;
 
     Transfers(Worker worker) {

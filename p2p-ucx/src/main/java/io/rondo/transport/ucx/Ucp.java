@@ -75,8 +75,6 @@ final class Ucp {
     /** Asks that the event descriptor announce the next event. Returns {@link #BUSY} if one is here already. */
     static native int arm(long worker);
 
-    static native void releaseFrame(long worker, long frame);
-
     /** UCX gives the connections that two workers open to each other the same sockets, but none that is set aside. */
     static native long connect(long worker, byte[] address, boolean aside);
 

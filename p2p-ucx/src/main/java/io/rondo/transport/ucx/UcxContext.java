@@ -57,8 +57,8 @@ final class UcxContext implements AutoCloseable {
         return Ucp.supportsCuda(handle);
     }
 
-    Worker createWorker() {
-        return new Worker(Ucp.require(Ucp.createWorker(handle), "create a worker"));
+    Worker createWorker(int rank) {
+        return new Worker(Ucp.require(Ucp.createWorker(handle), "create a worker"), new Parcel(rank, this));
     }
 
     long register(Memory memory) {

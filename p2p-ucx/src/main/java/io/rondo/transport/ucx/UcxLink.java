@@ -3,11 +3,12 @@ package io.rondo.transport.ucx;
 import io.rondo.memory.Memory;
 import io.rondo.transport.DirectPath;
 import io.rondo.transport.Link;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Frames to one peer: each is written into a send buffer and leaves as one eager active message. */
+/** Frames to one peer: each is written into a send buffer and leaves as an eager active message. */
 final class UcxLink implements Link {
-    static final int MAX_FRAME_BYTES = SendBuffers.BUFFER_BYTES - Envelope.BYTES;
+    static final int MAX_FRAME_BYTES = SendBuffers.BUFFER_BYTES - Envelope.MOST_BYTES;
 
     private final int rank;
     private final Endpoint endpoint;
@@ -15,14 +16,17 @@ final class UcxLink implements Link {
     private final DirectPath directPath;
     private final Memory message = new Memory();
     private final Memory frame = new Memory();
+    private final IntSupplier nextNumber;
     private int claimed = SendBuffers.NONE;
-    private int sequence;
+    private int sent;
+    private int lastTiny = -Envelope.BRIEF_REACH;
 
     UcxLink(int rank, Endpoint endpoint, SendBuffers buffers, DirectPath directPath) {
         this.rank = rank;
         this.endpoint = endpoint;
         this.buffers = buffers;
         this.directPath = directPath;
+        this.nextNumber = () -> sent++;
     }
 
     @Override
@@ -41,22 +45,42 @@ final class UcxLink implements Link {
                 return null;
             }
         }
-        return frame.wrap(buffers.wrap(claimed, Envelope.BYTES + bytes, message), Envelope.BYTES, bytes);
+        return frame.wrap(buffers.wrap(claimed, bytes + Envelope.MOST_BYTES, message), 0, bytes);
     }
 
     @Override
     public void publish() {
         int buffer = claimed;
         claimed = SendBuffers.NONE;
-        message.putInt(Envelope.SENDER, rank);
-        message.putInt(Envelope.SEQUENCE, sequence++);
-        if (endpoint.sendFrame(message, buffers.registration(buffer), buffer)) {
+        int bytes = Envelope.write(message, (int) frame.size(), chooseForm(), rank, sent);
+        sent++;
+        if (endpoint.sendFrame(message.address(), bytes, buffers.registration(buffer), buffer)) {
             buffers.give(buffer);
         }
     }
 
     @Override
+    public boolean publishOrGather() {
+        if (!endpoint.gather(frame, nextNumber)) {
+            publish();
+            return false;
+        }
+        buffers.give(claimed);
+        claimed = SendBuffers.NONE;
+        return true;
+    }
+
+    @Override
     public DirectPath directPath() {
         return directPath;
+    }
+
+    private int chooseForm() {
+        if (frame.size() > Envelope.TINY_FRAME_BYTES || !endpoint.keepsItsConnection()) {
+            return Envelope.WHOLE;
+        }
+        boolean near = Integer.compareUnsigned(sent - lastTiny, Envelope.BRIEF_REACH) < 0;
+        lastTiny = sent;
+        return near ? Envelope.BRIEF : Envelope.WHOLE;
     }
 }

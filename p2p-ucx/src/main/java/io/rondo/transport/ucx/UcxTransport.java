@@ -2,6 +2,7 @@ package io.rondo.transport.ucx;
 
 import io.rondo.config.Settings;
 import io.rondo.diagnostics.RondoException;
+import io.rondo.memory.Memory;
 import io.rondo.os.Linux;
 import io.rondo.transport.FrameHandler;
 import io.rondo.transport.Link;
@@ -15,7 +16,6 @@ import java.util.List;
 /** Reaches any rank through UCX. A peer that dies is left to the launcher, which ends the job. */
 public final class UcxTransport implements Transport {
     private static final FrameHandler DISCARD = (peer, frame) -> {};
-    private static final long DISCONNECT_TOKEN = Transfers.FIRST_TOKEN - 1;
     private static final long DISCONNECT_NAP_NANOS = 10_000_000;
 
     private final Roster roster;
@@ -26,7 +26,7 @@ public final class UcxTransport implements Transport {
     private final Arrivals arrivals;
     private final Transfers transfers;
     private final Endpoints endpoints;
-    private final Events events = new Events();
+    private final Events.Listener events = new Router();
     private FrameHandler handler = DISCARD;
     private boolean parted;
     private int closingEndpoints;
@@ -36,11 +36,11 @@ public final class UcxTransport implements Transport {
         this.roster = site.roster();
         this.context = context;
         this.gpuDirect = new GpuDirect(site.settings(), site.notices(), Abilities.of(context));
-        this.worker = context.createWorker();
+        this.worker = context.createWorker(roster.rank());
         this.endpoints = new Endpoints(
                 Wiring.of(context), worker, roster, site.exchange().apply(worker.address()));
         this.buffers = new SendBuffers(context, worker, roster.size());
-        this.arrivals = new Arrivals(roster.size(), this::greet, worker::release);
+        this.arrivals = new Arrivals(roster.size(), this::greet);
         this.transfers = new Transfers(worker);
     }
 
@@ -97,7 +97,7 @@ public final class UcxTransport implements Transport {
 
     @Override
     public boolean isFlushed() {
-        return buffers.inUse() == 0;
+        return worker.isFlushed() && buffers.inUse() == 0;
     }
 
     /** Frames that arrive from now on, such as returned credits, are dropped: they could not be answered. */
@@ -106,7 +106,7 @@ public final class UcxTransport implements Transport {
         parted = true;
         handler = DISCARD;
         transfers.cancelAll();
-        closingEndpoints += endpoints.disconnect(DISCONNECT_TOKEN);
+        closingEndpoints += endpoints.disconnect(Tokens.DISCONNECT);
         int[] descriptor = new int[1];
         while (closingEndpoints > 0) {
             if (!poll(DISCARD)) {
@@ -137,19 +137,21 @@ public final class UcxTransport implements Transport {
         }
     }
 
-    private final class Events implements Worker.Listener {
+    private final class Router implements Events.Listener {
         @Override
-        public boolean arrived(long address, long bytes) {
-            return arrivals.accept(address, bytes, handler);
+        public void arrived(Memory message) {
+            arrivals.accept(message, handler);
         }
 
         @Override
         public void ended(long token, int status) {
-            if (token == DISCONNECT_TOKEN) {
+            if (token == Tokens.DISCONNECT) {
                 // Whatever the status: a peer that closed first has had all that it needs.
                 closingEndpoints--;
-            } else if (token >= Transfers.FIRST_TOKEN) {
+            } else if (token >= Tokens.FIRST_TRANSFER) {
                 transfers.ended(token, status);
+            } else if (token == Tokens.PARCEL) {
+                worker.parcelEnded(parted ? Ucp.OK : status);
             } else if (status == Ucp.OK || parted) {
                 buffers.give((int) token);
             } else {

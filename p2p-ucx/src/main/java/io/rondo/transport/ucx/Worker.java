@@ -3,63 +3,48 @@ package io.rondo.transport.ucx;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.DeviceContext;
 import io.rondo.memory.Memory;
-import io.rondo.memory.MemoryKind;
-import io.rondo.os.Linux;
 import io.rondo.transport.Pollable;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntSupplier;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A UCP worker, which the rank and its {@link Courier} use by turns, and the events that ucx_worker.c queues for it.
- *
- * <pre>
- * batch: count | capacity | events...
- * event: token, or ARRIVAL | status, or the frame's length | the request, or the frame's address
- * </pre>
- */
+/** A UCP worker and its {@link Parcel}, which the rank and its {@link Courier} use by turns. */
 final class Worker implements AutoCloseable {
-    private static final int BATCH_HEADER_BYTES = 16;
-    private static final int EVENT_BYTES = 24;
-    private static final int VALUE = 8;
-    private static final int HELD = 16;
-    private static final long ARRIVAL = -1;
-
     /** The courier stops at this many unread events, or a fast sender could fill the memory of a rank that computes. */
     private static final int MAX_UNREAD = 256;
 
+    /** So many frames in a row to one peer, with no poll between them, leave at once. Those after them are a burst. */
+    private static final int FRAMES_BEFORE_BURST = 4;
+
+    private static final String SEND_PARCEL = "send a burst of messages";
+
     private final long handle;
-    private final Memory batch = new Memory();
+    private final Parcel parcel;
+    private final Events events = new Events();
     private final Courier courier = new Courier(this::advanceUnattended);
     private final LongSupplier pollCall;
 
-    /** Taking and leaving this costs one atomic instruction, half of what a monitor does. */
-    private final AtomicBoolean taken = new AtomicBoolean();
-
     private volatile @Nullable DeviceContext device;
     private Attendance attendance = Attendance.POLLING;
+    private long lastConnection;
+    private int framesInARow;
+
+    /** Kept for the next poll to report, since the courier cannot. */
+    private long parcelFailure;
 
     /** What the rank has done since the courier last looked. */
     private enum Attendance {
         POLLING,
         /** The courier must not take the event that would end the sleep. */
         SLEEPING,
-        ABSENT,
-        CLOSED
+        ABSENT
     }
 
-    /** What a poll reports. */
-    interface Listener {
-        /** Takes a message, valid during this call. Returns true to keep it until {@link Worker#release}. */
-        boolean arrived(long address, long bytes);
-
-        void ended(long token, int status);
-    }
-
-    Worker(long handle) {
+    Worker(long handle, Parcel parcel) {
         this.handle = handle;
+        this.parcel = parcel;
         this.pollCall = () -> Ucp.poll(handle);
     }
 
@@ -76,13 +61,14 @@ final class Worker implements AutoCloseable {
         device = context;
     }
 
-    /** Makes a call on the worker, whose handle it is given, or on its UCX context. */
+    /** Makes a call on the worker, whose handle it is given, or on its UCX context. What was gathered leaves first. */
     long call(LongUnaryOperator call) {
-        take();
+        boolean excluded = courier.exclude();
         try {
-            return onDevice(() -> call.applyAsLong(handle));
+            sendParcel();
+            return device == null ? call.applyAsLong(handle) : onDevice(() -> call.applyAsLong(handle));
         } finally {
-            leave();
+            courier.admit(excluded);
         }
     }
 
@@ -93,39 +79,74 @@ final class Worker implements AutoCloseable {
         });
     }
 
-    long sendFrame(long endpoint, Memory message, long registration, long token) {
-        long address = message.address();
-        take();
+    long sendFrame(long connection, long address, int bytes, long registration, long token) {
+        boolean excluded = courier.exclude();
         try {
-            long result = Ucp.sendFrame(handle, endpoint, address, (int) message.size(), registration, token);
+            sendParcel();
+            long result = Ucp.sendFrame(handle, connection, address, bytes, registration, token);
             if (result > 0) {
                 courier.summon();
             }
             return result;
         } finally {
-            leave();
+            courier.admit(excluded);
         }
     }
 
-    void release(long message) {
-        take();
-        Ucp.releaseFrame(handle, message);
-        leave();
+    /** Counts a frame that need not leave at once, and returns whether it belongs to a burst. */
+    boolean continuesBurst(long connection) {
+        framesInARow = connection == lastConnection ? Math.min(framesInARow, FRAMES_BEFORE_BURST) + 1 : 1;
+        lastConnection = connection;
+        return framesInARow > FRAMES_BEFORE_BURST;
     }
 
-    boolean poll(Listener listener) {
-        long address;
-        take();
+    /** Adds a frame to the parcel for a connection; false if there can be none now. */
+    boolean gather(long connection, Memory frame, IntSupplier nextNumber) {
+        boolean excluded = courier.exclude();
         try {
-            attend(Attendance.POLLING);
-            address = onDevice(pollCall);
+            if (!parcel.isOpenFor(connection)) {
+                sendParcel();
+                if (parcel.isInFlight()) {
+                    return false;
+                }
+                parcel.open(connection, nextNumber.getAsInt());
+            }
+            if (!parcel.add(frame)) {
+                sendParcel();
+            }
+            courier.summon();
+            return true;
         } finally {
-            leave();
+            courier.admit(excluded);
         }
-        if (Ucp.require(address, "queue what arrived") == 0) {
+    }
+
+    /** Whether the parcel holds nothing. */
+    boolean isFlushed() {
+        return call(worker -> parcel.isInFlight() ? Ucp.BUSY : Ucp.OK) == Ucp.OK;
+    }
+
+    void parcelEnded(int status) {
+        Ucp.require(status, SEND_PARCEL);
+        run(worker -> parcel.landed());
+    }
+
+    boolean poll(Events.Listener listener) {
+        long batch;
+        framesInARow = 0;
+        boolean excluded = courier.exclude();
+        try {
+            sendParcel();
+            Ucp.require(parcelFailure, SEND_PARCEL);
+            attend(Attendance.POLLING);
+            batch = onDevice(pollCall);
+        } finally {
+            courier.admit(excluded);
+        }
+        if (Ucp.require(batch, "queue what arrived") == 0) {
             return false;
         }
-        read(address, listener);
+        events.read(batch, listener);
         return true;
     }
 
@@ -142,45 +163,31 @@ final class Worker implements AutoCloseable {
     @Override
     public void close() {
         courier.close();
-        run(worker -> {
-            attend(Attendance.CLOSED);
-            Ucp.destroyWorker(worker);
+        onDevice(() -> {
+            Ucp.destroyWorker(handle);
+            return Ucp.OK;
         });
+        parcel.free();
     }
 
-    private void read(long address, Listener listener) {
-        long count = batch.wrapAddress(MemoryKind.NATIVE, address, BATCH_HEADER_BYTES, null)
-                .getLong(0);
-        batch.wrapAddress(MemoryKind.NATIVE, address + BATCH_HEADER_BYTES, count * EVENT_BYTES, null);
-        for (long event = 0; event < batch.size(); event += EVENT_BYTES) {
-            long token = batch.getLong(event);
-            long value = batch.getLong(event + VALUE);
-            if (token != ARRIVAL) {
-                listener.ended(token, (int) value);
-            } else if (listener.arrived(batch.getLong(event + HELD), value)) {
-                batch.putLong(event + HELD, 0);
-            }
+    /** The courier is on duty for as long as a parcel is open or in flight. */
+    private void sendParcel() {
+        if (parcel.isOpen()) {
+            parcelFailure = Math.min(parcelFailure, parcel.send(handle, Tokens.PARCEL));
         }
     }
 
     /** The courier's round. What it finds waits in the queue for the rank's next poll. */
     private boolean advanceUnattended() {
-        take();
-        try {
-            if (attendance == Attendance.CLOSED) {
-                return false;
-            }
-            if (Ucp.unsentFrames(handle) == 0) {
-                courier.dismiss();
-            } else if (attendance == Attendance.POLLING) {
-                attend(Attendance.ABSENT);
-            } else if (attendance == Attendance.ABSENT) {
-                return onDevice(() -> Ucp.advance(handle, MAX_UNREAD)) > 0;
-            }
-            return false;
-        } finally {
-            leave();
+        sendParcel();
+        if (Ucp.unsentFrames(handle) == 0) {
+            courier.dismiss();
+        } else if (attendance == Attendance.POLLING) {
+            attend(Attendance.ABSENT);
+        } else if (attendance == Attendance.ABSENT) {
+            return onDevice(() -> Ucp.advance(handle, MAX_UNREAD)) > 0;
         }
+        return false;
     }
 
     private long onDevice(LongSupplier call) {
@@ -193,15 +200,5 @@ final class Worker implements AutoCloseable {
         if (attendance != now) {
             attendance = now;
         }
-    }
-
-    private void take() {
-        while (taken.getAndSet(true)) {
-            Linux.yieldCore();
-        }
-    }
-
-    private void leave() {
-        taken.setRelease(false);
     }
 }

@@ -18,7 +18,7 @@ class SendBuffersTest {
     void everyPeerGetsABufferOfItsOwnWhileThePoolStaysBounded() {
         Wire.SHARED_MEMORY.select();
         try (UcxContext context = UcxContext.open(Settings.of(Map.of()), PEERS, 1);
-                Worker worker = context.createWorker();
+                Worker worker = context.createWorker(0);
                 SendBuffers buffers = new SendBuffers(context, worker, PEERS)) {
             TreeSet<Long> starts = new TreeSet<>();
             for (int peer = 0; peer < PEERS; peer++) {

@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,6 +45,39 @@ class UcxFramesTest {
                         .as("seed %d", SEED)
                         .isEqualTo(-1);
                 assertThat(frame.address() % Long.BYTES).isZero();
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void burstsAreGatheredKeepTheirOrderAndArriveThoughTheSenderPollsNoMore(Wire wire) {
+        Random random = new Random(SEED);
+        try (UcxJob job = new UcxJob(wire, 3)) {
+            List<List<byte[]>> sent = List.of(new ArrayList<>(), new ArrayList<>());
+            List<Boolean> gathered = new ArrayList<>();
+            for (int burst = 0; burst < 60; burst++) {
+                int peer = random.nextInt(2);
+                job.pollUntil(job.transport(2)::isFlushed);
+                job.poll(2);
+                for (int left = burst == 59 ? 7 : random.nextInt(50); left > 0; left--) {
+                    byte[] bytes = new byte[random.nextInt(burst == 59 ? 9 : 1 << random.nextInt(13))];
+                    random.nextBytes(bytes);
+                    while (!job.trySend(2, peer, bytes, link -> gathered.add(link.publishOrGather()))) {
+                        IntStream.range(0, 3).forEach(job::poll);
+                    }
+                    sent.get(peer).add(bytes);
+                }
+            }
+            job.pollUntil(() -> job.received(0).size() + job.received(1).size() == gathered.size(), 0, 1);
+
+            assertThat(gathered).startsWith(false).endsWith(true);
+            for (int peer = 0; peer < 2; peer++) {
+                assertThat(job.received(peer))
+                        .as("seed %d", SEED)
+                        .allMatch(frame -> frame.address() % Long.BYTES == 0)
+                        .map(Frame::bytes)
+                        .containsExactlyElementsOf(sent.get(peer));
             }
         }
     }

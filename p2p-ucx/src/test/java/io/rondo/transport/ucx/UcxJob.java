@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
@@ -89,13 +90,17 @@ final class UcxJob implements AutoCloseable {
     }
 
     boolean trySend(int from, int to, byte[] bytes) {
+        return trySend(from, to, bytes, Link::publish);
+    }
+
+    boolean trySend(int from, int to, byte[] bytes, Consumer<Link> publish) {
         Link link = link(from, to);
         Memory frame = link.claim(bytes.length);
         if (frame == null) {
             return false;
         }
         HostCopy.copy(Memory.of(bytes), 0, frame, 0, bytes.length);
-        link.publish();
+        publish.accept(link);
         return true;
     }
 
