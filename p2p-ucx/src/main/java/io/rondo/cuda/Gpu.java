@@ -90,6 +90,19 @@ public final class Gpu {
         memory.clear();
     }
 
+    /** Lets kernels reach host memory, at the address that this returns. */
+    public long pin(Memory host) {
+        return driver.register(context, host);
+    }
+
+    /** Undoes {@link #pin}, once the lane has finished with the memory. */
+    public void unpin(Memory host) {
+        if (isAlive()) {
+            lane.drain();
+            driver.unregister(context, host);
+        }
+    }
+
     /** Waits for one of this GPU's gates. */
     public void await(long gate) {
         while (!signals.isOpen(gate)) {

@@ -15,12 +15,19 @@ final class FakeAddressSpace {
 
     private static final long ALIGNMENT = 512;
 
+    /** Where mapped memory lies in its owner's process. The driver holds one mapping of each such place. */
+    record Origin(long context, long base) {}
+
     /** A range of addresses. Registered host memory has no block. */
     static final class Range {
         final Allocation allocation;
         final Memory bytes;
         final @Nullable Block block;
-        boolean imported;
+
+        /** Null unless it is another process's memory. */
+        @Nullable
+        Origin origin;
+
         boolean copiesFinishOnReturn;
 
         Range(Allocation allocation, Memory bytes, @Nullable Block block) {
@@ -53,7 +60,7 @@ final class FakeAddressSpace {
             throw gpus.fault("nothing to free or close at " + Long.toHexString(base));
         }
         if (range.block != null) {
-            range.block.freed |= !range.imported;
+            range.block.freed |= range.origin == null;
             gpus.release(range.block);
         }
     }

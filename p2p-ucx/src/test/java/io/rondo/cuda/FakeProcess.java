@@ -1,5 +1,6 @@
 package io.rondo.cuda;
 
+import io.rondo.cuda.FakeAddressSpace.Origin;
 import io.rondo.cuda.FakeAddressSpace.Range;
 import io.rondo.cuda.FakeGpus.Block;
 import io.rondo.memory.HostCopy;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class FakeProcess implements Driver, CudaApplication {
     private static final int HOST = -1;
     private static final long INVALID_HANDLE = -400;
+    private static final long ALREADY_MAPPED = -208;
     private static final long NO_PEER_ACCESS = -217;
 
     private final FakeGpus gpus;
@@ -52,7 +54,8 @@ public final class FakeProcess implements Driver, CudaApplication {
     }
 
     public long openMappings() {
-        return locked(() -> space.all().stream().filter(range -> range.imported).count());
+        return locked(
+                () -> space.all().stream().filter(range -> range.origin != null).count());
     }
 
     /** The allocations, registrations, mappings and streams that this process holds. */
@@ -221,6 +224,8 @@ public final class FakeProcess implements Driver, CudaApplication {
             return ByteBuffer.allocate(HANDLE_BYTES)
                     .putLong(range.block.serial)
                     .putInt(Linux.pid())
+                    .putLong(range.allocation.context())
+                    .putLong(base)
                     .array();
         });
     }
@@ -239,10 +244,14 @@ public final class FakeProcess implements Driver, CudaApplication {
             if (IntStream.of(visible).noneMatch(device -> device == block.device)) {
                 return NO_PEER_ACCESS;
             }
+            Origin origin = new Origin(fields.getLong(), fields.getLong());
+            if (space.all().stream().anyMatch(range -> origin.equals(range.origin))) {
+                return ALREADY_MAPPED;
+            }
             opens++;
             block.references++;
             Range range = space.add(MemoryKind.DEVICE, block.bytes, block, context, ordinalOf(context), false);
-            range.imported = true;
+            range.origin = origin;
             return range.allocation.base();
         });
     }

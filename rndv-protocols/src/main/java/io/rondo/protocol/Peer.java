@@ -87,7 +87,8 @@ final class Peer {
             return link.directPath();
         }
         // A rank with ordinary buffers must not be made to load CUDA.
-        return local.onDevice() || local.kind() == MemoryKind.PINNED ? devices.pathTo(rank) : null;
+        boolean knownToCuda = local.onDevice() || local.kind() == MemoryKind.PINNED;
+        return knownToCuda ? devices.pathTo(rank) : devices.pageablePathTo(rank);
     }
 
     /** Answers a key that we will not use, if there is one. */

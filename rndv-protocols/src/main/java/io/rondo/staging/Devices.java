@@ -24,6 +24,10 @@ public interface Devices extends Pollable, AutoCloseable {
     @Nullable
     DirectPath pathTo(int peer);
 
+    /** As {@link #pathTo}, for pageable memory of ours and what the peer has exposed. It loads no CUDA. */
+    @Nullable
+    DirectPath pageablePathTo(int peer);
+
     /** A means to reach the device buffers of the node's other ranks; null if CUDA IPC is not allowed. */
     @Nullable
     Windows newWindows();

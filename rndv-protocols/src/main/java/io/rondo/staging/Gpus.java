@@ -10,18 +10,20 @@ import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import io.rondo.transport.DirectPath;
 import io.rondo.transport.Site;
+import io.rondo.transport.cudaipc.BounceClient;
 import io.rondo.transport.cudaipc.Windows;
 import java.nio.Buffer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** This rank's GPUs. Until it is shown a pointer of CUDA's it is an empty shell, and polling it costs one test. */
+/** This rank's GPUs. Until it is shown a pointer of CUDA's it is an empty shell, and polling it costs two tests. */
 public final class Gpus implements Devices {
     private final Site site;
     private final boolean ipcAllowed;
     private final @Nullable Supplier<Driver> otherDriver;
     private @Nullable JCudaObjects jcuda;
     private @Nullable ActiveGpus active;
+    private @Nullable BounceClient bounce;
 
     private Gpus(Site site, boolean ipcAllowed, @Nullable Supplier<Driver> otherDriver) {
         this.site = site;
@@ -66,6 +68,17 @@ public final class Gpus implements Devices {
     }
 
     @Override
+    public @Nullable DirectPath pageablePathTo(int peer) {
+        if (!ipcAllowed || !site.roster().isLocal(peer) || peer == site.roster().rank()) {
+            return null;
+        }
+        if (bounce == null) {
+            bounce = new BounceClient(site);
+        }
+        return bounce.path();
+    }
+
+    @Override
     public @Nullable Windows newWindows() {
         return ipcAllowed ? active().ipc().newWindows() : null;
     }
@@ -82,11 +95,15 @@ public final class Gpus implements Devices {
 
     @Override
     public boolean poll() {
-        return active != null && active.poll();
+        boolean bounced = bounce != null && bounce.poll();
+        return (active != null && active.poll()) || bounced;
     }
 
     @Override
     public int prepareToSleep() {
+        if (bounce != null && bounce.prepareToSleep() == STAY_AWAKE) {
+            return STAY_AWAKE;
+        }
         return active == null ? NO_DESCRIPTOR : active.prepareToSleep();
     }
 
@@ -95,6 +112,10 @@ public final class Gpus implements Devices {
         if (active != null) {
             active.close();
             active = null;
+        }
+        if (bounce != null) {
+            bounce.close();
+            bounce = null;
         }
     }
 

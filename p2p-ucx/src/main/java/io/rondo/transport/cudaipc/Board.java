@@ -6,12 +6,13 @@ import io.rondo.os.FileHandle;
 import java.nio.ByteBuffer;
 
 /**
- * A ring in shared memory on which one rank posts copies for others to run. Jobs are numbered from 1. A slot's first word
- * holds its job's number, the rank asked (by its index on the node) and the phase; whoever changes that word from
- * {@link #POSTED} owns the job, so exactly one rank runs it.
+ * A ring in shared memory on which one rank posts jobs, each of some copies, for others to run. Jobs are numbered
+ * from 1. A slot's first word holds its job's number, the rank asked (by its index on the node) and the phase; whoever
+ * changes that word from {@link #POSTED} owns the job, so exactly one rank runs it.
  */
 final class Board implements AutoCloseable {
-    static final int SLOTS = 512;
+    static final int SLOTS = 16;
+    static final int JOB_TRANSFERS = 64;
 
     static final int POSTED = 0;
 
@@ -27,11 +28,18 @@ final class Board implements AutoCloseable {
     private static final int PHASE_BITS = 2;
     private static final int NUMBER_SHIFT = 16;
 
-    private static final int TICKET = 8;
-    private static final int SIZE = 16;
-    private static final int FROM = 24;
+    // Within a transfer.
+    private static final int SIZE = 0;
+    private static final int FROM = 8;
     private static final int TO = FROM + Key.BYTES;
-    private static final int SLOT_BYTES = (TO + Key.BYTES + 63) & -64;
+    private static final int TRANSFER_BYTES = TO + Key.BYTES;
+
+    // Within a slot.
+    private static final int TICKET = 8;
+    private static final int COUNT = 16;
+    private static final int TRANSFERS = 24;
+    private static final int SLOT_BYTES = (TRANSFERS + JOB_TRANSFERS * TRANSFER_BYTES + 63) & -64;
+
     private static final int BYTES = SLOTS * SLOT_BYTES;
 
     private final SharedSegment segment;
@@ -56,12 +64,16 @@ final class Board implements AutoCloseable {
         return segment.handle();
     }
 
-    void post(long job, int server, Transfer transfer) {
-        int at = slot(job);
+    void write(long job, int index, Transfer transfer) {
+        int at = transferAt(job, index);
         fields.putLong(at + SIZE, transfer.bytes);
         fields.put(at + FROM, transfer.from.key.bytes());
         fields.put(at + TO, transfer.to.key.bytes());
-        words.putLongRelease(at, state(job, server, POSTED));
+    }
+
+    void post(long job, int server, int count) {
+        fields.putInt(slot(job) + COUNT, count);
+        words.putLongRelease(slot(job), state(job, server, POSTED));
     }
 
     /** The job that lies where this one would: an older one if this is yet to come, a newer one if it is long done. */
@@ -80,8 +92,12 @@ final class Board implements AutoCloseable {
                 && words.compareAndSetLong(slot(job), posted, state(job, server, phase));
     }
 
-    void read(long job, Transfer into) {
-        int at = slot(job);
+    int count(long job) {
+        return fields.getInt(slot(job) + COUNT);
+    }
+
+    void read(long job, int index, Transfer into) {
+        int at = transferAt(job, index);
         into.bytes = fields.getLong(at + SIZE);
         fields.get(at + FROM, into.from.key.bytes());
         fields.get(at + TO, into.to.key.bytes());
@@ -107,6 +123,10 @@ final class Board implements AutoCloseable {
 
     private static long state(long job, int server, int phase) {
         return job << NUMBER_SHIFT | (long) server << PHASE_BITS | phase;
+    }
+
+    private static int transferAt(long job, int index) {
+        return slot(job) + TRANSFERS + index * TRANSFER_BYTES;
     }
 
     private static int slot(long job) {

@@ -1,6 +1,7 @@
 package io.rondo.transport.cudaipc;
 
 import io.rondo.cuda.Gpu;
+import io.rondo.diagnostics.ErrorClass;
 import io.rondo.transport.DirectPath;
 import io.rondo.transport.Pollable;
 import io.rondo.transport.Site;
@@ -22,6 +23,8 @@ public final class CudaIpc implements Pollable, AutoCloseable {
     private final Optional<Boolean> delegate;
     private final DirectPath toSelf;
     private final DirectPath toOthers;
+    private final Members members;
+    private final BounceServer bounces;
     private final List<Engine> engines = new ArrayList<>();
     private final PeerSignals signals = new PeerSignals();
     private final ArrayDeque<Transfer> gated = new ArrayDeque<>();
@@ -34,6 +37,8 @@ public final class CudaIpc implements Pollable, AutoCloseable {
         this.delegate = site.settings().get(IpcSettings.DELEGATE);
         this.toSelf = new IpcPath(this, site, true);
         this.toOthers = new IpcPath(this, site, false);
+        this.members = new Members(site);
+        this.bounces = new BounceServer(members, this::gpuOf);
     }
 
     /** The path to a rank of this node. */
@@ -48,7 +53,7 @@ public final class CudaIpc implements Pollable, AutoCloseable {
 
     @Override
     public boolean poll() {
-        boolean any = false;
+        boolean any = bounces.poll();
         for (int waiting = gated.size(); waiting > 0; waiting--) {
             any |= dispatch(gated.removeFirst());
         }
@@ -76,6 +81,7 @@ public final class CudaIpc implements Pollable, AutoCloseable {
             team.close();
         }
         engines.forEach(Engine::close);
+        bounces.close();
         signals.close();
     }
 
@@ -83,7 +89,7 @@ public final class CudaIpc implements Pollable, AutoCloseable {
     Engine engineOf(Gpu gpu, boolean forDeviceMemory) {
         Engine engine = engineOf(gpu);
         if (team == null && forDeviceMemory && delegate.orElse(!gpu.device().underMps())) {
-            team = new Team(site, engine, signals, nanoClock);
+            team = new Team(members, engine, signals, nanoClock);
         }
         return engine;
     }
@@ -106,6 +112,16 @@ public final class CudaIpc implements Pollable, AutoCloseable {
         Engine engine = new Engine(site, gpu);
         engines.add(engine);
         return engine;
+    }
+
+    /** A destroyed context's handle may be given out again, so the latest counts. */
+    private Gpu gpuOf(long context) {
+        for (int i = engines.size() - 1; i >= 0; i--) {
+            if (engines.get(i).gpu().context() == context) {
+                return engines.get(i).gpu();
+            }
+        }
+        throw ErrorClass.INTERN.error("a rank asks for GPU memory that was never exposed");
     }
 
     private boolean dispatch(Transfer transfer) {

@@ -13,13 +13,17 @@ final class Engine {
     private final Lane lane;
     private final Mappings mappings;
     private final ArrayDeque<Transfer> running = new ArrayDeque<>();
+
+    /** Those that run for other ranks. */
+    private final ArrayDeque<Transfer> served = new ArrayDeque<>();
+
     private final ArrayDeque<Transfer> spare = new ArrayDeque<>();
 
     Engine(Site site, Gpu gpu) {
         this.rank = site.roster().rank();
         this.gpu = gpu;
         this.lane = gpu.lane();
-        this.mappings = new Mappings(site, gpu);
+        this.mappings = new Mappings(site, gpu, () -> finishEnded(served));
     }
 
     Gpu gpu() {
@@ -44,21 +48,17 @@ final class Engine {
     void run(Transfer transfer) {
         lane.copy(transfer.from.address, transfer.to.address, transfer.bytes);
         transfer.ticket = lane.ticket();
-        running.addLast(transfer);
+        (transfer.done == null ? served : running).addLast(transfer);
     }
 
     /** Ends the transfers that the GPU has finished, and returns whether there were any. */
     boolean poll() {
-        boolean any = false;
-        while (!running.isEmpty() && lane.isDone(running.getFirst().ticket)) {
-            finish(running.removeFirst());
-            any = true;
-        }
-        return any;
+        boolean any = finishEnded(running);
+        return finishEnded(served) || any;
     }
 
     boolean isBusy() {
-        return !running.isEmpty();
+        return !running.isEmpty() || !served.isEmpty();
     }
 
     /** Ends a transfer whose bytes have arrived, whoever moved them. */
@@ -80,7 +80,7 @@ final class Engine {
     boolean reach(Transfer.End end) {
         Key key = end.key;
         if (key.rank() == rank) {
-            end.address = key.base() + key.offset();
+            end.address = key.address();
             return key.context() == gpu.context();
         }
         Mapping mapping = mappings.acquire(key);
@@ -92,7 +92,8 @@ final class Engine {
         return true;
     }
 
-    private void recycle(Transfer transfer) {
+    /** Takes back a transfer that has ended or will not run. */
+    void recycle(Transfer transfer) {
         release(transfer.from);
         release(transfer.to);
         transfer.done = null;
@@ -104,5 +105,14 @@ final class Engine {
             mappings.release(end.mapping);
             end.mapping = null;
         }
+    }
+
+    private boolean finishEnded(ArrayDeque<Transfer> transfers) {
+        boolean any = false;
+        while (!transfers.isEmpty() && lane.isDone(transfers.getFirst().ticket)) {
+            finish(transfers.removeFirst());
+            any = true;
+        }
+        return any;
     }
 }

@@ -26,7 +26,8 @@ public final class IpcSettings {
             Syntax.bytes(0, 1L << 50).orAuto(),
             "auto",
             "How many bytes of other ranks' GPU allocations stay mapped between messages. Memory that its owner"
-                    + " frees returns to the GPU only once it is unmapped. auto is an eighth of the GPU's memory.");
+                    + " frees returns to the GPU only once it is unmapped. auto is an eighth of the GPU's memory,"
+                    + " and for more than four ranks on a GPU an equal share of half of it.");
 
     public static final List<Setting<?>> ALL = List.of(DELEGATE, MAPPINGS, MAPPED_BYTES);
 

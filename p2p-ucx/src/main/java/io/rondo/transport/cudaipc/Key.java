@@ -39,9 +39,7 @@ final class Key {
                 .putLong(OFFSET, span.address() - allocation.base())
                 .putLong(CONTEXT, region.gpu().context())
                 .putLong(GATE, region.gate());
-        if (region.gate() != 0) {
-            region.gpu().signals().handle().write(fields.position(SIGNALS));
-        }
+        region.gpu().signals().handle().write(fields.position(SIGNALS));
         if (handle != null) {
             System.arraycopy(handle, 0, bytes, HANDLE, Driver.HANDLE_BYTES);
         }
@@ -83,6 +81,11 @@ final class Key {
         return fields.getLong(OFFSET);
     }
 
+    /** The place in its owner's process. */
+    long address() {
+        return base() + offset();
+    }
+
     long context() {
         return fields.getLong(CONTEXT);
     }
@@ -92,7 +95,7 @@ final class Key {
         return fields.getLong(GATE);
     }
 
-    /** Where to see the gate, if there is one. */
+    /** Where to see the gate, and the tickets of its context. */
     FileHandle signals() {
         return FileHandle.read(fields.position(SIGNALS));
     }

@@ -18,6 +18,9 @@ final class Mapping {
     /** How many unfinished copies need it. */
     int users;
 
+    /** Higher for one that was used more recently. */
+    long lastUse;
+
     /** Whether its owner is known to have freed it. */
     boolean stale;
 

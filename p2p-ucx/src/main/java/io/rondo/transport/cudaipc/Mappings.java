@@ -4,8 +4,9 @@ import io.rondo.config.ByteSize;
 import io.rondo.cuda.Gpu;
 import io.rondo.diagnostics.Notices;
 import io.rondo.transport.Site;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -17,24 +18,23 @@ import org.jspecify.annotations.Nullable;
  */
 final class Mappings {
     private final Gpu gpu;
+    private final Runnable releaseEnded;
     private final Notices notices;
     private final int mostEntries;
     private final long mostIdleBytes;
-
-    /** The least recently used comes first. */
-    private final Map<Mapping, Mapping> entries = new LinkedHashMap<>(64, 0.75f, true);
-
+    private final Map<Mapping, Mapping> entries = new HashMap<>();
     private final Mapping wanted = new Mapping();
+    private long uses;
     private int idleEntries;
     private long idleBytes;
 
-    Mappings(Site site, Gpu gpu) {
+    /** Takes the way to release the mappings of copies whose end this rank has not noticed yet. */
+    Mappings(Site site, Gpu gpu, Runnable releaseEnded) {
         this.gpu = gpu;
+        this.releaseEnded = releaseEnded;
         this.notices = site.notices();
         this.mostEntries = site.settings().get(IpcSettings.MAPPINGS);
-        this.mostIdleBytes = site.settings()
-                .get(IpcSettings.MAPPED_BYTES)
-                .orElse(gpu.device().totalBytes() / 8);
+        this.mostIdleBytes = site.settings().get(IpcSettings.MAPPED_BYTES).orElse(shareOfMemory(site, gpu));
     }
 
     /** Maps the allocation of a key until {@link #release}; null if it cannot be opened. */
@@ -44,6 +44,7 @@ final class Mappings {
         if (mapping == null) {
             mapping = open(key);
         }
+        mapping.lastUse = ++uses;
         if (!mapping.isOpen()) {
             trim();
             return null;
@@ -70,8 +71,17 @@ final class Mappings {
         entries.clear();
     }
 
+    /** An eighth, or less where the caches of all ranks on the GPU would together keep more than half of it. */
+    private static long shareOfMemory(Site site, Gpu gpu) {
+        int gpus = gpu.driver().devices().size();
+        int ranksPerGpu = (site.roster().localSize() + gpus - 1) / gpus;
+        return gpu.device().totalBytes() / Math.max(8, 2 * ranksPerGpu);
+    }
+
     private Mapping open(Key key) {
         Mapping mapping = new Mapping().of(key);
+        // A rank that we copied for may have seen the end first, and given the memory's addresses to this allocation.
+        releaseEnded.run();
         drop(mapping::overlaps);
         mapping.address = gpu.driver().open(gpu.context(), key.handle());
         if (!mapping.isOpen()) {
@@ -115,8 +125,13 @@ final class Mappings {
     }
 
     private void trim() {
-        if (isOverfull()) {
-            drop(mapping -> mapping.users == 0 && isOverfull());
+        while (isOverfull()) {
+            Mapping oldest = entries.keySet().stream()
+                    .filter(mapping -> mapping.users == 0)
+                    .min(Comparator.comparingLong(mapping -> mapping.lastUse))
+                    .orElseThrow();
+            entries.remove(oldest);
+            unmap(oldest);
         }
     }
 

@@ -5,6 +5,7 @@ import io.rondo.memory.Memory;
 import io.rondo.os.FileHandle;
 import io.rondo.transport.Doorbell;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** What one rank of the node has posted beside its doorbell about its GPU, and how to ask it for help. */
 final class Member {
@@ -13,9 +14,8 @@ final class Member {
     private static final int UUID_LOW = 16;
     private static final int SIGNALS = 24;
     private static final int BOARD = SIGNALS + FileHandle.BYTES;
-
-    /** A bit for each rank, modulo 64, that has posted a job for this one. Busy, so on cache lines of its own. */
-    private static final int CALLERS = 128;
+    private static final int HAS_BOUNCE = BOARD + FileHandle.BYTES;
+    private static final int BOUNCE = HAS_BOUNCE + Long.BYTES;
 
     private static final long OUTSIDE = 0;
     private static final long SERVING = 1;
@@ -25,6 +25,18 @@ final class Member {
 
     private final Doorbell doorbell;
     private final Memory notice;
+
+    /** Where a caller has posted work. Each has a word with a bit for each rank, modulo 64, on cache lines of its own. */
+    enum Errand {
+        BOARD(128),
+        BOUNCE(256);
+
+        private final int callers;
+
+        Errand(int callers) {
+            this.callers = callers;
+        }
+    }
 
     Member(Doorbell doorbell) {
         this.doorbell = doorbell;
@@ -65,33 +77,55 @@ final class Member {
         }
     }
 
-    /** Says that the rank at this index on the node has posted a job. */
-    void call(int caller) {
+    /** Says that the rank at this index on the node has posted work. */
+    void call(Errand errand, int caller) {
         long callers;
         do {
-            callers = notice.getLongAcquire(CALLERS);
-        } while (!notice.compareAndSetLong(CALLERS, callers, callers | bit(caller)));
+            callers = notice.getLongAcquire(errand.callers);
+        } while (!notice.compareAndSetLong(errand.callers, callers, callers | bit(caller)));
         doorbell.ring();
     }
 
     /** The {@link #bit}s of those who have called since the last time. */
-    long takeCallers() {
+    long takeCallers(Errand errand) {
         long callers;
         do {
-            callers = notice.getLongAcquire(CALLERS);
-        } while (callers != 0 && !notice.compareAndSetLong(CALLERS, callers, 0));
+            callers = notice.getLongAcquire(errand.callers);
+        } while (callers != 0 && !notice.compareAndSetLong(errand.callers, callers, 0));
         return callers;
     }
 
+    void ring() {
+        doorbell.ring();
+    }
+
+    void announce(FileHandle bounce) {
+        bounce.write(notice.asByteBuffer(BOUNCE, FileHandle.BYTES));
+        notice.putLongRelease(HAS_BOUNCE, 1);
+    }
+
+    void withdrawBounce() {
+        notice.putLongRelease(HAS_BOUNCE, 0);
+    }
+
+    @Nullable
+    FileHandle bounce() {
+        return notice.getLongAcquire(HAS_BOUNCE) == 0 ? null : handleAt(BOUNCE);
+    }
+
     FileHandle signals() {
-        return FileHandle.read(notice.asByteBuffer(SIGNALS, FileHandle.BYTES));
+        return handleAt(SIGNALS);
     }
 
     FileHandle board() {
-        return FileHandle.read(notice.asByteBuffer(BOARD, FileHandle.BYTES));
+        return handleAt(BOARD);
     }
 
     static long bit(int caller) {
         return 1L << (caller % Long.SIZE);
+    }
+
+    private FileHandle handleAt(int offset) {
+        return FileHandle.read(notice.asByteBuffer(offset, FileHandle.BYTES));
     }
 }

@@ -3,95 +3,113 @@ package io.rondo.transport.cudaipc;
 import io.rondo.cuda.Signals;
 import java.util.ArrayDeque;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Hands this rank's transfers to a lower rank on the same GPU, and takes back those that it lets wait. */
+/**
+ * Hands this rank's transfers to a lower rank on the same GPU, and takes back those that it lets wait. A job costs both
+ * ranks several cache misses, so all transfers between two polls make one.
+ */
 final class Poster {
     /** About what it costs to run a copy here instead, and more than it takes to wake a sleeping rank. */
     static final long PATIENCE_NANOS = 200_000;
 
     private final Engine engine;
     private final Board board;
-    private final Member[] members;
+    private final Members members;
     private final int index;
     private final UUID device;
     private final PeerSignals peerSignals;
     private final @Nullable Signals[] signalsByServer;
     private final LongSupplier nanoClock;
+    private final Consumer<Transfer> finish;
 
-    /** The jobs from {@link #oldest} on, and by slot whom each was posted for. */
+    private final ArrayDeque<Transfer> unposted = new ArrayDeque<>();
+
+    /** The transfers of the jobs from {@link #oldest} on; and by slot, how many each has and whom it was posted for. */
     private final ArrayDeque<Transfer> posted = new ArrayDeque<>();
 
+    private final int[] sizes = new int[Board.SLOTS];
     private final int[] servers = new int[Board.SLOTS];
 
-    /** Transfers that found the board full. */
-    private final ArrayDeque<Transfer> backlog = new ArrayDeque<>();
-
     private long oldest = 1;
+    private long next = 1;
     private long timedJob;
     private long timedSince;
 
-    Poster(Engine engine, Board board, Member[] members, int index, PeerSignals signals, LongSupplier nanoClock) {
+    Poster(Engine engine, Board board, Members members, PeerSignals signals, LongSupplier nanoClock) {
         this.engine = engine;
         this.board = board;
         this.members = members;
-        this.index = index;
+        this.index = members.ownIndex();
         this.device = engine.gpu().device().uuid();
         this.peerSignals = signals;
         this.signalsByServer = new Signals[index];
         this.nanoClock = nanoClock;
+        this.finish = engine::finish;
     }
 
+    /** A lone transfer goes at once, since this rank may now leave the library. */
     void submit(Transfer transfer) {
-        int server = 0;
-        while (server < index && !members[server].serves(device)) {
-            server++;
-        }
-        if (server == index) {
-            engine.run(transfer);
-        } else if (posted.size() == Board.SLOTS) {
-            backlog.addLast(transfer);
-        } else {
-            long job = oldest + posted.size();
-            posted.addLast(transfer);
-            servers[(int) (job % Board.SLOTS)] = server;
-            board.post(job, server, transfer);
-            members[server].call(index);
+        unposted.addLast(transfer);
+        if (posted.isEmpty()) {
+            post();
         }
     }
 
     boolean poll() {
-        long before = oldest;
-        while (!posted.isEmpty() && settleOldest()) {
-            if (!backlog.isEmpty()) {
-                submitBacklog();
-            }
+        long before = oldest + next;
+        boolean settled = true;
+        while (settled && oldest < next) {
+            settled = settleOldest();
         }
-        return oldest != before;
+        if (!unposted.isEmpty()) {
+            post();
+        }
+        return oldest + next != before;
     }
 
     boolean isBusy() {
         return !posted.isEmpty();
     }
 
-    private void submitBacklog() {
-        while (!backlog.isEmpty() && posted.size() < Board.SLOTS) {
-            submit(backlog.removeFirst());
+    private void post() {
+        int server = 0;
+        while (server < index && !members.get(server).serves(device)) {
+            server++;
         }
+        while (server == index && !unposted.isEmpty()) {
+            engine.run(unposted.removeFirst());
+        }
+        while (!unposted.isEmpty() && next - oldest < Board.SLOTS) {
+            postJob(server);
+        }
+    }
+
+    private void postJob(int server) {
+        int size = Math.min(unposted.size(), Board.JOB_TRANSFERS);
+        for (int i = 0; i < size; i++) {
+            posted.addLast(unposted.removeFirst());
+            board.write(next, i, posted.getLast());
+        }
+        sizes[slot(next)] = size;
+        servers[slot(next)] = server;
+        board.post(next++, server, size);
+        members.get(server).call(Member.Errand.BOARD, index);
     }
 
     /** Returns whether the oldest job has left the board. */
     private boolean settleOldest() {
-        int server = servers[(int) (oldest % Board.SLOTS)];
+        int server = servers[slot(oldest)];
         int phase = board.phase(oldest);
         if (phase == Board.ACCEPTED && signalsOf(server).finishedTicket() >= board.ticket(oldest)) {
-            engine.finish(removeOldest());
+            removeOldest(finish);
         } else if (phase == Board.RETURNED) {
-            engine.run(removeOldest());
+            removeOldest(engine::run);
         } else if (phase == Board.POSTED && hasWaitedInVain(server) && board.take(oldest, server, Board.RETURNED)) {
-            members[server].markAway();
-            submit(removeOldest());
+            members.get(server).markAway();
+            removeOldest(unposted::addLast);
         } else {
             return false;
         }
@@ -104,20 +122,26 @@ final class Poster {
             timedJob = oldest;
             timedSince = now;
         }
-        return now - timedSince >= PATIENCE_NANOS || !members[server].serves(device);
+        return now - timedSince >= PATIENCE_NANOS || !members.get(server).serves(device);
     }
 
-    private Transfer removeOldest() {
+    private void removeOldest(Consumer<Transfer> taker) {
+        for (int left = sizes[slot(oldest)]; left > 0; left--) {
+            taker.accept(posted.removeFirst());
+        }
         oldest++;
-        return posted.removeFirst();
     }
 
     private Signals signalsOf(int server) {
         Signals signals = signalsByServer[server];
         if (signals == null) {
-            signals = peerSignals.of(members[server].signals());
+            signals = peerSignals.of(members.get(server).signals());
             signalsByServer[server] = signals;
         }
         return signals;
+    }
+
+    private static int slot(long job) {
+        return (int) (job % Board.SLOTS);
     }
 }

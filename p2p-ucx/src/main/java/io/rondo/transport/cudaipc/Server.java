@@ -1,6 +1,7 @@
 package io.rondo.transport.cudaipc;
 
 import io.rondo.diagnostics.RondoException;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -10,25 +11,26 @@ import org.jspecify.annotations.Nullable;
  */
 final class Server {
     private final Engine engine;
-    private final Member[] members;
+    private final Members members;
     private final int index;
     private final Member own;
     private final @Nullable Board[] boards;
     private final long[] nextJobs;
+    private final ArrayDeque<Transfer> reached = new ArrayDeque<>();
 
-    Server(Engine engine, Member[] members, int index) {
+    Server(Engine engine, Members members) {
         this.engine = engine;
         this.members = members;
-        this.index = index;
-        this.own = members[index];
-        this.boards = new Board[members.length];
-        this.nextJobs = new long[members.length];
+        this.index = members.ownIndex();
+        this.own = members.own();
+        this.boards = new Board[members.size()];
+        this.nextJobs = new long[members.size()];
         Arrays.fill(nextJobs, 1);
     }
 
     boolean poll() {
         own.markBack();
-        long callers = own.takeCallers();
+        long callers = own.takeCallers(Member.Errand.BOARD);
         if (callers == 0) {
             return false;
         }
@@ -42,7 +44,7 @@ final class Server {
     }
 
     private void serveCallers(long callers) {
-        for (int poster = index + 1; poster < members.length; poster++) {
+        for (int poster = index + 1; poster < members.size(); poster++) {
             Board board = (callers & Member.bit(poster)) == 0 ? null : boardOf(poster);
             if (board != null) {
                 nextJobs[poster] = serve(board, nextJobs[poster]);
@@ -71,20 +73,35 @@ final class Server {
     }
 
     private void run(Board board, long job) {
-        Transfer transfer = engine.newTransfer();
-        board.read(job, transfer);
-        if (engine.reach(transfer)) {
-            engine.run(transfer);
-            board.accept(job, index, transfer.ticket);
-        } else {
+        if (!reachAll(board, job)) {
+            while (!reached.isEmpty()) {
+                engine.recycle(reached.removeFirst());
+            }
             board.refuse(job, index);
+            return;
         }
+        while (!reached.isEmpty()) {
+            engine.run(reached.removeFirst());
+        }
+        board.accept(job, index, engine.gpu().lane().ticket());
+    }
+
+    private boolean reachAll(Board board, long job) {
+        for (int i = 0, count = board.count(job); i < count; i++) {
+            Transfer transfer = engine.newTransfer();
+            board.read(job, i, transfer);
+            if (!engine.reach(transfer)) {
+                return false;
+            }
+            reached.addLast(transfer);
+        }
+        return true;
     }
 
     private @Nullable Board boardOf(int poster) {
-        if (boards[poster] == null && members[poster].hasJoined()) {
+        if (boards[poster] == null && members.get(poster).hasJoined()) {
             try {
-                boards[poster] = Board.open(members[poster].board());
+                boards[poster] = Board.open(members.get(poster).board());
             } catch (RondoException e) {
                 // The poster has run the job itself and is finalizing. If not, it will take the job back.
                 return null;

@@ -1,7 +1,5 @@
 package io.rondo.transport.cudaipc;
 
-import io.rondo.transport.Roster;
-import io.rondo.transport.Site;
 import java.util.function.LongSupplier;
 
 /**
@@ -20,17 +18,11 @@ final class Team {
     private int submitted;
     private int putOff;
 
-    Team(Site site, Engine engine, PeerSignals signals, LongSupplier nanoClock) {
-        Roster roster = site.roster();
-        int index = roster.localIndex(roster.rank());
-        Member[] members = new Member[roster.localSize()];
-        for (int i = 0; i < members.length; i++) {
-            members[i] = new Member(site.doorbells().of(roster.localRank(i)));
-        }
+    Team(Members members, Engine engine, PeerSignals signals, LongSupplier nanoClock) {
         this.engine = engine;
-        this.own = members[index];
-        this.poster = new Poster(engine, board, members, index, signals, nanoClock);
-        this.server = new Server(engine, members, index);
+        this.own = members.own();
+        this.poster = new Poster(engine, board, members, signals, nanoClock);
+        this.server = new Server(engine, members);
         own.join(engine.gpu(), board);
     }
 

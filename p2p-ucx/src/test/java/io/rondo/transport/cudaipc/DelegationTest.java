@@ -97,7 +97,7 @@ class DelegationTest {
             for (int[] polling : new int[][] {{1}, {0, 1}}) {
                 node.rank(0).poll();
                 List<Message> messages = new ArrayList<>();
-                for (int i = 0; i < Board.SLOTS + 70; i++) {
+                for (int i = 0; i < Board.SLOTS * Board.JOB_TRANSFERS + 70; i++) {
                     messages.add(Message.start(node, 0, 1));
                 }
                 node.run(polling);
@@ -105,7 +105,7 @@ class DelegationTest {
                 node.run(polling);
                 messages.forEach(Message::assertDelivered);
             }
-            assertThat(launches(node, 2)).allMatch(count -> count >= 7 && count <= 9);
+            assertThat(launches(node, 2)).allMatch(count -> count >= 14 && count <= 17);
         }
     }
 

@@ -32,6 +32,37 @@ class MappingsTest {
     }
 
     @Test
+    void aServerThatHasNotSeenItsLaunchEndStillMapsTheSuccessorOfWhatItCopied() {
+        try (Node node = Node.ofOneGpu(3, Map.of())) {
+            deliver(node, node.rank(1).buffer(64));
+            Memory first = node.rank(1).buffer(4096);
+            Node.Get get = node.rank(2).get(node.rank(1), first, node.rank(2).buffer(4096));
+            node.rank(0).poll();
+            node.run(2);
+            assertThat(get.completions).isOne();
+
+            node.rank(1).free(first);
+            Memory second = node.rank(1).buffer(4096);
+            assertThat(second.address()).isEqualTo(first.address());
+            deliver(node, second);
+            assertThat(node.said).isEmpty();
+        }
+    }
+
+    @Test
+    void theCachesOfManyRanksOnOneGpuTogetherKeepNoMoreThanHalfOfIt() {
+        int ranks = 8;
+        try (Node node = new Node(new FakeGpus(1, 1 << 20, 1), ranks, Map.of("RONDO_GPU_DELEGATE", "0"))) {
+            Memory into = node.rank(0).buffer(1 << 14);
+            for (int i = 0; i < 10; i++) {
+                node.rank(0).get(node.rank(1), node.rank(1).buffer(1 << 14), into);
+                node.run(0);
+            }
+            assertThat(ranks * node.rank(0).process.openMappings() << 14).isEqualTo(1 << 19);
+        }
+    }
+
+    @Test
     void theLeastRecentlyUsedMappingsGoWhenThereAreTooManyOrTheyAreTooLarge() {
         for (Map<String, String> limit :
                 List.of(Map.of("RONDO_GPU_CACHE_ENTRIES", "3"), Map.of("RONDO_GPU_CACHE_BYTES", "3500"))) {

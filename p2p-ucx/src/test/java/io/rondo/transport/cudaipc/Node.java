@@ -67,6 +67,7 @@ final class Node implements AutoCloseable {
     @Override
     public void close() {
         for (Rank rank : ranks) {
+            rank.bounce.close();
             rank.ipc.close();
             rank.regions.close();
             rank.site.doorbells().close();
@@ -86,6 +87,7 @@ final class Node implements AutoCloseable {
         final long context;
         final Regions regions;
         final CudaIpc ipc;
+        final BounceClient bounce;
 
         Rank(Site site) {
             this.site = site;
@@ -93,6 +95,7 @@ final class Node implements AutoCloseable {
             context = process.primaryContext(0);
             regions = new Regions(process);
             ipc = new CudaIpc(site, () -> nanos);
+            bounce = new BounceClient(site);
         }
 
         /** Device memory of random bytes. */
@@ -131,7 +134,8 @@ final class Node implements AutoCloseable {
         }
 
         boolean poll() {
-            boolean any = ipc.poll();
+            boolean any = bounce.poll();
+            any |= ipc.poll();
             return regions.poll() || any;
         }
     }
