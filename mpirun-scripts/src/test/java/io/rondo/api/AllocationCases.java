@@ -7,7 +7,7 @@ import java.lang.management.ManagementFactory;
 import java.util.List;
 import mpi.MPI;
 
-/** Small blocking calls allocate nothing but a Status. Run without escape analysis, which could hide an allocation. */
+/** Blocking sends and small collectives allocate nothing but a Status. Run without escape analysis, which could hide an allocation. */
 final class AllocationCases extends Cases {
     private static final int ROUNDS = 300;
     private static final int STATUS_BYTES = 48;
@@ -21,16 +21,16 @@ final class AllocationCases extends Cases {
 
     public void pointToPoint() {
         for (Object buffer : buffers) {
-            assertAllocatesAtMost(STATUS_BYTES, () -> {
-                if (me == 0) {
-                    world.send(buffer, 2, MPI.INT, 1, 0);
-                }
-                world.recv(buffer, 2, MPI.INT, 1 - me, 0);
-                if (me == 1) {
-                    world.send(buffer, 2, MPI.INT, 0, 0);
-                }
-            });
+            assertAllocatesAtMost(STATUS_BYTES, () -> pingPong(buffer, 2));
             assertAllocatesAtMost(STATUS_BYTES, () -> world.sendRecvReplace(buffer, 2, MPI.INT, right, 0, left, 0));
+        }
+    }
+
+    public void everyProtocol() {
+        for (Object buffer : List.of(new int[LARGE], MPI.newIntBuffer(LARGE))) {
+            for (int count : new int[] {LARGE / 20, LARGE / 5, LARGE}) {
+                assertAllocatesAtMost(STATUS_BYTES, () -> pingPong(buffer, count));
+            }
         }
     }
 
@@ -42,6 +42,16 @@ final class AllocationCases extends Cases {
                 world.allReduce(buffer, other, 2, MPI.INT, MPI.MAX);
                 world.allToAll(buffer, 2, MPI.INT, other, 2, MPI.INT);
             });
+        }
+    }
+
+    private void pingPong(Object buffer, int count) {
+        if (me == 0) {
+            world.send(buffer, count, MPI.INT, 1, 0);
+        }
+        world.recv(buffer, count, MPI.INT, 1 - me, 0);
+        if (me == 1) {
+            world.send(buffer, count, MPI.INT, 0, 0);
         }
     }
 

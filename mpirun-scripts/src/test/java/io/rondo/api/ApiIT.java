@@ -46,8 +46,15 @@ class ApiIT {
         Cases.assertAllPass(job, List.of(FloodCases.class));
     }
 
+    @ParameterizedTest(name = "on Java {0} with {1}")
+    @CsvSource({"17, -XX:+UseSerialGC", "17, -XX:+UseZGC", "25, -XX:+UseG1GC", "25, -Xcheck:jni"})
+    void arraysArriveWholeWhateverTheCollectorDoes(int release, String option) {
+        Job job = job(2, "shm").jdk(release).jvmOptions(QUICK_START, "-Xmx48m", option);
+        Cases.assertAllPass(job, List.of(CollectorCases.class));
+    }
+
     @Test
-    void smallBlockingCallsAllocateNothing() {
+    void blockingCallsAllocateNothing() {
         Cases.assertAllPass(job(2, "shm").jvmOptions(QUICK_START), List.of(AllocationCases.class));
     }
 

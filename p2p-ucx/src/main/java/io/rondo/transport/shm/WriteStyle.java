@@ -11,7 +11,7 @@ import io.rondo.memory.Memory;
  */
 final class WriteStyle {
     /** Shorter copies are over before memory could answer. */
-    static final int SMALLEST_BYTES = 8 << 10;
+    static final int SMALLEST_BYTES = 4 << 10;
 
     private static final int FRAMES_PER_ROUND = 512;
     private static final int TIMED_FRAMES = 8;

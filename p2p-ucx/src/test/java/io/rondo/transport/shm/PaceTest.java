@@ -1,0 +1,40 @@
+package io.rondo.transport.shm;
+
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class PaceTest {
+    private static final long BYTES = 1_000_000;
+    private static final long SLOW_NANOS = 330_000;
+    private static final long FAST_NANOS = 80_000;
+
+    private final Pace pace = new Pace();
+
+    @Test
+    void aFastCopyNowAndThenMeansThatSomethingElseSlowedTheOthers() {
+        for (int i = 0; i < 100; i++) {
+            pace.record(BYTES, i % 10 == 0 ? FAST_NANOS : SLOW_NANOS);
+            assertThat(pace.rests()).isFalse();
+        }
+    }
+
+    @Test
+    void slowCopiesGiveWayToFramesUntilATrialIsFast() {
+        for (int i = 0; i < 16; i++) {
+            pace.record(BYTES, SLOW_NANOS);
+        }
+        assertThat(messagesOfRest()).isEqualTo(64);
+        pace.record(BYTES, SLOW_NANOS);
+        assertThat(messagesOfRest()).isEqualTo(64);
+        pace.record(BYTES, FAST_NANOS);
+        assertThat(messagesOfRest()).isZero();
+    }
+
+    private int messagesOfRest() {
+        int messages = 0;
+        while (pace.rests()) {
+            messages++;
+        }
+        return messages;
+    }
+}
