@@ -1,9 +1,10 @@
 package io.rondo.api;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.Arrays;
 import mpi.MPI;
 import mpi.Request;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A peer reads an array where it lies, so these cases have the collector move it, and reuse its old place. */
 final class CollectorCases extends Cases {
@@ -44,7 +45,9 @@ final class CollectorCases extends Cases {
     private void receiveAndCheck(int round) {
         int[] received = new int[LARGE];
         world.recv(received, LARGE, MPI.INT, left, 0);
-        assertThat(Arrays.mismatch(received, numbers(left, round))).as("first wrong element").isEqualTo(-1);
+        assertThat(Arrays.mismatch(received, numbers(left, round)))
+                .as("first wrong element")
+                .isEqualTo(-1);
     }
 
     private void litter() {

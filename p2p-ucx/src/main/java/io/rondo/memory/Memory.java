@@ -178,6 +178,15 @@ public final class Memory {
         windowAt(offset, Long.BYTES).putLong(indexOf(offset), value);
     }
 
+    /** Fills a short array. */
+    public void getBytes(long offset, byte[] into) {
+        windowAt(offset, into.length).get(indexOf(offset), into);
+    }
+
+    public void putBytes(long offset, byte[] from) {
+        windowAt(offset, from.length).put(indexOf(offset), from);
+    }
+
     /**
      * Reads an aligned word, and with it everything that its writer wrote before {@link #putLongRelease}. An aligned
      * word is read in one piece, and a fence beside that compiles several times faster than a {@code VarHandle} access.

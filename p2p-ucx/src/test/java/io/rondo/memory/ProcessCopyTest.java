@@ -1,9 +1,10 @@
 package io.rondo.memory;
 
-import io.rondo.os.Linux;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rondo.os.Linux;
+import org.junit.jupiter.api.Test;
 
 /** The kernel treats a process's own id like any other. */
 class ProcessCopyTest {
@@ -15,7 +16,8 @@ class ProcessCopyTest {
         long[] original = {1, 2, 3, 4};
         int result;
         do { // Any collection may come in between.
-            assertThat(ProcessCopy.describe(Memory.of(original).slice(8, 24), place)).isTrue();
+            assertThat(ProcessCopy.describe(Memory.of(original).slice(8, 24), place))
+                    .isTrue();
             result = ProcessCopy.read(Linux.pid(), place, 8, Memory.of(copy));
         } while (result == ProcessCopy.MOVED);
         assertThat(result).isZero();
@@ -30,7 +32,8 @@ class ProcessCopyTest {
         Memory memory = Memory.allocate(24);
         ProcessCopy.describe(memory, place);
         System.gc();
-        assertThat(ProcessCopy.write(Linux.pid(), place, 8, Memory.of(new long[] {5, 6}))).isZero();
+        assertThat(ProcessCopy.write(Linux.pid(), place, 8, Memory.of(new long[] {5, 6})))
+                .isZero();
         assertThat(memory.getLong(16)).isEqualTo(6);
         assertThat(ProcessCopy.read(Linux.pid(), place, 8, Memory.of(copy))).isZero();
         assertThat(copy).containsExactly(5, 6);

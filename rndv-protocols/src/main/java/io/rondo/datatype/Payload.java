@@ -4,6 +4,7 @@ import io.rondo.memory.BlockTable;
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import io.rondo.memory.Mover;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one buffer model: {@code count} elements of a layout, the first at a byte offset in some memory. Its packed form,
@@ -13,7 +14,7 @@ import io.rondo.memory.Mover;
  */
 public final class Payload {
     private final Memory memory = new Memory();
-    private final Packing packing = new Packing();
+    private @Nullable Packing packing;
     private Layout layout = Layout.BYTE;
     private long offset;
     private long count;
@@ -135,12 +136,20 @@ public final class Payload {
 
     /** Packs through a mover, such as a device. */
     public void pack(long position, Memory to, long toOffset, long length, Mover mover) {
-        packing.run(position, length, to, toOffset, true, mover);
+        packing().run(position, length, to, toOffset, true, mover);
     }
 
     /** Unpacks through a mover, such as a device. */
     public void unpack(long position, Memory from, long fromOffset, long length, Mover mover) {
-        packing.run(position, length, from, fromOffset, false, mover);
+        packing().run(position, length, from, fromOffset, false, mover);
+    }
+
+    /** Made on first use, since a rank may hold a payload each for a million contiguous messages. */
+    private Packing packing() {
+        if (packing == null) {
+            packing = new Packing();
+        }
+        return packing;
     }
 
     private long lastOrigin() {

@@ -1,6 +1,5 @@
 package io.rondo.protocol;
 
-import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import io.rondo.transport.DirectPath;
 import io.rondo.transport.TransportKind;
@@ -11,10 +10,10 @@ import io.rondo.transport.TransportKind;
  */
 final class Key {
     private static final TransportKind[] PATHS = TransportKind.values();
+    private static final byte[] NO_BYTES = {};
     private static final int START = Frames.KEYED_HEADER + Integer.BYTES;
 
-    private final Memory span = new Memory();
-    private byte[] bytes = {};
+    private byte[] bytes = NO_BYTES;
     private TransportKind path = TransportKind.SELF;
     private boolean present;
 
@@ -63,7 +62,7 @@ final class Key {
             int ordinal = frame.getInt(Frames.KEYED_HEADER);
             Frames.require(ordinal >= 0 && ordinal < PATHS.length, "a key of an unknown transport");
             prepare(PATHS[ordinal], (int) length);
-            HostCopy.copy(frame, START, span, 0, length);
+            frame.getBytes(START, bytes);
         }
     }
 
@@ -71,14 +70,13 @@ final class Key {
     void write(Memory frame) {
         if (present) {
             frame.putInt(Frames.KEYED_HEADER, path.ordinal());
-            HostCopy.copy(span, 0, frame, START, bytes.length);
+            frame.putBytes(START, bytes);
         }
     }
 
     private void prepare(TransportKind newPath, int length) {
         if (bytes.length != length) {
             bytes = new byte[length];
-            span.tryWrap(bytes);
         }
         path = newPath;
         present = true;

@@ -38,13 +38,10 @@ final class Send extends Operation {
 
     // For a rendezvous.
     private final Key ours = new Key();
-    private final Key theirs = new Key();
     private final Memory exposed = new Memory();
-    private final Memory putting = new Memory();
     private final Completion settleOne = this::settle;
-    private final Completion onPut = this::onPut;
+    private @Nullable Put put;
     private int id;
-    private int putReceiveId;
     private @Nullable Exposure exposure;
     private int unsettled;
     private Protocol protocol = Protocol.EAGER;
@@ -132,16 +129,17 @@ final class Send extends Operation {
         Frames.require(position >= 0 && bytes > 0 && bytes <= payload.bytes() - position, "it asks for too much");
         state = State.MATCHED;
         unsettled++;
-        if (Key.isIn(frame)) {
-            theirs.read(frame);
-            if (put(receiveId, position, bytes)) {
-                return;
-            }
-            from.decline(theirs);
-            from.outbox.signal(Frames.PUT_DONE, receiveId, Frames.KEY_UNUSED);
+        if (Key.isIn(frame) && idlePut().start(frame, receiveId, position, bytes)) {
+            return;
         }
         protocol = Protocol.PIPELINE;
         from.outbox.add(idleFragments().start(receiveId, position, bytes));
+    }
+
+    void onPut(TransportKind path) {
+        protocol = protocol == Protocol.GET ? Protocol.SPLIT : Protocol.PUT;
+        transport = path;
+        settle();
     }
 
     void onRelease(Peer from, int outcome) {
@@ -226,7 +224,6 @@ final class Send extends Operation {
         exposure = null;
         ours.clear();
         exposed.clear();
-        putting.clear();
         Runnable action = whenOver;
         whenOver = null;
         if (state != State.WITHDRAWN) {
@@ -299,17 +296,11 @@ final class Send extends Operation {
                 && (peer().peerClass == PeerClass.SELF || (ownChoice && payload.bytes() < BUFFERABLE_BYTES));
     }
 
-    private boolean put(int receiveId, long position, long bytes) {
-        putReceiveId = receiveId;
-        DirectPath path = payload.isContiguous() ? peer().pathFor(theirs, payload.memory()) : null;
-        return path != null && path.put(theirs.bytes(), 0, payload.view(position, bytes, putting), onPut);
-    }
-
-    private void onPut() {
-        protocol = protocol == Protocol.GET ? Protocol.SPLIT : Protocol.PUT;
-        transport = theirs.path();
-        peer().outbox.signal(Frames.PUT_DONE, putReceiveId, Frames.KEY_USED);
-        settle();
+    private Put idlePut() {
+        if (put == null) {
+            put = new Put(this);
+        }
+        return put;
     }
 
     /** Only a split whose two halves both end as pipelines needs a second one. */

@@ -35,7 +35,7 @@ public final class ProtocolTable {
     }
 
     private static Default defaultFor(PeerClass peers, MemoryPair pair) {
-        long fragment = peers.transport() == TransportKind.UCX ? 16 << 20 : 16 << 10;
+        long fragment = peers.transport() == TransportKind.UCX ? 16 << 20 : 32 << 10;
         if (peers.isLocal() && pair.fromDevice()) {
             // Even a few bytes are better copied once on the device than staged through the host.
             return new Default(1, "get", fragment);
@@ -47,7 +47,7 @@ public final class ProtocolTable {
             return new Default(64 << 10, "get", fragment);
         }
         if (peers == PeerClass.SHM) {
-            return new Default(32 << 10, "get,128k:split", fragment);
+            return new Default(64 << 10, "get,128k:split", fragment);
         }
         // No network can read an array. The pipeline copies as eager does, so waiting for the receive saves only
         // memory.

@@ -2,6 +2,7 @@ package io.rondo.transport.shm;
 
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
+import java.lang.invoke.VarHandle;
 
 /**
  * Chooses how to write long frames for one peer: through our cache, or past it, straight to memory.
@@ -17,7 +18,7 @@ final class WriteStyle {
     private static final int TIMED_FRAMES = 8;
 
     /** What the writer must gain, since the reader then has to fetch from memory. */
-    private static final double MARGIN = 1.5;
+    private static final double MARGIN = 1.15;
 
     private int frames;
     private double cachedCost;
@@ -33,6 +34,7 @@ final class WriteStyle {
         boolean streamed = turn % 2 == 1;
         long start = System.nanoTime();
         copy(streamed, from, fromOffset, frame, frameOffset, bytes);
+        VarHandle.fullFence(); // Stores into the cache are not done until the reader has given up the lines.
         double cost = (double) (System.nanoTime() - start) / bytes;
         // The best of each counts, since interruptions only ever add time.
         if (streamed) {

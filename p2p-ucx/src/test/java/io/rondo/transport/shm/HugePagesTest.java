@@ -1,9 +1,10 @@
 package io.rondo.transport.shm;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class HugePagesTest {
     private static final long MIB = 1 << 20;

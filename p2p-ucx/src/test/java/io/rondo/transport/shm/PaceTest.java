@@ -1,7 +1,8 @@
 package io.rondo.transport.shm;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
 
 class PaceTest {
     private static final long BYTES = 1_000_000;
