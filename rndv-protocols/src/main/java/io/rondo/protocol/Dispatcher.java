@@ -15,7 +15,7 @@ final class Dispatcher implements Pollable, FrameHandler {
     private final Peers peers;
     private final Sender sender;
     private final Inbox inbox;
-    private final Context world;
+    private final OfferBuffering buffering;
 
     Dispatcher(Network network, Peers peers, Sender sender, Inbox inbox, Context world) {
         this.network = network;
@@ -23,7 +23,7 @@ final class Dispatcher implements Pollable, FrameHandler {
         this.peers = peers;
         this.sender = sender;
         this.inbox = inbox;
-        this.world = world;
+        this.buffering = new OfferBuffering(inbox, peers, world);
     }
 
     @Override
@@ -32,18 +32,17 @@ final class Dispatcher implements Pollable, FrameHandler {
         worked |= network.poll(this);
         // After the frames, so that all copies that they started go to the device together.
         worked |= devices.poll();
-        worked |= inbox.finishBuffering();
         if (peers.hasBacklog()) {
             long before = sender.framesSent;
             peers.flush();
             worked |= sender.framesSent != before;
         }
-        return worked;
+        return buffering.poll(worked) || worked;
     }
 
     @Override
     public int prepareToSleep() {
-        if (sender.gathered.any() || inbox.bufferOffers(world) || devices.prepareToSleep() == STAY_AWAKE) {
+        if (sender.gathered.any() || buffering.start() || devices.prepareToSleep() == STAY_AWAKE) {
             return STAY_AWAKE;
         }
         return network.prepareToSleep();
@@ -55,8 +54,7 @@ final class Dispatcher implements Pollable, FrameHandler {
         try {
             long head = frame.getLong(Frames.HEAD);
             long word = frame.getLong(Frames.VALUE);
-            // Apart from the rest, so that the compiler's code for these stays small, and outlasts the first
-            // rendezvous.
+            // Kept apart, so that its compiled code stays small and outlasts the first rendezvous.
             if (Frames.first(head) == Frames.SHORT) {
                 inbox.onShort(peer, Frames.second(head), Frames.first(word), Frames.second(word), frame);
             } else {

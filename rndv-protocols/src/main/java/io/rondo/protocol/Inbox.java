@@ -4,12 +4,10 @@ import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.match.PostedReceives;
 import io.rondo.match.UnexpectedMessages;
-import io.rondo.match.Wildcards;
 import io.rondo.memory.Memory;
 import io.rondo.staging.Devices;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The receiving half of a rank, and its one matching engine: brings messages together with receives and probes. */
@@ -18,16 +16,13 @@ final class Inbox {
     final Handles<Rendezvous> transfers = new Handles<>();
     final PostedReceives<Receive> posted = new PostedReceives<>();
     final UnexpectedMessages<Arrival> unexpected = new UnexpectedMessages<>();
+    final OpenOffers openOffers = new OpenOffers();
+    final EagerBudget budget;
+    final Pool<Receive> receives = new Pool<>(() -> new Receive(this));
 
     private final Peers peers;
-    private final EagerBudget budget;
-    private final Pool<Receive> receives = new Pool<>(() -> new Receive(this));
     private final Pool<Arrival> arrivals = new Pool<>(Arrival::new);
     private final List<Probe> probes = new ArrayList<>();
-    private final OpenOffers openOffers = new OpenOffers();
-
-    /** The offers that are being fetched without a receive. */
-    private final List<Arrival> buffering = new ArrayList<>();
 
     Inbox(Peers peers, Devices devices, EagerBudget budget) {
         this.peers = peers;
@@ -123,56 +118,12 @@ final class Inbox {
         }
     }
 
-    /** Starts to fetch the offers whose senders may count on not having to wait. Returns whether there were any. */
-    boolean bufferOffers(Context any) {
-        if (!openOffers.hasBufferable()) {
-            return false; // Every sleep comes by here, and must not allocate a list.
-        }
-        int before = buffering.size();
-        for (Arrival offer : openOffers.list()) {
-            if (offer.isBufferable() && budget.hasRoomFor(offer.bytes)) {
-                openOffers.remove(offer);
-                Peer peer = peers.get(offer.worldSource);
-                Memory block = budget.take(peer, offer.bytes);
-                Receive own = receives.take().start(any, Wildcards.ANY, offer.tag, Payload.of(block));
-                offer.data = block;
-                offer.buffering = own;
-                buffering.add(offer);
-                own.matchOffer(peer, offer);
-            }
-        }
-        return buffering.size() > before;
-    }
-
-    /** Turns the offers that have been fetched into ordinary held messages. Returns whether there were any. */
-    boolean finishBuffering() {
-        int before = buffering.size();
-        for (int i = before - 1; i >= 0; i--) {
-            Arrival arrival = buffering.get(i);
-            Receive own = Objects.requireNonNull(arrival.buffering);
-            if (own.isDone()) {
-                own.release();
-                buffering.remove(i);
-                arrival.buffering = null;
-                arrival.filled = arrival.bytes;
-                if (arrival.taker != null) {
-                    deliver(arrival, arrival.taker);
-                }
-            }
-        }
-        return buffering.size() < before;
-    }
-
     boolean withdraw(Receive receive) {
         return posted.remove(receive.entry);
     }
 
     boolean withdraw(Probe probe) {
         return probes.remove(probe);
-    }
-
-    void recycle(Receive receive) {
-        receives.give(receive);
     }
 
     /** Counts an eager message, and takes the receive that waits for it, if one does. */
@@ -209,7 +160,8 @@ final class Inbox {
         }
     }
 
-    private void deliver(Arrival arrival, Receive receive) {
+    /** Gives a message that is no longer held to its receive. */
+    void deliver(Arrival arrival, Receive receive) {
         if (arrival.buffering != null) {
             arrival.taker = receive;
             return;

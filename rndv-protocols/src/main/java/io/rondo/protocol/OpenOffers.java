@@ -4,10 +4,7 @@ import io.rondo.match.UnexpectedMessages;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The offers that have no receive, and that no probe has claimed. Their senders may still retract them, and some count
- * on not having to wait: those we fetch into memory of our own when we have nothing better to do.
- */
+/** The offers that have no receive, and that no probe has claimed. Their senders may still retract them. */
 final class OpenOffers {
     /** Filed as if the sender's world rank were their source, and its id for them their tag. */
     private final UnexpectedMessages<Arrival> offers = new UnexpectedMessages<>();

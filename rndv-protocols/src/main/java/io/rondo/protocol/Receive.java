@@ -49,7 +49,7 @@ public final class Receive extends Incoming {
         if (rendezvous != null) {
             rendezvous.clear();
         }
-        inbox.recycle(this);
+        inbox.receives.give(this);
     }
 
     Receive start(Context context, int source, int tag, Payload into) {

@@ -172,6 +172,18 @@ class MessengerTest {
     }
 
     @Test
+    void aRankThatOnlyTestsStillBuffersWhatItsSendersCountOn() {
+        Talk.run(TestCluster.of(1), talk -> {
+            Operation send = talk.start(0, 1, new byte[LARGE]);
+            while (!send.isDone()) {
+                talk.messenger().progress().pollOrYield();
+            }
+            talk.receive(0, 1, new byte[LARGE]);
+            assertThat(talk.protocols(true)).containsExactly(Protocol.GET);
+        });
+    }
+
+    @Test
     void aSendToSelfThatFoundNoRoomIsBufferedOnceThereIsSome() {
         Talk.run(TestCluster.of(1).setting("RONDO_EAGER_LIMIT", "600k"), talk -> {
             Operation first = talk.start(0, 1, new byte[LARGE]);
