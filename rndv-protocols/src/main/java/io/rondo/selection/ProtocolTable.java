@@ -3,6 +3,7 @@ package io.rondo.selection;
 import io.rondo.config.Origin;
 import io.rondo.config.Setting;
 import io.rondo.config.Settings;
+import io.rondo.os.Processors;
 import io.rondo.transport.TransportKind;
 import java.util.Optional;
 
@@ -47,7 +48,8 @@ public final class ProtocolTable {
             return new Default(64 << 10, "get", fragment);
         }
         if (peers == PeerClass.SHM) {
-            return new Default(64 << 10, "get,128k:split", fragment);
+            // The kernel's copy takes about 3 us to start on an EPYC, and 1 us on a Xeon.
+            return new Default(Processors.areAmd() ? 64 << 10 : 16 << 10, "get,128k:split", fragment);
         }
         // No network can read an array. The pipeline copies as eager does, so waiting for the receive saves only
         // memory.
