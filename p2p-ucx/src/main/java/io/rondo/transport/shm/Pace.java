@@ -16,11 +16,19 @@ final class Pace {
 
     private static final int MESSAGES_OF_REST = 64;
 
+    /** More ranks slow each other's copies by filling the memory bus, and frames would only add to that. */
+    private static final int MOST_RANKS = 4;
+
+    private final boolean crowded;
     private int slowCopies;
     private int resting;
 
+    Pace(int ranksOnNode) {
+        crowded = ranksOnNode > MOST_RANKS;
+    }
+
     void record(long bytes, long nanos) {
-        if (bytes < SMALLEST_BYTES) {
+        if (crowded || bytes < SMALLEST_BYTES) {
             return;
         }
         boolean slow = 1000 * bytes < SLOW_BYTES_PER_MICROSECOND * nanos;

@@ -53,7 +53,10 @@ public final class ShmTransport implements Transport {
                 mailbox.beginWriting(roster.localIndex(roster.rank())),
                 mailbox.shape().maxFrameBytes(),
                 site.doorbells().of(peer),
-                singleCopy ? new SingleCopyPath(mailbox.ownerPid(), hugePages, this::reportRefusal) : null);
+                singleCopy
+                        ? new SingleCopyPath(
+                                mailbox.ownerPid(), hugePages, new Pace(roster.localSize()), this::reportRefusal)
+                        : null);
         links.add(link);
         return link;
     }

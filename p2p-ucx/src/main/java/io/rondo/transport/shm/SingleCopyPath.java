@@ -17,13 +17,14 @@ final class SingleCopyPath implements DirectPath {
     private final HugePages hugePages;
     private final IntConsumer onRefusal;
     private final ArrayDeque<Exposed> idle = new ArrayDeque<>();
-    private final Pace pace = new Pace();
+    private final Pace pace;
     private boolean refused;
 
     /** {@code onRefusal} is given the error if the kernel refuses, after which this path serves nothing. */
-    SingleCopyPath(int pid, HugePages hugePages, IntConsumer onRefusal) {
+    SingleCopyPath(int pid, HugePages hugePages, Pace pace, IntConsumer onRefusal) {
         this.pid = pid;
         this.hugePages = hugePages;
+        this.pace = pace;
         this.onRefusal = onRefusal;
     }
 

@@ -9,7 +9,7 @@ class PaceTest {
     private static final long SLOW_NANOS = 330_000;
     private static final long FAST_NANOS = 80_000;
 
-    private final Pace pace = new Pace();
+    private final Pace pace = new Pace(2);
 
     @Test
     void aFastCopyNowAndThenMeansThatSomethingElseSlowedTheOthers() {
@@ -29,6 +29,15 @@ class PaceTest {
         assertThat(messagesOfRest()).isEqualTo(64);
         pace.record(BYTES, FAST_NANOS);
         assertThat(messagesOfRest()).isZero();
+    }
+
+    @Test
+    void amongManyRanksSlowCopiesAreNoReasonForFrames() {
+        Pace amongMany = new Pace(16);
+        for (int i = 0; i < 100; i++) {
+            amongMany.record(BYTES, SLOW_NANOS);
+            assertThat(amongMany.rests()).isFalse();
+        }
     }
 
     private int messagesOfRest() {
