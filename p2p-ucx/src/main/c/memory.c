@@ -44,14 +44,21 @@ NATIVE(jobject, memory_RawMemory, parentOf, jobject buffer)
     return attachment == NULL ? NULL : (*env)->GetObjectField(env, buffer, attachment);
 }
 
+#ifdef __x86_64__
+#define ON_AMD __builtin_cpu_is("amd")
+#else
+#define ON_AMD 0
+#endif
+
 /*
  * From 2 KiB to 1 MiB glibc copies with REP MOVSB, which on AMD Zen runs at a tenth of its speed when the target lies
  * 1 to 31 bytes further into its page than the source. That is where a large array lies, behind its header.
+ * Shorter pieces go through registers instead, so other processors are left to glibc.
  */
 static void move_bytes(char *to, const char *from, size_t bytes)
 {
     size_t lead = (ADDRESS(to) - ADDRESS(from)) & 4095;
-    size_t piece = lead > 0 && lead < 32 && bytes <= 1 << 20 ? 2048 : bytes;
+    size_t piece = lead > 0 && lead < 32 && bytes <= 1 << 20 && ON_AMD ? 2048 : bytes;
     for (size_t done = 0; done < bytes; done += piece) {
         memmove(to + done, from + done, bytes - done < piece ? bytes - done : piece);
     }
@@ -67,15 +74,16 @@ NATIVE(void, memory_RawMemory, move, jarray from, jlong from_offset, jarray to, 
 }
 
 /* Writes the whole cache lines of the target past the caches, where the processor has stores for that. */
-NATIVE(void, memory_RawMemory, stream, jarray from, jlong from_offset, jlong to_address, jint bytes)
+NATIVE(void, memory_RawMemory, stream, jarray from, jlong from_offset, jarray to, jlong to_offset, jint bytes)
 {
     char *held = hold(env, from);
+    char *held_target = hold(env, to);
     const char *source = at(held, from_offset);
-    char *target = POINTER(to_address);
+    char *target = at(held_target, to_offset);
     jint done = 0;
 #ifdef __SSE2__
     if (bytes >= 128) {
-        done = -to_address & 63;
+        done = -ADDRESS(target) & 63;
         memcpy(target, source, done);
         for (; done + 64 <= bytes; done += 64) {
             for (int i = 0; i < 4; i++) {
@@ -86,6 +94,7 @@ NATIVE(void, memory_RawMemory, stream, jarray from, jlong from_offset, jlong to_
     }
 #endif
     memcpy(target + done, source + done, bytes - done);
+    release(env, to, held_target);
     release(env, from, held);
 }
 

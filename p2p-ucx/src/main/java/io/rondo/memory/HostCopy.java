@@ -22,9 +22,9 @@ public final class HostCopy {
         }
     }
 
-    /** Copies to native memory without bringing it into this core's caches, for another core to read. */
+    /** Copies without bringing the target into this core's caches, since another core reads it or it would not fit. */
     public static void stream(Memory from, long fromOffset, Memory to, long toOffset, int bytes) {
-        RawMemory.stream(from.array(), from.locate(fromOffset, bytes), to.addressAt(toOffset, bytes), bytes);
+        RawMemory.stream(from.array(), from.locate(fromOffset, bytes), to.array(), to.locate(toOffset, bytes), bytes);
     }
 
     /** Copies equally spaced blocks. A stride is the distance between the starts of two blocks, and may be negative. */
@@ -102,6 +102,14 @@ public final class HostCopy {
         }
         if (fromArray == null && toArray != null && Window.canCopy(to.element(), target, source, bytes)) {
             Window.around(source).read(source, to.element(), toArray, target, bytes);
+            return true;
+        }
+        if (fromArray != null
+                && toArray != null
+                && fromArray.getClass() == toArray.getClass()
+                && Window.canCopy(to.element(), source, target, bytes)) {
+            int shift = to.element().shift;
+            System.arraycopy(fromArray, (int) (source >> shift), toArray, (int) (target >> shift), bytes >> shift);
             return true;
         }
         return false;

@@ -30,7 +30,7 @@ final class RawMemory {
 
     static native void move(@Nullable Object from, long fromOffset, @Nullable Object to, long toOffset, long bytes);
 
-    static native void stream(@Nullable Object from, long fromOffset, long toAddress, int bytes);
+    static native void stream(@Nullable Object from, long fromOffset, @Nullable Object to, long toOffset, int bytes);
 
     static native void moveStrided(
             @Nullable Object from,

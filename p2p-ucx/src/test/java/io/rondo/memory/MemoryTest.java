@@ -67,7 +67,7 @@ class MemoryTest {
             int length = random.nextInt(400);
             int fromOffset = random.nextInt(70);
             int toOffset = random.nextInt(70);
-            ByteBuffer target = ByteBuffer.allocateDirect(512);
+            ByteBuffer target = round % 2 == 0 ? ByteBuffer.allocateDirect(512) : ByteBuffer.allocate(512);
             HostCopy.stream(Memory.of(source), fromOffset, Memory.of(target), toOffset, length);
             assertThat(target).isEqualTo(ByteBuffer.allocate(512).put(toOffset, source, fromOffset, length));
         }
