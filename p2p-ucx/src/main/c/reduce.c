@@ -3,8 +3,10 @@
  *
  * A result must not depend on whether a vector or a scalar instruction computed it. So nothing is fused, and every NaN
  * comes out as the same one, since the processor would keep the payload of whichever operand the compiler put first.
+ *
+ * The way to a loop has no indirect branch: where a hypervisor turns their prediction off, each costs more than a short loop.
  */
-#pragma GCC optimize("fp-contract=off", "no-trapping-math")
+#pragma GCC optimize("fp-contract=off", "no-trapping-math", "no-jump-tables")
 
 #include <stddef.h>
 
@@ -12,9 +14,6 @@
 
 #ifdef __x86_64__
 #include <immintrin.h>
-#define CLONED __attribute__((target_clones("avx2", "default")))
-#else
-#define CLONED
 #endif
 
 /* In the order of Operator and NumberType, in io.rondo.collective.reduce. */
@@ -133,14 +132,8 @@ __attribute__((target("avx2,f16c"))) static size_t sum_float16(const char *left,
 }
 #endif
 
-CLONED static jboolean combine(int operator, int type, const char *left, const char *right, char *result, size_t bytes)
+INLINE jboolean combine_with_any(int operator, int type, const char *left, const char *right, char *result, size_t bytes)
 {
-#ifdef __x86_64__
-    if (type == FLOAT16 && operator == SUM && __builtin_cpu_supports("avx2")) {
-        size_t done = sum_float16(left, right, result, bytes);
-        left += done, right += done, result += done, bytes -= done;
-    }
-#endif
     switch (type) {
     case UINT8: INTEGERS(uint8_t, uint8_t);
     case UINT16: INTEGERS(uint16_t, uint16_t);
@@ -160,6 +153,25 @@ CLONED static jboolean combine(int operator, int type, const char *left, const c
     case DOUBLE_INT: PAIRS(double);
     }
     return JNI_FALSE;
+}
+
+#ifdef __x86_64__
+__attribute__((target("avx2"))) static jboolean combine_with_avx2(int operator, int type, const char *left,
+                                                                  const char *right, char *result, size_t bytes)
+{
+    size_t done = type == FLOAT16 && operator == SUM ? sum_float16(left, right, result, bytes) : 0;
+    return combine_with_any(operator, type, left + done, right + done, result + done, bytes - done);
+}
+#endif
+
+static jboolean combine(int operator, int type, const char *left, const char *right, char *result, size_t bytes)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2")) {
+        return combine_with_avx2(operator, type, left, right, result, bytes);
+    }
+#endif
+    return combine_with_any(operator, type, left, right, result, bytes);
 }
 
 /* Holding an array costs more than a short loop, so a result that is an operand's array is not held again. */

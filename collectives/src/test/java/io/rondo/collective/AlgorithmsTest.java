@@ -3,16 +3,19 @@ package io.rondo.collective;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rondo.collective.schedule.Kind;
+import io.rondo.memory.Memory;
 import io.rondo.protocol.TestCluster;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -60,6 +63,20 @@ class AlgorithmsTest {
                 }
             });
         }
+    }
+
+    @Test
+    void aResultTooLongForTheCacheMatchesTheOracle() {
+        Participant.onAll(TestCluster.of(3), self -> {
+            int count = (1 << 20) + 5;
+            for (IntFunction<Memory> allocator : Trial.Group.HOST) {
+                Ints vector = new Ints(count, Ints.DENSE, allocator)
+                        .with(0, count, index -> index * self.rank())
+                        .store(self);
+                self.await(self.world().allReduce(null, vector.payload(count), Participant.INT_SUM));
+                vector.with(0, count, index -> 3 * index).verify(self, "allreduce");
+            }
+        });
     }
 
     @ParameterizedTest

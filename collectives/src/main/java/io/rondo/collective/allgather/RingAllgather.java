@@ -17,7 +17,6 @@ public final class RingAllgather extends Algorithm {
 
     @Override
     public void write(Plan plan, Call call) {
-        plan.copy(call.input(), call.outputs().get(plan.rank()));
-        Ring.allgather(plan, call.outputs());
+        Ring.allgather(plan, call.input(), call.outputs());
     }
 }

@@ -1,4 +1,4 @@
-/** The algorithms for allgather and allgatherv. May use schedule, pattern and node. */
+/** The algorithms for allgather and allgatherv. May use schedule and pattern. */
 @NullMarked
 package io.rondo.collective.allgather;
 

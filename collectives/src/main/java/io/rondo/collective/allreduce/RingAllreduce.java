@@ -23,6 +23,6 @@ public final class RingAllreduce extends Algorithm {
     public void write(Plan plan, Call call) {
         List<Region> results = call.output().split(plan.size());
         Ring.reduceScatter(plan, call.input().split(plan.size()), results.get(plan.rank()));
-        Ring.allgather(plan, results);
+        Ring.allgather(plan, results.get(plan.rank()), results);
     }
 }

@@ -1,4 +1,4 @@
-/** The algorithms for alltoall and its v and w forms. May use schedule, pattern and node. */
+/** The algorithms for alltoall and its v and w forms. May use schedule and pattern. */
 @NullMarked
 package io.rondo.collective.alltoall;
 

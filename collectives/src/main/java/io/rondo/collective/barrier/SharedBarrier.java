@@ -26,17 +26,7 @@ public final class SharedBarrier extends Algorithm {
 
     private static final class Arrival extends BoardStep {
         Arrival(Board board, Region input, Region output) {
-            super(board, input, output);
-        }
-
-        @Override
-        protected long size() {
-            return 0;
-        }
-
-        @Override
-        protected long rounds() {
-            return 1;
+            super(board, input, output, 0);
         }
 
         @Override

@@ -36,7 +36,6 @@ public final class SharedBcast extends Algorithm {
         private static final int SMALLEST_CHUNK = 4 << 10;
 
         private final int root;
-        private final long ownBytes;
 
         /** The root's size, which is the one that counts. */
         private long bytes;
@@ -44,20 +43,9 @@ public final class SharedBcast extends Algorithm {
         private int chunk;
 
         Spread(Board board, Region input, Region output, int root) {
-            super(board, input, output);
+            super(board, input, output, input.bytes() + output.bytes());
             this.root = root;
-            this.ownBytes = input.bytes() + output.bytes();
-            adopt(ownBytes);
-        }
-
-        @Override
-        protected long size() {
-            return ownBytes;
-        }
-
-        @Override
-        protected long rounds() {
-            return bytes <= chunk ? 1 : pieces(bytes, chunk);
+            adopt(size);
         }
 
         @Override
@@ -71,9 +59,9 @@ public final class SharedBcast extends Algorithm {
         }
 
         @Override
-        protected boolean accept(Execution run, long rootBytes) {
-            if (rootBytes > ownBytes) {
-                run.truncated(rootBytes, ownBytes);
+        protected boolean tolerate(Execution run, long rootBytes) {
+            if (rootBytes > size) {
+                run.truncated(rootBytes, size);
             }
             adopt(rootBytes);
             return true;
@@ -81,6 +69,9 @@ public final class SharedBcast extends Algorithm {
 
         @Override
         protected void write(Execution run, long index, long offset) {
+            if (index == 0 && bytes != size) {
+                adopt(size); // The last call had a root of another size.
+            }
             input.pack(index * chunk, board.rounds().memory(), offset, length(index));
         }
 
@@ -95,6 +86,7 @@ public final class SharedBcast extends Algorithm {
         private void adopt(long rootBytes) {
             bytes = rootBytes;
             chunk = (int) Math.min(board.slotBytes(), Math.max(SMALLEST_CHUNK, Long.highestOneBit(bytes) / CHUNKS));
+            rounds = Math.max(1, pieces(bytes, chunk));
         }
 
         private int chunkBytes(long index) {

@@ -1,6 +1,7 @@
 package io.rondo.collective.node;
 
 import io.rondo.memory.Memory;
+import io.rondo.memory.SharedWords;
 import io.rondo.transport.Doorbell;
 import java.util.stream.IntStream;
 
@@ -27,6 +28,7 @@ public final class Rounds {
     private static final int DATA = 24;
 
     private final Memory memory;
+    private final SharedWords words;
     private final int rank;
     private final int slotBytes;
     private final long firstSlot;
@@ -46,6 +48,7 @@ public final class Rounds {
 
     Rounds(Memory memory, int rank, int slotBytes, Doorbell[] doorbells) {
         this.memory = memory;
+        this.words = new SharedWords(memory);
         this.rank = rank;
         this.slotBytes = slotBytes;
         this.firstSlot = (long) doorbells.length * NOTES * NOTE_BYTES;
@@ -77,9 +80,11 @@ public final class Rounds {
 
     /** Publishes the next post, and wakes the ranks that sleep. */
     public void post(long callSize) {
-        long note = note(rank, ++round);
-        memory.putLong(note + SIZE, callSize);
-        memory.putLongRelease(note, round);
+        int note = note(rank, ++round);
+        words.release(note + SIZE, callSize);
+        words.release(note, round);
+        // Changes nothing, but brings the next note into this core's cache while nobody is waiting for it yet.
+        words.release(note(rank, round + 1), Math.max(0, round + 1 - NOTES));
         seen[rank] = round;
         ringAll();
     }
@@ -109,7 +114,7 @@ public final class Rounds {
 
     /** The size of the call as a rank gave it in that round. */
     public long sizeFrom(int peer) {
-        return memory.getLong(note(peer, round) + SIZE);
+        return words.acquire(note(peer, round) + SIZE);
     }
 
     /**
@@ -123,7 +128,7 @@ public final class Rounds {
         }
         wanted = round + 1;
         if (!isOnDevice(rank)) {
-            memory.putLongRelease(note(rank, wanted) + DEVICE_ROUND, wanted);
+            words.release(note(rank, wanted) + DEVICE_ROUND, wanted);
             ringAll();
         }
         Answer answer = Answer.YES;
@@ -149,7 +154,7 @@ public final class Rounds {
     }
 
     private boolean isOnDevice(int peer) {
-        return memory.getLongAcquire(note(peer, wanted) + DEVICE_ROUND) == wanted;
+        return words.acquire(note(peer, wanted) + DEVICE_ROUND) == wanted;
     }
 
     /** Looks at every rank even after a late one, so that the cache misses overlap. */
@@ -167,7 +172,7 @@ public final class Rounds {
 
     private boolean hasPosted(int peer, long target) {
         if (seen[peer] < target) {
-            seen[peer] = Math.max(seen[peer], memory.getLongAcquire(note(peer, target)));
+            seen[peer] = Math.max(seen[peer], words.acquire(note(peer, target)));
         }
         return seen[peer] >= target;
     }
@@ -182,13 +187,13 @@ public final class Rounds {
 
     private long data(int peer, long number, int length) {
         if (fitsInNote(length)) {
-            return note(peer, number) + DATA;
+            return (long) note(peer, number) + DATA;
         }
         return firstSlot + ((long) peer * SLOTS + (number & (SLOTS - 1))) * slotBytes;
     }
 
-    private static long note(int peer, long number) {
-        return ((long) peer * NOTES + (number & (NOTES - 1))) * NOTE_BYTES;
+    private static int note(int peer, long number) {
+        return (peer * NOTES + (int) (number & (NOTES - 1))) * NOTE_BYTES;
     }
 
     private static boolean fitsInNote(int length) {

@@ -14,7 +14,6 @@ import io.rondo.memory.Memory;
  * straight from its input, unless that has gaps.
  */
 public final class BoardExchange extends BoardStep {
-    private final long blockBytes;
 
     /** The size of a block of the output. Only a faulty call makes it differ. */
     private final long room;
@@ -30,22 +29,12 @@ public final class BoardExchange extends BoardStep {
      * @param output a block from each rank
      */
     private BoardExchange(Board board, Region input, Region output, long blockBytes) {
-        super(board, input, output);
-        this.blockBytes = blockBytes;
+        super(board, input, output, blockBytes);
         this.room = output.bytes() / board.size();
         this.cells = input.bytes() > blockBytes ? board.size() : 1;
         this.piece = (int) Math.max(1, Math.min(blockBytes, board.slotBytes() / cells));
+        this.rounds = pieces(blockBytes, piece);
         this.ownBlockInPlace = input.sameAs(output.part(board.rank(), board.size()));
-    }
-
-    @Override
-    protected long size() {
-        return blockBytes;
-    }
-
-    @Override
-    protected long rounds() {
-        return pieces(blockBytes, piece);
     }
 
     @Override
@@ -61,21 +50,21 @@ public final class BoardExchange extends BoardStep {
     @Override
     protected void write(Execution run, long index, long offset) {
         Memory memory = board.rounds().memory();
-        if (piece == blockBytes) {
+        if (piece == size) {
             input.pack(0, memory, offset, length(index));
             return;
         }
         for (int cell = 0; cell < cells; cell++) {
             if (cells == 1 || cell != board.rank() || !input.isContiguous()) {
-                input.pack(cell * blockBytes + index * piece, memory, offset + (long) cell * piece, pieceBytes(index));
+                input.pack(cell * size + index * piece, memory, offset + (long) cell * piece, pieceBytes(index));
             }
         }
     }
 
     @Override
     protected void read(Execution run, long index) {
-        if (blockBytes > room) {
-            run.truncated(blockBytes, room);
+        if (size > room) {
+            run.truncated(size, room);
             return;
         }
         Rounds posts = board.rounds();
@@ -85,7 +74,7 @@ public final class BoardExchange extends BoardStep {
             if (peer != board.rank() || !input.isContiguous()) {
                 output.unpack(to, posts.memory(), posts.inbox(peer, length(index)) + cell * piece, pieceBytes(index));
             } else if (!ownBlockInPlace) {
-                output.unpack(to, input.memory(), input.start() + cell * blockBytes + index * piece, pieceBytes(index));
+                output.unpack(to, input.memory(), input.start() + cell * size + index * piece, pieceBytes(index));
             }
         }
     }
@@ -100,6 +89,6 @@ public final class BoardExchange extends BoardStep {
     }
 
     private long pieceBytes(long index) {
-        return Math.min(piece, blockBytes - index * piece);
+        return Math.min(piece, size - index * piece);
     }
 }

@@ -14,9 +14,15 @@ public final class Ring {
 
     private Ring() {}
 
-    /** Gives every rank all the blocks, of which each has its own. */
-    public static void allgather(Plan plan, List<Region> blocks) {
-        for (int step = 0; step < plan.size() - 1; step++) {
+    /** Gives every rank all the blocks. A rank's own may lie elsewhere at first, and is then copied while it travels. */
+    public static void allgather(Plan plan, Region own, List<Region> blocks) {
+        if (plan.size() > 1) {
+            plan.send(plan.next(1), own);
+            plan.receive(plan.next(-1), blocks.get(plan.next(-1)));
+        }
+        plan.copy(own, blocks.get(plan.rank()));
+        plan.awaitAll();
+        for (int step = 1; step < plan.size() - 1; step++) {
             plan.exchange(plan.next(1), blocks.get(plan.next(-step)), plan.next(-1), blocks.get(plan.next(-step - 1)));
         }
     }

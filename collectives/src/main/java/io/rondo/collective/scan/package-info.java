@@ -1,4 +1,4 @@
-/** The algorithms for the inclusive and the exclusive scan. May use schedule and pattern. */
+/** The algorithms for the inclusive and the exclusive scan. May use schedule. */
 @NullMarked
 package io.rondo.collective.scan;
 

@@ -21,22 +21,30 @@ public abstract class BoardStep extends Step {
 
     protected final Payload output = new Payload();
 
+    /** The size of the call, which goes with each post. A step of size 0 writes and reads nothing. */
+    protected final long size;
+
+    /** How many rounds the call takes. */
+    protected long rounds = 1;
+
     private final Region inputRegion;
     private final Region outputRegion;
     private boolean begun;
     private boolean posted;
     private long round;
 
-    protected BoardStep(Board board, Region input, Region output) {
+    /** The round that the next two describe. A call of one round asks for them only the first time that it is made. */
+    private long described = -1;
+
+    private int source;
+    private int length;
+
+    protected BoardStep(Board board, Region input, Region output, long size) {
         this.board = board;
         this.inputRegion = input;
         this.outputRegion = output;
+        this.size = size;
     }
-
-    /** The size of the call, which goes with each post. */
-    protected abstract long size();
-
-    protected abstract long rounds();
 
     /** Whose posts this rank needs in a round: one rank's, {@link #EVERYONE}'s, or, as its own rank, nobody's. */
     protected abstract int source(long index);
@@ -47,16 +55,13 @@ public abstract class BoardStep extends Step {
     /** Writes this rank's post, which starts at an offset in the board's memory. */
     protected abstract void write(Execution run, long index, long offset);
 
-    /** Reads the posts of the round that this rank posted last. */
+    /** Reads the posts of the round that this rank posted last, unless it needs nobody's. */
     protected abstract void read(Execution run, long index);
 
-    /** Takes the size that a source gave in the first round, and returns whether to go on. */
-    protected boolean accept(Execution run, long theirSize) {
-        if (theirSize != size()) {
-            run.report(
-                    ErrorClass.TRUNCATE.error("one rank gave a collective %d bytes and another %d", size(), theirSize));
-        }
-        return theirSize == size();
+    /** Learns in the first round that a source gave another size than this rank, and returns whether to go on. */
+    protected boolean tolerate(Execution run, long theirSize) {
+        run.report(ErrorClass.TRUNCATE.error("one rank gave a collective %d bytes and another %d", size, theirSize));
+        return false;
     }
 
     /** How many pieces of a length it takes to cover a total. */
@@ -66,27 +71,31 @@ public abstract class BoardStep extends Step {
 
     @Override
     protected final boolean advance(Execution run) {
-        if (!begun) {
+        if (!begun && size > 0) {
             begun = true;
             run.bind(inputRegion, input);
             run.bind(outputRegion, output);
         }
-        Rounds rounds = board.rounds();
+        Rounds posts = board.rounds();
         do {
-            if (!post(run, rounds) || !haveArrived(rounds)) {
+            if (!(posted || post(run, posts)) || !haveArrived(posts)) {
                 return false;
             }
             posted = false;
-            if (round == 0 && !sizesAgree(run, rounds)) {
+            if (round == 0 && !sizesAgree(run, posts)) {
                 break;
             }
-            read(run, round);
+            if (size > 0 && source != board.rank()) {
+                read(run, round);
+            }
             run.noteProgress();
-        } while (++round < rounds());
+        } while (++round < rounds);
         round = 0;
-        begun = false;
-        input.clear();
-        output.clear();
+        if (begun) {
+            begun = false;
+            input.clear();
+            output.clear();
+        }
         return true;
     }
 
@@ -95,35 +104,43 @@ public abstract class BoardStep extends Step {
         return board.awaited();
     }
 
-    private boolean post(Execution run, Rounds rounds) {
-        if (!posted) {
-            int length = length(round);
-            if (!rounds.mayPost(length)) {
-                return false;
-            }
-            write(run, round, rounds.outbox(length));
-            rounds.post(size());
-            run.noteProgress();
-            posted = true;
+    private boolean post(Execution run, Rounds posts) {
+        if (described != round) {
+            described = round;
+            source = source(round);
+            length = length(round);
         }
+        if (!posts.mayPost(length)) {
+            return false;
+        }
+        if (size > 0) {
+            write(run, round, posts.outbox(length));
+        }
+        posts.post(size);
+        run.noteProgress();
+        posted = true;
         return true;
     }
 
-    private boolean haveArrived(Rounds rounds) {
-        int source = source(round);
-        return source == EVERYONE ? rounds.allHavePosted() : rounds.hasPosted(source);
+    private boolean haveArrived(Rounds posts) {
+        return source == EVERYONE ? posts.allHavePosted() : posts.hasPosted(source);
     }
 
-    private boolean sizesAgree(Execution run, Rounds rounds) {
-        if (source(0) != EVERYONE) {
-            return source(0) == board.rank() || accept(run, rounds.sizeFrom(source(0)));
+    private boolean sizesAgree(Execution run, Rounds posts) {
+        if (source != EVERYONE) {
+            return agreesWith(source, run, posts);
         }
         for (int peer = 0; peer < board.size(); peer++) {
-            if (peer != board.rank() && !accept(run, rounds.sizeFrom(peer))) {
+            if (!agreesWith(peer, run, posts)) {
                 return false;
             }
         }
         return true;
+    }
+
+    private boolean agreesWith(int peer, Execution run, Rounds posts) {
+        long theirs = peer == board.rank() ? size : posts.sizeFrom(peer);
+        return theirs == size || tolerate(run, theirs);
     }
 
     /** Makes a step, once its buffers are known to be in host memory. */

@@ -48,7 +48,7 @@ public record Call(Kind kind, List<Region> inputs, List<Region> outputs, int roo
     }
 
     /** The packed size of several regions together. */
-    public static long total(List<Region> regions) {
+    static long total(List<Region> regions) {
         long bytes = 0;
         for (Region region : regions) {
             bytes += region.bytes();

@@ -56,15 +56,7 @@ final class Choice {
 
     /** Writes the call with a given algorithm, and counts it as one of this size each time it runs. */
     void follow(Algorithm algorithm, long bytes) {
-        Usage usage = script.engine.usageOf(call.kind(), algorithm);
-        plan.add(new Step() {
-            @Override
-            protected boolean advance(Execution run) {
-                usage.count(bytes);
-                run.nowIn(usage);
-                return true;
-            }
-        });
+        plan.add(new Tally(script.engine.usageOf(call.kind(), algorithm), bytes));
         script.scope(() -> algorithm.write(plan, call));
     }
 

@@ -200,12 +200,23 @@ public final class Execution extends Operation implements Pollable {
         }
         while (next < steps.length) {
             int current = next++;
-            if (!steps[current].advance(this)) {
+            if (!take(steps[current])) {
                 next = current;
                 return false;
             }
         }
         return true;
+    }
+
+    /**
+     * Names the two kinds of step that a short call consists of, so that they are called directly. Under a hypervisor
+     * that turns the prediction of indirect branches off, each virtual call costs 10 ns.
+     */
+    private boolean take(Step step) {
+        if (step instanceof BoardStep onBoard) {
+            return onBoard.advance(this);
+        }
+        return step instanceof Tally tally ? tally.advance(this) : step.advance(this);
     }
 
     private void finish() {

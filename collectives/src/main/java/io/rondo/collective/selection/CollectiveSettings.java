@@ -20,40 +20,40 @@ import java.util.StringJoiner;
 public final class CollectiveSettings {
     private static final int MOST = 1 << 16;
 
-    public static final Setting<Long> SEGMENT = new Setting<>(
+    private static final Setting<Long> SEGMENT = new Setting<>(
             "coll.segment",
             Syntax.bytes(1, 1L << 30),
             "1m",
             "How much of a long vector a collective works on at a time. Bounds the scratch memory of reductions.");
 
-    public static final Setting<Long> STREAM_CHUNK = new Setting<>(
+    private static final Setting<Long> STREAM_CHUNK = new Setting<>(
             "coll.stream.chunk", Syntax.bytes(1, 1L << 30), "64k", "The size of a chunk in the streaming allreduce.");
 
-    public static final Setting<Integer> STREAM_WINDOW = new Setting<>(
+    private static final Setting<Integer> STREAM_WINDOW = new Setting<>(
             "coll.stream.window",
             Syntax.integer(1, MOST),
             "16",
             "How many chunks a rank has outstanding in the streaming allreduce.");
 
-    public static final Setting<Integer> STREAM_AGGREGATORS = new Setting<>(
+    private static final Setting<Integer> STREAM_AGGREGATORS = new Setting<>(
             "coll.stream.aggregators",
             Syntax.integer(1, MOST),
             "8",
             "How many ranks, at most, aggregate chunks in the streaming allreduce.");
 
-    public static final Setting<Integer> ALLTOALL_PEERS = new Setting<>(
+    private static final Setting<Integer> ALLTOALL_PEERS = new Setting<>(
             "coll.alltoall.peers",
             Syntax.integer(1, MOST),
             "32",
             "How many peers a rank sends to at once in the scattered alltoall.");
 
-    public static final Setting<Integer> ALLTOALL_CHANNELS = new Setting<>(
+    private static final Setting<Integer> ALLTOALL_CHANNELS = new Setting<>(
             "coll.alltoall.channels",
             Syntax.integer(1, 64),
             "1",
             "Into how many concurrent chunks the scattered alltoall cuts the block for each peer.");
 
-    public static final Setting<Boolean> CHECK = new Setting<>(
+    private static final Setting<Boolean> CHECK = new Setting<>(
             "check",
             Syntax.FLAG,
             "0",

@@ -6,11 +6,14 @@ import io.rondo.collective.schedule.BoardStep;
 import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.Execution;
 import io.rondo.collective.schedule.Region;
+import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
+import io.rondo.memory.MemoryKind;
 
 /** What the reductions on a board share. They post and combine elements in packed form. */
 abstract class BoardReduction extends BoardStep {
     private static final int CACHE_LINE = 64;
+    private static final int SHORT_ARRAY_BYTES = 512;
 
     /** The rank that gets the result, or {@link #EVERYONE}. */
     final int root;
@@ -19,15 +22,10 @@ abstract class BoardReduction extends BoardStep {
     final int elementBytes;
 
     BoardReduction(Board board, Region input, Region output, Call call) {
-        super(board, input, output);
+        super(board, input, output, input.bytes());
         this.root = call.kind().hasRoot() ? call.root() : EVERYONE;
         this.count = input.count();
         this.elementBytes = (int) input.layout().size();
-    }
-
-    @Override
-    protected final long size() {
-        return count * elementBytes;
     }
 
     final boolean getsResult() {
@@ -48,9 +46,15 @@ abstract class BoardReduction extends BoardStep {
         return (int) Math.max(0, Math.min(wanted, count - first));
     }
 
+    /** Whether the arithmetic can work on a buffer where it lies. A short array is quicker copied than held for it. */
+    static boolean isOperand(Payload buffer) {
+        return buffer.isContiguous()
+                && (buffer.bytes() > SHORT_ARRAY_BYTES || buffer.memory().kind() != MemoryKind.HEAP);
+    }
+
     /** The memory that has some elements of this rank's input in packed form, at {@link #ownOffset}. */
     final Memory own(long first, int elements) {
-        if (input.isContiguous()) {
+        if (isOperand(input)) {
             return input.memory();
         }
         input.pack(first * elementBytes, board.workbench(), ownOffset(first), (long) elements * elementBytes);
@@ -58,7 +62,7 @@ abstract class BoardReduction extends BoardStep {
     }
 
     final long ownOffset(long first) {
-        return input.isContiguous() ? input.start() + first * elementBytes : board.slotBytes();
+        return isOperand(input) ? input.start() + first * elementBytes : board.slotBytes();
     }
 
     /**

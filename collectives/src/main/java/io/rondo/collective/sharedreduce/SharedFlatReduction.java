@@ -30,17 +30,11 @@ public final class SharedFlatReduction extends Algorithm {
 
     private static final class Fold extends BoardReduction {
         private final int chunk;
-        private final long rounds;
 
         Fold(Board board, Region input, Region output, Call call) {
             super(board, input, output, call);
             this.chunk = board.slotBytes() / elementBytes;
             this.rounds = pieces(count, chunk);
-        }
-
-        @Override
-        protected long rounds() {
-            return rounds;
         }
 
         @Override
@@ -62,13 +56,10 @@ public final class SharedFlatReduction extends Algorithm {
 
         @Override
         protected void read(Execution run, long index) {
-            if (!getsResult()) {
-                return;
-            }
             long first = index * chunk;
             int elements = available(first, chunk);
             int bytes = elements * elementBytes;
-            if (output.isContiguous()) {
+            if (isOperand(output)) {
                 fold(run, first, elements, bytes, 0, output.memory(), output.start() + first * elementBytes);
             } else {
                 fold(run, first, elements, bytes, 0, board.workbench(), 0);

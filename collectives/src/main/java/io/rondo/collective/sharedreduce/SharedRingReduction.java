@@ -8,6 +8,7 @@ import io.rondo.collective.schedule.Execution;
 import io.rondo.collective.schedule.Need;
 import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 
 /**
@@ -34,24 +35,20 @@ public final class SharedRingReduction extends Algorithm {
     }
 
     private static final class Turns extends BoardReduction {
+        /** A result this long would leave a core's cache before the call ends, and push the input out on its way. */
+        private static final long UNCACHED_BYTES = 4 << 20;
+
         /** The elements in a share. */
         private final int share;
 
         /** The rounds for one chunk: one for each sum, and one to agree that all have copied the results out. */
         private final int cycle;
 
-        private final long rounds;
-
         Turns(Board board, Region input, Region output, Call call) {
             super(board, input, output, call);
             this.share = shareOf(input, board.size(), board.slotBytes());
             this.cycle = board.size() + 1;
             this.rounds = cycle * pieces(count, (long) share * board.size());
-        }
-
-        @Override
-        protected long rounds() {
-            return rounds;
         }
 
         @Override
@@ -90,8 +87,16 @@ public final class SharedRingReduction extends Algorithm {
             for (int step = 0; step < board.size(); step++) {
                 int owner = owner(stage + step);
                 long first = first(index, owner);
-                long bytes = (long) available(first, share) * elementBytes;
-                output.unpack(first * elementBytes, posts.memory(), posts.earlierSlot(owner, stage), bytes);
+                copyOut(first * elementBytes, posts.earlierSlot(owner, stage), available(first, share) * elementBytes);
+            }
+        }
+
+        private void copyOut(long position, long sum, int bytes) {
+            Memory sums = board.rounds().memory();
+            if (size >= UNCACHED_BYTES && bytes > 0 && output.isContiguous()) {
+                HostCopy.stream(sums, sum, output.memory(), output.start() + position, bytes);
+            } else {
+                output.unpack(position, sums, sum, bytes);
             }
         }
 

@@ -35,19 +35,13 @@ public final class SharedSplitReduction extends Algorithm {
         /** The elements in a share. */
         private final int share;
 
-        private final long chunks;
         private final int postBytes;
 
         Shares(Board board, Region input, Region output, Call call) {
             super(board, input, output, call);
             this.share = shareOf(input, board.size(), board.slotBytes() / board.size());
-            this.chunks = pieces(count, (long) share * board.size());
+            this.rounds = pieces(count, (long) share * board.size()) + 1;
             this.postBytes = share * elementBytes * board.size();
-        }
-
-        @Override
-        protected long rounds() {
-            return chunks + 1;
         }
 
         @Override
