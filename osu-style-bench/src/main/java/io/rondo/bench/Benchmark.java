@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What the {@link Harness} can measure. Each is a command too: {@code osu_} and its name in lower case. */
+/** What the harness can measure. Each is a command too: {@code osu_} and its name in lower case. */
 public enum Benchmark {
     LATENCY(Family.LATENCY, "Latency"),
     MULTI_LAT(Family.LATENCY, "Multi Latency"),
@@ -48,7 +48,7 @@ public enum Benchmark {
         this.collective = collective;
     }
 
-    public String command() {
+    String command() {
         return "osu_" + name().toLowerCase(Locale.ROOT);
     }
 

@@ -29,7 +29,8 @@ import mpi.Request;
 public final class Contender {
     private static final long DOZE_NANOS = 5_000_000;
 
-    private final Harness harness;
+    private final Team team;
+    private final Stopwatch stopwatch;
     private final Comm comm;
     private final Plan plan;
     private final Loop loop;
@@ -42,8 +43,9 @@ public final class Contender {
                 strided
                         ? Benchmark.LATENCY
                         : Benchmark.valueOf(name.substring("osu_".length()).toUpperCase(Locale.ROOT)));
-        this.harness = harness;
-        this.comm = harness.team().comm();
+        this.team = harness.team();
+        this.stopwatch = new Stopwatch(team);
+        this.comm = team.comm();
         this.plan = tool.plan(tool.usage().parse(options), comm.getSize());
         this.loop = strided
                 ? new StridedPingPong(comm, plan.largest(), plan.leaders == Placement.ARRAY, name.equals("hand"))
@@ -64,7 +66,7 @@ public final class Contender {
     }
 
     private void serve() throws IOException {
-        new WarmUp(harness.team(), loop, plan.sizes).untilCompiled(plan.jitWarmUp.toNanos());
+        new WarmUp(team, loop, plan.sizes).untilCompiled(plan.jitWarmUp.toNanos());
         for (int[] order = nextOrder(); order[2] > 0; order = nextOrder()) {
             loop.resize(order[0]);
             double micros = meanMicros(order[1], order[2]);
@@ -78,12 +80,12 @@ public final class Contender {
     /** Over the ranks that keep time. Plain loops, which give the compiler nothing to do during the next order. */
     private double meanMicros(int untimed, int timed) {
         double[] nanos = new double[untimed + timed];
-        harness.runTimed(plan, loop, nanos);
+        stopwatch.runTimed(plan, loop, nanos);
         double total = 0;
         for (int i = untimed; i < nanos.length; i++) {
             total += nanos[i];
         }
-        return harness.team().mean(total / timed / 1e3, loop.isTimed());
+        return team.mean(total / timed / 1e3, loop.isTimed());
     }
 
     private int[] nextOrder() throws IOException {

@@ -1,7 +1,6 @@
 package io.rondo.bench;
 
 import io.rondo.bench.buffer.Allocator;
-import io.rondo.bench.buffer.Validator;
 import io.rondo.bench.loop.BlockingCollective;
 import io.rondo.bench.loop.Loop;
 import io.rondo.bench.loop.Overlap;
@@ -19,31 +18,21 @@ import mpi.MPI;
 /**
  * Measures benchmarks on a communicator, which must carry no other messages meanwhile. The constructor and every
  * method are collective, and give the same results on every rank.
- *
- * <pre>{@code
- * Plan plan = new Plan(Benchmark.LATENCY, List.of(8L, 65536L)).memory(Placement.ARRAY, Placement.ARRAY);
- * double micros = new Harness(MPI.COMM_WORLD).measure(plan).get(0).time().mean();
- * }</pre>
  */
-public final class Harness {
+final class Harness {
     /** After the timed iterations, this many single ones are validated, each with new data. */
     private static final int VALIDATION_ROUNDS = 3;
 
     /** Larger messages go without those rounds, which would take far longer than the measurement. */
     private static final int LARGEST_REPEATED = 4 << 20;
 
-    private static final int MOST_ATTEMPTS = 4;
-    private static final double TOLERATED_COMPILING = 0.02;
-    private static final long LONGEST_REPEATED_NANOS = 1_000_000_000;
-    private static final long COMPILER_WAIT_NANOS = 300_000_000;
-
     private final Team team;
     private final Allocator allocator;
-    private final Validator validator = new Validator();
-    private int round;
+    private final Stopwatch stopwatch;
 
-    public Harness(Comm comm) {
+    Harness(Comm comm) {
         team = new Team(comm);
+        stopwatch = new Stopwatch(team);
         String host = MPI.getProcessorName();
         List<String> hosts = team.share(host);
         allocator = new Allocator(
@@ -51,17 +40,11 @@ public final class Harness {
     }
 
     /**
-     * Measures every size of the plan.
+     * Measures every size of the plan. Calls {@code ready} once nothing can be refused any more, and hands over each
+     * result as soon as it is known.
      *
      * @throws Refusal on every rank, if the plan does not suit the number of ranks or the memory of any
      */
-    public List<Measurement> measure(Plan plan) {
-        List<Measurement> results = new ArrayList<>();
-        measure(plan, () -> {}, results::add);
-        return results;
-    }
-
-    /** Calls {@code ready} once nothing can be refused any more, and hands over each result as soon as it is known. */
     void measure(Plan plan, Runnable ready, Consumer<Measurement> results) {
         measure(plan, List::of, ready, forms -> results.accept(forms.get(0)));
     }
@@ -116,8 +99,8 @@ public final class Harness {
         loop.resize(size);
         int skipped = plan.skippedAt(size);
         double[] nanos = new double[skipped + plan.iterationsAt(size)];
-        Insight counters = new Insight();
-        long wrong = runTimed(plan, loop, nanos);
+        Counters counters = new Counters();
+        long wrong = stopwatch.runTimed(plan, loop, nanos);
         String path = team.share(team.rank() == 0 ? counters.pathSince(plan.benchmark) : "")
                 .get(0);
         double[] timed = Arrays.copyOfRange(nanos, skipped, nanos.length);
@@ -125,14 +108,16 @@ public final class Harness {
         List<Double> phases = List.of();
         if (loop instanceof Overlap overlap) {
             overlap.compute(Math.round(time.mean() * 1e3), plan.testCalls);
-            wrong += run(plan, loop, new double[timed.length], plan.validate).wrong;
+            wrong += stopwatch
+                    .run(plan, loop, new double[timed.length], plan.validate)
+                    .wrong();
             phases = Arrays.stream(team.sum(overlap.totals()))
                     .mapToObj(total -> total / 1e3 / timed.length / team.size())
                     .toList();
             overlap.compute(0, 0);
         }
         for (int i = 0; i < validationRounds(plan, loop, size); i++) {
-            wrong += run(plan, loop, new double[1], true).wrong;
+            wrong += stopwatch.run(plan, loop, new double[1], true).wrong();
         }
         return new Measurement(size, timed.length, time, (long) team.sum((double) wrong)[0], path, phases);
     }
@@ -143,41 +128,4 @@ public final class Harness {
         }
         return size <= LARGEST_REPEATED ? VALIDATION_ROUNDS : loop.isInPlace() ? 1 : 0;
     }
-
-    /** A run that a compiler had a hand in was still warm-up, and is repeated. Returns the wrong elements of all. */
-    long runTimed(Plan plan, Loop loop, double[] nanos) {
-        long wrong = 0;
-        for (int attempt = 1; ; attempt++) {
-            Outcome outcome = run(plan, loop, nanos, plan.validate && !loop.isInPlace());
-            wrong += outcome.wrong;
-            if (plan.jitWarmUp.isZero() || attempt == MOST_ATTEMPTS || team.max(outcome.disturbed ? 1 : 0) == 0) {
-                return wrong;
-            }
-        }
-    }
-
-    /** Runs an iteration for each place in {@code nanos}. */
-    private Outcome run(Plan plan, Loop loop, double[] nanos, boolean validate) {
-        if (validate) {
-            round++;
-            validator.prepare(loop.sent(round), loop.received(round));
-        }
-        boolean warm = !plan.jitWarmUp.isZero();
-        if (warm) {
-            Jit.letFinish(System.nanoTime() + COMPILER_WAIT_NANOS);
-            // Ranks that fell asleep meanwhile leave this barrier late, and the next one in step.
-            team.comm().barrier();
-        }
-        team.comm().barrier();
-        long compiled = Jit.totalMillis();
-        long start = System.nanoTime();
-        loop.run(nanos, nanos.length);
-        long elapsed = System.nanoTime() - start;
-        boolean compiling =
-                warm && ((Jit.totalMillis() - compiled) * 1e6 > TOLERATED_COMPILING * elapsed || Jit.isBusy());
-        long wrong = validate ? validator.countWrong(loop.received(round), plan.element) : 0;
-        return new Outcome(wrong, compiling && elapsed < LONGEST_REPEATED_NANOS);
-    }
-
-    private record Outcome(long wrong, boolean disturbed) {}
 }

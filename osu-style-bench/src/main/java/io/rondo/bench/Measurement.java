@@ -11,4 +11,4 @@ import java.util.List;
  * @param path the protocol or algorithm that rank 0 used
  * @param overlap for a nonblocking collective, the microseconds of each {@code Overlap.Phase}; otherwise empty
  */
-public record Measurement(long size, int iterations, Timing time, long wrong, String path, List<Double> overlap) {}
+record Measurement(long size, int iterations, Timing time, long wrong, String path, List<Double> overlap) {}

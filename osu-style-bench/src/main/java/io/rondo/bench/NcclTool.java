@@ -40,7 +40,7 @@ record NcclTool(String command, Benchmark benchmark) implements Tool {
         Capacity capacity = new Capacity(harness, arguments, plan(arguments, asked));
         List<Long> sizes = capacity.fitting();
         Plan plan = plan(arguments, sizes).memory(capacity.placement, capacity.placement);
-        NcclLayout layout = new NcclLayout(plan, Insight.places(harness), CommonOptions.extraColumns(arguments));
+        NcclLayout layout = new NcclLayout(plan, Environment.places(harness), CommonOptions.extraColumns(arguments));
         Output output = new Output(command, arguments, harness, plan, layout);
         if (sizes.size() < asked.size()) {
             output.warn("--maxbytes is reduced to " + layout.totalBytes(plan.largest()) + ": " + capacity.shortfall());

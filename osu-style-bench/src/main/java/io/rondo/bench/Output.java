@@ -68,7 +68,7 @@ final class Output {
                 plan.memoryName(),
                 harness.team().size(),
                 name(layout.metric()),
-                Insight.environment(harness, plan),
+                Environment.of(harness, plan),
                 results.stream().map(this::asPoint).toList());
     }
 

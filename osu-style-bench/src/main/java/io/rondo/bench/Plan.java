@@ -52,13 +52,13 @@ public final class Plan {
     }
 
     /** The timed iterations at every size. */
-    public Plan iterations(int count) {
+    Plan iterations(int count) {
         iterations = count;
         return this;
     }
 
     /** The untimed iterations before them. */
-    public Plan skipped(int count) {
+    Plan skipped(int count) {
         skipped = count;
         return this;
     }
@@ -71,13 +71,13 @@ public final class Plan {
     }
 
     /** Checks the data. The messages of a window then have a buffer each, so that all of them can be checked. */
-    public Plan validate(boolean enabled) {
+    Plan validate(boolean enabled) {
         validate = enabled;
         return this;
     }
 
     /** The longest that the JIT compiler is warmed before the first size; zero for not at all. */
-    public Plan jitWarmUp(Duration limit) {
+    Plan jitWarmUp(Duration limit) {
         jitWarmUp = limit;
         return this;
     }

@@ -35,9 +35,9 @@ public final class Sampler implements AutoCloseable {
     /** The median microseconds of an iteration, over about that much time. The first iteration is never among them. */
     public double sample(Loop loop, long size, long budgetNanos) {
         loop.resize(size);
-        loop.run(nanos, 1);
-        int count = 1;
-        while (team.max(run(loop, count)) < budgetNanos / 2.0 && count < LONGEST_BATCH) {
+        // The median of three outvotes one disturbance, where there is time for them.
+        int count = team.max(run(loop, 1)) < 2 * budgetNanos ? 3 : 1;
+        while (team.max(run(loop, count)) < budgetNanos / 2.0 && 2 * count <= LONGEST_BATCH) {
             count *= 2;
         }
         Arrays.sort(nanos, 0, count);

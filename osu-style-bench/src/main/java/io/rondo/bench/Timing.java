@@ -10,7 +10,7 @@ import java.util.DoubleSummaryStatistics;
  * @param max the mean of the slowest rank
  * @param noise half the gap between the slowest and the fastest fifth of the run, as a fraction of the mean
  */
-public record Timing(double mean, double min, double max, double p50, double p90, double p99, double noise) {
+record Timing(double mean, double min, double max, double p50, double p90, double p99, double noise) {
     private static final int BATCHES = 5;
 
     /** One rank's timing. */

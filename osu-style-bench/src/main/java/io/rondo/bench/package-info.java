@@ -1,5 +1,5 @@
 /**
- * The benchmark commands and the {@link io.rondo.bench.Harness} behind them. Messages go through package {@code mpi}
+ * The benchmark commands and the {@code Harness} behind them. Messages go through package {@code mpi}
  * alone, as a user's would.
  */
 @NullMarked

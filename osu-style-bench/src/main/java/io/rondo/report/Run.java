@@ -33,7 +33,7 @@ public record Run(
             long size, double value, double noise, String protocol, long wrong, Map<String, Object> columns) {}
 
     /** Whether the values are rates, of which more is better, and not times. */
-    public boolean isRate() {
+    boolean isRate() {
         return metric.contains("/s") || metric.contains("bps");
     }
 }

@@ -33,7 +33,7 @@ public final class RunFile {
      *
      * @throws Refusal if it cannot be read or holds none
      */
-    public static List<Run> read(String name) {
+    static List<Run> read(String name) {
         String text = TextFile.read(name);
         try {
             return parse(text);

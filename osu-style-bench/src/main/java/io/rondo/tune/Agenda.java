@@ -44,7 +44,7 @@ final class Agenda {
             Kind.SCATTER);
 
     private final Effort effort;
-    private final Pattern pattern;
+    private final MessagePattern pattern;
     private final Roster roster = Insight.inside(Rank::roster);
     private final boolean gpus;
     private final List<Item> items = new ArrayList<>();
@@ -58,7 +58,7 @@ final class Agenda {
     }
 
     /** Collective. */
-    Agenda(Team team, Effort effort, Pattern pattern) {
+    Agenda(Team team, Effort effort, MessagePattern pattern) {
         this.pattern = pattern;
         this.effort = effort;
         boolean hasGpu = new Allocator(roster.localIndex(roster.rank()), roster.localSize()).hasGpu();

@@ -31,14 +31,14 @@ public final class Tune implements JobTool {
     @Override
     public void run(Arguments arguments, Team team) {
         Effort effort = arguments.has("quick") ? Effort.QUICK : Effort.FULL;
-        Pattern pattern = arguments.choice("workload", List.of(Pattern.values()), Pattern.BOTH);
+        MessagePattern pattern = arguments.choice("workload", List.of(MessagePattern.values()), MessagePattern.BOTH);
         if (team.size() < 2) {
             throw new Refusal("needs at least 2 ranks; start it with -np 2");
         }
         if (team.max(Insight.inside(Rank::isOversubscribed) ? 1 : 0) > 0) {
             warn(team, "a node has more ranks than cores, so the results suit only jobs that are as crowded");
         }
-        Draft draft = new Draft(Insight.inside(Rank::settings), Insight.inside(Rank::roster));
+        UserSettings given = new UserSettings(Insight.inside(Rank::settings));
         Agenda agenda = new Agenda(team, effort, pattern);
         List<Agenda.Item> items = agenda.about(arguments.all("only"));
         Tuner tuner = new Tuner(team, effort, line -> say(team, line));
@@ -46,17 +46,18 @@ public final class Tune implements JobTool {
         if (arguments.has("check")) {
             List<Agenda.Item> checked = checkable(arguments, items);
             say(team, "Checking " + memory);
-            tuner.check(checked, draft.inForce());
+            tuner.check(checked, given.inForce());
             return;
         }
         String file = arguments.text("output").orElse("tuning.properties");
         team.onRankZero(() -> TextFile.checkWritable(file));
-        team.share(String.join("\n", draft.warnings())).stream()
+        team.share(String.join("\n", given.warnings())).stream()
                 .flatMap(String::lines)
                 .distinct()
                 .forEach(line -> warn(team, line));
         say(team, "Tuning " + memory);
         List<Finding> findings = tuner.tune(items);
+        Draft draft = new Draft(Insight.inside(Rank::roster), given);
         team.onRankZero(() -> TextFile.replace(file, draft.text(effort, pattern, findings)));
         say(
                 team,

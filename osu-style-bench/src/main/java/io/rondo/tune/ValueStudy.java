@@ -14,7 +14,7 @@ import java.util.Map;
 record ValueStudy(String title, List<Workload> workloads, String key, List<String> values, Map<String, String> forced)
         implements Study {
 
-    static Study fragmentSize(Channel channel, Pattern pattern) {
+    static Study fragmentSize(Channel channel, MessagePattern pattern) {
         List<String> values = channel.isUcx() ? List.of("auto", "8k", "32k") : List.of("auto", "8k", "32k", "64k");
         return new ValueStudy(
                 "fragment size, " + channel,
@@ -24,7 +24,7 @@ record ValueStudy(String title, List<Workload> workloads, String key, List<Strin
                 Map.of(channel.schemeKey(), "pipeline"));
     }
 
-    static Study gpuDirect(Channel channel, Pattern pattern, Setting<?> setting) {
+    static Study gpuDirect(Channel channel, MessagePattern pattern, Setting<?> setting) {
         return new ValueStudy(
                 setting.key() + ", " + channel,
                 pattern.workloads(channel.pair()),

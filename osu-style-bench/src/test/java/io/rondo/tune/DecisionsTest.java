@@ -29,7 +29,10 @@ class DecisionsTest {
     private static final int PIPELINE = 4;
 
     private final ProtocolStudy protocols = new ProtocolStudy(
-            CHANNEL, Pattern.BOTH.workloads(MemoryPair.HH), SIZES, route(Map.of(THRESHOLD, "64k", SCHEME, "pipeline")));
+            CHANNEL,
+            MessagePattern.BOTH.workloads(MemoryPair.HH),
+            SIZES,
+            route(Map.of(THRESHOLD, "64k", SCHEME, "pipeline")));
 
     private interface Model {
         double micros(int candidate, int workload, long bytes);
@@ -127,7 +130,7 @@ class DecisionsTest {
 
     @Test
     void changesAFragmentSizeOnlyForAGainWorthHaving() {
-        Study study = ValueStudy.fragmentSize(CHANNEL, Pattern.BOTH);
+        Study study = ValueStudy.fragmentSize(CHANNEL, MessagePattern.BOTH);
         int candidates = study.candidates().size();
 
         assertThat(study.decide(scores(candidates, study.sizes(), (each, w, b) -> each == 2 ? 0.8 : 1, 0, 1)))

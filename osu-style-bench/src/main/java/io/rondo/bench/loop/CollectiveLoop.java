@@ -5,7 +5,7 @@ import java.util.List;
 import mpi.Comm;
 
 /** A loop over one collective, in which every rank keeps time. */
-public abstract class CollectiveLoop extends SerialLoop {
+abstract class CollectiveLoop extends SerialLoop {
     final Comm comm;
     final Operands operands;
 

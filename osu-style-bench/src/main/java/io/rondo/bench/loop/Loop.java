@@ -19,11 +19,15 @@ public interface Loop extends AutoCloseable {
         return false;
     }
 
-    /** What this rank's buffers hold before an iteration of a validation round. */
-    List<Part> sent(int round);
+    /** What this rank's buffers hold before an iteration of a validation round; nothing if unchecked. */
+    default List<Part> sent(int round) {
+        return List.of();
+    }
 
     /** What they hold after it. */
-    List<Part> received(int round);
+    default List<Part> received(int round) {
+        return List.of();
+    }
 
     @Override
     default void close() {}

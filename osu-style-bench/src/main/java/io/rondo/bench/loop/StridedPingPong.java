@@ -1,10 +1,8 @@
 package io.rondo.bench.loop;
 
-import io.rondo.bench.buffer.Part;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
-import java.util.List;
 import mpi.Comm;
 import mpi.Datatype;
 import mpi.MPI;
@@ -45,16 +43,6 @@ public final class StridedPingPong extends SerialLoop {
     @Override
     public boolean isTimed() {
         return partner == 1;
-    }
-
-    @Override
-    public List<Part> sent(int round) {
-        return List.of();
-    }
-
-    @Override
-    public List<Part> received(int round) {
-        return List.of();
     }
 
     @Override

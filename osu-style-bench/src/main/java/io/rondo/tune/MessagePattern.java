@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Locale;
 
 /** How the user's program sends its messages: the values of {@code --workload}. */
-enum Pattern {
+enum MessagePattern {
     PING_PONG,
     STREAM,
     BOTH;

@@ -1,0 +1,66 @@
+package io.rondo.tune;
+
+import io.rondo.collective.selection.Catalogue;
+import io.rondo.collective.selection.CollectiveSettings;
+import io.rondo.config.Origin.Source;
+import io.rondo.config.Setting;
+import io.rondo.config.Settings;
+import io.rondo.config.TuningFile;
+import io.rondo.inspect.Choice;
+import io.rondo.selection.SelectionSettings;
+import io.rondo.transport.ucx.UcxSettings;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** What becomes of the settings that the tuner was started with. */
+final class UserSettings {
+    private final List<Choice> choices;
+
+    UserSettings(Settings settings) {
+        this.choices = Choice.madeIn(settings);
+    }
+
+    List<String> warnings() {
+        return choices.stream()
+                .filter(choice -> isTuned(choice.setting()))
+                .map(choice -> choice
+                        + (isFromFile(choice)
+                                ? " is ignored while tuning, and is not copied to the new file"
+                                : " is ignored while tuning, but will override the file for as long as it is set"))
+                .toList();
+    }
+
+    /** Those of the kinds that are tuned, as far as they count, as the entries of a tuning file. */
+    Map<String, String> inForce() {
+        return choices.stream()
+                .filter(choice -> isTuned(choice.setting()) && choice.overriddenBy() == null)
+                .collect(Collectors.toMap(
+                        choice -> choice.setting().key(),
+                        choice -> choice.given().text()));
+    }
+
+    /** The others, for the new file: they were in force, so the results hold only with them. */
+    List<String> linesToKeep() {
+        return choices.stream()
+                .filter(choice -> !isTuned(choice.setting())
+                        && choice.overriddenBy() == null
+                        && !choice.setting().equals(TuningFile.NAME))
+                .map(choice -> isFromFile(choice)
+                        ? choice.setting().key() + " = " + choice.given().text()
+                        : Draft.comment("Measured with " + choice))
+                .toList();
+    }
+
+    private static boolean isFromFile(Choice choice) {
+        return choice.given().origin().source() == Source.TUNING_FILE;
+    }
+
+    private static boolean isTuned(Setting<?> setting) {
+        return SelectionSettings.ALL.contains(setting)
+                || List.of(UcxSettings.GDR_READ, UcxSettings.GDR_WRITE).contains(setting)
+                || Catalogue.kinds().stream()
+                        .map(CollectiveSettings::algorithmFor)
+                        .anyMatch(setting::equals);
+    }
+}
