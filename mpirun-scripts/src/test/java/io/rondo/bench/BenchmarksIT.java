@@ -136,7 +136,7 @@ class BenchmarksIT {
                 .filteredOn(line -> line.matches("\\| (osu_bibw|vector) .*"))
                 .hasSize(4)
                 .allMatch(line -> line.matches(".*\\| (sm|hand) \\| \\d+\\.\\d+ \\|"));
-        assertThat(result.stdout()).containsPattern("footprint on 2 ranks: [1-9]");
+        assertThat(result.stdout()).containsPattern("footprint on 2 ranks: (?!0\\.0)[\\d.]+ MB");
     }
 
     @Test

@@ -9,8 +9,11 @@ import mpi.MPI;
 
 /** Prints the shared memory that the ranks of a node hold once all have talked to all, and used the collectives. */
 public final class Footprint {
-    /** Several times a ring's size, since memory counts only when it has been touched. */
-    private static final int BYTES = 2 << 20;
+    /** More than a ring's size, since memory counts only when it has been touched. */
+    private static final int BYTES = 1 << 20;
+
+    /** Short enough to pass through the ring. */
+    private static final int PIECE = 8 << 10;
 
     private Footprint() {}
 
@@ -31,9 +34,11 @@ public final class Footprint {
         byte[] in = new byte[BYTES];
         for (int distance = 1; distance < ranks; distance++) {
             int previous = (rank + ranks - distance) % ranks;
-            world.sendRecv(out, BYTES, MPI.BYTE, (rank + distance) % ranks, 0, in, BYTES, MPI.BYTE, previous, 0);
+            for (int sent = 0; sent < BYTES; sent += PIECE) {
+                world.sendRecv(out, PIECE, MPI.BYTE, (rank + distance) % ranks, 0, in, PIECE, MPI.BYTE, previous, 0);
+            }
         }
-        for (int count = 8; count <= BYTES; count *= 8) {
+        for (int count = 4; count <= BYTES; count *= 8) {
             world.bcast(out, count, MPI.BYTE, 0);
             world.allReduce(out, in, count, MPI.BYTE, MPI.BOR);
             world.allToAll(out, count / ranks, MPI.BYTE, in, count / ranks, MPI.BYTE);
