@@ -21,6 +21,7 @@ final class ExitGuard {
     private final Bootstrap bootstrap;
     private final Notices notices;
     private volatile boolean released;
+    private volatile boolean aborting;
     private volatile @Nullable StartLimit startLimit;
 
     private record StartLimit(long sinceNanos, long millis, boolean aborts) {}
@@ -70,6 +71,7 @@ final class ExitGuard {
     void abort(int status, String reason) {
         // Only the low byte of a status survives, and a failure must not turn into success that way.
         int exitStatus = status != 0 && (status & 0xff) == 0 ? FAILURE : status & 0xff;
+        aborting = true;
         ExitTrap.disarm();
         startDaemon("rondo-abort", () -> {
             pause(ABORT_MILLIS);
@@ -114,7 +116,8 @@ final class ExitGuard {
     /** Returns whether to look again. */
     private synchronized boolean lookForTrouble() {
         String trouble = released ? null : bootstrap.trouble();
-        if (trouble != null) {
+        // A launcher answers an abort by hanging up, which is no news.
+        if (trouble != null && !aborting) {
             abort(FAILURE, trouble);
         }
         StartLimit limit = startLimit;
