@@ -7,11 +7,13 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ProcessBuilder.Redirect;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
@@ -26,10 +28,15 @@ final class ClassArchive {
     /** Archives of jars and JDKs that are gone would pile up. One that is still wanted is merely made again. */
     private static final Duration LIFETIME = Duration.ofDays(7);
 
-    private final File file;
+    /** The exit statuses after SIGINT, SIGKILL and SIGTERM, which say nothing about the next attempt. */
+    private static final List<Integer> STOPPED = List.of(130, 137, 143);
 
-    private ClassArchive(File file) {
-        this.file = file;
+    private final File folder;
+    private final String fingerprint;
+
+    private ClassArchive(File folder, String fingerprint) {
+        this.folder = folder;
+        this.fingerprint = fingerprint;
     }
 
     /** The archive for this JDK and installation, made or not; null if there can be none. */
@@ -44,8 +51,7 @@ final class ClassArchive {
             return null;
         }
         try {
-            File folder = new File(base, chosen.isEmpty() ? ".cache/rondo" : "rondo");
-            return new ClassArchive(new File(folder, fingerprint() + ".jsa"));
+            return new ClassArchive(new File(base, chosen.isEmpty() ? ".cache/rondo" : "rondo"), fingerprint());
         } catch (IOException e) {
             return null; // The ranks will say what is wrong with the jar.
         }
@@ -53,30 +59,52 @@ final class ClassArchive {
 
     /** The options with which a JVM uses the archive. If it should refuse, that is nothing for the user to read. */
     List<String> options() {
-        return file.length() == 0 ? List.of() : List.of("-XX:SharedArchiveFile=" + file, "-Xlog:cds*=off");
+        File file = find();
+        return file == null ? List.of() : List.of("-XX:SharedArchiveFile=" + file, "-Xlog:cds*=off");
     }
 
     /** Takes about a second if the archive is missing. A failure leaves an empty one, so it is not soon repeated. */
     void makeIfMissing() throws InterruptedException {
-        if (file.length() > 0) {
+        if (find() != null) {
             return;
         }
         try {
-            removeOld(Files.createDirectories(file.toPath().resolveSibling("")));
-            // Whichever launcher creates the file fills it, and does so in one step, since ranks may look at any time.
-            if (file.createNewFile()) {
-                Path draft = Path.of(file + "." + System.nanoTime());
-                if (rehearseInto(draft)) {
-                    Files.move(draft, file.toPath(), StandardCopyOption.ATOMIC_MOVE);
-                }
-                Files.deleteIfExists(draft);
+            Files.createDirectories(folder.toPath());
+            removeOld();
+            if (!fileOf(0).exists()) {
+                make();
             }
         } catch (IOException e) {
             // The cache is read-only or full, and jobs start a little later.
+        } catch (IllegalStateException e) {
+            // The job was interrupted, and this JVM is shutting down.
         }
     }
 
-    private static boolean rehearseInto(Path draft) throws IOException, InterruptedException {
+    /** The archive appears in one step, since another job's ranks may look at any time. */
+    private void make() throws IOException, InterruptedException {
+        Path draft = Path.of(fileOf(0) + "." + System.nanoTime());
+        Runtime.getRuntime()
+                .addShutdownHook(
+                        new Thread(() -> ProcessHandle.current().children().forEach(ProcessHandle::destroyForcibly)));
+        draft.toFile().deleteOnExit();
+        Files.createFile(draft);
+        int status = rehearseInto(draft);
+        if (!fingerprint.equals(fingerprint())) {
+            return; // The jar or the JDK was replaced while the job ran.
+        }
+        if (status == 0) {
+            try (FileChannel written = FileChannel.open(draft)) {
+                written.force(false);
+            }
+            Files.move(draft, fileOf(Files.size(draft)).toPath(), StandardCopyOption.ATOMIC_MOVE);
+        } else if (!STOPPED.contains(status)) {
+            fileOf(0).createNewFile();
+        }
+    }
+
+    /** Returns the exit status of a JVM that writes the archive. */
+    private static int rehearseInto(Path draft) throws IOException, InterruptedException {
         ProcessBuilder builder = new ProcessBuilder(
                         Installation.java(),
                         JavaCommandLine.NATIVE_ACCESS,
@@ -89,13 +117,30 @@ final class ClassArchive {
         // No setting, and no launcher above this one, is meant for it. The locale decides how it reads paths.
         builder.environment().keySet().retainAll(List.of("LANG", "LC_ALL", "LC_CTYPE"));
         Process process = builder.start();
-        process.waitFor(MAKING_LIMIT.toSeconds(), TimeUnit.SECONDS);
-        return process.destroyForcibly().waitFor() == 0;
+        // One that is too slow counts as failed, and the shutdown hook ends it.
+        return process.waitFor(MAKING_LIMIT.toSeconds(), TimeUnit.SECONDS) ? process.exitValue() : 1;
     }
 
-    private static void removeOld(Path folder) throws IOException {
-        File[] files = folder.toFile().listFiles();
-        for (File other : files == null ? new File[0] : files) {
+    private @Nullable File find() {
+        for (File file : files()) {
+            if (file.length() > 0 && file.equals(fileOf(file.length()))) {
+                return file;
+            }
+        }
+        return null;
+    }
+
+    /** The length is part of the name because Java 17 crashes on an archive that was cut short. */
+    private File fileOf(long length) {
+        return new File(folder, fingerprint + "-" + length + ".jsa");
+    }
+
+    private File[] files() {
+        return Objects.requireNonNullElse(folder.listFiles(), new File[0]);
+    }
+
+    private void removeOld() throws IOException {
+        for (File other : files()) {
             if (other.getName().contains(".jsa")
                     && System.currentTimeMillis() - other.lastModified() > LIFETIME.toMillis()) {
                 Files.deleteIfExists(other.toPath());

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import mpi.MPI;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,6 +24,17 @@ class ClassArchiveIT {
         assertThat(output(job().jdk(jdk))).doesNotContain("SharedArchiveFile");
 
         assertThat(output(job().jdk(jdk))).contains("SharedArchiveFile", "mapped");
+    }
+
+    @Test
+    void oneThatWasCutShortIsPassedOver() throws IOException {
+        output(job());
+        Path archive = cache.resolve("rondo").toFile().listFiles()[0].toPath();
+        byte[] half = Arrays.copyOf(Files.readAllBytes(archive), (int) Files.size(archive) / 2);
+        Files.delete(archive);
+        Files.write(archive, half);
+
+        assertThat(output(job())).doesNotContain("SharedArchiveFile");
     }
 
     @Test
