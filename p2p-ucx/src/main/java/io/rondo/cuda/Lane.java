@@ -10,10 +10,10 @@ import io.rondo.memory.Mover;
  */
 public final class Lane implements Mover {
     /** The threads in each group of every kernel. */
-    public static final int THREADS = 256;
+    static final int THREADS = 256;
 
     /** The room at the start of a kernel's argument for the {@code Ticket} of {@code ticket.cuh}. */
-    public static final int TICKET_BYTES = 24;
+    static final int TICKET_BYTES = 24;
 
     /** Copying this much takes a GPU longer than a launch takes us. */
     private static final long WORTH_A_LAUNCH = 16 << 20;

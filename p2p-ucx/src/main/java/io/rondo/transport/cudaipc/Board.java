@@ -45,6 +45,7 @@ final class Board implements AutoCloseable {
     private final SharedSegment segment;
     private final Memory words;
     private final ByteBuffer fields;
+    private final Key key = new Key();
 
     private Board(SharedSegment segment) {
         this.segment = segment;
@@ -64,11 +65,12 @@ final class Board implements AutoCloseable {
         return segment.handle();
     }
 
-    void write(long job, int index, Transfer transfer) {
+    /** Adds a transfer of this rank's to a job that is yet to be posted. */
+    void write(long job, int index, Transfer transfer, int rank) {
         int at = transferAt(job, index);
         fields.putLong(at + SIZE, transfer.bytes);
-        fields.put(at + FROM, transfer.from.key.bytes());
-        fields.put(at + TO, transfer.to.key.bytes());
+        fields.put(at + FROM, transfer.key(true, rank, key).bytes());
+        fields.put(at + TO, transfer.key(false, rank, key).bytes());
     }
 
     void post(long job, int server, int count) {
@@ -96,11 +98,14 @@ final class Board implements AutoCloseable {
         return fields.getInt(slot(job) + COUNT);
     }
 
-    void read(long job, int index, Transfer into) {
-        int at = transferAt(job, index);
-        into.bytes = fields.getLong(at + SIZE);
-        fields.get(at + FROM, into.from.key.bytes());
-        fields.get(at + TO, into.to.key.bytes());
+    long bytes(long job, int index) {
+        return fields.getLong(transferAt(job, index) + SIZE);
+    }
+
+    /** The key of a transfer's source, or else of its target, until the next call. */
+    Key key(long job, int index, boolean ofSource) {
+        fields.get(transferAt(job, index) + (ofSource ? FROM : TO), key.bytes());
+        return key;
     }
 
     void accept(long job, int server, long ticket) {

@@ -1,6 +1,7 @@
 package io.rondo.transport.cudaipc;
 
 import io.rondo.cuda.Gpu;
+import io.rondo.cuda.Region;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.transport.DirectPath;
 import io.rondo.transport.Pollable;
@@ -28,6 +29,7 @@ public final class CudaIpc implements Pollable, AutoCloseable {
     private final List<Engine> engines = new ArrayList<>();
     private final PeerSignals signals = new PeerSignals();
     private final ArrayDeque<Transfer> gated = new ArrayDeque<>();
+    private final Key key = new Key();
     private @Nullable Team team;
 
     /** The clock measures how long a job has waited for another rank. */
@@ -55,7 +57,8 @@ public final class CudaIpc implements Pollable, AutoCloseable {
     public boolean poll() {
         boolean any = bounces.poll();
         for (int waiting = gated.size(); waiting > 0; waiting--) {
-            any |= dispatch(gated.removeFirst());
+            Transfer transfer = gated.removeFirst();
+            any |= dispatch(transfer, transfer.peerKey(key));
         }
         if (team != null) {
             any |= team.poll();
@@ -96,10 +99,12 @@ public final class CudaIpc implements Pollable, AutoCloseable {
 
     /** Returns false if this rank cannot reach both ends. Only if it can is it sure that somebody will run the copy. */
     boolean start(Transfer transfer) {
-        if (!transfer.engine.reach(transfer)) {
+        if (!transfer.engine.reach(transfer.peerKey(key), transfer.peerEnd())) {
+            transfer.clear();
+            transfer.engine.recycle(transfer);
             return false;
         }
-        dispatch(transfer);
+        dispatch(transfer, key);
         return true;
     }
 
@@ -124,12 +129,13 @@ public final class CudaIpc implements Pollable, AutoCloseable {
         throw ErrorClass.INTERN.error("a rank asks for GPU memory that was never exposed");
     }
 
-    private boolean dispatch(Transfer transfer) {
-        if (!signals.isReady(transfer.from.key) || !signals.isReady(transfer.to.key)) {
+    private boolean dispatch(Transfer transfer, Key theirs) {
+        Region own = transfer.ownRegion();
+        if (!own.isReady() || !signals.isReady(theirs)) {
             gated.addLast(transfer);
             return false;
         }
-        if (team == null || !team.submit(transfer)) {
+        if (team == null || !theirs.isMappable() || own.handle() == null || !team.submit(transfer)) {
             transfer.engine.run(transfer);
         }
         return true;

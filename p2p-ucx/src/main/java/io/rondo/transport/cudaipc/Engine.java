@@ -35,20 +35,11 @@ final class Engine {
         return transfer != null ? transfer : new Transfer(this);
     }
 
-    /** Finds the addresses of a transfer's keys in this context. If it cannot, it takes the transfer back. */
-    boolean reach(Transfer transfer) {
-        if (reach(transfer.from) && reach(transfer.to)) {
-            return true;
-        }
-        recycle(transfer);
-        return false;
-    }
-
     /** Adds a transfer that was reached to the next launch. */
     void run(Transfer transfer) {
         lane.copy(transfer.from.address, transfer.to.address, transfer.bytes);
         transfer.ticket = lane.ticket();
-        (transfer.done == null ? served : running).addLast(transfer);
+        (transfer.isForAnotherRank() ? served : running).addLast(transfer);
     }
 
     /** Ends the transfers that the GPU has finished, and returns whether there were any. */
@@ -63,7 +54,7 @@ final class Engine {
 
     /** Ends a transfer whose bytes have arrived, whoever moved them. */
     void finish(Transfer transfer) {
-        Completion done = transfer.done;
+        Completion done = transfer.clear();
         recycle(transfer);
         if (done != null) {
             done.complete();
@@ -77,8 +68,8 @@ final class Engine {
         mappings.close();
     }
 
-    boolean reach(Transfer.End end) {
-        Key key = end.key;
+    /** Finds the address of a key in this context, which holds until {@link #release}; false if it cannot. */
+    boolean reach(Key key, Transfer.End end) {
         if (key.rank() == rank) {
             end.address = key.address();
             return key.context() == gpu.context();
@@ -96,7 +87,6 @@ final class Engine {
     void recycle(Transfer transfer) {
         release(transfer.from);
         release(transfer.to);
-        transfer.done = null;
         spare.addLast(transfer);
     }
 

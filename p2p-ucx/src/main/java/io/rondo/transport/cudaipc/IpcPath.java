@@ -62,10 +62,7 @@ final class IpcPath implements DirectPath {
             return false;
         }
         Transfer transfer = ipc.engineOf(region.gpu(), local.onDevice()).newTransfer();
-        (outward ? transfer.from : transfer.to).key.describe(rank, local);
-        (outward ? transfer.to : transfer.from).key.copy(key, offset);
-        transfer.bytes = local.size();
-        transfer.done = done;
+        transfer.between(local, key, offset, outward, done);
         return ipc.start(transfer);
     }
 

@@ -27,7 +27,7 @@ final class Key {
     private final ByteBuffer fields = ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
 
     /** Names the start of one of this rank's spans. */
-    void describe(int rank, Memory span) {
+    Key describe(int rank, Memory span) {
         Region region = Region.of(span);
         Allocation allocation = region.allocation();
         byte[] handle = region.handle();
@@ -43,12 +43,14 @@ final class Key {
         if (handle != null) {
             System.arraycopy(handle, 0, bytes, HANDLE, Driver.HANDLE_BYTES);
         }
+        return this;
     }
 
     /** Names a place some bytes after the one that a peer's key names. */
-    void copy(byte[] key, long skipped) {
+    Key copy(byte[] key, long skipped) {
         System.arraycopy(key, 0, bytes, 0, BYTES);
         fields.putLong(OFFSET, offset() + skipped);
+        return this;
     }
 
     byte[] bytes() {

@@ -25,6 +25,10 @@ final class Members {
         return ownIndex;
     }
 
+    int ownRank() {
+        return site.roster().rank();
+    }
+
     Member own() {
         return own;
     }

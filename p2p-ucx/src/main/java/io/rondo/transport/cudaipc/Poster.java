@@ -91,7 +91,7 @@ final class Poster {
         int size = Math.min(unposted.size(), Board.JOB_TRANSFERS);
         for (int i = 0; i < size; i++) {
             posted.addLast(unposted.removeFirst());
-            board.write(next, i, posted.getLast());
+            board.write(next, i, posted.getLast(), members.ownRank());
         }
         sizes[slot(next)] = size;
         servers[slot(next)] = server;

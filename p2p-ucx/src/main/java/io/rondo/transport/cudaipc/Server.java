@@ -89,11 +89,12 @@ final class Server {
     private boolean reachAll(Board board, long job) {
         for (int i = 0, count = board.count(job); i < count; i++) {
             Transfer transfer = engine.newTransfer();
-            board.read(job, i, transfer);
-            if (!engine.reach(transfer)) {
+            reached.addLast(transfer);
+            transfer.bytes = board.bytes(job, i);
+            if (!engine.reach(board.key(job, i, true), transfer.from)
+                    || !engine.reach(board.key(job, i, false), transfer.to)) {
                 return false;
             }
-            reached.addLast(transfer);
         }
         return true;
     }

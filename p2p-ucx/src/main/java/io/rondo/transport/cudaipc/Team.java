@@ -26,9 +26,9 @@ final class Team {
         own.join(engine.gpu(), board);
     }
 
-    /** Has the best rank run a transfer, which may be this one; false, with nothing done, if only this one could. */
+    /** Has the best rank run a mappable transfer, which may be this one; false if it lies in another context. */
     boolean submit(Transfer transfer) {
-        if (!transfer.engine.equals(engine) || !transfer.from.key.isMappable() || !transfer.to.key.isMappable()) {
+        if (!transfer.engine.equals(engine)) {
             return false;
         }
         submitted++;

@@ -18,8 +18,8 @@ public final class Windows {
     private final CudaIpc ipc;
     private final int rank;
     private final boolean delegates;
-    private final Transfer.End own = new Transfer.End();
-    private final Memory keyBytes = new Memory();
+    private final Key key = new Key();
+    private final Memory keyBytes = Memory.of(key.bytes());
     private final List<Transfer.End> ends = new ArrayList<>();
     private int used;
 
@@ -39,8 +39,8 @@ public final class Windows {
         if (!span.onDevice() || Region.of(span).handle() == null) {
             return false;
         }
-        own.key.describe(rank, span);
-        HostCopy.copy(bytesOf(own), 0, to, offset, KEY_BYTES);
+        key.describe(rank, span);
+        HostCopy.copy(keyBytes, 0, to, offset, KEY_BYTES);
         return true;
     }
 
@@ -50,8 +50,8 @@ public final class Windows {
             ends.add(new Transfer.End());
         }
         Transfer.End end = ends.get(used++);
-        HostCopy.copy(from, offset, bytesOf(end), 0, KEY_BYTES);
-        return ipc.engineOf(gpu).reach(end) ? end.address : 0;
+        HostCopy.copy(from, offset, keyBytes, 0, KEY_BYTES);
+        return ipc.engineOf(gpu).reach(key, end) ? end.address : 0;
     }
 
     /** Gives up all that was opened for a GPU. */
@@ -59,10 +59,5 @@ public final class Windows {
         while (used > 0) {
             ipc.engineOf(gpu).release(ends.get(--used));
         }
-    }
-
-    private Memory bytesOf(Transfer.End end) {
-        keyBytes.tryWrap(end.key.bytes());
-        return keyBytes;
     }
 }

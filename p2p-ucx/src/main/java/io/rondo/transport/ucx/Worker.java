@@ -121,7 +121,7 @@ final class Worker implements AutoCloseable {
         }
     }
 
-    /** Whether the parcel holds nothing. */
+    /** Sends the parcel off, and returns whether UCX has finished with it. */
     boolean isFlushed() {
         return call(worker -> parcel.isInFlight() ? Ucp.BUSY : Ucp.OK) == Ucp.OK;
     }
@@ -170,7 +170,7 @@ final class Worker implements AutoCloseable {
         parcel.free();
     }
 
-    /** The courier is on duty for as long as a parcel is open or in flight. */
+    /** Needs no summons: the courier has been on duty since the parcel was opened. */
     private void sendParcel() {
         if (parcel.isOpen()) {
             parcelFailure = Math.min(parcelFailure, parcel.send(handle, Tokens.PARCEL));
