@@ -1,6 +1,6 @@
 package io.rondo.inspect;
 
-import io.rondo.cuda.Placement;
+import io.rondo.os.Processors;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -114,7 +114,7 @@ final class Topology {
                 return new Part(
                         name,
                         node.matches("\\d+") ? Integer.parseInt(node) : -1,
-                        Placement.processors(device.resolve("local_cpulist"), ""),
+                        Processors.listedIn(device.resolve("local_cpulist"), ""),
                         route.size() < 2 ? List.of() : route);
             }
         } catch (IOException e) {
@@ -132,7 +132,7 @@ final class Topology {
     }
 
     private BitSet coresOf(int node) {
-        return Placement.processors(node(node).resolve("cpulist"), "");
+        return Processors.listedIn(node(node).resolve("cpulist"), "");
     }
 
     private Path node(int number) {

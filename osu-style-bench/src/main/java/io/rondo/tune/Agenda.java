@@ -111,7 +111,8 @@ final class Agenda {
             studies.add(ValueStudy.gpuDirect(new Channel(peers, MemoryPair.DH), pattern, UcxSettings.GDR_READ));
             studies.add(ValueStudy.gpuDirect(new Channel(peers, MemoryPair.HD), pattern, UcxSettings.GDR_WRITE));
         }
-        ProtocolTable defaults = new ProtocolTable(Settings.of(Map.of()));
+        ProtocolTable defaults =
+                Insight.inside(rank -> rank.messenger().table()).under(Settings.of(Map.of()));
         for (MemoryPair pair : MemoryPair.values()) {
             if (pair.involvesDevice() && !gpus) {
                 continue;

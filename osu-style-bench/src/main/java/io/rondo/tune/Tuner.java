@@ -1,5 +1,6 @@
 package io.rondo.tune;
 
+import io.rondo.bench.Insight;
 import io.rondo.bench.Team;
 import io.rondo.config.ByteSize;
 import io.rondo.selection.ProtocolTable;
@@ -100,7 +101,8 @@ final class Tuner {
     private Optional<Finding> judge(Contest contest, ProtocolStudy study, Allowance time) {
         List<Map<String, String>> candidates = new ArrayList<>(List.of(Map.of()));
         candidates.addAll(study.candidates());
-        Route inForce = study.channel().routeIn(new ProtocolTable(Trial.of(settled, Map.of())));
+        ProtocolTable table = Insight.inside(rank -> rank.messenger().table());
+        Route inForce = study.channel().routeIn(table.under(Trial.of(settled, Map.of())));
         return contest.run(candidates, time)
                 .map(scores -> new Finding(study.title(), Map.of(), new Verdict(study, inForce, scores).lines()));
     }

@@ -81,7 +81,7 @@ class DecisionsTest {
 
     @Test
     void theDefaultOfEveryChannelIsAmongItsCandidates() {
-        ProtocolTable defaults = new ProtocolTable(Trial.of(Map.of(), Map.of()));
+        ProtocolTable defaults = new ProtocolTable(Trial.of(Map.of(), Map.of()), false);
         for (PeerClass peers : EnumSet.complementOf(EnumSet.of(PeerClass.SELF))) {
             for (MemoryPair pair : MemoryPair.values()) {
                 Channel channel = new Channel(peers, pair);
@@ -196,6 +196,6 @@ class DecisionsTest {
     }
 
     private static Route route(Map<String, String> entries) {
-        return CHANNEL.routeIn(new ProtocolTable(Trial.of(entries, Map.of())));
+        return CHANNEL.routeIn(new ProtocolTable(Trial.of(entries, Map.of()), false));
     }
 }

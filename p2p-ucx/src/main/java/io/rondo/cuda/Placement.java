@@ -1,7 +1,6 @@
 package io.rondo.cuda;
 
-import java.io.IOException;
-import java.nio.file.Files;
+import io.rondo.os.Processors;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -43,13 +42,13 @@ public final class Placement {
     }
 
     static long nearby(List<Device> devices, Path root) {
-        BitSet allowed = processors(root.resolve("proc/self/status"), ALLOWED);
+        BitSet allowed = Processors.listedIn(root.resolve("proc/self/status"), ALLOWED);
         long nearby = 0;
         List<Device> byPlace = byPlace(devices);
         for (int place = 0; place < byPlace.size(); place++) {
             Path attached =
                     root.resolve("sys/bus/pci/devices/" + byPlace.get(place).busId() + "/local_cpulist");
-            if (processors(attached, "").intersects(allowed)) {
+            if (Processors.listedIn(attached, "").intersects(allowed)) {
                 nearby |= 1L << place;
             }
         }
@@ -73,23 +72,5 @@ public final class Placement {
             }
         }
         return free;
-    }
-
-    /** Reads a list such as {@code 0-3,8} after a label. It is empty where Linux does not say, as in some containers. */
-    public static BitSet processors(Path file, String label) {
-        BitSet processors = new BitSet();
-        try {
-            for (String line : Files.readAllLines(file)) {
-                if (line.startsWith(label)) {
-                    for (String range : line.substring(label.length()).strip().split(",", -1)) {
-                        String[] ends = range.split("-", -1);
-                        processors.set(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1]) + 1);
-                    }
-                }
-            }
-            return processors;
-        } catch (IOException | NumberFormatException e) {
-            return new BitSet();
-        }
     }
 }

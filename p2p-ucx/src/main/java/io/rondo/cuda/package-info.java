@@ -1,7 +1,7 @@
 /**
  * This process's GPUs: the driver behind one interface, what a pointer points to, and kernels whose end any rank of the
  * node can see. Knows nothing of peers or messages, and is not thread-safe above {@link io.rondo.cuda.Driver}. May use
- * memory, os, config and diagnostics.
+ * memory, os and diagnostics.
  */
 @NullMarked
 package io.rondo.cuda;

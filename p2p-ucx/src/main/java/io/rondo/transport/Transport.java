@@ -26,6 +26,11 @@ public interface Transport extends AutoCloseable {
         return true;
     }
 
+    /** Whether its direct copies within a node are one copy by the kernel, and pass through no socket or adapter. */
+    default boolean copiesLocallyAtOnce() {
+        return false;
+    }
+
     /** Reads again those of its settings that the tuner varies. */
     default void reconfigure(Settings settings) {}
 

@@ -67,7 +67,7 @@ public final class Messenger implements AutoCloseable {
         this.progress = progress;
         this.devices = devices;
         Settings settings = network.site().settings();
-        table = new ProtocolTable(settings);
+        table = new ProtocolTable(settings, network.ucxCopiesLocally());
         peers = new Peers(network, devices, table, traffic);
         sender = new Sender(devices);
         inbox = new Inbox(peers, devices, new EagerBudget(MessageSettings.eagerLimit(settings), blocks));

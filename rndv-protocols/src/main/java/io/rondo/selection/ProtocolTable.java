@@ -10,11 +10,18 @@ import java.util.Optional;
 /** The route for every class of peer and pair of memories: worked out at start-up, only looked up afterwards. */
 public final class ProtocolTable {
     private final Route[][] routes = new Route[PeerClass.values().length][MemoryPair.values().length];
+    private final boolean ucxCopiesLocally;
 
     private record Default(long threshold, String schemes, long fragmentBytes) {}
 
-    public ProtocolTable(Settings settings) {
+    public ProtocolTable(Settings settings, boolean ucxCopiesLocally) {
+        this.ucxCopiesLocally = ucxCopiesLocally;
         reconfigure(settings);
+    }
+
+    /** The table that the same network would have with other settings. */
+    public ProtocolTable under(Settings settings) {
+        return new ProtocolTable(settings, ucxCopiesLocally);
     }
 
     /** Works all routes out again. */
@@ -35,7 +42,7 @@ public final class ProtocolTable {
         return routes[peers.ordinal()];
     }
 
-    private static Default defaultFor(PeerClass peers, MemoryPair pair) {
+    private Default defaultFor(PeerClass peers, MemoryPair pair) {
         long fragment = peers.transport() == TransportKind.UCX ? 16 << 20 : 32 << 10;
         if (peers.isLocal() && pair.fromDevice()) {
             // Even a few bytes are better copied once on the device than staged through the host.
@@ -51,12 +58,16 @@ public final class ProtocolTable {
             // The kernel's copy takes about 3 us to start on an EPYC, and 1 us on a Xeon.
             return new Default(Processors.areAmd() ? 64 << 10 : 16 << 10, "get,128k:split", fragment);
         }
+        if (peers == PeerClass.UCX_SAME_NODE && ucxCopiesLocally && pair == MemoryPair.HH) {
+            // Eager takes four copies here. Over a socket or an adapter, a handshake or a registration costs more.
+            return new Default(32 << 10, "get", fragment);
+        }
         // No network can read an array. The pipeline copies as eager does, so waiting for the receive saves only
         // memory.
         return new Default(256 << 10, pair == MemoryPair.AH ? "pipeline" : "get", fragment);
     }
 
-    private static Route resolve(Settings settings, PeerClass peers, MemoryPair pair) {
+    private Route resolve(Settings settings, PeerClass peers, MemoryPair pair) {
         Default fallback = defaultFor(peers, pair);
         Setting<Threshold> threshold = SelectionSettings.THRESHOLD.inForce(settings, peers.transport(), pair);
         Setting<Optional<Schemes>> schemes = SelectionSettings.SCHEME.inForce(settings, peers.transport(), pair);

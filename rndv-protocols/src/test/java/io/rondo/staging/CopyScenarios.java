@@ -6,6 +6,7 @@ import static io.rondo.staging.Trial.host;
 import static io.rondo.staging.Trial.pattern;
 import static io.rondo.staging.Trial.require;
 
+import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
 import io.rondo.datatype.TypeMap;
@@ -142,10 +143,13 @@ final class CopyScenarios {
         }
     }
 
-    /** Readers that nobody takes from hold the whole pool, as they would behind a peer that does not poll. */
+    /**
+     * Readers that nobody takes from hold all the chunks, as they would behind a peer that does not poll. The buffer is
+     * from a pool, so that its message is staged too.
+     */
     static void stalledReaders(Trial trial) {
         byte[] own = pattern(3 * ChunkPool.CHUNK_BYTES + 5, trial.rank);
-        try (Buffer from = trial.allocate(own.length).write(own)) {
+        try (Buffer from = trial.allocate(Allocator.POOL, own.length).write(own)) {
             List<Devices.Outflow> stalled = IntStream.range(0, ChunkPool.CHUNKS)
                     .mapToObj(i -> trial.messenger.devices().read(from.payload(), 100))
                     .toList();

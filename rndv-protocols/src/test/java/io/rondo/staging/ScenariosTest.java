@@ -80,6 +80,11 @@ class ScenariosTest {
     }
 
     @Test
+    void everySizeArrivesWhenAllIsStaged() {
+        run(TestCluster.of(2), FakeGpus.running(8), false, Scenario.EVERY_SIZE_AND_ALIGNMENT::run);
+    }
+
+    @Test
     void aWindowOfEagerMessagesLeavesTheDeviceInOneLaunch() {
         FakeGpus gpus = FakeGpus.running(7);
         run(TestCluster.of(2).setting("RONDO_RNDV_THRESH", "1k"), gpus, true, trial -> {

@@ -91,6 +91,11 @@ public final class UcxTransport implements Transport {
     }
 
     @Override
+    public boolean copiesLocallyAtOnce() {
+        return context.resources().stream().anyMatch(resource -> resource.matches("(cma|knem|xpmem)/.*"));
+    }
+
+    @Override
     public void reconfigure(Settings settings) {
         gpuDirect.reconfigure(settings);
     }
