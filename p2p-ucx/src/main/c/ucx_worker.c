@@ -11,6 +11,8 @@
 #define FRAME_HANDLER_ID 0
 #define FRAME_ALIGNMENT 8
 #define FIRST_CAPACITY 16384
+#define CACHE_LINE 64
+#define PREFETCH_BYTES 2048
 #define ARRIVAL (-1)
 #define TOKEN_TO_FOLLOW 0
 
@@ -89,11 +91,21 @@ static void empty(struct worker *worker, struct batch *batch)
     batch->bytes = 0;
 }
 
+/* Another core or an adapter has written the message. Its lines travel while Java finds the receive. */
+static inline void prefetch(const char *message, size_t length)
+{
+    __builtin_prefetch(message + length - 1);
+    for (size_t at = 0; at < length && at < PREFETCH_BYTES; at += CACHE_LINE) {
+        __builtin_prefetch(message + at);
+    }
+}
+
 /* What UCX cannot lend is copied into the batch, which is quicker than having UCX find a buffer and copy it there. */
 static ucs_status_t on_frame(void *worker, UNUSED const void *header, UNUSED size_t header_length, void *data,
                              size_t length, const ucp_am_recv_param_t *param)
 {
     if (param->recv_attr & UCP_AM_RECV_ATTR_FLAG_DATA) {
+        prefetch(data, length);
         append(worker, (struct event) {ARRIVAL, length, data});
         return UCS_INPROGRESS;
     }
