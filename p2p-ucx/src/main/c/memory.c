@@ -24,16 +24,19 @@ NATIVE(jobject, memory_RawMemory, view, jlong address, jint bytes)
     return (*env)->NewDirectByteBuffer(env, POINTER(address), bytes);
 }
 
-/* GetDirectBufferAddress reads the same field, but first checks the class again, which takes longer. */
 NATIVE(jlong, memory_RawMemory, addressOf, jobject buffer)
 {
-    static jfieldID address;
-    if (address == NULL) {
-        address = (*env)->GetFieldID(env, (*env)->FindClass(env, "java/nio/Buffer"), "address", "J");
-        (*env)->ExceptionClear(env);
+    return ADDRESS((*env)->GetDirectBufferAddress(env, buffer));
+}
+
+/* Does nothing on a JVM without this flag. */
+NATIVE(void, memory_RawMemory, makeAccessible, jobject field)
+{
+    jfieldID override = (*env)->GetFieldID(env, (*env)->GetObjectClass(env, field), "override", "Z");
+    (*env)->ExceptionClear(env);
+    if (override != NULL) {
+        (*env)->SetBooleanField(env, field, override, JNI_TRUE);
     }
-    return address != NULL ? (*env)->GetLongField(env, buffer, address)
-                           : ADDRESS((*env)->GetDirectBufferAddress(env, buffer));
 }
 
 /* No method reveals this field. On a JVM without it, a slice just cannot reach back into its parent. */

@@ -1,61 +1,11 @@
-/* The native half of io.rondo.memory.ProcessCopy: copies between processes, and the count that vouches for an array. */
+/* The native half of io.rondo.memory.ProcessCopy: copies between processes. */
 #define _GNU_SOURCE
 #include <errno.h>
-#include <jvmti.h>
-#include <stdatomic.h>
 #include <sys/uio.h>
 
 #include "jni_support.h"
 
 #define MOVED 1
-
-static atomic_int collections;
-static jvmtiEnv *reporter;
-
-/* Called within each pause of the collector, before it moves anything. */
-static void JNICALL count_collection(UNUSED jvmtiEnv *jvmti)
-{
-    atomic_fetch_add(&collections, 1);
-}
-
-/* With -Xcheck:jni, each holder of an array gets a copy of its own. */
-static int holds_in_place(JNIEnv *env, jarray sample)
-{
-    char *first = hold(env, sample);
-    char *second = hold(env, sample);
-    int same = first == second;
-    release(env, sample, second);
-    release(env, sample, first);
-    return same;
-}
-
-NATIVE(jlong, memory_RawMemory, countCollections, jarray sample)
-{
-    JavaVM *vm;
-    jvmtiCapabilities capabilities = {.can_generate_garbage_collection_events = 1};
-    jvmtiEventCallbacks callbacks = {.GarbageCollectionStart = count_collection};
-    int counting = holds_in_place(env, sample)
-        && (*env)->GetJavaVM(env, &vm) == JNI_OK
-        && (*vm)->GetEnv(vm, (void **) &reporter, JVMTI_VERSION_1_2) == JNI_OK
-        && (*reporter)->AddCapabilities(reporter, &capabilities) == JVMTI_ERROR_NONE
-        && (*reporter)->SetEventCallbacks(reporter, &callbacks, sizeof callbacks) == JVMTI_ERROR_NONE
-        && (*reporter)->SetEventNotificationMode(reporter, JVMTI_ENABLE, JVMTI_EVENT_GARBAGE_COLLECTION_START, NULL)
-            == JVMTI_ERROR_NONE;
-    return counting ? ADDRESS(&collections) : 0;
-}
-
-/* The JVM must not call into a library that went with its class loader. */
-JNIEXPORT void JNICALL JNI_OnUnload(UNUSED JavaVM *vm, UNUSED void *reserved)
-{
-    if (reporter != NULL) {
-        (*reporter)->DisposeEnvironment(reporter);
-    }
-}
-
-NATIVE(jint, memory_RawMemory, collections)
-{
-    return atomic_load(&collections);
-}
 
 NATIVE(jlong, memory_RawMemory, addressOfArray, jarray array)
 {

@@ -47,7 +47,13 @@ class ApiIT {
     }
 
     @ParameterizedTest(name = "on Java {0} with {1}")
-    @CsvSource({"17, -XX:+UseSerialGC", "17, -XX:+UseZGC", "25, -XX:+UseG1GC", "25, -Xcheck:jni"})
+    @CsvSource({
+        "17, -XX:+UseSerialGC",
+        "17, -XX:+UseZGC",
+        "25, -XX:+UseParallelGC",
+        "25, -XX:+UseG1GC",
+        "25, -Xcheck:jni"
+    })
     void arraysArriveWholeWhateverTheCollectorDoes(int release, String option) {
         Job job = job(2, "shm").jdk(release).jvmOptions(QUICK_START, "-Xmx48m", option);
         Cases.assertAllPass(job, List.of(CollectorCases.class));

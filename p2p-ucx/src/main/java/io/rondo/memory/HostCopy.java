@@ -91,9 +91,8 @@ public final class HostCopy {
         Object fromArray = from.array();
         Object toArray = to.array();
         if (fromArray == null && toArray == null) {
-            Window.around(target)
-                    .bytes
-                    .put(Window.index(target), Window.around(source).bytes, Window.index(source), bytes);
+            Window.bytesAround(target)
+                    .put(Window.index(target), Window.bytesAround(source), Window.index(source), bytes);
             return true;
         }
         if (fromArray != null && toArray == null && Window.canCopy(from.element(), source, target, bytes)) {

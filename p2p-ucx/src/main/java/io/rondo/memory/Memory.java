@@ -74,7 +74,7 @@ public final class Memory {
         Element type = Element.ofBuffer(buffer);
         long bytes = (long) buffer.capacity() << type.shift;
         if (buffer.isDirect()) {
-            wrapAddress(MemoryKind.NATIVE, RawMemory.addressOf(buffer), bytes, buffer);
+            wrapAddress(MemoryKind.NATIVE, BufferAddress.of(buffer), bytes, buffer);
         } else {
             wrapArray(buffer.array(), type, (long) buffer.arrayOffset() << type.shift, bytes);
         }
@@ -114,7 +114,7 @@ public final class Memory {
         if (kind == MemoryKind.HEAP) {
             gained = start;
         } else if (owner instanceof Buffer slice && RawMemory.parentOf(slice) instanceof Buffer parent) {
-            gained = start - RawMemory.addressOf(parent);
+            gained = start - BufferAddress.of(parent);
         }
         start -= gained;
         size += gained;
@@ -242,7 +242,7 @@ public final class Memory {
     /** Nearby offsets share a window, so that the compiler finds it once for all fields of a header. */
     private ByteBuffer windowAt(long offset, int bytes) {
         addressAt(offset, bytes);
-        return Window.around(start + (offset & -NEARBY)).bytes;
+        return Window.bytesAround(start + (offset & -NEARBY));
     }
 
     private int indexOf(long offset) {

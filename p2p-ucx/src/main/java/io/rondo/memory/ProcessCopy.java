@@ -43,7 +43,7 @@ public final class ProcessCopy {
         }
         LONGS.set(place, COUNTER, counter);
         // In this order, so that a collection in between makes the count too old, and not the address.
-        INTS.set(place, COUNT, array == null ? 0 : RawMemory.collections());
+        INTS.set(place, COUNT, array == null ? 0 : Window.bytesAround(counter).getInt(Window.index(counter)));
         LONGS.set(place, 0, span.locate(0, span.size()) + (array == null ? 0 : RawMemory.addressOfArray(array)));
         return true;
     }
@@ -82,11 +82,8 @@ public final class ProcessCopy {
         return result;
     }
 
-    /** Loaded with the first array, so that other programs never ask the JVM to report collections. */
+    /** Loaded with the first array. */
     private static final class Collector {
-        /** Only HotSpot is known to begin every move of objects with a pause that it reports. */
-        static final long COUNTER = System.getProperty("java.vm.name", "").endsWith("Server VM")
-                ? RawMemory.countCollections(new byte[1])
-                : 0;
+        static final long COUNTER = RawMemory.findCollectionCount(new byte[1]);
     }
 }

@@ -1,6 +1,7 @@
 package io.rondo.memory;
 
 import io.rondo.os.NativeLibrary;
+import java.lang.reflect.Field;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,8 @@ final class RawMemory {
     static native ByteBuffer view(long address, int bytes);
 
     static native long addressOf(Buffer direct);
+
+    static native void makeAccessible(Field field);
 
     /** What a direct buffer keeps alive: the buffer that it is a view of, something else, or null. */
     static native @Nullable Object parentOf(Buffer direct);
@@ -70,10 +73,8 @@ final class RawMemory {
             boolean intoLeft,
             boolean intoRight);
 
-    /** Starts to count the collector's pauses. Returns the address of the count, or 0 if this JVM cannot. */
-    static native long countCollections(byte[] sample);
-
-    static native int collections();
+    /** The address of an int that changes before the collector moves anything, or 0 if this JVM has none. */
+    static native long findCollectionCount(byte[] sample);
 
     /** Where an array lies until the collector's next pause. */
     static native long addressOfArray(Object array);

@@ -1,5 +1,6 @@
 package io.rondo.memory;
 
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.CharBuffer;
@@ -21,6 +22,9 @@ final class Window {
 
     /** Filled without a lock: the fields are final, and two threads would make equal windows. */
     private static final @Nullable Window[] ALL = new Window[1 << (ADDRESS_BITS - SPACING_BITS)];
+
+    /** Their byte views again, one step closer. A buffer's fields are not final, so it is stored here after a fence. */
+    private static final @Nullable ByteBuffer[] BYTES = new ByteBuffer[ALL.length];
 
     final ByteBuffer bytes;
     private final CharBuffer chars;
@@ -46,8 +50,16 @@ final class Window {
         return window != null ? window : open(slot);
     }
 
+    static ByteBuffer bytesAround(long address) {
+        int slot = (int) (address >>> SPACING_BITS);
+        ByteBuffer bytes = BYTES[slot];
+        return bytes != null ? bytes : open(slot).bytes;
+    }
+
     private static Window open(int slot) {
         Window window = new Window((long) slot << SPACING_BITS);
+        VarHandle.releaseFence();
+        BYTES[slot] = window.bytes;
         ALL[slot] = window;
         return window;
     }

@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rondo.os.Linux;
+import java.lang.management.ManagementFactory;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
 import org.junit.jupiter.api.Test;
 
 /** The kernel treats a process's own id like any other. */
@@ -25,6 +29,18 @@ class ProcessCopyTest {
 
         System.gc();
         assertThat(ProcessCopy.read(Linux.pid(), place, 8, Memory.of(copy))).isEqualTo(ProcessCopy.MOVED);
+    }
+
+    @Test
+    void theCollectionForAClassHistogramCountsToo() throws JMException {
+        MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+        ObjectName commands = new ObjectName("com.sun.management:type=DiagnosticCommand");
+        Object[] noOptions = {new String[0]};
+        String[] signature = {String[].class.getName()};
+        server.invoke(commands, "gcClassHistogram", noOptions, signature); // Leaves no reason for another collection.
+        ProcessCopy.describe(Memory.of(new long[2]), place);
+        server.invoke(commands, "gcClassHistogram", noOptions, signature);
+        assertThat(ProcessCopy.read(Linux.pid(), place, 0, Memory.of(copy))).isEqualTo(ProcessCopy.MOVED);
     }
 
     @Test

@@ -48,6 +48,10 @@ public final class UnexpectedMessages<T> {
         }
     }
 
+    public boolean isEmpty() {
+        return line.first() == null && exact.isEmpty();
+    }
+
     /** All of them, earliest first. */
     public List<T> list() {
         fileAll();

@@ -42,8 +42,8 @@ final class OfferBuffering {
             return false; // Every sleep comes by here, and must not allocate a list.
         }
         int before = fetching.size();
-        for (Arrival offer : inbox.openOffers.list()) {
-            if (offer.isBufferable() && inbox.budget.hasRoomFor(offer.bytes)) {
+        for (Arrival offer : inbox.openOffers.bufferable()) {
+            if (inbox.budget.hasRoomFor(offer.bytes)) {
                 inbox.openOffers.remove(offer);
                 Peer peer = peers.get(offer.worldSource);
                 Memory block = inbox.budget.take(peer, offer.bytes);

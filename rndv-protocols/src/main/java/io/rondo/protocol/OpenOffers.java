@@ -6,32 +6,31 @@ import org.jspecify.annotations.Nullable;
 
 /** The offers that have no receive, and that no probe has claimed. Their senders may still retract them. */
 final class OpenOffers {
-    /** Filed as if the sender's world rank were their source, and its id for them their tag. */
-    private final UnexpectedMessages<Arrival> offers = new UnexpectedMessages<>();
-
-    private int bufferable;
+    // Filed as if the sender's world rank were their source, and its id for them their tag.
+    private final UnexpectedMessages<Arrival> bufferable = new UnexpectedMessages<>();
+    private final UnexpectedMessages<Arrival> others = new UnexpectedMessages<>();
 
     void add(Arrival offer) {
-        offers.add(offer.offerEntry, 0, offer.worldSource, offer.sendId);
-        bufferable += offer.isBufferable() ? 1 : 0;
+        (offer.isBufferable() ? bufferable : others).add(offer.offerEntry, 0, offer.worldSource, offer.sendId);
     }
 
     void remove(Arrival offer) {
-        offers.remove(offer.offerEntry);
-        bufferable -= offer.isBufferable() ? 1 : 0;
+        (offer.isBufferable() ? bufferable : others).remove(offer.offerEntry);
     }
 
     @Nullable
     Arrival find(Peer sender, int sendId) {
-        return sendId < 0 ? null : offers.find(0, sender.rank, sendId);
+        Frames.require(sendId >= 0, "an impossible id");
+        Arrival offer = bufferable.find(0, sender.rank, sendId);
+        return offer != null ? offer : others.find(0, sender.rank, sendId);
     }
 
     boolean hasBufferable() {
-        return bufferable > 0;
+        return !bufferable.isEmpty();
     }
 
     /** Oldest first. */
-    List<Arrival> list() {
-        return offers.list();
+    List<Arrival> bufferable() {
+        return bufferable.list();
     }
 }

@@ -61,7 +61,7 @@ final class Rendezvous {
         // With a device, one direction often works where the other does not, and either beats staging.
         boolean either = pair.involvesDevice();
         theirs.set(offer.key);
-        boolean started = switch (choose(from.route(pair), offer)) {
+        boolean started = switch (choose(pair, offer)) {
             case GET -> get(bytes) || (either && askToPut(0, bytes));
             case PUT -> askToPut(0, bytes) || (either && get(bytes));
             case SPLIT -> (!either && split(bytes)) || get(bytes) || askToPut(0, bytes);
@@ -114,12 +114,14 @@ final class Rendezvous {
         exposed.clear();
     }
 
-    private Protocol choose(Route route, Arrival offer) {
+    private Protocol choose(MemoryPair pair, Arrival offer) {
         if (offer.bytes == 0 || offer.bytes != receive.bytes() || !payload.isContiguous()) {
             return Protocol.PIPELINE;
         }
         DirectPath path = peer().pathFor(theirs, payload.memory());
-        boolean ownChoice = route.schemesOrigin().source() == Origin.Source.DEFAULT;
+        Route route = peer().route(pair);
+        // Frames need the sender to poll. Only an array, whose copy its sender cannot share, gains enough for that.
+        boolean ownChoice = pair == MemoryPair.AH && route.schemesOrigin().source() == Origin.Source.DEFAULT;
         return ownChoice && path != null && path.advisesFrames()
                 ? Protocol.PIPELINE
                 : route.schemes().at(offer.bytes);

@@ -19,6 +19,9 @@ final class HugePages {
     /** We ask again much later, since the kernel may have had none to spare, or the memory may be new. */
     private static final long AGAIN_AFTER_BYTES = 2L << 30;
 
+    /** The regions of a long buffer all earn theirs with the same message, which must not pay for them all. */
+    private static final int MOST_AT_ONCE = 2;
+
     /** A region that takes another's slot starts from zero. */
     private static final int SLOTS = 1024;
 
@@ -46,6 +49,7 @@ final class HugePages {
     /** Counts a copy that a peer is about to make from or to our memory. */
     void noteCopy(long address, long bytes) {
         long end = address + bytes;
+        int collapsed = 0;
         for (long region = address & -REGION_BYTES; region < end; region += REGION_BYTES) {
             int slot = (int) (region >>> REGION_BITS) & (SLOTS - 1);
             if (regions[slot] != region) {
@@ -53,7 +57,7 @@ final class HugePages {
                 bytesCopied[slot] = 0;
             }
             bytesCopied[slot] += Math.min(end, region + REGION_BYTES) - Math.max(address, region);
-            if (bytesCopied[slot] >= WORTH_IT_BYTES) {
+            if (bytesCopied[slot] >= WORTH_IT_BYTES && collapsed++ < MOST_AT_ONCE) {
                 bytesCopied[slot] = WORTH_IT_BYTES - AGAIN_AFTER_BYTES;
                 collapse.accept(region);
             }

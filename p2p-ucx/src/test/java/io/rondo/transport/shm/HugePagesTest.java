@@ -29,6 +29,14 @@ class HugePagesTest {
         assertThat(collapsed).isEmpty();
     }
 
+    @Test
+    void oneMessagePaysForTwoRegionsAtMost() {
+        copy(8, 100 * MIB, 1000 * MIB);
+        assertThat(collapsed).hasSize(2);
+        copy(249, 100 * MIB, 1000 * MIB);
+        assertThat(collapsed).hasSize(500).doesNotHaveDuplicates();
+    }
+
     private void copy(int times, long address, long bytes) {
         for (int i = 0; i < times; i++) {
             pages.noteCopy(address, bytes);
