@@ -28,7 +28,7 @@ class TuningIT {
     @Test
     void tuneReplacesAFileWithOneThatReadsBackAndNamesWhatWouldOverrideIt(@TempDir Path directory) throws IOException {
         Path file = Files.writeString(directory.resolve("t.properties"), "eager.limit = 64m\nrndv.scheme = put\n");
-        JobResult tuned = Job.command("rondo", "tune", "--quick", "--only", "fragment", "--only", "barrier")
+        JobResult tuned = Job.command("rondo", "tune", "--quick", "--only", "fragment size array", "--only", "barrier")
                 .arguments("-o", file.toString())
                 .ranks(2)
                 .under(Launcher.OPEN_MPI)
@@ -37,7 +37,7 @@ class TuningIT {
                 .run()
                 .assertSuccess();
 
-        assertThat(tuned.stdout()).contains("[1/3] fragment size", "[3/3] algorithms of barrier", "Wrote " + file);
+        assertThat(tuned.stdout()).contains("[1/2] fragment size", "[2/2] algorithms of barrier", "Wrote " + file);
         assertThat(tuned.stderr()).containsOnlyOnce("UCX_RNDV_THRESH=1024 is ignored while tuning, but will override");
         assertThat(Files.readAllLines(file))
                 .contains("version = 1", "eager.limit = 64m")

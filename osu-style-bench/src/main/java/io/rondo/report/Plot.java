@@ -133,7 +133,7 @@ final class Plot {
                     point.protocol());
         }
         series.switches().forEach(step -> markSwitch(step, colour, index));
-        series.dips().forEach(step -> markDip(step.to(), series.fall(step), colour, series.run.isRate()));
+        series.dips().forEach(step -> markDip(series, step, colour, index));
         svg.add("</g>");
     }
 
@@ -155,11 +155,18 @@ final class Plot {
                 step.to().protocol());
     }
 
-    private void markDip(Point point, double fall, String colour, boolean downwards) {
+    /** The label keeps clear of those that earlier series have at the same size. */
+    private void markDip(Series series, Series.Step dip, String colour, int index) {
+        Point point = dip.to();
+        long earlier = all.subList(0, index).stream()
+                .filter(other ->
+                        other.dips().stream().anyMatch(step -> step.to().size() == point.size()))
+                .count();
+        double offset = series.run.isRate() ? 24 + 13.0 * earlier : -14 - 13.0 * earlier;
         svg.add(
                 "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"9\" fill=\"none\" stroke=\"%s\" stroke-width=\"1.5\"/>",
                 x(point), y(point), colour);
-        label(x(point), y(point) + (downwards ? 24 : -14), "middle", "dip " + Math.round(100 * fall) + "%");
+        label(x(point), y(point) + offset, "middle", "dip " + Math.round(100 * series.fall(dip)) + "%");
     }
 
     private void label(double x, double y, String anchor, String text) {

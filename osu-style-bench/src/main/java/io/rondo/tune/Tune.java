@@ -28,10 +28,21 @@ public final class Tune implements JobTool {
                 .option("-o, --output FILE", "the file to write (tuning.properties)");
     }
 
+    /** Refuses what it can before any rank is started. */
+    @Override
+    public Arguments parse(List<String> words) {
+        Arguments arguments = JobTool.super.parse(words);
+        pattern(arguments);
+        if (arguments.has("check") && arguments.has("output")) {
+            throw new Refusal("--check writes no file; name the one to check in " + TuningFile.NAME.variable());
+        }
+        return arguments;
+    }
+
     @Override
     public void run(Arguments arguments, Team team) {
         Effort effort = arguments.has("quick") ? Effort.QUICK : Effort.FULL;
-        MessagePattern pattern = arguments.choice("workload", List.of(MessagePattern.values()), MessagePattern.BOTH);
+        MessagePattern pattern = pattern(arguments);
         if (team.size() < 2) {
             throw new Refusal("needs at least 2 ranks; start it with -np 2");
         }
@@ -44,7 +55,7 @@ public final class Tune implements JobTool {
         Tuner tuner = new Tuner(team, effort, line -> say(team, line));
         String memory = agenda.coversGpus() ? "host and device memory" : "host memory; not every rank has a GPU";
         if (arguments.has("check")) {
-            List<Agenda.Item> checked = checkable(arguments, items);
+            List<Agenda.Item> checked = checkable(items);
             say(team, "Checking " + memory);
             tuner.check(checked, given.inForce());
             return;
@@ -66,10 +77,11 @@ public final class Tune implements JobTool {
                                 file, TuningFile.NAME.variable(), Path.of(file).toAbsolutePath()));
     }
 
-    private static List<Agenda.Item> checkable(Arguments arguments, List<Agenda.Item> items) {
-        if (arguments.has("output")) {
-            throw new Refusal("--check writes no file; name the one to check in " + TuningFile.NAME.variable());
-        }
+    private static MessagePattern pattern(Arguments arguments) {
+        return arguments.choice("workload", List.of(MessagePattern.values()), MessagePattern.BOTH);
+    }
+
+    private static List<Agenda.Item> checkable(List<Agenda.Item> items) {
         List<Agenda.Item> protocols = items.stream()
                 .filter(item -> item.study() instanceof ProtocolStudy)
                 .toList();

@@ -15,7 +15,7 @@ record ValueStudy(String title, List<Workload> workloads, String key, List<Strin
         implements Study {
 
     static Study fragmentSize(Channel channel, MessagePattern pattern) {
-        List<String> values = channel.isUcx() ? List.of("auto", "8k", "32k") : List.of("auto", "8k", "32k", "64k");
+        List<String> values = channel.isUcx() ? List.of("auto", "8k", "32k") : List.of("auto", "8k", "16k", "64k");
         return new ValueStudy(
                 "fragment size, " + channel,
                 pattern.workloads(channel.pair()),

@@ -60,13 +60,14 @@ public final class Usage {
         String name = unknown.replaceAll("^-+|=.*", "");
         List<String> known =
                 options.getOptions().stream().map(Option::getLongOpt).toList();
-        if (name.length() < STEM) {
-            return "; --help lists the options";
-        }
         // By edits alone, another suite's --iters is nearer to --sizes than to --iterations.
         List<String> related = known.stream()
                 .filter(other -> other.regionMatches(0, name, 0, STEM))
                 .toList();
-        return "; is it --" + Spelling.nearest(name, related.isEmpty() ? known : related) + "?";
+        String nearest = Spelling.nearest(name, related.isEmpty() ? known : related);
+        long foreign =
+                name.chars().filter(letter -> nearest.indexOf(letter) < 0).count();
+        boolean plausible = name.length() >= STEM && (!related.isEmpty() || foreign <= 1);
+        return plausible ? "; is it --" + nearest + "?" : "; --help lists the options";
     }
 }

@@ -5,6 +5,7 @@ import io.rondo.usage.Arguments;
 import io.rondo.usage.Refusal;
 import io.rondo.usage.Usage;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -77,6 +78,9 @@ final class Match {
                 .orElse(list("sizes", "8,1K,64K,1M,4M")
                         .map(size -> Arguments.asSize("sizes", size))
                         .toList());
+        if (Collections.max(sizes) > Integer.MAX_VALUE) {
+            throw new Refusal("the largest size must be below 2G");
+        }
         List<String> names = arguments.operands().isEmpty() ? BENCHMARKS.subList(0, 3) : arguments.operands();
         names.forEach(this::addSubjects);
     }

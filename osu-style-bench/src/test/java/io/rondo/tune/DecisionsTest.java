@@ -134,7 +134,7 @@ class DecisionsTest {
         int candidates = study.candidates().size();
 
         assertThat(study.decide(scores(candidates, study.sizes(), (each, w, b) -> each == 2 ? 0.8 : 1, 0, 1)))
-                .isEqualTo(Map.of("fragment.size.shm.hh", "32k"));
+                .isEqualTo(Map.of("fragment.size.shm.hh", "16k"));
         assertThat(study.decide(scores(candidates, study.sizes(), (each, w, b) -> each == 2 ? 0.97 : 1, 0, 1)))
                 .isEmpty();
     }
