@@ -1,6 +1,7 @@
 package io.rondo.usage;
 
 import io.rondo.config.Spelling;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.cli.DefaultParser;
 import org.apache.commons.cli.MissingArgumentException;
@@ -46,7 +47,7 @@ public final class Usage {
      */
     public Arguments parse(List<String> words) {
         try {
-            return new Arguments(new DefaultParser().parse(options, words.toArray(String[]::new)));
+            return new Arguments(new DefaultParser().parse(options, attachPhrases(words)));
         } catch (UnrecognizedOptionException e) {
             throw new Refusal("unknown option " + e.getOption() + suggestion(e.getOption()));
         } catch (MissingArgumentException e) {
@@ -54,6 +55,22 @@ public final class Usage {
         } catch (ParseException e) {
             throw new Refusal(String.valueOf(e.getMessage()));
         }
+    }
+
+    /** Joins a value of several words to its option. The parser would take one like "-x A=1" for an option itself. */
+    private String[] attachPhrases(List<String> words) {
+        List<String> joined = new ArrayList<>();
+        String before = "";
+        for (String word : words) {
+            Option option = before.startsWith("--") ? options.getOption(before) : null;
+            if (option != null && option.hasArg() && word.matches("-\\S*\\s.*")) {
+                joined.set(joined.size() - 1, before + "=" + word);
+            } else {
+                joined.add(word);
+            }
+            before = word;
+        }
+        return joined.toArray(String[]::new);
     }
 
     private String suggestion(String unknown) {

@@ -85,6 +85,13 @@ class VersusTest {
         assertThat(match.launcher(Side.RONDO.against(subject))).contains("UCX_TLS=tcp", "RONDO_TRANSPORTS=ucx");
     }
 
+    @Test
+    void optionsForMpirunMayLookLikeOurOwn() {
+        Match match = new Match(Match.USAGE.parse(List.of("--mpirun-options", "-x RONDO_GPU_DELEGATE=0", "-x", "3")));
+        assertThat(match.mpirunOptions()).containsExactly("-x", "RONDO_GPU_DELEGATE=0");
+        assertThat(match.skippedBefore(100)).isEqualTo(3);
+    }
+
     private void add(Side side, Subject subject, long size, double... runs) {
         for (double micros : runs) {
             scores.add(side.against(subject), size, new Scores.Result(micros, 0));
