@@ -183,8 +183,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Names the communicator in this process, for its error messages. A name too long is cut. */
     public final void setName(String newName) throws MPIException {
         valid("setName");
-        name = newName.substring(0, Math.min(newName.length(), MPI.MAX_OBJECT_NAME - 1))
-                .stripTrailing();
+        name = Names.fit(newName);
     }
 
     /** The name; empty if none was set. */

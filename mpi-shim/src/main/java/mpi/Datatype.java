@@ -20,9 +20,6 @@ import org.jspecify.annotations.Nullable;
  * standard gives in bytes is <em>taken</em> in bytes.
  */
 public final class Datatype implements Freeable, AutoCloseable, Cloneable {
-    private static final int UNDEFINED = -32766;
-    private static final int LONGEST_NAME = 63;
-
     private final BasicType base;
     private final boolean predefined;
     private final Attributes attributes;
@@ -124,7 +121,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
     /** The base elements of data in one element; {@code MPI.UNDEFINED} if they are too many for an int. */
     public int getSize() throws MPIException {
         long size = LocalCall.get("Datatype.getSize", () -> map().layout().size()) / base.unit;
-        return size > Integer.MAX_VALUE ? UNDEFINED : (int) size;
+        return size > Integer.MAX_VALUE ? MPI.UNDEFINED : (int) size;
     }
 
     /** The lower bound, in base elements. */
@@ -195,8 +192,8 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
 
     /** Names the type, with up to {@code MPI.MAX_OBJECT_NAME - 1} characters; the rest is cut off. */
     public void setName(String newName) throws MPIException {
-        String cut = newName.substring(0, Math.min(newName.length(), LONGEST_NAME));
-        LocalCall.run("Datatype.setName", () -> checkAlive().name = cut.stripTrailing());
+        String cut = Names.fit(newName);
+        LocalCall.run("Datatype.setName", () -> checkAlive().name = cut);
     }
 
     /** Stores a snapshot of a serializable value. */
@@ -233,26 +230,6 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
         return alive;
     }
 
-    /** The whole elements in a message of so many bytes, or else {@code MPI.UNDEFINED}. */
-    long countIn(long bytes) {
-        long size = map().layout().size();
-        if (size == 0) {
-            return 0;
-        }
-        return bytes % size == 0 ? bytes / size : UNDEFINED;
-    }
-
-    /** The basic elements in a message of so many bytes; {@code MPI.UNDEFINED} if it ends inside one. */
-    long elementsIn(long bytes) {
-        long elements = map().elementsIn(bytes);
-        return elements < 0 ? UNDEFINED : elements;
-    }
-
-    /** The bytes of a message that has so many basic elements. */
-    long bytesOfElements(long elements) {
-        return map().bytesOf(checkCount(elements));
-    }
-
     BasicType base() {
         return base;
     }
@@ -266,6 +243,10 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
     /** The type in words, for a message. */
     String describe() {
         return predefined ? "MPI." + base : "a derived datatype";
+    }
+
+    static TypeMap mapOf(@Nullable Datatype type) {
+        return Buffers.present(type).map();
     }
 
     static long checkCount(long count) {
@@ -293,13 +274,6 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
     static Datatype derive(String call, Datatype oldType, UnaryOperator<TypeMap> constructor) {
         TypeMap map = LocalCall.get(call, () -> constructor.apply(mapOf(oldType)));
         return new Datatype(oldType.base, map, false);
-    }
-
-    private static TypeMap mapOf(@Nullable Datatype type) {
-        if (type == null) {
-            throw ErrorClass.TYPE.error("the datatype is null");
-        }
-        return type.map();
     }
 
     private static TypeMap blocks(

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Hints, as pairs of strings that keep the order in which their keys were first set. */
 public final class Info implements Freeable, AutoCloseable, Cloneable {
-    private static final int LONGEST_KEY = 35;
-    private static final int LONGEST_VALUE = 255;
+    private static final int LONGEST_KEY = MPI.MAX_INFO_KEY - 1;
+    private static final int LONGEST_VALUE = MPI.MAX_INFO_VAL - 1;
 
     private final boolean predefined;
 

@@ -2,8 +2,7 @@ package mpi;
 
 import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
-import io.rondo.protocol.Probe;
-import io.rondo.protocol.Receive;
+import io.rondo.protocol.Incoming;
 
 /** What a receive or a probe found, or how another operation ended. */
 public final class Status {
@@ -25,10 +24,10 @@ public final class Status {
         }
         if (operation.isCancelled()) {
             cancelled = true;
-        } else if (operation instanceof Receive receive) {
-            describe(receive.source(), receive.tag(), receive.bytes());
-        } else if (operation instanceof Probe probe) {
-            describe(probe.source(), probe.tag(), probe.bytes());
+        } else if (operation instanceof Incoming message) {
+            source = message.source();
+            tag = message.tag();
+            bytes = message.bytes();
         } else if (operation instanceof NoPeer) {
             source = MPI.PROC_NULL;
         }
@@ -58,7 +57,11 @@ public final class Status {
     public int getCount(Datatype type) throws MPIException {
         Library.check();
         try {
-            return narrow(Buffers.present(type).countIn(bytes));
+            long size = Datatype.mapOf(type).layout().size();
+            if (size == 0) {
+                return 0;
+            }
+            return bytes % size == 0 ? narrow(bytes / size) : MPI.UNDEFINED;
         } catch (RondoException e) {
             throw Library.raise("Status.getCount", e);
         }
@@ -71,8 +74,9 @@ public final class Status {
 
     /** {@link #getElements} without its limit. */
     public Count getElementsX(Datatype type) throws MPIException {
-        return LocalCall.get(
-                "Status.getElements", () -> new Count(Buffers.present(type).elementsIn(bytes)));
+        long elements =
+                LocalCall.get("Status.getElements", () -> Datatype.mapOf(type).elementsIn(bytes));
+        return new Count(elements < 0 ? MPI.UNDEFINED : elements);
     }
 
     /** Makes the status report this many basic elements of a type. */
@@ -82,7 +86,8 @@ public final class Status {
 
     /** {@link #setElements} without its limit. */
     public void setElementsX(Datatype type, Count count) throws MPIException {
-        bytes = LocalCall.get("Status.setElements", () -> Buffers.present(type).bytesOfElements(count.getCount()));
+        bytes = LocalCall.get(
+                "Status.setElements", () -> Datatype.mapOf(type).bytesOf(Datatype.checkCount(count.getCount())));
     }
 
     /** Whether {@link Request#cancel} stopped the operation. */
@@ -100,12 +105,6 @@ public final class Status {
     Status at(int position) {
         index = position;
         return this;
-    }
-
-    private void describe(int messageSource, int messageTag, long messageBytes) {
-        source = messageSource;
-        tag = messageTag;
-        bytes = messageBytes;
     }
 
     private static int narrow(long count) {
