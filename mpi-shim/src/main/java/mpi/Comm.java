@@ -408,12 +408,12 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Waits for a matching message, and describes it without receiving it. */
     public final Status probe(int source, int tag) throws MPIException {
-        return Message.awaitMatch(this, "probe", source, tag, null);
+        return Probes.await(this, "probe", source, tag, null);
     }
 
     /** Describes a matching message if one has arrived; otherwise returns null. */
     public final @Nullable Status iProbe(int source, int tag) throws MPIException {
-        return Message.probe(this, "iProbe", source, tag, false, null);
+        return Probes.test(this, "iProbe", source, tag, null);
     }
 
     /** Writes elements without their gaps into an array, to be sent as {@link MPI#PACKED}; returns the next position. */

@@ -2,12 +2,9 @@ package mpi;
 
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
-import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
-import io.rondo.protocol.Context;
 import io.rondo.protocol.Probe;
 import java.nio.Buffer;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A message that a probe has claimed, so that no other thread can receive it first. Can be used again and again. */
@@ -30,12 +27,12 @@ public final class Message {
 
     /** Waits for a matching message and claims it. */
     public Status mProbe(int source, int tag, Comm comm) throws MPIException {
-        return awaitMatch(comm, "mProbe", source, tag, this);
+        return Probes.await(comm, "mProbe", source, tag, this);
     }
 
     /** Claims a matching message if one has arrived; otherwise returns null. */
     public @Nullable Status imProbe(int source, int tag, Comm comm) throws MPIException {
-        return probe(comm, "imProbe", source, tag, false, this);
+        return Probes.test(comm, "imProbe", source, tag, this);
     }
 
     /** Receives the claimed message. */
@@ -55,38 +52,9 @@ public final class Message {
         return imRecv((Object) buf, count, type);
     }
 
-    static Status awaitMatch(Comm comm, String call, int source, int tag, @Nullable Message claimant) {
-        return Objects.requireNonNull(probe(comm, call, source, tag, true, claimant));
-    }
-
-    /** All four probes: returns null if nothing matches yet, and hands a match to the claimant if there is one. */
-    static @Nullable Status probe(
-            Comm comm, String call, int source, int tag, boolean wait, @Nullable Message claimant) {
-        Session session = Library.enter();
-        try {
-            Context context = comm.context();
-            PointToPoint.checkSource(context, source, tag);
-            Operation probe = source == MPI.PROC_NULL
-                    ? NoPeer.DONE
-                    : session.messenger.probe(context, source, tag, claimant != null);
-            if (!session.settle(probe, wait, call)) {
-                probe.cancel();
-                probe.release();
-                return null;
-            }
-            Status status = new Status(probe);
-            if (claimant == null) {
-                probe.release();
-            } else {
-                claimant.comm = comm;
-                claimant.claimed = probe;
-            }
-            return status;
-        } catch (RondoException e) {
-            throw comm.raise(call + PointToPoint.from(source, tag), e);
-        } finally {
-            session.exit();
-        }
+    void claim(Comm on, Operation probe) {
+        comm = on;
+        claimed = probe;
     }
 
     private Operation receive(Session session, @Nullable Object buf, int count, Datatype type) {
