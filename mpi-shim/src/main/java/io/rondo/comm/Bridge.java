@@ -46,7 +46,7 @@ public final class Bridge {
         if (group.local().intersection(remote.members()).size() > 0) {
             throw ErrorClass.COMM.error("the two groups overlap");
         }
-        int[] both = ours[0] < theirs[0] ? Members.concat(ours, theirs) : Members.concat(theirs, ours);
+        int[] both = ours[0] < theirs[0] ? Tables.concat(ours, theirs) : Tables.concat(theirs, ours);
         return group.newInter(side(ours, 1), remote, side(both, 2));
     }
 
@@ -68,6 +68,6 @@ public final class Bridge {
     }
 
     private static Side side(int[] table, int idColumn) {
-        return new Side(new Members(Ints.column(table, WIDTH, 0)), Ints.column(table, WIDTH, idColumn));
+        return new Side(new Members(Tables.column(table, WIDTH, 0)), Tables.column(table, WIDTH, idColumn));
     }
 }

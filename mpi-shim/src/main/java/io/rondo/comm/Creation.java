@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 public final class Creation {
     private static final int NO_ID = -1;
 
+    /** In a split each rank contributes its colour, its key and its id. */
+    private static final int SPLIT_WIDTH = 3;
+
     private Creation() {}
 
     /** Joins the ranks of each colour, ordered by key and then by rank. A negative colour stays out. */
@@ -69,15 +72,15 @@ public final class Creation {
     static Communicator split(Communicator parent, String call, int colour, int key, @Nullable Topology topology) {
         int[] table = new Ints(parent, call)
                 .allGather(parent, colour, key, parent.messenger().newContextId());
-        int[] colours = Ints.column(table, 3, 0);
-        int[] keys = Ints.column(table, 3, 1);
+        int[] colours = Tables.column(table, SPLIT_WIDTH, 0);
+        int[] keys = Tables.column(table, SPLIT_WIDTH, 1);
         int[] chosen = IntStream.range(0, colours.length)
                 .filter(rank -> colours[rank] == colour)
                 .boxed()
                 .sorted(Comparator.comparingInt(rank -> keys[rank]))
                 .mapToInt(rank -> rank)
                 .toArray();
-        Side all = new Side(parent.local(), Ints.column(table, 3, 2));
+        Side all = new Side(parent.local(), Tables.column(table, SPLIT_WIDTH, 2));
         return parent.newIntra(all.part(parent.local().include(chosen)), topology);
     }
 
@@ -92,7 +95,7 @@ public final class Creation {
         boolean member = members.contains(worldRank(parent));
         int[] ids = new Ints(parent, call)
                 .allGather(parent, member ? parent.messenger().newContextId() : NO_ID);
-        return member ? parent.newIntra(new Side(members, Members.pick(ids, ranks)), topology) : null;
+        return member ? parent.newIntra(new Side(members, Tables.pick(ids, ranks)), topology) : null;
     }
 
     private static int worldRank(Communicator parent) {

@@ -66,11 +66,11 @@ public final class Duplication extends Operation implements Pollable {
 
     private Communicator duplicate() {
         Members everyone = original.whole().local();
-        Side all = new Side(everyone, Ints.column(table, width, 0));
+        Side all = new Side(everyone, Tables.column(table, width, 0));
         if (!original.isInter()) {
             return original.newIntra(all, original.topology());
         }
-        Side both = new Side(everyone, Ints.column(table, width, 1));
+        Side both = new Side(everyone, Tables.column(table, width, 1));
         return original.newInter(all.part(original.local()), all.part(original.remote()), both);
     }
 }

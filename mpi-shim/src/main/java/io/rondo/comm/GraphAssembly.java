@@ -85,8 +85,8 @@ public final class GraphAssembly {
                 .filter(row -> table[row * WIDTH] == direction)
                 .toArray();
         return new Edges(
-                Members.pick(Ints.column(table, WIDTH, 1), rows),
-                Members.pick(Ints.column(table, WIDTH, 2), rows),
+                Tables.pick(Tables.column(table, WIDTH, 1), rows),
+                Tables.pick(Tables.column(table, WIDTH, 2), rows),
                 size);
     }
 }

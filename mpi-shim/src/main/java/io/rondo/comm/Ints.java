@@ -9,7 +9,6 @@ import io.rondo.protocol.Context;
 import io.rondo.protocol.Messenger;
 import io.rondo.protocol.Probe;
 import io.rondo.protocol.SendMode;
-import java.util.stream.IntStream;
 
 /** The exchanges of int arrays by which ranks agree on a communicator. */
 final class Ints {
@@ -26,13 +25,6 @@ final class Ints {
 
     static Payload payload(int[] values, int count) {
         return new Payload().set(Memory.of(values), 0, INT, count);
-    }
-
-    /** One column of a table whose rows lie one after another. */
-    static int[] column(int[] table, int width, int column) {
-        return IntStream.range(0, table.length / width)
-                .map(row -> table[row * width + column])
-                .toArray();
     }
 
     static Operation startAllGather(Communicator among, int[] row, int[] table) {

@@ -8,10 +8,9 @@ import java.util.stream.IntStream;
 
 /** An MPI group: an ordered set of processes, each known by its rank in the world. Immutable. */
 public final class Members {
-    /** From {@link #rankOf}: the process is not a member. */
-    public static final int ABSENT = -1;
-
     public static final Members EMPTY = new Members(new int[0]);
+
+    private static final int ABSENT = -1;
 
     private final int[] worldRanks;
 
@@ -40,7 +39,7 @@ public final class Members {
         return worldRanks[checkRank(rank)];
     }
 
-    /** The rank here of a rank of the world, or {@link #ABSENT}. */
+    /** The rank here of a rank of the world; negative if it is no member. */
     public int rankOf(int worldRank) {
         return worldRank < ranks.length ? ranks[worldRank] : ABSENT;
     }
@@ -52,7 +51,7 @@ public final class Members {
     /** The members with these ranks, in the order given. */
     public Members include(int[] chosen) {
         distinct(chosen);
-        return new Members(pick(worldRanks, chosen));
+        return new Members(Tables.pick(worldRanks, chosen));
     }
 
     public Members exclude(int[] chosen) {
@@ -67,7 +66,7 @@ public final class Members {
 
     /** These members, then those of the other group that are new. */
     public Members union(Members other) {
-        return new Members(concat(worldRanks, other.difference(this).worldRanks));
+        return new Members(Tables.concat(worldRanks, other.difference(this).worldRanks));
     }
 
     public Members intersection(Members other) {
@@ -99,14 +98,6 @@ public final class Members {
             }
         }
         return found;
-    }
-
-    static int[] pick(int[] values, int[] indexes) {
-        return Arrays.stream(indexes).map(index -> values[index]).toArray();
-    }
-
-    static int[] concat(int[] first, int[] second) {
-        return IntStream.concat(Arrays.stream(first), Arrays.stream(second)).toArray();
     }
 
     private Members where(IntPredicate kept) {

@@ -5,6 +5,6 @@ package io.rondo.comm;
 record Side(Members members, int[] ids) {
     /** Some of these members, with their ids. */
     Side part(Members chosen) {
-        return new Side(chosen, Members.pick(ids, members.ranksOf(chosen)));
+        return new Side(chosen, Tables.pick(ids, members.ranksOf(chosen)));
     }
 }
