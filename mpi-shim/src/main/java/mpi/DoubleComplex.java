@@ -13,22 +13,27 @@ public final class DoubleComplex {
         real = Math.multiplyExact(2, index);
     }
 
+    /** The first number of a buffer. */
     public static DoubleComplex get(DoubleBuffer buffer) {
         return get(buffer, 0);
     }
 
+    /** A number of a buffer, counting from 0. */
     public static DoubleComplex get(DoubleBuffer buffer, int index) {
         return new DoubleComplex(buffer, index);
     }
 
+    /** The first number of an array. */
     public static DoubleComplex get(double[] array) {
         return get(array, 0);
     }
 
+    /** A number of an array, counting from 0. */
     public static DoubleComplex get(double[] array, int index) {
         return get(DoubleBuffer.wrap(array), index);
     }
 
+    /** The number at the buffer's position, in its byte order. */
     public static DoubleComplex get(ByteBuffer buffer) {
         return get(buffer, 0);
     }
@@ -38,18 +43,22 @@ public final class DoubleComplex {
         return get(buffer.asDoubleBuffer(), index);
     }
 
+    /** The real part. */
     public double getReal() {
         return buffer.get(real);
     }
 
+    /** The imaginary part. */
     public double getImag() {
         return buffer.get(real + 1);
     }
 
+    /** Writes the real part to the buffer. */
     public void putReal(double value) {
         buffer.put(real, value);
     }
 
+    /** Writes the imaginary part to the buffer. */
     public void putImag(double value) {
         buffer.put(real + 1, value);
     }

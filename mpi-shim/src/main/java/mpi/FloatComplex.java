@@ -13,22 +13,27 @@ public final class FloatComplex {
         real = Math.multiplyExact(2, index);
     }
 
+    /** The first number of a buffer. */
     public static FloatComplex get(FloatBuffer buffer) {
         return get(buffer, 0);
     }
 
+    /** A number of a buffer, counting from 0. */
     public static FloatComplex get(FloatBuffer buffer, int index) {
         return new FloatComplex(buffer, index);
     }
 
+    /** The first number of an array. */
     public static FloatComplex get(float[] array) {
         return get(array, 0);
     }
 
+    /** A number of an array, counting from 0. */
     public static FloatComplex get(float[] array, int index) {
         return get(FloatBuffer.wrap(array), index);
     }
 
+    /** The number at the buffer's position, in its byte order. */
     public static FloatComplex get(ByteBuffer buffer) {
         return get(buffer, 0);
     }
@@ -38,18 +43,22 @@ public final class FloatComplex {
         return get(buffer.asFloatBuffer(), index);
     }
 
+    /** The real part. */
     public float getReal() {
         return buffer.get(real);
     }
 
+    /** The imaginary part. */
     public float getImag() {
         return buffer.get(real + 1);
     }
 
+    /** Writes the real part to the buffer. */
     public void putReal(float value) {
         buffer.put(real, value);
     }
 
+    /** Writes the imaginary part to the buffer. */
     public void putImag(float value) {
         buffer.put(real + 1, value);
     }

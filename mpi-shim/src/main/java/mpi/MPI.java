@@ -638,7 +638,10 @@ public final class MPI {
         return allocate(capacity, Double.BYTES).asDoubleBuffer();
     }
 
-    /** A view from {@code offset} to the capacity, in native byte order. It moves the buffer's position there, and clears its limit. */
+    /**
+     * A view from {@code offset} to the capacity, in native byte order. It moves the buffer's position there, and clears
+     * its limit.
+     */
     public static ByteBuffer slice(ByteBuffer buf, int offset) {
         return buf.clear().position(offset).slice().order(ByteOrder.nativeOrder());
     }

@@ -108,7 +108,7 @@ public abstract class Struct {
         return add(BasicType.SHORT.datatype, length);
     }
 
-    /** Adds a int field, and returns its byte offset. */
+    /** Adds an int field, and returns its byte offset. */
     public final int addInt() {
         return addInt(1);
     }
