@@ -42,7 +42,11 @@ class BehaviourTest {
         onAll(TestCluster.of(4).setting("RONDO_COLL_ALLREDUCE", "ring"), self -> {
             self.await(self.world().allReduce(ints(new int[MIB]), ints(new int[MIB]), INT_SUM));
 
-            assertThat(self.messenger().traffic().bytesReceived()).isEqualTo(6 * MIB);
+            assertThat(self.messenger().traffic().flows().stream()
+                            .filter(flow -> !flow.sent())
+                            .mapToLong(flow -> flow.bytes())
+                            .sum())
+                    .isEqualTo(6 * MIB);
         });
     }
 

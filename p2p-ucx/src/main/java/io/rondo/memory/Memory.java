@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * byte order, and can be read and written only in native and pinned memory; {@link HostCopy} moves bytes in bulk.
  */
 public final class Memory {
-    private static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
+    static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
     private static final int CACHE_LINE = 64;
     private static final int PAGE = 4096;
     private static final int NEARBY = 1 << 29;

@@ -26,4 +26,8 @@ public final class SharedWords {
         VarHandle.releaseFence();
         bytes.putLong(offset, value);
     }
+
+    public boolean compareAndSet(int offset, long expected, long value) {
+        return Memory.LONGS.compareAndSet(bytes, offset, expected, value);
+    }
 }

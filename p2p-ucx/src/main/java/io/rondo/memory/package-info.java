@@ -1,5 +1,6 @@
 /**
- * Spans of bytes wherever they live: in arrays, buffers, native, shared or device memory. No other package touches raw
+ * Spans of bytes wherever they live: in arrays, buffers, native, shared or device memory; and copies between them, or
+ * to and from another process. No other package touches raw
  * memory. Depends only on os and diagnostics.
  */
 @NullMarked

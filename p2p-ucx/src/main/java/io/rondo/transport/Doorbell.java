@@ -20,14 +20,12 @@ public final class Doorbell implements AutoCloseable {
     private static final long ASLEEP = 1;
 
     private final SharedSegment segment;
-    private final Memory state;
     private final SharedWords words;
     private final int pipe;
 
     private Doorbell(SharedSegment segment, int pipe) {
         this.segment = segment;
-        this.state = segment.memory();
-        this.words = new SharedWords(state);
+        this.words = new SharedWords(segment.memory());
         this.pipe = pipe;
     }
 
@@ -38,7 +36,7 @@ public final class Doorbell implements AutoCloseable {
     }
 
     /** Opens another rank's doorbell from its {@link #address}. */
-    public static Doorbell open(byte[] address) {
+    static Doorbell open(byte[] address) {
         ByteBuffer in = ByteBuffer.wrap(address);
         return new Doorbell(
                 SharedSegment.open(FileHandle.read(in), SEGMENT_BYTES),
@@ -52,19 +50,19 @@ public final class Doorbell implements AutoCloseable {
 
     /** Spare room, zeros at first, where the owner can post what the node's ranks cannot learn at start-up. */
     public Memory noticeboard() {
-        return state.slice(SEGMENT_BYTES / 2, SEGMENT_BYTES / 2);
+        return segment.memory().slice(SEGMENT_BYTES / 2, SEGMENT_BYTES / 2);
     }
 
     /** Wakes the owner if it sleeps. Call it after writing what the owner waits for. */
     public void ring() {
-        if (words.acquire(0) == ASLEEP && state.compareAndSetLong(0, ASLEEP, AWAKE)) {
+        if (words.acquire(0) == ASLEEP && words.compareAndSet(0, ASLEEP, AWAKE)) {
             Linux.signalPipe(pipe);
         }
     }
 
     /** Asks to be woken from now on, and returns the descriptor to sleep on. */
     public int announceSleep() {
-        state.compareAndSetLong(0, AWAKE, ASLEEP);
+        words.compareAndSet(0, AWAKE, ASLEEP);
         return pipe;
     }
 

@@ -11,7 +11,5 @@ public interface Exposure {
      *
      * @param used false if the peer declined the key
      */
-    default void close(boolean used, Completion done) {
-        done.complete();
-    }
+    void close(boolean used, Completion done);
 }

@@ -67,7 +67,7 @@ final class Fragments {
 
     /** Tells the send that a range that the receiver asked for has left. */
     void finish() {
-        send.settle();
+        send.offer().settle();
     }
 
     private void writeHeader(Memory frame) {

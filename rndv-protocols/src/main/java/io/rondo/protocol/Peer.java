@@ -31,15 +31,15 @@ final class Peer {
     /** Where the peer's next receive buffer probably is, which a sender cannot know. */
     boolean receivesOnDevice;
 
-    /** What we last told the peer about ours. */
-    boolean hintedDevice;
-
     /** What takes the MORE frames of the eager message that is arriving. */
     @Nullable
     EagerTarget continuing;
 
     private final Route[] routes;
     private final Devices devices;
+
+    /** What we last told the peer about where we receive. */
+    private boolean hintedDevice;
 
     Peer(
             int rank,

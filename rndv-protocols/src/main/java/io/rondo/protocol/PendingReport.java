@@ -16,7 +16,8 @@ final class PendingReport {
     private PendingReport() {}
 
     static String of(Peers peers, Sender sender, Inbox inbox) {
-        Set<Operation> sends = new LinkedHashSet<>(sender.offers.list());
+        Set<Operation> sends = new LinkedHashSet<>();
+        sender.offers.list().forEach(offer -> sends.add(offer.send));
         sends.addAll(peers.queuedSends());
         List<Receive> posted = inbox.posted.list();
         List<Operation> receives = new ArrayList<>(posted);

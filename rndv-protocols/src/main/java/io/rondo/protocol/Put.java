@@ -7,21 +7,21 @@ import io.rondo.transport.DirectPath;
 
 /** The sender's copy of a range straight into the receiver's buffer, through the key of an ASK. */
 final class Put implements Completion {
-    private final Send send;
+    private final Offer offer;
     private final Key key = new Key();
     private final Memory range = new Memory();
     private int receiveId;
 
-    Put(Send send) {
-        this.send = send;
+    Put(Offer offer) {
+        this.offer = offer;
     }
 
     /** Starts to copy. If the key is of no use to us, it says so to the receiver and returns false. */
     boolean start(Memory ask, int receiver, long position, long bytes) {
         key.read(ask);
         receiveId = receiver;
-        Peer peer = send.peer();
-        Payload payload = send.payload;
+        Peer peer = offer.send.peer();
+        Payload payload = offer.send.payload;
         DirectPath path = payload.isContiguous() ? peer.pathFor(key, payload.memory()) : null;
         if (path != null && path.put(key.bytes(), 0, payload.view(position, bytes, range), this)) {
             return true;
@@ -35,7 +35,7 @@ final class Put implements Completion {
     @Override
     public void complete() {
         range.clear();
-        send.peer().outbox.signal(Frames.PUT_DONE, receiveId, Frames.KEY_USED);
-        send.onPut(key.path());
+        offer.send.peer().outbox.signal(Frames.PUT_DONE, receiveId, Frames.KEY_USED);
+        offer.onPut(key.path());
     }
 }

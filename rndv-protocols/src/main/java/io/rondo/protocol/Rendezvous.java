@@ -1,6 +1,5 @@
 package io.rondo.protocol;
 
-import io.rondo.config.Origin;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Memory;
@@ -121,7 +120,7 @@ final class Rendezvous {
         DirectPath path = peer().pathFor(theirs, payload.memory());
         Route route = peer().route(pair);
         // Frames need the sender to poll. Only an array, whose copy its sender cannot share, gains enough for that.
-        boolean ownChoice = pair == MemoryPair.AH && route.schemesOrigin().source() == Origin.Source.DEFAULT;
+        boolean ownChoice = pair == MemoryPair.AH && route.hasDefaultSchemes();
         return ownChoice && path != null && path.advisesFrames()
                 ? Protocol.PIPELINE
                 : route.schemes().at(offer.bytes);

@@ -11,7 +11,7 @@ import io.rondo.transport.Link;
 /** The sending half of a rank: starts sends, and holds what they share. */
 final class Sender {
     final Devices devices;
-    final Handles<Send> offers = new Handles<>();
+    final Handles<Offer> offers = new Handles<>();
     final GatheredSends gathered = new GatheredSends();
     final Pool<Send> pool = new Pool<>(() -> new Send(this));
 

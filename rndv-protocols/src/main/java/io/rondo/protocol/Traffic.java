@@ -17,6 +17,8 @@ public final class Traffic {
     /** The messages that went one way between this rank and a peer, by one transport and protocol. */
     public record Flow(int peer, boolean sent, TransportKind transport, Protocol protocol, long messages, long bytes) {}
 
+    Traffic() {}
+
     /** Every flow that has carried a message, by peer. */
     public List<Flow> flows() {
         return byPeer.values().stream()
@@ -24,14 +26,6 @@ public final class Traffic {
                 .map(Tally::flow)
                 .filter(flow -> flow.messages() > 0)
                 .toList();
-    }
-
-    /** The data of all messages received, without headers. */
-    public long bytesReceived() {
-        return flows().stream()
-                .filter(flow -> !flow.sent())
-                .mapToLong(Flow::bytes)
-                .sum();
     }
 
     /** The counts for a peer whose frames go by this transport. */

@@ -9,6 +9,15 @@ import io.rondo.config.Origin;
  * @param fragmentBytes the most data in one frame
  */
 public record Route(long threshold, Origin thresholdOrigin, Schemes schemes, Origin schemesOrigin, int fragmentBytes) {
+    /** Whether the threshold is our choice, which we may overrule, and not the user's. */
+    public boolean hasDefaultThreshold() {
+        return thresholdOrigin.source() == Origin.Source.DEFAULT;
+    }
+
+    public boolean hasDefaultSchemes() {
+        return schemesOrigin.source() == Origin.Source.DEFAULT;
+    }
+
     /** The protocol that is tried first for a message of this size. */
     public Protocol protocolAt(long bytes) {
         return bytes < threshold ? Protocol.EAGER : schemes.at(bytes);

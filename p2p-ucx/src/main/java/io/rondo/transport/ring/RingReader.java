@@ -44,6 +44,6 @@ public final class RingReader {
 
     /** Whether the writer asked to be told that there is room. True once for each time it asked. */
     public boolean takeRoomRequest() {
-        return words.acquire(RingShape.WRITER_WAITING) != 0 && ring.compareAndSetLong(RingShape.WRITER_WAITING, 1, 0);
+        return words.acquire(RingShape.WRITER_WAITING) != 0 && words.compareAndSet(RingShape.WRITER_WAITING, 1, 0);
     }
 }

@@ -57,7 +57,7 @@ public final class RingWriter {
     /** If the last claim was refused, asks the reader to tell us when it has read more. */
     public void askForRoom() {
         if (refused) {
-            ring.compareAndSetLong(RingShape.WRITER_WAITING, 0, 1);
+            words.compareAndSet(RingShape.WRITER_WAITING, 0, 1);
         }
     }
 
