@@ -131,11 +131,36 @@ INLINE void move_blocks(const char *from, jlong from_stride, char *to, jlong to_
     }
 }
 
+/*
+ * The side without gaps is mostly a frame, whose lines lie in another core's cache. A loop of short moves would wait
+ * for them a few at a time, so they are all asked for first.
+ */
+static void fetch_packed(const char *packed, jlong bytes, jboolean for_writing)
+{
+    const jlong most = 32 << 10;
+    for (jlong done = 0; done < bytes && done < most; done += 64) {
+        if (!for_writing) {
+            __builtin_prefetch(packed + done);
+        } else {
+#ifdef __x86_64__
+            __asm__("prefetchw %0" : : "m"(packed[done])); /* The builtin would fetch it only for reading. */
+#else
+            __builtin_prefetch(packed + done, 1);
+#endif
+        }
+    }
+}
+
 NATIVE(void, memory_RawMemory, moveStrided, jarray from, jlong from_offset, jlong from_stride, jarray to,
        jlong to_offset, jlong to_stride, jlong bytes, jlong blocks)
 {
     char *source = hold(env, from);
     char *target = hold(env, to);
+    if (to_stride == bytes) {
+        fetch_packed(at(target, to_offset), bytes * blocks, JNI_TRUE);
+    } else if (from_stride == bytes) {
+        fetch_packed(at(source, from_offset), bytes * blocks, JNI_FALSE);
+    }
     /* With a constant size the choice of moves is made when compiling. */
 #define MOVE(size) move_blocks(at(source, from_offset), from_stride, at(target, to_offset), to_stride, size, blocks)
     switch (bytes) {
