@@ -5,6 +5,12 @@ public final class HostCopy {
     /** Up to this size the cost of a native call outweighs the better copy loop of the C library. */
     private static final int JAVA_COPY_LIMIT = 2048;
 
+    private static final int WORD = Long.BYTES;
+
+    // How many words are copied one by one in the time that a bulk copy, and a native call, take to start.
+    private static final int FEW_WORDS = 4;
+    private static final int FEW_STRIDED_WORDS = 24;
+
     /** A native call on an array holds off the collector, so long copies go in pieces. */
     static final long PIECE = 64 << 20;
 
@@ -14,11 +20,9 @@ public final class HostCopy {
     public static void copy(Memory from, long fromOffset, Memory to, long toOffset, long bytes) {
         long source = from.locate(fromOffset, bytes);
         long target = to.locate(toOffset, bytes);
-        if (bytes == 0 || (bytes <= JAVA_COPY_LIMIT && copyInJava(from, source, to, target, (int) bytes))) {
-            return;
-        }
-        for (long done = 0; done < bytes; done += PIECE) {
-            RawMemory.move(from.array(), source + done, to.array(), target + done, Math.min(PIECE, bytes - done));
+        boolean few = bytes <= FEW_WORDS * WORD && bytes % WORD == 0;
+        if (!few || !WordCopy.tryCopy(from, source, WORD, to, target, WORD, (int) bytes / WORD)) {
+            copyInBulk(from, source, to, target, bytes);
         }
     }
 
@@ -42,7 +46,11 @@ public final class HostCopy {
         } else if (blocks > 1) {
             long source = locateBlocks(from, fromOffset, fromStride, blockBytes, blocks);
             long target = locateBlocks(to, toOffset, toStride, blockBytes, blocks);
-            RawMemory.moveStrided(from.array(), source, fromStride, to.array(), target, toStride, blockBytes, blocks);
+            boolean few = blockBytes == WORD && blocks <= FEW_STRIDED_WORDS;
+            if (!few || !WordCopy.tryCopy(from, source, fromStride, to, target, toStride, (int) blocks)) {
+                RawMemory.moveStrided(
+                        from.array(), source, fromStride, to.array(), target, toStride, blockBytes, blocks);
+            }
         }
     }
 
@@ -80,6 +88,15 @@ public final class HostCopy {
                 target,
                 bytes,
                 outward);
+    }
+
+    private static void copyInBulk(Memory from, long source, Memory to, long target, long bytes) {
+        if (bytes == 0 || (bytes <= JAVA_COPY_LIMIT && copyInJava(from, source, to, target, (int) bytes))) {
+            return;
+        }
+        for (long done = 0; done < bytes; done += PIECE) {
+            RawMemory.move(from.array(), source + done, to.array(), target + done, Math.min(PIECE, bytes - done));
+        }
     }
 
     private static long locateBlocks(Memory memory, long offset, long stride, long blockBytes, long blocks) {

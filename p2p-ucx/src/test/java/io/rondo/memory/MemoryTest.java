@@ -59,6 +59,16 @@ class MemoryTest {
     }
 
     @Test
+    void aSignallingNanKeepsItsBitsInAnArrayOfDoubles() {
+        long[] bits = {0x7FF0_0000_0000_0001L};
+        Memory doubles = Memory.of(new double[1]);
+        long[] back = new long[1];
+        HostCopy.copy(Memory.of(bits), 0, doubles, 0, Double.BYTES);
+        HostCopy.copy(doubles, 0, Memory.of(back), 0, Double.BYTES);
+        assertThat(back).isEqualTo(bits);
+    }
+
+    @Test
     void streamingCopiesExactlyItsRangeAtAnyAlignment() {
         Random random = new Random(1);
         byte[] source = new byte[BYTES];

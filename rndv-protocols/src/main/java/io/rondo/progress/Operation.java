@@ -8,6 +8,10 @@ import org.jspecify.annotations.Nullable;
 public abstract class Operation {
     private boolean done;
     private boolean released;
+
+    /** Spares the others a call that the compiler could not inline. */
+    private boolean pooled;
+
     private @Nullable RondoException error;
     private @Nullable Thread waiter;
 
@@ -22,10 +26,10 @@ public abstract class Operation {
 
     /** Gives the operation up, for reuse. One that is not done yet still runs to its end. The last call on it. */
     public final void release() {
-        if (done) {
-            recycle();
-        } else {
+        if (!done) {
             released = true;
+        } else if (pooled) {
+            recycle();
         }
     }
 
@@ -48,8 +52,9 @@ public abstract class Operation {
     /** What this is and what it waits for, in words, for a report of a hang. */
     public abstract String describe();
 
-    /** Makes a reused operation new again. */
+    /** Makes an operation from a pool new again. Only after this is {@link #recycle} called. */
     protected final void restart() {
+        pooled = true;
         done = false;
         released = false;
         error = null;
@@ -68,7 +73,7 @@ public abstract class Operation {
         if (waiter != null) {
             LockSupport.unpark(waiter);
         }
-        if (released) {
+        if (released && pooled) {
             recycle();
         }
     }

@@ -62,8 +62,8 @@ final class Sender {
         if (frame == null) {
             return false;
         }
-        fill(link, frame, Frames.HEADER, data, 0, bytes);
         Frames.putHeader(frame, Frames.SHORT, context, Frames.pair(source, tag));
+        fill(link, frame, Frames.HEADER, data, 0, bytes);
         peer.counters.sentEagerly(bytes);
         framesSent++;
         return true;
