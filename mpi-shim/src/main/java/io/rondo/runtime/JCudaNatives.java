@@ -8,6 +8,7 @@ import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Collections;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
@@ -66,6 +67,8 @@ final class JCudaNatives {
         Path draft = Path.of(file + "." + System.nanoTime());
         try (InputStream in = jar.getInputStream(entry)) {
             Files.copy(in, draft);
+            // Other users' programs will load this file too, whatever our umask is.
+            Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString("rwxr-xr-x"));
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
         } finally {
             Files.deleteIfExists(draft);

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import jcuda.JCudaVersion;
 import jcuda.LibUtils;
 import org.junit.jupiter.api.Test;
@@ -29,6 +30,8 @@ class JCudaNativesTest {
             assertThat(temporary.resolve(driver)).hasBinaryContent(packed.readAllBytes());
         }
         assertThat(temporary.toFile().list()).allMatch(name -> name.endsWith(".so"));
+        assertThat(Files.getPosixFilePermissions(temporary.resolve(driver)))
+                .isEqualTo(PosixFilePermissions.fromString("rwxr-xr-x"));
     }
 
     @Test

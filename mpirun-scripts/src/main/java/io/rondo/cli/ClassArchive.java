@@ -8,9 +8,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -25,8 +25,11 @@ import org.jspecify.annotations.Nullable;
 final class ClassArchive {
     private static final Duration MAKING_LIMIT = Duration.ofSeconds(20);
 
-    /** Archives of jars and JDKs that are gone would pile up. One that is still wanted is merely made again. */
-    private static final Duration LIFETIME = Duration.ofDays(7);
+    /**
+     * How long an archive outlives its last use. It must outlast any job: on NFS, a rank dies of SIGBUS if another host
+     * removes or replaces a file that it has mapped.
+     */
+    private static final Duration LIFETIME = Duration.ofDays(60);
 
     /** The exit statuses after SIGINT, SIGKILL and SIGTERM, which say nothing about the next attempt. */
     private static final List<Integer> STOPPED = List.of(130, 137, 143);
@@ -60,7 +63,11 @@ final class ClassArchive {
     /** The options with which a JVM uses the archive. If it should refuse, that is nothing for the user to read. */
     List<String> options() {
         File file = find();
-        return file == null ? List.of() : List.of("-XX:SharedArchiveFile=" + file, "-Xlog:cds*=off");
+        // Only its owner can note the use, so no rank runs code that another user has left in a common cache.
+        if (file == null || !file.setLastModified(System.currentTimeMillis())) {
+            return List.of();
+        }
+        return List.of("-XX:SharedArchiveFile=" + file, "-Xlog:cds*=off");
     }
 
     /** Takes about a second if the archive is missing. A failure leaves an empty one, so it is not soon repeated. */
@@ -70,7 +77,7 @@ final class ClassArchive {
         }
         try {
             Files.createDirectories(folder.toPath());
-            removeOld();
+            removeUseless();
             if (!fileOf(0).exists()) {
                 make();
             }
@@ -97,9 +104,20 @@ final class ClassArchive {
             try (FileChannel written = FileChannel.open(draft)) {
                 written.force(false);
             }
-            Files.move(draft, fileOf(Files.size(draft)).toPath(), StandardCopyOption.ATOMIC_MOVE);
+            publish(draft, fileOf(Files.size(draft)).toPath());
         } else if (!STOPPED.contains(status)) {
             fileOf(0).createNewFile();
+        }
+    }
+
+    /** A link, unlike a move, can never replace what another job has made meanwhile. */
+    private static void publish(Path draft, Path archive) throws IOException {
+        try {
+            Files.createLink(archive, draft);
+        } catch (FileAlreadyExistsException e) {
+            // That one serves as well.
+        } catch (IOException e) {
+            Files.move(draft, archive); // This file system has no links.
         }
     }
 
@@ -139,10 +157,15 @@ final class ClassArchive {
         return Objects.requireNonNullElse(folder.listFiles(), new File[0]);
     }
 
-    private void removeOld() throws IOException {
+    private void removeUseless() throws IOException {
         for (File other : files()) {
-            if (other.getName().contains(".jsa")
-                    && System.currentTimeMillis() - other.lastModified() > LIFETIME.toMillis()) {
+            String name = other.getName();
+            boolean unused =
+                    name.contains(".jsa") && System.currentTimeMillis() - other.lastModified() > LIFETIME.toMillis();
+            boolean cutShort = name.startsWith(fingerprint + "-")
+                    && name.endsWith(".jsa")
+                    && !other.equals(fileOf(other.length()));
+            if (unused || cutShort) {
                 Files.deleteIfExists(other.toPath());
             }
         }

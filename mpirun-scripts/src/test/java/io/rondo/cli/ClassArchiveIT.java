@@ -3,10 +3,12 @@ package io.rondo.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rondo.jobs.Job;
+import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
 import mpi.MPI;
 import org.junit.jupiter.api.Test;
@@ -15,6 +17,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ClassArchiveIT {
+    private static final FileTime LONG_AGO = FileTime.fromMillis(0);
+
     @TempDir
     Path cache;
 
@@ -27,14 +31,27 @@ class ClassArchiveIT {
     }
 
     @Test
-    void oneThatWasCutShortIsPassedOver() throws IOException {
+    void oneThatWasCutShortIsMadeAgain() throws IOException {
         output(job());
-        Path archive = cache.resolve("rondo").toFile().listFiles()[0].toPath();
+        Path archive = onlyArchive();
         byte[] half = Arrays.copyOf(Files.readAllBytes(archive), (int) Files.size(archive) / 2);
         Files.delete(archive);
         Files.write(archive, half);
 
         assertThat(output(job())).doesNotContain("SharedArchiveFile");
+        assertThat(Files.size(onlyArchive())).isGreaterThan(half.length);
+    }
+
+    @Test
+    void itAgesFromItsLastUse() throws IOException {
+        Path unused =
+                Files.createFile(Files.createDirectory(cache.resolve("rondo")).resolve("other-0.jsa"));
+        Files.setLastModifiedTime(unused, LONG_AGO);
+        output(job());
+        Files.setLastModifiedTime(onlyArchive(), LONG_AGO);
+
+        assertThat(output(job())).contains("mapped");
+        assertThat(Files.getLastModifiedTime(onlyArchive())).isGreaterThan(LONG_AGO);
     }
 
     @Test
@@ -49,6 +66,12 @@ class ClassArchiveIT {
         Files.createFile(cache.resolve("rondo"));
 
         assertThat(output(job())).doesNotContain("SharedArchiveFile");
+    }
+
+    private Path onlyArchive() {
+        File[] files = cache.resolve("rondo").toFile().listFiles();
+        assertThat(files).hasSize(1);
+        return files[0].toPath();
     }
 
     private Job job() {
