@@ -9,7 +9,8 @@ import mpi.MPI;
 
 /** Blocking sends and small collectives allocate nothing but a Status. Run without escape analysis, which could hide an allocation. */
 final class AllocationCases extends Cases {
-    private static final int ROUNDS = 300;
+    private static final int ROUNDS = 100;
+    private static final int TRIES = 8;
     private static final int STATUS_BYTES = 48;
 
     /** Less than the smallest object, so that only what happens rarely, such as a pool's growth, can pass. */
@@ -55,9 +56,13 @@ final class AllocationCases extends Cases {
         }
     }
 
+    /** The best of several tries counts, since timing decides when a class is first loaded or a pool grows. */
     private void assertAllocatesAtMost(int bytesPerRound, Runnable round) {
-        allocatedPerRound(round);
-        assertThat(allocatedPerRound(round)).isLessThan(bytesPerRound + SLACK_BYTES);
+        long least = Long.MAX_VALUE;
+        for (int i = 0; i < TRIES; i++) {
+            least = Math.min(least, allocatedPerRound(round));
+        }
+        assertThat(least).isLessThan(bytesPerRound + SLACK_BYTES);
     }
 
     private long allocatedPerRound(Runnable round) {

@@ -59,9 +59,10 @@ class ApiIT {
         Cases.assertAllPass(job, List.of(CollectorCases.class));
     }
 
-    @Test
-    void blockingCallsAllocateNothing() {
-        Cases.assertAllPass(job(2, "shm").jvmOptions(QUICK_START), List.of(AllocationCases.class));
+    @ParameterizedTest(name = "over {0}")
+    @CsvSource({"shm", "ucx"})
+    void blockingCallsAllocateNothing(String transport) {
+        Cases.assertAllPass(job(2, transport).jvmOptions(QUICK_START), List.of(AllocationCases.class));
     }
 
     @Test

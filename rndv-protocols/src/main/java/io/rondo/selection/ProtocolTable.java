@@ -56,7 +56,7 @@ public final class ProtocolTable {
         }
         if (peers == PeerClass.SHM) {
             // The kernel's copy takes about 3 us to start on an EPYC, and 1 us on a Xeon.
-            return new Default(Processors.areAmd() ? 64 << 10 : 16 << 10, "get,128k:split", fragment);
+            return new Default(Processors.areAmd() ? 128 << 10 : 32 << 10, "get,128k:split", fragment);
         }
         if (peers == PeerClass.UCX_SAME_NODE && ucxCopiesLocally && pair == MemoryPair.HH) {
             // Eager takes four copies here. Over a socket or an adapter, a handshake or a registration costs more.

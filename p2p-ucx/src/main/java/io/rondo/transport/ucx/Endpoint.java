@@ -7,6 +7,7 @@ import io.rondo.transport.Roster;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntSupplier;
+import java.util.function.LongUnaryOperator;
 
 /**
  * The way to one peer: one UCP connection, or over TCP several, as {@link Wiring} explains. Tagged sends and receives
@@ -16,6 +17,7 @@ final class Endpoint {
     private static final long NONE = 0;
 
     private final Worker worker;
+    private final TaggedCall tagged = new TaggedCall();
     private final int peer;
     private final String hostName;
     private final byte[] workerAddress;
@@ -76,12 +78,11 @@ final class Endpoint {
         if (forBulk == NONE) {
             forBulk = wiring == Wiring.SINGLE ? forFrames : connect(true);
         }
-        return worker.call(
-                ucp -> Ucp.sendTagged(ucp, forBulk, tag, from.address(), from.size(), !from.onDevice(), token));
+        return worker.call(tagged.set(forBulk, tag, from, token));
     }
 
     long receiveTagged(long tag, Memory into, long token) {
-        return worker.call(ucp -> Ucp.receiveTagged(ucp, tag, into.address(), into.size(), !into.onDevice(), token));
+        return worker.call(tagged.set(NONE, tag, into, token));
     }
 
     /** Closes the connections once all that was sent has left. Returns how many ends will be reported later. */
@@ -118,6 +119,33 @@ final class Endpoint {
     private void requireOpen() {
         if (forFrames == NONE) {
             throw ErrorClass.INTERN.error("the connection to %s is already closed", this);
+        }
+    }
+
+    /** A send on a connection, or else a receive. It stands for a lambda, which would be allocated for each message. */
+    private static final class TaggedCall implements LongUnaryOperator {
+        private long connection;
+        private long tag;
+        private long address;
+        private long bytes;
+        private boolean onHost;
+        private long token;
+
+        TaggedCall set(long newConnection, long newTag, Memory span, long newToken) {
+            connection = newConnection;
+            tag = newTag;
+            address = span.address();
+            bytes = span.size();
+            onHost = !span.onDevice();
+            token = newToken;
+            return this;
+        }
+
+        @Override
+        public long applyAsLong(long ucp) {
+            return connection == NONE
+                    ? Ucp.receiveTagged(ucp, tag, address, bytes, onHost, token)
+                    : Ucp.sendTagged(ucp, connection, tag, address, bytes, onHost, token);
         }
     }
 }

@@ -6,8 +6,6 @@ import io.rondo.transport.Completion;
 import io.rondo.transport.DirectPath;
 import io.rondo.transport.Exposure;
 import io.rondo.transport.TransportKind;
-import io.rondo.transport.ucx.Transfers.Transfer;
-import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,38 +41,42 @@ final class TagPath implements DirectPath {
         if (!accepts(local, writable)) {
             return null;
         }
-        Key key = new Key(exposures++, local.size(), writable);
-        return new Posted(key, transfers.start(endpoint, key.tag(writable ? endpoint.peer() : rank), local, writable));
+        int number = exposures++;
+        long tag = TagKey.tag(writable ? endpoint.peer() : rank, writable, number);
+        Exposure exposure = transfers.start(endpoint, tag, local, writable);
+        TagKey.write(exposure.key(), number, local.size(), writable);
+        return exposure;
     }
 
     @Override
     public boolean get(byte[] key, long offset, Memory into, Completion done) {
-        return answer(Key.decode(key), offset, into, true, done);
+        return answer(key, offset, into, true, done);
     }
 
     @Override
     public boolean put(byte[] key, long offset, Memory from, Completion done) {
-        return answer(Key.decode(key), offset, from, false, done);
+        return answer(key, offset, from, false, done);
     }
 
     /** A send cannot be withdrawn, so it is received into nothing. The peer withdraws a receive itself. */
     @Override
     public void decline(byte[] key) {
-        Key declined = Key.decode(key);
-        if (!declined.writable()) {
-            transfers.start(endpoint, declined.tag(endpoint.peer()), new Memory(), true);
+        if (!TagKey.isWritable(key)) {
+            transfers
+                    .start(endpoint, TagKey.tag(endpoint.peer(), key), new Memory(), true)
+                    .abandon();
         }
     }
 
-    private boolean answer(Key key, long offset, Memory local, boolean inbound, Completion done) {
-        if (key.writable() == inbound) {
+    private boolean answer(byte[] key, long offset, Memory local, boolean inbound, Completion done) {
+        if (TagKey.isWritable(key) == inbound) {
             throw ErrorClass.INTERN.error("%s sent a UCX key for the wrong direction", endpoint);
         }
-        if (offset != 0 || local.size() != key.bytes() || !accepts(local, inbound)) {
+        if (offset != 0 || local.size() != TagKey.size(key) || !accepts(local, inbound)) {
             return false;
         }
         transfers
-                .start(endpoint, key.tag(inbound ? endpoint.peer() : rank), local, inbound)
+                .start(endpoint, TagKey.tag(inbound ? endpoint.peer() : rank, key), local, inbound)
                 .whenEnded(done);
         return true;
     }
@@ -85,46 +87,5 @@ final class TagPath implements DirectPath {
             case NATIVE, PINNED -> true;
             case DEVICE -> gpuDirect.accepts(span, written);
         };
-    }
-
-    /** The exposer's count of what it has exposed to this peer, the span's size, and whether it is for a put. */
-    private record Key(int number, long bytes, boolean writable) {
-        private static final int BYTES = Integer.BYTES + Long.BYTES + 1;
-
-        static Key decode(byte[] key) {
-            if (key.length != BYTES) {
-                throw ErrorClass.INTERN.error("a UCX key has %d bytes instead of %d", key.length, BYTES);
-            }
-            ByteBuffer in = ByteBuffer.wrap(key);
-            return new Key(in.getInt(), in.getLong(), in.get() != 0);
-        }
-
-        byte[] encode() {
-            return ByteBuffer.allocate(BYTES)
-                    .putInt(number)
-                    .putLong(bytes)
-                    .put((byte) (writable ? 1 : 0))
-                    .array();
-        }
-
-        /** Unique at the rank that the data goes to: who sends it, which of the two counted, and the count. */
-        long tag(int sender) {
-            return ((2L * sender + (writable ? 1 : 0)) << Integer.SIZE) | Integer.toUnsignedLong(number);
-        }
-    }
-
-    private record Posted(Key posted, Transfer transfer) implements Exposure {
-        @Override
-        public byte[] key() {
-            return posted.encode();
-        }
-
-        @Override
-        public void close(boolean used, Completion done) {
-            if (!used) {
-                transfer.cancel();
-            }
-            transfer.whenEnded(done);
-        }
     }
 }

@@ -3,17 +3,21 @@ package io.rondo.transport.ucx;
 import io.rondo.memory.DeviceContext;
 import io.rondo.memory.Memory;
 import io.rondo.transport.Completion;
-import java.util.HashMap;
+import io.rondo.transport.Exposure;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The tagged sends and receives that UCX is working on. */
 final class Transfers {
     private final Worker worker;
-    private final Map<Long, Transfer> active = new HashMap<>();
-    private long nextToken = Tokens.FIRST_TRANSFER;
+
+    /** A transfer's token gives its place here. */
+    private final List<Transfer> all = new ArrayList<>();
+
+    private final ArrayDeque<Transfer> idle = new ArrayDeque<>();
     private int activeOnDevice;
 
     Transfers(Worker worker) {
@@ -26,49 +30,59 @@ final class Transfers {
             activeOnDevice++;
             worker.useDevice(DeviceContext.of(span));
         }
-        long token = nextToken++;
-        long result = inbound ? endpoint.receiveTagged(tag, span, token) : endpoint.sendTagged(tag, span, token);
-        Transfer transfer = new Transfer(endpoint, new Memory().wrap(span), result);
-        if (result > 0) {
-            active.put(token, transfer);
-        } else {
-            end(transfer, result);
+        if (idle.isEmpty()) {
+            all.add(new Transfer(Tokens.FIRST_TRANSFER + all.size()));
+            idle.addLast(all.get(all.size() - 1));
         }
+        Transfer transfer = idle.removeLast();
+        transfer.begin(endpoint, tag, span, inbound);
         return transfer;
     }
 
     void ended(long token, int status) {
-        end(Objects.requireNonNull(active.remove(token)), status);
+        all.get((int) (token - Tokens.FIRST_TRANSFER)).end(status);
     }
 
     /** Withdraws the receives that no send has matched. */
     void cancelAll() {
-        List.copyOf(active.values()).forEach(Transfer::cancel);
+        all.stream().filter(transfer -> transfer.result > 0).toList().forEach(Transfer::cancel);
     }
 
-    private void end(Transfer transfer, long status) {
-        if (transfer.span.onDevice() && --activeOnDevice == 0) {
-            worker.useDevice(null);
-        }
-        transfer.result = status;
-        transfer.report();
-    }
-
-    /** One send or receive. It keeps its span's owner reachable. */
-    final class Transfer {
-        private final Endpoint endpoint;
-        private final Memory span;
+    /** One send or receive. It keeps its span's owner reachable, and is reused once it has reported its end. */
+    final class Transfer implements Exposure {
+        private final long token;
+        private final Memory span = new Memory();
+        private final byte[] key = new byte[TagKey.BYTES];
+        private @Nullable Endpoint endpoint;
 
         /** UCX's request, and afterwards its status. */
         private long result;
 
         private @Nullable Completion done;
-        private boolean wanted = true;
+        private boolean wanted;
 
-        private Transfer(Endpoint endpoint, Memory span, long result) {
-            this.endpoint = endpoint;
-            this.span = span;
-            this.result = result;
+        private Transfer(long token) {
+            this.token = token;
+        }
+
+        /** For one that exposes a span to fill in. */
+        @Override
+        public byte[] key() {
+            return key;
+        }
+
+        @Override
+        public void close(boolean used, Completion completion) {
+            if (!used) {
+                cancel();
+            }
+            whenEnded(completion);
+        }
+
+        /** Lets it run to an end that nobody waits for, and that need not move the bytes. */
+        void abandon() {
+            wanted = false;
+            whenEnded(() -> {});
         }
 
         /** Completes when UCX has finished with the span. */
@@ -78,11 +92,30 @@ final class Transfers {
         }
 
         /** Says that the bytes will not be moved, so that it is no failure if they are not. */
-        void cancel() {
+        private void cancel() {
             wanted = false;
             if (result > 0) {
                 worker.run(ucp -> Ucp.cancel(ucp, result));
             }
+        }
+
+        private void begin(Endpoint with, long tag, Memory memory, boolean inbound) {
+            endpoint = with;
+            span.wrap(memory);
+            wanted = true;
+            result = inbound ? with.receiveTagged(tag, memory, token) : with.sendTagged(tag, memory, token);
+            if (result <= 0) {
+                end(result);
+            }
+        }
+
+        private void end(long status) {
+            if (span.onDevice() && --activeOnDevice == 0) {
+                worker.useDevice(null);
+            }
+            span.clear();
+            result = status;
+            report();
         }
 
         private void report() {
@@ -92,10 +125,13 @@ final class Transfers {
             // A declined send may end as truncated before we learn that it was declined.
             boolean unmoved = result == Ucp.TRUNCATED || result == Ucp.CANCELLED;
             if (result != Ucp.OK && (!unmoved || (wanted && done != null))) {
-                throw endpoint.failure(result);
+                throw Objects.requireNonNull(endpoint).failure(result);
             }
-            if (done != null) {
-                done.complete();
+            Completion completion = done;
+            if (completion != null) {
+                done = null;
+                idle.addLast(this);
+                completion.complete();
             }
         }
     }

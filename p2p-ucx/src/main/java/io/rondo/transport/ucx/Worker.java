@@ -25,6 +25,7 @@ final class Worker implements AutoCloseable {
     private final Events events = new Events();
     private final Courier courier = new Courier(this::advanceUnattended);
     private final LongSupplier pollCall;
+    private final LongUnaryOperator armCall = this::arm;
 
     private volatile @Nullable DeviceContext device;
     private Attendance attendance = Attendance.POLLING;
@@ -152,11 +153,7 @@ final class Worker implements AutoCloseable {
 
     /** Answers as {@link Pollable#prepareToSleep} does. */
     int prepareToSleep() {
-        long result = call(worker -> {
-            int status = Ucp.arm(worker);
-            attend(status == Ucp.OK ? Attendance.SLEEPING : Attendance.POLLING);
-            return status == Ucp.OK ? Ucp.eventDescriptor(worker) : status;
-        });
+        long result = call(armCall);
         return result == Ucp.BUSY ? Pollable.STAY_AWAKE : (int) Ucp.require(result, "wait for events");
     }
 
@@ -168,6 +165,12 @@ final class Worker implements AutoCloseable {
             return Ucp.OK;
         });
         parcel.free();
+    }
+
+    private long arm(long worker) {
+        int status = Ucp.arm(worker);
+        attend(status == Ucp.OK ? Attendance.SLEEPING : Attendance.POLLING);
+        return status == Ucp.OK ? Ucp.eventDescriptor(worker) : status;
     }
 
     /** Needs no summons: the courier has been on duty since the parcel was opened. */
