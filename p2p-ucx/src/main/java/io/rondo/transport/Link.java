@@ -22,6 +22,11 @@ public interface Link {
         HostCopy.copy(from, fromOffset, frame, frameOffset, bytes);
     }
 
+    /** Room in which to gather scattered bytes for {@link #fill}, if that beats writing them to the frame one by one. */
+    default @Nullable Memory draft(int bytes) {
+        return null;
+    }
+
     /** Sends the frame that was claimed last. */
     void publish();
 

@@ -73,8 +73,14 @@ final class Sender {
     static void fill(Link link, Memory frame, int frameOffset, Payload data, long position, int bytes) {
         if (data.isContiguous() && bytes > 0) {
             link.fill(frame, frameOffset, data.memory(), data.start() + position, bytes);
-        } else {
+            return;
+        }
+        Memory draft = link.draft(bytes);
+        if (draft == null) {
             data.pack(position, frame, frameOffset, bytes);
+        } else {
+            data.pack(position, draft, 0, bytes);
+            link.fill(frame, frameOffset, draft, 0, bytes);
         }
     }
 }

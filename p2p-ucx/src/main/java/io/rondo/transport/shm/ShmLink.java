@@ -10,11 +10,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Frames to one rank of this node, through our ring in its mailbox. */
 final class ShmLink implements Link {
+    /** A draft must stay in the nearest caches. */
+    private static final int DRAFT_BYTES = 32 << 10;
+
     private final RingWriter writer;
     private final int maxFrameBytes;
     private final Doorbell doorbell;
     private final @Nullable DirectPath path;
     private final WriteStyle style = new WriteStyle();
+    private @Nullable Memory draft;
 
     ShmLink(RingWriter writer, int maxFrameBytes, Doorbell doorbell, @Nullable DirectPath path) {
         this.writer = writer;
@@ -40,6 +44,17 @@ final class ShmLink implements Link {
         } else {
             style.copy(from, fromOffset, frame, frameOffset, bytes);
         }
+    }
+
+    @Override
+    public @Nullable Memory draft(int bytes) {
+        if (bytes < WriteStyle.SMALLEST_BYTES || bytes > DRAFT_BYTES || style.skipsFrame()) {
+            return null;
+        }
+        if (draft == null) {
+            draft = Memory.of(new byte[DRAFT_BYTES]);
+        }
+        return draft;
     }
 
     @Override

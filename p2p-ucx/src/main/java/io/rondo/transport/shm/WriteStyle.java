@@ -25,6 +25,13 @@ final class WriteStyle {
     private double streamedCost;
     private boolean streaming;
 
+    /** Whether the next frame would go through our cache untimed. If so, the caller writes it without our help. */
+    boolean skipsFrame() {
+        boolean plain = !streaming && (frames & (FRAMES_PER_ROUND - 1)) >= TIMED_FRAMES;
+        frames += plain ? 1 : 0;
+        return plain;
+    }
+
     void copy(Memory from, long fromOffset, Memory frame, long frameOffset, int bytes) {
         int turn = frames++ & (FRAMES_PER_ROUND - 1);
         if (turn >= TIMED_FRAMES) {
