@@ -3,6 +3,7 @@ package io.rondo.selection;
 import io.rondo.config.Origin;
 import io.rondo.config.Setting;
 import io.rondo.config.Settings;
+import io.rondo.os.Pages;
 import io.rondo.os.Processors;
 import io.rondo.transport.TransportKind;
 import java.util.Optional;
@@ -53,6 +54,10 @@ public final class ProtocolTable {
         }
         if (peers == PeerClass.SELF) {
             return new Default(64 << 10, "get", fragment);
+        }
+        if (peers == PeerClass.SHM && pair == MemoryPair.AH && Processors.areAmd() && !Pages.canBeHuge()) {
+            // From small pages, one copy by the kernel takes longer there than two of ours side by side.
+            return new Default(256 << 10, "pipeline", fragment);
         }
         if (peers == PeerClass.SHM) {
             // The kernel's copy takes about 3 us to start on an EPYC, and 1 us on a Xeon.

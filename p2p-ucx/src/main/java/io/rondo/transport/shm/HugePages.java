@@ -2,7 +2,7 @@ package io.rondo.transport.shm;
 
 import io.rondo.config.Settings;
 import io.rondo.os.Linux;
-import io.rondo.os.ProcFile;
+import io.rondo.os.Pages;
 import java.util.function.LongConsumer;
 
 /**
@@ -35,15 +35,8 @@ final class HugePages {
     }
 
     static HugePages of(Settings settings) {
-        boolean wanted = settings.get(ShmSettings.HUGE_PAGES);
-        return new HugePages(address -> {
-            // The kernel would do it even where the administrator has said never.
-            if (wanted
-                    && !ProcFile.head("/sys/kernel/mm/transparent_hugepage/enabled")
-                            .contains("[never]")) {
-                Linux.collapsePages(address, REGION_BYTES);
-            }
-        });
+        boolean wanted = settings.get(ShmSettings.HUGE_PAGES) && Pages.mayCollapse();
+        return new HugePages(wanted ? address -> Linux.collapsePages(address, REGION_BYTES) : address -> {});
     }
 
     /** Counts a copy that a peer is about to make from or to our memory. */
