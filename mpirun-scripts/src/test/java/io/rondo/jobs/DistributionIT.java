@@ -95,6 +95,13 @@ class DistributionIT {
     }
 
     @Test
+    void mpijavacShowsAnExampleBeforeJavacsHelp() {
+        JobResult result = succeed(Job.command("mpijavac", "--help"));
+
+        assertThat(result.stdout()).containsSubsequence("Example:", "mpijavac -d classes", "Usage: javac");
+    }
+
+    @Test
     void theUsersJvmOptionsMayChooseAnotherCollector() {
         JobResult result = succeed(Job.command("rondo", "classpath").jvmOptions("-XX:+UseG1GC", "-Xlog:gc"));
 
