@@ -18,12 +18,18 @@
   </licenses>
 
   <modules>
+    <module>jni</module>
+    <module>platform</module>
+    <module>memory</module>
+    <module>cuda</module>
+    <module>bootstrap</module>
     <module>p2p-ucx</module>
     <module>rndv-protocols</module>
     <module>collectives</module>
     <module>mpi-shim</module>
     <module>osu-style-bench</module>
     <module>mpirun-scripts</module>
+    <module>integration-tests</module>
   </modules>
 
   <properties>
@@ -46,12 +52,37 @@
     <dependencies>
       <dependency>
         <groupId>io.rondo</groupId>
-        <artifactId>p2p-ucx</artifactId>
+        <artifactId>jni</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rondo</groupId>
+        <artifactId>platform</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rondo</groupId>
+        <artifactId>memory</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rondo</groupId>
+        <artifactId>bootstrap</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>io.rondo</groupId>
         <artifactId>p2p-ucx</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rondo</groupId>
+        <artifactId>cuda</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rondo</groupId>
+        <artifactId>cuda</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>
         <scope>test</scope>
@@ -88,6 +119,11 @@
       <dependency>
         <groupId>io.rondo</groupId>
         <artifactId>osu-style-bench</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rondo</groupId>
+        <artifactId>mpirun-scripts</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

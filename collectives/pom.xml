@@ -19,7 +19,7 @@
     </dependency>
     <dependency>
       <groupId>io.rondo</groupId>
-      <artifactId>p2p-ucx</artifactId>
+      <artifactId>cuda</artifactId>
       <type>test-jar</type>
     </dependency>
     <dependency>

@@ -31,7 +31,7 @@
     </dependency>
     <dependency>
       <groupId>io.rondo</groupId>
-      <artifactId>p2p-ucx</artifactId>
+      <artifactId>cuda</artifactId>
       <type>test-jar</type>
     </dependency>
     <dependency>
@@ -110,7 +110,7 @@
       </activation>
       <build>
         <plugins>
-          <!-- The source jar covers all four merged modules. The shade plug-in would merge theirs only with a warning. -->
+          <!-- The source jar covers all merged modules. The shade plug-in would merge theirs only with a warning. -->
           <plugin>
             <artifactId>maven-source-plugin</artifactId>
             <configuration>
@@ -135,6 +135,22 @@
                       </formats>
                       <includeBaseDirectory>false</includeBaseDirectory>
                       <fileSets>
+                        <fileSet>
+                          <directory>${project.basedir}/../platform/src/main/java</directory>
+                          <outputDirectory>.</outputDirectory>
+                        </fileSet>
+                        <fileSet>
+                          <directory>${project.basedir}/../memory/src/main/java</directory>
+                          <outputDirectory>.</outputDirectory>
+                        </fileSet>
+                        <fileSet>
+                          <directory>${project.basedir}/../cuda/src/main/java</directory>
+                          <outputDirectory>.</outputDirectory>
+                        </fileSet>
+                        <fileSet>
+                          <directory>${project.basedir}/../bootstrap/src/main/java</directory>
+                          <outputDirectory>.</outputDirectory>
+                        </fileSet>
                         <fileSet>
                           <directory>${project.basedir}/../p2p-ucx/src/main/java</directory>
                           <outputDirectory>.</outputDirectory>

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>mpirun-scripts</artifactId>
-  <description>The rondo command, the built-in launcher, the distribution and the multi-process tests</description>
+  <description>The rondo command, the built-in launcher and the distribution</description>
 
   <dependencies>
     <dependency>
@@ -24,26 +24,6 @@
     <dependency>
       <groupId>commons-cli</groupId>
       <artifactId>commons-cli</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.rondo</groupId>
-      <artifactId>p2p-ucx</artifactId>
-      <type>test-jar</type>
-    </dependency>
-    <dependency>
-      <groupId>io.rondo</groupId>
-      <artifactId>rndv-protocols</artifactId>
-      <type>test-jar</type>
-    </dependency>
-    <dependency>
-      <groupId>io.rondo</groupId>
-      <artifactId>collectives</artifactId>
-      <type>test-jar</type>
-    </dependency>
-    <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 
@@ -101,27 +81,6 @@
                 <descriptor>src/assembly/tarball.xml</descriptor>
               </descriptors>
             </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <environmentVariables>
-            <XDG_CACHE_HOME>${project.build.testOutputDirectory}</XDG_CACHE_HOME>
-          </environmentVariables>
-          <systemPropertyVariables>
-            <rondo.dist>${project.build.directory}/rondo</rondo.dist>
-            <rondo.tarball>${project.build.directory}/rondo-${project.version}.tar.gz</rondo.tarball>
-          </systemPropertyVariables>
-        </configuration>
-        <executions>
-          <execution>
-            <id>jobs</id>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
           </execution>
         </executions>
       </plugin>

@@ -10,56 +10,21 @@
   </parent>
 
   <artifactId>p2p-ucx</artifactId>
-  <description>Moves bytes between two processes, and finds the peers</description>
+  <description>The transports: shared memory, UCX and CUDA IPC</description>
 
-  <build>
-    <resources>
-      <resource>
-        <directory>src/main/resources</directory>
-        <excludes>
-          <exclude>io/rondo/diagnostics/version.properties</exclude>
-        </excludes>
-      </resource>
-      <resource>
-        <directory>src/main/resources</directory>
-        <filtering>true</filtering>
-        <includes>
-          <include>io/rondo/diagnostics/version.properties</include>
-        </includes>
-      </resource>
-    </resources>
-    <plugins>
-      <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>exec-maven-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>compile-native</id>
-            <phase>compile</phase>
-            <goals>
-              <goal>exec</goal>
-            </goals>
-            <configuration>
-              <executable>${project.basedir}/src/build/compile-native</executable>
-              <arguments>
-                <argument>${java.home}</argument>
-                <argument>${project.build.outputDirectory}/io/rondo/os/linux-${os.arch}/librondo.so</argument>
-              </arguments>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>test-fixtures</id>
-            <goals>
-              <goal>test-jar</goal>
-            </goals>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
+  <dependencies>
+    <dependency>
+      <groupId>io.rondo</groupId>
+      <artifactId>cuda</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.rondo</groupId>
+      <artifactId>bootstrap</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.rondo</groupId>
+      <artifactId>cuda</artifactId>
+      <type>test-jar</type>
+    </dependency>
+  </dependencies>
 </project>

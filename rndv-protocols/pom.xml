@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>rndv-protocols</artifactId>
-  <description>Matching, requests, eager and rendezvous protocols, progress and datatype layouts</description>
+  <description>Matching, requests, eager and rendezvous protocols, and progress</description>
 
   <dependencies>
     <dependency>
@@ -19,7 +19,7 @@
     </dependency>
     <dependency>
       <groupId>io.rondo</groupId>
-      <artifactId>p2p-ucx</artifactId>
+      <artifactId>cuda</artifactId>
       <type>test-jar</type>
     </dependency>
   </dependencies>

@@ -1,6 +1,6 @@
 package mpi;
 
-import io.rondo.collective.reduce.NumberType;
+import io.rondo.collective.op.NumberType;
 import io.rondo.datatype.TypeMap;
 import org.jspecify.annotations.Nullable;
 

@@ -7,7 +7,7 @@ import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.DeviceContext;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
-import io.rondo.staging.Devices;
+import io.rondo.transport.cudaipc.Devices;
 import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 

@@ -232,22 +232,22 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Sends a message, and returns once the buffer may be changed. It may wait for the receiver. */
     public final void send(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
-        PointToPoint.send(this, "send", SendMode.STANDARD, buf, count, type, dest, tag);
+        PointToPointCalls.send(this, "send", SendMode.STANDARD, buf, count, type, dest, tag);
     }
 
     /** Sends a message, and returns only once the receiver has begun to receive it. */
     public final void sSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
-        PointToPoint.send(this, "sSend", SendMode.SYNCHRONOUS, buf, count, type, dest, tag);
+        PointToPointCalls.send(this, "sSend", SendMode.SYNCHRONOUS, buf, count, type, dest, tag);
     }
 
     /** Sends a copy of a message without waiting. It needs room from {@link MPI#attachBuffer}. */
     public final void bSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
-        PointToPoint.send(this, "bSend", SendMode.BUFFERED, buf, count, type, dest, tag);
+        PointToPointCalls.send(this, "bSend", SendMode.BUFFERED, buf, count, type, dest, tag);
     }
 
     /** Sends a message whose receive is known to be posted. Here it is the same as {@link #send}. */
     public final void rSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
-        PointToPoint.send(this, "rSend", SendMode.STANDARD, buf, count, type, dest, tag);
+        PointToPointCalls.send(this, "rSend", SendMode.STANDARD, buf, count, type, dest, tag);
     }
 
     /**
@@ -255,7 +255,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
      * {@link MPI#ANY_TAG}. The rest of the buffer is left alone.
      */
     public final Status recv(@Nullable Object buf, int count, Datatype type, int source, int tag) throws MPIException {
-        return PointToPoint.recv(this, buf, count, type, source, tag);
+        return PointToPointCalls.recv(this, buf, count, type, source, tag);
     }
 
     /** Sends one message and receives another at the same time, so that a ring of such calls cannot deadlock. */
@@ -271,7 +271,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int source,
             int recvTag)
             throws MPIException {
-        return PointToPoint.sendRecv(
+        return PointToPointCalls.sendRecv(
                 this,
                 "sendRecv",
                 sendBuf,
@@ -290,13 +290,13 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     public final Status sendRecvReplace(
             @Nullable Object buf, int count, Datatype type, int dest, int sendTag, int source, int recvTag)
             throws MPIException {
-        return PointToPoint.sendRecv(
+        return PointToPointCalls.sendRecv(
                 this, "sendRecvReplace", buf, count, type, dest, sendTag, buf, count, type, source, recvTag);
     }
 
     /** Starts a {@link #send}. */
     public final Request iSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
-        return PointToPoint.iSend(this, "iSend", SendMode.STANDARD, buf, count, type, dest, tag);
+        return PointToPointCalls.iSend(this, "iSend", SendMode.STANDARD, buf, count, type, dest, tag);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -306,7 +306,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Starts a {@link #sSend}. */
     public final Request isSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
-        return PointToPoint.iSend(this, "isSend", SendMode.SYNCHRONOUS, buf, count, type, dest, tag);
+        return PointToPointCalls.iSend(this, "isSend", SendMode.SYNCHRONOUS, buf, count, type, dest, tag);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -316,7 +316,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Starts a {@link #bSend}. */
     public final Request ibSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
-        return PointToPoint.iSend(this, "ibSend", SendMode.BUFFERED, buf, count, type, dest, tag);
+        return PointToPointCalls.iSend(this, "ibSend", SendMode.BUFFERED, buf, count, type, dest, tag);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -326,7 +326,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Starts a {@link #rSend}. */
     public final Request irSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
-        return PointToPoint.iSend(this, "irSend", SendMode.STANDARD, buf, count, type, dest, tag);
+        return PointToPointCalls.iSend(this, "irSend", SendMode.STANDARD, buf, count, type, dest, tag);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -337,7 +337,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Starts a {@link #recv}. */
     public final Request iRecv(@Nullable Object buf, int count, Datatype type, int source, int tag)
             throws MPIException {
-        return PointToPoint.iRecv(this, buf, count, type, source, tag);
+        return PointToPointCalls.iRecv(this, buf, count, type, source, tag);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -349,7 +349,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Prepares a {@link #send} that can be started many times. */
     public final Prequest sendInit(@Nullable Object buf, int count, Datatype type, int dest, int tag)
             throws MPIException {
-        return PointToPoint.sendInit(this, "sendInit", SendMode.STANDARD, buf, count, type, dest, tag);
+        return PointToPointCalls.sendInit(this, "sendInit", SendMode.STANDARD, buf, count, type, dest, tag);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -361,7 +361,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Prepares a {@link #sSend} that can be started many times. */
     public final Prequest sSendInit(@Nullable Object buf, int count, Datatype type, int dest, int tag)
             throws MPIException {
-        return PointToPoint.sendInit(this, "sSendInit", SendMode.SYNCHRONOUS, buf, count, type, dest, tag);
+        return PointToPointCalls.sendInit(this, "sSendInit", SendMode.SYNCHRONOUS, buf, count, type, dest, tag);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -373,7 +373,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Prepares a {@link #bSend} that can be started many times. */
     public final Prequest bSendInit(@Nullable Object buf, int count, Datatype type, int dest, int tag)
             throws MPIException {
-        return PointToPoint.sendInit(this, "bSendInit", SendMode.BUFFERED, buf, count, type, dest, tag);
+        return PointToPointCalls.sendInit(this, "bSendInit", SendMode.BUFFERED, buf, count, type, dest, tag);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -385,7 +385,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Prepares a {@link #rSend} that can be started many times. */
     public final Prequest rSendInit(@Nullable Object buf, int count, Datatype type, int dest, int tag)
             throws MPIException {
-        return PointToPoint.sendInit(this, "rSendInit", SendMode.STANDARD, buf, count, type, dest, tag);
+        return PointToPointCalls.sendInit(this, "rSendInit", SendMode.STANDARD, buf, count, type, dest, tag);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -397,7 +397,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Prepares a {@link #recv} that can be started many times. */
     public final Prequest recvInit(@Nullable Object buf, int count, Datatype type, int source, int tag)
             throws MPIException {
-        return PointToPoint.recvInit(this, buf, count, type, source, tag);
+        return PointToPointCalls.recvInit(this, buf, count, type, source, tag);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -422,7 +422,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         return call("pack", session -> {
             Payload data = session.buffers.source(inBuf, inCount, type);
             Payload packed = Packer.place(data, outBuf, position);
-            session.finish(session.messenger.copy(data, packed), "pack");
+            session.finish(session.p2p.copy(data, packed), "pack");
             return position + (int) packed.bytes();
         });
     }
@@ -433,7 +433,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         return call("unpack", session -> {
             Payload data = session.buffers.target(outBuf, outCount, type);
             Payload packed = Packer.place(data, inBuf, position);
-            session.finish(session.messenger.copy(packed, data), "unpack");
+            session.finish(session.p2p.copy(packed, data), "unpack");
             return position + (int) packed.bytes();
         });
     }

@@ -2,7 +2,7 @@ package mpi;
 
 import io.rondo.cuda.CudaPointer;
 import io.rondo.cuda.JCudaObjects;
-import io.rondo.cuda.Regions;
+import io.rondo.cuda.PointerCache;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
@@ -189,7 +189,7 @@ public final class DeviceBuffer<A> implements AutoCloseable {
     }
 
     private static <A> DeviceBuffer<A> whole(DeviceMemory memory, long offset, Class<A> type, long length) {
-        CudaPointer all = new CudaPointer(memory.address(), offset, bytesOf(type, length), Regions.NO_STREAM);
+        CudaPointer all = new CudaPointer(memory.address(), offset, bytesOf(type, length), PointerCache.NO_STREAM);
         return new DeviceBuffer<>(memory, type, bytesOf(type, 1), all);
     }
 

@@ -2,7 +2,7 @@ package mpi;
 
 import io.rondo.cuda.Allocation;
 import io.rondo.cuda.Driver;
-import io.rondo.cuda.Regions;
+import io.rondo.cuda.PointerCache;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
@@ -95,7 +95,7 @@ final class DeviceMemory {
     }
 
     private static long orDefault(long stream) {
-        return stream == Regions.NO_STREAM ? Driver.LEGACY_STREAM : stream;
+        return stream == PointerCache.NO_STREAM ? Driver.LEGACY_STREAM : stream;
     }
 
     private void inPieces(String call, long start, long bytes, PieceCopy copy) {

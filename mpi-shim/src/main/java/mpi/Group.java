@@ -23,7 +23,7 @@ public final class Group implements Freeable, AutoCloseable {
     public int getRank() throws MPIException {
         return LocalCall.get(
                 "Group.getRank",
-                () -> rankIn(membersOf(this), Library.session().rank.roster().rank()));
+                () -> rankIn(membersOf(this), Library.session().rank.processes().rank()));
     }
 
     /** Whether the group has been freed. */

@@ -73,7 +73,7 @@ public class Intracomm extends Comm {
     /** Makes a communicator of a group whose members alone call it. The tag tells apart calls from several threads. */
     public final Intracomm createGroup(Group group, int tag) throws MPIException {
         return derive(new Intracomm(), "createGroup", parent -> {
-            PointToPoint.checkTag(tag);
+            PointToPointCalls.checkTag(tag);
             return Creation.createAmong(parent, Group.membersOf(group), tag);
         });
     }

@@ -1,7 +1,7 @@
 package mpi;
 
 import io.rondo.cuda.Driver;
-import io.rondo.cuda.Placement;
+import io.rondo.cuda.GpuPlacement;
 import io.rondo.diagnostics.RondoException;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -37,11 +37,11 @@ public final class LocalGpu {
         long[] nearby = new long[node.getSize()];
         int rank = node.getRank();
         // A rank without a GPU fails only afterwards, so that it leaves nobody waiting.
-        long[] own = {count() == 0 ? 0 : Placement.nearby(driver().devices())};
+        long[] own = {count() == 0 ? 0 : GpuPlacement.nearby(driver().devices())};
         node.allGather(own, 1, MPI.LONG, nearby, 1, MPI.LONG);
         node.free();
         return call("LocalGpu.select", cuda -> {
-            selected = Placement.assign(nearby, cuda.devices())[rank];
+            selected = GpuPlacement.assign(nearby, cuda.devices())[rank];
             cuda.pushContext(cuda.primaryContext(selected));
             return selected;
         });

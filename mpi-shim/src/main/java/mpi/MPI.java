@@ -1,8 +1,8 @@
 package mpi;
 
-import io.rondo.collective.reduce.Operator;
+import io.rondo.collective.op.Operator;
 import io.rondo.comm.Members;
-import io.rondo.diagnostics.Release;
+import io.rondo.diagnostics.RondoVersion;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.CharBuffer;
@@ -570,7 +570,7 @@ public final class MPI {
 
     /** The name and release of the library. */
     public static String getLibVersion() {
-        return "Rondo " + Release.VERSION;
+        return "Rondo " + RondoVersion.VERSION;
     }
 
     /** The name of this host. */

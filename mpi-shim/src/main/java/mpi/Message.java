@@ -3,7 +3,7 @@ package mpi;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.progress.Operation;
-import io.rondo.protocol.Probe;
+import io.rondo.protocol.ProbeRequest;
 import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
@@ -62,9 +62,9 @@ public final class Message {
             throw ErrorClass.REQUEST.error("no message has been claimed by mProbe or imProbe");
         }
         Operation receive = NoPeer.DONE;
-        if (claimed instanceof Probe probe) {
+        if (claimed instanceof ProbeRequest probe) {
             Payload into = session.buffers.target(buf, count, type);
-            receive = session.messenger.receive(probe, into);
+            receive = session.p2p.receive(probe, into);
             probe.release();
         }
         claimed = null;

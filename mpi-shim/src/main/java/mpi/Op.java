@@ -1,9 +1,9 @@
 package mpi;
 
-import io.rondo.collective.reduce.NumberType;
-import io.rondo.collective.reduce.Operator;
-import io.rondo.collective.reduce.PredefinedReduction;
-import io.rondo.collective.reduce.Reduction;
+import io.rondo.collective.op.NumberType;
+import io.rondo.collective.op.Operator;
+import io.rondo.collective.op.PredefinedReduction;
+import io.rondo.collective.op.Reduction;
 import io.rondo.diagnostics.ErrorClass;
 import java.util.EnumMap;
 import java.util.Map;

@@ -24,10 +24,9 @@ final class Probes {
         Session session = Library.enter();
         try {
             Context context = comm.context();
-            PointToPoint.checkSource(context, source, tag);
-            Operation probe = source == MPI.PROC_NULL
-                    ? NoPeer.DONE
-                    : session.messenger.probe(context, source, tag, claimant != null);
+            PointToPointCalls.checkSource(context, source, tag);
+            Operation probe =
+                    source == MPI.PROC_NULL ? NoPeer.DONE : session.p2p.probe(context, source, tag, claimant != null);
             if (!session.settle(probe, wait, call)) {
                 probe.cancel();
                 probe.release();
@@ -41,7 +40,7 @@ final class Probes {
             }
             return status;
         } catch (RondoException e) {
-            throw comm.raise(call + PointToPoint.from(source, tag), e);
+            throw comm.raise(call + PointToPointCalls.from(source, tag), e);
         } finally {
             session.exit();
         }

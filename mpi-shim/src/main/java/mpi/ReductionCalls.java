@@ -1,6 +1,6 @@
 package mpi;
 
-import io.rondo.collective.reduce.Reduction;
+import io.rondo.collective.op.Reduction;
 import io.rondo.comm.Communicator;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;

@@ -3,9 +3,9 @@ package mpi;
 import io.rondo.comm.Communicator;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.progress.Operation;
-import io.rondo.progress.Progress;
+import io.rondo.progress.ProgressEngine;
 import io.rondo.protocol.Context;
-import io.rondo.protocol.Messenger;
+import io.rondo.protocol.PointToPoint;
 import io.rondo.runtime.Rank;
 import java.util.List;
 import java.util.Map;
@@ -16,8 +16,8 @@ final class Session {
     private static final List<String> THREAD_LEVELS = List.of("SINGLE", "FUNNELED", "SERIALIZED", "MULTIPLE");
 
     final Rank rank;
-    final Messenger messenger;
-    final Progress progress;
+    final PointToPoint p2p;
+    final ProgressEngine progress;
     final Buffers buffers;
     final CollectiveCall collective;
     final int threadLevel;
@@ -29,19 +29,19 @@ final class Session {
     Session(Rank rank, int threadLevel) {
         this.rank = rank;
         this.threadLevel = threadLevel;
-        messenger = rank.messenger();
+        p2p = rank.p2p();
         progress = rank.progress();
-        buffers = new Buffers(messenger.devices());
+        buffers = new Buffers(p2p.devices());
         collective = new CollectiveCall(this, buffers);
     }
 
     /** Brings the predefined objects of class {@code MPI} to life. */
     void openPredefined() {
-        MPI.COMM_WORLD.open(communicatorOf(messenger.world()), "MPI_COMM_WORLD");
-        MPI.COMM_SELF.open(communicatorOf(messenger.self()), "MPI_COMM_SELF");
+        MPI.COMM_WORLD.open(communicatorOf(p2p.world()), "MPI_COMM_WORLD");
+        MPI.COMM_SELF.open(communicatorOf(p2p.self()), "MPI_COMM_SELF");
         Map<String, String> environment = MPI.INFO_ENV.entries();
         environment.put("command", "java");
-        environment.put("maxprocs", Integer.toString(rank.roster().size()));
+        environment.put("maxprocs", Integer.toString(rank.processes().size()));
         environment.put("host", hostName());
         environment.put("arch", System.getProperty("os.arch"));
         environment.put("wdir", System.getProperty("user.dir"));
@@ -77,7 +77,7 @@ final class Session {
     }
 
     String hostName() {
-        return rank.roster().hostName(rank.roster().rank());
+        return rank.processes().hostName(rank.processes().rank());
     }
 
     /** The value under a predefined key of communicators; null for any other key. */
@@ -90,8 +90,7 @@ final class Session {
             case MPI.WTIME_IS_GLOBAL -> false;
             case MPI.APPNUM -> Math.max(0, rank.applicationNumber());
             case MPI.LASTUSEDCODE -> MPI.ERR_LASTCODE;
-            case MPI.UNIVERSE_SIZE -> rank.roster().size();
-            case Rank.ATTRIBUTE_KEY -> rank;
+            case MPI.UNIVERSE_SIZE -> rank.processes().size();
             default -> null;
         };
     }
@@ -101,7 +100,7 @@ final class Session {
         if (buffer == null || attached != null) {
             throw ErrorClass.BUFFER.error(buffer == null ? "the buffer is null" : "a buffer is already attached");
         }
-        messenger.attachBuffer(buffer.length);
+        p2p.attachBuffer(buffer.length);
         attached = buffer;
     }
 
@@ -110,12 +109,12 @@ final class Session {
         if (buffer == null) {
             throw ErrorClass.BUFFER.error("no buffer is attached");
         }
-        finish(messenger.detachBuffer(), "detachBuffer");
+        finish(p2p.detachBuffer(), "detachBuffer");
         attached = null;
         return buffer;
     }
 
     private Communicator communicatorOf(Context context) {
-        return Communicator.predefined(messenger, rank.collectives(), context);
+        return Communicator.predefined(p2p, rank.collectives(), context);
     }
 }

@@ -45,7 +45,7 @@ class SignaturesTest {
         try (Stream<Path> files = Files.list(locate("MPI.class").getParent())) {
             for (Path file : files.toList()) {
                 String name = file.getFileName().toString();
-                if (name.endsWith(".class")) {
+                if (name.endsWith(".class") && !name.equals("Internal.class")) {
                     describe(Class.forName("mpi." + name.replace(".class", "")), lines);
                 }
             }

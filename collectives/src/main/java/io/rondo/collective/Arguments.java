@@ -1,7 +1,7 @@
 package io.rondo.collective;
 
-import io.rondo.collective.reduce.Reduction;
-import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.op.Reduction;
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.schedule.Place;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class Arguments {
     final Side send = new Side(Place.SEND);
     final Side receive = new Side(Place.RECEIVE);
-    Kind kind = Kind.BARRIER;
+    CollectiveKind kind = CollectiveKind.BARRIER;
     int root;
 
     @Nullable
@@ -23,7 +23,7 @@ final class Arguments {
     Neighbors neighbors;
 
     /** Begins a call, and forgets the last. */
-    Arguments of(Kind newKind, @Nullable Payload sendBuffer, @Nullable Payload receiveBuffer) {
+    Arguments of(CollectiveKind newKind, @Nullable Payload sendBuffer, @Nullable Payload receiveBuffer) {
         if (kind != newKind) {
             kind = newKind;
             reduction = null;

@@ -1,6 +1,6 @@
 package io.rondo.collective;
 
-import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
 import java.util.Arrays;
@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** All that a schedule depends on: a call's arguments, apart from where its buffers are and which operation it applies. */
 final class CallShape {
-    private final Kind kind;
+    private final CollectiveKind kind;
     private final int root;
     private final boolean commutative;
     private final boolean onDevice;

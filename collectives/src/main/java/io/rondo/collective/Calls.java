@@ -5,11 +5,11 @@ import io.rondo.collective.inter.ThroughLeaders;
 import io.rondo.collective.neighbor.DirectNeighborExchange;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Execution;
-import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.schedule.CollectiveKind;
+import io.rondo.collective.schedule.CommState;
 import io.rondo.collective.schedule.Planner;
 import io.rondo.collective.schedule.Region;
-import io.rondo.collective.schedule.Venue;
+import io.rondo.collective.schedule.Schedule;
 import io.rondo.protocol.Context;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -35,7 +35,7 @@ final class Calls {
     }
 
     /** Writes the schedule for a call. */
-    Execution plan(Venue venue, Arguments arguments) {
+    Schedule plan(CommState venue, Arguments arguments) {
         Call call;
         Algorithm fixed = null;
         Neighbors neighbors = arguments.neighbors;
@@ -44,7 +44,9 @@ final class Calls {
             fixed = new DirectNeighborExchange(neighbors.sources(), neighbors.destinations(), neighbors.cartesian());
         } else if (remoteSize == 0) {
             call = withinGroup(arguments);
-        } else if (arguments.kind == Kind.BARRIER || arguments.kind == Kind.BCAST || arguments.kind.reduces()) {
+        } else if (arguments.kind == CollectiveKind.BARRIER
+                || arguments.kind == CollectiveKind.BCAST
+                || arguments.kind.reduces()) {
             call = throughLeaders(arguments);
             fixed = THROUGH_LEADERS;
         } else {
@@ -56,7 +58,7 @@ final class Calls {
     }
 
     private Call withinGroup(Arguments arguments) {
-        Kind kind = arguments.kind;
+        CollectiveKind kind = arguments.kind;
         int root = arguments.root;
         Side send = arguments.send;
         Side receive = arguments.receive;
@@ -92,25 +94,25 @@ final class Calls {
             first += count;
         }
         Region result = receive.whole().resized(parts.get(rank).count());
-        return new Call(Kind.REDUCE_SCATTER, parts, List.of(result), 0);
+        return new Call(CollectiveKind.REDUCE_SCATTER, parts, List.of(result), 0);
     }
 
     private Call throughLeaders(Arguments arguments) {
         Side source = isInPlace(arguments) ? arguments.receive : arguments.send;
-        if (arguments.root == Team.PROC_NULL) {
+        if (arguments.root == CommCollectives.PROC_NULL) {
             return Call.of(arguments.kind, Region.NONE, Region.NONE, arguments.root);
         }
-        return arguments.kind == Kind.REDUCE_SCATTER
+        return arguments.kind == CollectiveKind.REDUCE_SCATTER
                 ? reduceScatter(source, arguments.receive)
                 : Call.of(arguments.kind, source.whole(), arguments.receive.whole(), arguments.root);
     }
 
     private Call betweenGroups(Arguments arguments) {
-        Kind kind = arguments.kind;
+        CollectiveKind kind = arguments.kind;
         int root = arguments.root;
         Side send = arguments.send;
         Side receive = arguments.receive;
-        boolean isRoot = root == Team.ROOT;
+        boolean isRoot = root == CommCollectives.ROOT;
         return switch (kind) {
             case GATHER, GATHERV ->
                 new Call(kind, onlyFor(root, send), isRoot ? receive.blocks(remoteSize) : List.of(), root);
@@ -131,7 +133,7 @@ final class Calls {
 
     private static Call amongNeighbors(Arguments arguments, Neighbors neighbors) {
         int destinations = neighbors.destinations().size();
-        List<Region> inputs = arguments.kind == Kind.NEIGHBOR_ALLGATHER
+        List<Region> inputs = arguments.kind == CollectiveKind.NEIGHBOR_ALLGATHER
                 ? Collections.nCopies(destinations, arguments.send.whole())
                 : arguments.send.blocks(destinations);
         return new Call(
@@ -148,7 +150,7 @@ final class Calls {
 
     private static boolean needsSnapshot(Arguments arguments) {
         if (isInPlace(arguments)) {
-            return arguments.kind == Kind.ALLTOALL || arguments.kind == Kind.ALLTOALLV;
+            return arguments.kind == CollectiveKind.ALLTOALL || arguments.kind == CollectiveKind.ALLTOALLV;
         }
         return arguments.overlap() != Arguments.Overlap.NONE;
     }

@@ -3,23 +3,23 @@ package io.rondo.collective;
 import io.rondo.collective.device.DeviceWorkspace;
 import io.rondo.collective.node.BoardSupply;
 import io.rondo.collective.node.Boards;
-import io.rondo.collective.reduce.Reduction;
+import io.rondo.collective.op.Reduction;
+import io.rondo.collective.schedule.AlgorithmCounter;
+import io.rondo.collective.schedule.CollectiveKind;
+import io.rondo.collective.schedule.CommState;
 import io.rondo.collective.schedule.Engine;
 import io.rondo.collective.schedule.HostWorkspace;
-import io.rondo.collective.schedule.Kind;
 import io.rondo.collective.schedule.Situation;
-import io.rondo.collective.schedule.Usage;
-import io.rondo.collective.schedule.Venue;
+import io.rondo.collective.selection.AlgorithmTable;
 import io.rondo.collective.selection.CollectiveSettings;
-import io.rondo.collective.selection.Table;
 import io.rondo.config.Setting;
 import io.rondo.config.Settings;
 import io.rondo.datatype.Payload;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
-import io.rondo.protocol.Messenger;
-import io.rondo.transport.Roster;
-import io.rondo.transport.Site;
+import io.rondo.protocol.PointToPoint;
+import io.rondo.transport.JobContext;
+import io.rondo.transport.ProcessTable;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -32,9 +32,9 @@ public final class Collectives implements AutoCloseable {
     /** The settings that the collectives read. */
     public static final List<Setting<?>> SETTINGS = CollectiveSettings.ALL;
 
-    private final Roster roster;
-    private final Messenger messenger;
-    private final Table table;
+    private final ProcessTable processes;
+    private final PointToPoint p2p;
+    private final AlgorithmTable table;
     private final HostWorkspace hostWorkspace;
     private final DeviceWorkspace workspace;
     private final BoardSupply boards;
@@ -42,25 +42,24 @@ public final class Collectives implements AutoCloseable {
     private final Set<Schedules> allSchedules = Collections.newSetFromMap(new WeakHashMap<>());
 
     /** Starts up on all ranks together, and throws on all if their settings differ. */
-    public Collectives(Site site, Messenger messenger) {
-        CollectiveSettings.requireSameOnAllRanks(site);
-        this.roster = site.roster();
-        this.messenger = messenger;
-        this.table = new Table(site.settings(), site.notices());
-        this.hostWorkspace = new HostWorkspace(messenger);
-        this.workspace = new DeviceWorkspace(messenger.progress(), hostWorkspace);
-        this.boards = new BoardSupply(messenger, site.notices());
-        this.engine =
-                new Engine(messenger, table, CollectiveSettings.parameters(site.settings()), workspace, hostWorkspace);
+    public Collectives(JobContext job, PointToPoint p2p) {
+        CollectiveSettings.requireSameOnAllRanks(job);
+        this.processes = job.processes();
+        this.p2p = p2p;
+        this.table = new AlgorithmTable(job.settings(), job.notices());
+        this.hostWorkspace = new HostWorkspace(p2p);
+        this.workspace = new DeviceWorkspace(p2p.progress(), hostWorkspace);
+        this.boards = new BoardSupply(p2p, job.notices());
+        this.engine = new Engine(p2p, table, CollectiveSettings.parameters(job.settings()), workspace, hostWorkspace);
     }
 
     /** The collectives of an intracommunicator, given the context of its user messages. Involves no other rank. */
-    public Team team(Context context) {
+    public CommCollectives team(Context context) {
         return teamOf(context, null);
     }
 
     /** The collectives of an intercommunicator, given also a context of its own for the local group. */
-    public Team team(Context remote, Context local) {
+    public CommCollectives team(Context remote, Context local) {
         return teamOf(local, remote);
     }
 
@@ -70,10 +69,10 @@ public final class Collectives implements AutoCloseable {
     }
 
     /** What would serve an operation on the whole world at each size, for a commutative operation on numbers. */
-    public List<Table.SizeRange> explain(Kind kind, boolean onDevice) {
-        int ranks = roster.size();
-        int nodes = IntStream.range(0, ranks).map(roster::nodeOf).max().orElse(0) + 1;
-        boolean shared = nodes == 1 && new Boards(boards, messenger.world()).areUsable();
+    public List<AlgorithmTable.SizeRange> explain(CollectiveKind kind, boolean onDevice) {
+        int ranks = processes.size();
+        int nodes = IntStream.range(0, ranks).map(processes::nodeOf).max().orElse(0) + 1;
+        boolean shared = nodes == 1 && new Boards(boards, p2p.world()).areUsable();
         return table.explain(new Situation(kind, 0, ranks, nodes, true, shared, onDevice && shared));
     }
 
@@ -84,7 +83,7 @@ public final class Collectives implements AutoCloseable {
     }
 
     /** The algorithms that have run on this rank, those that served as parts of others included. */
-    public List<Usage> usage() {
+    public List<AlgorithmCounter> usage() {
         return engine.usage();
     }
 
@@ -95,9 +94,9 @@ public final class Collectives implements AutoCloseable {
         hostWorkspace.close();
     }
 
-    private Team teamOf(Context local, @Nullable Context remote) {
-        Schedules schedules = new Schedules(new Venue(engine, boards, local, remote), new Calls(local, remote));
+    private CommCollectives teamOf(Context local, @Nullable Context remote) {
+        Schedules schedules = new Schedules(new CommState(engine, boards, local, remote), new Calls(local, remote));
         allSchedules.add(schedules);
-        return new Team(schedules);
+        return new CommCollectives(schedules);
     }
 }

@@ -5,7 +5,7 @@ import java.util.List;
 
 /**
  * Whom a rank hears from and talks to in a neighbourhood collective, in the order of the blocks of its buffers. A
- * missing neighbour is {@link Team#PROC_NULL}.
+ * missing neighbour is {@link CommCollectives#PROC_NULL}.
  *
  * @param cartesian whether the lists hold the lower and then the upper neighbour of each dimension
  */

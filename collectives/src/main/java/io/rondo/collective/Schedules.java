@@ -1,7 +1,7 @@
 package io.rondo.collective;
 
-import io.rondo.collective.schedule.Execution;
-import io.rondo.collective.schedule.Venue;
+import io.rondo.collective.schedule.CommState;
+import io.rondo.collective.schedule.Schedule;
 import io.rondo.progress.Operation;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +13,7 @@ final class Schedules {
     /** Bounds the heap that they take, since the schedules of huge vectors are long. */
     private static final int KEPT_STEPS = 1 << 16;
 
-    private final Venue venue;
+    private final CommState venue;
     private final Calls calls;
 
     /** Oldest first. */
@@ -25,13 +25,13 @@ final class Schedules {
     /** Where the last call found its schedule. Programs repeat a call or a cycle of calls, so the search starts there. */
     private int last;
 
-    Schedules(Venue venue, Calls calls) {
+    Schedules(CommState venue, Calls calls) {
         this.venue = venue;
         this.calls = calls;
     }
 
     Operation start(Arguments arguments) {
-        Execution execution = scheduleFor(arguments);
+        Schedule execution = scheduleFor(arguments);
         execution.start(arguments.send.buffer, arguments.receive.buffer, arguments.reduction);
         return execution;
     }
@@ -47,7 +47,7 @@ final class Schedules {
         venue.free(whenIdle);
     }
 
-    private Execution scheduleFor(Arguments arguments) {
+    private Schedule scheduleFor(Arguments arguments) {
         if (edition != venue.edition()) {
             edition = venue.edition();
             forget();
@@ -62,7 +62,7 @@ final class Schedules {
         return keep(new Entry(new CallShape(arguments), calls.plan(venue, arguments)));
     }
 
-    private Execution keep(Entry entry) {
+    private Schedule keep(Entry entry) {
         keptSteps += entry.execution.length();
         while (kept.size() == KEPT_SCHEDULES || (keptSteps > KEPT_STEPS && !kept.isEmpty())) {
             keptSteps -= kept.remove(0).execution.length();
@@ -72,5 +72,5 @@ final class Schedules {
         return entry.execution;
     }
 
-    private record Entry(CallShape shape, Execution execution) {}
+    private record Entry(CallShape shape, Schedule execution) {}
 }

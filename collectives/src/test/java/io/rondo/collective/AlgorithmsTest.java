@@ -2,7 +2,7 @@ package io.rondo.collective;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.memory.Memory;
 import io.rondo.protocol.TestCluster;
 import java.util.EnumSet;
@@ -42,7 +42,8 @@ class AlgorithmsTest {
         TestCluster cluster =
                 Trials.withSmallPieces(TestCluster.of(ranks).seed(ranks).nodes(nodes), ranks);
         Participant.onAll(cluster, self -> {
-            for (Kind kind : List.of(Kind.BARRIER, Kind.BCAST, Kind.REDUCE, Kind.ALLREDUCE)) {
+            for (CollectiveKind kind : List.of(
+                    CollectiveKind.BARRIER, CollectiveKind.BCAST, CollectiveKind.REDUCE, CollectiveKind.ALLREDUCE)) {
                 exercise(self, kind, "two_level");
             }
         });
@@ -53,12 +54,15 @@ class AlgorithmsTest {
     void longVectorsMatchTheOracleWithDefaultSizesOverRealRings(int ranks) {
         for (int position = 0; position < Trials.positions(); position++) {
             TestCluster cluster = TestCluster.of(ranks);
-            Set<Kind> kinds = Trials.force(cluster, position).keySet();
+            Set<CollectiveKind> kinds = Trials.force(cluster, position).keySet();
             long seed = 100L * ranks + 10L * position;
             Participant.onAll(cluster, self -> {
-                for (Kind kind : kinds) {
-                    int longest =
-                            kind == Kind.BCAST || kind == Kind.REDUCE || kind == Kind.ALLREDUCE ? 300_007 : 30_011;
+                for (CollectiveKind kind : kinds) {
+                    int longest = kind == CollectiveKind.BCAST
+                                    || kind == CollectiveKind.REDUCE
+                                    || kind == CollectiveKind.ALLREDUCE
+                            ? 300_007
+                            : 30_011;
                     Trials.run(self, Trial.Group.world(self, Trial.Group.HOST), kind, seed, 1024, 1025, longest);
                 }
             });
@@ -90,17 +94,17 @@ class AlgorithmsTest {
             List<Integer> own = groups.getOrDefault(true, List.of());
             List<Integer> remote = groups.getOrDefault(false, List.of());
             int rank = own.indexOf(self.rank());
-            Team team =
+            CommCollectives team =
                     self.collectives().team(self.newContext(rank, array(remote)), self.newContext(rank, array(own)));
             Trial.Group group = new Trial.Group(team, rank, own, remote, Trial.Group.HOST);
-            for (Kind kind : EnumSet.range(Kind.BARRIER, Kind.REDUCE_SCATTER)) {
+            for (CollectiveKind kind : EnumSet.range(CollectiveKind.BARRIER, CollectiveKind.REDUCE_SCATTER)) {
                 Trials.run(self, group, kind, 10L * kind.label().length(), 0, 1, 1, 2, 7, 7, 33, 251);
             }
         });
     }
 
     private static void runForced(TestCluster cluster, int ranks, int position, Predicate<String> wanted) {
-        Map<Kind, String> forced =
+        Map<CollectiveKind, String> forced =
                 Trials.force(Trials.withSmallPieces(cluster.seed(ranks + position), ranks), position);
         forced.values().removeIf(wanted.negate());
         if (!forced.isEmpty()) {
@@ -108,7 +112,7 @@ class AlgorithmsTest {
         }
     }
 
-    private static void exercise(Participant self, Kind kind, String algorithm) {
+    private static void exercise(Participant self, CollectiveKind kind, String algorithm) {
         Trial.Group world = Trial.Group.world(self, Trial.Group.HOST);
         long seed = 1000L * self.size() + 20L * algorithm.length();
         Trials.run(self, world, kind, seed, 0, 1, 3, self.size() + 1, 1, 131);

@@ -6,16 +6,16 @@ import static io.rondo.collective.Participant.onAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
-import io.rondo.collective.reduce.NumberType;
-import io.rondo.collective.reduce.Operator;
-import io.rondo.collective.reduce.PredefinedReduction;
-import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.op.NumberType;
+import io.rondo.collective.op.Operator;
+import io.rondo.collective.op.PredefinedReduction;
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.selection.Catalogue;
 import io.rondo.datatype.Dense;
 import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
-import io.rondo.protocol.Messenger;
+import io.rondo.protocol.PointToPoint;
 import io.rondo.protocol.SendMode;
 import io.rondo.protocol.TestCluster;
 import java.lang.management.ManagementFactory;
@@ -42,7 +42,7 @@ class BehaviourTest {
         onAll(TestCluster.of(4).setting("RONDO_COLL_ALLREDUCE", "ring"), self -> {
             self.await(self.world().allReduce(ints(new int[MIB]), ints(new int[MIB]), INT_SUM));
 
-            assertThat(self.messenger().traffic().flows().stream()
+            assertThat(self.p2p().traffic().flows().stream()
                             .filter(flow -> !flow.sent())
                             .mapToLong(flow -> flow.bytes())
                             .sum())
@@ -52,7 +52,7 @@ class BehaviourTest {
 
     @Test
     void floatingPointAllreduceGivesTheSameBitsOnEveryRankAndRun() {
-        for (String algorithm : Catalogue.names(Kind.ALLREDUCE)) {
+        for (String algorithm : Catalogue.names(CollectiveKind.ALLREDUCE)) {
             Set<List<Double>> results = Collections.synchronizedSet(new HashSet<>());
             for (int seed = 0; seed < 2; seed++) {
                 TestCluster cluster = TestCluster.of(7).seed(seed).setting("RONDO_COLL_ALLREDUCE", algorithm);
@@ -74,12 +74,12 @@ class BehaviourTest {
     @Test
     void aWildcardReceiveDoesNotSeeTheMessagesOfACollective() {
         onAll(TestCluster.of(3).seed(1).nodes(0, 1, 2), self -> {
-            Messenger messenger = self.messenger();
+            PointToPoint p2p = self.p2p();
             int[] received = new int[1];
-            Operation receive = messenger.receive(messenger.world(), Messenger.ANY, Messenger.ANY, ints(received));
+            Operation receive = p2p.receive(p2p.world(), PointToPoint.ANY, PointToPoint.ANY, ints(received));
 
-            Trials.run(self, Trial.Group.world(self, Trial.Group.HOST), Kind.ALLREDUCE, 1, 1, 1);
-            self.await(messenger.send(messenger.world(), self.rank(), 0, ints(42), SendMode.STANDARD));
+            Trials.run(self, Trial.Group.world(self, Trial.Group.HOST), CollectiveKind.ALLREDUCE, 1, 1, 1);
+            self.await(p2p.send(p2p.world(), self.rank(), 0, ints(42), SendMode.STANDARD));
             self.await(receive);
 
             assertThat(received).containsExactly(42);
@@ -142,7 +142,8 @@ class BehaviourTest {
             int rank = self.rank();
             int lower = (rank + ranks - 1) % ranks;
             int upper = (rank + 1) % ranks;
-            Neighbors grid = Neighbors.ofGrid(new int[] {lower, upper, Team.PROC_NULL, Team.PROC_NULL});
+            Neighbors grid =
+                    Neighbors.ofGrid(new int[] {lower, upper, CommCollectives.PROC_NULL, CommCollectives.PROC_NULL});
             int[] received = {-1, -1, -1, -1};
 
             self.await(
@@ -188,7 +189,7 @@ class BehaviourTest {
 
     private static void overlapEverything(Participant self) {
         Trial.Group world = Trial.Group.world(self, Trial.Group.HOST);
-        List<Kind> kinds = Catalogue.kinds();
+        List<CollectiveKind> kinds = Catalogue.kinds();
         List<Trial> trials = new ArrayList<>();
         for (int seed = 0; seed < 6 * kinds.size(); seed++) {
             trials.add(new Trial(self, world, kinds.get(seed % kinds.size()), seed % 4 == 0 ? 3000 : 2, seed));

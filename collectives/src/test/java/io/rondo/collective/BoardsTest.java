@@ -5,11 +5,11 @@ import static io.rondo.collective.Participant.ints;
 import static io.rondo.collective.Participant.onAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rondo.collective.reduce.NumberType;
-import io.rondo.collective.reduce.Operator;
-import io.rondo.collective.reduce.PredefinedReduction;
-import io.rondo.collective.reduce.Reduction;
-import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.op.NumberType;
+import io.rondo.collective.op.Operator;
+import io.rondo.collective.op.PredefinedReduction;
+import io.rondo.collective.op.Reduction;
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
@@ -33,7 +33,7 @@ class BoardsTest {
         onAll(TestCluster.of(2), self -> {
             int cycles = 500;
             for (int cycle = 0; cycle < cycles; cycle++) {
-                Team team = self.collectives().team(self.duplicateOfWorld());
+                CommCollectives team = self.collectives().team(self.duplicateOfWorld());
                 self.await(team.barrier());
                 team.free(() -> {});
             }
@@ -63,15 +63,15 @@ class BoardsTest {
                 .setting("RONDO_COLL_REDUCE", algorithm);
         onAll(cluster, self -> {
             List<float[]> onBoards = sums(self, self.world());
-            Team boardless = teamBeyondTheRation(self);
+            CommCollectives boardless = teamBeyondTheRation(self);
             long before = self.callsOf("allreduce " + algorithm);
             assertThat(sums(self, boardless)).containsExactlyElementsOf(onBoards);
             assertThat(self.callsOf("allreduce " + algorithm)).isEqualTo(before);
             Trial.Group world = Trial.Group.world(self, Trial.Group.HOST);
             Trial.Group group =
                     new Trial.Group(boardless, self.rank(), world.ownRanks(), world.peerRanks(), Trial.Group.HOST);
-            Trials.run(self, group, Kind.ALLREDUCE, 0, 1, 2, 3, 17, 131, 1025, 1026, 5000);
-            Trials.run(self, group, Kind.REDUCE, 20, 1, 2, 3, 17, 131, 1025, 1026, 5000);
+            Trials.run(self, group, CollectiveKind.ALLREDUCE, 0, 1, 2, 3, 17, 131, 1025, 1026, 5000);
+            Trials.run(self, group, CollectiveKind.REDUCE, 20, 1, 2, 3, 17, 131, 1025, 1026, 5000);
         });
     }
 
@@ -95,7 +95,7 @@ class BoardsTest {
     @Test
     void aCommunicatorCanBeFreedWhileItsCollectivesArePending() {
         onAll(TestCluster.of(3).seed(1), self -> {
-            Team team = self.collectives().team(self.duplicateOfWorld());
+            CommCollectives team = self.collectives().team(self.duplicateOfWorld());
             int[] sum = {1};
             AtomicBoolean idle = new AtomicBoolean();
 
@@ -130,9 +130,9 @@ class BoardsTest {
         });
     }
 
-    private static Team teamBeyondTheRation(Participant self) {
+    private static CommCollectives teamBeyondTheRation(Participant self) {
         while (true) {
-            Team team = self.collectives().team(self.duplicateOfWorld());
+            CommCollectives team = self.collectives().team(self.duplicateOfWorld());
             self.await(team.allReduce(null, ints(new int[2000]), INT_SUM));
             self.await(team.barrier());
             if (self.callsOf("barrier dissemination") > 0) {
@@ -142,7 +142,7 @@ class BoardsTest {
     }
 
     /** Reduces and allreduces of random floats, whose last bits depend on the order of the additions. */
-    private static List<float[]> sums(Participant self, Team team) {
+    private static List<float[]> sums(Participant self, CommCollectives team) {
         Reduction sum = new PredefinedReduction(Operator.SUM, NumberType.FLOAT);
         Random random = new Random(self.rank());
         List<float[]> results = new ArrayList<>();

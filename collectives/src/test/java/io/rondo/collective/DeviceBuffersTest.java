@@ -2,15 +2,15 @@ package io.rondo.collective;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.cuda.CudaPointer;
 import io.rondo.cuda.FakeGpus;
 import io.rondo.cuda.FakeProcess;
-import io.rondo.cuda.Regions;
+import io.rondo.cuda.PointerCache;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import io.rondo.protocol.TestCluster;
-import io.rondo.staging.Gpus;
+import io.rondo.transport.cudaipc.Gpus;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -28,11 +28,11 @@ class DeviceBuffersTest {
     void everyAlgorithmServesAnyMixOfHostAndDeviceBuffers() {
         for (int position = 0; position < Trials.positions(); position++) {
             TestCluster cluster = TestCluster.of(3);
-            Set<Kind> kinds = Trials.force(cluster, position).keySet();
+            Set<CollectiveKind> kinds = Trials.force(cluster, position).keySet();
             onGpu(cluster, (self, device) -> {
                 List<List<IntFunction<Memory>>> byRank =
                         List.of(List.of(device), List.of(Ints::array, device), Trial.Group.HOST);
-                for (Kind kind : kinds) {
+                for (CollectiveKind kind : kinds) {
                     Trials.run(self, Trial.Group.world(self, byRank.get(self.rank())), kind, 0, 0, 1, 5, 40, 1100);
                 }
             });
@@ -42,7 +42,7 @@ class DeviceBuffersTest {
     @Test
     void twoLevelsServeDeviceBuffers() {
         onGpu(TestCluster.of(4).nodes(0, 1, 0, 1), (self, device) -> {
-            for (Kind kind : List.of(Kind.BCAST, Kind.REDUCE, Kind.ALLREDUCE)) {
+            for (CollectiveKind kind : List.of(CollectiveKind.BCAST, CollectiveKind.REDUCE, CollectiveKind.ALLREDUCE)) {
                 Trials.run(self, Trial.Group.world(self, List.of(device)), kind, 0, 1, 5, 40, 1100);
             }
         });
@@ -54,8 +54,8 @@ class DeviceBuffersTest {
             Trial.Group allOnDevice = Trial.Group.world(self, List.of(device));
             Trial.Group mixed = self.rank() == 1 ? Trial.Group.world(self, Trial.Group.HOST) : allOnDevice;
             for (int seed = 0; seed < 40; seed += 2) {
-                Trials.run(self, allOnDevice, Kind.BCAST, seed, 3, 3);
-                Trials.run(self, mixed, Kind.BCAST, seed, 3);
+                Trials.run(self, allOnDevice, CollectiveKind.BCAST, seed, 3, 3);
+                Trials.run(self, mixed, CollectiveKind.BCAST, seed, 3);
             }
             assertThat(self.callsOf("bcast chain")).isEqualTo(40);
             assertThat(self.callsOf("bcast shared")).isEqualTo(20);
@@ -65,13 +65,13 @@ class DeviceBuffersTest {
     /** Runs a body on all ranks, with an allocator of so many ints on the GPU. */
     private static void onGpu(TestCluster cluster, BiConsumer<Participant, IntFunction<Memory>> body) {
         try (FakeGpus gpus = FakeGpus.running(1)) {
-            cluster.devices(site ->
-                    Gpus.open(site, true, () -> gpus.process(site.roster().rank())));
+            cluster.devices(job ->
+                    Gpus.open(job, true, () -> gpus.process(job.processes().rank())));
             Participant.onAll(cluster, self -> {
                 FakeProcess process = gpus.process(self.rank());
                 long address = process.allocate(process.primaryContext(0), MemoryKind.DEVICE, ARENA_BYTES);
                 Memory arena = new Memory();
-                self.messenger().devices().tryWrap(new CudaPointer(address, 0, ARENA_BYTES, Regions.NO_STREAM), arena);
+                self.p2p().devices().tryWrap(new CudaPointer(address, 0, ARENA_BYTES, PointerCache.NO_STREAM), arena);
                 AtomicInteger used = new AtomicInteger();
                 body.accept(
                         self, ints -> arena.slice(used.getAndAdd(ints * Integer.BYTES), (long) ints * Integer.BYTES));

@@ -5,9 +5,9 @@ import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.cuda.CudaPointer;
 import io.rondo.cuda.DeviceBytes;
 import io.rondo.cuda.Driver;
-import io.rondo.cuda.Regions;
+import io.rondo.cuda.PointerCache;
 import io.rondo.memory.Memory;
-import io.rondo.protocol.Messenger;
+import io.rondo.protocol.PointToPoint;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -16,7 +16,7 @@ import java.util.function.IntFunction;
 /** One rank's means in a {@link DeviceScenario}. It uses no test library, since a GPU host may have none. */
 public final class DeviceRank {
     final Participant self;
-    final Team world;
+    final CommCollectives world;
     final CudaApplication cuda;
     final Driver driver;
     final long context;
@@ -25,9 +25,9 @@ public final class DeviceRank {
 
     private final List<Runnable> frees = new ArrayList<>();
 
-    public DeviceRank(Messenger messenger, Collectives collectives, CudaApplication cuda) {
-        this.world = collectives.team(messenger.world());
-        this.self = new Participant(messenger, collectives, world);
+    public DeviceRank(PointToPoint p2p, Collectives collectives, CudaApplication cuda) {
+        this.world = collectives.team(p2p.world());
+        this.self = new Participant(p2p, collectives, world);
         this.cuda = cuda;
         this.driver = cuda.driver();
         this.rank = self.rank();
@@ -39,7 +39,7 @@ public final class DeviceRank {
     Memory allocate(Allocator allocator, long bytes) {
         long address = cuda.allocate(context, allocator, bytes);
         frees.add(() -> cuda.free(context, allocator, address));
-        return wrap(address, bytes, Regions.NO_STREAM);
+        return wrap(address, bytes, PointerCache.NO_STREAM);
     }
 
     /** A source of buffers of so many ints. */
@@ -71,7 +71,7 @@ public final class DeviceRank {
 
     private Memory wrap(long address, long bytes, long stream) {
         Memory span = new Memory();
-        self.messenger().devices().tryWrap(new CudaPointer(address, 0, bytes, stream), span);
+        self.p2p().devices().tryWrap(new CudaPointer(address, 0, bytes, stream), span);
         return span;
     }
 }

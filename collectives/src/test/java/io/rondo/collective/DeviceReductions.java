@@ -1,9 +1,9 @@
 package io.rondo.collective;
 
-import io.rondo.collective.reduce.NumberType;
-import io.rondo.collective.reduce.Operator;
-import io.rondo.collective.reduce.Oracle;
-import io.rondo.collective.reduce.PredefinedReduction;
+import io.rondo.collective.op.NumberType;
+import io.rondo.collective.op.Operator;
+import io.rondo.collective.op.Oracle;
+import io.rondo.collective.op.PredefinedReduction;
 import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.datatype.Dense;
 import io.rondo.datatype.Payload;

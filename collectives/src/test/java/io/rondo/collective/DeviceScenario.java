@@ -1,6 +1,6 @@
 package io.rondo.collective;
 
-import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
@@ -27,10 +27,15 @@ public enum DeviceScenario {
     A_SHORT_RECEIVE_BUFFER;
 
     /** The operations that can work on mapped buffers. */
-    static final List<Kind> MAPPED =
-            List.of(Kind.BCAST, Kind.ALLGATHER, Kind.ALLTOALL, Kind.REDUCE, Kind.ALLREDUCE, Kind.REDUCE_SCATTER);
+    static final List<CollectiveKind> MAPPED = List.of(
+            CollectiveKind.BCAST,
+            CollectiveKind.ALLGATHER,
+            CollectiveKind.ALLTOALL,
+            CollectiveKind.REDUCE,
+            CollectiveKind.ALLREDUCE,
+            CollectiveKind.REDUCE_SCATTER);
 
-    private static final Set<Kind> ALL = EnumSet.range(Kind.BCAST, Kind.EXSCAN);
+    private static final Set<CollectiveKind> ALL = EnumSet.range(CollectiveKind.BCAST, CollectiveKind.EXSCAN);
 
     public void run(DeviceRank on) {
         IntFunction<Memory> device = on.ints(Allocator.PLAIN);
@@ -61,8 +66,9 @@ public enum DeviceScenario {
     }
 
     /** The buffers are freed after each operation, so the next finds other memory at the same addresses. */
-    static void trials(DeviceRank on, Iterable<Kind> kinds, List<IntFunction<Memory>> allocators, int... counts) {
-        for (Kind kind : kinds) {
+    static void trials(
+            DeviceRank on, Iterable<CollectiveKind> kinds, List<IntFunction<Memory>> allocators, int... counts) {
+        for (CollectiveKind kind : kinds) {
             Trials.run(on.self, Trial.Group.world(on.self, allocators), kind, 31L * kind.ordinal() + on.size, counts);
             on.freeAll();
         }
@@ -119,7 +125,7 @@ public enum DeviceScenario {
         boolean last = on.rank == on.size - 1;
         Memory data = on.write(on.allocate(Allocator.PLAIN, 400), filled(400, on.rank + 1));
         Operation bcast = on.world.bcast(Payload.of(data.slice(0, last ? 200 : 400)), 0);
-        on.self.messenger().progress().await(bcast, "a short broadcast");
+        on.self.p2p().progress().await(bcast, "a short broadcast");
         RondoException error = bcast.error();
         bcast.release();
         if (last != (error != null && error.errorClass() == ErrorClass.TRUNCATE)) {

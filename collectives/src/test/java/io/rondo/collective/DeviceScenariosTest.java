@@ -2,15 +2,15 @@ package io.rondo.collective;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rondo.collective.schedule.Kind;
-import io.rondo.collective.schedule.Usage;
+import io.rondo.collective.schedule.AlgorithmCounter;
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.cuda.FakeGpus;
 import io.rondo.cuda.FakeProcess;
 import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
 import io.rondo.protocol.TestCluster;
-import io.rondo.staging.Gpus;
+import io.rondo.transport.cudaipc.Gpus;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -48,7 +48,7 @@ class DeviceScenariosTest {
     void everyAlgorithmServesDeviceBuffersOnAllRanks() {
         for (int position = 0; position < Trials.positions(); position++) {
             TestCluster cluster = Trials.withSmallPieces(TestCluster.of(3), 1);
-            Set<Kind> kinds = Trials.force(cluster, position).keySet();
+            Set<CollectiveKind> kinds = Trials.force(cluster, position).keySet();
             run(
                     cluster,
                     FakeGpus.running(position),
@@ -89,7 +89,9 @@ class DeviceScenariosTest {
             FakeProcess process = gpus.process(on.rank);
             assertThat(process.launches()).isEqualTo(on.rank < workers ? 8 : 0);
             assertThat(process.opens()).isEqualTo(on.rank < workers ? 6 : 0);
-            assertThat(on.self.collectives().usage()).extracting(Usage::name).allMatch(name -> name.endsWith("ipc"));
+            assertThat(on.self.collectives().usage())
+                    .extracting(AlgorithmCounter::name)
+                    .allMatch(name -> name.endsWith("ipc"));
         });
     }
 
@@ -130,12 +132,11 @@ class DeviceScenariosTest {
 
     private static TestCluster run(TestCluster cluster, FakeGpus gpus, boolean ipcAllowed, Consumer<DeviceRank> body) {
         try (gpus) {
-            cluster.devices(site ->
-                    Gpus.open(site, ipcAllowed, () -> gpus.process(site.roster().rank())));
+            cluster.devices(job -> Gpus.open(
+                    job, ipcAllowed, () -> gpus.process(job.processes().rank())));
             Participant.onAll(
                     cluster,
-                    self -> body.accept(
-                            new DeviceRank(self.messenger(), self.collectives(), gpus.process(self.rank()))));
+                    self -> body.accept(new DeviceRank(self.p2p(), self.collectives(), gpus.process(self.rank()))));
             return cluster;
         }
     }

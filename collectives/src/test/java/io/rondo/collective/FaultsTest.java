@@ -6,11 +6,11 @@ import static io.rondo.collective.Participant.onAll;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rondo.collective.reduce.NumberType;
-import io.rondo.collective.reduce.Operator;
-import io.rondo.collective.reduce.PredefinedReduction;
-import io.rondo.collective.reduce.Reduction;
-import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.op.NumberType;
+import io.rondo.collective.op.Operator;
+import io.rondo.collective.op.PredefinedReduction;
+import io.rondo.collective.op.Reduction;
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.selection.Catalogue;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
@@ -41,7 +41,7 @@ class FaultsTest {
                 } else {
                     self.await(call);
                 }
-                Trials.run(self, Trial.Group.world(self, Trial.Group.HOST), Kind.ALLREDUCE, 0, 4);
+                Trials.run(self, Trial.Group.world(self, Trial.Group.HOST), CollectiveKind.ALLREDUCE, 0, 4);
             });
         }
     }
@@ -70,7 +70,7 @@ class FaultsTest {
                         .hasMessageContaining("cannot allocate");
             }
             self.await(self.world().barrier());
-            Trials.run(self, Trial.Group.world(self, Trial.Group.HOST), Kind.ALLTOALL, 0, 4);
+            Trials.run(self, Trial.Group.world(self, Trial.Group.HOST), CollectiveKind.ALLTOALL, 0, 4);
         });
     }
 
@@ -89,7 +89,7 @@ class FaultsTest {
     @Test
     void checkingNamesBothRanksAndBothCalls() {
         onAll(TestCluster.of(3).seed(1).setting("RONDO_CHECK", "1"), self -> {
-            Team world = self.world();
+            CommCollectives world = self.world();
             boolean odd = self.rank() == 2;
             Reduction max = new PredefinedReduction(Operator.MAX, NumberType.INT32);
 
@@ -107,7 +107,7 @@ class FaultsTest {
     @Test
     void checkingAcceptsRightCalls() {
         onAll(TestCluster.of(4).seed(2).setting("RONDO_CHECK", "1"), self -> {
-            for (Kind kind : Catalogue.kinds()) {
+            for (CollectiveKind kind : Catalogue.kinds()) {
                 Trials.run(self, Trial.Group.world(self, Trial.Group.HOST), kind, 0, 0, 1, 5, 5, 2000);
             }
         });
@@ -117,7 +117,7 @@ class FaultsTest {
     @CsvSource({"shared, 'ranks 1, 2 to arrive'", "dissemination, rank 2 to send"})
     void aStalledCollectiveNamesItsAlgorithmAndWhoIsMissing(String algorithm, String missing) {
         onAll(TestCluster.of(3).setting("RONDO_COLL_BARRIER", algorithm), self -> {
-            Team other = self.collectives().team(self.duplicateOfWorld());
+            CommCollectives other = self.collectives().team(self.duplicateOfWorld());
             self.await(self.world().barrier());
             if (self.rank() == 0) {
                 Operation stalled = self.world().barrier();
@@ -136,7 +136,7 @@ class FaultsTest {
         TestCluster.of(3)
                 .setting(2, "RONDO_COLL_BCAST", "chain")
                 .run(
-                        (site, messenger) -> assertThatThrownBy(() -> new Collectives(site, messenger))
+                        (job, p2p) -> assertThatThrownBy(() -> new Collectives(job, p2p))
                                 .hasMessage(
                                         "RONDO_COLL_BCAST must be the same on all ranks, but is \"auto\" on rank 0 and \"chain\" on rank 2"));
     }

@@ -50,7 +50,7 @@ final class Ints {
     }
 
     Ints store(Participant rank) {
-        rank.await(rank.messenger().copy(Payload.of(Memory.of(expected)), Payload.of(memory)));
+        rank.await(rank.p2p().copy(Payload.of(Memory.of(expected)), Payload.of(memory)));
         return this;
     }
 
@@ -64,7 +64,7 @@ final class Ints {
 
     void verify(Participant rank, String call) {
         int[] actual = new int[expected.length];
-        rank.await(rank.messenger().copy(Payload.of(memory), Payload.of(Memory.of(actual))));
+        rank.await(rank.p2p().copy(Payload.of(memory), Payload.of(Memory.of(actual))));
         int at = Arrays.mismatch(actual, expected);
         if (at >= 0) {
             throw new AssertionError(call + ": word " + at + " is " + actual[at] + " instead of " + expected[at]);

@@ -1,30 +1,30 @@
 package io.rondo.collective;
 
-import io.rondo.collective.reduce.NumberType;
-import io.rondo.collective.reduce.Operator;
-import io.rondo.collective.reduce.PredefinedReduction;
-import io.rondo.collective.reduce.Reduction;
-import io.rondo.collective.schedule.Usage;
+import io.rondo.collective.op.NumberType;
+import io.rondo.collective.op.Operator;
+import io.rondo.collective.op.PredefinedReduction;
+import io.rondo.collective.op.Reduction;
+import io.rondo.collective.schedule.AlgorithmCounter;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
-import io.rondo.protocol.Messenger;
+import io.rondo.protocol.PointToPoint;
 import io.rondo.protocol.TestCluster;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** One rank of a test, with its collectives and those of the world. */
-record Participant(Messenger messenger, Collectives collectives, Team world) {
+record Participant(PointToPoint p2p, Collectives collectives, CommCollectives world) {
     static final Reduction INT_SUM = new PredefinedReduction(Operator.SUM, NumberType.INT32);
 
     /** Runs a body on every rank of a cluster. */
     static void onAll(TestCluster cluster, Consumer<Participant> body) {
-        cluster.run((site, messenger) -> {
-            try (Collectives collectives = new Collectives(site, messenger)) {
-                body.accept(new Participant(messenger, collectives, collectives.team(messenger.world())));
+        cluster.run((job, p2p) -> {
+            try (Collectives collectives = new Collectives(job, p2p)) {
+                body.accept(new Participant(p2p, collectives, collectives.team(p2p.world())));
             }
         });
     }
@@ -34,16 +34,16 @@ record Participant(Messenger messenger, Collectives collectives, Team world) {
     }
 
     int rank() {
-        return messenger.world().rank();
+        return p2p.world().rank();
     }
 
     int size() {
-        return messenger.world().size();
+        return p2p.world().size();
     }
 
     /** Waits for an operation, and throws its error. */
     void await(Operation operation) {
-        messenger.progress().await(operation, "test");
+        p2p.progress().await(operation, "test");
         RondoException error = operation.error();
         operation.release();
         if (error != null) {
@@ -55,13 +55,13 @@ record Participant(Messenger messenger, Collectives collectives, Team world) {
     long callsOf(String algorithm) {
         return collectives.usage().stream()
                 .filter(usage -> usage.name().equals(algorithm))
-                .mapToLong(Usage::calls)
+                .mapToLong(AlgorithmCounter::calls)
                 .sum();
     }
 
     /** A new context in which this rank addresses some ranks of the world. All ranks of the world make one together. */
     Context newContext(int ownRank, int[] peers) {
-        int id = messenger.newContextId();
+        int id = p2p.newContextId();
         int[] ids = new int[size()];
         await(world.allGather(ints(id), ints(ids).describe(0, Ints.DENSE, 1)));
         return new Context(

@@ -1,7 +1,7 @@
 package io.rondo.collective;
 
-import io.rondo.collective.reduce.Reduction;
-import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.op.Reduction;
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
@@ -23,7 +23,7 @@ import java.util.stream.IntStream;
 final class Trial {
     private final Participant self;
     private final Group group;
-    private final Kind kind;
+    private final CollectiveKind kind;
     private final long seed;
     private final int count;
     private final Random local;
@@ -37,7 +37,7 @@ final class Trial {
     private final Operation operation;
 
     /** Starts the call. */
-    Trial(Participant self, Group group, Kind kind, int count, long seed) {
+    Trial(Participant self, Group group, CollectiveKind kind, int count, long seed) {
         Random shared = new Random(seed * 0x9e3779b97f4a7c15L);
         this.self = self;
         this.group = group;
@@ -114,7 +114,7 @@ final class Trial {
                         .store(self)
                         .with(0, own, index -> value(0, self.rank(), index))
                         .payload(own);
-        return kind == Kind.SCATTER
+        return kind == CollectiveKind.SCATTER
                 ? group.team().scatter(send, receive, root())
                 : group.team().scatterv(send, all.counts, all.displacements, receive, root());
     }
@@ -128,7 +128,7 @@ final class Trial {
         in.ints.store(self);
         Payload receive = in.with((peer, index) -> value(peer, rank, index)).payload(count);
         Payload send = inPlace ? null : out.ints.payload(count);
-        if (kind == Kind.ALLTOALL) {
+        if (kind == CollectiveKind.ALLTOALL) {
             return group.team().allToAll(send, receive);
         }
         return local.nextBoolean()
@@ -211,7 +211,7 @@ final class Trial {
 
     /** In the v forms a quarter of the blocks are empty, and the rest differ. */
     private int countBetween(int from, int to) {
-        boolean varies = kind.name().endsWith("V") || kind == Kind.REDUCE_SCATTER;
+        boolean varies = kind.name().endsWith("V") || kind == CollectiveKind.REDUCE_SCATTER;
         return varies ? Math.floorMod(value(from, to, -1) >> 20, 4) * (count + 1) / 2 : count;
     }
 
@@ -228,7 +228,7 @@ final class Trial {
         if (facesRoot()) {
             return rootRank;
         }
-        return isRoot() ? Team.ROOT : Team.PROC_NULL;
+        return isRoot() ? CommCollectives.ROOT : CommCollectives.PROC_NULL;
     }
 
     private Ints buffer(int length) {
@@ -252,7 +252,7 @@ final class Trial {
      * @param allocators the kinds of memory that this rank draws from
      */
     record Group(
-            Team team,
+            CommCollectives team,
             int rank,
             List<Integer> ownRanks,
             List<Integer> peerRanks,

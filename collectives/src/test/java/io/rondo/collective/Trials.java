@@ -1,6 +1,6 @@
 package io.rondo.collective;
 
-import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.selection.Catalogue;
 import io.rondo.collective.selection.CollectiveSettings;
 import io.rondo.protocol.TestCluster;
@@ -13,7 +13,7 @@ final class Trials {
     private Trials() {}
 
     /** Starts a call of each count before it waits for any, and then waits for the last one first. */
-    static void run(Participant self, Trial.Group group, Kind kind, long firstSeed, int... counts) {
+    static void run(Participant self, Trial.Group group, CollectiveKind kind, long firstSeed, int... counts) {
         ArrayDeque<Trial> inFlight = new ArrayDeque<>();
         for (int count : counts) {
             inFlight.push(new Trial(self, group, kind, count, firstSeed + inFlight.size()));
@@ -22,9 +22,9 @@ final class Trials {
     }
 
     /** Forces the algorithm at this position in the catalogue, for each operation that has so many. */
-    static Map<Kind, String> force(TestCluster cluster, int position) {
-        Map<Kind, String> forced = new EnumMap<>(Kind.class);
-        for (Kind kind : Catalogue.kinds()) {
+    static Map<CollectiveKind, String> force(TestCluster cluster, int position) {
+        Map<CollectiveKind, String> forced = new EnumMap<>(CollectiveKind.class);
+        for (CollectiveKind kind : Catalogue.kinds()) {
             if (position < Catalogue.of(kind).size()) {
                 forced.put(kind, Catalogue.names(kind).get(position));
                 cluster.setting(CollectiveSettings.algorithmFor(kind).variable(), forced.get(kind));

@@ -4,7 +4,7 @@ import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
-import io.rondo.protocol.Messenger;
+import io.rondo.protocol.PointToPoint;
 import java.util.function.Supplier;
 
 /** Makes an intercommunicator of two groups, and an intracommunicator of an intercommunicator. */
@@ -25,10 +25,9 @@ public final class Bridge {
             throw ErrorClass.COMM.error("the local communicator is an intercommunicator");
         }
         group.local().checkRank(leader);
-        Messenger messenger = group.messenger();
+        PointToPoint p2p = group.p2p();
         Ints ints = new Ints(group, "createIntercomm");
-        int[] ours =
-                ints.allGather(group, messenger.roster().rank(), messenger.newContextId(), messenger.newContextId());
+        int[] ours = ints.allGather(group, p2p.processes().rank(), p2p.newContextId(), p2p.newContextId());
         int[] theirs = {};
         try {
             if (group.rank() == leader) {

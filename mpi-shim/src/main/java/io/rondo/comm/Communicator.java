@@ -1,11 +1,11 @@
 package io.rondo.comm;
 
 import io.rondo.collective.Collectives;
+import io.rondo.collective.CommCollectives;
 import io.rondo.collective.Neighbors;
-import io.rondo.collective.Team;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.protocol.Context;
-import io.rondo.protocol.Messenger;
+import io.rondo.protocol.PointToPoint;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +18,7 @@ public final class Communicator {
 
     private static final int LEADER_PLANE = 3;
 
-    private final Messenger messenger;
+    private final PointToPoint p2p;
     private final Collectives collectives;
     private final Side local;
     private final Side remote;
@@ -28,17 +28,17 @@ public final class Communicator {
     /** For an intercommunicator, a hidden intracommunicator of both groups, on which it is duplicated and merged. */
     private final @Nullable Communicator whole;
 
-    private @Nullable Team team;
+    private @Nullable CommCollectives team;
     private @Nullable Neighbors neighbors;
 
     private Communicator(
-            Messenger messenger,
+            PointToPoint p2p,
             Collectives collectives,
             Side local,
             Side remote,
             @Nullable Topology topology,
             @Nullable Communicator whole) {
-        this.messenger = messenger;
+        this.p2p = p2p;
         this.collectives = collectives;
         this.local = local;
         this.remote = remote;
@@ -48,7 +48,7 @@ public final class Communicator {
     }
 
     /** The communicator of one of the messenger's own contexts. */
-    public static Communicator predefined(Messenger messenger, Collectives collectives, Context context) {
+    public static Communicator predefined(PointToPoint p2p, Collectives collectives, Context context) {
         int[] worldRanks = new int[context.size()];
         int[] ids = new int[context.size()];
         for (int rank = 0; rank < context.size(); rank++) {
@@ -56,7 +56,7 @@ public final class Communicator {
             ids[rank] = context.idAt(rank);
         }
         Side all = new Side(new Members(worldRanks), ids);
-        return new Communicator(messenger, collectives, all, all, null, null);
+        return new Communicator(p2p, collectives, all, all, null, null);
     }
 
     /** The space of the program's own messages. */
@@ -85,7 +85,7 @@ public final class Communicator {
         return topology;
     }
 
-    public Team team() {
+    public CommCollectives team() {
         if (team == null) {
             // A team works one plane above the contexts that it is given.
             team = isInter()
@@ -108,13 +108,13 @@ public final class Communicator {
         return neighbors;
     }
 
-    public Likeness compare(Communicator other) {
+    public GroupComparison compare(Communicator other) {
         if (equals(other)) {
-            return Likeness.IDENTICAL;
+            return GroupComparison.IDENTICAL;
         }
         return local().compare(other.local())
                 .atBest(remote().compare(other.remote()))
-                .atBest(Likeness.CONGRUENT);
+                .atBest(GroupComparison.CONGRUENT);
     }
 
     /** Gives the contexts up. Pending operations still finish, since their ids are the last to be used again. */
@@ -122,7 +122,7 @@ public final class Communicator {
         if (whole != null) {
             whole.free();
         }
-        Runnable freeId = () -> messenger.freeContextId(context.id());
+        Runnable freeId = () -> p2p.freeContextId(context.id());
         if (team == null) {
             freeId.run();
         } else {
@@ -132,12 +132,12 @@ public final class Communicator {
 
     /** Another intracommunicator of this rank. */
     Communicator newIntra(Side members, @Nullable Topology arrangement) {
-        return new Communicator(messenger, collectives, members, members, arrangement, null);
+        return new Communicator(p2p, collectives, members, members, arrangement, null);
     }
 
     /** Another intercommunicator of this rank. */
     Communicator newInter(Side ours, Side theirs, Side both) {
-        return new Communicator(messenger, collectives, ours, theirs, null, newIntra(both, null));
+        return new Communicator(p2p, collectives, ours, theirs, null, newIntra(both, null));
     }
 
     /** An intracommunicator of everyone who takes part in this one. */
@@ -145,8 +145,8 @@ public final class Communicator {
         return whole == null ? this : whole;
     }
 
-    Messenger messenger() {
-        return messenger;
+    PointToPoint p2p() {
+        return p2p;
     }
 
     Context groupContext() {
@@ -158,7 +158,7 @@ public final class Communicator {
     }
 
     private Context contextTo(Side targets) {
-        int rank = local().rankOf(messenger.roster().rank());
+        int rank = local().rankOf(p2p.processes().rank());
         return new Context(local.ids()[rank], rank, targets.members().worldRanks(), targets.ids());
     }
 }

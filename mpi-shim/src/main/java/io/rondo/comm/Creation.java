@@ -24,7 +24,7 @@ public final class Creation {
 
     /** Joins the ranks of each node. */
     public static Communicator splitByNode(Communicator parent, int key) {
-        int node = parent.messenger().roster().nodeOf(worldRank(parent));
+        int node = parent.p2p().processes().nodeOf(worldRank(parent));
         return split(parent, "splitType", node, key, null);
     }
 
@@ -53,7 +53,7 @@ public final class Creation {
         }
         Ints ints = new Ints(parent, "createGroup");
         Context context = parent.groupContext();
-        int id = parent.messenger().newContextId();
+        int id = parent.p2p().newContextId();
         if (parent.rank() != ranks[0]) {
             ints.finish(ints.startSend(context, ranks[0], tag, id));
             return parent.newIntra(new Side(members, ints.receive(context, ranks[0], tag)), null);
@@ -71,7 +71,7 @@ public final class Creation {
 
     static Communicator split(Communicator parent, String call, int colour, int key, @Nullable Topology topology) {
         int[] table = new Ints(parent, call)
-                .allGather(parent, colour, key, parent.messenger().newContextId());
+                .allGather(parent, colour, key, parent.p2p().newContextId());
         int[] colours = Tables.column(table, SPLIT_WIDTH, 0);
         int[] keys = Tables.column(table, SPLIT_WIDTH, 1);
         int[] chosen = IntStream.range(0, colours.length)
@@ -93,12 +93,12 @@ public final class Creation {
             Communicator parent, String call, Members members, @Nullable Topology topology) {
         int[] ranks = parent.local().ranksOf(members);
         boolean member = members.contains(worldRank(parent));
-        int[] ids = new Ints(parent, call)
-                .allGather(parent, member ? parent.messenger().newContextId() : NO_ID);
+        int[] ids =
+                new Ints(parent, call).allGather(parent, member ? parent.p2p().newContextId() : NO_ID);
         return member ? parent.newIntra(new Side(members, Tables.pick(ids, ranks)), topology) : null;
     }
 
     private static int worldRank(Communicator parent) {
-        return parent.messenger().roster().rank();
+        return parent.p2p().processes().rank();
     }
 }

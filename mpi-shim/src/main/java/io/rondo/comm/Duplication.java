@@ -2,7 +2,7 @@ package io.rondo.comm;
 
 import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
-import io.rondo.progress.Progress;
+import io.rondo.progress.ProgressEngine;
 import io.rondo.transport.Pollable;
 import java.util.function.Consumer;
 
@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 public final class Duplication extends Operation implements Pollable {
     private final Communicator original;
     private final Consumer<Communicator> taker;
-    private final Progress progress;
+    private final ProgressEngine progress;
 
     /** An intercommunicator needs a second id from each rank, for its hidden intracommunicator. */
     private final int width;
@@ -21,11 +21,11 @@ public final class Duplication extends Operation implements Pollable {
     private Duplication(Communicator original, Consumer<Communicator> taker) {
         this.original = original;
         this.taker = taker;
-        progress = original.messenger().progress();
+        progress = original.p2p().progress();
         width = original.isInter() ? 2 : 1;
         int[] ids = new int[width];
         for (int i = 0; i < width; i++) {
-            ids[i] = original.messenger().newContextId();
+            ids[i] = original.p2p().newContextId();
         }
         table = new int[width * original.whole().local().size()];
         exchange = Ints.startAllGather(original.whole(), ids, table);

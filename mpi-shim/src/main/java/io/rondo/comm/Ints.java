@@ -6,20 +6,20 @@ import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
-import io.rondo.protocol.Messenger;
-import io.rondo.protocol.Probe;
+import io.rondo.protocol.PointToPoint;
+import io.rondo.protocol.ProbeRequest;
 import io.rondo.protocol.SendMode;
 
 /** The exchanges of int arrays by which ranks agree on a communicator. */
 final class Ints {
     private static final Layout INT = new Dense(Integer.BYTES);
 
-    private final Messenger messenger;
+    private final PointToPoint p2p;
     private final String call;
 
     /** Exchanges on behalf of {@code call}, which a report of a hang will name. */
     Ints(Communicator among, String call) {
-        messenger = among.messenger();
+        p2p = among.p2p();
         this.call = call;
     }
 
@@ -48,22 +48,22 @@ final class Ints {
     }
 
     Operation startSend(Context context, int dest, int tag, int... values) {
-        return messenger.send(context, dest, tag, payload(values, values.length), SendMode.STANDARD);
+        return p2p.send(context, dest, tag, payload(values, values.length), SendMode.STANDARD);
     }
 
     /** Receives a message of any length. */
     int[] receive(Context context, int source, int tag) {
-        Probe probe = messenger.probe(context, source, tag, true);
-        messenger.progress().await(probe, call);
+        ProbeRequest probe = p2p.probe(context, source, tag, true);
+        p2p.progress().await(probe, call);
         int[] values = new int[(int) (probe.bytes() / Integer.BYTES)];
-        Operation receive = messenger.receive(probe, payload(values, values.length));
+        Operation receive = p2p.receive(probe, payload(values, values.length));
         probe.release();
         finish(receive);
         return values;
     }
 
     void finish(Operation operation) {
-        messenger.progress().await(operation, call);
+        p2p.progress().await(operation, call);
         operation.releaseOrThrow();
     }
 }

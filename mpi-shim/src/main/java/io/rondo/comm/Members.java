@@ -77,11 +77,13 @@ public final class Members {
         return where(member -> !other.contains(member));
     }
 
-    public Likeness compare(Members other) {
+    public GroupComparison compare(Members other) {
         if (Arrays.equals(worldRanks, other.worldRanks)) {
-            return Likeness.IDENTICAL;
+            return GroupComparison.IDENTICAL;
         }
-        return size() == other.size() && difference(other).size() == 0 ? Likeness.SIMILAR : Likeness.UNEQUAL;
+        return size() == other.size() && difference(other).size() == 0
+                ? GroupComparison.SIMILAR
+                : GroupComparison.UNEQUAL;
     }
 
     /** The array itself, which nobody may change. */

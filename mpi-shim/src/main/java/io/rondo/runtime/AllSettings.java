@@ -2,8 +2,8 @@ package io.rondo.runtime;
 
 import io.rondo.bootstrap.BootstrapSettings;
 import io.rondo.collective.Collectives;
-import io.rondo.config.Given;
 import io.rondo.config.Setting;
+import io.rondo.config.SettingValue;
 import io.rondo.config.Settings;
 import io.rondo.config.Syntax;
 import io.rondo.config.TuningFile;
@@ -53,9 +53,9 @@ public final class AllSettings {
         if (file.isEmpty()) {
             return settings;
         }
-        Map<String, Given> entries = TuningFile.read(file, ALL);
+        Map<String, SettingValue> entries = TuningFile.read(file, ALL);
         for (Setting<?> early : concat(List.of(BootstrapSettings.ALL, List.of(TuningFile.NAME)))) {
-            Given given = entries.get(early.key());
+            SettingValue given = entries.get(early.key());
             if (given != null) {
                 throw ErrorClass.ARG.error(
                         "%s: %s is needed before this file is read; set %s instead",

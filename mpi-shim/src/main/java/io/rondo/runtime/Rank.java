@@ -12,13 +12,13 @@ import io.rondo.network.Network;
 import io.rondo.os.Linux;
 import io.rondo.os.Processors;
 import io.rondo.progress.Alarms;
-import io.rondo.progress.Progress;
+import io.rondo.progress.ProgressEngine;
 import io.rondo.progress.ProgressSettings;
-import io.rondo.protocol.Messenger;
-import io.rondo.staging.Gpus;
-import io.rondo.transport.Roster;
-import io.rondo.transport.Site;
+import io.rondo.protocol.PointToPoint;
+import io.rondo.transport.JobContext;
+import io.rondo.transport.ProcessTable;
 import io.rondo.transport.TransportKind;
+import io.rondo.transport.cudaipc.Gpus;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.BitSet;
@@ -26,9 +26,6 @@ import java.util.concurrent.locks.LockSupport;
 
 /** One process's part in a job, from Init to Finalize. */
 public final class Rank {
-    /** The key under which {@code Comm.getAttr} hands this object to Rondo's own tools. Users' keys are not negative. */
-    public static final int ATTRIBUTE_KEY = Integer.MIN_VALUE;
-
     private static final int FAILURE = 1;
 
     /** How long the others leave it to rank 0 to report a failure to start, which they most often share with it. */
@@ -37,8 +34,8 @@ public final class Rank {
     private final Bootstrap bootstrap;
     private final ExitGuard guard;
     private final Network network;
-    private final Progress progress;
-    private final Messenger messenger;
+    private final ProgressEngine progress;
+    private final PointToPoint p2p;
     private final Collectives collectives;
 
     private Rank(Bootstrap bootstrap, ExitGuard guard, Settings settings, Notices notices, boolean multithreaded) {
@@ -56,11 +53,11 @@ public final class Rank {
             compileOn(network.spareCores());
         }
         JCudaNatives.prepare();
-        Site site = network.site();
-        progress = new Progress(
-                settings, site.doorbells().own(), new Trouble(), multithreaded, network.isOversubscribed());
-        messenger = new Messenger(network, progress, Gpus.open(site, network.allows(TransportKind.CUDA_IPC)));
-        collectives = new Collectives(site, messenger);
+        JobContext job = network.job();
+        progress = new ProgressEngine(
+                settings, job.doorbells().own(), new Trouble(), multithreaded, network.isOversubscribed());
+        p2p = new PointToPoint(network, progress, Gpus.open(job, network.allows(TransportKind.CUDA_IPC)));
+        collectives = new Collectives(job, p2p);
     }
 
     /**
@@ -83,11 +80,11 @@ public final class Rank {
         }
     }
 
-    public Messenger messenger() {
-        return messenger;
+    public PointToPoint p2p() {
+        return p2p;
     }
 
-    public Progress progress() {
+    public ProgressEngine progress() {
         return progress;
     }
 
@@ -95,16 +92,16 @@ public final class Rank {
         return collectives;
     }
 
-    public Roster roster() {
-        return network.site().roster();
+    public ProcessTable processes() {
+        return network.job().processes();
     }
 
     public Settings settings() {
-        return network.site().settings();
+        return network.job().settings();
     }
 
     public Notices notices() {
-        return network.site().notices();
+        return network.job().notices();
     }
 
     /** Whether this node has more ranks than they have cores between them. */
@@ -119,7 +116,7 @@ public final class Rank {
      */
     public void reconfigure(Settings choices) {
         network.reconfigure(choices);
-        messenger.table().reconfigure(choices);
+        p2p.table().reconfigure(choices);
         collectives.reconfigure(choices);
     }
 
@@ -133,16 +130,16 @@ public final class Rank {
         progress.enter();
         try {
             String statistics = settings().get(AllSettings.STATS)
-                    ? Statistics.of(messenger.traffic().flows(), collectives.usage())
+                    ? Statistics.of(p2p.traffic().flows(), collectives.usage())
                     : null;
-            messenger.quiesce("Finalize");
+            p2p.quiesce("Finalize");
             network.disconnect();
             bootstrap.barrier(progress::poll);
             if (statistics != null) {
                 notices().say(statistics);
             }
             collectives.close();
-            messenger.close();
+            p2p.close();
             guard.release();
             bootstrap.close();
         } finally {
@@ -188,7 +185,7 @@ public final class Rank {
 
         @Override
         public void stall(String wait, boolean abort) {
-            guard.stall(wait + messenger.describePending(), abort);
+            guard.stall(wait + p2p.describePending(), abort);
         }
     }
 }

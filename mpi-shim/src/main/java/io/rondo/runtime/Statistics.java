@@ -1,7 +1,7 @@
 package io.rondo.runtime;
 
-import io.rondo.collective.schedule.Usage;
-import io.rondo.protocol.Traffic;
+import io.rondo.collective.schedule.AlgorithmCounter;
+import io.rondo.protocol.TrafficCounters;
 import java.util.Formatter;
 import java.util.List;
 import java.util.Locale;
@@ -13,17 +13,17 @@ final class Statistics {
 
     private Statistics() {}
 
-    static String of(List<Traffic.Flow> flows, List<Usage> algorithms) {
+    static String of(List<TrafficCounters.Flow> flows, List<AlgorithmCounter> algorithms) {
         Formatter text = new Formatter(new StringBuilder("traffic"), Locale.ROOT);
         text.format(FLOW, "direction", "peer", "transport", "protocol", "messages", "bytes");
-        for (Traffic.Flow flow : flows) {
+        for (TrafficCounters.Flow flow : flows) {
             String direction = flow.sent() ? "sent" : "received";
             text.format(FLOW, direction, flow.peer(), flow.transport(), flow.protocol(), flow.messages(), flow.bytes());
         }
         if (!algorithms.isEmpty()) {
             text.format(ALGORITHM, "algorithm", "calls", "bytes");
         }
-        for (Usage usage : algorithms) {
+        for (AlgorithmCounter usage : algorithms) {
             text.format(ALGORITHM, usage.name(), usage.calls(), usage.bytes());
         }
         return text.toString();

@@ -129,7 +129,7 @@ final class ClassArchive {
                         "-XX:ArchiveClassesAtExit=" + draft,
                         "-cp",
                         Installation.library().getPath(),
-                        "mpi.Rehearsal")
+                        "mpi.TrainingRun")
                 .redirectOutput(Redirect.DISCARD)
                 .redirectError(Redirect.DISCARD);
         // No setting, and no launcher above this one, is meant for it. The locale decides how it reads paths.

@@ -2,8 +2,8 @@ package io.rondo.cli;
 
 import io.rondo.config.Spelling;
 import io.rondo.diagnostics.ErrorClass;
-import io.rondo.diagnostics.Release;
 import io.rondo.diagnostics.RondoException;
+import io.rondo.diagnostics.RondoVersion;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,7 +47,7 @@ public final class Main {
         String first = words.get(0);
         List<String> rest = words.subList(1, words.size());
         if (first.equals("--version")) {
-            System.out.println("rondo " + Release.VERSION);
+            System.out.println("rondo " + RondoVersion.VERSION);
         } else if (first.equals("help") || asksForHelp(words)) {
             System.out.print(rest.isEmpty() ? overview() : find(rest.get(0)).help());
         } else if (asksForHelp(rest)) {

@@ -2,7 +2,7 @@ package io.rondo.cli;
 
 import io.rondo.cuda.Device;
 import io.rondo.cuda.Driver;
-import io.rondo.cuda.Placement;
+import io.rondo.cuda.GpuPlacement;
 import io.rondo.diagnostics.ErrorClass;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,9 +29,9 @@ final class VisibleGpus {
         }
         List<Device> devices = Driver.load().devices();
         long[] nearby = new long[ranks];
-        Arrays.fill(nearby, Placement.nearby(devices));
+        Arrays.fill(nearby, GpuPlacement.nearby(devices));
         List<Map<String, String>> byRank = new ArrayList<>();
-        for (int ordinal : Placement.assign(nearby, devices)) {
+        for (int ordinal : GpuPlacement.assign(nearby, devices)) {
             Map<String, String> own = new HashMap<>(variables);
             own.put(VARIABLE, startingWith(ordinal, devices.size(), System.getenv(VARIABLE)));
             byRank.add(own);

@@ -1,6 +1,6 @@
 package io.rondo.bench;
 
-import io.rondo.protocol.Traffic;
+import io.rondo.protocol.TrafficCounters;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +16,7 @@ final class Counters {
     Counters() {
         Insight.inside(rank -> rank.collectives().usage())
                 .forEach(usage -> calls.put(usage.name().replace(' ', '/'), usage.calls()));
-        for (Traffic.Flow flow : flows()) {
+        for (TrafficCounters.Flow flow : flows()) {
             if (flow.sent()) {
                 String path = flow.transport() + "/" + flow.protocol();
                 bytes.merge(path, flow.bytes(), Long::sum);
@@ -44,7 +44,7 @@ final class Counters {
         return after.getOrDefault(name, 0L) - before.getOrDefault(name, 0L);
     }
 
-    static List<Traffic.Flow> flows() {
-        return Insight.inside(rank -> rank.messenger().traffic().flows());
+    static List<TrafficCounters.Flow> flows() {
+        return Insight.inside(rank -> rank.p2p().traffic().flows());
     }
 }

@@ -1,7 +1,7 @@
 package io.rondo.bench;
 
 import io.rondo.config.Settings;
-import io.rondo.diagnostics.Release;
+import io.rondo.diagnostics.RondoVersion;
 import io.rondo.runtime.AllSettings;
 import io.rondo.runtime.Rank;
 import io.rondo.transport.TransportKind;
@@ -25,13 +25,15 @@ final class Environment {
     /** Rank 0's versions and settings, and every rank's binding and device. Collective. */
     static Map<String, String> of(Harness harness, Plan plan) {
         Map<String, String> facts = new TreeMap<>(plan.description());
-        facts.put("rondo", Release.VERSION);
+        facts.put("rondo", RondoVersion.VERSION);
         facts.put("java", System.getProperty("java.vm.name") + " " + Runtime.version());
         facts.put("java options", javaOptions());
         facts.put("linux", System.getProperty("os.version"));
         facts.put("processor", kernelFact("/proc/cpuinfo", "model name"));
         facts.put("ranks", Integer.toString(harness.team().size()));
-        facts.put("nodes", Insight.inside(rank -> Integer.toString(rank.roster().nodeCount())));
+        facts.put(
+                "nodes",
+                Insight.inside(rank -> Integer.toString(rank.processes().nodeCount())));
         facts.put(
                 "binding",
                 String.join(" | ", harness.team().share(kernelFact("/proc/self/status", "Cpus_allowed_list"))));

@@ -1,6 +1,6 @@
 package io.rondo.bench;
 
-import io.rondo.diagnostics.Release;
+import io.rondo.diagnostics.RondoVersion;
 import io.rondo.report.Figures;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -47,7 +47,7 @@ final class GoodputLayout implements Layout {
                                 plan.element,
                                 ranks,
                                 warmUpJobs,
-                                Release.VERSION),
+                                RondoVersion.VERSION),
                 "# Using " + plan.leaders.description(),
                 headings());
     }

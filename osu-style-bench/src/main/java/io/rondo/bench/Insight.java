@@ -1,9 +1,8 @@
 package io.rondo.bench;
 
 import io.rondo.runtime.Rank;
-import java.util.Objects;
 import java.util.function.Function;
-import mpi.MPI;
+import mpi.Internal;
 
 /** The one way in which the benchmarks and tools look below package {@code mpi}. */
 public final class Insight {
@@ -11,7 +10,7 @@ public final class Insight {
 
     /** Hands this process's rank to a reader, under the lock that guards it. */
     public static <T> T inside(Function<Rank, T> reader) {
-        Rank rank = (Rank) Objects.requireNonNull(MPI.COMM_WORLD.getAttr(Rank.ATTRIBUTE_KEY));
+        Rank rank = Internal.rank();
         rank.progress().enter();
         try {
             return reader.apply(rank);

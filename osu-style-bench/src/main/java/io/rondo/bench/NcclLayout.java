@@ -1,7 +1,7 @@
 package io.rondo.bench;
 
 import io.rondo.bench.loop.Collective;
-import io.rondo.diagnostics.Release;
+import io.rondo.diagnostics.RondoVersion;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -62,7 +62,7 @@ final class NcclLayout implements Layout {
                         plan.skippedAt(0),
                         plan.iterationsAt(0),
                         plan.validate ? 1 : 0,
-                        Release.VERSION));
+                        RondoVersion.VERSION));
         lines.addAll(List.of("#", "# Using " + plan.leaders.description()));
         for (int rank = 0; rank < places.size(); rank++) {
             lines.add("#  Rank " + rank + " " + places.get(rank));

@@ -2,7 +2,7 @@ package io.rondo.bench;
 
 import io.rondo.bench.buffer.Placement;
 import io.rondo.bench.loop.Overlap.Phase;
-import io.rondo.diagnostics.Release;
+import io.rondo.diagnostics.RondoVersion;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -38,7 +38,7 @@ final class OsuLayout implements Layout {
     }
 
     static String title(String test, boolean cuda) {
-        return "# OSU MPI%s %s Test v7.0 (Rondo %s)".formatted(cuda ? "-CUDA" : "", test, Release.VERSION);
+        return "# OSU MPI%s %s Test v7.0 (Rondo %s)".formatted(cuda ? "-CUDA" : "", test, RondoVersion.VERSION);
     }
 
     @Override

@@ -39,22 +39,22 @@ public final class Explain implements JobTool {
     }
 
     private static List<String> tables(Rank rank) {
-        List<PeerClass> present = IntStream.range(0, rank.roster().size())
-                .mapToObj(rank.messenger()::classOf)
+        List<PeerClass> present = IntStream.range(0, rank.processes().size())
+                .mapToObj(rank.p2p()::classOf)
                 .toList();
         List<String> lines = new ArrayList<>();
         for (PeerClass peers :
                 List.of(PeerClass.SHM, PeerClass.UCX_SAME_NODE, PeerClass.UCX_OTHER_NODE, PeerClass.SELF)) {
             lines.add("");
             lines.add("Messages " + describe(peers) + (present.contains(peers) ? "" : " (none in this job)"));
-            lines.addAll(Rows.protocols(rank.messenger().table(), peers));
+            lines.addAll(Rows.protocols(rank.p2p().table(), peers));
         }
         lines.add("");
         lines.add("Buffers that a scheme cannot serve take the pipeline: those with gaps, and an array that the other");
         lines.add("rank would have to read (get, split) or write (put, split).");
         lines.add("");
         lines.add("Collectives of %d rank(s) on %d node(s)"
-                .formatted(rank.roster().size(), rank.roster().nodeCount()));
+                .formatted(rank.processes().size(), rank.processes().nodeCount()));
         Catalogue.kinds()
                 .forEach(kind -> lines.addAll(Rows.algorithms(
                         kind,

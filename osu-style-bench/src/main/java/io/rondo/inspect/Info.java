@@ -3,7 +3,7 @@ package io.rondo.inspect;
 import io.rondo.bench.Insight;
 import io.rondo.bench.JobTool;
 import io.rondo.bench.Team;
-import io.rondo.diagnostics.Release;
+import io.rondo.diagnostics.RondoVersion;
 import io.rondo.network.NetworkSettings;
 import io.rondo.runtime.Rank;
 import io.rondo.usage.Arguments;
@@ -35,8 +35,8 @@ public final class Info implements JobTool {
     private static List<String> report(Team team) {
         Survey survey = new Survey(team);
         List<String> lines = new ArrayList<>();
-        lines.add(
-                "Rondo %s on %s %s".formatted(Release.VERSION, System.getProperty("java.vm.name"), Runtime.version()));
+        lines.add("Rondo %s on %s %s"
+                .formatted(RondoVersion.VERSION, System.getProperty("java.vm.name"), Runtime.version()));
         lines.add("  transports allowed: "
                 + Insight.inside(Rank::settings)
                         .given(NetworkSettings.TRANSPORTS)

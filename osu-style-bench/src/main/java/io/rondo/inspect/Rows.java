@@ -1,7 +1,7 @@
 package io.rondo.inspect;
 
-import io.rondo.collective.schedule.Kind;
-import io.rondo.collective.selection.Table.SizeRange;
+import io.rondo.collective.schedule.CollectiveKind;
+import io.rondo.collective.selection.AlgorithmTable.SizeRange;
 import io.rondo.config.ByteSize;
 import io.rondo.config.Origin;
 import io.rondo.selection.MemoryPair;
@@ -36,7 +36,7 @@ final class Rows {
     }
 
     /** Device memory gets lines of its own only if it is served differently. */
-    static List<String> algorithms(Kind kind, List<SizeRange> onHost, List<SizeRange> onDevice) {
+    static List<String> algorithms(CollectiveKind kind, List<SizeRange> onHost, List<SizeRange> onDevice) {
         List<String> lines = new ArrayList<>(algorithms(kind.label(), onHost));
         if (!onDevice.equals(onHost)) {
             lines.addAll(algorithms(kind.label() + " on device", onDevice));

@@ -4,11 +4,11 @@ import io.rondo.bench.Insight;
 import io.rondo.bench.Team;
 import io.rondo.cuda.Device;
 import io.rondo.cuda.Driver;
-import io.rondo.cuda.Placement;
+import io.rondo.cuda.GpuPlacement;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.network.Host;
 import io.rondo.runtime.Rank;
-import io.rondo.transport.Roster;
+import io.rondo.transport.ProcessTable;
 import io.rondo.transport.shm.ShmSettings;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,9 +24,9 @@ final class Survey {
     final List<String> warnings = new ArrayList<>();
     final String binding;
 
-    private final Roster roster = Insight.inside(Rank::roster);
-    private final String host = roster.hostName(roster.rank());
-    private final boolean speaksForNode = roster.localIndex(roster.rank()) == 0;
+    private final ProcessTable processes = Insight.inside(Rank::processes);
+    private final String host = processes.hostName(processes.rank());
+    private final boolean speaksForNode = processes.localIndex(processes.rank()) == 0;
     private @Nullable Driver driver;
     private String whyNoGpu = "";
 
@@ -35,15 +35,15 @@ final class Survey {
         List<Device> devices = findGpus();
         BitSet cores = Host.local().cores();
         Hardware hardware = new Hardware(new Topology(Path.of("/sys")), devices);
-        List<String> nearby = team.share(Long.toString(Placement.nearby(devices)));
+        List<String> nearby = team.share(Long.toString(GpuPlacement.nearby(devices)));
         String gpu = "";
         if (!devices.isEmpty()) {
             int ordinal = ownGpu(nearby, devices);
-            hardware.warning(roster.rank(), cores, ordinal).ifPresent(warnings::add);
+            hardware.warning(processes.rank(), cores, ordinal).ifPresent(warnings::add);
             gpu = "; takes GPU " + ordinal;
         }
         binding = "rank %d on %s: CPUs %s%s%s"
-                .formatted(roster.rank(), host, Topology.spell(cores), gpu, hardware.distances(cores));
+                .formatted(processes.rank(), host, Topology.spell(cores), gpu, hardware.distances(cores));
         String singleCopy = trySingleCopy(team);
         if (speaksForNode) {
             describeNode(hardware, singleCopy);
@@ -62,31 +62,32 @@ final class Survey {
 
     /** As {@code LocalGpu.select} would choose. */
     private int ownGpu(List<String> nearby, List<Device> gpus) {
-        long[] onNode = IntStream.range(0, roster.localSize())
-                .mapToLong(index -> Long.parseLong(nearby.get(roster.localRank(index))))
+        long[] onNode = IntStream.range(0, processes.localSize())
+                .mapToLong(index -> Long.parseLong(nearby.get(processes.localRank(index))))
                 .toArray();
-        return Placement.assign(onNode, gpus)[roster.localIndex(roster.rank())];
+        return GpuPlacement.assign(onNode, gpus)[processes.localIndex(processes.rank())];
     }
 
     private String trySingleCopy(Team team) {
-        int next = roster.localRank((roster.localIndex(roster.rank()) + 1) % roster.localSize());
+        int next = processes.localRank((processes.localIndex(processes.rank()) + 1) % processes.localSize());
         boolean allowed = Insight.inside(rank -> rank.settings().get(ShmSettings.SINGLE_COPY));
-        boolean used = allowed && Insight.inside(rank -> rank.messenger().sharesMemoryWith(next));
-        Optional<String> refusal = SingleCopy.refusal(team, used ? next : roster.rank());
+        boolean used = allowed && Insight.inside(rank -> rank.p2p().sharesMemoryWith(next));
+        Optional<String> refusal = SingleCopy.refusal(team, used ? next : processes.rank());
         if (!used) {
             return "turned off by the settings";
         }
         refusal.ifPresent(cause -> warnings.add(host + " refuses single-copy transfers (" + cause
                 + "), so get, put and split fall back to the pipeline; see kernel.yama.ptrace_scope, and in a"
                 + " container CAP_SYS_PTRACE"));
-        String works = next == roster.rank() ? "works within a process; -np 2 tries it between two" : "works";
+        String works = next == processes.rank() ? "works within a process; -np 2 tries it between two" : "works";
         return refusal.isPresent() ? "refused" : works;
     }
 
     private void describeNode(Hardware hardware, String singleCopy) {
         Driver cuda = driver;
         List<String> ucx = Ucx.description();
-        node.add("Node %s: %d rank(s), Linux %s".formatted(host, roster.localSize(), System.getProperty("os.version")));
+        node.add("Node %s: %d rank(s), Linux %s"
+                .formatted(host, processes.localSize(), System.getProperty("os.version")));
         node.add("  single copy: " + singleCopy);
         ucx.forEach(line -> node.add("  UCX " + line));
         if (cuda == null) {
@@ -99,8 +100,9 @@ final class Survey {
                     + " staged through the host; install a UCX that was built with CUDA");
         }
         if (Insight.inside(Rank::isOversubscribed)) {
-            warnings.add(host + " has more ranks (" + roster.localSize() + ") than they have cores, so they take turns"
-                    + " and sleep while they wait; start fewer, or bind them to more cores");
+            warnings.add(
+                    host + " has more ranks (" + processes.localSize() + ") than they have cores, so they take turns"
+                            + " and sleep while they wait; start fewer, or bind them to more cores");
         }
     }
 }

@@ -5,16 +5,16 @@ import io.rondo.bench.Insight;
 import io.rondo.bench.Team;
 import io.rondo.bench.buffer.Allocator;
 import io.rondo.bench.buffer.Placement;
-import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.schedule.CollectiveKind;
+import io.rondo.collective.selection.AlgorithmTable.SizeRange;
 import io.rondo.collective.selection.Catalogue;
-import io.rondo.collective.selection.Table.SizeRange;
 import io.rondo.config.Settings;
 import io.rondo.inspect.Ucx;
 import io.rondo.runtime.Rank;
 import io.rondo.selection.MemoryPair;
 import io.rondo.selection.PeerClass;
 import io.rondo.selection.ProtocolTable;
-import io.rondo.transport.Roster;
+import io.rondo.transport.ProcessTable;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.ucx.UcxSettings;
 import io.rondo.usage.Refusal;
@@ -32,20 +32,20 @@ final class Agenda {
     /** In place of a partner: all ranks take part. */
     static final int EVERYONE = -1;
 
-    private static final List<Kind> COLLECTIVES = List.of(
-            Kind.ALLREDUCE,
-            Kind.BCAST,
-            Kind.BARRIER,
-            Kind.REDUCE,
-            Kind.ALLTOALL,
-            Kind.ALLGATHER,
-            Kind.REDUCE_SCATTER,
-            Kind.GATHER,
-            Kind.SCATTER);
+    private static final List<CollectiveKind> COLLECTIVES = List.of(
+            CollectiveKind.ALLREDUCE,
+            CollectiveKind.BCAST,
+            CollectiveKind.BARRIER,
+            CollectiveKind.REDUCE,
+            CollectiveKind.ALLTOALL,
+            CollectiveKind.ALLGATHER,
+            CollectiveKind.REDUCE_SCATTER,
+            CollectiveKind.GATHER,
+            CollectiveKind.SCATTER);
 
     private final Effort effort;
     private final MessagePattern pattern;
-    private final Roster roster = Insight.inside(Rank::roster);
+    private final ProcessTable processes = Insight.inside(Rank::processes);
     private final boolean gpus;
     private final List<Item> items = new ArrayList<>();
 
@@ -61,17 +61,17 @@ final class Agenda {
     Agenda(Team team, Effort effort, MessagePattern pattern) {
         this.pattern = pattern;
         this.effort = effort;
-        boolean hasGpu = new Allocator(roster.localIndex(roster.rank()), roster.localSize()).hasGpu();
+        boolean hasGpu = new Allocator(processes.localIndex(processes.rank()), processes.localSize()).hasGpu();
         this.gpus = team.max(hasGpu ? 0 : 1) == 0;
         for (TransportKind transport : List.of(TransportKind.SHM, TransportKind.UCX)) {
             int partner = (int) team.max(team.rank() == 0 ? farthestOver(transport) : 0);
             if (partner > 0) {
-                PeerClass peers = PeerClass.of(transport, roster.nodeOf(partner) == roster.nodeOf(0));
+                PeerClass peers = PeerClass.of(transport, processes.nodeOf(partner) == processes.nodeOf(0));
                 boolean direct = gpus && transport == TransportKind.UCX && team.max(Ucx.lacksCuda() ? 1 : 0) == 0;
                 messageStudies(peers, direct).forEach(study -> items.add(new Item(study, partner)));
             }
         }
-        boolean overUcx = farthestOver(TransportKind.UCX) > 0 || roster.nodeCount() > 1;
+        boolean overUcx = farthestOver(TransportKind.UCX) > 0 || processes.nodeCount() > 1;
         COLLECTIVES.stream()
                 .map(kind -> algorithmStudy(kind, overUcx))
                 .filter(study -> study.algorithms().size() > 1)
@@ -97,11 +97,10 @@ final class Agenda {
 
     /** The first rank of the last node that a transport reaches; 0 if it reaches none. */
     private int farthestOver(TransportKind transport) {
-        return IntStream.range(1, roster.size())
-                .filter(peer ->
-                        Insight.inside(rank -> rank.messenger().classOf(peer)).transport() == transport)
+        return IntStream.range(1, processes.size())
+                .filter(peer -> Insight.inside(rank -> rank.p2p().classOf(peer)).transport() == transport)
                 .boxed()
-                .max(Comparator.comparingInt(roster::nodeOf))
+                .max(Comparator.comparingInt(processes::nodeOf))
                 .orElse(0);
     }
 
@@ -111,8 +110,7 @@ final class Agenda {
             studies.add(ValueStudy.gpuDirect(new Channel(peers, MemoryPair.DH), pattern, UcxSettings.GDR_READ));
             studies.add(ValueStudy.gpuDirect(new Channel(peers, MemoryPair.HD), pattern, UcxSettings.GDR_WRITE));
         }
-        ProtocolTable defaults =
-                Insight.inside(rank -> rank.messenger().table()).under(Settings.of(Map.of()));
+        ProtocolTable defaults = Insight.inside(rank -> rank.p2p().table()).under(Settings.of(Map.of()));
         for (MemoryPair pair : MemoryPair.values()) {
             if (pair.involvesDevice() && !gpus) {
                 continue;
@@ -127,8 +125,8 @@ final class Agenda {
         return studies;
     }
 
-    private AlgorithmStudy algorithmStudy(Kind kind, boolean overUcx) {
-        String shape = "ranks=" + roster.size() + " nodes=" + roster.nodeCount() + " memory=host";
+    private AlgorithmStudy algorithmStudy(CollectiveKind kind, boolean overUcx) {
+        String shape = "ranks=" + processes.size() + " nodes=" + processes.nodeCount() + " memory=host";
         List<String> usable = Catalogue.names(kind).stream()
                 .filter(name -> explain(kind, AlgorithmStudy.forcing(kind, name, shape)).stream()
                         .allMatch(range -> range.algorithm().equals(name)))
@@ -138,11 +136,11 @@ final class Agenda {
                 .limit(kind.hasSize() ? (gpus && overUcx ? 3 : 2) : 1)
                 .map(memory -> new Workload(Benchmark.valueOf(kind.name()), memory, memory))
                 .toList();
-        List<Long> sizes = kind.hasSize() ? effort.collectiveSizes(roster.size()) : List.of(0L);
+        List<Long> sizes = kind.hasSize() ? effort.collectiveSizes(processes.size()) : List.of(0L);
         return new AlgorithmStudy(kind, shape, usable, explain(kind, Map.of()), workloads, sizes);
     }
 
-    private static List<SizeRange> explain(Kind kind, Map<String, String> settings) {
+    private static List<SizeRange> explain(CollectiveKind kind, Map<String, String> settings) {
         Trial.enforce(Trial.of(Map.of(), settings));
         return Insight.inside(rank -> rank.collectives().explain(kind, false));
     }

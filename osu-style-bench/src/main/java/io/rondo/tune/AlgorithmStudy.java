@@ -1,8 +1,8 @@
 package io.rondo.tune;
 
-import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.schedule.CollectiveKind;
+import io.rondo.collective.selection.AlgorithmTable.SizeRange;
 import io.rondo.collective.selection.CollectiveSettings;
-import io.rondo.collective.selection.Table.SizeRange;
 import io.rondo.config.ByteSize;
 import io.rondo.tune.Crossovers.Range;
 import java.util.Arrays;
@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
  * @param defaults what serves them without a setting
  */
 record AlgorithmStudy(
-        Kind kind,
+        CollectiveKind kind,
         String shape,
         List<String> algorithms,
         List<SizeRange> defaults,
@@ -28,7 +28,7 @@ record AlgorithmStudy(
 
     private static final int DEFAULT = -1;
 
-    static Map<String, String> forcing(Kind kind, String algorithm, String shape) {
+    static Map<String, String> forcing(CollectiveKind kind, String algorithm, String shape) {
         return Map.of(CollectiveSettings.algorithmFor(kind).key(), algorithm + " if " + shape);
     }
 

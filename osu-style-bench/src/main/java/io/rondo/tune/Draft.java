@@ -1,8 +1,8 @@
 package io.rondo.tune;
 
 import io.rondo.config.TuningFile;
-import io.rondo.diagnostics.Release;
-import io.rondo.transport.Roster;
+import io.rondo.diagnostics.RondoVersion;
+import io.rondo.transport.ProcessTable;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -10,17 +10,17 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** The text of a tuning file. */
-record Draft(Roster roster, UserSettings given) {
+record Draft(ProcessTable processes, UserSettings given) {
     String text(Effort effort, MessagePattern pattern, List<Finding> findings) {
         List<String> lines = new ArrayList<>();
         lines.add(comment("Written by rondo tune%s%s of Rondo %s on %s."
                 .formatted(
                         effort == Effort.QUICK ? " --quick" : "",
                         pattern == MessagePattern.BOTH ? "" : " --workload " + pattern,
-                        Release.VERSION,
+                        RondoVersion.VERSION,
                         LocalDate.now(ZoneId.systemDefault()))));
         lines.add(comment("Measured on %s with %d ranks on %d node(s), under Java %s."
-                .formatted(roster.hostName(0), roster.size(), roster.nodeCount(), Runtime.version())));
+                .formatted(processes.hostName(0), processes.size(), processes.nodeCount(), Runtime.version())));
         lines.add(TuningFile.VERSION_LINE);
         lines.addAll(given.linesToKeep());
         for (Finding finding : findings) {

@@ -1,8 +1,8 @@
 package io.rondo.tune;
 
 import io.rondo.bench.Insight;
-import io.rondo.config.Given;
 import io.rondo.config.Origin;
+import io.rondo.config.SettingValue;
 import io.rondo.config.Settings;
 import java.util.HashMap;
 import java.util.Map;
@@ -15,9 +15,9 @@ final class Trial {
 
     /** Just these, the later over the earlier, and nothing that the user set. */
     static Settings of(Map<String, String> earlier, Map<String, String> later) {
-        Map<String, Given> entries = new HashMap<>();
-        earlier.forEach((key, value) -> entries.put(key, new Given(value, ORIGIN)));
-        later.forEach((key, value) -> entries.put(key, new Given(value, ORIGIN)));
+        Map<String, SettingValue> entries = new HashMap<>();
+        earlier.forEach((key, value) -> entries.put(key, new SettingValue(value, ORIGIN)));
+        later.forEach((key, value) -> entries.put(key, new SettingValue(value, ORIGIN)));
         return Settings.of(Map.of()).withTuning(entries);
     }
 

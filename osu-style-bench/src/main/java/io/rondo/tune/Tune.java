@@ -68,7 +68,7 @@ public final class Tune implements JobTool {
                 .forEach(line -> warn(team, line));
         say(team, "Tuning " + memory);
         List<Finding> findings = tuner.tune(items);
-        Draft draft = new Draft(Insight.inside(Rank::roster), given);
+        Draft draft = new Draft(Insight.inside(Rank::processes), given);
         team.onRankZero(() -> TextFile.replace(file, draft.text(effort, pattern, findings)));
         say(
                 team,

@@ -101,7 +101,7 @@ final class Tuner {
     private Optional<Finding> judge(Contest contest, ProtocolStudy study, Allowance time) {
         List<Map<String, String>> candidates = new ArrayList<>(List.of(Map.of()));
         candidates.addAll(study.candidates());
-        ProtocolTable table = Insight.inside(rank -> rank.messenger().table());
+        ProtocolTable table = Insight.inside(rank -> rank.p2p().table());
         Route inForce = study.channel().routeIn(table.under(Trial.of(settled, Map.of())));
         return contest.run(candidates, time)
                 .map(scores -> new Finding(study.title(), Map.of(), new Verdict(study, inForce, scores).lines()));

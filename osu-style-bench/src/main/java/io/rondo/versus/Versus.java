@@ -1,6 +1,6 @@
 package io.rondo.versus;
 
-import io.rondo.diagnostics.Release;
+import io.rondo.diagnostics.RondoVersion;
 import io.rondo.usage.Arguments;
 import io.rondo.usage.Usage;
 import java.nio.file.Path;
@@ -35,7 +35,7 @@ public final class Versus {
 
     private boolean play() {
         List<String> conditions = new ArrayList<>(List.of("Rondo %s on Java %s"
-                .formatted(Release.VERSION, Runtime.version().feature())));
+                .formatted(RondoVersion.VERSION, Runtime.version().feature())));
         if (!match.subjects.isEmpty()) {
             Child.output(List.of(match.mpirun(), "--version"), match.limitSeconds).stream()
                     .limit(1)

@@ -2,8 +2,8 @@ package io.rondo.tune;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rondo.collective.schedule.Kind;
-import io.rondo.collective.selection.Table.SizeRange;
+import io.rondo.collective.schedule.CollectiveKind;
+import io.rondo.collective.selection.AlgorithmTable.SizeRange;
 import io.rondo.config.ByteSize;
 import io.rondo.config.Origin;
 import io.rondo.selection.MemoryPair;
@@ -120,8 +120,8 @@ class DecisionsTest {
     void writesARuleOnlyForTheSizesWhereAnotherAlgorithmWins() {
         List<Long> sizes = List.of(32L, 512L, 8192L, 131_072L);
         List<SizeRange> defaults = List.of(new SizeRange(0, ByteSize.INFINITE, "ring", Origin.DEFAULT));
-        Study study =
-                new AlgorithmStudy(Kind.ALLGATHER, "ranks=4", List.of("bruck", "ring"), defaults, List.of(), sizes);
+        Study study = new AlgorithmStudy(
+                CollectiveKind.ALLGATHER, "ranks=4", List.of("bruck", "ring"), defaults, List.of(), sizes);
         Model model = (candidate, workload, bytes) -> candidate == 1 ? 1 : bytes == 512 || bytes == 8192 ? 0.7 : 1.3;
 
         assertThat(study.decide(scores(2, sizes, model, 0.02, 1)))

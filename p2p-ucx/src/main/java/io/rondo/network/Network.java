@@ -1,19 +1,19 @@
 package io.rondo.network;
 
 import io.rondo.bootstrap.Bootstrap;
-import io.rondo.config.Given;
+import io.rondo.config.SettingValue;
 import io.rondo.config.Settings;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.Notices;
-import io.rondo.diagnostics.Release;
+import io.rondo.diagnostics.RondoVersion;
 import io.rondo.os.Linux;
 import io.rondo.os.Processors;
 import io.rondo.transport.Doorbell;
 import io.rondo.transport.Doorbells;
 import io.rondo.transport.FrameHandler;
+import io.rondo.transport.JobContext;
 import io.rondo.transport.Pollable;
-import io.rondo.transport.Roster;
-import io.rondo.transport.Site;
+import io.rondo.transport.ProcessTable;
 import io.rondo.transport.Transport;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.self.SelfTransport;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One rank's transports, and which of them reaches each peer. */
 public final class Network implements AutoCloseable {
-    private final Site site;
+    private final JobContext job;
     private final Set<TransportKind> allowed;
     private final BitSet coresOfLocalRanks = new BitSet();
     private final SelfTransport self;
@@ -40,9 +40,9 @@ public final class Network implements AutoCloseable {
     /** Opens the transports, so that a test can put its own in their place. */
     @FunctionalInterface
     public interface Opener {
-        Opener REAL = (kind, site) -> kind == TransportKind.SHM ? new ShmTransport(site) : UcxTransport.open(site);
+        Opener REAL = (kind, job) -> kind == TransportKind.SHM ? new ShmTransport(job) : UcxTransport.open(job);
 
-        Transport open(TransportKind kind, Site site);
+        Transport open(TransportKind kind, JobContext job);
     }
 
     /** Joins the job. All its ranks do so together. */
@@ -50,31 +50,32 @@ public final class Network implements AutoCloseable {
         allowed = EnumSet.of(TransportKind.SELF);
         allowed.addAll(settings.get(NetworkSettings.TRANSPORTS));
         Doorbell doorbell = Doorbell.create();
-        List<Card> cards = swapCards(bootstrap, new Card(Release.VERSION, host, allowed, doorbell.address()));
-        site = siteOf(bootstrap, cards, settings, notices, doorbell);
-        Roster roster = site.roster();
-        for (int i = 0; i < roster.localSize(); i++) {
-            coresOfLocalRanks.or(cards.get(roster.localRank(i)).host().cores());
+        List<RankAddress> cards =
+                swapCards(bootstrap, new RankAddress(RondoVersion.VERSION, host, allowed, doorbell.address()));
+        job = siteOf(bootstrap, cards, settings, notices, doorbell);
+        ProcessTable processes = job.processes();
+        for (int i = 0; i < processes.localSize(); i++) {
+            coresOfLocalRanks.or(cards.get(processes.localRank(i)).host().cores());
         }
 
-        int nodes = roster.nodeCount();
-        boolean useShm = nodes < roster.size() && allowed.contains(TransportKind.SHM);
-        boolean useUcx = nodes > 1 || (roster.size() > 1 && !useShm);
+        int nodes = processes.nodeCount();
+        boolean useShm = nodes < processes.size() && allowed.contains(TransportKind.SHM);
+        boolean useUcx = nodes > 1 || (processes.size() > 1 && !useShm);
         if (useUcx && !allowed.contains(TransportKind.UCX)) {
-            Given given = settings.given(NetworkSettings.TRANSPORTS);
+            SettingValue given = settings.given(NetworkSettings.TRANSPORTS);
             throw ErrorClass.ARG.error(
                     "%s is \"%s\", but %s",
                     given.origin(),
                     given.text(),
                     nodes > 1 ? "ranks on different nodes need ucx" : "ranks need shm or ucx");
         }
-        self = new SelfTransport(roster.rank());
-        near = useShm ? opener.open(TransportKind.SHM, site) : null;
-        far = useUcx ? opener.open(TransportKind.UCX, site) : null;
+        self = new SelfTransport(processes.rank());
+        near = useShm ? opener.open(TransportKind.SHM, job) : null;
+        far = useUcx ? opener.open(TransportKind.UCX, job) : null;
     }
 
-    public Site site() {
-        return site;
+    public JobContext job() {
+        return job;
     }
 
     public boolean allows(TransportKind kind) {
@@ -89,7 +90,7 @@ public final class Network implements AutoCloseable {
     /** Whether this node has more ranks than they have cores between them. */
     public boolean isOversubscribed() {
         return !coresOfLocalRanks.isEmpty()
-                && coresOfLocalRanks.cardinality() < site.roster().localSize();
+                && coresOfLocalRanks.cardinality() < job.processes().localSize();
     }
 
     /** The cores that the launcher may use and that it gave to none of this node's ranks. */
@@ -100,10 +101,10 @@ public final class Network implements AutoCloseable {
     }
 
     public Transport transportTo(int peer) {
-        if (peer == site.roster().rank()) {
+        if (peer == job.processes().rank()) {
             return self;
         }
-        return near != null && site.roster().isLocal(peer) ? near : Objects.requireNonNull(far);
+        return near != null && job.processes().isLocal(peer) ? near : Objects.requireNonNull(far);
     }
 
     /** Polls every transport once. */
@@ -141,7 +142,7 @@ public final class Network implements AutoCloseable {
     @Override
     public void close() {
         transports().forEach(Transport::close);
-        site.doorbells().close();
+        job.doorbells().close();
     }
 
     private List<Transport> transports() {
@@ -150,10 +151,10 @@ public final class Network implements AutoCloseable {
         return all;
     }
 
-    private static List<Card> swapCards(Bootstrap bootstrap, Card own) {
-        List<Card> cards = new ArrayList<>();
+    private static List<RankAddress> swapCards(Bootstrap bootstrap, RankAddress own) {
+        List<RankAddress> cards = new ArrayList<>();
         for (byte[] bytes : bootstrap.exchange(own.encode())) {
-            Card card = Card.decode(bytes, cards.size(), own.version());
+            RankAddress card = RankAddress.decode(bytes, cards.size(), own.version());
             if (!card.transports().equals(own.transports())) {
                 throw ErrorClass.NOT_SAME.error(
                         "%s must be the same on all ranks, but allows %s on rank %d and %s on this one",
@@ -164,19 +165,19 @@ public final class Network implements AutoCloseable {
         return cards;
     }
 
-    private static Site siteOf(
-            Bootstrap bootstrap, List<Card> cards, Settings settings, Notices notices, Doorbell doorbell) {
+    private static JobContext siteOf(
+            Bootstrap bootstrap, List<RankAddress> cards, Settings settings, Notices notices, Doorbell doorbell) {
         List<String> identities = new ArrayList<>();
         List<String> names = new ArrayList<>();
         List<byte[]> doorbells = new ArrayList<>();
-        for (Card card : cards) {
+        for (RankAddress card : cards) {
             identities.add(card.host().identity());
             names.add(card.host().name());
             doorbells.add(card.doorbell());
         }
         int rank = bootstrap.rank();
-        return new Site(
-                new Roster(rank, identities, names),
+        return new JobContext(
+                new ProcessTable(rank, identities, names),
                 settings,
                 notices,
                 new Doorbells(rank, doorbell, doorbells),

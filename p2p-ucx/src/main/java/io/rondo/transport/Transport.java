@@ -7,7 +7,7 @@ public interface Transport extends AutoCloseable {
     TransportKind kind();
 
     /** Opens the link to a peer, on first use and once. Frames from a peer arrive whether or not it was connected. */
-    Link connect(int peer);
+    Endpoint connect(int peer);
 
     /**
      * Hands over a bounded number of frames, each peer's in the order they were published, and reports finished copies.

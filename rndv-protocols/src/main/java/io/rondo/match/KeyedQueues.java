@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** A first-in-first-out queue for each (context, source, tag), in a hash table made of the entries themselves. */
 @SuppressWarnings("ReferenceEquality")
 final class KeyedQueues<T> {
-    private @Nullable Entry<T>[] buckets = newBuckets(64);
+    private @Nullable QueueEntry<T>[] buckets = newBuckets(64);
     private int keys;
 
     boolean isEmpty() {
@@ -16,16 +16,16 @@ final class KeyedQueues<T> {
     }
 
     @Nullable
-    Entry<T> oldest(int context, int source, int tag) {
-        Entry<T> head = buckets[bucketOf(context, source, tag)];
+    QueueEntry<T> oldest(int context, int source, int tag) {
+        QueueEntry<T> head = buckets[bucketOf(context, source, tag)];
         while (head != null && !head.hasKey(context, source, tag)) {
             head = head.chain;
         }
         return head;
     }
 
-    void add(Entry<T> entry) {
-        Entry<T> head = oldest(entry.context, entry.source, entry.tag);
+    void add(QueueEntry<T> entry) {
+        QueueEntry<T> head = oldest(entry.context, entry.source, entry.tag);
         if (head != null) {
             entry.next = head;
             entry.previous = head.previous;
@@ -39,10 +39,10 @@ final class KeyedQueues<T> {
         }
     }
 
-    void remove(Entry<T> entry) {
+    void remove(QueueEntry<T> entry) {
         entry.order = 0;
         boolean wasHead = unchain(entry);
-        Entry<T> next = entry.next;
+        QueueEntry<T> next = entry.next;
         if (next == entry) {
             keys--;
             return;
@@ -57,10 +57,10 @@ final class KeyedQueues<T> {
     }
 
     /** All entries, oldest first. */
-    List<Entry<T>> entries() {
-        List<Entry<T>> all = new ArrayList<>();
-        for (Entry<T> head : heads()) {
-            Entry<T> entry = head;
+    List<QueueEntry<T>> entries() {
+        List<QueueEntry<T>> all = new ArrayList<>();
+        for (QueueEntry<T> head : heads()) {
+            QueueEntry<T> entry = head;
             do {
                 all.add(entry);
                 entry = entry.next;
@@ -74,17 +74,17 @@ final class KeyedQueues<T> {
         return entries().stream().map(entry -> entry.owner).toList();
     }
 
-    private void chain(Entry<T> head) {
+    private void chain(QueueEntry<T> head) {
         int bucket = bucketOf(head.context, head.source, head.tag);
         head.chain = buckets[bucket];
         buckets[bucket] = head;
     }
 
     /** Takes an entry out of its bucket, and returns whether it was in it, which only the oldest of a key is. */
-    private boolean unchain(Entry<T> entry) {
+    private boolean unchain(QueueEntry<T> entry) {
         int bucket = bucketOf(entry.context, entry.source, entry.tag);
-        Entry<T> before = null;
-        for (Entry<T> head = buckets[bucket]; head != null; head = head.chain) {
+        QueueEntry<T> before = null;
+        for (QueueEntry<T> head = buckets[bucket]; head != null; head = head.chain) {
             if (head == entry) {
                 if (before == null) {
                     buckets[bucket] = entry.chain;
@@ -100,15 +100,15 @@ final class KeyedQueues<T> {
     }
 
     private void grow() {
-        List<Entry<T>> heads = heads();
+        List<QueueEntry<T>> heads = heads();
         buckets = newBuckets(2 * buckets.length);
         heads.forEach(this::chain);
     }
 
-    private List<Entry<T>> heads() {
-        List<Entry<T>> heads = new ArrayList<>(keys);
-        for (Entry<T> first : buckets) {
-            for (Entry<T> head = first; head != null; head = head.chain) {
+    private List<QueueEntry<T>> heads() {
+        List<QueueEntry<T>> heads = new ArrayList<>(keys);
+        for (QueueEntry<T> first : buckets) {
+            for (QueueEntry<T> head = first; head != null; head = head.chain) {
                 heads.add(head);
             }
         }
@@ -121,7 +121,7 @@ final class KeyedQueues<T> {
     }
 
     @SuppressWarnings("unchecked")
-    private static <T> @Nullable Entry<T>[] newBuckets(int count) {
-        return (Entry<T>[]) new Entry<?>[count];
+    private static <T> @Nullable QueueEntry<T>[] newBuckets(int count) {
+        return (QueueEntry<T>[]) new QueueEntry<?>[count];
     }
 }

@@ -7,11 +7,11 @@ import org.jspecify.annotations.Nullable;
  * once a search has had to look past it.
  */
 final class Line<T> {
-    private @Nullable Entry<T> first;
-    private @Nullable Entry<T> last;
+    private @Nullable QueueEntry<T> first;
+    private @Nullable QueueEntry<T> last;
     private long added;
 
-    void add(Entry<T> entry, int context, int source, int tag) {
+    void add(QueueEntry<T> entry, int context, int source, int tag) {
         entry.set(context, source, tag, ++added);
         if (last == null) {
             first = entry;
@@ -22,13 +22,13 @@ final class Line<T> {
     }
 
     @Nullable
-    Entry<T> first() {
+    QueueEntry<T> first() {
         return first;
     }
 
     @Nullable
-    Entry<T> takeFirst() {
-        Entry<T> entry = first;
+    QueueEntry<T> takeFirst() {
+        QueueEntry<T> entry = first;
         if (entry != null) {
             first = entry.chain;
             entry.chain = null;

@@ -4,7 +4,7 @@ import io.rondo.diagnostics.RondoException;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** Something that a rank has started and can wait for. Used only between {@link Progress#enter} and its exit. */
+/** Something that a rank has started and can wait for. Used only between {@link ProgressEngine#enter} and its exit. */
 public abstract class Operation {
     private boolean done;
     private boolean released;

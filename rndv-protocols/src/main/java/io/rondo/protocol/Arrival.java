@@ -1,6 +1,6 @@
 package io.rondo.protocol;
 
-import io.rondo.match.Entry;
+import io.rondo.match.QueueEntry;
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import java.util.Objects;
@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A message that has come, whole, in part or as an offer, and has no receive yet. */
 final class Arrival implements EagerTarget {
-    final Entry<Arrival> entry = new Entry<>(this);
+    final QueueEntry<Arrival> entry = new QueueEntry<>(this);
     int worldSource;
     int context;
     int source;
@@ -26,15 +26,15 @@ final class Arrival implements EagerTarget {
     int flags;
 
     final Key key = new Key();
-    final Entry<Arrival> offerEntry = new Entry<>(this);
+    final QueueEntry<Arrival> offerEntry = new QueueEntry<>(this);
 
     /** The receive of our own that is bringing a bufferable offer into {@link #data}. */
     @Nullable
-    Receive buffering;
+    ReceiveRequest buffering;
 
     /** The user's receive, if it came while that was under way. */
     @Nullable
-    Receive taker;
+    ReceiveRequest taker;
 
     Arrival start(Peer peer, int contextId, int sourceRank, int messageTag, long size) {
         worldSource = peer.rank;

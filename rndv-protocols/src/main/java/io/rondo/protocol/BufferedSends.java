@@ -16,14 +16,14 @@ final class BufferedSends {
     /** What MPI lets each message take beyond its data: the value of {@code MPI.BSEND_OVERHEAD}. */
     private static final int OVERHEAD = 128;
 
-    private final Messenger messenger;
+    private final PointToPoint p2p;
     private final List<Drain> drains = new ArrayList<>();
     private long capacity = -1;
     private long used;
     private int inFlight;
 
-    BufferedSends(Messenger messenger) {
-        this.messenger = messenger;
+    BufferedSends(PointToPoint p2p) {
+        this.p2p = p2p;
     }
 
     void attach(long bytes) {
@@ -47,16 +47,16 @@ final class BufferedSends {
     void send(Context context, int target, int tag, Payload data) {
         long bytes = data.bytes();
         requireRoom(bytes);
-        Memory block = messenger.blocks().take(bytes);
+        Memory block = p2p.blocks().take(bytes);
         Payload copy = new Payload().set(block, 0, Layout.BYTE, bytes);
-        Operation copying = messenger.copy(data, copy);
+        Operation copying = p2p.copy(data, copy);
         while (!copying.isDone()) {
-            messenger.progress().poll(); // Only a device takes time, and keeping the lock keeps the order of sends.
+            p2p.progress().poll(); // Only a device takes time, and keeping the lock keeps the order of sends.
         }
         copying.release();
         used += bytes + OVERHEAD;
         inFlight++;
-        if (messenger.send(context, target, tag, copy, SendMode.STANDARD) instanceof Send send) {
+        if (p2p.send(context, target, tag, copy, SendMode.STANDARD) instanceof SendRequest send) {
             send.releaseThen(() -> retire(block, bytes));
         } else {
             retire(block, bytes);
@@ -70,7 +70,7 @@ final class BufferedSends {
         // The overhead is asked of earlier messages only, so that a buffer of exactly one message's size serves.
         while (bytes > capacity - used) {
             // The news that earlier messages have left may stand behind any number of other frames.
-            if (!messenger.progress().poll()) {
+            if (!p2p.progress().poll()) {
                 throw ErrorClass.BUFFER.error(
                         "a buffered send of %d bytes does not fit the attached buffer of %d bytes, "
                                 + "of which %d are in use",
@@ -80,7 +80,7 @@ final class BufferedSends {
     }
 
     private void retire(Memory block, long bytes) {
-        messenger.blocks().give(block);
+        p2p.blocks().give(block);
         used -= bytes + OVERHEAD;
         if (--inFlight == 0) {
             drains.forEach(Drain::finish);

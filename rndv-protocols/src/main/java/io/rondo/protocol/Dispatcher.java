@@ -4,9 +4,9 @@ import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.network.Network;
-import io.rondo.staging.Devices;
 import io.rondo.transport.FrameHandler;
 import io.rondo.transport.Pollable;
+import io.rondo.transport.cudaipc.Devices;
 
 /** Polls the network and the devices, hands each frame to whom it concerns, and sends what was waiting for room. */
 final class Dispatcher implements Pollable, FrameHandler {

@@ -1,8 +1,8 @@
 package io.rondo.protocol;
 
+import io.rondo.cuda.Download;
 import io.rondo.memory.Memory;
-import io.rondo.staging.Devices;
-import io.rondo.transport.Link;
+import io.rondo.transport.Endpoint;
 import org.jspecify.annotations.Nullable;
 
 /** A range of a send's bytes on its way out in frames: all of a long eager message, or what a receiver asked for. */
@@ -14,13 +14,13 @@ final class Fragments {
     private static final int FRAMES_PER_TURN = 16;
 
     private final Sender sender;
-    private final Send send;
-    private Devices.@Nullable Outflow outflow;
+    private final SendRequest send;
+    private @Nullable Download outflow;
     private int receiveId;
     private long position;
     private long end;
 
-    Fragments(Sender sender, Send send) {
+    Fragments(Sender sender, SendRequest send) {
         this.sender = sender;
         this.send = send;
     }
@@ -42,7 +42,7 @@ final class Fragments {
 
     /** Sends as many frames as there is room and data for, and returns whether that was all. */
     boolean emit() {
-        Link link = send.peer().link;
+        Endpoint link = send.peer().link;
         int most = Math.min(send.route().fragmentBytes(), link.maxFrameBytes() - Frames.KEYED_HEADER);
         for (int frames = 0; position < end; frames++) {
             int bytes = (int) Math.min(most, outflow != null ? outflow.available() : end - position);

@@ -2,10 +2,10 @@ package io.rondo.protocol;
 
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
-import io.rondo.match.PostedReceives;
-import io.rondo.match.UnexpectedMessages;
+import io.rondo.match.PostedQueue;
+import io.rondo.match.UnexpectedQueue;
 import io.rondo.memory.Memory;
-import io.rondo.staging.Devices;
+import io.rondo.transport.cudaipc.Devices;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,15 +14,15 @@ import org.jspecify.annotations.Nullable;
 final class Inbox {
     final Devices devices;
     final Handles<Rendezvous> transfers = new Handles<>();
-    final PostedReceives<Receive> posted = new PostedReceives<>();
-    final UnexpectedMessages<Arrival> unexpected = new UnexpectedMessages<>();
+    final PostedQueue<ReceiveRequest> posted = new PostedQueue<>();
+    final UnexpectedQueue<Arrival> unexpected = new UnexpectedQueue<>();
     final OpenOffers openOffers = new OpenOffers();
     final EagerBudget budget;
-    final Pool<Receive> receives = new Pool<>(() -> new Receive(this));
+    final Pool<ReceiveRequest> receives = new Pool<>(() -> new ReceiveRequest(this));
 
     private final Peers peers;
     private final Pool<Arrival> arrivals = new Pool<>(Arrival::new);
-    private final List<Probe> probes = new ArrayList<>();
+    private final List<ProbeRequest> probes = new ArrayList<>();
 
     Inbox(Peers peers, Devices devices, EagerBudget budget) {
         this.peers = peers;
@@ -30,8 +30,8 @@ final class Inbox {
         this.budget = budget;
     }
 
-    Receive receive(Context context, int source, int tag, Payload into) {
-        Receive receive = receives.take().start(context, source, tag, into);
+    ReceiveRequest receive(Context context, int source, int tag, Payload into) {
+        ReceiveRequest receive = receives.take().start(context, source, tag, into);
         Arrival arrival = unexpected.find(context.id(), source, tag);
         if (arrival == null) {
             posted.add(receive.entry, context.id(), source, tag);
@@ -42,15 +42,15 @@ final class Inbox {
         return receive;
     }
 
-    Receive receive(Probe probe, Payload into) {
+    ReceiveRequest receive(ProbeRequest probe, Payload into) {
         Arrival arrival = probe.takeClaimed();
-        Receive receive = receives.take().start(probe.context(), arrival.source, arrival.tag, into);
+        ReceiveRequest receive = receives.take().start(probe.context(), arrival.source, arrival.tag, into);
         deliver(arrival, receive);
         return receive;
     }
 
-    Probe probe(Context context, int source, int tag, boolean claims) {
-        Probe probe = new Probe(this, context, source, tag, claims);
+    ProbeRequest probe(Context context, int source, int tag, boolean claims) {
+        ProbeRequest probe = new ProbeRequest(this, context, source, tag, claims);
         Arrival arrival = unexpected.find(context.id(), source, tag);
         if (arrival == null) {
             probes.add(probe);
@@ -63,7 +63,7 @@ final class Inbox {
     /** A whole message has come in one frame. */
     void onShort(Peer peer, int context, int source, int tag, Memory frame) {
         long size = frame.size() - Frames.HEADER;
-        Receive receive = match(peer, context, source, tag, size);
+        ReceiveRequest receive = match(peer, context, source, tag, size);
         if (receive != null) {
             receive.takeWhole(peer, source, tag, frame, Frames.HEADER, size);
         } else {
@@ -74,7 +74,7 @@ final class Inbox {
     /** The first of several frames of an eager message has come. */
     void onLong(Peer peer, int context, int source, int tag, Memory frame) {
         long size = frame.getLong(Frames.SIZE);
-        Receive receive = match(peer, context, source, tag, size);
+        ReceiveRequest receive = match(peer, context, source, tag, size);
         EagerTarget target = receive != null
                 ? receive.matchEager(peer, source, tag, size)
                 : holdEager(peer, context, source, tag, size);
@@ -99,7 +99,7 @@ final class Inbox {
         Frames.require((offer.source | offer.tag | offer.sendId | offer.bytes) >= 0, "an impossible envelope");
         offer.flags = frame.getInt(Frames.OFFER_FLAGS);
         offer.key.read(frame);
-        Receive receive = posted.take(offer.context, offer.source, offer.tag);
+        ReceiveRequest receive = posted.take(offer.context, offer.source, offer.tag);
         if (receive != null) {
             deliver(offer, receive);
         } else {
@@ -118,16 +118,16 @@ final class Inbox {
         }
     }
 
-    boolean withdraw(Receive receive) {
+    boolean withdraw(ReceiveRequest receive) {
         return posted.remove(receive.entry);
     }
 
-    boolean withdraw(Probe probe) {
+    boolean withdraw(ProbeRequest probe) {
         return probes.remove(probe);
     }
 
     /** Counts an eager message, and takes the receive that waits for it, if one does. */
-    private @Nullable Receive match(Peer peer, int context, int source, int tag, long size) {
+    private @Nullable ReceiveRequest match(Peer peer, int context, int source, int tag, long size) {
         Frames.require((source | tag | size) >= 0 && peer.continuing == null, "an impossible envelope");
         peer.counters.receivedEagerly(size);
         return posted.take(context, source, tag);
@@ -161,7 +161,7 @@ final class Inbox {
     }
 
     /** Gives a message that is no longer held to its receive. */
-    void deliver(Arrival arrival, Receive receive) {
+    void deliver(Arrival arrival, ReceiveRequest receive) {
         if (arrival.buffering != null) {
             arrival.taker = receive;
             return;

@@ -1,8 +1,8 @@
 package io.rondo.protocol;
 
 import io.rondo.memory.Memory;
-import io.rondo.transport.DirectPath;
 import io.rondo.transport.TransportKind;
+import io.rondo.transport.ZeroCopyPath;
 
 /**
  * The key of an exposed buffer, or none, as an OFFER or an ASK carries it: an int for the path that made it, then the
@@ -58,7 +58,7 @@ final class Key {
         clear();
         if (isIn(frame)) {
             long length = frame.size() - START;
-            Frames.require(length > 0 && length <= DirectPath.MAX_KEY_BYTES, "a key of impossible length");
+            Frames.require(length > 0 && length <= ZeroCopyPath.MAX_KEY_BYTES, "a key of impossible length");
             int ordinal = frame.getInt(Frames.KEYED_HEADER);
             Frames.require(ordinal >= 0 && ordinal < PATHS.length, "a key of an unknown transport");
             prepare(PATHS[ordinal], (int) length);

@@ -1,29 +1,29 @@
 package io.rondo.protocol;
 
 import io.rondo.datatype.Payload;
+import io.rondo.memory.Completion;
 import io.rondo.memory.Memory;
 import io.rondo.selection.PeerClass;
 import io.rondo.selection.Protocol;
-import io.rondo.transport.Completion;
-import io.rondo.transport.DirectPath;
-import io.rondo.transport.Exposure;
-import io.rondo.transport.Link;
+import io.rondo.transport.Endpoint;
+import io.rondo.transport.Registration;
 import io.rondo.transport.TransportKind;
+import io.rondo.transport.ZeroCopyPath;
 import org.jspecify.annotations.Nullable;
 
-/** The sender's side of a rendezvous: announces a {@link Send}, and serves what the receiver's {@link Rendezvous} asks. */
+/** The sender's side of a rendezvous: announces a {@link SendRequest}, and serves what the receiver's {@link Rendezvous} asks. */
 final class Offer {
     /** An offer up to this size may be buffered after all, unless a setting or flow control caused it. */
     private static final long BUFFERABLE_BYTES = 256 << 10;
 
-    final Send send;
+    final SendRequest send;
 
     private final Sender sender;
     private final Payload payload;
     private final Key key = new Key();
     private final Memory exposed = new Memory();
     private final Completion settleOne = this::settle;
-    private @Nullable Exposure exposure;
+    private @Nullable Registration exposure;
     private @Nullable Put put;
     private State state = State.UNSENT;
     private int id;
@@ -47,7 +47,7 @@ final class Offer {
         RETRACTED
     }
 
-    Offer(Sender sender, Send send) {
+    Offer(Sender sender, SendRequest send) {
         this.sender = sender;
         this.send = send;
         this.payload = send.payload;
@@ -63,7 +63,7 @@ final class Offer {
         boolean wanted = expected == Protocol.GET
                 || expected == Protocol.SPLIT
                 || (expected == Protocol.PUT && payload.memory().onDevice());
-        DirectPath path =
+        ZeroCopyPath path =
                 wanted && bytes > 0 && payload.isContiguous() ? send.peer().pathToExpose(payload.memory()) : null;
         if (path != null) {
             exposure = path.expose(payload.view(0, bytes, exposed), false);
@@ -75,7 +75,7 @@ final class Offer {
 
     /** Sends the OFFER frame, and returns false if the link has no room. */
     boolean emit() {
-        Link link = send.peer().link;
+        Endpoint link = send.peer().link;
         Memory frame = link.claim(key.frameBytes());
         if (frame == null) {
             return false;

@@ -47,7 +47,8 @@ final class OfferBuffering {
                 inbox.openOffers.remove(offer);
                 Peer peer = peers.get(offer.worldSource);
                 Memory block = inbox.budget.take(peer, offer.bytes);
-                Receive own = inbox.receives.take().start(anyContext, Wildcards.ANY, offer.tag, Payload.of(block));
+                ReceiveRequest own =
+                        inbox.receives.take().start(anyContext, Wildcards.ANY, offer.tag, Payload.of(block));
                 offer.data = block;
                 offer.buffering = own;
                 fetching.add(offer);
@@ -62,7 +63,7 @@ final class OfferBuffering {
         int before = fetching.size();
         for (int i = before - 1; i >= 0; i--) {
             Arrival arrival = fetching.get(i);
-            Receive own = Objects.requireNonNull(arrival.buffering);
+            ReceiveRequest own = Objects.requireNonNull(arrival.buffering);
             if (own.isDone()) {
                 own.release();
                 fetching.remove(i);

@@ -1,14 +1,14 @@
 package io.rondo.protocol;
 
-import io.rondo.match.UnexpectedMessages;
+import io.rondo.match.UnexpectedQueue;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The offers that have no receive, and that no probe has claimed. Their senders may still retract them. */
 final class OpenOffers {
     // Filed as if the sender's world rank were their source, and its id for them their tag.
-    private final UnexpectedMessages<Arrival> bufferable = new UnexpectedMessages<>();
-    private final UnexpectedMessages<Arrival> others = new UnexpectedMessages<>();
+    private final UnexpectedQueue<Arrival> bufferable = new UnexpectedQueue<>();
+    private final UnexpectedQueue<Arrival> others = new UnexpectedQueue<>();
 
     void add(Arrival offer) {
         (offer.isBufferable() ? bufferable : others).add(offer.offerEntry, 0, offer.worldSource, offer.sendId);

@@ -2,7 +2,7 @@ package io.rondo.protocol;
 
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
-import io.rondo.transport.Link;
+import io.rondo.transport.Endpoint;
 import java.util.ArrayDeque;
 import java.util.List;
 
@@ -11,16 +11,16 @@ import java.util.List;
  * protocols, which is all that keeps them from overtaking.
  */
 final class Outbox {
-    private final Link link;
+    private final Endpoint link;
     private final List<Outbox> waiting;
     private final ArrayDeque<Memory> controls = new ArrayDeque<>(1);
-    private final ArrayDeque<Send> messages = new ArrayDeque<>(1);
+    private final ArrayDeque<SendRequest> messages = new ArrayDeque<>(1);
     private final ArrayDeque<Fragments> pipelines = new ArrayDeque<>(1);
     private boolean listed;
     private boolean controlInLink;
 
     /** Makes an outbox that puts itself on the {@code waiting} list when it needs to be flushed. */
-    Outbox(Link link, List<Outbox> waiting) {
+    Outbox(Endpoint link, List<Outbox> waiting) {
         this.link = link;
         this.waiting = waiting;
     }
@@ -34,7 +34,7 @@ final class Outbox {
         return messages.size();
     }
 
-    void add(Send message) {
+    void add(SendRequest message) {
         // An offer must not pass a waiting RETRACT, which may name an earlier offer by the same id.
         if (!messages.isEmpty() || !controls.isEmpty() || !message.emit()) {
             messages.addLast(message);
@@ -98,7 +98,7 @@ final class Outbox {
         return !listed;
     }
 
-    List<Send> messages() {
+    List<SendRequest> messages() {
         return messages.stream().filter(message -> !message.isCancelled()).toList();
     }
 

@@ -6,19 +6,19 @@ import io.rondo.selection.MemoryPair;
 import io.rondo.selection.PeerClass;
 import io.rondo.selection.ProtocolTable;
 import io.rondo.selection.Route;
-import io.rondo.staging.Devices;
-import io.rondo.transport.DirectPath;
-import io.rondo.transport.Link;
+import io.rondo.transport.Endpoint;
 import io.rondo.transport.TransportKind;
+import io.rondo.transport.ZeroCopyPath;
+import io.rondo.transport.cudaipc.Devices;
 import org.jspecify.annotations.Nullable;
 
 /** What this rank knows about its conversation with one other. Made on first contact. */
 final class Peer {
     final int rank;
     final PeerClass peerClass;
-    final Link link;
+    final Endpoint link;
     final Outbox outbox;
-    final Traffic.Counters counters;
+    final TrafficCounters.Counters counters;
     /** The most data that a SHORT frame can carry. */
     final int mostInFrame;
 
@@ -44,10 +44,10 @@ final class Peer {
     Peer(
             int rank,
             PeerClass peerClass,
-            Link link,
+            Endpoint link,
             Outbox outbox,
             ProtocolTable table,
-            Traffic traffic,
+            TrafficCounters traffic,
             Devices devices) {
         this.rank = rank;
         this.peerClass = peerClass;
@@ -73,14 +73,14 @@ final class Peer {
 
     /** The path through which a buffer of ours would be exposed. */
     @Nullable
-    DirectPath pathToExpose(Memory local) {
-        DirectPath onNode = local.onDevice() ? devices.pathTo(rank) : null;
+    ZeroCopyPath pathToExpose(Memory local) {
+        ZeroCopyPath onNode = local.onDevice() ? devices.pathTo(rank) : null;
         return onNode != null ? onNode : link.directPath();
     }
 
     /** The path on which a key of the peer's could be used with a buffer of ours; none for no key. */
     @Nullable
-    DirectPath pathFor(Key key, Memory local) {
+    ZeroCopyPath pathFor(Key key, Memory local) {
         if (!key.isPresent()) {
             return null;
         } else if (key.path() != TransportKind.CUDA_IPC) {
@@ -93,7 +93,7 @@ final class Peer {
 
     /** Answers a key that we will not use, if there is one. */
     void decline(Key key) {
-        DirectPath path = link.directPath();
+        ZeroCopyPath path = link.directPath();
         if (key.isPresent() && path != null && path.kind() == key.path()) {
             path.decline(key.bytes());
         }

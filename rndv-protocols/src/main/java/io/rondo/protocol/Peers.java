@@ -3,8 +3,8 @@ package io.rondo.protocol;
 import io.rondo.network.Network;
 import io.rondo.selection.PeerClass;
 import io.rondo.selection.ProtocolTable;
-import io.rondo.staging.Devices;
-import io.rondo.transport.Link;
+import io.rondo.transport.Endpoint;
+import io.rondo.transport.cudaipc.Devices;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,16 +14,16 @@ final class Peers {
     private final Network network;
     private final Devices devices;
     private final ProtocolTable table;
-    private final Traffic traffic;
+    private final TrafficCounters traffic;
     private final @Nullable Peer[] byRank;
     private final List<Outbox> waiting = new ArrayList<>();
 
-    Peers(Network network, Devices devices, ProtocolTable table, Traffic traffic) {
+    Peers(Network network, Devices devices, ProtocolTable table, TrafficCounters traffic) {
         this.table = table;
         this.network = network;
         this.devices = devices;
         this.traffic = traffic;
-        this.byRank = new Peer[network.site().roster().size()];
+        this.byRank = new Peer[network.job().processes().size()];
     }
 
     Peer get(int rank) {
@@ -33,7 +33,7 @@ final class Peers {
 
     PeerClass classOf(int rank) {
         return PeerClass.of(
-                network.transportTo(rank).kind(), network.site().roster().isLocal(rank));
+                network.transportTo(rank).kind(), network.job().processes().isLocal(rank));
     }
 
     boolean hasBacklog() {
@@ -52,12 +52,12 @@ final class Peers {
     }
 
     /** The sends that have not left yet. */
-    List<Send> queuedSends() {
+    List<SendRequest> queuedSends() {
         return waiting.stream().flatMap(outbox -> outbox.messages().stream()).toList();
     }
 
     private Peer connect(int rank) {
-        Link link = network.transportTo(rank).connect(rank);
+        Endpoint link = network.transportTo(rank).connect(rank);
         Peer peer = new Peer(rank, classOf(rank), link, new Outbox(link, waiting), table, traffic, devices);
         byRank[rank] = peer;
         return peer;

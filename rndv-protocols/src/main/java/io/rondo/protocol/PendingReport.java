@@ -19,11 +19,11 @@ final class PendingReport {
         Set<Operation> sends = new LinkedHashSet<>();
         sender.offers.list().forEach(offer -> sends.add(offer.send));
         sends.addAll(peers.queuedSends());
-        List<Receive> posted = inbox.posted.list();
+        List<ReceiveRequest> posted = inbox.posted.list();
         List<Operation> receives = new ArrayList<>(posted);
         inbox.transfers.list().forEach(transfer -> receives.add(transfer.receive()));
 
-        List<Receive> shown = posted.subList(0, Math.min(posted.size(), LINES_PER_LIST));
+        List<ReceiveRequest> shown = posted.subList(0, Math.min(posted.size(), LINES_PER_LIST));
         List<String> nearMisses = new ArrayList<>();
         List<String> others = new ArrayList<>();
         for (Arrival arrival : inbox.unexpected.list()) {
@@ -41,8 +41,8 @@ final class PendingReport {
     }
 
     /** Names the one thing in which a message differs from what a receive wants, if there is such a receive. */
-    private static String nearMiss(Arrival arrival, List<Receive> receives) {
-        for (Receive receive : receives) {
+    private static String nearMiss(Arrival arrival, List<ReceiveRequest> receives) {
+        for (ReceiveRequest receive : receives) {
             boolean context = receive.context().id() == arrival.context;
             boolean source = Wildcards.accepts(receive.source(), arrival.source);
             boolean tag = Wildcards.accepts(receive.tag(), arrival.tag);

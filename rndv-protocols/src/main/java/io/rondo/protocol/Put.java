@@ -1,9 +1,9 @@
 package io.rondo.protocol;
 
 import io.rondo.datatype.Payload;
+import io.rondo.memory.Completion;
 import io.rondo.memory.Memory;
-import io.rondo.transport.Completion;
-import io.rondo.transport.DirectPath;
+import io.rondo.transport.ZeroCopyPath;
 
 /** The sender's copy of a range straight into the receiver's buffer, through the key of an ASK. */
 final class Put implements Completion {
@@ -22,7 +22,7 @@ final class Put implements Completion {
         receiveId = receiver;
         Peer peer = offer.send.peer();
         Payload payload = offer.send.payload;
-        DirectPath path = payload.isContiguous() ? peer.pathFor(key, payload.memory()) : null;
+        ZeroCopyPath path = payload.isContiguous() ? peer.pathFor(key, payload.memory()) : null;
         if (path != null && path.put(key.bytes(), 0, payload.view(position, bytes, range), this)) {
             return true;
         }

@@ -2,14 +2,14 @@ package io.rondo.protocol;
 
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
+import io.rondo.memory.Completion;
 import io.rondo.memory.Memory;
 import io.rondo.selection.MemoryPair;
 import io.rondo.selection.Protocol;
 import io.rondo.selection.Route;
-import io.rondo.transport.Completion;
-import io.rondo.transport.DirectPath;
-import io.rondo.transport.Exposure;
+import io.rondo.transport.Registration;
 import io.rondo.transport.TransportKind;
+import io.rondo.transport.ZeroCopyPath;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Rendezvous {
     private static final long PAGE = 4096;
 
-    private final Receive receive;
+    private final ReceiveRequest receive;
     private final Payload payload;
     private final Handles<Rendezvous> handles;
 
@@ -37,12 +37,12 @@ final class Rendezvous {
     /** The bytes that we asked for and that have not come. While there are any, frames may name {@link #id}. */
     private long asked;
 
-    private @Nullable Exposure exposure;
+    private @Nullable Registration exposure;
     private boolean getting;
     private TransportKind putPath = TransportKind.SELF;
     private boolean counted;
 
-    Rendezvous(Receive receive, Handles<Rendezvous> handles) {
+    Rendezvous(ReceiveRequest receive, Handles<Rendezvous> handles) {
         this.receive = receive;
         this.payload = receive.payload;
         this.handles = handles;
@@ -90,7 +90,7 @@ final class Rendezvous {
 
     void onPutDone(Peer from, boolean used) {
         requireFrom(from);
-        Exposure open = exposure;
+        Registration open = exposure;
         if (open == null) {
             throw ErrorClass.INTERN.error("the end of a put that was not asked for");
         }
@@ -103,7 +103,7 @@ final class Rendezvous {
         open.close(used, closed);
     }
 
-    Receive receive() {
+    ReceiveRequest receive() {
         return receive;
     }
 
@@ -117,7 +117,7 @@ final class Rendezvous {
         if (offer.bytes == 0 || offer.bytes != receive.bytes() || !payload.isContiguous()) {
             return Protocol.PIPELINE;
         }
-        DirectPath path = peer().pathFor(theirs, payload.memory());
+        ZeroCopyPath path = peer().pathFor(theirs, payload.memory());
         Route route = peer().route(pair);
         // Frames need the sender to poll. Only an array, whose copy its sender cannot share, gains enough for that.
         boolean ownChoice = pair == MemoryPair.AH && route.hasDefaultSchemes();
@@ -128,7 +128,7 @@ final class Rendezvous {
 
     /** Starts to copy the first {@code bytes} of the message ourselves. */
     private boolean get(long bytes) {
-        DirectPath path = peer().pathFor(theirs, payload.memory());
+        ZeroCopyPath path = peer().pathFor(theirs, payload.memory());
         getting = path != null && path.get(theirs.bytes(), 0, payload.view(0, bytes, gotten), onGot);
         return getting;
     }
@@ -140,8 +140,8 @@ final class Rendezvous {
     }
 
     private boolean askToPut(long position, long bytes) {
-        DirectPath path = peer().pathToExpose(payload.memory());
-        Exposure open = path == null ? null : path.expose(payload.view(position, bytes, exposed), true);
+        ZeroCopyPath path = peer().pathToExpose(payload.memory());
+        Registration open = path == null ? null : path.expose(payload.view(position, bytes, exposed), true);
         if (path == null || open == null) {
             return false;
         }
@@ -160,7 +160,7 @@ final class Rendezvous {
     }
 
     private boolean split(long bytes) {
-        DirectPath path = peer().pathFor(theirs, payload.memory());
+        ZeroCopyPath path = peer().pathFor(theirs, payload.memory());
         long half = (bytes / 2) & -PAGE;
         if (path == null || !path.copiesParts() || half == 0 || !askToPut(half, bytes - half)) {
             return false;

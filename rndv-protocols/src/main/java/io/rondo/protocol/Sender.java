@@ -5,15 +5,15 @@ import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import io.rondo.selection.MemoryPair;
 import io.rondo.selection.Route;
-import io.rondo.staging.Devices;
-import io.rondo.transport.Link;
+import io.rondo.transport.Endpoint;
+import io.rondo.transport.cudaipc.Devices;
 
 /** The sending half of a rank: starts sends, and holds what they share. */
 final class Sender {
     final Devices devices;
     final Handles<Offer> offers = new Handles<>();
     final GatheredSends gathered = new GatheredSends();
-    final Pool<Send> pool = new Pool<>(() -> new Send(this));
+    final Pool<SendRequest> pool = new Pool<>(() -> new SendRequest(this));
 
     /** Rises with every frame of a message, so that a poll can tell whether sending advanced. */
     long framesSent;
@@ -57,7 +57,7 @@ final class Sender {
     /** Fills a frame, which the caller publishes. */
     private boolean writeShort(Peer peer, int context, int source, int tag, Payload data) {
         int bytes = (int) data.bytes();
-        Link link = peer.link;
+        Endpoint link = peer.link;
         Memory frame = link.claim(Frames.HEADER + bytes);
         if (frame == null) {
             return false;
@@ -70,7 +70,7 @@ final class Sender {
     }
 
     /** Copies part of the packed form of a payload in host memory into a claimed frame. */
-    static void fill(Link link, Memory frame, int frameOffset, Payload data, long position, int bytes) {
+    static void fill(Endpoint link, Memory frame, int frameOffset, Payload data, long position, int bytes) {
         if (data.isContiguous() && bytes > 0) {
             link.fill(frame, frameOffset, data.memory(), data.start() + position, bytes);
             return;

@@ -1,6 +1,6 @@
 /**
  * Point-to-point messages: the eager and rendezvous protocols over any transport. Start at {@link
- * io.rondo.protocol.Messenger}; {@code Frames} draws the conversations. May use the rest of this module, and the network
+ * io.rondo.protocol.PointToPoint}; {@code Frames} draws the conversations. May use the rest of this module, and the network
  * through the transport interfaces.
  */
 @NullMarked

@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Compares the hashed queues with what the standard describes: two lists, searched from the front. */
 class MatchingTest {
     private static final class Item {
-        final Entry<Item> entry = new Entry<>(this);
+        final QueueEntry<Item> entry = new QueueEntry<>(this);
         int context;
         int source;
         int tag;
@@ -25,8 +25,8 @@ class MatchingTest {
         }
     }
 
-    private final PostedReceives<Item> posted = new PostedReceives<>();
-    private final UnexpectedMessages<Item> unexpected = new UnexpectedMessages<>();
+    private final PostedQueue<Item> posted = new PostedQueue<>();
+    private final UnexpectedQueue<Item> unexpected = new UnexpectedQueue<>();
     private final List<Item> receives = new ArrayList<>();
     private final List<Item> messages = new ArrayList<>();
     private final Deque<Item> spare = new ArrayDeque<>();

@@ -11,15 +11,15 @@ import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import io.rondo.network.Host;
 import io.rondo.network.Network;
-import io.rondo.progress.Progress;
-import io.rondo.staging.Gpus;
-import io.rondo.transport.DirectPath;
+import io.rondo.progress.ProgressEngine;
+import io.rondo.transport.Endpoint;
 import io.rondo.transport.FrameHandler;
-import io.rondo.transport.Link;
+import io.rondo.transport.JobContext;
 import io.rondo.transport.Pollable;
-import io.rondo.transport.Site;
 import io.rondo.transport.Transport;
 import io.rondo.transport.TransportKind;
+import io.rondo.transport.ZeroCopyPath;
+import io.rondo.transport.cudaipc.Gpus;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -44,7 +44,7 @@ class FrameFuzzTest {
     private final Queue<Memory> arriving = new ArrayDeque<>();
 
     /** A peer that swallows what it is sent, and says what the test tells it to. */
-    private final class Puppet implements Transport, Link {
+    private final class Puppet implements Transport, Endpoint {
         private final Memory sink = Memory.of(ByteBuffer.allocateDirect(4096));
 
         @Override
@@ -53,7 +53,7 @@ class FrameFuzzTest {
         }
 
         @Override
-        public Link connect(int peer) {
+        public Endpoint connect(int peer) {
             return this;
         }
 
@@ -85,7 +85,7 @@ class FrameFuzzTest {
         public void publish() {}
 
         @Override
-        public @Nullable DirectPath directPath() {
+        public @Nullable ZeroCopyPath directPath() {
             return null;
         }
 
@@ -100,10 +100,10 @@ class FrameFuzzTest {
         for (int seed = 0; seed < 1500; seed++) {
             Random random = new Random(seed);
             byte[] memory = new byte[GUARD + RECEIVES * (BUFFER + GUARD)];
-            try (Messenger messenger = start(memory)) {
+            try (PointToPoint p2p = start(memory)) {
                 for (int frames = 0; frames < 30; frames++) {
                     arriving.add(randomFrame(random));
-                    messenger.progress().poll();
+                    p2p.progress().poll();
                     accepted++;
                 }
             } catch (RondoException e) {
@@ -121,7 +121,7 @@ class FrameFuzzTest {
     }
 
     /** A rank with receives posted and offers out, so that frames can reach every state. */
-    private Messenger start(byte[] memory) {
+    private PointToPoint start(byte[] memory) {
         Settings settings = Settings.of(Map.of());
         Bootstrap twin = new ThreadBootstrap(0, new Phaser(1), new byte[2][]) {
             @Override
@@ -131,17 +131,17 @@ class FrameFuzzTest {
         };
         Notices notices = new Notices(0, text -> {});
         Network network =
-                new Network(twin, new Host("a", "a", new BitSet()), settings, notices, (kind, site) -> new Puppet());
-        Site site = network.site();
-        Progress progress =
-                new Progress(settings, site.doorbells().own(), TestCluster.alarms(site, () -> ""), false, true);
-        Messenger messenger = new Messenger(network, progress, Gpus.open(site, false));
+                new Network(twin, new Host("a", "a", new BitSet()), settings, notices, (kind, job) -> new Puppet());
+        JobContext job = network.job();
+        ProgressEngine progress =
+                new ProgressEngine(settings, job.doorbells().own(), TestCluster.alarms(job, () -> ""), false, true);
+        PointToPoint p2p = new PointToPoint(network, progress, Gpus.open(job, false));
         for (int i = 0; i < RECEIVES; i++) {
             Payload buffer = Payload.of(Memory.of(memory).slice(GUARD + (long) i * (BUFFER + GUARD), BUFFER));
-            messenger.receive(messenger.world(), Messenger.ANY, Messenger.ANY, buffer);
-            new Talk(messenger).start(1, i, new byte[BUFFER], SendMode.SYNCHRONOUS);
+            p2p.receive(p2p.world(), PointToPoint.ANY, PointToPoint.ANY, buffer);
+            new Talk(p2p).start(1, i, new byte[BUFFER], SendMode.SYNCHRONOUS);
         }
-        return messenger;
+        return p2p;
     }
 
     /** Mostly small numbers in the places of fields, since wholly random ones would all fail the first check. */

@@ -26,7 +26,7 @@ class RandomTrafficTest {
 
     private record Message(int source, int tag, byte[] bytes) {}
 
-    private record Posted(Receive receive, Payload buffer, int source, int tag) {}
+    private record Posted(ReceiveRequest receive, Payload buffer, int source, int tag) {}
 
     static IntStream seeds() {
         return IntStream.range(0, 16);
@@ -50,7 +50,7 @@ class RandomTrafficTest {
     }
 
     private static void exchange(Talk talk, int seed) {
-        Messenger messenger = talk.messenger();
+        PointToPoint p2p = talk.p2p();
         Random random = new Random(seed * 31L + talk.rank());
         List<Message> expected = new ArrayList<>();
         List<Operation> sends = new ArrayList<>();
@@ -60,11 +60,11 @@ class RandomTrafficTest {
                 Payload data = buffer(random, message.bytes().length);
                 data.unpack(0, Memory.of(message.bytes()), 0, data.bytes());
                 SendMode mode = random.nextInt(5) == 0 ? SendMode.SYNCHRONOUS : SendMode.STANDARD;
-                sends.add(messenger.send(messenger.world(), peer, message.tag(), data, mode));
+                sends.add(p2p.send(p2p.world(), peer, message.tag(), data, mode));
             }
         }
         while (!expected.isEmpty()) {
-            for (Posted posted : postSome(messenger, random, expected)) {
+            for (Posted posted : postSome(p2p, random, expected)) {
                 check(talk.await(posted.receive()), posted, expected);
             }
         }
@@ -72,23 +72,23 @@ class RandomTrafficTest {
     }
 
     /** Posts as many receives of one form as are sure to find a message. */
-    private static List<Posted> postSome(Messenger messenger, Random random, List<Message> expected) {
+    private static List<Posted> postSome(PointToPoint p2p, Random random, List<Message> expected) {
         Message some = expected.get(random.nextInt(expected.size()));
-        int source = random.nextBoolean() ? Messenger.ANY : some.source();
-        int tag = random.nextBoolean() ? Messenger.ANY : some.tag();
+        int source = random.nextBoolean() ? PointToPoint.ANY : some.source();
+        int tag = random.nextBoolean() ? PointToPoint.ANY : some.tag();
         long available = expected.stream()
                 .filter(message -> accepts(source, tag, message))
                 .count();
         List<Posted> posted = new ArrayList<>();
         for (long i = Math.min(available, 1 + random.nextInt(4)); i > 0; i--) {
             Payload buffer = buffer(random, LARGEST);
-            posted.add(new Posted(messenger.receive(messenger.world(), source, tag, buffer), buffer, source, tag));
+            posted.add(new Posted(p2p.receive(p2p.world(), source, tag, buffer), buffer, source, tag));
         }
         return posted;
     }
 
     /** The model: a receive gets the first message of its sender that it accepts and that no earlier receive got. */
-    private static void check(Receive receive, Posted posted, List<Message> expected) {
+    private static void check(ReceiveRequest receive, Posted posted, List<Message> expected) {
         Message first = expected.stream()
                 .filter(message ->
                         message.source() == receive.source() && accepts(posted.source(), posted.tag(), message))
@@ -123,8 +123,8 @@ class RandomTrafficTest {
     }
 
     private static boolean accepts(int source, int tag, Message message) {
-        return (source == Messenger.ANY || source == message.source())
-                && (tag == Messenger.ANY || tag == message.tag());
+        return (source == PointToPoint.ANY || source == message.source())
+                && (tag == PointToPoint.ANY || tag == message.tag());
     }
 
     @SafeVarargs

@@ -2,13 +2,13 @@ package io.rondo.protocol;
 
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
-import io.rondo.transport.DirectPath;
+import io.rondo.transport.Endpoint;
 import io.rondo.transport.FrameHandler;
-import io.rondo.transport.Link;
+import io.rondo.transport.JobContext;
 import io.rondo.transport.Pollable;
-import io.rondo.transport.Site;
 import io.rondo.transport.Transport;
 import io.rondo.transport.TransportKind;
+import io.rondo.transport.ZeroCopyPath;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +24,7 @@ final class ShuffledTransport implements Transport {
     private static final int MAX_FRAME_BYTES = 4096;
 
     private final TransportKind kind;
-    private final Site site;
+    private final JobContext job;
     private final Wires wires;
     private final Random random;
     private final Memory outgoing = Memory.allocate(MAX_FRAME_BYTES);
@@ -44,12 +44,12 @@ final class ShuffledTransport implements Transport {
 
     private record Frame(int from, byte[] bytes) {}
 
-    ShuffledTransport(TransportKind kind, Site site, Wires wires, long seed) {
+    ShuffledTransport(TransportKind kind, JobContext job, Wires wires, long seed) {
         this.kind = kind;
-        this.site = site;
+        this.job = job;
         this.wires = wires;
-        this.random = new Random(seed * 1009 + site.roster().rank());
-        for (int peer = 0; peer < site.roster().size(); peer++) {
+        this.random = new Random(seed * 1009 + job.processes().rank());
+        for (int peer = 0; peer < job.processes().size(); peer++) {
             delayed.add(new ArrayDeque<>());
         }
     }
@@ -60,10 +60,10 @@ final class ShuffledTransport implements Transport {
     }
 
     @Override
-    public Link connect(int peer) {
+    public Endpoint connect(int peer) {
         Queue<Frame> wire = wires.to(kind, peer);
         Memory frame = new Memory();
-        return new Link() {
+        return new Endpoint() {
             @Override
             public int maxFrameBytes() {
                 return MAX_FRAME_BYTES;
@@ -80,12 +80,12 @@ final class ShuffledTransport implements Transport {
             public void publish() {
                 byte[] bytes = new byte[(int) frame.size()];
                 HostCopy.copy(frame, 0, Memory.of(bytes), 0, bytes.length);
-                wire.add(new Frame(site.roster().rank(), bytes));
-                site.doorbells().of(peer).ring();
+                wire.add(new Frame(job.processes().rank(), bytes));
+                job.doorbells().of(peer).ring();
             }
 
             @Override
-            public @Nullable DirectPath directPath() {
+            public @Nullable ZeroCopyPath directPath() {
                 return null;
             }
         };
@@ -93,7 +93,7 @@ final class ShuffledTransport implements Transport {
 
     @Override
     public boolean poll(FrameHandler handler) {
-        Queue<Frame> wire = wires.to(kind, site.roster().rank());
+        Queue<Frame> wire = wires.to(kind, job.processes().rank());
         for (Frame frame = wire.poll(); frame != null; frame = wire.poll()) {
             if (delayed.get(frame.from()).isEmpty()) {
                 busyPeers.add(frame.from());

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Random;
 
 /** Short ways for a test's rank to send and receive on the world. */
-record Talk(Messenger messenger) {
+record Talk(PointToPoint p2p) {
     /** A test's ranks, written against this class. */
     @FunctionalInterface
     interface Script {
@@ -18,7 +18,7 @@ record Talk(Messenger messenger) {
     }
 
     static TestCluster run(TestCluster cluster, Script script) {
-        return cluster.run((site, messenger) -> script.run(new Talk(messenger)));
+        return cluster.run((job, p2p) -> script.run(new Talk(p2p)));
     }
 
     static byte[] pattern(long seed, int length) {
@@ -39,19 +39,19 @@ record Talk(Messenger messenger) {
     }
 
     int rank() {
-        return messenger.roster().rank();
+        return p2p.processes().rank();
     }
 
     Operation start(int target, int tag, Object buffer, SendMode mode) {
-        return messenger.send(messenger.world(), target, tag, payload(buffer), mode);
+        return p2p.send(p2p.world(), target, tag, payload(buffer), mode);
     }
 
     Operation start(int target, int tag, Object buffer) {
         return start(target, tag, buffer, SendMode.STANDARD);
     }
 
-    Receive post(int source, int tag, Object buffer) {
-        return messenger.receive(messenger.world(), source, tag, payload(buffer));
+    ReceiveRequest post(int source, int tag, Object buffer) {
+        return p2p.receive(p2p.world(), source, tag, payload(buffer));
     }
 
     void send(int target, int tag, Object buffer) {
@@ -59,13 +59,13 @@ record Talk(Messenger messenger) {
     }
 
     void receive(int source, int tag, Object buffer) {
-        Receive receive = await(post(source, tag, buffer));
+        ReceiveRequest receive = await(post(source, tag, buffer));
         assertThat(receive.error()).isNull();
         receive.release();
     }
 
     <T extends Operation> T await(T operation) {
-        messenger.progress().await(operation, "a test");
+        p2p.progress().await(operation, "a test");
         return operation;
     }
 
@@ -78,9 +78,9 @@ record Talk(Messenger messenger) {
 
     /** The protocols by which messages with data were sent or received. */
     List<Protocol> protocols(boolean sent) {
-        return messenger.traffic().flows().stream()
+        return p2p.traffic().flows().stream()
                 .filter(flow -> flow.sent() == sent && flow.bytes() > 0)
-                .map(Traffic.Flow::protocol)
+                .map(TrafficCounters.Flow::protocol)
                 .toList();
     }
 }

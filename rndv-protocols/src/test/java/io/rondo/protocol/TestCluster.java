@@ -6,11 +6,11 @@ import io.rondo.diagnostics.Notices;
 import io.rondo.network.Host;
 import io.rondo.network.Network;
 import io.rondo.progress.Alarms;
-import io.rondo.progress.Progress;
-import io.rondo.staging.Devices;
-import io.rondo.staging.Gpus;
-import io.rondo.transport.Site;
+import io.rondo.progress.ProgressEngine;
+import io.rondo.transport.JobContext;
 import io.rondo.transport.TransportKind;
+import io.rondo.transport.cudaipc.Devices;
+import io.rondo.transport.cudaipc.Gpus;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -32,12 +32,12 @@ public final class TestCluster {
     private int[] nodes;
     private @Nullable Long seed;
     private boolean multithreaded;
-    private Function<Site, Devices> devices = site -> Gpus.open(site, true);
+    private Function<JobContext, Devices> devices = job -> Gpus.open(job, true);
 
-    /** What each rank does. It runs inside {@link Progress#enter}. */
+    /** What each rank does. It runs inside {@link ProgressEngine#enter}. */
     @FunctionalInterface
     public interface Body {
-        void run(Site site, Messenger messenger) throws Exception;
+        void run(JobContext job, PointToPoint p2p) throws Exception;
     }
 
     private TestCluster(int size) {
@@ -75,7 +75,7 @@ public final class TestCluster {
         return this;
     }
 
-    public TestCluster devices(Function<Site, Devices> factory) {
+    public TestCluster devices(Function<JobContext, Devices> factory) {
         devices = factory;
         return this;
     }
@@ -129,19 +129,19 @@ public final class TestCluster {
                 host,
                 settings,
                 new Notices(rank, notices::add),
-                (kind, site) -> seed == null && kind == TransportKind.SHM
-                        ? Network.Opener.REAL.open(kind, site)
-                        : new ShuffledTransport(kind, site, wires, seed == null ? 0 : seed));
-        Site site = network.site();
-        AtomicReference<Messenger> started = new AtomicReference<>();
-        Progress progress = new Progress(
+                (kind, job) -> seed == null && kind == TransportKind.SHM
+                        ? Network.Opener.REAL.open(kind, job)
+                        : new ShuffledTransport(kind, job, wires, seed == null ? 0 : seed));
+        JobContext job = network.job();
+        AtomicReference<PointToPoint> started = new AtomicReference<>();
+        ProgressEngine progress = new ProgressEngine(
                 settings,
-                site.doorbells().own(),
-                alarms(site, () -> started.get().describePending()),
+                job.doorbells().own(),
+                alarms(job, () -> started.get().describePending()),
                 multithreaded,
                 true);
-        Messenger messenger = new Messenger(network, progress, devices.apply(site));
-        started.set(messenger);
+        PointToPoint p2p = new PointToPoint(network, progress, devices.apply(job));
+        started.set(p2p);
         progress.add(() -> {
             if (phaser.isTerminated()) {
                 throw new IllegalStateException("another rank failed");
@@ -149,16 +149,16 @@ public final class TestCluster {
             return false;
         });
         progress.enter();
-        body.run(site, messenger);
-        messenger.quiesce("the end of the test");
+        body.run(job, p2p);
+        p2p.quiesce("the end of the test");
         bootstrap.barrier(progress::poll);
         if (!phaser.isTerminated()) {
-            messenger.close();
+            p2p.close();
         }
         progress.exit();
     }
 
-    static Alarms alarms(Site site, Supplier<String> pending) {
+    static Alarms alarms(JobContext job, Supplier<String> pending) {
         return new Alarms() {
             @Override
             public void fail(Throwable cause) {
@@ -168,7 +168,7 @@ public final class TestCluster {
             @Override
             public void stall(String wait, boolean abort) {
                 String report = wait + pending.get();
-                site.notices().say(report);
+                job.notices().say(report);
                 if (abort) {
                     throw new AssertionError(report);
                 }

@@ -6,7 +6,9 @@ import static io.rondo.staging.Trial.host;
 import static io.rondo.staging.Trial.pattern;
 import static io.rondo.staging.Trial.require;
 
+import io.rondo.cuda.ChunkPool;
 import io.rondo.cuda.CudaApplication.Allocator;
+import io.rondo.cuda.Download;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
 import io.rondo.datatype.TypeMap;
@@ -58,7 +60,7 @@ final class CopyScenarios {
                             Payload.of(Memory.of(array).slice(in, bytes)));
                     expect(array, expected, "D H, " + what);
 
-                    trial.await(trial.messenger.copy(from.payload(out, bytes), to.payload(in, bytes)));
+                    trial.await(trial.p2p.copy(from.payload(out, bytes), to.payload(in, bytes)));
                     System.arraycopy(own, out, expected, in, bytes);
                     expect(to.read(), expected, "to self, " + what);
                 }
@@ -135,7 +137,7 @@ final class CopyScenarios {
             to.fill(UNTOUCHED);
             Operation receive = trial.receive(trial.previous, 0, to.payload(0, 150_000));
             trial.await(trial.send(trial.next, 0, from.payload()));
-            trial.messenger.progress().await(receive, "a GPU scenario");
+            trial.p2p.progress().await(receive, "a GPU scenario");
             RondoException error = receive.error();
             require(error != null && error.errorClass() == ErrorClass.TRUNCATE, "no truncation, but " + error);
             receive.release();
@@ -150,16 +152,16 @@ final class CopyScenarios {
     static void stalledReaders(Trial trial) {
         byte[] own = pattern(3 * ChunkPool.CHUNK_BYTES + 5, trial.rank);
         try (Buffer from = trial.allocate(Allocator.POOL, own.length).write(own)) {
-            List<Devices.Outflow> stalled = IntStream.range(0, ChunkPool.CHUNKS)
-                    .mapToObj(i -> trial.messenger.devices().read(from.payload(), 100))
+            List<Download> stalled = IntStream.range(0, ChunkPool.CHUNKS)
+                    .mapToObj(i -> trial.p2p.devices().read(from.payload(), 100))
                     .toList();
             byte[] received = new byte[own.length];
             trial.shift(from.payload(), host(received));
             expect(received, pattern(own.length, trial.previous), "a message behind stalled readers");
 
-            for (Devices.Outflow reader : stalled) {
+            for (Download reader : stalled) {
                 while (reader.available() == 0) {
-                    trial.messenger.progress().poll();
+                    trial.p2p.progress().poll();
                 }
                 reader.take(Memory.of(received), 0, 100);
                 expect(Arrays.copyOf(received, 100), Arrays.copyOf(own, 100), "a stalled reader");

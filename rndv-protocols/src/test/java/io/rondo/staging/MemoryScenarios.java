@@ -6,7 +6,7 @@ import static io.rondo.staging.Trial.pattern;
 import static io.rondo.staging.Trial.require;
 
 import io.rondo.cuda.CudaApplication.Allocator;
-import io.rondo.cuda.Regions;
+import io.rondo.cuda.PointerCache;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.staging.Trial.Buffer;
@@ -69,8 +69,8 @@ final class MemoryScenarios {
 
     static void badPointers(Trial trial) {
         Buffer buffer = trial.allocate(1000);
-        require(buffer.span(400, Long.MAX_VALUE, Regions.NO_STREAM).size() == 600, "a span beyond its allocation");
-        require(buffer.span(1000, 1, Regions.NO_STREAM).size() == 0, "the end of an allocation is not empty");
+        require(buffer.span(400, Long.MAX_VALUE, PointerCache.NO_STREAM).size() == 600, "a span beyond its allocation");
+        require(buffer.span(1000, 1, PointerCache.NO_STREAM).size() == 0, "the end of an allocation is not empty");
         expectRefusal(() -> buffer.payload(1001, 0), "offset 1001 of an allocation of 1000 bytes");
         expectRefusal(() -> buffer.payload(-1, 1), "offset -1");
         buffer.close();

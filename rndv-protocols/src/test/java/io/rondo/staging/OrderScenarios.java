@@ -7,7 +7,7 @@ import static io.rondo.staging.Trial.pattern;
 import static io.rondo.staging.Trial.require;
 
 import io.rondo.cuda.CudaApplication.Allocator;
-import io.rondo.cuda.Regions;
+import io.rondo.cuda.PointerCache;
 import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
@@ -78,10 +78,10 @@ final class OrderScenarios {
         long primary = trial.context;
         for (long current : new long[] {0, primary}) {
             trial.context = trial.cuda.createContext();
-            trial.messenger.progress().exit();
+            trial.p2p.progress().exit();
             CompletableFuture.runAsync(() -> exchangeUnder(trial, current), task -> new Thread(task).start())
                     .join();
-            trial.messenger.progress().enter();
+            trial.p2p.progress().enter();
             trial.barrier();
             trial.cuda.destroyContext(trial.context);
         }
@@ -113,7 +113,7 @@ final class OrderScenarios {
     }
 
     private static void exchangeUnder(Trial trial, long current) {
-        trial.messenger.progress().enter();
+        trial.p2p.progress().enter();
         if (current != 0) {
             trial.driver.pushContext(current);
         }
@@ -126,7 +126,7 @@ final class OrderScenarios {
             expect(array, pattern(BYTES, trial.previous), "staged from a context of the application's");
             require(trial.driver.currentContext() == current, "the thread's context has changed");
         } finally {
-            trial.messenger.progress().exit();
+            trial.p2p.progress().exit();
         }
     }
 
@@ -155,7 +155,7 @@ final class OrderScenarios {
         Brake(Trial trial) {
             this.trial = trial;
             this.word = trial.allocate(Allocator.PINNED, Long.BYTES);
-            this.view = word.span(0, Long.BYTES, Regions.NO_STREAM);
+            this.view = word.span(0, Long.BYTES, PointerCache.NO_STREAM);
         }
 
         /** Ranks are held for different times, so that none is right merely by waiting for itself. */

@@ -7,9 +7,10 @@ import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.TestCluster;
-import io.rondo.protocol.Traffic.Flow;
+import io.rondo.protocol.TrafficCounters.Flow;
 import io.rondo.staging.Trial.Buffer;
 import io.rondo.transport.TransportKind;
+import io.rondo.transport.cudaipc.Gpus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -71,7 +72,7 @@ class ScenariosTest {
             try (Buffer from = trial.allocate(8);
                     Buffer to = trial.allocate(8)) {
                 trial.shift(from.payload(), to.payload());
-                assertThat(trial.messenger.traffic().flows())
+                assertThat(trial.p2p.traffic().flows())
                         .filteredOn(flow -> flow.bytes() > 0)
                         .extracting(Flow::transport)
                         .containsExactly(expected, expected);
@@ -118,10 +119,10 @@ class ScenariosTest {
 
     private static TestCluster run(TestCluster cluster, FakeGpus gpus, boolean ipcAllowed, Consumer<Trial> body) {
         try (gpus) {
-            return cluster.devices(site -> Gpus.open(
-                            site, ipcAllowed, () -> gpus.process(site.roster().rank())))
-                    .run((site, messenger) -> body.accept(
-                            new Trial(messenger, gpus.process(site.roster().rank()))));
+            return cluster.devices(job -> Gpus.open(
+                            job, ipcAllowed, () -> gpus.process(job.processes().rank())))
+                    .run((job, p2p) -> body.accept(
+                            new Trial(p2p, gpus.process(job.processes().rank()))));
         }
     }
 }

@@ -5,13 +5,13 @@ import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.cuda.CudaPointer;
 import io.rondo.cuda.DeviceBytes;
 import io.rondo.cuda.Driver;
-import io.rondo.cuda.Regions;
+import io.rondo.cuda.PointerCache;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
-import io.rondo.protocol.Messenger;
+import io.rondo.protocol.PointToPoint;
 import io.rondo.protocol.SendMode;
 import java.util.Arrays;
 import java.util.List;
@@ -19,7 +19,7 @@ import java.util.Random;
 
 /** One rank's means in a {@link Scenario}. Ranks form a ring. It uses no test library, since a GPU host may have none. */
 public final class Trial {
-    final Messenger messenger;
+    final PointToPoint p2p;
     final CudaApplication cuda;
     final Driver driver;
     final int rank;
@@ -30,12 +30,12 @@ public final class Trial {
     /** Where {@link #allocate} does so. */
     long context;
 
-    public Trial(Messenger messenger, CudaApplication cuda) {
-        this.messenger = messenger;
+    public Trial(PointToPoint p2p, CudaApplication cuda) {
+        this.p2p = p2p;
         this.cuda = cuda;
         this.driver = cuda.driver();
-        this.rank = messenger.world().rank();
-        this.size = messenger.world().size();
+        this.rank = p2p.world().rank();
+        this.size = p2p.world().size();
         this.next = (rank + 1) % size;
         this.previous = (rank + size - 1) % size;
         this.context = driver.primaryContext(rank % driver.devices().size());
@@ -78,11 +78,11 @@ public final class Trial {
     }
 
     Operation send(int target, int tag, Payload data) {
-        return messenger.send(messenger.world(), target, tag, data, SendMode.STANDARD);
+        return p2p.send(p2p.world(), target, tag, data, SendMode.STANDARD);
     }
 
     Operation receive(int source, int tag, Payload into) {
-        return messenger.receive(messenger.world(), source, tag, into);
+        return p2p.receive(p2p.world(), source, tag, into);
     }
 
     /** Sends to the next rank, and receives from the previous one. */
@@ -96,7 +96,7 @@ public final class Trial {
 
     void await(List<Operation> operations) {
         for (Operation operation : operations) {
-            messenger.progress().await(operation, "a GPU scenario");
+            p2p.progress().await(operation, "a GPU scenario");
             RondoException error = operation.error();
             operation.release();
             if (error != null) {
@@ -147,11 +147,11 @@ public final class Trial {
         }
 
         Payload payload(long offset, long length) {
-            return Payload.of(span(offset, length, Regions.NO_STREAM));
+            return Payload.of(span(offset, length, PointerCache.NO_STREAM));
         }
 
         Payload payload(Layout layout, long count) {
-            return new Payload().set(span(0, bytes, Regions.NO_STREAM), 0, layout, count);
+            return new Payload().set(span(0, bytes, PointerCache.NO_STREAM), 0, layout, count);
         }
 
         Payload on(long stream) {
@@ -160,7 +160,7 @@ public final class Trial {
 
         Memory span(long offset, long length, long stream) {
             Memory span = new Memory();
-            require(messenger.devices().tryWrap(new CudaPointer(address, offset, length, stream), span), "no pointer");
+            require(p2p.devices().tryWrap(new CudaPointer(address, offset, length, stream), span), "no pointer");
             return span;
         }
 

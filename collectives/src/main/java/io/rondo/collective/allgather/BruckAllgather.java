@@ -3,8 +3,8 @@ package io.rondo.collective.allgather;
 import io.rondo.collective.pattern.Parts;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.ScheduleBuilder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -21,7 +21,7 @@ public final class BruckAllgather extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         int size = plan.size();
         List<Region> blocks = new ArrayList<>(call.outputs());
         Collections.rotate(blocks, -plan.rank());

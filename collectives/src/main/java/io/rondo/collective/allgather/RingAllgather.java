@@ -3,7 +3,7 @@ package io.rondo.collective.allgather;
 import io.rondo.collective.pattern.Ring;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * Blocks go round a ring, straight from one receive buffer to the next.
@@ -16,7 +16,7 @@ public final class RingAllgather extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         Ring.allgather(plan, call.input(), call.outputs());
     }
 }

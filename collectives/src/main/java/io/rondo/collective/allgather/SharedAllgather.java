@@ -4,7 +4,7 @@ import io.rondo.collective.pattern.BoardExchange;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.Need;
-import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * Each rank posts its block on the board, and copies out everyone else's.
@@ -17,7 +17,7 @@ public final class SharedAllgather extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         BoardExchange.write(plan, call);
     }
 }

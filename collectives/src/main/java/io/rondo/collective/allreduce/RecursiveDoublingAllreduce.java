@@ -3,8 +3,8 @@ package io.rondo.collective.allreduce;
 import io.rondo.collective.pattern.Pairing;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * Partners at distances 1, 2, 4, ... swap their partial results, and both compute the same combination of them. Ranks
@@ -18,7 +18,7 @@ public final class RecursiveDoublingAllreduce extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         Pairing pairing = new Pairing(plan, 0);
         plan.inSegments(call.input(), call.output(), (input, output) -> {
             Region operand = pairing.fold(input, output);
@@ -29,7 +29,7 @@ public final class RecursiveDoublingAllreduce extends Algorithm {
         });
     }
 
-    private static void swap(Plan plan, Region operand, Region output) {
+    private static void swap(ScheduleBuilder plan, Region operand, Region output) {
         Region theirs = plan.scratchLike(output);
         Region sum = operand;
         for (int distance = 1; distance < plan.size(); distance *= 2) {

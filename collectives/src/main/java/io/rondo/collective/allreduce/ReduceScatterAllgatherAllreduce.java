@@ -3,7 +3,7 @@ package io.rondo.collective.allreduce;
 import io.rondo.collective.pattern.Halving;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * Recursive {@link Halving} leaves each rank a share of the result, and recursive doubling gives all ranks all shares.
@@ -16,7 +16,7 @@ public final class ReduceScatterAllgatherAllreduce extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         plan.inSegments(call.input(), call.output(), (input, output) -> Halving.allreduce(plan, input, output));
     }
 }

@@ -4,8 +4,8 @@ import io.rondo.collective.pattern.Ring;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.Need;
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.ScheduleBuilder;
 import java.util.List;
 
 /**
@@ -20,7 +20,7 @@ public final class RingAllreduce extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         List<Region> results = call.output().split(plan.size());
         Ring.reduceScatter(plan, call.input().split(plan.size()), results.get(plan.rank()));
         Ring.allgather(plan, results.get(plan.rank()), results);

@@ -2,8 +2,8 @@ package io.rondo.collective.allreduce;
 
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.ScheduleBuilder;
 import io.rondo.collective.schedule.Transfer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ public final class StreamingAllreduce extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         if (plan.size() == 1) {
             plan.copy(call.input(), call.output());
         } else {
@@ -33,14 +33,14 @@ public final class StreamingAllreduce extends Algorithm {
     }
 
     private static final class Flow {
-        private final Plan plan;
+        private final ScheduleBuilder plan;
         private final Region input;
         private final Region output;
         private final long length;
         private final int aggregators;
         private final ArrayDeque<Region> freeSlots = new ArrayDeque<>();
 
-        Flow(Plan plan, Region input, Region output) {
+        Flow(ScheduleBuilder plan, Region input, Region output) {
             this.plan = plan;
             this.input = input;
             this.output = output;

@@ -4,8 +4,8 @@ import io.rondo.collective.pattern.Levels;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.Need;
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * Each node reduces to its leader, the leaders reduce among themselves, and each broadcasts the result on its node.
@@ -19,7 +19,7 @@ public final class TwoLevelAllreduce extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         Levels levels = new Levels(plan, 0);
         Region output = call.output();
         levels.onNode(leader -> Call.reduce(call.input(), levels.leads() ? output : Region.NONE, leader));

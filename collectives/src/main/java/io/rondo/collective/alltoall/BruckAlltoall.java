@@ -2,8 +2,8 @@ package io.rondo.collective.alltoall;
 
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.ScheduleBuilder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -21,7 +21,7 @@ public final class BruckAlltoall extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         int size = plan.size();
         long block = call.bytes();
         // Where the block that is to go each distance lies at present.

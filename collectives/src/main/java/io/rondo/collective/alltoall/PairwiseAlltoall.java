@@ -2,7 +2,7 @@ package io.rondo.collective.alltoall;
 
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * In step k each rank sends to the rank k places on and receives from the one k places back, so no rank ever has two
@@ -16,7 +16,7 @@ public final class PairwiseAlltoall extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         plan.copy(call.inputs().get(plan.rank()), call.outputs().get(plan.rank()));
         for (int step = 1; step < plan.size(); step++) {
             int to = plan.next(step);

@@ -2,7 +2,7 @@ package io.rondo.collective.alltoall;
 
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.ScheduleBuilder;
 import io.rondo.collective.schedule.Transfer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ public final class ScatteredAlltoall extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         ArrayDeque<List<Transfer>> window = new ArrayDeque<>();
         for (int step = 1; step < plan.size(); step++) {
             if (window.size() == plan.parameters().alltoallPeers()) {
@@ -31,7 +31,7 @@ public final class ScatteredAlltoall extends Algorithm {
         plan.copy(call.inputs().get(plan.rank()), call.outputs().get(plan.rank()));
     }
 
-    private static List<Transfer> visit(Plan plan, Call call, int to, int from) {
+    private static List<Transfer> visit(ScheduleBuilder plan, Call call, int to, int from) {
         List<Transfer> transfers = new ArrayList<>();
         int channels = plan.parameters().alltoallChannels();
         for (int channel = 0; channel < channels; channel++) {

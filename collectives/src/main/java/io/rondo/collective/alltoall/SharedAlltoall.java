@@ -4,7 +4,7 @@ import io.rondo.collective.pattern.BoardExchange;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.Need;
-import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * Each rank posts all its blocks on the board at once, and copies the one meant for it out of every post.
@@ -17,7 +17,7 @@ public final class SharedAlltoall extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         BoardExchange.write(plan, call);
     }
 }

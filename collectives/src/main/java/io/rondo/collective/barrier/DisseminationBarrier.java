@@ -2,7 +2,7 @@ package io.rondo.collective.barrier;
 
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * In round k each rank signals the rank 2^k places on, and hears from the one 2^k places back. After the last round it
@@ -16,7 +16,7 @@ public final class DisseminationBarrier extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         for (int distance = 1; distance < plan.size(); distance *= 2) {
             plan.exchangeSignals(plan.next(distance), plan.next(-distance));
         }

@@ -1,13 +1,13 @@
 package io.rondo.collective.barrier;
 
-import io.rondo.collective.node.Board;
+import io.rondo.collective.node.CollectiveSegment;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.BoardStep;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Execution;
 import io.rondo.collective.schedule.Need;
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.Schedule;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * Each rank posts an empty note on the board, and waits for everyone else's.
@@ -20,12 +20,12 @@ public final class SharedBarrier extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         plan.onBoard(Region.NONE, Region.NONE, Arrival::new);
     }
 
     private static final class Arrival extends BoardStep {
-        Arrival(Board board, Region input, Region output) {
+        Arrival(CollectiveSegment board, Region input, Region output) {
             super(board, input, output, 0);
         }
 
@@ -40,9 +40,9 @@ public final class SharedBarrier extends Algorithm {
         }
 
         @Override
-        protected void write(Execution run, long index, long offset) {}
+        protected void write(Schedule run, long index, long offset) {}
 
         @Override
-        protected void read(Execution run, long index) {}
+        protected void read(Schedule run, long index) {}
     }
 }

@@ -4,7 +4,7 @@ import io.rondo.collective.pattern.Levels;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.Need;
-import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * The ranks of each node meet, their leaders meet, and the ranks of each node meet again.
@@ -17,7 +17,7 @@ public final class TwoLevelBarrier extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         Levels levels = new Levels(plan, 0);
         levels.onNode(leader -> call);
         levels.acrossNodes(root -> call);

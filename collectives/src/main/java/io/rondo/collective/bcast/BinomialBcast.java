@@ -3,7 +3,7 @@ package io.rondo.collective.bcast;
 import io.rondo.collective.pattern.BinomialTree;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * The data goes down a binomial tree, so the number of ranks that have it doubles in each step.
@@ -16,8 +16,8 @@ public final class BinomialBcast extends Algorithm {
     }
 
     @Override
-    public void write(Plan all, Call call) {
-        Plan plan = all.startingAt(call.root());
+    public void write(ScheduleBuilder all, Call call) {
+        ScheduleBuilder plan = all.startingAt(call.root());
         BinomialTree tree = BinomialTree.of(plan);
         if (!tree.isRoot()) {
             plan.await(plan.receive(tree.parent(), call.output()));

@@ -2,8 +2,8 @@ package io.rondo.collective.bcast;
 
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.ScheduleBuilder;
 import io.rondo.collective.schedule.Transfer;
 import java.util.ArrayDeque;
 
@@ -21,8 +21,8 @@ public final class ChainBcast extends Algorithm {
     }
 
     @Override
-    public void write(Plan all, Call call) {
-        Plan plan = all.startingAt(call.root());
+    public void write(ScheduleBuilder all, Call call) {
+        ScheduleBuilder plan = all.startingAt(call.root());
         Region data = call.output();
         long length = Math.max(1, plan.parameters().segmentBytes() / WINDOW);
         long lead = WINDOW * length;

@@ -3,8 +3,8 @@ package io.rondo.collective.bcast;
 import io.rondo.collective.pattern.BinomialTree;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * The root scatters a piece to each rank down a binomial tree, and the pieces then go round a ring (van de Geijn).
@@ -17,8 +17,8 @@ public final class ScatterAllgatherBcast extends Algorithm {
     }
 
     @Override
-    public void write(Plan all, Call call) {
-        Plan plan = all.startingAt(call.root());
+    public void write(ScheduleBuilder all, Call call) {
+        ScheduleBuilder plan = all.startingAt(call.root());
         Region data = call.output();
         BinomialTree tree = BinomialTree.of(plan);
         if (!tree.isRoot()) {
@@ -40,7 +40,7 @@ public final class ScatterAllgatherBcast extends Algorithm {
         return data.excerptOfParts(top, top + tree.span(top), tree.size());
     }
 
-    private static Region piece(Plan plan, int placesOn, Region data) {
+    private static Region piece(ScheduleBuilder plan, int placesOn, Region data) {
         int owner = plan.next(placesOn);
         return data.excerptOfParts(owner, owner + 1, plan.size());
     }

@@ -1,14 +1,14 @@
 package io.rondo.collective.bcast;
 
-import io.rondo.collective.node.Board;
+import io.rondo.collective.node.CollectiveSegment;
 import io.rondo.collective.node.Rounds;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.BoardStep;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Execution;
 import io.rondo.collective.schedule.Need;
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.Schedule;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * The root posts the data on the board in chunks, and all the others copy each chunk out while it posts the next.
@@ -21,7 +21,7 @@ public final class SharedBcast extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         boolean isRoot = plan.rank() == call.root();
         plan.onBoard(
                 isRoot ? call.input() : Region.NONE,
@@ -42,7 +42,7 @@ public final class SharedBcast extends Algorithm {
 
         private int chunk;
 
-        Spread(Board board, Region input, Region output, int root) {
+        Spread(CollectiveSegment board, Region input, Region output, int root) {
             super(board, input, output, input.bytes() + output.bytes());
             this.root = root;
             adopt(size);
@@ -59,7 +59,7 @@ public final class SharedBcast extends Algorithm {
         }
 
         @Override
-        protected boolean tolerate(Execution run, long rootBytes) {
+        protected boolean tolerate(Schedule run, long rootBytes) {
             if (rootBytes > size) {
                 run.truncated(rootBytes, size);
             }
@@ -68,7 +68,7 @@ public final class SharedBcast extends Algorithm {
         }
 
         @Override
-        protected void write(Execution run, long index, long offset) {
+        protected void write(Schedule run, long index, long offset) {
             if (index == 0 && bytes != size) {
                 adopt(size); // The last call had a root of another size.
             }
@@ -76,7 +76,7 @@ public final class SharedBcast extends Algorithm {
         }
 
         @Override
-        protected void read(Execution run, long index) {
+        protected void read(Schedule run, long index) {
             Rounds posts = board.rounds();
             long position = index * chunk;
             long fitting = Math.min(chunkBytes(index), output.bytes() - position);

@@ -4,7 +4,7 @@ import io.rondo.collective.pattern.Levels;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.Need;
-import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * The data goes to one leader on each node, and from there to the node's other ranks.
@@ -17,7 +17,7 @@ public final class TwoLevelBcast extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         Levels levels = new Levels(plan, call.root());
         levels.acrossNodes(root -> Call.bcast(call.output(), root));
         levels.onNode(leader -> Call.bcast(call.output(), leader));

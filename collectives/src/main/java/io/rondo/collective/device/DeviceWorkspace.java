@@ -1,17 +1,17 @@
 package io.rondo.collective.device;
 
-import io.rondo.collective.reduce.PredefinedReduction;
-import io.rondo.collective.reduce.Reduction;
+import io.rondo.collective.op.PredefinedReduction;
+import io.rondo.collective.op.Reduction;
 import io.rondo.collective.schedule.Workspace;
-import io.rondo.cuda.Gpu;
-import io.rondo.cuda.Region;
+import io.rondo.cuda.DeviceRegion;
+import io.rondo.cuda.GpuContext;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.BlockPool;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
-import io.rondo.progress.Progress;
+import io.rondo.progress.ProgressEngine;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -23,11 +23,11 @@ public final class DeviceWorkspace implements Workspace, AutoCloseable {
     /** The most idle scratch memory that a rank keeps on a GPU. Freeing some makes it wait for all work there. */
     private static final long KEPT_BYTES = 128 << 20;
 
-    private final Progress progress;
+    private final ProgressEngine progress;
     private final Workspace host;
-    private final Map<Gpu, BlockPool> pools = new HashMap<>();
+    private final Map<GpuContext, BlockPool> pools = new HashMap<>();
 
-    public DeviceWorkspace(Progress progress, Workspace host) {
+    public DeviceWorkspace(ProgressEngine progress, Workspace host) {
         this.progress = progress;
         this.host = host;
     }
@@ -81,7 +81,7 @@ public final class DeviceWorkspace implements Workspace, AutoCloseable {
         return operand.memory().onDevice() && gpuOf(operand.memory()).equals(gpuOf(result.memory()));
     }
 
-    private static Gpu gpuOf(Memory span) {
-        return Region.of(span).gpu();
+    private static GpuContext gpuOf(Memory span) {
+        return DeviceRegion.of(span).gpu();
     }
 }

@@ -1,35 +1,35 @@
 package io.rondo.collective.device;
 
-import io.rondo.collective.reduce.PredefinedReduction;
-import io.rondo.cuda.Gpu;
-import io.rondo.cuda.Reducer;
-import io.rondo.cuda.Region;
+import io.rondo.collective.op.PredefinedReduction;
+import io.rondo.cuda.DeviceRegion;
+import io.rondo.cuda.GpuContext;
+import io.rondo.cuda.ReduceKernel;
 import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
-import io.rondo.progress.Progress;
+import io.rondo.progress.ProgressEngine;
 import io.rondo.transport.Pollable;
 
 /** Combines two operands on the GPU where they and the result lie, once the application's earlier work is done. */
 final class KernelCombine extends Operation implements Pollable {
-    private final Progress progress;
+    private final ProgressEngine progress;
     private final PredefinedReduction reduction;
     private final Memory left;
     private final Memory right;
     private final Memory result;
-    private final Gpu gpu;
+    private final GpuContext gpu;
 
     /** 0 until the launch. */
     private long ticket;
 
-    KernelCombine(Progress progress, PredefinedReduction reduction, Payload left, Payload right, Payload result) {
+    KernelCombine(ProgressEngine progress, PredefinedReduction reduction, Payload left, Payload right, Payload result) {
         long bytes = reduction.type().span(result.count());
         this.progress = progress;
         this.reduction = reduction;
         this.left = left.memory().slice(left.offset(), bytes);
         this.right = right.memory().slice(right.offset(), bytes);
         this.result = result.memory().slice(result.offset(), bytes);
-        this.gpu = Region.of(result.memory()).gpu();
+        this.gpu = DeviceRegion.of(result.memory()).gpu();
     }
 
     Operation start() {
@@ -43,7 +43,7 @@ final class KernelCombine extends Operation implements Pollable {
         if (ticket == 0) {
             return tryLaunch();
         }
-        if (!gpu.lane().isDone(ticket)) {
+        if (!gpu.copyStream().isDone(ticket)) {
             return false;
         }
         progress.remove(this);
@@ -60,7 +60,7 @@ final class KernelCombine extends Operation implements Pollable {
         if (!isReady(left) || !isReady(right) || !isReady(result)) {
             return false;
         }
-        Reducer reducer = gpu.reducer();
+        ReduceKernel reducer = gpu.reducer();
         reducer.source(left.address());
         reducer.source(right.address());
         reducer.target(result.address(), 0, result.size());
@@ -69,6 +69,6 @@ final class KernelCombine extends Operation implements Pollable {
     }
 
     private static boolean isReady(Memory span) {
-        return Region.of(span).isReady();
+        return DeviceRegion.of(span).isReady();
     }
 }

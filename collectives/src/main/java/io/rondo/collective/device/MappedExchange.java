@@ -1,15 +1,15 @@
 package io.rondo.collective.device;
 
-import io.rondo.collective.node.Board;
+import io.rondo.collective.node.CollectiveSegment;
 import io.rondo.collective.pattern.Parts;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Execution;
-import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.schedule.Need;
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
-import io.rondo.cuda.Gpu;
+import io.rondo.collective.schedule.Schedule;
+import io.rondo.collective.schedule.ScheduleBuilder;
+import io.rondo.cuda.GpuContext;
 
 /**
  * A broadcast, an allgather or an all-to-all in one kernel on each GPU. That copies every block meant for the ranks
@@ -24,7 +24,7 @@ public final class MappedExchange extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         Region input = sends(call, plan.rank()) ? Parts.joined(call.inputs()) : Region.NONE;
         Region output = receives(call, plan.rank()) ? Parts.joined(call.outputs()) : Region.NONE;
         Region leaving = plan.packed(input);
@@ -34,11 +34,11 @@ public final class MappedExchange extends Algorithm {
     }
 
     private static boolean sends(Call call, int rank) {
-        return call.kind() != Kind.BCAST || rank == call.root();
+        return call.kind() != CollectiveKind.BCAST || rank == call.root();
     }
 
     private static boolean receives(Call call, int rank) {
-        return call.kind() != Kind.BCAST || rank != call.root();
+        return call.kind() != CollectiveKind.BCAST || rank != call.root();
     }
 
     private static final class Work extends Meeting {
@@ -50,7 +50,7 @@ public final class MappedExchange extends Algorithm {
 
         private final long outputStride;
 
-        Work(Board board, Region input, Region output, Call call) {
+        Work(CollectiveSegment board, Region input, Region output, Call call) {
             super(board, input, output);
             this.call = call;
             this.blockBytes = call.bytes();
@@ -59,7 +59,7 @@ public final class MappedExchange extends Algorithm {
         }
 
         @Override
-        boolean accepts(Execution run, int peer) {
+        boolean accepts(Schedule run, int peer) {
             long sent = sends(call, peer) ? blockBytes * call.inputs().size() : 0;
             long received = receives(call, peer) ? blockBytes * call.outputs().size() : 0;
             return offers[peer].inputBytes == sent && offers[peer].outputBytes == received;
@@ -72,13 +72,13 @@ public final class MappedExchange extends Algorithm {
 
         /** The copies of one block follow each other, so that the later ones find it in the GPU's cache. */
         @Override
-        void launch(Execution run, Gpu on) {
+        void launch(Schedule run, GpuContext on) {
             for (int sender = 0; sender < offers.length; sender++) {
                 for (int receiver = 0; receiver < offers.length; receiver++) {
                     long from = offers[sender].input + receiver * inputStride;
                     long to = offers[receiver].output + sender * outputStride;
                     if (sends(call, sender) && writesTo(receiver) && from != to) {
-                        on.lane().copy(from, to, blockBytes);
+                        on.copyStream().copy(from, to, blockBytes);
                     }
                 }
             }

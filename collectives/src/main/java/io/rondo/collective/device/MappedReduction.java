@@ -1,17 +1,17 @@
 package io.rondo.collective.device;
 
-import io.rondo.collective.node.Board;
+import io.rondo.collective.node.CollectiveSegment;
+import io.rondo.collective.op.PredefinedReduction;
 import io.rondo.collective.pattern.Parts;
-import io.rondo.collective.reduce.PredefinedReduction;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Execution;
-import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.schedule.Need;
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
-import io.rondo.cuda.Gpu;
-import io.rondo.cuda.Reducer;
+import io.rondo.collective.schedule.Schedule;
+import io.rondo.collective.schedule.ScheduleBuilder;
+import io.rondo.cuda.GpuContext;
+import io.rondo.cuda.ReduceKernel;
 
 /**
  * A reduce, an allreduce or a reduce-scatter in one kernel on each GPU. That reads its share of every input, reduces it
@@ -27,8 +27,8 @@ public final class MappedReduction extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
-        boolean scatters = call.kind() == Kind.REDUCE_SCATTER;
+    public void write(ScheduleBuilder plan, Call call) {
+        boolean scatters = call.kind() == CollectiveKind.REDUCE_SCATTER;
         // A rank whose elements have gaps offers nothing, which makes all give way.
         boolean plain = call.input().hasPlainElements();
         Region input = plain ? Parts.joined(call.inputs()) : Region.NONE;
@@ -43,14 +43,14 @@ public final class MappedReduction extends Algorithm {
         private final long bytes;
         private final boolean scatters;
 
-        Work(Board board, Region input, Region output, boolean scatters) {
+        Work(CollectiveSegment board, Region input, Region output, boolean scatters) {
             super(board, input, output);
             this.bytes = input.bytes();
             this.scatters = scatters;
         }
 
         @Override
-        boolean accepts(Execution run, int peer) {
+        boolean accepts(Schedule run, int peer) {
             return reduction(run) instanceof PredefinedReduction && offers[peer].inputBytes == bytes;
         }
 
@@ -60,14 +60,14 @@ public final class MappedReduction extends Algorithm {
         }
 
         @Override
-        void launch(Execution run, Gpu on) {
+        void launch(Schedule run, GpuContext on) {
             int workers = workersBelow(offers.length);
             long from = startOfShare(workersBelow(rank), workers);
             long to = startOfShare(workersBelow(rank) + 1, workers);
             if (from == to) {
                 return;
             }
-            Reducer reducer = on.reducer();
+            ReduceKernel reducer = on.reducer();
             long position = 0;
             for (Offer offer : offers) {
                 reducer.source(offer.input);
@@ -89,8 +89,8 @@ public final class MappedReduction extends Algorithm {
         }
 
         private long startOfShare(int share, int shares) {
-            long words = (bytes + Reducer.WORD_BYTES - 1) / Reducer.WORD_BYTES;
-            return Math.min(bytes, words * share / shares * Reducer.WORD_BYTES);
+            long words = (bytes + ReduceKernel.WORD_BYTES - 1) / ReduceKernel.WORD_BYTES;
+            return Math.min(bytes, words * share / shares * ReduceKernel.WORD_BYTES);
         }
     }
 }

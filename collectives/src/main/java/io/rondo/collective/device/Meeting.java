@@ -1,16 +1,16 @@
 package io.rondo.collective.device;
 
 import io.rondo.collective.node.Answer;
-import io.rondo.collective.node.Board;
+import io.rondo.collective.node.CollectiveSegment;
 import io.rondo.collective.node.Rounds;
 import io.rondo.collective.schedule.Attempt;
-import io.rondo.collective.schedule.Execution;
 import io.rondo.collective.schedule.Region;
-import io.rondo.cuda.Gpu;
+import io.rondo.collective.schedule.Schedule;
+import io.rondo.cuda.GpuContext;
 import io.rondo.datatype.Payload;
 import io.rondo.memory.DeviceContext;
 import io.rondo.memory.Memory;
-import io.rondo.transport.cudaipc.Windows;
+import io.rondo.transport.cudaipc.PeerBuffers;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -34,20 +34,20 @@ abstract class Meeting extends Attempt {
 
     final int rank;
 
-    private final Board board;
+    private final CollectiveSegment board;
     private final Region inputRegion;
     private final Region outputRegion;
     private final Payload bound = new Payload();
     private final Memory input = new Memory();
     private final Memory output = new Memory();
-    private @Nullable Windows windows;
-    private @Nullable Gpu gpu;
+    private @Nullable PeerBuffers windows;
+    private @Nullable GpuContext gpu;
     private Phase phase = Phase.OFFER;
     private boolean agreed;
     private long ticket;
 
     /** The regions are contiguous. */
-    Meeting(Board board, Region input, Region output) {
+    Meeting(CollectiveSegment board, Region input, Region output) {
         this.board = board;
         this.rank = board.rank();
         this.inputRegion = input;
@@ -57,16 +57,16 @@ abstract class Meeting extends Attempt {
     }
 
     /** Whether a kernel can do this call, and a rank's buffers have the sizes that it assumes. */
-    abstract boolean accepts(Execution run, int peer);
+    abstract boolean accepts(Schedule run, int peer);
 
     /** Whether this rank, as a worker, writes to a rank's output. */
     abstract boolean writesTo(int peer);
 
     /** Starts this worker's part, on the lane of its GPU. */
-    abstract void launch(Execution run, Gpu on);
+    abstract void launch(Schedule run, GpuContext on);
 
     @Override
-    protected final Answer attempt(Execution run) {
+    protected final Answer attempt(Schedule run) {
         while (phase != Phase.ENDED) {
             if (!tryPhase(run, board.rounds())) {
                 return Answer.NOT_YET;
@@ -79,14 +79,14 @@ abstract class Meeting extends Attempt {
     }
 
     @Override
-    protected final String awaited(Execution run) {
+    protected final String awaited(Schedule run) {
         if (phase == Phase.OFFER && !buffersAreReady()) {
             return "earlier work on the stream of a buffer";
         }
         return phase == Phase.REPORT ? "the device" : board.awaited();
     }
 
-    private boolean tryPhase(Execution run, Rounds rounds) {
+    private boolean tryPhase(Schedule run, Rounds rounds) {
         return switch (phase) {
             case OFFER -> tryOffer(run, rounds);
             case VOTE -> tryVote(run, rounds);
@@ -96,14 +96,14 @@ abstract class Meeting extends Attempt {
         };
     }
 
-    private boolean tryOffer(Execution run, Rounds rounds) {
+    private boolean tryOffer(Schedule run, Rounds rounds) {
         bind(run, inputRegion, input);
         bind(run, outputRegion, output);
         if (!buffersAreReady() || !rounds.mayPost(Offer.BYTES)) {
             return false;
         }
         Memory either = input.size() > 0 ? input : output;
-        gpu = either.onDevice() ? io.rondo.cuda.Region.of(either).gpu() : null;
+        gpu = either.onDevice() ? io.rondo.cuda.DeviceRegion.of(either).gpu() : null;
         if (windows == null) {
             windows = devices(run).newWindows();
         }
@@ -114,7 +114,7 @@ abstract class Meeting extends Attempt {
         return true;
     }
 
-    private boolean tryVote(Execution run, Rounds rounds) {
+    private boolean tryVote(Schedule run, Rounds rounds) {
         if (!rounds.allHavePosted()) {
             return false;
         }
@@ -123,7 +123,7 @@ abstract class Meeting extends Attempt {
         return true;
     }
 
-    private boolean tryLaunch(Execution run, Rounds rounds) {
+    private boolean tryLaunch(Schedule run, Rounds rounds) {
         if (!rounds.allHavePosted()) {
             return false;
         }
@@ -133,14 +133,14 @@ abstract class Meeting extends Attempt {
             closeBuffers();
         } else if (isWorker()) {
             launch(run, gpu());
-            gpu().lane().flush();
-            ticket = gpu().lane().ticket();
+            gpu().copyStream().flush();
+            ticket = gpu().copyStream().ticket();
         }
         return true;
     }
 
     private boolean tryReport(Rounds rounds) {
-        if (!gpu().lane().isDone(ticket)) {
+        if (!gpu().copyStream().isDone(ticket)) {
             return false;
         }
         closeBuffers();
@@ -148,7 +148,7 @@ abstract class Meeting extends Attempt {
         return true;
     }
 
-    private void bind(Execution run, Region region, Memory span) {
+    private void bind(Schedule run, Region region, Memory span) {
         if (region.isEmpty()) {
             span.clear();
         } else {
@@ -175,7 +175,7 @@ abstract class Meeting extends Attempt {
     }
 
     /** Returns whether all are acceptable. */
-    private boolean readOffers(Execution run, Rounds rounds) {
+    private boolean readOffers(Schedule run, Rounds rounds) {
         for (int peer = 0; peer < offers.length; peer++) {
             Offer offer = offers[peer];
             offer.read(rounds.memory(), rounds.inbox(peer, Offer.BYTES));
@@ -195,7 +195,7 @@ abstract class Meeting extends Attempt {
     }
 
     private boolean openBuffers(Memory posts) {
-        Windows views = Objects.requireNonNull(windows);
+        PeerBuffers views = Objects.requireNonNull(windows);
         for (int peer = 0; peer < offers.length; peer++) {
             if (!offers[peer].openInput(views, gpu(), posts)
                     || (writesTo(peer) && !offers[peer].openOutput(views, gpu(), posts))) {
@@ -214,7 +214,7 @@ abstract class Meeting extends Attempt {
         output.clear();
     }
 
-    private Gpu gpu() {
+    private GpuContext gpu() {
         return Objects.requireNonNull(gpu);
     }
 

@@ -1,8 +1,8 @@
 package io.rondo.collective.device;
 
-import io.rondo.cuda.Gpu;
+import io.rondo.cuda.GpuContext;
 import io.rondo.memory.Memory;
-import io.rondo.transport.cudaipc.Windows;
+import io.rondo.transport.cudaipc.PeerBuffers;
 import java.util.UUID;
 
 /** One rank's post about its GPU and its two buffers, as another has read it. An empty buffer has no key. */
@@ -13,8 +13,8 @@ final class Offer {
     private static final int INPUT_BYTES = 24;
     private static final int OUTPUT_BYTES = 32;
     private static final int INPUT_KEY = 40;
-    private static final int OUTPUT_KEY = INPUT_KEY + Windows.KEY_BYTES;
-    static final int BYTES = OUTPUT_KEY + Windows.KEY_BYTES;
+    private static final int OUTPUT_KEY = INPUT_KEY + PeerBuffers.KEY_BYTES;
+    static final int BYTES = OUTPUT_KEY + PeerBuffers.KEY_BYTES;
 
     long inputBytes;
     long outputBytes;
@@ -33,7 +33,7 @@ final class Offer {
     private boolean delegates;
 
     /** Writes this rank's post, and returns whether others can map its buffers. */
-    static boolean write(Windows windows, Gpu gpu, Memory input, Memory output, Memory board, long at) {
+    static boolean write(PeerBuffers windows, GpuContext gpu, Memory input, Memory output, Memory board, long at) {
         UUID device = gpu.device().uuid();
         board.putLong(at + UUID_HIGH, device.getMostSignificantBits());
         board.putLong(at + UUID_LOW, device.getLeastSignificantBits());
@@ -59,12 +59,12 @@ final class Offer {
     }
 
     /** Returns whether it could. */
-    boolean openInput(Windows windows, Gpu gpu, Memory board) {
+    boolean openInput(PeerBuffers windows, GpuContext gpu, Memory board) {
         input = inputBytes == 0 ? 0 : windows.open(gpu, board, at + INPUT_KEY);
         return inputBytes == 0 || input != 0;
     }
 
-    boolean openOutput(Windows windows, Gpu gpu, Memory board) {
+    boolean openOutput(PeerBuffers windows, GpuContext gpu, Memory board) {
         output = outputBytes == 0 ? 0 : windows.open(gpu, board, at + OUTPUT_KEY);
         return outputBytes == 0 || output != 0;
     }

@@ -3,8 +3,8 @@ package io.rondo.collective.gather;
 import io.rondo.collective.pattern.BinomialTree;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * Blocks go up a binomial tree, each rank sending those of its whole subtree in one message.
@@ -17,8 +17,8 @@ public final class BinomialGather extends Algorithm {
     }
 
     @Override
-    public void write(Plan all, Call call) {
-        Plan plan = all.startingAt(call.root());
+    public void write(ScheduleBuilder all, Call call) {
+        ScheduleBuilder plan = all.startingAt(call.root());
         BinomialTree tree = BinomialTree.of(plan);
         long block = call.bytes();
         Region blocks = plan.scratchBytes(tree.span(plan.rank()) * block);

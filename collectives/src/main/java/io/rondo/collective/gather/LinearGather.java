@@ -3,7 +3,7 @@ package io.rondo.collective.gather;
 import io.rondo.collective.pattern.Star;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * Every rank sends its block straight to the root.
@@ -16,7 +16,7 @@ public final class LinearGather extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         if (plan.rank() == call.root()) {
             Star.receive(plan, call.outputs(), call.root());
             plan.copy(call.input(), call.outputs().get(call.root()));

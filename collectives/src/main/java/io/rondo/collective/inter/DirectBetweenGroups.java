@@ -3,7 +3,7 @@ package io.rondo.collective.inter;
 import io.rondo.collective.pattern.Star;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * Gathers, scatters and exchanges between two groups: each block goes straight from its sender to its receiver. A side
@@ -17,7 +17,7 @@ public final class DirectBetweenGroups extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         Star.receive(plan.remote(), call.outputs(), Star.NOBODY);
         Star.send(plan.remote(), call.inputs(), Star.NOBODY);
     }

@@ -3,9 +3,9 @@ package io.rondo.collective.inter;
 import io.rondo.collective.pattern.Parts;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Kind;
-import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.ScheduleBuilder;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -24,7 +24,7 @@ public final class ThroughLeaders extends Algorithm {
 
     /** A negative root means the root's own group, where all other ranks have empty regions. */
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         switch (call.kind()) {
             case BARRIER -> barrier(plan);
             case BCAST -> bcast(plan, call.output(), call.root());
@@ -42,7 +42,7 @@ public final class ThroughLeaders extends Algorithm {
         }
     }
 
-    private static void barrier(Plan plan) {
+    private static void barrier(ScheduleBuilder plan) {
         plan.run(Call.barrier());
         if (plan.rank() == LEADER) {
             plan.remote().exchangeSignals(LEADER, LEADER);
@@ -50,7 +50,7 @@ public final class ThroughLeaders extends Algorithm {
         plan.run(Call.barrier());
     }
 
-    private static void bcast(Plan plan, Region data, int root) {
+    private static void bcast(ScheduleBuilder plan, Region data, int root) {
         if (root < 0) {
             plan.remote().send(LEADER, data);
             return;
@@ -61,7 +61,7 @@ public final class ThroughLeaders extends Algorithm {
         plan.run(Call.bcast(data, LEADER));
     }
 
-    private static void reduce(Plan plan, Region input, Region output, int root) {
+    private static void reduce(ScheduleBuilder plan, Region input, Region output, int root) {
         if (root < 0) {
             plan.remote().receive(LEADER, output);
         } else {
@@ -69,7 +69,7 @@ public final class ThroughLeaders extends Algorithm {
         }
     }
 
-    private static void reduceScatter(Plan plan, Call call) {
+    private static void reduceScatter(ScheduleBuilder plan, Call call) {
         Region vector = Parts.joined(call.inputs());
         Region theirs = plan.rank() == LEADER ? plan.scratchLike(vector) : Region.NONE;
         plan.inSegments(vector, theirs, (input, output) -> swapSums(plan, input, output));
@@ -77,11 +77,11 @@ public final class ThroughLeaders extends Algorithm {
         List<Region> parts = IntStream.range(0, plan.size())
                 .mapToObj(peer -> theirs.slice(starts[peer], starts[peer + 1] - starts[peer]))
                 .toList();
-        plan.run(new Call(Kind.SCATTERV, parts, call.outputs(), LEADER));
+        plan.run(new Call(CollectiveKind.SCATTERV, parts, call.outputs(), LEADER));
     }
 
     /** Leaves the other group's sum with the leader. */
-    private static void swapSums(Plan plan, Region input, Region theirs) {
+    private static void swapSums(ScheduleBuilder plan, Region input, Region theirs) {
         Region sum = groupSum(plan, input);
         if (plan.rank() == LEADER) {
             plan.remote().exchange(LEADER, sum, LEADER, theirs);
@@ -89,7 +89,7 @@ public final class ThroughLeaders extends Algorithm {
     }
 
     /** Returns where the leader has this group's sum; empty on other ranks. */
-    private static Region groupSum(Plan plan, Region input) {
+    private static Region groupSum(ScheduleBuilder plan, Region input) {
         Region sum = plan.rank() == LEADER ? plan.scratchLike(input) : Region.NONE;
         plan.run(Call.reduce(input, sum, LEADER));
         return sum;

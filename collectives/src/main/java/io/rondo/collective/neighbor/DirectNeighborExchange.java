@@ -2,7 +2,7 @@ package io.rondo.collective.neighbor;
 
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.ScheduleBuilder;
 import java.util.List;
 
 /**
@@ -24,7 +24,7 @@ public final class DirectNeighborExchange extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         for (int index = 0; index < sources.size(); index++) {
             // In a short periodic dimension both neighbours are one rank. What it sends down first comes to us from
             // above.

@@ -2,7 +2,7 @@ package io.rondo.collective.node;
 
 import io.rondo.diagnostics.Notices;
 import io.rondo.memory.Memory;
-import io.rondo.protocol.Messenger;
+import io.rondo.protocol.PointToPoint;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -23,17 +23,17 @@ public final class BoardSupply implements AutoCloseable {
     private static final int BUDGETED_RANKS = 16;
     private static final int GREATEST_BONUS = 4;
 
-    final Messenger messenger;
+    final PointToPoint p2p;
     final Notices notices;
     final Ration small;
     final Ration large;
     final Memory workbench = Memory.allocate(2L * LARGE_SLOT_BYTES);
 
-    public BoardSupply(Messenger messenger, Notices notices) {
-        this.messenger = messenger;
+    public BoardSupply(PointToPoint p2p, Notices notices) {
+        this.p2p = p2p;
         this.notices = notices;
         int bonus = Math.max(
-                1, Math.min(GREATEST_BONUS, BUDGETED_RANKS / messenger.roster().localSize()));
+                1, Math.min(GREATEST_BONUS, BUDGETED_RANKS / p2p.processes().localSize()));
         this.small = new Ration(SMALL_SLOT_BYTES, SMALL_BOARDS * bonus);
         this.large = new Ration(LARGE_SLOT_BYTES, LARGE_BOARDS * bonus);
     }
@@ -41,8 +41,8 @@ public final class BoardSupply implements AutoCloseable {
     /** Closes the boards of the communicators that were never freed. */
     @Override
     public void close() {
-        List.copyOf(small.holders).forEach(Board::close);
-        List.copyOf(large.holders).forEach(Board::close);
+        List.copyOf(small.holders).forEach(CollectiveSegment::close);
+        List.copyOf(large.holders).forEach(CollectiveSegment::close);
         workbench.free();
     }
 
@@ -50,18 +50,18 @@ public final class BoardSupply implements AutoCloseable {
     static final class Ration {
         final int slotBytes;
         private final int limit;
-        private final List<Board> holders = new ArrayList<>();
+        private final List<CollectiveSegment> holders = new ArrayList<>();
 
         Ration(int slotBytes, int limit) {
             this.slotBytes = slotBytes;
             this.limit = limit;
         }
 
-        boolean tryTake(Board board) {
+        boolean tryTake(CollectiveSegment board) {
             return holders.size() < limit && holders.add(board);
         }
 
-        void giveBack(Board board) {
+        void giveBack(CollectiveSegment board) {
             holders.remove(board);
         }
     }

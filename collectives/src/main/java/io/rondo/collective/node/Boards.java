@@ -1,7 +1,7 @@
 package io.rondo.collective.node;
 
 import io.rondo.protocol.Context;
-import io.rondo.protocol.Messenger;
+import io.rondo.protocol.PointToPoint;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
@@ -12,21 +12,21 @@ public final class Boards implements AutoCloseable {
 
     private final int[] members;
     private final boolean usable;
-    private final Board small;
-    private final Board large;
+    private final CollectiveSegment small;
+    private final CollectiveSegment large;
 
     /** Describes the boards. Nothing is sent or mapped yet. */
     public Boards(BoardSupply supply, Context context) {
-        Messenger messenger = supply.messenger;
+        PointToPoint p2p = supply.p2p;
         members = IntStream.range(0, context.size())
-                .filter(peer -> messenger.roster().isLocal(context.peer(peer)))
+                .filter(peer -> p2p.processes().isLocal(context.peer(peer)))
                 .toArray();
         usable = members.length > 1
                 && members.length <= MOST_RANKS
                 && Arrays.stream(members)
-                        .allMatch(peer -> peer == context.rank() || messenger.sharesMemoryWith(context.peer(peer)));
-        small = new Board(supply, supply.small, context, members);
-        large = new Board(supply, supply.large, context, members);
+                        .allMatch(peer -> peer == context.rank() || p2p.sharesMemoryWith(context.peer(peer)));
+        small = new CollectiveSegment(supply, supply.small, context, members);
+        large = new CollectiveSegment(supply, supply.large, context, members);
     }
 
     /** Whether the communicator has several ranks on this node, and they may share memory. */
@@ -40,7 +40,7 @@ public final class Boards implements AutoCloseable {
     }
 
     /** The board for a call in which a rank posts so many bytes. */
-    public Board forPosting(long bytes) {
+    public CollectiveSegment forPosting(long bytes) {
         return bytes <= BoardSupply.SMALL_SLOT_BYTES ? small : large;
     }
 

@@ -4,7 +4,7 @@ import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
-import io.rondo.protocol.Messenger;
+import io.rondo.protocol.PointToPoint;
 import io.rondo.protocol.SendMode;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,22 +12,22 @@ import java.util.stream.IntStream;
 
 /** A few small control messages in flight, for work that happens too rarely to deserve a schedule. */
 public final class Errands {
-    private final Messenger messenger;
+    private final PointToPoint p2p;
     private final Context context;
     private final List<Errand> pending = new ArrayList<>();
 
-    public Errands(Messenger messenger, Context context) {
-        this.messenger = messenger;
+    public Errands(PointToPoint p2p, Context context) {
+        this.p2p = p2p;
         this.context = context;
     }
 
     public void send(int peer, int tag, byte[] message) {
         Payload data = Payload.of(Memory.of(message));
-        pending.add(new Errand(peer, messenger.send(context, peer, tag, data, SendMode.STANDARD)));
+        pending.add(new Errand(peer, p2p.send(context, peer, tag, data, SendMode.STANDARD)));
     }
 
     public void receive(int peer, int tag, byte[] into) {
-        pending.add(new Errand(peer, messenger.receive(context, peer, tag, Payload.of(Memory.of(into)))));
+        pending.add(new Errand(peer, p2p.receive(context, peer, tag, Payload.of(Memory.of(into)))));
     }
 
     /** Whether all have ended. */

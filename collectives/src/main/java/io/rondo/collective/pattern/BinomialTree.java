@@ -1,14 +1,14 @@
 package io.rondo.collective.pattern;
 
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.ScheduleBuilder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
 /** One rank's place in the binomial tree with root 0. Every subtree is a range of ranks that begins at its own root. */
 public record BinomialTree(int rank, int size) {
-    public static BinomialTree of(Plan plan) {
+    public static BinomialTree of(ScheduleBuilder plan) {
         return new BinomialTree(plan.rank(), plan.size());
     }
 

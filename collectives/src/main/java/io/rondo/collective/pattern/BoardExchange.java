@@ -1,12 +1,12 @@
 package io.rondo.collective.pattern;
 
-import io.rondo.collective.node.Board;
+import io.rondo.collective.node.CollectiveSegment;
 import io.rondo.collective.node.Rounds;
 import io.rondo.collective.schedule.BoardStep;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Execution;
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.Schedule;
+import io.rondo.collective.schedule.ScheduleBuilder;
 import io.rondo.memory.Memory;
 
 /**
@@ -28,7 +28,7 @@ public final class BoardExchange extends BoardStep {
      * @param input one block for all ranks, or a block for each
      * @param output a block from each rank
      */
-    private BoardExchange(Board board, Region input, Region output, long blockBytes) {
+    private BoardExchange(CollectiveSegment board, Region input, Region output, long blockBytes) {
         super(board, input, output, blockBytes);
         this.room = output.bytes() / board.size();
         this.cells = input.bytes() > blockBytes ? board.size() : 1;
@@ -48,7 +48,7 @@ public final class BoardExchange extends BoardStep {
     }
 
     @Override
-    protected void write(Execution run, long index, long offset) {
+    protected void write(Schedule run, long index, long offset) {
         Memory memory = board.rounds().memory();
         if (piece == size) {
             input.pack(0, memory, offset, length(index));
@@ -62,7 +62,7 @@ public final class BoardExchange extends BoardStep {
     }
 
     @Override
-    protected void read(Execution run, long index) {
+    protected void read(Schedule run, long index) {
         if (size > room) {
             run.truncated(size, room);
             return;
@@ -80,7 +80,7 @@ public final class BoardExchange extends BoardStep {
     }
 
     /** Adds the step for an allgather or an alltoall. */
-    public static void write(Plan plan, Call call) {
+    public static void write(ScheduleBuilder plan, Call call) {
         long blockBytes = call.input().bytes();
         plan.onBoard(
                 Parts.joined(call.inputs()),

@@ -1,7 +1,7 @@
 package io.rondo.collective.pattern;
 
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * Rabenseifner's reduction. Partners at distances 1, 2, 4, ... swap halves of what they are still in charge of and reduce
@@ -11,18 +11,18 @@ import io.rondo.collective.schedule.Region;
 public final class Halving {
     private static final int EVERYONE = -1;
 
-    private final Plan plan;
+    private final ScheduleBuilder plan;
     private final int root;
     private final Region incoming;
 
-    private Halving(Plan plan, int root, Region vector) {
+    private Halving(ScheduleBuilder plan, int root, Region vector) {
         this.plan = plan;
         this.root = root;
         this.incoming = plan.scratchLike(vector.part(0, 2));
     }
 
     /** Leaves the result on every rank. */
-    public static void allreduce(Plan plan, Region input, Region output) {
+    public static void allreduce(ScheduleBuilder plan, Region input, Region output) {
         Pairing pairing = new Pairing(plan, 0);
         Region operand = pairing.fold(input, output);
         if (pairing.remains()) {
@@ -32,7 +32,7 @@ public final class Halving {
     }
 
     /** Leaves the result on the root. */
-    public static void reduce(Plan plan, Region input, Region output, int root) {
+    public static void reduce(ScheduleBuilder plan, Region input, Region output, int root) {
         Pairing pairing = new Pairing(plan, root);
         Region work = plan.rank() == root ? output : plan.scratchLike(input);
         Region operand = pairing.fold(input, work);

@@ -1,7 +1,7 @@
 package io.rondo.collective.pattern;
 
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.ScheduleBuilder;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
@@ -10,13 +10,13 @@ import java.util.stream.IntStream;
 
 /** Divides ranks by node, however they are placed. The root leads its own node, and the lowest rank each other node. */
 public final class Levels {
-    private final Plan plan;
+    private final ScheduleBuilder plan;
     private final int root;
     private final int[] neighbours;
     private final int[] leaders;
     private final int leader;
 
-    public Levels(Plan plan, int root) {
+    public Levels(ScheduleBuilder plan, int root) {
         this.plan = plan;
         this.root = root;
         Map<Integer, Integer> leaderByNode = new TreeMap<>();

@@ -1,7 +1,7 @@
 package io.rondo.collective.pattern;
 
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.ScheduleBuilder;
 import java.util.stream.IntStream;
 
 /**
@@ -9,12 +9,12 @@ import java.util.stream.IntStream;
  * stands in for both, so the ranks that remain still hold their operands in rank order.
  */
 public final class Pairing {
-    private final Plan plan;
+    private final ScheduleBuilder plan;
     private final int pairs;
     private final int favourite;
 
     /** Pairs the ranks so that {@code favourite} remains. */
-    public Pairing(Plan plan, int favourite) {
+    public Pairing(ScheduleBuilder plan, int favourite) {
         this.plan = plan;
         this.pairs = plan.size() - Integer.highestOneBit(plan.size());
         this.favourite = favourite;
@@ -34,7 +34,7 @@ public final class Pairing {
     }
 
     /** The ranks that remain, of which this must be one. */
-    public Plan remaining() {
+    public ScheduleBuilder remaining() {
         return plan.among(
                 IntStream.range(0, plan.size() - pairs).map(this::standIn).toArray());
     }

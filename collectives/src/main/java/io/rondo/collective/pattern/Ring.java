@@ -1,7 +1,7 @@
 package io.rondo.collective.pattern;
 
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.ScheduleBuilder;
 import io.rondo.collective.schedule.Transfer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -15,7 +15,7 @@ public final class Ring {
     private Ring() {}
 
     /** Gives every rank all the blocks. A rank's own may lie elsewhere at first, and is then copied while it travels. */
-    public static void allgather(Plan plan, Region own, List<Region> blocks) {
+    public static void allgather(ScheduleBuilder plan, Region own, List<Region> blocks) {
         if (plan.size() > 1) {
             plan.send(plan.next(1), own);
             plan.receive(plan.next(-1), blocks.get(plan.next(-1)));
@@ -32,7 +32,7 @@ public final class Ring {
      *
      * @param result may lie anywhere in the input at or before this rank's part
      */
-    public static void reduceScatter(Plan plan, List<Region> parts, Region result) {
+    public static void reduceScatter(ScheduleBuilder plan, List<Region> parts, Region result) {
         Region own = parts.get(plan.rank());
         if (plan.size() == 1) {
             plan.copy(own, result);
@@ -46,25 +46,25 @@ public final class Ring {
         }
     }
 
-    private static void pass(Plan plan, List<Region> parts, Region result, long first, long length) {
+    private static void pass(ScheduleBuilder plan, List<Region> parts, Region result, long first, long length) {
         List<Lane> lanes = new ArrayList<>();
-        for (int lane = 0; lane < LANES; lane++) {
-            long start = first + lane * length;
+        for (int copyStream = 0; copyStream < LANES; copyStream++) {
+            long start = first + copyStream * length;
             lanes.add(new Lane(plan, Parts.slices(parts, start, length), result.slice(start, length)));
         }
         for (int step = 1; step < plan.size(); step++) {
-            for (Lane lane : lanes) {
-                lane.reduce(step);
+            for (Lane copyStream : lanes) {
+                copyStream.reduce(step);
             }
         }
-        for (Lane lane : lanes) {
-            plan.copy(lane.sum, lane.result);
+        for (Lane copyStream : lanes) {
+            plan.copy(copyStream.sum, copyStream.result);
         }
     }
 
     /** One segment of every part on its way round. The sum for a rank starts at the next rank and ends at that one. */
     private static final class Lane {
-        private final Plan plan;
+        private final ScheduleBuilder plan;
         private final List<Region> parts;
         private final Region result;
         private final Region incoming;
@@ -72,7 +72,7 @@ public final class Ring {
         private final ArrayDeque<Transfer> transfers = new ArrayDeque<>();
         private Region sum;
 
-        Lane(Plan plan, List<Region> parts, Region result) {
+        Lane(ScheduleBuilder plan, List<Region> parts, Region result) {
             this.plan = plan;
             this.parts = parts;
             this.result = result;

@@ -1,7 +1,7 @@
 package io.rondo.collective.pattern;
 
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.ScheduleBuilder;
 import java.util.List;
 
 /** One rank's direct transfers with each rank of a view. They are started, and left for the caller to await. */
@@ -12,7 +12,7 @@ public final class Star {
     private Star() {}
 
     /** Sends each rank its block, except for one. */
-    public static void send(Plan plan, List<Region> blocks, int except) {
+    public static void send(ScheduleBuilder plan, List<Region> blocks, int except) {
         for (int peer = 0; peer < blocks.size(); peer++) {
             if (peer != except) {
                 plan.send(peer, blocks.get(peer));
@@ -21,7 +21,7 @@ public final class Star {
     }
 
     /** Receives each rank's block, except for one. */
-    public static void receive(Plan plan, List<Region> blocks, int except) {
+    public static void receive(ScheduleBuilder plan, List<Region> blocks, int except) {
         for (int peer = 0; peer < blocks.size(); peer++) {
             if (peer != except) {
                 plan.receive(peer, blocks.get(peer));

@@ -1,7 +1,4 @@
-/**
- * What a reduction computes: the predefined operations on the predefined types, and the shape that users' own take.
- * Knows nothing of ranks or algorithms. May use memory, datatype and diagnostics.
- */
+/** The algorithms for the reduction to one root. May use schedule and pattern. */
 @NullMarked
 package io.rondo.collective.reduce;
 

@@ -2,8 +2,8 @@ package io.rondo.collective.reducescatter;
 
 import io.rondo.collective.pattern.Parts;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.ScheduleBuilder;
 import java.util.List;
 
 /**
@@ -18,7 +18,7 @@ public final class AllreduceReduceScatter extends SegmentedReduceScatter {
     }
 
     @Override
-    void writeSegment(Plan plan, List<Region> parts, Region result) {
+    void writeSegment(ScheduleBuilder plan, List<Region> parts, Region result) {
         Region vector = Parts.joined(parts);
         plan.run(Call.allreduce(vector, vector));
         plan.copy(parts.get(plan.rank()), result);

@@ -3,8 +3,8 @@ package io.rondo.collective.reducescatter;
 import io.rondo.collective.pattern.Pairing;
 import io.rondo.collective.pattern.Parts;
 import io.rondo.collective.schedule.Need;
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.ScheduleBuilder;
 import java.util.List;
 
 /**
@@ -19,7 +19,7 @@ public final class RecursiveHalvingReduceScatter extends SegmentedReduceScatter 
     }
 
     @Override
-    void writeSegment(Plan plan, List<Region> parts, Region result) {
+    void writeSegment(ScheduleBuilder plan, List<Region> parts, Region result) {
         Region vector = Parts.joined(parts);
         Pairing pairing = new Pairing(plan, 0);
         pairing.fold(vector, vector);
@@ -27,7 +27,7 @@ public final class RecursiveHalvingReduceScatter extends SegmentedReduceScatter 
             plan.receive(pairing.partner(), result);
             return;
         }
-        Plan remaining = pairing.remaining();
+        ScheduleBuilder remaining = pairing.remaining();
         Region incoming = plan.scratchLike(vector);
         for (int distance = remaining.size() / 2; distance > 0; distance /= 2) {
             int partner = remaining.rank() ^ distance;

@@ -4,7 +4,7 @@ import io.rondo.collective.pattern.Ring;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.Need;
-import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * Each rank's part goes round a ring, in segments, and gathers everyone's operand on the way to that rank.
@@ -17,7 +17,7 @@ public final class RingReduceScatter extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         Ring.reduceScatter(plan, call.inputs(), call.output());
     }
 }

@@ -4,8 +4,8 @@ import io.rondo.collective.pattern.Parts;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.Need;
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.ScheduleBuilder;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -23,10 +23,10 @@ abstract class SegmentedReduceScatter extends Algorithm {
      *
      * @param parts consecutive regions of scratch memory, which may be overwritten
      */
-    abstract void writeSegment(Plan plan, List<Region> parts, Region result);
+    abstract void writeSegment(ScheduleBuilder plan, List<Region> parts, Region result);
 
     @Override
-    public final void write(Plan plan, Call call) {
+    public final void write(ScheduleBuilder plan, Call call) {
         long length = call.input().elementsIn(plan.parameters().segmentBytes() / plan.size());
         long longest = Parts.longest(call.inputs());
         for (long first = 0; first < longest; first += length) {
@@ -36,7 +36,7 @@ abstract class SegmentedReduceScatter extends Algorithm {
         }
     }
 
-    private static List<Region> copied(Plan plan, List<Region> slices, boolean consecutive) {
+    private static List<Region> copied(ScheduleBuilder plan, List<Region> slices, boolean consecutive) {
         Region room = plan.scratchLike(Parts.joined(slices));
         long[] starts = Parts.starts(slices, Region::count);
         List<Region> copies = new ArrayList<>();

@@ -2,9 +2,9 @@ package io.rondo.collective.scan;
 
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Kind;
-import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * In round k each rank passes the reduction of the 2^k ranks up to itself to the rank 2^k places on, which puts it in front
@@ -18,9 +18,9 @@ public final class RecursiveDoublingScan extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         plan.inSegments(call.input(), call.output(), (input, output) -> {
-            if (call.kind() == Kind.SCAN) {
+            if (call.kind() == CollectiveKind.SCAN) {
                 scan(plan, input, output, Region.NONE);
             } else {
                 scan(plan, input, plan.scratchLike(input), output);
@@ -28,7 +28,7 @@ public final class RecursiveDoublingScan extends Algorithm {
         });
     }
 
-    private static void scan(Plan plan, Region input, Region inclusive, Region exclusive) {
+    private static void scan(ScheduleBuilder plan, Region input, Region inclusive, Region exclusive) {
         Region incoming = plan.scratchLike(input);
         plan.copy(input, inclusive);
         for (int distance = 1; distance < plan.size(); distance *= 2) {

@@ -3,7 +3,7 @@ package io.rondo.collective.scatter;
 import io.rondo.collective.pattern.Star;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * The root sends every rank its block.
@@ -16,7 +16,7 @@ public final class LinearScatter extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         if (plan.rank() == call.root()) {
             Star.send(plan, call.inputs(), call.root());
             plan.copy(call.inputs().get(call.root()), call.output());

@@ -4,7 +4,7 @@ import io.rondo.collective.node.Answer;
 import io.rondo.collective.node.Errands;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.protocol.Context;
-import io.rondo.protocol.Messenger;
+import io.rondo.protocol.PointToPoint;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
@@ -22,15 +22,15 @@ final class Agreement extends Branch {
     private final byte[] verdict = new byte[TEXT_BYTES];
     private int phase;
 
-    Agreement(Messenger messenger, Context context, String call) {
+    Agreement(PointToPoint p2p, Context context, String call) {
         this.context = context;
         this.call = call;
-        this.errands = new Errands(messenger, context);
+        this.errands = new Errands(p2p, context);
         this.calls = new byte[context.rank() == 0 ? context.size() : 1][TEXT_BYTES];
     }
 
     @Override
-    Answer ask(Execution run) {
+    Answer ask(Schedule run) {
         while (errands.areDone()) {
             switch (phase++) {
                 case 0 -> tell(run);
@@ -46,11 +46,11 @@ final class Agreement extends Branch {
     }
 
     @Override
-    protected String awaited(Execution run) {
+    protected String awaited(Schedule run) {
         return errands.awaited();
     }
 
-    private void tell(Execution run) {
+    private void tell(Schedule run) {
         write(call + run.operatorText(), calls[0]);
         for (int peer = 1; peer < calls.length; peer++) {
             errands.receive(peer, run.tag(), calls[peer]);
@@ -61,7 +61,7 @@ final class Agreement extends Branch {
         }
     }
 
-    private void judge(Execution run) {
+    private void judge(Schedule run) {
         if (context.rank() == 0) {
             write(firstDifference(), verdict);
             for (int peer = 1; peer < calls.length; peer++) {
@@ -80,7 +80,7 @@ final class Agreement extends Branch {
         return "";
     }
 
-    private Answer conclude(Execution run) {
+    private Answer conclude(Schedule run) {
         String difference = read(verdict);
         if (difference.isEmpty()) {
             return Answer.YES;

@@ -1,6 +1,6 @@
 package io.rondo.collective.schedule;
 
-import io.rondo.collective.node.Board;
+import io.rondo.collective.node.CollectiveSegment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -33,10 +33,10 @@ public abstract class Algorithm {
     }
 
     /** Writes this rank's steps. Transfers that it leaves open are awaited at its end. */
-    public abstract void write(Plan plan, Call call);
+    public abstract void write(ScheduleBuilder plan, Call call);
 
     /** What does this one's work where the ranks got no board; null if any algorithm without one would do. */
-    protected @Nullable Algorithm standIn(Board refused) {
+    protected @Nullable Algorithm standIn(CollectiveSegment refused) {
         return null;
     }
 

@@ -1,6 +1,6 @@
 package io.rondo.collective.schedule;
 
-import io.rondo.collective.node.Board;
+import io.rondo.collective.node.CollectiveSegment;
 import io.rondo.collective.node.Rounds;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
@@ -14,7 +14,7 @@ public abstract class BoardStep extends Step {
     /** As a {@link #source}: every other rank. */
     public static final int EVERYONE = -1;
 
-    protected final Board board;
+    protected final CollectiveSegment board;
 
     /** This rank's buffers, in host memory, while the step runs. */
     protected final Payload input = new Payload();
@@ -39,7 +39,7 @@ public abstract class BoardStep extends Step {
     private int source;
     private int length;
 
-    protected BoardStep(Board board, Region input, Region output, long size) {
+    protected BoardStep(CollectiveSegment board, Region input, Region output, long size) {
         this.board = board;
         this.inputRegion = input;
         this.outputRegion = output;
@@ -53,13 +53,13 @@ public abstract class BoardStep extends Step {
     protected abstract int length(long index);
 
     /** Writes this rank's post, which starts at an offset in the board's memory. */
-    protected abstract void write(Execution run, long index, long offset);
+    protected abstract void write(Schedule run, long index, long offset);
 
     /** Reads the posts of the round that this rank posted last, unless it needs nobody's. */
-    protected abstract void read(Execution run, long index);
+    protected abstract void read(Schedule run, long index);
 
     /** Learns in the first round that a source gave another size than this rank, and returns whether to go on. */
-    protected boolean tolerate(Execution run, long theirSize) {
+    protected boolean tolerate(Schedule run, long theirSize) {
         run.report(ErrorClass.TRUNCATE.error("one rank gave a collective %d bytes and another %d", size, theirSize));
         return false;
     }
@@ -70,7 +70,7 @@ public abstract class BoardStep extends Step {
     }
 
     @Override
-    protected final boolean advance(Execution run) {
+    protected final boolean advance(Schedule run) {
         if (!begun && size > 0) {
             begun = true;
             run.bind(inputRegion, input);
@@ -100,11 +100,11 @@ public abstract class BoardStep extends Step {
     }
 
     @Override
-    protected final String awaited(Execution run) {
+    protected final String awaited(Schedule run) {
         return board.awaited();
     }
 
-    private boolean post(Execution run, Rounds posts) {
+    private boolean post(Schedule run, Rounds posts) {
         if (described != round) {
             described = round;
             source = source(round);
@@ -126,7 +126,7 @@ public abstract class BoardStep extends Step {
         return source == EVERYONE ? posts.allHavePosted() : posts.hasPosted(source);
     }
 
-    private boolean sizesAgree(Execution run, Rounds posts) {
+    private boolean sizesAgree(Schedule run, Rounds posts) {
         if (source != EVERYONE) {
             return agreesWith(source, run, posts);
         }
@@ -138,7 +138,7 @@ public abstract class BoardStep extends Step {
         return true;
     }
 
-    private boolean agreesWith(int peer, Execution run, Rounds posts) {
+    private boolean agreesWith(int peer, Schedule run, Rounds posts) {
         long theirs = peer == board.rank() ? size : posts.sizeFrom(peer);
         return theirs == size || tolerate(run, theirs);
     }
@@ -146,6 +146,6 @@ public abstract class BoardStep extends Step {
     /** Makes a step, once its buffers are known to be in host memory. */
     @FunctionalInterface
     public interface Factory {
-        BoardStep make(Board board, Region input, Region output);
+        BoardStep make(CollectiveSegment board, Region input, Region output);
     }
 }

@@ -7,25 +7,25 @@ import java.util.List;
  * is one region. In-place forms need no case of their own: the input is then the same region as its place in the
  * output. The two sides of an all-to-all never overlap.
  */
-public record Call(Kind kind, List<Region> inputs, List<Region> outputs, int root) {
+public record Call(CollectiveKind kind, List<Region> inputs, List<Region> outputs, int root) {
     public static Call barrier() {
-        return of(Kind.BARRIER, Region.NONE, Region.NONE, 0);
+        return of(CollectiveKind.BARRIER, Region.NONE, Region.NONE, 0);
     }
 
     public static Call bcast(Region data, int root) {
-        return of(Kind.BCAST, data, data, root);
+        return of(CollectiveKind.BCAST, data, data, root);
     }
 
     public static Call reduce(Region input, Region output, int root) {
-        return of(Kind.REDUCE, input, output, root);
+        return of(CollectiveKind.REDUCE, input, output, root);
     }
 
     public static Call allreduce(Region input, Region output) {
-        return of(Kind.ALLREDUCE, input, output, 0);
+        return of(CollectiveKind.ALLREDUCE, input, output, 0);
     }
 
     /** A call with one region on each side. */
-    public static Call of(Kind kind, Region input, Region output, int root) {
+    public static Call of(CollectiveKind kind, Region input, Region output, int root) {
         return new Call(kind, List.of(input), List.of(output), root);
     }
 

@@ -1,7 +1,7 @@
 package io.rondo.collective.schedule;
 
-import io.rondo.collective.node.Board;
 import io.rondo.collective.node.BoardSupply;
+import io.rondo.collective.node.CollectiveSegment;
 import io.rondo.datatype.Layout;
 import java.util.HashSet;
 import java.util.Set;
@@ -13,12 +13,12 @@ import java.util.Set;
  * the first time, whether the node has room for a board. So the schedule gets the algorithm for each answer, and branches.
  */
 final class Choice {
-    private final Plan plan;
+    private final ScheduleBuilder plan;
     private final Script script;
     private final Call call;
     private final boolean wholeCall;
 
-    Choice(Plan plan, Script script, Call call, boolean wholeCall) {
+    Choice(ScheduleBuilder plan, Script script, Call call, boolean wholeCall) {
         this.plan = plan;
         this.script = script;
         this.call = call;
@@ -39,7 +39,7 @@ final class Choice {
             return;
         }
         long posted = chosen.usesSharedMemory() ? call.bytes() * call.inputs().size() : 0;
-        Board board = script.venue.boards.forPosting(posted);
+        CollectiveSegment board = script.venue.boards.forPosting(posted);
         Runnable with = () -> writeOnBoard(board, chosen, forDevices);
         Runnable without = () -> writeWithout(board, chosen, situation);
         switch (board.state()) {
@@ -60,7 +60,7 @@ final class Choice {
         script.scope(() -> algorithm.write(plan, call));
     }
 
-    private void writeOnBoard(Board board, Algorithm chosen, Algorithm forDevices) {
+    private void writeOnBoard(CollectiveSegment board, Algorithm chosen, Algorithm forDevices) {
         Runnable otherwise = () -> {
             if (!chosen.usesSharedMemory()) {
                 plan.add(Branch.notAllOnDevice(board));
@@ -74,7 +74,7 @@ final class Choice {
         }
     }
 
-    private void writeWithout(Board board, Algorithm chosen, Situation situation) {
+    private void writeWithout(CollectiveSegment board, Algorithm chosen, Situation situation) {
         Algorithm standIn = chosen.standIn(board);
         if (standIn == null) {
             followTable(situation.withoutSharedMemory());
@@ -83,7 +83,7 @@ final class Choice {
         }
     }
 
-    private void followOn(Board board, Algorithm algorithm) {
+    private void followOn(CollectiveSegment board, Algorithm algorithm) {
         script.board = board;
         if (call.kind().reduces() && !call.input().hasPlainElements()) {
             script.gappedElement = call.input().layout();

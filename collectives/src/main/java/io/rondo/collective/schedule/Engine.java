@@ -1,20 +1,20 @@
 package io.rondo.collective.schedule;
 
-import io.rondo.progress.Progress;
-import io.rondo.protocol.Messenger;
+import io.rondo.progress.ProgressEngine;
+import io.rondo.protocol.PointToPoint;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
 /** What all the schedules of one rank share. */
 public final class Engine {
-    final Messenger messenger;
-    final Progress progress;
+    final PointToPoint p2p;
+    final ProgressEngine progress;
     final Selector selector;
     final Parameters parameters;
     final Workspace workspace;
     final Workspace hostWorkspace;
-    private final Map<String, Usage> usage = new TreeMap<>();
+    private final Map<String, AlgorithmCounter> usage = new TreeMap<>();
 
     /**
      * Gathers the parts.
@@ -23,13 +23,9 @@ public final class Engine {
      * @param hostWorkspace gives only host memory
      */
     public Engine(
-            Messenger messenger,
-            Selector selector,
-            Parameters parameters,
-            Workspace workspace,
-            Workspace hostWorkspace) {
-        this.messenger = messenger;
-        this.progress = messenger.progress();
+            PointToPoint p2p, Selector selector, Parameters parameters, Workspace workspace, Workspace hostWorkspace) {
+        this.p2p = p2p;
+        this.progress = p2p.progress();
         this.selector = selector;
         this.parameters = parameters;
         this.workspace = workspace;
@@ -37,11 +33,11 @@ public final class Engine {
     }
 
     /** The algorithms that have run, by name. */
-    public List<Usage> usage() {
+    public List<AlgorithmCounter> usage() {
         return usage.values().stream().filter(entry -> entry.calls() > 0).toList();
     }
 
-    Usage usageOf(Kind kind, Algorithm algorithm) {
-        return usage.computeIfAbsent(kind.label() + " " + algorithm.name(), Usage::new);
+    AlgorithmCounter usageOf(CollectiveKind kind, Algorithm algorithm) {
+        return usage.computeIfAbsent(kind.label() + " " + algorithm.name(), AlgorithmCounter::new);
     }
 }

@@ -1,13 +1,13 @@
 package io.rondo.collective.schedule;
 
-import io.rondo.collective.reduce.Reduction;
+import io.rondo.collective.op.Reduction;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.BlockPool;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
-import io.rondo.protocol.Messenger;
+import io.rondo.protocol.PointToPoint;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps scratch memory on the host, and computes there. Operands on a device are fetched, and the result put back. */
@@ -15,12 +15,12 @@ public final class HostWorkspace implements Workspace, AutoCloseable {
     /** The most idle scratch memory that a rank keeps for its next collectives. */
     private static final long KEPT_BYTES = 64 << 20;
 
-    private final Messenger messenger;
+    private final PointToPoint p2p;
     private final BlockPool pool = new BlockPool(KEPT_BYTES);
     private final Operation succeeded = new Ended(null);
 
-    public HostWorkspace(Messenger messenger) {
-        this.messenger = messenger;
+    public HostWorkspace(PointToPoint p2p) {
+        this.p2p = p2p;
     }
 
     @Override
@@ -38,7 +38,7 @@ public final class HostWorkspace implements Workspace, AutoCloseable {
         if (left.memory().onDevice()
                 || right.memory().onDevice()
                 || result.memory().onDevice()) {
-            return new StagedCombine(messenger, this, reduction).start(left, right, result);
+            return new StagedCombine(p2p, this, reduction).start(left, right, result);
         }
         RondoException failure = compute(
                 reduction,

@@ -10,8 +10,8 @@ abstract class LocalStep extends Step {
     static Step copy(Region from, Region to) {
         return new LocalStep() {
             @Override
-            Operation start(Execution run) {
-                return run.engine.messenger.copy(run.bind(from, run.first), run.bind(to, run.second));
+            Operation start(Schedule run) {
+                return run.engine.p2p.copy(run.bind(from, run.first), run.bind(to, run.second));
             }
         };
     }
@@ -19,7 +19,7 @@ abstract class LocalStep extends Step {
     static Step combine(Region left, Region right, Region result) {
         return new LocalStep() {
             @Override
-            Operation start(Execution run) {
+            Operation start(Schedule run) {
                 return run.engine.workspace.combine(
                         run.reduction(),
                         run.bind(left, run.first),
@@ -29,10 +29,10 @@ abstract class LocalStep extends Step {
         };
     }
 
-    abstract Operation start(Execution run);
+    abstract Operation start(Schedule run);
 
     @Override
-    protected final boolean advance(Execution run) {
+    protected final boolean advance(Schedule run) {
         Operation operation = pending == null ? start(run) : pending;
         boolean ended = run.retire(operation);
         pending = ended ? null : operation;
@@ -40,7 +40,7 @@ abstract class LocalStep extends Step {
     }
 
     @Override
-    protected final String awaited(Execution run) {
+    protected final String awaited(Schedule run) {
         return "the device";
     }
 }

@@ -1,6 +1,6 @@
 package io.rondo.collective.schedule;
 
-import io.rondo.collective.reduce.Reduction;
+import io.rondo.collective.op.Reduction;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
@@ -9,14 +9,14 @@ import io.rondo.memory.Memory;
 final class PackedReduction implements Reduction {
     private static final long PIECE_BYTES = 64 << 10;
 
-    private final Execution run;
+    private final Schedule run;
     private final Layout element;
     private final long piece;
     private final Footprint footprint;
     private final Payload copy = new Payload();
 
     /** Wraps whichever reduction a run has. */
-    PackedReduction(Execution run, Layout element) {
+    PackedReduction(Schedule run, Layout element) {
         this.run = run;
         this.element = element;
         this.piece = Math.max(1, PIECE_BYTES / Math.max(element.size(), Math.abs(element.extent())));

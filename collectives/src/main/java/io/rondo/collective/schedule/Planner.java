@@ -6,15 +6,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the schedule for one call: the check and the snapshot that it may need, and then its algorithm. */
 public final class Planner {
-    private final Venue venue;
+    private final CommState venue;
     private final Script script;
-    private final Plan plan;
+    private final ScheduleBuilder plan;
 
     /** Begins a schedule, which can then be written once. */
-    public Planner(Venue venue, boolean commutative, boolean onDevice) {
+    public Planner(CommState venue, boolean commutative, boolean onDevice) {
         this.venue = venue;
         this.script = new Script(venue, commutative, onDevice);
-        this.plan = new Plan(script, venue.local);
+        this.plan = new ScheduleBuilder(script, venue.local);
     }
 
     /**
@@ -23,7 +23,7 @@ public final class Planner {
      * @param fixed the algorithm, if the table has no say
      * @param snapshot whether to read the input from a copy, since the output may overwrite it
      */
-    public Execution write(Call call, @Nullable Algorithm fixed, boolean snapshot) {
+    public Schedule write(Call call, @Nullable Algorithm fixed, boolean snapshot) {
         Runnable steps = () -> {
             Choice choice = new Choice(plan, script, snapshot ? withInputCopied(call) : call, true);
             if (fixed == null) {
@@ -34,20 +34,20 @@ public final class Planner {
         };
         String description = describe(call);
         if (plan.parameters().check()) {
-            script.when(new Agreement(venue.engine.messenger, venue.local, description), steps);
+            script.when(new Agreement(venue.engine.p2p, venue.local, description), steps);
         } else {
             script.scope(steps);
         }
-        return new Execution(script, description);
+        return new Schedule(script, description);
     }
 
     /** The call in the words that all ranks of this group would use. */
     private String describe(Call call) {
-        Kind kind = call.kind();
+        CollectiveKind kind = call.kind();
         if (venue.remote != null) {
             return kind.label() + " on an intercommunicator";
         }
-        long bytes = kind == Kind.ALLGATHERV ? Call.total(call.outputs()) : call.bytes();
+        long bytes = kind == CollectiveKind.ALLGATHERV ? Call.total(call.outputs()) : call.bytes();
         return kind.label()
                 + (kind.hasSize() ? " of " + bytes + " bytes" : "")
                 + (kind.hasRoot() ? " with root " + call.root() : "");

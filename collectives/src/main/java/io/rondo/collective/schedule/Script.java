@@ -1,6 +1,6 @@
 package io.rondo.collective.schedule;
 
-import io.rondo.collective.node.Board;
+import io.rondo.collective.node.CollectiveSegment;
 import io.rondo.datatype.Layout;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A schedule while it is being written: what all the views of one {@link Plan} add to. */
+/** A schedule while it is being written: what all the views of one {@link ScheduleBuilder} add to. */
 final class Script {
     final Engine engine;
-    final Venue venue;
+    final CommState venue;
     final boolean commutative;
     final boolean onDevice;
     final List<Step> steps = new ArrayList<>();
@@ -24,13 +24,13 @@ final class Script {
 
     /** The board of the shared-memory algorithm that is being written, or was last. */
     @Nullable
-    Board board;
+    CollectiveSegment board;
 
     /** The element of a reduction on a board, unless it is plain bytes. */
     @Nullable
     Layout gappedElement;
 
-    Script(Venue venue, boolean commutative, boolean onDevice) {
+    Script(CommState venue, boolean commutative, boolean onDevice) {
         this.engine = venue.engine;
         this.venue = venue;
         this.commutative = commutative;

@@ -8,7 +8,13 @@ package io.rondo.collective.schedule;
  * @param onDevice whether every rank is known to have its buffers on a device
  */
 public record Situation(
-        Kind kind, long bytes, int ranks, int nodes, boolean commutative, boolean sharedMemory, boolean onDevice) {
+        CollectiveKind kind,
+        long bytes,
+        int ranks,
+        int nodes,
+        boolean commutative,
+        boolean sharedMemory,
+        boolean onDevice) {
 
     public Situation withBytes(long newBytes) {
         return new Situation(kind, newBytes, ranks, nodes, commutative, sharedMemory, onDevice);

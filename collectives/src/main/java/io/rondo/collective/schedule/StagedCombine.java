@@ -1,11 +1,11 @@
 package io.rondo.collective.schedule;
 
-import io.rondo.collective.reduce.Reduction;
+import io.rondo.collective.op.Reduction;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
-import io.rondo.protocol.Messenger;
+import io.rondo.protocol.PointToPoint;
 import io.rondo.transport.Pollable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -13,7 +13,7 @@ import java.util.List;
 
 /** Combines operands of which some are on a device: copies both to the host, computes there, and copies back. */
 final class StagedCombine extends Operation implements Pollable {
-    private final Messenger messenger;
+    private final PointToPoint p2p;
     private final Workspace host;
     private final Reduction reduction;
     private final Payload left = new Payload();
@@ -23,8 +23,8 @@ final class StagedCombine extends Operation implements Pollable {
     private final List<Memory> borrowed = new ArrayList<>();
     private boolean computed;
 
-    StagedCombine(Messenger messenger, Workspace host, Reduction reduction) {
-        this.messenger = messenger;
+    StagedCombine(PointToPoint p2p, Workspace host, Reduction reduction) {
+        this.p2p = p2p;
         this.host = host;
         this.reduction = reduction;
     }
@@ -33,7 +33,7 @@ final class StagedCombine extends Operation implements Pollable {
         target.set(result);
         fetch(leftOperand, left);
         fetch(rightOperand, right);
-        messenger.progress().add(this);
+        p2p.progress().add(this);
         return this;
     }
 
@@ -44,12 +44,12 @@ final class StagedCombine extends Operation implements Pollable {
         }
         if (computed) {
             borrowed.forEach(host::give);
-            messenger.progress().remove(this);
+            p2p.progress().remove(this);
             complete();
         } else {
             computed = true;
             pending.add(host.combine(reduction, left, right, right));
-            pending.add(messenger.copy(right, target));
+            pending.add(p2p.copy(right, target));
         }
         return true;
     }
@@ -63,7 +63,7 @@ final class StagedCombine extends Operation implements Pollable {
         Footprint footprint = Footprint.of(operand.layout(), operand.count());
         Memory block = host.take(footprint.bytes(), operand.memory());
         borrowed.add(block);
-        pending.add(messenger.copy(operand, copy.set(block, footprint.origin(), operand.layout(), operand.count())));
+        pending.add(p2p.copy(operand, copy.set(block, footprint.origin(), operand.layout(), operand.count())));
     }
 
     private boolean retireOldest() {

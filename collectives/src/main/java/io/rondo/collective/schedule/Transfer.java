@@ -3,11 +3,11 @@ package io.rondo.collective.schedule;
 import io.rondo.datatype.Payload;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
-import io.rondo.protocol.Messenger;
+import io.rondo.protocol.PointToPoint;
 import io.rondo.protocol.SendMode;
 import org.jspecify.annotations.Nullable;
 
-/** Starts a send or a receive, and goes on at once. {@link Plan#await} waits for its end. */
+/** Starts a send or a receive, and goes on at once. {@link ScheduleBuilder#await} waits for its end. */
 public final class Transfer extends Step {
     private final Context context;
     private final int peer;
@@ -23,12 +23,12 @@ public final class Transfer extends Step {
     }
 
     @Override
-    protected boolean advance(Execution run) {
-        Messenger messenger = run.engine.messenger;
+    protected boolean advance(Schedule run) {
+        PointToPoint p2p = run.engine.p2p;
         Payload data = run.bind(region, run.first);
         Operation started = outward
-                ? messenger.send(context, peer, run.tag(), data, SendMode.STANDARD)
-                : messenger.receive(context, peer, run.tag(), data);
+                ? p2p.send(context, peer, run.tag(), data, SendMode.STANDARD)
+                : p2p.receive(context, peer, run.tag(), data);
         if (!run.retire(started)) {
             pending = started;
         }
@@ -39,7 +39,7 @@ public final class Transfer extends Step {
     Step end() {
         return new Step() {
             @Override
-            protected boolean advance(Execution run) {
+            protected boolean advance(Schedule run) {
                 if (pending != null && run.retire(pending)) {
                     pending = null;
                 }
@@ -47,7 +47,7 @@ public final class Transfer extends Step {
             }
 
             @Override
-            protected String awaited(Execution run) {
+            protected String awaited(Schedule run) {
                 return "rank " + context.peer(peer) + (outward ? " to receive" : " to send");
             }
         };

@@ -1,6 +1,6 @@
 package io.rondo.collective.schedule;
 
-import io.rondo.collective.reduce.Reduction;
+import io.rondo.collective.op.Reduction;
 import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;

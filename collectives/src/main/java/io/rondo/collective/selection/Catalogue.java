@@ -24,17 +24,17 @@ import io.rondo.collective.device.MappedExchange;
 import io.rondo.collective.device.MappedReduction;
 import io.rondo.collective.gather.BinomialGather;
 import io.rondo.collective.gather.LinearGather;
+import io.rondo.collective.reduce.BinomialReduce;
+import io.rondo.collective.reduce.ReduceScatterGatherReduce;
+import io.rondo.collective.reduce.TwoLevelReduce;
 import io.rondo.collective.reducescatter.AllreduceReduceScatter;
 import io.rondo.collective.reducescatter.RecursiveHalvingReduceScatter;
 import io.rondo.collective.reducescatter.RingReduceScatter;
-import io.rondo.collective.rootedreduce.BinomialReduce;
-import io.rondo.collective.rootedreduce.ReduceScatterGatherReduce;
-import io.rondo.collective.rootedreduce.TwoLevelReduce;
 import io.rondo.collective.scan.RecursiveDoublingScan;
 import io.rondo.collective.scatter.BinomialScatter;
 import io.rondo.collective.scatter.LinearScatter;
 import io.rondo.collective.schedule.Algorithm;
-import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.sharedreduce.SharedFlatReduction;
 import io.rondo.collective.sharedreduce.SharedRingReduction;
 import io.rondo.collective.sharedreduce.SharedSplitReduction;
@@ -45,34 +45,39 @@ import java.util.Map;
 
 /** Every algorithm that the table can choose. The first of each operation can serve any call. */
 public final class Catalogue {
-    private static final Map<Kind, List<Algorithm>> ALGORITHMS = new EnumMap<>(Kind.class);
+    private static final Map<CollectiveKind, List<Algorithm>> ALGORITHMS = new EnumMap<>(CollectiveKind.class);
 
     static {
-        add(Kind.BARRIER, new DisseminationBarrier(), new SharedBarrier(), new TwoLevelBarrier());
+        add(CollectiveKind.BARRIER, new DisseminationBarrier(), new SharedBarrier(), new TwoLevelBarrier());
         add(
-                Kind.BCAST,
+                CollectiveKind.BCAST,
                 new BinomialBcast(),
                 new ScatterAllgatherBcast(),
                 new ChainBcast(),
                 new SharedBcast(),
                 new TwoLevelBcast(),
                 new MappedExchange());
-        add(Kind.GATHER, new LinearGather(), new BinomialGather());
-        add(Kind.GATHERV, new LinearGather());
-        add(Kind.SCATTER, new LinearScatter(), new BinomialScatter());
-        add(Kind.SCATTERV, new LinearScatter());
-        add(Kind.ALLGATHER, new BruckAllgather(), new RingAllgather(), new SharedAllgather(), new MappedExchange());
-        add(Kind.ALLGATHERV, new BruckAllgather(), new RingAllgather());
+        add(CollectiveKind.GATHER, new LinearGather(), new BinomialGather());
+        add(CollectiveKind.GATHERV, new LinearGather());
+        add(CollectiveKind.SCATTER, new LinearScatter(), new BinomialScatter());
+        add(CollectiveKind.SCATTERV, new LinearScatter());
         add(
-                Kind.ALLTOALL,
+                CollectiveKind.ALLGATHER,
+                new BruckAllgather(),
+                new RingAllgather(),
+                new SharedAllgather(),
+                new MappedExchange());
+        add(CollectiveKind.ALLGATHERV, new BruckAllgather(), new RingAllgather());
+        add(
+                CollectiveKind.ALLTOALL,
                 new ScatteredAlltoall(),
                 new PairwiseAlltoall(),
                 new BruckAlltoall(),
                 new SharedAlltoall(),
                 new MappedExchange());
-        add(Kind.ALLTOALLV, new ScatteredAlltoall(), new PairwiseAlltoall());
+        add(CollectiveKind.ALLTOALLV, new ScatteredAlltoall(), new PairwiseAlltoall());
         add(
-                Kind.REDUCE,
+                CollectiveKind.REDUCE,
                 new BinomialReduce(),
                 new ReduceScatterGatherReduce(),
                 new SharedFlatReduction(),
@@ -81,7 +86,7 @@ public final class Catalogue {
                 new TwoLevelReduce(),
                 new MappedReduction());
         add(
-                Kind.ALLREDUCE,
+                CollectiveKind.ALLREDUCE,
                 new RecursiveDoublingAllreduce(),
                 new ReduceScatterAllgatherAllreduce(),
                 new RingAllreduce(),
@@ -92,28 +97,28 @@ public final class Catalogue {
                 new TwoLevelAllreduce(),
                 new MappedReduction());
         add(
-                Kind.REDUCE_SCATTER,
+                CollectiveKind.REDUCE_SCATTER,
                 new AllreduceReduceScatter(),
                 new RecursiveHalvingReduceScatter(),
                 new RingReduceScatter(),
                 new MappedReduction());
-        add(Kind.SCAN, new RecursiveDoublingScan());
-        add(Kind.EXSCAN, new RecursiveDoublingScan());
+        add(CollectiveKind.SCAN, new RecursiveDoublingScan());
+        add(CollectiveKind.EXSCAN, new RecursiveDoublingScan());
     }
 
     private Catalogue() {}
 
     /** The operations that have algorithms here: all but those of neighbourhoods. */
-    public static List<Kind> kinds() {
+    public static List<CollectiveKind> kinds() {
         return List.copyOf(ALGORITHMS.keySet());
     }
 
-    public static List<Algorithm> of(Kind kind) {
+    public static List<Algorithm> of(CollectiveKind kind) {
         return ALGORITHMS.getOrDefault(kind, List.of());
     }
 
     /** The names of an operation's algorithms. */
-    public static List<String> names(Kind kind) {
+    public static List<String> names(CollectiveKind kind) {
         List<String> names = new ArrayList<>();
         for (Algorithm algorithm : of(kind)) {
             names.add(algorithm.name());
@@ -121,7 +126,7 @@ public final class Catalogue {
         return names;
     }
 
-    private static void add(Kind kind, Algorithm... algorithms) {
+    private static void add(CollectiveKind kind, Algorithm... algorithms) {
         ALGORITHMS.put(kind, List.of(algorithms));
     }
 }

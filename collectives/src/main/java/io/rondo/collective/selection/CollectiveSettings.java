@@ -1,12 +1,12 @@
 package io.rondo.collective.selection;
 
-import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.schedule.Parameters;
 import io.rondo.config.Setting;
 import io.rondo.config.Settings;
 import io.rondo.config.Syntax;
 import io.rondo.diagnostics.ErrorClass;
-import io.rondo.transport.Site;
+import io.rondo.transport.JobContext;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -59,14 +59,14 @@ public final class CollectiveSettings {
             "0",
             "Before each collective, check that all ranks agree on which it is, and on its root, operation and size.");
 
-    private static final Map<Kind, Setting<List<Rule>>> RULES = declareRules();
+    private static final Map<CollectiveKind, Setting<List<Rule>>> RULES = declareRules();
 
     public static final List<Setting<?>> ALL = all();
 
     private CollectiveSettings() {}
 
     /** The setting that chooses the algorithm for one of the catalogue's operations. */
-    public static Setting<?> algorithmFor(Kind kind) {
+    public static Setting<?> algorithmFor(CollectiveKind kind) {
         return rulesFor(kind);
     }
 
@@ -82,13 +82,13 @@ public final class CollectiveSettings {
     }
 
     /** Compares the values in force with every other rank's, and throws on all ranks if any differ. */
-    public static void requireSameOnAllRanks(Site site) {
+    public static void requireSameOnAllRanks(JobContext job) {
         StringJoiner own = new StringJoiner("\n");
         for (Setting<?> setting : ALL) {
-            Object value = site.settings().get(setting);
+            Object value = job.settings().get(setting);
             own.add(value instanceof List<?> rules ? spell(rules) : value.toString());
         }
-        List<byte[]> all = site.exchange().apply(own.toString().getBytes(StandardCharsets.UTF_8));
+        List<byte[]> all = job.exchange().apply(own.toString().getBytes(StandardCharsets.UTF_8));
         for (int rank = 1; rank < all.size(); rank++) {
             if (!Arrays.equals(all.get(0), all.get(rank))) {
                 String[] first = lines(all.get(0));
@@ -101,7 +101,7 @@ public final class CollectiveSettings {
         }
     }
 
-    static Setting<List<Rule>> rulesFor(Kind kind) {
+    static Setting<List<Rule>> rulesFor(CollectiveKind kind) {
         return Objects.requireNonNull(RULES.get(kind));
     }
 
@@ -117,9 +117,9 @@ public final class CollectiveSettings {
         return new String(text, StandardCharsets.UTF_8).split("\n", -1);
     }
 
-    private static Map<Kind, Setting<List<Rule>>> declareRules() {
-        Map<Kind, Setting<List<Rule>>> settings = new EnumMap<>(Kind.class);
-        for (Kind kind : Catalogue.kinds()) {
+    private static Map<CollectiveKind, Setting<List<Rule>>> declareRules() {
+        Map<CollectiveKind, Setting<List<Rule>>> settings = new EnumMap<>(CollectiveKind.class);
+        for (CollectiveKind kind : Catalogue.kinds()) {
             List<String> names = Catalogue.names(kind);
             String accepted = "auto, or one of " + String.join(", ", names) + ", or rules such as \"" + names.get(0)
                     + " if bytes<=8k ranks>2 nodes=1 memory=host\" separated by semicolons";

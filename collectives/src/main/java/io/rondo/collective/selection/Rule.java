@@ -1,7 +1,7 @@
 package io.rondo.collective.selection;
 
 import io.rondo.collective.schedule.Algorithm;
-import io.rondo.collective.schedule.Kind;
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.schedule.Situation;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +14,7 @@ record Rule(Algorithm algorithm, List<Condition> conditions) {
     private static final Pattern SPACES = Pattern.compile("\\s+");
 
     /** Reads rules such as {@code ring if bytes>=1m ranks>2; streaming}. There are none in {@code auto}. */
-    static List<Rule> parseAll(Kind kind, String text) {
+    static List<Rule> parseAll(CollectiveKind kind, String text) {
         List<Rule> rules = new ArrayList<>();
         String plain = SPACED_SIGN.matcher(text.toLowerCase(Locale.ROOT)).replaceAll("$1");
         for (String rule : plain.split(";", -1)) {
@@ -43,7 +43,7 @@ record Rule(Algorithm algorithm, List<Condition> conditions) {
         return text.toString();
     }
 
-    private static Rule parse(Kind kind, String[] words) {
+    private static Rule parse(CollectiveKind kind, String[] words) {
         int index = Catalogue.names(kind).indexOf(words[0]);
         if (index < 0 || words.length == 2 || (words.length > 2 && !words[1].equals("if"))) {
             throw new IllegalArgumentException("not a rule: " + String.join(" ", words));

@@ -1,11 +1,11 @@
 package io.rondo.collective.sharedreduce;
 
-import io.rondo.collective.node.Board;
+import io.rondo.collective.node.CollectiveSegment;
 import io.rondo.collective.node.Rounds;
 import io.rondo.collective.schedule.BoardStep;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Execution;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.Schedule;
 import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
@@ -21,7 +21,7 @@ abstract class BoardReduction extends BoardStep {
     final long count;
     final int elementBytes;
 
-    BoardReduction(Board board, Region input, Region output, Call call) {
+    BoardReduction(CollectiveSegment board, Region input, Region output, Call call) {
         super(board, input, output, input.bytes());
         this.root = call.kind().hasRoot() ? call.root() : EVERYONE;
         this.count = input.count();
@@ -72,7 +72,7 @@ abstract class BoardReduction extends BoardStep {
      * @param postBytes the length of the last posts, which hold the other ranks' operands
      * @param position where in each post its operand starts
      */
-    final void fold(Execution run, long first, int elements, int postBytes, long position, Memory to, long offset) {
+    final void fold(Schedule run, long first, int elements, int postBytes, long position, Memory to, long offset) {
         Rounds posts = board.rounds();
         Memory own = own(first, elements);
         long ownOffset = ownOffset(first);

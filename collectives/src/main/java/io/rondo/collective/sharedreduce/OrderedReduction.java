@@ -1,11 +1,11 @@
 package io.rondo.collective.sharedreduce;
 
-import io.rondo.collective.node.Board;
+import io.rondo.collective.node.CollectiveSegment;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Kind;
-import io.rondo.collective.schedule.Plan;
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.ScheduleBuilder;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -26,7 +26,7 @@ abstract class OrderedReduction extends Algorithm {
     static Algorithm flat() {
         return new OrderedReduction() {
             @Override
-            public void write(Plan plan, Call call) {
+            public void write(ScheduleBuilder plan, Call call) {
                 long length = call.input().elementsIn(plan.parameters().segmentBytes() / plan.size());
                 inChunks(plan, call, length, chunk -> reduceWhole(plan, chunk));
             }
@@ -34,26 +34,26 @@ abstract class OrderedReduction extends Algorithm {
     }
 
     /** Every rank reduces a share, in rank order. */
-    static Algorithm split(Board board) {
+    static Algorithm split(CollectiveSegment board) {
         return inShares(board, (plan, turn) -> turn);
     }
 
     /** Every rank reduces a share, from its own operand backwards round the ring. */
-    static Algorithm ring(Board board) {
+    static Algorithm ring(CollectiveSegment board) {
         return inShares(board, (plan, turn) -> plan.next(-turn));
     }
 
-    private static Algorithm inShares(Board board, Order order) {
+    private static Algorithm inShares(CollectiveSegment board, Order order) {
         return new OrderedReduction() {
             @Override
-            public void write(Plan plan, Call call) {
+            public void write(ScheduleBuilder plan, Call call) {
                 long share = BoardReduction.shareOf(call.input(), plan.size(), board.slotBytes());
                 inChunks(plan, call, share * plan.size(), chunk -> reduceShares(plan, chunk, share, order));
             }
         };
     }
 
-    private static void inChunks(Plan plan, Call call, long length, Consumer<Call> reduction) {
+    private static void inChunks(ScheduleBuilder plan, Call call, long length, Consumer<Call> reduction) {
         for (long first = 0; first < call.input().count(); first += length) {
             Call chunk = Call.of(
                     call.kind(),
@@ -64,37 +64,37 @@ abstract class OrderedReduction extends Algorithm {
         }
     }
 
-    private static void reduceWhole(Plan plan, Call call) {
+    private static void reduceWhole(ScheduleBuilder plan, Call call) {
         boolean getsResult = !call.output().isEmpty();
         List<Region> operands = getsResult ? roomForAll(plan, call.input()) : List.of(Region.NONE);
-        Kind collect = call.kind().hasRoot() ? Kind.GATHER : Kind.ALLGATHER;
+        CollectiveKind collect = call.kind().hasRoot() ? CollectiveKind.GATHER : CollectiveKind.ALLGATHER;
         plan.run(new Call(collect, call.inputs(), operands, call.root()));
         if (getsResult) {
             plan.copy(fold(plan, operands, (view, turn) -> turn), call.output());
         }
     }
 
-    private static void reduceShares(Plan plan, Call call, long share, Order order) {
+    private static void reduceShares(ScheduleBuilder plan, Call call, long share, Order order) {
         List<Region> inputs = shares(plan, call.input(), share);
         List<Region> operands = roomForAll(plan, inputs.get(plan.rank()));
-        plan.run(new Call(Kind.ALLTOALLV, inputs, operands, 0));
+        plan.run(new Call(CollectiveKind.ALLTOALLV, inputs, operands, 0));
         Region sum = fold(plan, operands, order);
-        Kind collect = call.kind().hasRoot() ? Kind.GATHERV : Kind.ALLGATHERV;
+        CollectiveKind collect = call.kind().hasRoot() ? CollectiveKind.GATHERV : CollectiveKind.ALLGATHERV;
         plan.run(new Call(collect, List.of(sum), shares(plan, call.output(), share), call.root()));
     }
 
-    private static List<Region> shares(Plan plan, Region chunk, long share) {
+    private static List<Region> shares(ScheduleBuilder plan, Region chunk, long share) {
         return IntStream.range(0, plan.size())
                 .mapToObj(peer -> chunk.slice(peer * share, share))
                 .toList();
     }
 
-    private static List<Region> roomForAll(Plan plan, Region operand) {
+    private static List<Region> roomForAll(ScheduleBuilder plan, Region operand) {
         return plan.scratchLike(operand.resized(operand.count() * plan.size())).split(plan.size());
     }
 
     /** Reduces all operands into the first, and returns that. */
-    private static Region fold(Plan plan, List<Region> operands, Order order) {
+    private static Region fold(ScheduleBuilder plan, List<Region> operands, Order order) {
         Region sum = operands.get(order.rankAt(plan, 0));
         for (int turn = 1; turn < plan.size(); turn++) {
             plan.combine(sum, operands.get(order.rankAt(plan, turn)), sum);
@@ -104,6 +104,6 @@ abstract class OrderedReduction extends Algorithm {
 
     /** Whose operand comes when. */
     private interface Order {
-        int rankAt(Plan plan, int turn);
+        int rankAt(ScheduleBuilder plan, int turn);
     }
 }

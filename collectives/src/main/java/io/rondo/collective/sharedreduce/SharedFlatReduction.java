@@ -1,12 +1,12 @@
 package io.rondo.collective.sharedreduce;
 
-import io.rondo.collective.node.Board;
+import io.rondo.collective.node.CollectiveSegment;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Execution;
 import io.rondo.collective.schedule.Need;
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.Schedule;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * Each rank posts its input on the board, and whoever wants the result reduces all the posts, in rank order.
@@ -19,19 +19,19 @@ public final class SharedFlatReduction extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         plan.onBoard(call.input(), call.output(), (board, input, output) -> new Fold(board, input, output, call));
     }
 
     @Override
-    protected Algorithm standIn(Board refused) {
+    protected Algorithm standIn(CollectiveSegment refused) {
         return OrderedReduction.flat();
     }
 
     private static final class Fold extends BoardReduction {
         private final int chunk;
 
-        Fold(Board board, Region input, Region output, Call call) {
+        Fold(CollectiveSegment board, Region input, Region output, Call call) {
             super(board, input, output, call);
             this.chunk = board.slotBytes() / elementBytes;
             this.rounds = pieces(count, chunk);
@@ -48,14 +48,14 @@ public final class SharedFlatReduction extends Algorithm {
         }
 
         @Override
-        protected void write(Execution run, long index, long offset) {
+        protected void write(Schedule run, long index, long offset) {
             if (root != board.rank()) {
                 input.pack(index * chunk * elementBytes, board.rounds().memory(), offset, length(index));
             }
         }
 
         @Override
-        protected void read(Execution run, long index) {
+        protected void read(Schedule run, long index) {
             long first = index * chunk;
             int elements = available(first, chunk);
             int bytes = elements * elementBytes;

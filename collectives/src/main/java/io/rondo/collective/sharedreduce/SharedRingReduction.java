@@ -1,13 +1,13 @@
 package io.rondo.collective.sharedreduce;
 
-import io.rondo.collective.node.Board;
+import io.rondo.collective.node.CollectiveSegment;
 import io.rondo.collective.node.Rounds;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Execution;
 import io.rondo.collective.schedule.Need;
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.Schedule;
+import io.rondo.collective.schedule.ScheduleBuilder;
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 
@@ -25,12 +25,12 @@ public final class SharedRingReduction extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         plan.onBoard(call.input(), call.output(), (board, input, output) -> new Turns(board, input, output, call));
     }
 
     @Override
-    protected Algorithm standIn(Board refused) {
+    protected Algorithm standIn(CollectiveSegment refused) {
         return OrderedReduction.ring(refused);
     }
 
@@ -44,7 +44,7 @@ public final class SharedRingReduction extends Algorithm {
         /** The rounds for one chunk: one for each sum, and one to agree that all have copied the results out. */
         private final int cycle;
 
-        Turns(Board board, Region input, Region output, Call call) {
+        Turns(CollectiveSegment board, Region input, Region output, Call call) {
             super(board, input, output, call);
             this.share = shareOf(input, board.size(), board.slotBytes());
             this.cycle = board.size() + 1;
@@ -62,7 +62,7 @@ public final class SharedRingReduction extends Algorithm {
         }
 
         @Override
-        protected void write(Execution run, long index, long offset) {
+        protected void write(Schedule run, long index, long offset) {
             int stage = stage(index);
             long first = first(index, owner(stage));
             int elements = available(first, share);
@@ -76,7 +76,7 @@ public final class SharedRingReduction extends Algorithm {
         }
 
         @Override
-        protected void read(Execution run, long index) {
+        protected void read(Schedule run, long index) {
             int stage = stage(index);
             if (stage != board.size() - 1 || !getsResult()) {
                 return;

@@ -1,13 +1,13 @@
 package io.rondo.collective.sharedreduce;
 
-import io.rondo.collective.node.Board;
+import io.rondo.collective.node.CollectiveSegment;
 import io.rondo.collective.node.Rounds;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Execution;
 import io.rondo.collective.schedule.Need;
-import io.rondo.collective.schedule.Plan;
 import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.Schedule;
+import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
  * Every rank reduces its share of each chunk on the board, in rank order, and whoever wants the result copies all the
@@ -22,12 +22,12 @@ public final class SharedSplitReduction extends Algorithm {
     }
 
     @Override
-    public void write(Plan plan, Call call) {
+    public void write(ScheduleBuilder plan, Call call) {
         plan.onBoard(call.input(), call.output(), (board, input, output) -> new Shares(board, input, output, call));
     }
 
     @Override
-    protected Algorithm standIn(Board refused) {
+    protected Algorithm standIn(CollectiveSegment refused) {
         return OrderedReduction.split(refused);
     }
 
@@ -37,7 +37,7 @@ public final class SharedSplitReduction extends Algorithm {
 
         private final int postBytes;
 
-        Shares(Board board, Region input, Region output, Call call) {
+        Shares(CollectiveSegment board, Region input, Region output, Call call) {
             super(board, input, output, call);
             this.share = shareOf(input, board.size(), board.slotBytes() / board.size());
             this.rounds = pieces(count, (long) share * board.size()) + 1;
@@ -55,7 +55,7 @@ public final class SharedSplitReduction extends Algorithm {
         }
 
         @Override
-        protected void write(Execution run, long index, long offset) {
+        protected void write(Schedule run, long index, long offset) {
             int rank = board.rank();
             postInput(index, 0, rank, offset);
             postInput(index, rank + 1, board.size(), offset);
@@ -73,7 +73,7 @@ public final class SharedSplitReduction extends Algorithm {
         }
 
         @Override
-        protected void read(Execution run, long index) {
+        protected void read(Schedule run, long index) {
             if (index == 0 || !getsResult()) {
                 return;
             }

@@ -1,8 +1,8 @@
 package io.rondo.bench.micro;
 
-import io.rondo.match.Entry;
-import io.rondo.match.PostedReceives;
-import io.rondo.match.UnexpectedMessages;
+import io.rondo.match.PostedQueue;
+import io.rondo.match.QueueEntry;
+import io.rondo.match.UnexpectedQueue;
 import io.rondo.match.Wildcards;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -34,16 +34,16 @@ public class MatchingBenchmark {
     @Param({"10", "1000", "100000"})
     public int waiting;
 
-    private final PostedReceives<String> posted = new PostedReceives<>();
-    private final UnexpectedMessages<String> unexpected = new UnexpectedMessages<>();
-    private final Entry<String> entry = new Entry<>("measured");
+    private final PostedQueue<String> posted = new PostedQueue<>();
+    private final UnexpectedQueue<String> unexpected = new UnexpectedQueue<>();
+    private final QueueEntry<String> entry = new QueueEntry<>("measured");
     private int tag;
 
     @Setup
     public void fill() {
         for (int i = 0; i < waiting; i++) {
-            posted.add(new Entry<>("other"), 0, 1 + i % OTHER_SOURCES, TAGS + i);
-            unexpected.add(new Entry<>("other"), 0, 1 + i % OTHER_SOURCES, TAGS + i);
+            posted.add(new QueueEntry<>("other"), 0, 1 + i % OTHER_SOURCES, TAGS + i);
+            unexpected.add(new QueueEntry<>("other"), 0, 1 + i % OTHER_SOURCES, TAGS + i);
         }
     }
 

@@ -102,7 +102,7 @@ class ValidatorTest {
         Path module = Path.of(Files.exists(Path.of("src/main/cuda")) ? "" : "osu-style-bench");
         byte[] source = Files.readAllBytes(module.resolve("src/main/cuda/content.cu"));
         assertThat(Files.readString(module.resolve("src/main/resources/io/rondo/bench/buffer/content.ptx")))
-                .as("p2p-ucx/src/build/compile-kernels regenerates it")
+                .as("cuda/src/build/compile-kernels regenerates it")
                 .contains(HexFormat.of()
                         .formatHex(MessageDigest.getInstance("SHA-256").digest(source)));
     }

@@ -1,20 +1,20 @@
 package io.rondo.transport.cudaipc;
 
-import io.rondo.cuda.Signals;
+import io.rondo.cuda.GpuFlags;
+import io.rondo.memory.Completion;
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
-import io.rondo.transport.Completion;
-import io.rondo.transport.DirectPath;
-import io.rondo.transport.Exposure;
+import io.rondo.transport.JobContext;
 import io.rondo.transport.Pollable;
-import io.rondo.transport.Site;
+import io.rondo.transport.Registration;
 import io.rondo.transport.TransportKind;
+import io.rondo.transport.ZeroCopyPath;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Copies between this rank's pageable memory and what other ranks of the node have exposed on their GPUs, through its
- * {@link Bounce}. The processor copies each byte once, where staging takes two copies. It loads no CUDA.
+ * {@link BounceBuffer}. The processor copies each byte once, where staging takes two copies. It loads no CUDA.
  *
  * <p>It serves one peer at a time and waits for no stream, so that nothing queues behind a rank that computes.
  */
@@ -22,11 +22,11 @@ public final class BounceClient implements Pollable, AutoCloseable {
     /** What one poll copies each way. The server runs that as one launch, which less would not be worth. */
     private static final int BYTES_PER_POLL = 512 << 10;
 
-    private final Members members;
-    private final Bounce bounce = Bounce.create();
-    private final PeerSignals signals = new PeerSignals();
-    private final Key key = new Key();
-    private final DirectPath path = new Path();
+    private final NodePeers members;
+    private final BounceBuffer bounce = BounceBuffer.create();
+    private final PeerFlags signals = new PeerFlags();
+    private final IpcKey key = new IpcKey();
+    private final ZeroCopyPath path = new Path();
 
     /** The copies with pieces yet to be posted, and those with pieces yet to end. */
     private final ArrayDeque<Copy> unposted = new ArrayDeque<>();
@@ -41,12 +41,12 @@ public final class BounceClient implements Pollable, AutoCloseable {
         final long context;
         final long address;
         final boolean toDevice;
-        final Signals signals;
+        final GpuFlags signals;
         final Completion done;
         long posted;
         long ended;
 
-        Copy(Memory host, Key device, boolean toDevice, Signals signals, Completion done) {
+        Copy(Memory host, IpcKey device, boolean toDevice, GpuFlags signals, Completion done) {
             this.host = new Memory().wrap(host);
             this.context = device.context();
             this.address = device.address();
@@ -56,17 +56,17 @@ public final class BounceClient implements Pollable, AutoCloseable {
         }
 
         int pieceAt(long position) {
-            return (int) Math.min(host.size() - position, Bounce.roomAt(address + position));
+            return (int) Math.min(host.size() - position, BounceBuffer.roomAt(address + position));
         }
     }
 
-    public BounceClient(Site site) {
-        members = new Members(site);
+    public BounceClient(JobContext job) {
+        members = new NodePeers(job);
         members.own().announce(bounce.handle());
     }
 
     /** The path to any other rank of the node. */
-    public DirectPath path() {
+    public ZeroCopyPath path() {
         return path;
     }
 
@@ -84,7 +84,7 @@ public final class BounceClient implements Pollable, AutoCloseable {
                 bytes += postPiece(unposted.getFirst());
             }
             bounce.post(postedPieces, server);
-            members.get(server).call(Member.Errand.BOUNCE, members.ownIndex());
+            members.get(server).call(NodePeer.Errand.BOUNCE, members.ownIndex());
         }
         return postedPieces + endedPieces > before;
     }
@@ -116,14 +116,14 @@ public final class BounceClient implements Pollable, AutoCloseable {
     }
 
     private boolean canPost() {
-        return !unposted.isEmpty() && postedPieces - endedPieces < Bounce.SLOTS;
+        return !unposted.isEmpty() && postedPieces - endedPieces < BounceBuffer.SLOTS;
     }
 
     private int postPiece(Copy copy) {
         long address = copy.address + copy.posted;
         int bytes = copy.pieceAt(copy.posted);
         if (copy.toDevice) {
-            HostCopy.copy(copy.host, copy.posted, bounce.memory(), Bounce.dataOf(postedPieces, address), bytes);
+            HostCopy.copy(copy.host, copy.posted, bounce.memory(), BounceBuffer.dataOf(postedPieces, address), bytes);
         }
         bounce.order(postedPieces++, copy.context, address, bytes, copy.toDevice);
         copy.posted += bytes;
@@ -141,7 +141,7 @@ public final class BounceClient implements Pollable, AutoCloseable {
     private int endPiece(Copy copy) {
         int bytes = copy.pieceAt(copy.ended);
         if (!copy.toDevice) {
-            long data = Bounce.dataOf(endedPieces, copy.address + copy.ended);
+            long data = BounceBuffer.dataOf(endedPieces, copy.address + copy.ended);
             HostCopy.copy(bounce.memory(), data, copy.host, copy.ended, bytes);
         }
         endedPieces++;
@@ -152,7 +152,7 @@ public final class BounceClient implements Pollable, AutoCloseable {
         return bytes;
     }
 
-    private final class Path implements DirectPath {
+    private final class Path implements ZeroCopyPath {
         @Override
         public TransportKind kind() {
             return TransportKind.CUDA_IPC;
@@ -164,7 +164,7 @@ public final class BounceClient implements Pollable, AutoCloseable {
         }
 
         @Override
-        public @Nullable Exposure expose(Memory local, boolean writable) {
+        public @Nullable Registration expose(Memory local, boolean writable) {
             return null;
         }
 

@@ -1,7 +1,7 @@
 package io.rondo.transport.cudaipc;
 
-import io.rondo.cuda.Gpu;
-import io.rondo.cuda.Lane;
+import io.rondo.cuda.CopyStream;
+import io.rondo.cuda.GpuContext;
 import io.rondo.os.FileHandle;
 import java.util.HashMap;
 import java.util.Map;
@@ -9,30 +9,30 @@ import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the pieces that other ranks post on their {@link Bounce}s for memory that this rank has exposed. They are launched
+ * Runs the pieces that other ranks post on their {@link BounceBuffer}s for memory that this rank has exposed. They are launched
  * in the poll that finds them, and the client then follows the GPU directly.
  */
 final class BounceServer {
-    private final Members members;
-    private final LongFunction<Gpu> gpuOfContext;
-    private final @Nullable Bounce[] bounces;
+    private final NodePeers members;
+    private final LongFunction<GpuContext> gpuOfContext;
+    private final @Nullable BounceBuffer[] bounces;
     private final Map<Use, Pinned> pinned = new HashMap<>();
 
-    private record Use(int client, Gpu gpu) {}
+    private record Use(int client, GpuContext gpu) {}
 
     /** CUDA pins an address once only, so each context gets a mapping of its own, which its kernels reach here. */
-    private record Pinned(Bounce mapping, long onDevice) {}
+    private record Pinned(BounceBuffer mapping, long onDevice) {}
 
-    BounceServer(Members members, LongFunction<Gpu> gpuOfContext) {
+    BounceServer(NodePeers members, LongFunction<GpuContext> gpuOfContext) {
         this.members = members;
         this.gpuOfContext = gpuOfContext;
-        this.bounces = new Bounce[members.size()];
+        this.bounces = new BounceBuffer[members.size()];
     }
 
     boolean poll() {
-        long callers = members.own().takeCallers(Member.Errand.BOUNCE);
+        long callers = members.own().takeCallers(NodePeer.Errand.BOUNCE);
         for (int client = 0; callers != 0 && client < bounces.length; client++) {
-            Bounce bounce = (callers & Member.bit(client)) == 0 ? null : bounceOf(client);
+            BounceBuffer bounce = (callers & NodePeer.bit(client)) == 0 ? null : bounceOf(client);
             if (bounce != null) {
                 serve(client, bounce);
             }
@@ -45,14 +45,14 @@ final class BounceServer {
             use.gpu().unpin(memory.mapping().memory());
             memory.mapping().close();
         });
-        for (Bounce bounce : bounces) {
+        for (BounceBuffer bounce : bounces) {
             if (bounce != null) {
                 bounce.close();
             }
         }
     }
 
-    private void serve(int client, Bounce bounce) {
+    private void serve(int client, BounceBuffer bounce) {
         long posted = bounce.postedFor(members.ownIndex());
         for (long piece = bounce.launched(); piece < posted; ) {
             piece = launch(client, bounce, piece, posted);
@@ -62,32 +62,32 @@ final class BounceServer {
     }
 
     /** Launches pieces for as long as they lie in one context, and returns the first that it has not. */
-    private long launch(int client, Bounce bounce, long first, long posted) {
-        Gpu gpu = gpuOfContext.apply(bounce.context(first));
-        Lane lane = gpu.lane();
+    private long launch(int client, BounceBuffer bounce, long first, long posted) {
+        GpuContext gpu = gpuOfContext.apply(bounce.context(first));
+        CopyStream copyStream = gpu.copyStream();
         long start = pinned.computeIfAbsent(new Use(client, gpu), use -> pin(bounce.handle(), gpu))
                 .onDevice();
         long piece = first;
         for (; piece < posted && bounce.context(piece) == gpu.context(); piece++) {
             long device = bounce.address(piece);
-            long slot = start + Bounce.dataOf(piece, device);
+            long slot = start + BounceBuffer.dataOf(piece, device);
             boolean toDevice = bounce.goesToDevice(piece);
-            lane.copy(toDevice ? slot : device, toDevice ? device : slot, bounce.bytes(piece));
-            bounce.setTicket(piece, lane.ticket());
+            copyStream.copy(toDevice ? slot : device, toDevice ? device : slot, bounce.bytes(piece));
+            bounce.setTicket(piece, copyStream.ticket());
         }
-        lane.flush();
+        copyStream.flush();
         return piece;
     }
 
-    private static Pinned pin(FileHandle handle, Gpu gpu) {
-        Bounce mapping = Bounce.open(handle);
+    private static Pinned pin(FileHandle handle, GpuContext gpu) {
+        BounceBuffer mapping = BounceBuffer.open(handle);
         return new Pinned(mapping, gpu.pin(mapping.memory()));
     }
 
-    private @Nullable Bounce bounceOf(int client) {
+    private @Nullable BounceBuffer bounceOf(int client) {
         FileHandle handle = bounces[client] == null ? members.get(client).bounce() : null;
         if (handle != null) {
-            bounces[client] = Bounce.open(handle);
+            bounces[client] = BounceBuffer.open(handle);
         }
         return bounces[client];
     }

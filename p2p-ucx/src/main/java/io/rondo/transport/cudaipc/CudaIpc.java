@@ -1,11 +1,11 @@
 package io.rondo.transport.cudaipc;
 
-import io.rondo.cuda.Gpu;
-import io.rondo.cuda.Region;
+import io.rondo.cuda.DeviceRegion;
+import io.rondo.cuda.GpuContext;
 import io.rondo.diagnostics.ErrorClass;
-import io.rondo.transport.DirectPath;
+import io.rondo.transport.JobContext;
 import io.rondo.transport.Pollable;
-import io.rondo.transport.Site;
+import io.rondo.transport.ZeroCopyPath;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,45 +19,45 @@ import org.jspecify.annotations.Nullable;
  * their lanes, which the caller polls next.
  */
 public final class CudaIpc implements Pollable, AutoCloseable {
-    private final Site site;
+    private final JobContext job;
     private final LongSupplier nanoClock;
     private final Optional<Boolean> delegate;
-    private final DirectPath toSelf;
-    private final DirectPath toOthers;
-    private final Members members;
+    private final ZeroCopyPath toSelf;
+    private final ZeroCopyPath toOthers;
+    private final NodePeers members;
     private final BounceServer bounces;
-    private final List<Engine> engines = new ArrayList<>();
-    private final PeerSignals signals = new PeerSignals();
-    private final ArrayDeque<Transfer> gated = new ArrayDeque<>();
-    private final Key key = new Key();
-    private @Nullable Team team;
+    private final List<CopyEngine> engines = new ArrayList<>();
+    private final PeerFlags signals = new PeerFlags();
+    private final ArrayDeque<IpcCopy> gated = new ArrayDeque<>();
+    private final IpcKey key = new IpcKey();
+    private @Nullable Offload team;
 
     /** The clock measures how long a job has waited for another rank. */
-    public CudaIpc(Site site, LongSupplier nanoClock) {
-        this.site = site;
+    public CudaIpc(JobContext job, LongSupplier nanoClock) {
+        this.job = job;
         this.nanoClock = nanoClock;
-        this.delegate = site.settings().get(IpcSettings.DELEGATE);
-        this.toSelf = new IpcPath(this, site, true);
-        this.toOthers = new IpcPath(this, site, false);
-        this.members = new Members(site);
+        this.delegate = job.settings().get(IpcSettings.DELEGATE);
+        this.toSelf = new IpcPath(this, job, true);
+        this.toOthers = new IpcPath(this, job, false);
+        this.members = new NodePeers(job);
         this.bounces = new BounceServer(members, this::gpuOf);
     }
 
     /** The path to a rank of this node. */
-    public DirectPath pathTo(int peer) {
-        return peer == site.roster().rank() ? toSelf : toOthers;
+    public ZeroCopyPath pathTo(int peer) {
+        return peer == job.processes().rank() ? toSelf : toOthers;
     }
 
     /** One kernel for a whole collective is the quickest under MPS too, so only the setting rules that out. */
-    public Windows newWindows() {
-        return new Windows(this, site.roster().rank(), delegate.orElse(true));
+    public PeerBuffers newWindows() {
+        return new PeerBuffers(this, job.processes().rank(), delegate.orElse(true));
     }
 
     @Override
     public boolean poll() {
         boolean any = bounces.poll();
         for (int waiting = gated.size(); waiting > 0; waiting--) {
-            Transfer transfer = gated.removeFirst();
+            IpcCopy transfer = gated.removeFirst();
             any |= dispatch(transfer, transfer.peerKey(key));
         }
         if (team != null) {
@@ -83,22 +83,22 @@ public final class CudaIpc implements Pollable, AutoCloseable {
         if (team != null) {
             team.close();
         }
-        engines.forEach(Engine::close);
+        engines.forEach(CopyEngine::close);
         bounces.close();
         signals.close();
     }
 
     /** A rank joins the team of the first GPU whose device memory it moves. */
-    Engine engineOf(Gpu gpu, boolean forDeviceMemory) {
-        Engine engine = engineOf(gpu);
+    CopyEngine engineOf(GpuContext gpu, boolean forDeviceMemory) {
+        CopyEngine engine = engineOf(gpu);
         if (team == null && forDeviceMemory && delegate.orElse(!gpu.device().underMps())) {
-            team = new Team(members, engine, signals, nanoClock);
+            team = new Offload(members, engine, signals, nanoClock);
         }
         return engine;
     }
 
     /** Returns false if this rank cannot reach both ends. Only if it can is it sure that somebody will run the copy. */
-    boolean start(Transfer transfer) {
+    boolean start(IpcCopy transfer) {
         if (!transfer.engine.reach(transfer.peerKey(key), transfer.peerEnd())) {
             transfer.clear();
             transfer.engine.recycle(transfer);
@@ -108,19 +108,19 @@ public final class CudaIpc implements Pollable, AutoCloseable {
         return true;
     }
 
-    Engine engineOf(Gpu gpu) {
+    CopyEngine engineOf(GpuContext gpu) {
         for (int i = 0; i < engines.size(); i++) {
             if (engines.get(i).gpu().equals(gpu)) {
                 return engines.get(i);
             }
         }
-        Engine engine = new Engine(site, gpu);
+        CopyEngine engine = new CopyEngine(job, gpu);
         engines.add(engine);
         return engine;
     }
 
     /** A destroyed context's handle may be given out again, so the latest counts. */
-    private Gpu gpuOf(long context) {
+    private GpuContext gpuOf(long context) {
         for (int i = engines.size() - 1; i >= 0; i--) {
             if (engines.get(i).gpu().context() == context) {
                 return engines.get(i).gpu();
@@ -129,8 +129,8 @@ public final class CudaIpc implements Pollable, AutoCloseable {
         throw ErrorClass.INTERN.error("a rank asks for GPU memory that was never exposed");
     }
 
-    private boolean dispatch(Transfer transfer, Key theirs) {
-        Region own = transfer.ownRegion();
+    private boolean dispatch(IpcCopy transfer, IpcKey theirs) {
+        DeviceRegion own = transfer.ownRegion();
         if (!own.isReady() || !signals.isReady(theirs)) {
             gated.addLast(transfer);
             return false;

@@ -1,28 +1,28 @@
 package io.rondo.transport.cudaipc;
 
-import io.rondo.cuda.Region;
+import io.rondo.cuda.DeviceRegion;
+import io.rondo.memory.Completion;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
-import io.rondo.transport.Completion;
-import io.rondo.transport.DirectPath;
-import io.rondo.transport.Exposure;
-import io.rondo.transport.Site;
+import io.rondo.transport.JobContext;
+import io.rondo.transport.Registration;
 import io.rondo.transport.TransportKind;
+import io.rondo.transport.ZeroCopyPath;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /** The path to other ranks of the node, or the one to this rank itself. */
-final class IpcPath implements DirectPath {
+final class IpcPath implements ZeroCopyPath {
     private final CudaIpc ipc;
-    private final Site site;
+    private final JobContext job;
     private final int rank;
     private final boolean toSelf;
     private final ArrayDeque<Exposed> spare = new ArrayDeque<>();
 
-    IpcPath(CudaIpc ipc, Site site, boolean toSelf) {
+    IpcPath(CudaIpc ipc, JobContext job, boolean toSelf) {
         this.ipc = ipc;
-        this.site = site;
-        this.rank = site.roster().rank();
+        this.job = job;
+        this.rank = job.processes().rank();
         this.toSelf = toSelf;
     }
 
@@ -37,8 +37,8 @@ final class IpcPath implements DirectPath {
     }
 
     @Override
-    public @Nullable Exposure expose(Memory local, boolean writable) {
-        if (!(local.owner() instanceof Region region) || !(toSelf || isMappable(region))) {
+    public @Nullable Registration expose(Memory local, boolean writable) {
+        if (!(local.owner() instanceof DeviceRegion region) || !(toSelf || isMappable(region))) {
             return null;
         }
         ipc.engineOf(region.gpu(), local.onDevice());
@@ -58,17 +58,17 @@ final class IpcPath implements DirectPath {
     }
 
     private boolean start(byte[] key, long offset, Memory local, Completion done, boolean outward) {
-        if (!(local.owner() instanceof Region region) || local.kind() == MemoryKind.NATIVE) {
+        if (!(local.owner() instanceof DeviceRegion region) || local.kind() == MemoryKind.NATIVE) {
             return false;
         }
-        Transfer transfer = ipc.engineOf(region.gpu(), local.onDevice()).newTransfer();
+        IpcCopy transfer = ipc.engineOf(region.gpu(), local.onDevice()).newTransfer();
         transfer.between(local, key, offset, outward, done);
         return ipc.start(transfer);
     }
 
-    private boolean isMappable(Region region) {
+    private boolean isMappable(DeviceRegion region) {
         if (region.handle() == null && region.allocation().exportable()) {
-            site.notices()
+            job.notices()
                     .sayOnce(
                             "cuda_ipc.export",
                             "CUDA refuses to share an allocation with other processes; its messages may go through"
@@ -77,8 +77,8 @@ final class IpcPath implements DirectPath {
         return region.handle() != null;
     }
 
-    private final class Exposed implements Exposure {
-        final Key key = new Key();
+    private final class Exposed implements Registration {
+        final IpcKey key = new IpcKey();
 
         @Override
         public byte[] key() {

@@ -24,7 +24,7 @@ final class Mapping {
     /** Whether its owner is known to have freed it. */
     boolean stale;
 
-    Mapping of(Key key) {
+    Mapping of(IpcKey key) {
         rank = key.rank();
         allocationId = key.allocationId();
         base = key.base();

@@ -1,11 +1,11 @@
 package io.rondo.transport.self;
 
+import io.rondo.memory.Completion;
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
-import io.rondo.transport.Completion;
-import io.rondo.transport.DirectPath;
-import io.rondo.transport.Exposure;
+import io.rondo.transport.Registration;
 import io.rondo.transport.TransportKind;
+import io.rondo.transport.ZeroCopyPath;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
@@ -13,7 +13,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One plain copy between two host buffers of this rank. A key is a number under which the buffer is filed. */
-final class SelfPath implements DirectPath {
+final class SelfPath implements ZeroCopyPath {
     private final Map<Long, Memory> exposed = new HashMap<>();
     private long nextNumber;
 
@@ -28,13 +28,13 @@ final class SelfPath implements DirectPath {
     }
 
     @Override
-    public @Nullable Exposure expose(Memory local, boolean writable) {
+    public @Nullable Registration expose(Memory local, boolean writable) {
         if (local.onDevice()) {
             return null;
         }
         long number = nextNumber++;
         exposed.put(number, new Memory().wrap(local));
-        return new Exposure() {
+        return new Registration() {
             @Override
             public byte[] key() {
                 return ByteBuffer.allocate(Long.BYTES).putLong(number).array();

@@ -2,12 +2,12 @@ package io.rondo.transport.self;
 
 import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
-import io.rondo.transport.DirectPath;
+import io.rondo.transport.Endpoint;
 import io.rondo.transport.FrameHandler;
-import io.rondo.transport.Link;
 import io.rondo.transport.Pollable;
 import io.rondo.transport.Transport;
 import io.rondo.transport.TransportKind;
+import io.rondo.transport.ZeroCopyPath;
 import io.rondo.transport.ring.RingReader;
 import io.rondo.transport.ring.RingShape;
 import io.rondo.transport.ring.RingWriter;
@@ -15,14 +15,14 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Frames from a rank to itself, through a private ring, so that they take the same protocols as all others. */
-public final class SelfTransport implements Transport, Link {
+public final class SelfTransport implements Transport, Endpoint {
     private static final RingShape SHAPE = new RingShape(64 << 10);
 
     private final int rank;
     private final SharedSegment zeros = SharedSegment.create(SHAPE.bytes());
     private final RingWriter writer = new RingWriter(zeros.memory(), SHAPE);
     private final RingReader reader = new RingReader(zeros.memory(), SHAPE);
-    private final DirectPath path = new SelfPath();
+    private final ZeroCopyPath path = new SelfPath();
     private int unread;
 
     public SelfTransport(int rank) {
@@ -35,7 +35,7 @@ public final class SelfTransport implements Transport, Link {
     }
 
     @Override
-    public Link connect(int peer) {
+    public Endpoint connect(int peer) {
         return this;
     }
 
@@ -72,7 +72,7 @@ public final class SelfTransport implements Transport, Link {
     }
 
     @Override
-    public DirectPath directPath() {
+    public ZeroCopyPath directPath() {
         return path;
     }
 

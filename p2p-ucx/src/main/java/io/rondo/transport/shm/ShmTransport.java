@@ -1,11 +1,11 @@
 package io.rondo.transport.shm;
 
 import io.rondo.os.Linux;
+import io.rondo.transport.Endpoint;
 import io.rondo.transport.FrameHandler;
-import io.rondo.transport.Link;
+import io.rondo.transport.JobContext;
 import io.rondo.transport.Pollable;
-import io.rondo.transport.Roster;
-import io.rondo.transport.Site;
+import io.rondo.transport.ProcessTable;
 import io.rondo.transport.Transport;
 import io.rondo.transport.TransportKind;
 import java.util.ArrayList;
@@ -15,30 +15,30 @@ import org.jspecify.annotations.Nullable;
 
 /** Carries frames between the ranks of a node: each reads its own {@link Mailbox} and writes into the others'. */
 public final class ShmTransport implements Transport {
-    private final Site site;
-    private final Roster roster;
+    private final JobContext job;
+    private final ProcessTable processes;
     private final boolean singleCopy;
     private final HugePages hugePages;
     private final Mailbox own;
     private final List<byte[]> addresses;
     private final @Nullable Mailbox[] mailboxes;
-    private final List<ShmLink> links = new ArrayList<>();
+    private final List<ShmEndpoint> links = new ArrayList<>();
     private RingFromPeer[] senders = {};
 
     /** Opens the transport. All ranks of the job do so together. */
-    public ShmTransport(Site site) {
-        this.site = site;
-        this.roster = site.roster();
-        this.singleCopy = site.settings().get(ShmSettings.SINGLE_COPY);
-        this.hugePages = HugePages.of(site.settings());
+    public ShmTransport(JobContext job) {
+        this.job = job;
+        this.processes = job.processes();
+        this.singleCopy = job.settings().get(ShmSettings.SINGLE_COPY);
+        this.hugePages = HugePages.of(job.settings());
         if (singleCopy) {
             // Our siblings descend from the launcher. Without Yama this fails, and is not needed.
             Linux.allowTracer(Linux.parentPid());
         }
-        own = Mailbox.create(ShmSettings.ringShape(site.settings(), roster.localSize()), roster.localSize());
-        mailboxes = new Mailbox[roster.localSize()];
-        mailboxes[roster.localIndex(roster.rank())] = own;
-        addresses = site.exchange().apply(own.address());
+        own = Mailbox.create(ShmSettings.ringShape(job.settings(), processes.localSize()), processes.localSize());
+        mailboxes = new Mailbox[processes.localSize()];
+        mailboxes[processes.localIndex(processes.rank())] = own;
+        addresses = job.exchange().apply(own.address());
     }
 
     @Override
@@ -47,15 +47,15 @@ public final class ShmTransport implements Transport {
     }
 
     @Override
-    public Link connect(int peer) {
+    public Endpoint connect(int peer) {
         Mailbox mailbox = mailboxOf(peer);
-        ShmLink link = new ShmLink(
-                mailbox.beginWriting(roster.localIndex(roster.rank())),
+        ShmEndpoint link = new ShmEndpoint(
+                mailbox.beginWriting(processes.localIndex(processes.rank())),
                 mailbox.shape().maxFrameBytes(),
-                site.doorbells().of(peer),
+                job.doorbells().of(peer),
                 singleCopy
                         ? new SingleCopyPath(
-                                mailbox.ownerPid(), hugePages, new Pace(roster.localSize()), this::reportRefusal)
+                                mailbox.ownerPid(), hugePages, new Pace(processes.localSize()), this::reportRefusal)
                         : null);
         links.add(link);
         return link;
@@ -96,22 +96,22 @@ public final class ShmTransport implements Transport {
         }
         senders = Arrays.copyOf(senders, senders.length + 1);
         senders[senders.length - 1] =
-                new RingFromPeer(roster.localRank(localIndex), own.reader(localIndex), site.doorbells());
+                new RingFromPeer(processes.localRank(localIndex), own.reader(localIndex), job.doorbells());
         return true;
     }
 
     private Mailbox mailboxOf(int peer) {
-        Mailbox mailbox = mailboxes[roster.localIndex(peer)];
+        Mailbox mailbox = mailboxes[processes.localIndex(peer)];
         if (mailbox == null) {
-            mailbox = Mailbox.open(addresses.get(peer), roster.localSize());
-            mailboxes[roster.localIndex(peer)] = mailbox;
+            mailbox = Mailbox.open(addresses.get(peer), processes.localSize());
+            mailboxes[processes.localIndex(peer)] = mailbox;
         }
         return mailbox;
     }
 
     private void reportRefusal(int error) {
-        if (mailboxOf(roster.localRank(0)).claimNotice()) {
-            site.notices()
+        if (mailboxOf(processes.localRank(0)).claimNotice()) {
+            job.notices()
                     .say("this host refuses single-copy transfers (" + Linux.describe(error)
                             + "), so large messages go through shared memory; "
                             + ShmSettings.SINGLE_COPY.variable() + "=0 silences this");

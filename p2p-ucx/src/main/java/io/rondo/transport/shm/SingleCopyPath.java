@@ -1,18 +1,18 @@
 package io.rondo.transport.shm;
 
+import io.rondo.memory.Completion;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import io.rondo.memory.ProcessCopy;
-import io.rondo.transport.Completion;
-import io.rondo.transport.DirectPath;
-import io.rondo.transport.Exposure;
+import io.rondo.transport.Registration;
 import io.rondo.transport.TransportKind;
+import io.rondo.transport.ZeroCopyPath;
 import java.util.ArrayDeque;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Has the kernel copy between our buffer and a peer's. A key is a place, as {@link ProcessCopy} writes it. */
-final class SingleCopyPath implements DirectPath {
+final class SingleCopyPath implements ZeroCopyPath {
     private final int pid;
     private final HugePages hugePages;
     private final IntConsumer onRefusal;
@@ -39,7 +39,7 @@ final class SingleCopyPath implements DirectPath {
     }
 
     @Override
-    public @Nullable Exposure expose(Memory local, boolean writable) {
+    public @Nullable Registration expose(Memory local, boolean writable) {
         if (!serves(local) || (writable && local.kind() == MemoryKind.HEAP)) {
             return null;
         }
@@ -91,7 +91,7 @@ final class SingleCopyPath implements DirectPath {
         return result == 0;
     }
 
-    private final class Exposed implements Exposure {
+    private final class Exposed implements Registration {
         final byte[] place = new byte[ProcessCopy.PLACE_BYTES];
 
         @Override

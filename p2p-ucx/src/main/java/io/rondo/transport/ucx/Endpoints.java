@@ -1,6 +1,6 @@
 package io.rondo.transport.ucx;
 
-import io.rondo.transport.Roster;
+import io.rondo.transport.ProcessTable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -8,19 +8,19 @@ import java.util.Map;
 /** This rank's endpoints, each opened on first use. */
 final class Endpoints {
     private final Worker worker;
-    private final Roster roster;
+    private final ProcessTable processes;
     private final List<byte[]> addresses;
     private final Wiring wiring;
-    private final Map<Integer, Endpoint> opened = new HashMap<>();
+    private final Map<Integer, UcxConnections> opened = new HashMap<>();
 
-    Endpoints(Wiring wiring, Worker worker, Roster roster, List<byte[]> addresses) {
+    Endpoints(Wiring wiring, Worker worker, ProcessTable processes, List<byte[]> addresses) {
         this.worker = worker;
-        this.roster = roster;
+        this.processes = processes;
         this.addresses = addresses;
         this.wiring = wiring;
     }
 
-    Endpoint to(int peer) {
+    UcxConnections to(int peer) {
         return opened.computeIfAbsent(peer, this::open);
     }
 
@@ -40,7 +40,7 @@ final class Endpoints {
                 .sum();
     }
 
-    private Endpoint open(int peer) {
-        return new Endpoint(worker, roster, peer, addresses.get(peer), wiring);
+    private UcxConnections open(int peer) {
+        return new UcxConnections(worker, processes, peer, addresses.get(peer), wiring);
     }
 }

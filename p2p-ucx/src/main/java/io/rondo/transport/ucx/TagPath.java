@@ -1,25 +1,25 @@
 package io.rondo.transport.ucx;
 
 import io.rondo.diagnostics.ErrorClass;
+import io.rondo.memory.Completion;
 import io.rondo.memory.Memory;
-import io.rondo.transport.Completion;
-import io.rondo.transport.DirectPath;
-import io.rondo.transport.Exposure;
+import io.rondo.transport.Registration;
 import io.rondo.transport.TransportKind;
+import io.rondo.transport.ZeroCopyPath;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Direct copies with one peer as tagged messages, so that UCX's own rendezvous moves the bytes: without copies where the
  * network can, and over every rail. Exposing a span posts one half of the message, and answering its key the other.
  */
-final class TagPath implements DirectPath {
+final class TagPath implements ZeroCopyPath {
     private final int rank;
-    private final Endpoint endpoint;
+    private final UcxConnections endpoint;
     private final Transfers transfers;
     private final GpuDirect gpuDirect;
     private int exposures;
 
-    TagPath(int rank, Endpoint endpoint, Transfers transfers, GpuDirect gpuDirect) {
+    TagPath(int rank, UcxConnections endpoint, Transfers transfers, GpuDirect gpuDirect) {
         this.rank = rank;
         this.endpoint = endpoint;
         this.transfers = transfers;
@@ -37,13 +37,13 @@ final class TagPath implements DirectPath {
     }
 
     @Override
-    public @Nullable Exposure expose(Memory local, boolean writable) {
+    public @Nullable Registration expose(Memory local, boolean writable) {
         if (!accepts(local, writable)) {
             return null;
         }
         int number = exposures++;
         long tag = TagKey.tag(writable ? endpoint.peer() : rank, writable, number);
-        Exposure exposure = transfers.start(endpoint, tag, local, writable);
+        Registration exposure = transfers.start(endpoint, tag, local, writable);
         TagKey.write(exposure.key(), number, local.size(), writable);
         return exposure;
     }

@@ -1,9 +1,9 @@
 package io.rondo.transport.ucx;
 
+import io.rondo.memory.Completion;
 import io.rondo.memory.DeviceContext;
 import io.rondo.memory.Memory;
-import io.rondo.transport.Completion;
-import io.rondo.transport.Exposure;
+import io.rondo.transport.Registration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +25,7 @@ final class Transfers {
     }
 
     /** Starts to receive into a span if {@code inbound}, and else to send it. */
-    Transfer start(Endpoint endpoint, long tag, Memory span, boolean inbound) {
+    Transfer start(UcxConnections endpoint, long tag, Memory span, boolean inbound) {
         if (span.onDevice()) {
             activeOnDevice++;
             worker.useDevice(DeviceContext.of(span));
@@ -49,11 +49,11 @@ final class Transfers {
     }
 
     /** One send or receive. It keeps its span's owner reachable, and is reused once it has reported its end. */
-    final class Transfer implements Exposure {
+    final class Transfer implements Registration {
         private final long token;
         private final Memory span = new Memory();
         private final byte[] key = new byte[TagKey.BYTES];
-        private @Nullable Endpoint endpoint;
+        private @Nullable UcxConnections endpoint;
 
         /** UCX's request, and afterwards its status. */
         private long result;
@@ -99,7 +99,7 @@ final class Transfers {
             }
         }
 
-        private void begin(Endpoint with, long tag, Memory memory, boolean inbound) {
+        private void begin(UcxConnections with, long tag, Memory memory, boolean inbound) {
             endpoint = with;
             span.wrap(memory);
             wanted = true;

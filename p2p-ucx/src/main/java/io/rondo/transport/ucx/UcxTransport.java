@@ -4,10 +4,10 @@ import io.rondo.config.Settings;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.os.Linux;
+import io.rondo.transport.Endpoint;
 import io.rondo.transport.FrameHandler;
-import io.rondo.transport.Link;
-import io.rondo.transport.Roster;
-import io.rondo.transport.Site;
+import io.rondo.transport.JobContext;
+import io.rondo.transport.ProcessTable;
 import io.rondo.transport.Transport;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.ucx.GpuDirect.Abilities;
@@ -18,7 +18,7 @@ public final class UcxTransport implements Transport {
     private static final FrameHandler DISCARD = (peer, frame) -> {};
     private static final long DISCONNECT_NAP_NANOS = 10_000_000;
 
-    private final Roster roster;
+    private final ProcessTable processes;
     private final UcxContext context;
     private final Worker worker;
     private final GpuDirect gpuDirect;
@@ -32,22 +32,22 @@ public final class UcxTransport implements Transport {
     private int closingEndpoints;
     private boolean closed;
 
-    private UcxTransport(Site site, UcxContext context) {
-        this.roster = site.roster();
+    private UcxTransport(JobContext job, UcxContext context) {
+        this.processes = job.processes();
         this.context = context;
-        this.gpuDirect = new GpuDirect(site.settings(), site.notices(), Abilities.of(context));
-        this.worker = context.createWorker(roster.rank());
+        this.gpuDirect = new GpuDirect(job.settings(), job.notices(), Abilities.of(context));
+        this.worker = context.createWorker(processes.rank());
         this.endpoints = new Endpoints(
-                Wiring.of(context), worker, roster, site.exchange().apply(worker.address()));
-        this.buffers = new SendBuffers(context, worker, roster.size());
-        this.arrivals = new Arrivals(roster.size(), this::greet);
+                Wiring.of(context), worker, processes, job.exchange().apply(worker.address()));
+        this.buffers = new SendBuffers(context, worker, processes.size());
+        this.arrivals = new Arrivals(processes.size(), this::greet);
         this.transfers = new Transfers(worker);
     }
 
     /** Loads and starts UCX, and exchanges addresses. Every rank of the job calls this, or none does. */
-    public static Transport open(Site site) {
-        Roster roster = site.roster();
-        return new UcxTransport(site, UcxContext.open(site.settings(), roster.size(), roster.localSize()));
+    public static Transport open(JobContext job) {
+        ProcessTable processes = job.processes();
+        return new UcxTransport(job, UcxContext.open(job.settings(), processes.size(), processes.localSize()));
     }
 
     /** Lines that tell a user which UCX this host has and what it can use, or else why there is none. */
@@ -70,10 +70,10 @@ public final class UcxTransport implements Transport {
     }
 
     @Override
-    public Link connect(int peer) {
-        Endpoint endpoint = endpoints.to(peer);
-        return new UcxLink(
-                roster.rank(), endpoint, buffers, new TagPath(roster.rank(), endpoint, transfers, gpuDirect));
+    public Endpoint connect(int peer) {
+        UcxConnections endpoint = endpoints.to(peer);
+        return new UcxEndpoint(
+                processes.rank(), endpoint, buffers, new TagPath(processes.rank(), endpoint, transfers, gpuDirect));
     }
 
     @Override

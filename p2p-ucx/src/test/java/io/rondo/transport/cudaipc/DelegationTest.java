@@ -54,7 +54,7 @@ class DelegationTest {
         try (Node node = Node.ofOneGpu(2, Map.of())) {
             Message message = Message.start(node, 0, 1);
             node.rank(0).poll();
-            node.nanos += 10 * Poster.PATIENCE_NANOS;
+            node.nanos += 10 * OffloadClient.PATIENCE_NANOS;
             node.rank(1).poll();
             assertThat(message.get.completions).isZero();
             assertThat(node.rank(1).ipc.prepareToSleep()).isEqualTo(Pollable.STAY_AWAKE);
@@ -75,7 +75,7 @@ class DelegationTest {
             node.run(1, 2);
             assertThat(first.get.completions).isZero();
 
-            node.nanos += Poster.PATIENCE_NANOS;
+            node.nanos += OffloadClient.PATIENCE_NANOS;
             node.run(1, 2);
             first.assertDelivered();
             Message second = Message.start(node, 2, 1);
@@ -97,11 +97,11 @@ class DelegationTest {
             for (int[] polling : new int[][] {{1}, {0, 1}}) {
                 node.rank(0).poll();
                 List<Message> messages = new ArrayList<>();
-                for (int i = 0; i < Board.SLOTS * Board.JOB_TRANSFERS + 70; i++) {
+                for (int i = 0; i < OffloadQueue.SLOTS * OffloadQueue.JOB_TRANSFERS + 70; i++) {
                     messages.add(Message.start(node, 0, 1));
                 }
                 node.run(polling);
-                node.nanos += Poster.PATIENCE_NANOS;
+                node.nanos += OffloadClient.PATIENCE_NANOS;
                 node.run(polling);
                 messages.forEach(Message::assertDelivered);
             }

@@ -5,14 +5,14 @@ import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.cuda.DeviceBytes;
 import io.rondo.cuda.FakeGpus;
 import io.rondo.cuda.FakeProcess;
-import io.rondo.cuda.Regions;
+import io.rondo.cuda.PointerCache;
 import io.rondo.diagnostics.Notices;
 import io.rondo.memory.Memory;
 import io.rondo.transport.Doorbell;
 import io.rondo.transport.Doorbells;
-import io.rondo.transport.Exposure;
-import io.rondo.transport.Roster;
-import io.rondo.transport.Site;
+import io.rondo.transport.JobContext;
+import io.rondo.transport.ProcessTable;
+import io.rondo.transport.Registration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -36,8 +36,8 @@ final class Node implements AutoCloseable {
         List<Doorbell> bells = Stream.generate(Doorbell::create).limit(size).toList();
         List<byte[]> addresses = bells.stream().map(Doorbell::address).toList();
         for (int rank = 0; rank < size; rank++) {
-            ranks.add(new Rank(new Site(
-                    new Roster(rank, hosts, hosts),
+            ranks.add(new Rank(new JobContext(
+                    new ProcessTable(rank, hosts, hosts),
                     Settings.of(settings),
                     new Notices(rank, said::add),
                     new Doorbells(rank, bells.get(rank), addresses),
@@ -70,7 +70,7 @@ final class Node implements AutoCloseable {
             rank.bounce.close();
             rank.ipc.close();
             rank.regions.close();
-            rank.site.doorbells().close();
+            rank.job.doorbells().close();
         }
         gpus.close();
     }
@@ -82,20 +82,20 @@ final class Node implements AutoCloseable {
     }
 
     final class Rank {
-        final Site site;
+        final JobContext job;
         final FakeProcess process;
         final long context;
-        final Regions regions;
+        final PointerCache regions;
         final CudaIpc ipc;
         final BounceClient bounce;
 
-        Rank(Site site) {
-            this.site = site;
-            process = gpus.process(site.roster().rank());
+        Rank(JobContext job) {
+            this.job = job;
+            process = gpus.process(job.processes().rank());
             context = process.primaryContext(0);
-            regions = new Regions(process);
-            ipc = new CudaIpc(site, () -> nanos);
-            bounce = new BounceClient(site);
+            regions = new PointerCache(process);
+            ipc = new CudaIpc(job, () -> nanos);
+            bounce = new BounceClient(job);
         }
 
         /** Device memory of random bytes. */
@@ -108,7 +108,7 @@ final class Node implements AutoCloseable {
             random.nextBytes(contents);
             long address = process.allocate(context, allocator, bytes);
             DeviceBytes.write(process, context, address, contents);
-            return wrap(address, Regions.NO_STREAM);
+            return wrap(address, PointerCache.NO_STREAM);
         }
 
         Memory wrap(long address, long stream) {
@@ -126,9 +126,9 @@ final class Node implements AutoCloseable {
         }
 
         Get get(Rank sender, Memory from, Memory into) {
-            Exposure exposure = sender.ipc.pathTo(site.roster().rank()).expose(from, false);
+            Registration exposure = sender.ipc.pathTo(job.processes().rank()).expose(from, false);
             Get get = new Get();
-            get.started = ipc.pathTo(sender.site.roster().rank())
+            get.started = ipc.pathTo(sender.job.processes().rank())
                     .get(Objects.requireNonNull(exposure).key(), 0, into, () -> get.completions++);
             return get;
         }

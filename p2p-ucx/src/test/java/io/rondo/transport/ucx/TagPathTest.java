@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rondo.diagnostics.RondoException;
+import io.rondo.memory.Completion;
 import io.rondo.memory.Memory;
-import io.rondo.transport.Completion;
-import io.rondo.transport.DirectPath;
-import io.rondo.transport.Exposure;
+import io.rondo.transport.Registration;
+import io.rondo.transport.ZeroCopyPath;
 import io.rondo.transport.ucx.UcxJob.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ class TagPathTest {
     private final AtomicInteger completions = new AtomicInteger();
     private final Completion count = completions::incrementAndGet;
 
-    private record Copy(int from, int to, boolean put, Memory source, Memory target, Exposure exposure) {}
+    private record Copy(int from, int to, boolean put, Memory source, Memory target, Registration exposure) {}
 
     @ParameterizedTest
     @EnumSource
@@ -72,7 +72,7 @@ class TagPathTest {
                 for (boolean writable : new boolean[] {false, true}) {
                     Memory span = randomSpan(size);
                     byte[] before = UcxJob.contents(span);
-                    Exposure exposure = requireNonNull(path(job, 0, 1).expose(span, writable));
+                    Registration exposure = requireNonNull(path(job, 0, 1).expose(span, writable));
                     completions.set(0);
                     // A frame behind it makes sure that the send has arrived, so declining it ends at once.
                     job.trySend(0, 1, new byte[1]);
@@ -109,7 +109,7 @@ class TagPathTest {
     @Test
     void arraysPartsAndMalformedKeysAreRefused() {
         try (UcxJob job = new UcxJob(Wire.SHARED_MEMORY, 2)) {
-            DirectPath path = path(job, 1, 0);
+            ZeroCopyPath path = path(job, 1, 0);
             Memory array = Memory.of(new byte[64]);
             byte[] key = expose(job, 0, 1, 64, false).exposure().key();
 
@@ -131,13 +131,13 @@ class TagPathTest {
     private Copy expose(UcxJob job, int from, int to, int size, boolean put) {
         Memory source = randomSpan(size);
         Memory target = randomSpan(size);
-        Exposure exposure = put
+        Registration exposure = put
                 ? path(job, to, from).expose(target, true)
                 : path(job, from, to).expose(source, false);
         return new Copy(from, to, put, source, target, requireNonNull(exposure));
     }
 
-    private static DirectPath path(UcxJob job, int rank, int peer) {
+    private static ZeroCopyPath path(UcxJob job, int rank, int peer) {
         return requireNonNull(job.link(rank, peer).directPath());
     }
 

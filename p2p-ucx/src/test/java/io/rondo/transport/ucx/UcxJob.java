@@ -6,10 +6,10 @@ import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import io.rondo.transport.Doorbell;
 import io.rondo.transport.Doorbells;
+import io.rondo.transport.Endpoint;
 import io.rondo.transport.FrameHandler;
-import io.rondo.transport.Link;
-import io.rondo.transport.Roster;
-import io.rondo.transport.Site;
+import io.rondo.transport.JobContext;
+import io.rondo.transport.ProcessTable;
 import io.rondo.transport.Transport;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -31,7 +31,7 @@ final class UcxJob implements AutoCloseable {
 
     private final List<Transport> transports;
     private final List<Doorbells> doorbells = new CopyOnWriteArrayList<>();
-    private final Map<List<Integer>, Link> links = new HashMap<>();
+    private final Map<List<Integer>, Endpoint> links = new HashMap<>();
     private final List<List<Frame>> received = new ArrayList<>();
 
     /** What carries the bytes, as UCX_TLS names it. */
@@ -68,7 +68,7 @@ final class UcxJob implements AutoCloseable {
             cards.add(new CompletableFuture<>());
             received.add(new ArrayList<>());
         }
-        transports = together(ranks, rank -> UcxTransport.open(site(rank, settings, cards)));
+        transports = together(ranks, rank -> UcxTransport.open(job(rank, settings, cards)));
     }
 
     static byte[] contents(Memory span) {
@@ -81,7 +81,7 @@ final class UcxJob implements AutoCloseable {
         return transports.get(rank);
     }
 
-    Link link(int from, int to) {
+    Endpoint link(int from, int to) {
         return links.computeIfAbsent(List.of(from, to), pair -> transport(from).connect(to));
     }
 
@@ -90,11 +90,11 @@ final class UcxJob implements AutoCloseable {
     }
 
     boolean trySend(int from, int to, byte[] bytes) {
-        return trySend(from, to, bytes, Link::publish);
+        return trySend(from, to, bytes, Endpoint::publish);
     }
 
-    boolean trySend(int from, int to, byte[] bytes, Consumer<Link> publish) {
-        Link link = link(from, to);
+    boolean trySend(int from, int to, byte[] bytes, Consumer<Endpoint> publish) {
+        Endpoint link = link(from, to);
         Memory frame = link.claim(bytes.length);
         if (frame == null) {
             return false;
@@ -141,12 +141,16 @@ final class UcxJob implements AutoCloseable {
         doorbells.forEach(Doorbells::close);
     }
 
-    private Site site(int rank, Map<String, String> settings, List<CompletableFuture<byte[]>> cards) {
+    private JobContext job(int rank, Map<String, String> settings, List<CompletableFuture<byte[]>> cards) {
         List<String> hosts = Collections.nCopies(cards.size(), "here");
         Doorbells bells = new Doorbells(rank, Doorbell.create(), Collections.nCopies(cards.size(), new byte[0]));
         doorbells.add(bells);
-        return new Site(
-                new Roster(rank, hosts, hosts), Settings.of(settings), new Notices(rank, notices::add), bells, card -> {
+        return new JobContext(
+                new ProcessTable(rank, hosts, hosts),
+                Settings.of(settings),
+                new Notices(rank, notices::add),
+                bells,
+                card -> {
                     cards.get(rank).complete(card);
                     return cards.stream().map(CompletableFuture::join).toList();
                 });

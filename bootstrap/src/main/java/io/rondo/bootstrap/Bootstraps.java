@@ -1,0 +1,116 @@
+package io.rondo.bootstrap;
+
+import io.rondo.config.Settings;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.os.Linux;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Recognises the launcher by the variables that it left in the environment. */
+public final class Bootstraps {
+    /** Set by the built-in launcher: the path of its PMI-1 socket. */
+    public static final String SOCKET_VARIABLE = "PMI_SOCKET";
+
+    /** Set by the built-in launcher: its process id. Its ranks are its own children, and no other process is one. */
+    public static final String OWNER_VARIABLE = "PMI_SOCKET_OWNER";
+
+    /** How launchers announce the size of a job, whether or not they offer a protocol that we speak. */
+    private static final List<String> SIZE_VARIABLES =
+            List.of("SLURM_STEP_NUM_TASKS", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE");
+
+    private Bootstraps() {}
+
+    /** Joins the job that this process was launched into. With no launcher, or as a rank's child, it is alone. */
+    public static Bootstrap connect(Settings settings) {
+        return connect(settings, System.getenv());
+    }
+
+    static Bootstrap connect(Settings settings, Map<String, String> variables) {
+        String socket = variables.get(SOCKET_VARIABLE);
+        if (socket != null && number(variables, OWNER_VARIABLE) == Linux.parentPid()) {
+            return PmiBootstrap.introduce(PmiSocket.toPath(socket), number(variables, "PMI_RANK"));
+        }
+        Bootstrap foreign = connectToForeignLauncher(settings, variables);
+        if (foreign != null) {
+            return new WatchedBootstrap(foreign);
+        }
+        if (socket == null) {
+            refuseUnknownLauncher(variables);
+        } else if (!ProcessTree.isAlive(number(variables, OWNER_VARIABLE))) {
+            removeAbandoned(Path.of(socket));
+            throw ErrorClass.OTHER.error(Bootstrap.LAUNCHER_LOST);
+        }
+        return new Singleton();
+    }
+
+    /** A launcher that was killed before all ranks had connected leaves its socket, in a folder of its own. */
+    private static void removeAbandoned(Path socket) {
+        try {
+            if (Files.readAttributes(socket, BasicFileAttributes.class).isOther()) {
+                Files.delete(socket);
+                Files.delete(socket.resolveSibling(""));
+            }
+        } catch (IOException e) {
+            // Another rank came first.
+        }
+    }
+
+    private static @Nullable Bootstrap connectToForeignLauncher(Settings settings, Map<String, String> variables) {
+        if (isOurs(variables, "PMIX_NAMESPACE")) {
+            return PmixBootstrap.connect(settings);
+        }
+        if (isOurs(variables, "PMI_FD")) {
+            return new PmiBootstrap(
+                    PmiSocket.inherited(number(variables, "PMI_FD")),
+                    number(variables, "PMI_RANK"),
+                    number(variables, "PMI_SIZE"));
+        }
+        String port = variables.get("PMI_PORT");
+        if (port != null && isOurs(variables, "PMI_PORT")) {
+            return PmiBootstrap.introduce(PmiSocket.toPort(port), number(variables, "PMI_ID"));
+        }
+        return null;
+    }
+
+    private static void refuseUnknownLauncher(Map<String, String> variables) {
+        for (String name : SIZE_VARIABLES) {
+            if (isOurs(variables, name) && number(variables, name) > 1) {
+                throw ErrorClass.OTHER.error(
+                        "this process is one of %d (%s), but its launcher offers neither PMIx nor PMI-1, so they"
+                                + " cannot find each other; use srun --mpi=pmi2, srun --mpi=pmix, mpirun or rondo run",
+                        number(variables, name), name);
+            }
+        }
+    }
+
+    /** Whether the variable is set, and not merely inherited from a rank above this process. */
+    private static boolean isOurs(Map<String, String> variables, String name) {
+        String value = variables.get(name);
+        if (value == null) {
+            return false;
+        }
+        for (int pid : ProcessTree.ancestors()) {
+            if (!value.equals(ProcessTree.variable(pid, name))) {
+                break;
+            }
+            if (!ProcessTree.mappedFile(pid, "librondo.so").isEmpty()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static int number(Map<String, String> variables, String name) {
+        String text = variables.getOrDefault(name, "");
+        try {
+            return Integer.parseUnsignedInt(text);
+        } catch (NumberFormatException e) {
+            throw ErrorClass.OTHER.error("the launcher's variable %s is \"%s\"; expected a number", name, text);
+        }
+    }
+}

@@ -1,5 +1,0 @@
-/** The algorithms for the reduction to one root. May use schedule and pattern. */
-@NullMarked
-package io.rondo.collective.rootedreduce;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,192 @@
+package mpi;
+
+import io.rondo.datatype.Payload;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.memory.Memory;
+import io.rondo.progress.Operation;
+import io.rondo.protocol.Context;
+import io.rondo.protocol.SendMode;
+import org.jspecify.annotations.Nullable;
+
+/** The sends and receives of {@link Comm}. Each spells out its try block, because a lambda would be allocated. */
+final class PointToPointCalls {
+    private PointToPointCalls() {}
+
+    static void send(
+            Comm comm, String call, SendMode mode, @Nullable Object buf, int count, Datatype type, int dest, int tag) {
+        Session session = Library.enter();
+        try {
+            Context context = comm.context();
+            Payload data = outgoing(session, context, buf, count, type, dest, tag);
+            session.finish(startSend(session, context, mode, data, dest, tag), call);
+        } catch (RondoException e) {
+            throw comm.raise(call + to(dest, tag), e);
+        } finally {
+            session.exit();
+        }
+    }
+
+    static Request iSend(
+            Comm comm, String call, SendMode mode, @Nullable Object buf, int count, Datatype type, int dest, int tag) {
+        Session session = Library.enter();
+        try {
+            Context context = comm.context();
+            Payload data = outgoing(session, context, buf, count, type, dest, tag);
+            return new Request(comm, call, startSend(session, context, mode, data, dest, tag));
+        } catch (RondoException e) {
+            throw comm.raise(call + to(dest, tag), e);
+        } finally {
+            session.exit();
+        }
+    }
+
+    static Prequest sendInit(
+            Comm comm, String call, SendMode mode, @Nullable Object buf, int count, Datatype type, int dest, int tag) {
+        return comm.call(call + to(dest, tag), session -> {
+            Context context = comm.context();
+            Payload data = new Payload().set(outgoing(session, context, buf, count, type, dest, tag));
+            return new Prequest(
+                    comm,
+                    call + to(dest, tag),
+                    () -> startSend(session, context, mode, session.buffers.atStart(buf, data), dest, tag));
+        });
+    }
+
+    static Status recv(Comm comm, @Nullable Object buf, int count, Datatype type, int source, int tag) {
+        Session session = Library.enter();
+        try {
+            Context context = comm.context();
+            Payload into = incoming(session, context, buf, count, type, source, tag);
+            return session.finishWithStatus(startReceive(session, context, into, source, tag), "recv");
+        } catch (RondoException e) {
+            throw comm.raise("recv" + from(source, tag), e);
+        } finally {
+            session.exit();
+        }
+    }
+
+    static Request iRecv(Comm comm, @Nullable Object buf, int count, Datatype type, int source, int tag) {
+        Session session = Library.enter();
+        try {
+            Context context = comm.context();
+            Payload into = incoming(session, context, buf, count, type, source, tag);
+            return new Request(comm, "iRecv", startReceive(session, context, into, source, tag));
+        } catch (RondoException e) {
+            throw comm.raise("iRecv" + from(source, tag), e);
+        } finally {
+            session.exit();
+        }
+    }
+
+    static Prequest recvInit(Comm comm, @Nullable Object buf, int count, Datatype type, int source, int tag) {
+        String call = "recvInit" + from(source, tag);
+        return comm.call(call, session -> {
+            Context context = comm.context();
+            Payload into = new Payload().set(incoming(session, context, buf, count, type, source, tag));
+            return new Prequest(
+                    comm, call, () -> startReceive(session, context, session.buffers.atStart(buf, into), source, tag));
+        });
+    }
+
+    /** If the buffers are one, it sends from a packed copy, so that what arrives can go straight to its place. */
+    @SuppressWarnings("ReferenceEquality")
+    static Status sendRecv(
+            Comm comm,
+            String call,
+            @Nullable Object sendBuf,
+            int sendCount,
+            Datatype sendType,
+            int dest,
+            int sendTag,
+            @Nullable Object recvBuf,
+            int recvCount,
+            Datatype recvType,
+            int source,
+            int recvTag) {
+        Session session = Library.enter();
+        Memory copy = null;
+        try {
+            Context context = comm.context();
+            Payload data = outgoing(session, context, sendBuf, sendCount, sendType, dest, sendTag);
+            Payload into = incoming(session, context, recvBuf, recvCount, recvType, source, recvTag);
+            if ((sendBuf == recvBuf && sendType == recvType) || Buffers.shareArray(data, into)) {
+                long bytes = data.bytes();
+                copy = session.p2p.blocks().take(bytes);
+                session.finish(session.p2p.copy(data, session.buffers.target(copy, bytes)), call);
+                data = session.buffers.source(copy, bytes);
+                into = incoming(session, context, recvBuf, recvCount, recvType, source, recvTag);
+            }
+            Operation send = startSend(session, context, SendMode.STANDARD, data, dest, sendTag);
+            try {
+                return session.finishWithStatus(startReceive(session, context, into, source, recvTag), call);
+            } finally {
+                session.finish(send, call);
+            }
+        } catch (RondoException e) {
+            throw comm.raise(call + to(dest, sendTag) + " and" + from(source, recvTag), e);
+        } finally {
+            if (copy != null) {
+                session.p2p.blocks().give(copy);
+            }
+            session.exit();
+        }
+    }
+
+    static void checkSource(Context context, int source, int tag) {
+        if (tag != MPI.ANY_TAG) {
+            checkTag(tag);
+        }
+        if (source != MPI.ANY_SOURCE) {
+            checkPeer(context, source);
+        }
+    }
+
+    static void checkTag(int tag) {
+        if (tag < 0) {
+            throw ErrorClass.TAG.error("the tag %d is negative", tag);
+        }
+    }
+
+    static String from(int source, int tag) {
+        return " from " + (source == MPI.ANY_SOURCE ? "any rank" : nameOf(source))
+                + (tag == MPI.ANY_TAG ? " with any tag" : " with tag " + tag);
+    }
+
+    private static String to(int dest, int tag) {
+        return " to " + nameOf(dest) + " with tag " + tag;
+    }
+
+    private static String nameOf(int peer) {
+        return peer == MPI.PROC_NULL ? "PROC_NULL" : "rank " + peer;
+    }
+
+    /** With PROC_NULL a buffer is never touched, so it need not hold what the count says. */
+    private static Payload outgoing(
+            Session session, Context context, @Nullable Object buf, int count, Datatype type, int dest, int tag) {
+        checkTag(tag);
+        checkPeer(context, dest);
+        return session.buffers.source(buf, dest == MPI.PROC_NULL ? Math.min(count, 0) : count, type);
+    }
+
+    private static Payload incoming(
+            Session session, Context context, @Nullable Object buf, int count, Datatype type, int source, int tag) {
+        checkSource(context, source, tag);
+        return session.buffers.target(buf, source == MPI.PROC_NULL ? Math.min(count, 0) : count, type);
+    }
+
+    private static Operation startSend(
+            Session session, Context context, SendMode mode, Payload data, int dest, int tag) {
+        return dest == MPI.PROC_NULL ? NoPeer.DONE : session.p2p.send(context, dest, tag, data, mode);
+    }
+
+    private static Operation startReceive(Session session, Context context, Payload into, int source, int tag) {
+        return source == MPI.PROC_NULL ? NoPeer.DONE : session.p2p.receive(context, source, tag, into);
+    }
+
+    private static void checkPeer(Context context, int peer) {
+        if ((peer < 0 || peer >= context.size()) && peer != MPI.PROC_NULL) {
+            throw ErrorClass.RANK.error("there is no rank %d among %d", peer, context.size());
+        }
+    }
+}

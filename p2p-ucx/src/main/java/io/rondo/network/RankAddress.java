@@ -1,0 +1,68 @@
+package io.rondo.network;
+
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.transport.TransportKind;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.BitSet;
+import java.util.EnumSet;
+import java.util.Set;
+
+/** What a rank tells all the others first. The version leads in every release, so that any two can tell they differ. */
+@SuppressWarnings("ArrayRecordComponent") // Nobody compares two cards.
+record RankAddress(String version, Host host, Set<TransportKind> transports, byte[] doorbell) {
+    byte[] encode() {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (DataOutputStream out = new DataOutputStream(bytes)) {
+            out.writeUTF(version);
+            out.writeUTF(host.name());
+            out.writeUTF(host.identity());
+            write(out, host.cores().toByteArray());
+            for (TransportKind kind : TransportKind.values()) {
+                out.writeBoolean(transports.contains(kind));
+            }
+            write(out, doorbell);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    /** Reads the card of a peer, which must be of our own version. */
+    static RankAddress decode(byte[] bytes, int peer, String ownVersion) {
+        try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
+            String version = in.readUTF();
+            if (!version.equals(ownVersion)) {
+                throw ErrorClass.OTHER.error(
+                        "rank %d runs Rondo %s and this rank runs Rondo %s; all ranks need the same version",
+                        peer, version, ownVersion);
+            }
+            Host host = new Host(in.readUTF(), in.readUTF(), BitSet.valueOf(read(in)));
+            Set<TransportKind> transports = EnumSet.noneOf(TransportKind.class);
+            for (TransportKind kind : TransportKind.values()) {
+                if (in.readBoolean()) {
+                    transports.add(kind);
+                }
+            }
+            return new RankAddress(version, host, transports, read(in));
+        } catch (IOException e) {
+            throw new RondoException(ErrorClass.OTHER, "rank " + peer + " is not a Rondo rank that we understand", e);
+        }
+    }
+
+    private static void write(DataOutputStream out, byte[] bytes) throws IOException {
+        out.writeShort(bytes.length);
+        out.write(bytes);
+    }
+
+    private static byte[] read(DataInputStream in) throws IOException {
+        byte[] bytes = new byte[in.readUnsignedShort()];
+        in.readFully(bytes);
+        return bytes;
+    }
+}

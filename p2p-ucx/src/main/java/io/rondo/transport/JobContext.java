@@ -1,0 +1,18 @@
+package io.rondo.transport;
+
+import io.rondo.config.Settings;
+import io.rondo.diagnostics.Notices;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * What a transport is given when it opens.
+ *
+ * @param exchange gives every rank each rank's bytes, in rank order; all ranks call it equally often, during start-up
+ */
+public record JobContext(
+        ProcessTable processes,
+        Settings settings,
+        Notices notices,
+        Doorbells doorbells,
+        Function<byte[], List<byte[]>> exchange) {}

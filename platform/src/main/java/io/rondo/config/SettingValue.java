@@ -1,0 +1,4 @@
+package io.rondo.config;
+
+/** The text of a setting's value, and where it was written. */
+public record SettingValue(String text, Origin origin) {}

@@ -1,0 +1,133 @@
+package io.rondo.config;
+
+import io.rondo.config.Origin.Source;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** The values that one rank was given. Looking one up parses it, so callers do that once, at start-up. */
+public final class Settings {
+    private final Map<String, String> properties;
+    private final Map<String, String> environment;
+    private final Map<String, SettingValue> tuning;
+
+    /**
+     * Takes values from three places, strongest first.
+     *
+     * @param tuning the entries of the tuning file, by key
+     */
+    public Settings(Map<String, String> properties, Map<String, String> environment, Map<String, SettingValue> tuning) {
+        this.properties = Map.copyOf(properties);
+        this.environment = Map.copyOf(environment);
+        this.tuning = Map.copyOf(tuning);
+    }
+
+    /** The given environment variables and nothing else. */
+    public static Settings of(Map<String, String> environment) {
+        return new Settings(Map.of(), environment, Map.of());
+    }
+
+    /** This process's system properties and environment. */
+    public static Settings ofProcess() {
+        Map<String, String> properties = new HashMap<>();
+        for (String name : System.getProperties().stringPropertyNames()) {
+            properties.put(name, System.getProperty(name, ""));
+        }
+        return new Settings(properties, System.getenv(), Map.of());
+    }
+
+    /** These settings over the entries of a tuning file. */
+    public Settings withTuning(Map<String, SettingValue> entries) {
+        return new Settings(properties, environment, entries);
+    }
+
+    /** The entries of the tuning file by key, whether or not they are in force. */
+    public Map<String, SettingValue> tuning() {
+        return tuning;
+    }
+
+    /** The value in force. A malformed one is an error that says where it stands and what is accepted. */
+    public <T> T get(Setting<T> setting) {
+        SettingValue given = given(setting);
+        try {
+            return setting.syntax().parser().apply(given.text());
+        } catch (IllegalArgumentException e) {
+            String place = given.origin().source() == Source.TUNING_FILE
+                    ? given.origin() + ": " + setting.key()
+                    : given.origin().place();
+            String message = place + " is \"" + given.text() + "\"; expected "
+                    + setting.syntax().accepted();
+            throw new RondoException(ErrorClass.ARG, message, e);
+        }
+    }
+
+    /** The text in force and its origin. A blank value counts as not given. */
+    public SettingValue given(Setting<?> setting) {
+        SettingValue given = find(properties, setting.property(), Source.PROPERTY);
+        if (given == null) {
+            given = find(environment, setting.variable(), Source.ENVIRONMENT);
+        }
+        String ucxVariable = setting.ucxVariable();
+        if (given == null && ucxVariable != null) {
+            given = find(environment, ucxVariable, Source.UCX_VARIABLE);
+        }
+        return given != null
+                ? given
+                : tuning.getOrDefault(setting.key(), new SettingValue(setting.defaultText(), Origin.DEFAULT));
+    }
+
+    /**
+     * Parses every value that was given, so that a bad one stops start-up even if this job would never use it.
+     *
+     * @return a warning for each name that looks like ours but is not known
+     */
+    public List<String> check(List<Setting<?>> known) {
+        // These two belong to the scripts that start the JVM.
+        Set<String> variables = new HashSet<>(Set.of("RONDO_JAVA_OPTIONS"));
+        Set<String> propertyNames = new HashSet<>(Set.of("rondo.home"));
+        Set<String> keys = new HashSet<>();
+        for (Setting<?> setting : known) {
+            if (given(setting).origin().source() != Source.DEFAULT) {
+                get(setting);
+            }
+            variables.add(setting.variable());
+            propertyNames.add(setting.property());
+            keys.add(setting.key());
+        }
+        List<String> warnings = new ArrayList<>(unknown(environment.keySet(), "RONDO_", variables));
+        warnings.addAll(unknown(properties.keySet(), "rondo.", propertyNames));
+        for (String key : new TreeSet<>(tuning.keySet())) {
+            for (String warning : unknown(Set.of(key), "", keys)) {
+                warnings.add(Objects.requireNonNull(tuning.get(key)).origin() + ": " + warning);
+            }
+        }
+        return warnings;
+    }
+
+    private static List<String> unknown(Set<String> names, String prefix, Set<String> known) {
+        List<String> warnings = new ArrayList<>();
+        for (String name : new TreeSet<>(names)) {
+            if (name.startsWith(prefix) && !known.contains(name)) {
+                warnings.add(
+                        name + " is not a setting and is ignored; did you mean " + Spelling.nearest(name, known) + "?");
+            }
+        }
+        return warnings;
+    }
+
+    private static @Nullable SettingValue find(Map<String, String> values, String name, Source source) {
+        String text = values.get(name);
+        if (text == null || text.isBlank()) {
+            return null;
+        }
+        return new SettingValue(text.strip(), new Origin(source, source == Source.PROPERTY ? "-D" + name : name));
+    }
+}
