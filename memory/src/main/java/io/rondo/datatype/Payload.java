@@ -16,6 +16,7 @@ public final class Payload {
     private final Memory memory = new Memory();
     private @Nullable Packing packing;
     private Layout layout = Layout.BYTE;
+    private ValueOrder order = ValueOrder.UNKNOWN;
     private long offset;
     private long count;
     private long bytes;
@@ -30,6 +31,7 @@ public final class Payload {
     /** Describes a buffer. Bounds are checked when bytes move; {@link #fits} checks them beforehand. */
     public Payload set(Memory newMemory, long newOffset, Layout newLayout, long newCount) {
         memory.wrap(newMemory);
+        order = ValueOrder.UNKNOWN;
         return describe(newOffset, newLayout, newCount);
     }
 
@@ -39,6 +41,7 @@ public final class Payload {
         if (layout != other.layout) {
             layout = other.layout;
         }
+        order = other.order;
         offset = other.offset;
         count = other.count;
         bytes = other.bytes;
@@ -70,6 +73,16 @@ public final class Payload {
 
     public Memory memory() {
         return memory;
+    }
+
+    /** Says in which byte order the memory holds its values. */
+    public Payload inOrder(ValueOrder newOrder) {
+        order = newOrder;
+        return this;
+    }
+
+    public ValueOrder order() {
+        return order;
     }
 
     public long offset() {
