@@ -37,6 +37,8 @@ enum BasicType {
     /** The element type of the arrays that hold it. */
     final Class<?> primitive;
 
+    final Class<?> arrayType;
+
     BasicType(String name, @Nullable NumberType number, int unit, Class<?> primitive) {
         this(name, number, unit, primitive, TypeMap.basic(number == null ? unit : number.extent(), unit));
     }
@@ -50,7 +52,10 @@ enum BasicType {
         this.number = number;
         this.unit = unit;
         this.primitive = primitive;
-        datatype = Datatype.predefined(this, map, name);
+        arrayType = primitive.arrayType();
+        // Bytes, pairs and complex numbers are at home in any array.
+        boolean anyArray = primitive == byte.class || map.layout().size() != unit;
+        datatype = Datatype.predefined(this, map, name, anyArray ? null : arrayType);
     }
 
     private static TypeMap pair(TypeMap value, int indexOffset) {

@@ -420,7 +420,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     public final int pack(@Nullable Object inBuf, int inCount, Datatype type, byte[] outBuf, int position)
             throws MPIException {
         return call("pack", session -> {
-            Payload data = session.buffers.source(inBuf, inCount, type);
+            Payload data = session.buffers.values(inBuf, false, inCount, type);
             Payload packed = Packer.place(data, outBuf, position);
             session.finish(session.p2p.copy(data, packed), "pack");
             return position + (int) packed.bytes();
@@ -431,7 +431,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     public final int unpack(byte[] inBuf, int position, @Nullable Object outBuf, int outCount, Datatype type)
             throws MPIException {
         return call("unpack", session -> {
-            Payload data = session.buffers.target(outBuf, outCount, type);
+            Payload data = session.buffers.values(outBuf, true, outCount, type);
             Payload packed = Packer.place(data, inBuf, position);
             session.finish(session.p2p.copy(packed, data), "unpack");
             return position + (int) packed.bytes();

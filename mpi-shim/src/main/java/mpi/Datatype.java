@@ -1,6 +1,7 @@
 package mpi;
 
 import io.rondo.collective.op.NumberType;
+import io.rondo.datatype.Dense;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.TypeMap;
 import io.rondo.diagnostics.ErrorClass;
@@ -20,6 +21,16 @@ import org.jspecify.annotations.Nullable;
  * standard gives in bytes is <em>taken</em> in bytes.
  */
 public final class Datatype implements Freeable, AutoCloseable, Cloneable {
+    /** Whether it holds numbers of more than one byte, so that byte order matters. */
+    final boolean wide;
+
+    /** The only arrays, beside {@code byte[]}, that a reduction accepts with this type; null if it accepts all. */
+    @Nullable
+    Class<?> arrayType;
+
+    /** The size of an element if the type is committed and its elements lie back to back from byte 0; otherwise -1. */
+    int plainSize = -1;
+
     private final BasicType base;
     private final boolean predefined;
     private final Attributes attributes;
@@ -36,15 +47,17 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
         this.map = map;
         this.predefined = predefined;
         this.attributes = attributes;
+        wide = map != null && map.alignment() > 1;
     }
 
     private Datatype(BasicType base, @Nullable TypeMap map, boolean predefined) {
         this(base, map, predefined, new Attributes(Attributes.Holder.DATATYPE));
     }
 
-    static Datatype predefined(BasicType type, TypeMap map, String name) {
+    static Datatype predefined(BasicType type, TypeMap map, String name, @Nullable Class<?> arrayType) {
         Datatype datatype = new Datatype(type, map, true);
-        datatype.committed = map.layout();
+        datatype.setCommitted(map.layout());
+        datatype.arrayType = arrayType;
         datatype.name = name;
         return datatype;
     }
@@ -151,7 +164,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
 
     /** Allows the type to carry data. Doing so again is harmless. */
     public void commit() throws MPIException {
-        committed = LocalCall.get("Datatype.commit", () -> map().layout());
+        setCommitted(LocalCall.get("Datatype.commit", () -> map().layout()));
     }
 
     /** Makes a derived type null. Types derived from it, and operations under way with it, are not affected. */
@@ -162,7 +175,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
                 throw ErrorClass.TYPE.error("the predefined datatype %s cannot be freed", name);
             }
             map = null;
-            committed = null;
+            setCommitted(null);
         });
     }
 
@@ -175,7 +188,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
     /** A derived type with the same elements and attributes, committed if this one is. */
     public Datatype dup() throws MPIException {
         Datatype copy = LocalCall.get("Datatype.dup", () -> new Datatype(base, map(), false, attributes.copy()));
-        copy.committed = committed;
+        copy.setCommitted(committed);
         return copy;
     }
 
@@ -254,6 +267,11 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
             throw ErrorClass.COUNT.error("the count %d is negative", count);
         }
         return count;
+    }
+
+    private void setCommitted(@Nullable Layout layout) {
+        committed = layout;
+        plainSize = layout instanceof Dense && layout.size() <= Integer.MAX_VALUE ? (int) layout.size() : -1;
     }
 
     private Datatype checkAlive() {

@@ -66,6 +66,10 @@ public final class DeviceBuffer<A> implements AutoCloseable {
         return borrow(arrayType, reader.address(pointer), reader.offset(pointer), length);
     }
 
+    Class<A> arrayType() {
+        return type;
+    }
+
     /** The number of elements. */
     public long length() {
         return view.bytes() / elementBytes;

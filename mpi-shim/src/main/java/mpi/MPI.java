@@ -605,37 +605,44 @@ public final class MPI {
 
     /** A direct buffer of zeros in native byte order. Works before {@link #Init}, like the others of its kind. */
     public static ByteBuffer newByteBuffer(int capacity) {
-        return ByteBuffer.allocateDirect(capacity).order(ByteOrder.nativeOrder());
+        ByteBuffer bytes = allocate(capacity, Byte.BYTES);
+        return NioBuffers.allocated(bytes, bytes);
     }
 
     /** A direct buffer of zeros in native byte order. */
     public static CharBuffer newCharBuffer(int capacity) {
-        return allocate(capacity, Character.BYTES).asCharBuffer();
+        ByteBuffer bytes = allocate(capacity, Character.BYTES);
+        return NioBuffers.allocated(bytes, bytes.asCharBuffer());
     }
 
     /** A direct buffer of zeros in native byte order. */
     public static ShortBuffer newShortBuffer(int capacity) {
-        return allocate(capacity, Short.BYTES).asShortBuffer();
+        ByteBuffer bytes = allocate(capacity, Short.BYTES);
+        return NioBuffers.allocated(bytes, bytes.asShortBuffer());
     }
 
     /** A direct buffer of zeros in native byte order. */
     public static IntBuffer newIntBuffer(int capacity) {
-        return allocate(capacity, Integer.BYTES).asIntBuffer();
+        ByteBuffer bytes = allocate(capacity, Integer.BYTES);
+        return NioBuffers.allocated(bytes, bytes.asIntBuffer());
     }
 
     /** A direct buffer of zeros in native byte order. */
     public static LongBuffer newLongBuffer(int capacity) {
-        return allocate(capacity, Long.BYTES).asLongBuffer();
+        ByteBuffer bytes = allocate(capacity, Long.BYTES);
+        return NioBuffers.allocated(bytes, bytes.asLongBuffer());
     }
 
     /** A direct buffer of zeros in native byte order. */
     public static FloatBuffer newFloatBuffer(int capacity) {
-        return allocate(capacity, Float.BYTES).asFloatBuffer();
+        ByteBuffer bytes = allocate(capacity, Float.BYTES);
+        return NioBuffers.allocated(bytes, bytes.asFloatBuffer());
     }
 
     /** A direct buffer of zeros in native byte order. */
     public static DoubleBuffer newDoubleBuffer(int capacity) {
-        return allocate(capacity, Double.BYTES).asDoubleBuffer();
+        ByteBuffer bytes = allocate(capacity, Double.BYTES);
+        return NioBuffers.allocated(bytes, bytes.asDoubleBuffer());
     }
 
     /**
@@ -643,7 +650,7 @@ public final class MPI {
      * its limit.
      */
     public static ByteBuffer slice(ByteBuffer buf, int offset) {
-        return buf.clear().position(offset).slice().order(ByteOrder.nativeOrder());
+        return ((ByteBuffer) NioBuffers.slice(buf, offset)).order(ByteOrder.nativeOrder());
     }
 
     /** A view of an array from {@code offset} to its end, in native byte order. */
@@ -653,7 +660,7 @@ public final class MPI {
 
     /** A view from {@code offset} to the capacity. It moves the buffer's position there, and clears its limit. */
     public static CharBuffer slice(CharBuffer buf, int offset) {
-        return buf.clear().position(offset).slice();
+        return (CharBuffer) NioBuffers.slice(buf, offset);
     }
 
     /** A view of an array from {@code offset} to its end. */
@@ -663,7 +670,7 @@ public final class MPI {
 
     /** A view from {@code offset} to the capacity. It moves the buffer's position there, and clears its limit. */
     public static ShortBuffer slice(ShortBuffer buf, int offset) {
-        return buf.clear().position(offset).slice();
+        return (ShortBuffer) NioBuffers.slice(buf, offset);
     }
 
     /** A view of an array from {@code offset} to its end. */
@@ -673,7 +680,7 @@ public final class MPI {
 
     /** A view from {@code offset} to the capacity. It moves the buffer's position there, and clears its limit. */
     public static IntBuffer slice(IntBuffer buf, int offset) {
-        return buf.clear().position(offset).slice();
+        return (IntBuffer) NioBuffers.slice(buf, offset);
     }
 
     /** A view of an array from {@code offset} to its end. */
@@ -683,7 +690,7 @@ public final class MPI {
 
     /** A view from {@code offset} to the capacity. It moves the buffer's position there, and clears its limit. */
     public static LongBuffer slice(LongBuffer buf, int offset) {
-        return buf.clear().position(offset).slice();
+        return (LongBuffer) NioBuffers.slice(buf, offset);
     }
 
     /** A view of an array from {@code offset} to its end. */
@@ -693,7 +700,7 @@ public final class MPI {
 
     /** A view from {@code offset} to the capacity. It moves the buffer's position there, and clears its limit. */
     public static FloatBuffer slice(FloatBuffer buf, int offset) {
-        return buf.clear().position(offset).slice();
+        return (FloatBuffer) NioBuffers.slice(buf, offset);
     }
 
     /** A view of an array from {@code offset} to its end. */
@@ -703,7 +710,7 @@ public final class MPI {
 
     /** A view from {@code offset} to the capacity. It moves the buffer's position there, and clears its limit. */
     public static DoubleBuffer slice(DoubleBuffer buf, int offset) {
-        return buf.clear().position(offset).slice();
+        return (DoubleBuffer) NioBuffers.slice(buf, offset);
     }
 
     /** A view of an array from {@code offset} to its end. */
@@ -716,6 +723,6 @@ public final class MPI {
             throw new IllegalArgumentException("a direct buffer cannot hold " + capacity + " elements of "
                     + elementBytes + " bytes; beyond 2 GiB, use an array");
         }
-        return newByteBuffer(capacity * elementBytes);
+        return ByteBuffer.allocateDirect(capacity * elementBytes).order(ByteOrder.nativeOrder());
     }
 }

@@ -91,27 +91,12 @@ final class Operand {
 
     /** Blocks with counts of their own, at displacements in extents. */
     Payload variedBlocks(int peers) {
-        Payload all = elements(0);
-        int[] lengths = counts(peers);
-        int[] offsets = displacements(peers);
-        Layout layout = all.layout();
-        long origin = all.offset();
-        for (int peer = 0; peer < peers; peer++) {
-            origin = Buffers.checkPart(all, origin, offsets[peer] * layout.extent(), layout, lengths[peer]);
-        }
-        return all.describe(origin, layout, 0);
+        return buffers.blocks(buffer, written, peers, counts(peers), displacements(peers), type());
     }
 
     /** Blocks with {@link #layouts} of their own, at displacements in bytes. */
     Payload typedBlocks(Layout[] layouts) {
-        Payload all = elements(0);
-        int[] lengths = counts(layouts.length);
-        int[] offsets = displacements(layouts.length);
-        long origin = all.offset();
-        for (int peer = 0; peer < layouts.length; peer++) {
-            origin = Buffers.checkPart(all, origin, offsets[peer], layouts[peer], lengths[peer]);
-        }
-        return all.describe(origin, Layout.BYTE, 0);
+        return buffers.blocks(buffer, written, counts(layouts.length), displacements(layouts.length), layouts);
     }
 
     /** The layout of each block. The type of an empty one is not looked at. */

@@ -49,7 +49,7 @@ final class PointToPointCalls {
             return new Prequest(
                     comm,
                     call + to(dest, tag),
-                    () -> startSend(session, context, mode, session.buffers.atStart(buf, data), dest, tag));
+                    () -> startSend(session, context, mode, session.buffers.atStart(buf, false, data), dest, tag));
         });
     }
 
@@ -85,7 +85,9 @@ final class PointToPointCalls {
             Context context = comm.context();
             Payload into = new Payload().set(incoming(session, context, buf, count, type, source, tag));
             return new Prequest(
-                    comm, call, () -> startReceive(session, context, session.buffers.atStart(buf, into), source, tag));
+                    comm,
+                    call,
+                    () -> startReceive(session, context, session.buffers.atStart(buf, true, into), source, tag));
         });
     }
 

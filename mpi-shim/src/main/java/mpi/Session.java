@@ -31,7 +31,7 @@ final class Session {
         this.threadLevel = threadLevel;
         p2p = rank.p2p();
         progress = rank.progress();
-        buffers = new Buffers(p2p.devices());
+        buffers = new Buffers(p2p.devices(), p2p.blocks());
         collective = new CollectiveCall(this, buffers);
     }
 

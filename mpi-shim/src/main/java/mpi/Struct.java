@@ -377,7 +377,7 @@ public abstract class Struct {
         }
 
         private ByteBuffer from(int offset) {
-            return buffer.duplicate().clear().position(offset).slice().order(ByteOrder.nativeOrder());
+            return MPI.slice(buffer.duplicate(), offset);
         }
     }
 }

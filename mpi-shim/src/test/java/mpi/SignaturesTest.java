@@ -46,7 +46,8 @@ class SignaturesTest {
             for (Path file : files.toList()) {
                 String name = file.getFileName().toString();
                 if (name.endsWith(".class") && !name.equals("Internal.class")) {
-                    describe(Class.forName("mpi." + name.replace(".class", "")), lines);
+                    String type = "mpi." + name.replace(".class", "");
+                    describe(Class.forName(type, false, MPI.class.getClassLoader()), lines);
                 }
             }
         }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.IntBuffer;
 import java.nio.ReadOnlyBufferException;
 import java.util.ArrayList;
@@ -127,11 +128,38 @@ final class BufferCases extends Cases {
                 .isInstanceOf(ArrayIndexOutOfBoundsException.class);
     }
 
-    public void heapBuffersMustRevealTheirArray() {
-        assertThatThrownBy(() -> world.send(IntBuffer.allocate(1).asReadOnlyBuffer(), 1, MPI.INT, right, 0))
+    public void aHeapBufferMayHideItsArray() {
+        IntBuffer got = ByteBuffer.allocate(12).order(ByteOrder.nativeOrder()).asIntBuffer();
+        pass(IntBuffer.wrap(new int[] {me, 5}).asReadOnlyBuffer(), 2, MPI.INT, got.put(2, 9), 3, MPI.INT);
+        assertThat(got).isEqualTo(direct(left, 5, 9));
+        assertThatThrownBy(() -> world.recv(got.asReadOnlyBuffer(), 1, MPI.INT, left, 0))
                 .isInstanceOf(ReadOnlyBufferException.class);
-        assertThatThrownBy(() -> world.send(ByteBuffer.allocate(4).asIntBuffer(), 1, MPI.INT, right, 0))
-                .isInstanceOf(UnsupportedOperationException.class);
+    }
+
+    public void aCountOfZeroIgnoresItsBuffer() {
+        assertStatus(pass("text", 0, MPI.INT, direct(1).asReadOnlyBuffer(), 0, MPI.INT), left, 0, 0);
+        world.allReduce(new int[1][1], new double[1], 0, MPI.FLOAT, MPI.SUM);
+        int[] zeros = new int[size];
+        world.allToAllv(this, zeros, zeros, MPI.INT, List.of(), zeros, zeros, MPI.INT);
+    }
+
+    public void aNegativeDisplacementReachesBeforeASlice() {
+        Datatype back = committed(Datatype.createIndexed(new int[] {1, 1}, new int[] {-3, 0}, MPI.INT));
+        int[] values = {0, me + 1, 0, 0, 7};
+        IntBuffer foreign =
+                ByteBuffer.allocateDirect(20).order(ByteOrder.nativeOrder()).asIntBuffer();
+        List<IntBuffer> slices = List.of(
+                MPI.slice(values, 4), direct(values).slice(4, 1), MPI.slice(MPI.slice(foreign.put(values), 2), 2));
+        for (IntBuffer slice : slices) {
+            int[] got = new int[2];
+            pass(slice, 1, back, got, 2, MPI.INT);
+            assertThat(got).containsExactly(left + 1, 7);
+        }
+        assertRaises(MPI.ERR_BUFFER, () -> world.send(direct(values).slice(2, 1), 1, back, right, 0));
+        assertThat(assertRaises(
+                        MPI.ERR_BUFFER,
+                        () -> world.send(ByteBuffer.allocateDirect(20).slice(16, 4), 1, back, right, 0)))
+                .hasMessageContaining("MPI.slice");
     }
 
     public void aDirectBufferIsNeitherOverrunNorWrittenIfReadOnly() {

@@ -94,6 +94,11 @@ public final class TypeMap {
         return layout;
     }
 
+    /** The size of the widest number in it. */
+    public int alignment() {
+        return alignment;
+    }
+
     /** The bytes in so many extents of this type. */
     public long extents(long count) {
         return exactly(() -> Math.multiplyExact(count, layout.extent()));

@@ -1,0 +1,113 @@
+package mpi;
+
+import io.rondo.datatype.Layout;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.memory.BlockPool;
+import io.rondo.memory.Memory;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A copy in native memory that an operation uses in place of a {@code java.nio} buffer. Bytes go to and fro by the
+ * buffer's own methods, which reach a hidden array, swap bytes, and refuse an arena that is closed or closing.
+ *
+ * <p>The copy has the buffer's offsets, but only the parts that the call names are copied either way: the gaps between
+ * them may belong to other operations.
+ */
+final class StagedBuffer extends Lease {
+    private final BlockPool pool;
+    private final Memory block;
+    private final Buffer buffer;
+    private final Buffer copy;
+    private final int elementBytes;
+    private final boolean written;
+    private final List<Part> parts = new ArrayList<>();
+
+    private record Part(long offset, Layout layout, long bytes) {}
+
+    /** Makes room for the buffer's bytes up to {@code end}, with its elements in the given order. */
+    StagedBuffer(BlockPool pool, Buffer original, long end, ByteOrder order, boolean written) {
+        this.pool = pool;
+        this.written = written;
+        buffer = original.duplicate().clear();
+        elementBytes = NioBuffers.elementOf(original).unit;
+        long bytes = (end + elementBytes - 1) & -elementBytes;
+        if (bytes > Integer.MAX_VALUE) {
+            throw ErrorClass.BUFFER.error("a read-only heap buffer can be used up to 2 GiB; pass its array");
+        }
+        block = pool.take(bytes);
+        copy = viewLike(original, block.asByteBuffer(0, (int) bytes).order(order));
+    }
+
+    Memory memory() {
+        return block;
+    }
+
+    /** Copies some elements in, also for a receive: what it leaves unwritten goes back unchanged. */
+    void add(long offset, Layout layout, long count) {
+        Part part = new Part(offset, layout, layout.size() * count);
+        if (part.bytes > 0) {
+            transfer(part, buffer, copy);
+            parts.add(part);
+        }
+    }
+
+    @Override
+    void release() {
+        try {
+            for (int i = 0; written && i < parts.size(); i++) {
+                transfer(parts.get(i), copy, buffer);
+            }
+        } finally {
+            pool.give(block);
+        }
+    }
+
+    private void transfer(Part part, Buffer from, Buffer to) {
+        try {
+            part.layout.walk(part.offset, 0, part.bytes, (offset, blockBytes, stride, blocks) -> {
+                for (long i = 0, at = offset; i < blocks; i++, at += stride) {
+                    int first = (int) (at / elementBytes);
+                    int last = (int) ((at + blockBytes - 1) / elementBytes);
+                    put(from, to, first, last - first + 1);
+                }
+            });
+        } catch (RuntimeException e) {
+            // An IllegalStateException, or a WrongThreadException, which Java 17 does not know.
+            throw ErrorClass.BUFFER.error("the buffer's Arena is closed, or confined to another thread: %s", e);
+        }
+    }
+
+    private static Buffer viewLike(Buffer model, ByteBuffer bytes) {
+        return switch (NioBuffers.elementOf(model)) {
+            case CHAR -> bytes.asCharBuffer();
+            case SHORT -> bytes.asShortBuffer();
+            case INT -> bytes.asIntBuffer();
+            case LONG -> bytes.asLongBuffer();
+            case FLOAT -> bytes.asFloatBuffer();
+            case DOUBLE -> bytes.asDoubleBuffer();
+            default -> bytes;
+        };
+    }
+
+    private static void put(Buffer from, Buffer to, int index, int length) {
+        switch (NioBuffers.elementOf(to)) {
+            case CHAR -> ((CharBuffer) to).put(index, (CharBuffer) from, index, length);
+            case SHORT -> ((ShortBuffer) to).put(index, (ShortBuffer) from, index, length);
+            case INT -> ((IntBuffer) to).put(index, (IntBuffer) from, index, length);
+            case LONG -> ((LongBuffer) to).put(index, (LongBuffer) from, index, length);
+            case FLOAT -> ((FloatBuffer) to).put(index, (FloatBuffer) from, index, length);
+            case DOUBLE -> ((DoubleBuffer) to).put(index, (DoubleBuffer) from, index, length);
+            default -> ((ByteBuffer) to).put(index, (ByteBuffer) from, index, length);
+        }
+    }
+}
