@@ -4,7 +4,7 @@
  *   mpicc -O2 -o baseline baseline.c -ldl
  *   mpirun -np 2 baseline osu_bibw -W 10 D D
  *
- * With --orders it measures what the lines on its standard input ask for, as io.rondo.bench.Contender does.
+ * With --serve it takes the turns that the lines on its standard input ask for, as io.rondo.bench.BenchmarkServer does.
  */
 #define _GNU_SOURCE
 #include <getopt.h>
@@ -17,24 +17,28 @@
 #include <unistd.h>
 
 #include "gpu.h"
+#include "hop.h"
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
-enum { LARGE = 8192, MOST_SIZES = 64, PAGE = 4096, REFUSED = 2, DOZE_MICROS = 5000 };
+enum { LARGE = 8192, MOST_SIZES = 64, PAGE = 4096, REFUSED = 2, CACHE_LINE = 64, POLL_MICROS = 5000 };
 enum memory { HOST, PINNED, DEVICE };
 enum family { LATENCY, BANDWIDTH, COLLECTIVE };
 
 static const char usage[] =
     "Usage: baseline BENCHMARK [-m [MIN:]MAX] [--sizes LIST] [-i N] [-x N] [-W N] [-b single|multiple] [-d cuda]\n"
-    "                          [--memory direct|pinned|device] [--csv] [--orders] [H|D H|D]\n"
+    "                          [--memory direct|pinned|device] [--csv] [--serve FILE] [H|D H|D]\n"
     "Benchmarks: osu_latency osu_bw osu_bibw osu_barrier osu_bcast osu_allreduce osu_alltoall\n"
+    "            osu_iallreduce osu_ialltoall, fresh (latency of data just written), solver (first steps, in ms)\n"
     "Limits, without MPI: bare_copy (for osu_bw with a GPU) and bare_sum (for osu_allreduce -d cuda)\n"
     "Example: mpirun -np 2 baseline osu_bw -m 8:1M\n";
 
 static int rank, ranks;
 static int sizes[MOST_SIZES], size_count;
 static int iterations = -1, skipped = -1, window = 64;
-static bool buffer_per_message, csv, takes_orders;
+static bool buffer_per_message, csv;
+static const char *hop_file; /* given with --serve */
+static double compute_seconds; /* between a nonblocking collective's start and its wait */
 static enum memory memories[2]; /* of the first rank, and of the others */
 static void **out, **in, *acknowledgement;
 static MPI_Request *sends, *receives;
@@ -52,6 +56,13 @@ static void refuse_if(bool problem, const char *message, const char *detail) {
     MPI_Barrier(MPI_COMM_WORLD);
     MPI_Finalize();
     exit(REFUSED);
+}
+
+static void abort_if(bool problem, const char *message) {
+    if (problem) {
+        fprintf(stderr, "baseline: %s\n", message);
+        MPI_Abort(MPI_COMM_WORLD, 1);
+    }
 }
 
 /* Memory */
@@ -92,6 +103,40 @@ static double ping_pong(int size) {
     double start = MPI_Wtime();
     MPI_Send(out[0], size, MPI_BYTE, 1, 1, MPI_COMM_WORLD);
     MPI_Recv(in[0], size, MPI_BYTE, 1, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return (MPI_Wtime() - start) / 2;
+}
+
+/* As io.rondo.bench.loop.FreshPingPong. */
+
+static void write_and_send(int size, char stamp) {
+    char *data = out[0];
+    for (int i = 0; i < size; i += CACHE_LINE) {
+        data[i] = stamp;
+    }
+    MPI_Send(data, size, MPI_BYTE, 1 - rank, 1, MPI_COMM_WORLD);
+}
+
+static void receive_and_read(int size, char stamp) {
+    char *data = in[0];
+    MPI_Recv(data, size, MPI_BYTE, 1 - rank, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    int wrong_bits = 0;
+    for (int i = 0; i < size; i += CACHE_LINE) {
+        wrong_bits |= data[i] ^ stamp;
+    }
+    abort_if(wrong_bits, "a message arrived with wrong data");
+}
+
+static double fresh_ping_pong(int size) {
+    static unsigned char stamp;
+    stamp++;
+    if (rank == 1) {
+        receive_and_read(size, stamp);
+        write_and_send(size, stamp);
+        return 0;
+    }
+    double start = MPI_Wtime();
+    write_and_send(size, stamp);
+    receive_and_read(size, stamp);
     return (MPI_Wtime() - start) / 2;
 }
 
@@ -167,13 +212,34 @@ static double alltoall(int size) {
     return stop_and_separate(start);
 }
 
+/* As io.rondo.bench.loop.Overlap: the time in the library, without that of the computation. */
+static double compute_and_wait(double start, MPI_Request *request) {
+    double from = MPI_Wtime(), now = from;
+    while (now - from < compute_seconds) {
+        now = MPI_Wtime();
+    }
+    MPI_Wait(request, MPI_STATUS_IGNORE);
+    return stop_and_separate(start) - (now - from);
+}
+
+static double iallreduce(int size) {
+    MPI_Request request;
+    double start = MPI_Wtime();
+    MPI_Iallreduce(out[0], in[0], size / (int)sizeof(float), MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD, &request);
+    return compute_and_wait(start, &request);
+}
+
+static double ialltoall(int size) {
+    MPI_Request request;
+    double start = MPI_Wtime();
+    MPI_Ialltoall(out[0], size, MPI_BYTE, in[0], size, MPI_BYTE, MPI_COMM_WORLD, &request);
+    return compute_and_wait(start, &request);
+}
+
 /* The limits: the first rank moves the same bytes by itself. */
 
 static double stop_unless_failed(double start, bool failed) {
-    if (failed) {
-        fputs("baseline: the CUDA driver reports an error\n", stderr);
-        MPI_Abort(MPI_COMM_WORLD, 1);
-    }
+    abort_if(failed, "the CUDA driver reports an error");
     return MPI_Wtime() - start;
 }
 
@@ -198,12 +264,15 @@ static const struct benchmark {
     int smallest;
 } benchmarks[] = {
     {"osu_latency", "Latency", ping_pong, LATENCY, 0},
+    {"fresh", "Fresh Data Latency", fresh_ping_pong, LATENCY, 0},
     {"osu_bw", "Bandwidth", one_way_stream, BANDWIDTH, 1},
     {"osu_bibw", "Bi-Directional Bandwidth", two_way_stream, BANDWIDTH, 1},
     {"osu_barrier", "Barrier Latency", barrier, COLLECTIVE, 0},
     {"osu_bcast", "Broadcast Latency", bcast, COLLECTIVE, 1},
     {"osu_allreduce", "Allreduce Latency", allreduce, COLLECTIVE, sizeof(float)},
     {"osu_alltoall", "All-to-All Personalized Exchange Latency", alltoall, COLLECTIVE, 1},
+    {"osu_iallreduce", "Non-blocking Allreduce Latency", iallreduce, COLLECTIVE, sizeof(float)},
+    {"osu_ialltoall", "Non-blocking All-to-All Latency", ialltoall, COLLECTIVE, 1},
     {"bare_copy", "Bare cuMemcpy Bandwidth", bare_copy, BANDWIDTH, 1},
     {"bare_sum", "Bare Kernel Latency", bare_sum, COLLECTIVE, sizeof(float)},
 }, *benchmark;
@@ -280,7 +349,7 @@ static void read_options(int argc, char **argv) {
         {"message-size", 1, NULL, 'm'}, {"iterations", 1, NULL, 'i'}, {"warmup", 1, NULL, 'x'},
         {"window-size", 1, NULL, 'W'},  {"buffer-num", 1, NULL, 'b'}, {"accelerator", 1, NULL, 'd'},
         {"sizes", 1, NULL, 'S'},        {"memory", 1, NULL, 'K'},     {"csv", 0, NULL, 'C'},
-        {"orders", 0, NULL, 'O'},       {NULL, 0, NULL, 0}};
+        {"serve", 1, NULL, 'O'},        {NULL, 0, NULL, 0}};
     opterr = 0;
     for (int option; (option = getopt_long(argc, argv, "m:i:x:W:b:d:", long_forms, NULL)) != -1;) {
         switch (option) {
@@ -293,7 +362,7 @@ static void read_options(int argc, char **argv) {
         case 'd': choice(optarg, "cuda", NULL, NULL); memories[0] = memories[1] = DEVICE; break;
         case 'K': memories[0] = memories[1] = choice(optarg, "direct", "pinned", "device"); break;
         case 'C': csv = true; break;
-        case 'O': takes_orders = true; break;
+        case 'O': hop_file = optarg; break;
         default: refuse_if(true, "unknown option, or one without its value: ", argv[optind - 1]);
         }
     }
@@ -309,17 +378,21 @@ static void prepare(void) {
     int local_rank;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     MPI_Comm_rank(node, &local_rank);
+    open_hop(hop_file, node);
     MPI_Comm_free(&node);
     enum memory memory = memories[rank > 0];
     bool copies = benchmark->iterate == bare_copy, sums = benchmark->iterate == bare_sum;
-    refuse_if((copies && memory == HOST) || (sums && memory != DEVICE), "wrong memory for ", benchmark->name);
+    bool reads = benchmark->iterate == fresh_ping_pong;
+    bool exchanges = benchmark->iterate == alltoall || benchmark->iterate == ialltoall;
+    refuse_if((copies && memory == HOST) || (sums && memory != DEVICE) || (reads && memory == DEVICE),
+              "wrong memory for ", benchmark->name);
     refuse_if(memory != HOST && !open_gpu(local_rank), "device and pinned memory need an NVIDIA GPU", "");
 
     size_t largest = 0;
     for (int i = 0; i < size_count; i++) {
         largest = (size_t)sizes[i] > largest ? (size_t)sizes[i] : largest;
     }
-    largest = sums ? (largest + FOUR_FLOATS) * ranks : benchmark->iterate == alltoall ? largest * ranks : largest;
+    largest = sums ? (largest + FOUR_FLOATS) * ranks : exchanges ? largest * ranks : largest;
     bool each = buffer_per_message && benchmark->family == BANDWIDTH;
     out = allocate_window(memory, largest, each);
     in = allocate_window(copies ? memories[1] : memory, largest, each);
@@ -345,17 +418,17 @@ static double run(int size, int count) {
     return seconds;
 }
 
-/* The mean microseconds of an iteration, on rank 0. */
+/* The mean microseconds of an iteration: for a collective over all ranks, and otherwise rank 0's. */
 static double time_of(int size, int untimed, int timed) {
-    MPI_Barrier(MPI_COMM_WORLD);
     run(size, untimed);
     double micros = run(size, timed) * 1e6 / timed, sum = 0;
-    MPI_Reduce(&micros, &sum, 1, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
+    MPI_Allreduce(&micros, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     return benchmark->family == COLLECTIVE && benchmark->iterate != bare_sum ? sum / ranks : micros;
 }
 
 /* The benchmark's metric, on rank 0. */
 static double measure(int size) {
+    MPI_Barrier(MPI_COMM_WORLD);
     double micros =
         time_of(size, skipped < 0 ? usual_skipped(size) : skipped, iterations < 0 ? usual_iterations(size) : iterations);
     int streams = benchmark->iterate == two_way_stream ? 2 : 1;
@@ -363,30 +436,36 @@ static double measure(int size) {
 }
 
 /* Sleeps until the next size and its untimed and timed iterations are known. False after the last. */
-static bool next_order(int order[3]) {
+static bool next_turn(int turn[3]) {
     if (rank == 0) {
-        order[2] = scanf("%d %d %d", &order[0], &order[1], &order[2]) == 3 ? order[2] : 0;
+        turn[2] = scanf("%d %d %d", &turn[0], &turn[1], &turn[2]) == 3 ? turn[2] : 0;
         for (int other = 1; other < ranks; other++) {
-            MPI_Send(order, 3, MPI_INT, other, 0, MPI_COMM_WORLD);
+            MPI_Send(turn, 3, MPI_INT, other, 0, MPI_COMM_WORLD);
         }
     } else {
-        MPI_Request request;
         int arrived;
-        MPI_Irecv(order, 3, MPI_INT, 0, 0, MPI_COMM_WORLD, &request);
-        while (MPI_Test(&request, &arrived, MPI_STATUS_IGNORE) == MPI_SUCCESS && !arrived) {
-            usleep(DOZE_MICROS);
+        while (MPI_Iprobe(0, 0, MPI_COMM_WORLD, &arrived, MPI_STATUS_IGNORE) == MPI_SUCCESS && !arrived) {
+            usleep(POLL_MICROS);
         }
+        MPI_Recv(turn, 3, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     }
     /* Ranks leave this barrier as they wake, and the next one in step. */
     MPI_Barrier(MPI_COMM_WORLD);
-    return order[2] > 0;
+    return turn[2] > 0;
 }
 
 static void serve(void) {
-    for (int order[3] = {0}; next_order(order);) {
-        double micros = time_of(order[0], order[1], order[2]);
+    for (int turn[3] = {0}; next_turn(turn);) {
+        double hop_before = hop_nanos(rank);
+        double micros = time_of(turn[0], turn[1], turn[2]), overlap = 0;
+        if (benchmark->iterate == iallreduce || benchmark->iterate == ialltoall) {
+            compute_seconds = micros / 1e6;
+            overlap = 100 - 100 * time_of(turn[0], 0, turn[2]) / micros;
+            compute_seconds = 0;
+        }
+        double hop_after = hop_nanos(rank);
         if (rank == 0) {
-            printf("= %.5f 0\n", micros);
+            printf("= %.5f %.1f %.1f %.1f 0\n", micros, hop_before, hop_after, overlap < 0 ? 0 : overlap);
             fflush(stdout);
         }
     }
@@ -412,6 +491,34 @@ static void report(void) {
     }
 }
 
+/* As io.rondo.versus.program.SolverSteps. */
+static void solver(void) {
+    enum { HALO_DOUBLES = 128 };
+    static double edge[HALO_DOUBLES], halo[HALO_DOUBLES];
+    double millis[3], sum, start = MPI_Wtime();
+    MPI_Request requests[2];
+    MPI_Status *volatile no_statuses = MPI_STATUSES_IGNORE;
+    for (int mark = 0, step = 0, until = 1000, flag = 0; mark < 3; mark++, until *= 10) {
+        for (; step < until; step++) {
+            edge[0] = step;
+            MPI_Irecv(halo, HALO_DOUBLES, MPI_DOUBLE, 1 - rank, 0, MPI_COMM_WORLD, &requests[0]);
+            MPI_Isend(edge, HALO_DOUBLES, MPI_DOUBLE, 1 - rank, 0, MPI_COMM_WORLD, &requests[1]);
+            MPI_Waitall(2, requests, no_statuses);
+            MPI_Allreduce(halo, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+            abort_if(sum != 2.0 * step, "wrong sum");
+            if (rank == 0) {
+                MPI_Send(&flag, 1, MPI_INT, 1, 1, MPI_COMM_WORLD);
+            } else {
+                MPI_Recv(&flag, 1, MPI_INT, 0, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+            }
+        }
+        millis[mark] = 1e3 * (MPI_Wtime() - start);
+    }
+    if (rank == 0) {
+        printf("= %.4f %.4f %.4f\n", millis[0], millis[1], millis[2]);
+    }
+}
+
 int main(int argc, char **argv) {
     if (argc < 2 || strcmp(argv[argc - 1], "--help") == 0 || strcmp(argv[argc - 1], "-h") == 0) {
         fputs(usage, stdout);
@@ -420,6 +527,11 @@ int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    if (strcmp(argv[1], "solver") == 0) {
+        abort_if(ranks != 2, "the solver needs exactly 2 ranks");
+        solver();
+        return MPI_Finalize();
+    }
     for (size_t i = 0; i < LENGTH(benchmarks); i++) {
         benchmark = strcmp(argv[1], benchmarks[i].name) == 0 ? &benchmarks[i] : benchmark;
     }
@@ -432,7 +544,7 @@ int main(int argc, char **argv) {
     refuse_if(size_count == 0, "the smallest size is above the largest", "");
     refuse_if(benchmark->family != COLLECTIVE && ranks != 2, "this benchmark needs exactly 2 ranks", "");
     prepare();
-    takes_orders ? serve() : report();
+    hop_file ? serve() : report();
     MPI_Finalize();
     return 0;
 }

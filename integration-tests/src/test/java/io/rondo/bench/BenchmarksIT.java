@@ -120,7 +120,7 @@ class BenchmarksIT {
     @Test
     void versusBuildsTheBaselineAndPrintsARatioForEachSize() {
         JobResult result = Job.command("rondo", "versus", "--runs", "1", "--peers", "sm,hand", "--sizes", "8,64K")
-                .arguments("--millis", "1")
+                .arguments("--millis", "1", "--far", "100000000")
                 .arguments(
                         "--jit-warmup",
                         "0",
@@ -128,14 +128,18 @@ class BenchmarksIT {
                         Programs.require("mpirun.openmpi", "mpirun").toString())
                 .arguments("--mpicc", Programs.require("mpicc.openmpi", "mpicc").toString())
                 .arguments("--mpirun-options", "--allow-run-as-root --oversubscribe --mca oob_tcp_if_include lo")
-                .arguments("-np", "2", "bibw", "vector", "footprint")
+                .arguments("-np", "2", "fresh", "iallreduce", "vector", "cold", "footprint")
                 .run()
                 .assertSuccess();
 
         assertThat(result.stdoutLines())
-                .filteredOn(line -> line.matches("\\| (osu_bibw|vector) .*"))
-                .hasSize(4)
-                .allMatch(line -> line.matches(".*\\| (sm|hand) \\| \\d+\\.\\d+ \\|"));
+                .filteredOn(line -> line.matches(".*\\| (sm|hand) \\|.*"))
+                .as("two sizes of three benchmarks, and three marks under two launchers")
+                .hasSize(12)
+                .allMatch(line -> line.matches(".*\\| \\d+\\.\\d+ \\|"));
+        assertThat(result.stdout())
+                .containsPattern("\\| fresh \\| 2 \\| direct \\| near( \\| \\d+\\.\\d+){2} \\|\n")
+                .containsPattern("iallreduce overlap.* \\d+% / \\d+% ");
         assertThat(result.stdout()).containsPattern("footprint on 2 ranks: (?!0\\.0)[\\d.]+ MB");
     }
 

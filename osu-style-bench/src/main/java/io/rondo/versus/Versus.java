@@ -3,95 +3,126 @@ package io.rondo.versus;
 import io.rondo.diagnostics.RondoVersion;
 import io.rondo.usage.Arguments;
 import io.rondo.usage.Usage;
+import io.rondo.versus.program.SharedMemoryUse;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** The {@code rondo versus} command. It prints Markdown, each part as soon as it is known. */
 public final class Versus {
-    public static final Usage USAGE = Match.USAGE;
+    public static final Usage USAGE = VersusOptions.USAGE;
 
-    private final Match match;
-    private final Programs programs;
-    private final Scores scores;
+    private final VersusOptions options;
+    private final JobCommands commands;
+    private final RatioTable table;
+    private boolean peerIsMissing;
 
     private Versus(Path home, Arguments arguments) {
-        this.match = new Match(arguments);
-        this.programs = new Programs(home, arguments);
-        this.scores = new Scores(match.window);
+        this.options = new VersusOptions(arguments);
+        this.commands = new JobCommands(home, options);
+        this.table = new RatioTable(options.window, options.turns);
     }
 
     /**
      * Runs the comparison with the distribution in {@code home}.
      *
-     * @return whether every result of Rondo's has a peer's beside it
+     * @return whether a peer ran beside Rondo in every benchmark
      */
     public static boolean run(Path home, Arguments arguments) {
-        return new Versus(home, arguments).play();
+        Versus versus = new Versus(home, arguments);
+        versus.printWarm(versus.groups(name -> !BenchmarkCase.WHOLE_JOBS.contains(name)));
+        versus.printCold(versus.groups(name -> name.equals("cold") || name.equals("startup")));
+        versus.groups("footprint"::equals).forEach(group -> versus.printFootprint(group.get(0)));
+        System.out.println(versus.conditions());
+        return !versus.peerIsMissing;
     }
 
-    private boolean play() {
-        List<String> conditions = new ArrayList<>(List.of("Rondo %s on Java %s"
-                .formatted(RondoVersion.VERSION, Runtime.version().feature())));
-        if (!match.subjects.isEmpty()) {
-            Child.output(List.of(match.mpirun(), "--version"), match.limitSeconds).stream()
-                    .limit(1)
-                    .forEach(conditions::add);
-            printTable();
-            printDips();
+    /** The cases of those benchmarks, grouped by the peers' jobs that they share. */
+    private Collection<List<BenchmarkCase>> groups(Predicate<String> benchmarks) {
+        return options.cases.stream()
+                .filter(test -> benchmarks.test(test.benchmark()))
+                .collect(Collectors.groupingBy(BenchmarkCase::forPeers, LinkedHashMap::new, Collectors.toList()))
+                .values();
+    }
+
+    private void printWarm(Collection<List<BenchmarkCase>> groups) {
+        if (groups.isEmpty()) {
+            return;
         }
-        Costs costs = new Costs(match, programs);
-        match.costs.forEach(cost -> System.out.println(costs.measure(cost)));
-        conditions.addAll(settings());
-        System.out.print(match.costs.isEmpty() ? "" : "\n");
-        System.out.println(String.join("; ", conditions) + ".");
-        return match.subjects.stream().allMatch(scores::hasPeerThroughout);
-    }
-
-    private void printTable() {
-        String heading = Scores.HEADING + "\n";
-        for (List<Subject> subjects : match.subjects.stream()
-                .collect(Collectors.groupingBy(Subject::inC, LinkedHashMap::new, Collectors.toList()))
-                .values()) {
-            try (Bout bout = new Bout(match, programs)) {
-                bout.play(subjects, scores);
+        boolean details = !options.arguments.has("brief");
+        String heading = RatioTable.DETAILS_HEADING + "\n";
+        for (List<BenchmarkCase> group : groups) {
+            List<String> rows = measureWarm(group);
+            if (details) {
+                System.out.print(heading);
+                rows.forEach(System.out::println);
             }
-            System.out.print(heading);
-            subjects.forEach(subject -> scores.rows(subject).forEach(System.out::println));
             heading = "";
         }
-        System.out.printf(
-                "%nThe time ratio is Rondo's time over the peer's: below 1, Rondo is faster. All are medians of %d"
-                        + " runs, with their range in parentheses.%n%n",
-                match.runs);
+        System.out.print(details ? "\nMedians of the turns, with their range in parentheses.\n\n" : "");
+        System.out.println("Rondo's time over the fastest peer's; below 1, Rondo is faster:\n");
+        printBlock(table.summary());
+        printBlock(table.dips());
     }
 
-    private void printDips() {
-        List<String> dips = match.subjects.stream()
-                .flatMap(subject -> scores.dips(subject).stream())
-                .toList();
-        if (match.subjects.stream()
-                .anyMatch(subject -> !scores.doubledSizes(subject).isEmpty())) {
-            System.out.println(dips.isEmpty() ? "No dips." : String.join("\n", dips));
-            System.out.println();
+    private List<String> measureWarm(List<BenchmarkCase> group) {
+        BenchmarkCase shared = group.get(0).forPeers();
+        Map<String, List<Sample>> peers = new LinkedHashMap<>();
+        Map<BenchmarkCase, List<Sample>> ours = new LinkedHashMap<>();
+        try (AlternatingTurns turns = new AlternatingTurns(options, options.sizesOf(shared))) {
+            commands.peerServers(shared).forEach((name, command) -> peers.put(name, turns.start(name, command, true)));
+            group.forEach(test -> ours.put(test, turns.start("Rondo", commands.rondoServer(test, test.loop()), false)));
+            turns.run();
+        }
+        peerIsMissing |= peers.values().stream().allMatch(List::isEmpty);
+        List<String> rows = new ArrayList<>();
+        ours.forEach((test, samples) -> rows.addAll(table.add(test, samples, peers)));
+        return rows;
+    }
+
+    private void printCold(Collection<List<BenchmarkCase>> groups) {
+        List<String> lines = new ArrayList<>();
+        groups.forEach(group -> lines.addAll(new ColdStarts(options, commands).measure(group)));
+        if (!lines.isEmpty()) {
+            System.out.println(ColdStarts.HEADING);
+            printBlock(lines);
         }
     }
 
-    /** What makes this comparison differ from one with the defaults. */
-    private List<String> settings() {
-        List<String> settings = new ArrayList<>();
-        match.ucxTls.ifPresent(tls -> settings.add("both over UCX_TLS=" + tls));
-        if (!match.mpirunOptions().isEmpty()) {
-            settings.add("mpirun " + String.join(" ", match.mpirunOptions()));
+    private void printFootprint(BenchmarkCase test) {
+        List<String> result =
+                ChildProcess.output(commands.underRondoRun(test.ranks(), SharedMemoryUse.class), options.limitSeconds);
+        System.out.printf("- footprint on %d ranks: %s%n%n", test.ranks(), String.join(" ", result));
+    }
+
+    private static void printBlock(List<String> lines) {
+        lines.forEach(System.out::println);
+        System.out.print(lines.isEmpty() ? "" : "\n");
+    }
+
+    /** The versions, and what makes this comparison differ from one with the defaults. */
+    private String conditions() {
+        List<String> conditions = new ArrayList<>();
+        conditions.add("Rondo %s on Java %s"
+                .formatted(RondoVersion.VERSION, Runtime.version().feature()));
+        if (!groups(name -> !name.equals("footprint")).isEmpty()) {
+            commands.peerInstallations().forEach(mpi -> conditions.add("Open MPI " + mpi.version()));
+        }
+        options.ucxTls.ifPresent(tls -> conditions.add("both over UCX_TLS=" + tls));
+        if (!options.mpirunOptions.isEmpty()) {
+            conditions.add("mpirun " + String.join(" ", options.mpirunOptions));
         }
         new TreeMap<>(System.getenv()).forEach((name, value) -> {
             if (name.matches("(RONDO|UCX|CUDA_MPS_PIPE)_.*")) {
-                settings.add(name + "=" + value);
+                conditions.add(name + "=" + value);
             }
         });
-        return settings;
+        return String.join("; ", conditions) + ".";
     }
 }

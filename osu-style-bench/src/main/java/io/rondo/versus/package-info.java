@@ -1,6 +1,6 @@
 /**
- * {@code rondo versus}: runs Rondo and its peers side by side, as child processes. A {@code Match} is what was asked
- * for, a {@code Bout} measures a part of it, and {@code Scores} makes the table. May use the benchmarks.
+ * {@code rondo versus}: runs Rondo and C Open MPI side by side, as child processes. {@code JobCommands} knows their
+ * command lines, {@code AlternatingTurns} and {@code ColdStarts} measure, and {@code RatioTable} shows the results.
  */
 @NullMarked
 package io.rondo.versus;

@@ -16,7 +16,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Another program, which is never waited for longer than a limit. Any failure of it is a {@link Refusal}. */
-final class Child implements AutoCloseable {
+final class ChildProcess implements AutoCloseable {
     private static final int GRACE_SECONDS = 5;
 
     private final String command;
@@ -27,7 +27,7 @@ final class Child implements AutoCloseable {
     private final Future<List<String>> stderr;
     private final Thread onExit;
 
-    Child(List<String> words, int limitSeconds) {
+    ChildProcess(List<String> words, int limitSeconds) {
         this.command = String.join(" ", words);
         this.limitSeconds = limitSeconds;
         try {
@@ -45,7 +45,7 @@ final class Child implements AutoCloseable {
 
     /** Runs a program to its end, and returns its standard output. */
     static List<String> output(List<String> words, int limitSeconds) {
-        try (Child child = new Child(words, limitSeconds)) {
+        try (ChildProcess child = new ChildProcess(words, limitSeconds)) {
             List<String> lines = child.await(inBackground(child.stdout.lines()::toList));
             if (child.await(child.process.onExit()).exitValue() != 0) {
                 throw child.failure();

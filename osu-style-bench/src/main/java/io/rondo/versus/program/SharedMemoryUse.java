@@ -8,14 +8,14 @@ import mpi.Comm;
 import mpi.MPI;
 
 /** Prints the shared memory that the ranks of a node hold once all have talked to all, and used the collectives. */
-public final class Footprint {
+public final class SharedMemoryUse {
     /** More than a ring's size, since memory counts only when it has been touched. */
     private static final int BYTES = 1 << 20;
 
     /** Short enough to pass through the ring. */
     private static final int PIECE = 8 << 10;
 
-    private Footprint() {}
+    private SharedMemoryUse() {}
 
     public static void main(String[] args) throws IOException {
         MPI.Init(args);
