@@ -8,7 +8,7 @@ import mpi.MPI;
 
 /** Runs many benchmark commands in one job, which spares a JVM's start for each. Arguments name the memory. */
 final class EveryBenchmark {
-    private static final Map<String, Tool> TOOLS = Main.tools(0);
+    private static final Map<String, BenchmarkProgram> TOOLS = BenchmarkMain.tools(0);
     private static final List<String> FOR_TWO = List.of("osu_latency", "osu_bw", "osu_bibw", "osu_latency_mt");
 
     private EveryBenchmark() {}
@@ -43,6 +43,6 @@ final class EveryBenchmark {
     }
 
     private static int run(String name, String options, Harness harness) {
-        return Main.run(name, options.isEmpty() ? List.of() : List.of(options.split(" ")), TOOLS, harness);
+        return BenchmarkMain.run(name, options.isEmpty() ? List.of() : List.of(options.split(" ")), TOOLS, harness);
     }
 }

@@ -3,7 +3,7 @@ package io.rondo.tune;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.rondo.bench.Insight;
+import io.rondo.bench.RankAccess;
 import io.rondo.collective.schedule.AlgorithmCounter;
 import io.rondo.protocol.TrafficCounters.Flow;
 import io.rondo.selection.Protocol;
@@ -24,21 +24,22 @@ final class Switching {
         ByteBuffer out = ByteBuffer.allocateDirect(BYTES);
         ByteBuffer in = ByteBuffer.allocateDirect(BYTES);
         for (String threshold : new String[] {"inf", "1k", "inf"}) {
-            Trial.enforce(Trial.of(Map.of("rndv.scheme.shm.hh", "pipeline"), Map.of("rndv.thresh.shm.hh", threshold)));
+            CandidateSettings.enforce(CandidateSettings.of(
+                    Map.of("rndv.scheme.shm.hh", "pipeline"), Map.of("rndv.thresh.shm.hh", threshold)));
             MPI.COMM_WORLD.sendRecv(out, BYTES, MPI.BYTE, other, 0, in, BYTES, MPI.BYTE, other, 0);
         }
-        List<Flow> flows = Insight.inside(rank -> rank.p2p().traffic().flows());
+        List<Flow> flows = RankAccess.inside(rank -> rank.p2p().traffic().flows());
         assertThat(flows)
                 .filteredOn(Flow::sent)
                 .extracting(Flow::protocol, Flow::bytes)
                 .containsExactlyInAnyOrder(tuple(Protocol.EAGER, 2L * BYTES), tuple(Protocol.PIPELINE, 1L * BYTES));
 
         for (String algorithm : new String[] {"ring", "bruck", "ring"}) {
-            Trial.enforce(Trial.of(Map.of(), Map.of("coll.allgather", algorithm)));
+            CandidateSettings.enforce(CandidateSettings.of(Map.of(), Map.of("coll.allgather", algorithm)));
             MPI.COMM_WORLD.allGather(out, 8, MPI.BYTE, in, 8, MPI.BYTE);
         }
         List<AlgorithmCounter> algorithms =
-                Insight.inside(rank -> rank.collectives().usage());
+                RankAccess.inside(rank -> rank.collectives().usage());
         assertThat(algorithms)
                 .extracting(AlgorithmCounter::name, AlgorithmCounter::calls)
                 .containsExactlyInAnyOrder(tuple("allgather ring", 2L), tuple("allgather bruck", 1L));

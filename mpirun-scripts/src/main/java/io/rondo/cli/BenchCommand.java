@@ -6,7 +6,7 @@ import java.util.List;
 /** {@code rondo bench}. */
 final class BenchCommand implements Command {
     @Override
-    public String name() {
+    public String word() {
         return "bench";
     }
 
@@ -44,7 +44,7 @@ final class BenchCommand implements Command {
         if (launch.startsRanks()) {
             return launch.relaunch(this);
         }
-        io.rondo.bench.Main.main(launch.rest().toArray(new String[0]));
+        io.rondo.bench.BenchmarkMain.main(launch.rest().toArray(new String[0]));
         return 0;
     }
 }

@@ -6,7 +6,7 @@ import java.util.List;
 /** {@code rondo classpath}. */
 final class ClasspathCommand implements Command {
     @Override
-    public String name() {
+    public String word() {
         return "classpath";
     }
 

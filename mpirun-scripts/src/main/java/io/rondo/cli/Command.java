@@ -5,7 +5,7 @@ import java.util.List;
 
 /** One word after {@code rondo}. All are constructed on every start, so constructing one must cost nothing. */
 interface Command {
-    String name();
+    String word();
 
     /** One line for the list of commands. */
     String summary();

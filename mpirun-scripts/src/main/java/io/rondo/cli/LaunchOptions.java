@@ -95,7 +95,7 @@ final class LaunchOptions {
     /** Runs {@code rondo COMMAND} with the remaining words as each rank, and returns the job's status. */
     int relaunch(Command command) throws InterruptedException {
         List<String> commandLine =
-                new ArrayList<>(List.of(Installation.file("bin/rondo").getPath(), command.name()));
+                new ArrayList<>(List.of(Installation.file("bin/rondo").getPath(), command.word()));
         commandLine.addAll(rest);
         // The java on the PATH may be a wrapper, whose child the launcher would not accept as a rank.
         variables.putIfAbsent("JAVA_HOME", System.getProperty("java.home"));

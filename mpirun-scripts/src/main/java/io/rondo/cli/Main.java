@@ -13,12 +13,12 @@ public final class Main {
     private static final List<Command> COMMANDS = List.of(
             new RunCommand(),
             new BenchCommand(),
-            new VersusCommand(),
-            new TuneCommand(),
-            new ExplainCommand(),
-            new InfoCommand(),
-            new ReportCommand(),
-            new CompareCommand(),
+            UsageCommand.VERSUS,
+            JobCommand.TUNE,
+            JobCommand.EXPLAIN,
+            JobCommand.INFO,
+            UsageCommand.REPORT,
+            UsageCommand.COMPARE,
             new ClasspathCommand());
 
     private static final int USAGE_ERROR = 2;
@@ -65,10 +65,10 @@ public final class Main {
     private static Command find(String name) {
         List<String> known = new ArrayList<>(List.of("--help", "--version"));
         for (Command command : COMMANDS) {
-            if (command.name().equals(name)) {
+            if (command.word().equals(name)) {
                 return command;
             }
-            known.add(command.name());
+            known.add(command.word());
         }
         throw ErrorClass.ARG.error(
                 "%s is not a command; did you mean %s? rondo --help lists them", name, Spelling.nearest(name, known));
@@ -77,7 +77,7 @@ public final class Main {
     private static String overview() {
         StringBuilder text = new StringBuilder("Usage: rondo COMMAND [ARGUMENT]...\n\n");
         for (Command command : COMMANDS) {
-            text.append("  %-10s %s\n".formatted(command.name(), command.summary()));
+            text.append("  %-10s %s\n".formatted(command.word(), command.summary()));
         }
         return text.append("""
 

@@ -6,7 +6,7 @@ import java.util.List;
 /** {@code rondo run}. */
 final class RunCommand implements Command {
     @Override
-    public String name() {
+    public String word() {
         return "run";
     }
 

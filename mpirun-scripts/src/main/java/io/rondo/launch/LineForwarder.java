@@ -4,14 +4,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 
-/** Copies one stream of one rank to an outlet, whole lines at a time. */
+/** Copies one stream of one rank to a shared output, whole lines at a time. */
 final class LineForwarder extends Thread {
     private static final int LONGEST_LINE = 16 << 20;
     private static final long PROMPT_MILLIS = 50;
     private static final long SILENCE_MILLIS = 250;
 
     private final InputStream in;
-    private final Outlet outlet;
+    private final SharedOutput output;
     private final boolean prompts;
     private byte[] held = new byte[8192];
     private int count;
@@ -19,9 +19,9 @@ final class LineForwarder extends Thread {
     private volatile boolean heard;
 
     /** With {@code prompts}, a line on which the rank pauses is shown unfinished, since someone may be asked to type. */
-    LineForwarder(InputStream in, Outlet outlet, boolean prompts) {
+    LineForwarder(InputStream in, SharedOutput output, boolean prompts) {
         this.in = in;
-        this.outlet = outlet;
+        this.output = output;
         this.prompts = prompts;
         setDaemon(true);
     }
@@ -82,7 +82,7 @@ final class LineForwarder extends Thread {
 
     private void forward(int bytes) {
         if (bytes > 0) {
-            outlet.write(this, held, bytes);
+            output.write(this, held, bytes);
             count -= bytes;
             System.arraycopy(held, bytes, held, 0, count);
         }

@@ -3,6 +3,7 @@ package io.rondo.launch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rondo.bootstrap.Bootstraps;
+import io.rondo.launch.JobMonitor.Outcome;
 import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -23,9 +24,9 @@ public final class LocalJob {
     private final int size;
     private final List<Map<String, String>> variablesByRank;
     private final ProcessBuilder builder;
-    private final Referee referee;
-    private final Outlet out;
-    private final Outlet err;
+    private final JobMonitor monitor;
+    private final SharedOutput out;
+    private final SharedOutput err;
     private final List<RankProcess> ranks = new ArrayList<>();
     private final CountDownLatch over = new CountDownLatch(1);
 
@@ -34,43 +35,43 @@ public final class LocalJob {
         this.size = variablesByRank.size();
         this.variablesByRank = variablesByRank;
         builder = new ProcessBuilder(command);
-        referee = new Referee(size);
-        out = new Outlet(new FileOutputStream(FileDescriptor.out), referee);
-        err = new Outlet(new FileOutputStream(FileDescriptor.err), referee);
+        monitor = new JobMonitor(size);
+        out = new SharedOutput(new FileOutputStream(FileDescriptor.out), monitor);
+        err = new SharedOutput(new FileOutputStream(FileDescriptor.err), monitor);
     }
 
     /** Runs the job until no rank is left, and returns its exit status. */
     public int run() throws InterruptedException {
         Runtime.getRuntime().addShutdownHook(new OnSignal());
-        try (PmiServer server = new PmiServer(size, referee)) {
+        try (PmiServer server = new PmiServer(size, monitor)) {
             server.start();
             startRanks(server);
-            Verdict verdict = referee.await();
-            endRanks(verdict.grace());
+            Outcome outcome = monitor.await();
+            endRanks(outcome.grace());
             for (RankProcess rank : ranks) {
                 rank.drain();
             }
-            if (!verdict.cause().isEmpty()) {
-                byte[] line = ("rondo: " + verdict.cause() + "\n").getBytes(UTF_8);
+            if (!outcome.cause().isEmpty()) {
+                byte[] line = ("rondo: " + outcome.cause() + "\n").getBytes(UTF_8);
                 err.write(this, line, line.length);
             }
-            return verdict.status();
+            return outcome.status();
         } finally {
             over.countDown();
         }
     }
 
     private void startRanks(PmiServer server) {
-        for (int rank = 0; rank < size && !referee.hasDecided(); rank++) {
+        for (int rank = 0; rank < size && !monitor.hasDecided(); rank++) {
             setVariables(rank, server);
             builder.redirectInput(rank == 0 ? Redirect.INHERIT : Redirect.from(new File("/dev/null")));
             try {
                 boolean prompts = size == 1 || (rank == 0 && stdinIsTerminal());
-                RankProcess process = new RankProcess(rank, builder.start(), referee, out, err, prompts);
+                RankProcess process = new RankProcess(rank, builder.start(), monitor, out, err, prompts);
                 ranks.add(process);
                 process.watch();
             } catch (IOException e) {
-                referee.decide(new Verdict(1, "cannot start rank " + rank + ": " + e.getMessage()));
+                monitor.decide(new Outcome(1, "cannot start rank " + rank + ": " + e.getMessage()));
             }
         }
     }
@@ -119,7 +120,7 @@ public final class LocalJob {
     private final class OnSignal extends Thread {
         @Override
         public void run() {
-            referee.decide(Verdict.SILENT);
+            monitor.decide(Outcome.SILENT);
             try {
                 // Bounded, as the job's last output may be stuck behind a reader that has stopped.
                 over.await(TERM_GRACE.multipliedBy(3).toMillis(), TimeUnit.MILLISECONDS);

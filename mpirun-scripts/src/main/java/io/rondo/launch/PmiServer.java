@@ -1,5 +1,6 @@
 package io.rondo.launch;
 
+import io.rondo.launch.JobMonitor.Outcome;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.BitSet;
@@ -10,7 +11,7 @@ import java.util.concurrent.CyclicBarrier;
 /** Accepts the ranks' PMI-1 connections, and holds what their sessions share. */
 final class PmiServer extends Thread implements AutoCloseable {
     final int size;
-    final Referee referee;
+    final JobMonitor monitor;
     final Map<String, String> store = new ConcurrentHashMap<>();
     final CyclicBarrier barrier;
 
@@ -18,9 +19,9 @@ final class PmiServer extends Thread implements AutoCloseable {
     private final BitSet admitted = new BitSet();
     private volatile boolean closed;
 
-    PmiServer(int size, Referee referee) {
+    PmiServer(int size, JobMonitor monitor) {
         this.size = size;
-        this.referee = referee;
+        this.monitor = monitor;
         barrier = new CyclicBarrier(size);
         socket = PrivateSocket.open(size);
         setDaemon(true);
@@ -38,7 +39,7 @@ final class PmiServer extends Thread implements AutoCloseable {
             }
         } catch (IOException e) {
             if (!closed) {
-                referee.decide(new Verdict(1, "cannot accept a rank's connection: " + e.getMessage()));
+                monitor.decide(new Outcome(1, "cannot accept a rank's connection: " + e.getMessage()));
             }
         }
     }
@@ -49,7 +50,7 @@ final class PmiServer extends Thread implements AutoCloseable {
             return false;
         }
         admitted.set(rank);
-        referee.joined(rank);
+        monitor.joined(rank);
         if (admitted.cardinality() == size) {
             close();
         }

@@ -3,6 +3,7 @@ package io.rondo.launch;
 import io.rondo.bootstrap.PmiMessage;
 import io.rondo.bootstrap.PmiParser;
 import io.rondo.diagnostics.RondoException;
+import io.rondo.launch.JobMonitor.Outcome;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -34,7 +35,7 @@ final class PmiSession extends Thread {
         } catch (RondoException e) {
             // A stranger is merely turned away.
             if (rank >= 0) {
-                server.referee.decide(new Verdict(1, "from rank " + rank + ", " + e.getMessage()));
+                server.monitor.decide(new Outcome(1, "from rank " + rank + ", " + e.getMessage()));
             }
         } catch (IOException | InterruptedException | BrokenBarrierException e) {
             // The rank has gone, and its exit status tells why.
@@ -75,13 +76,13 @@ final class PmiSession extends Thread {
                 send(success("barrier_out"));
             }
             case "finalize" -> {
-                server.referee.finalized(rank);
+                server.monitor.finalized(rank);
                 send(success("finalize_ack"));
                 return false;
             }
             case "abort" -> {
                 int status = request.number("exitcode");
-                server.referee.decide(new Verdict(status, "rank " + rank + " aborted the job with status " + status));
+                server.monitor.decide(new Outcome(status, "rank " + rank + " aborted the job with status " + status));
                 return false;
             }
             default -> throw request.unexpected();

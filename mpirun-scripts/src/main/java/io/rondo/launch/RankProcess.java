@@ -2,18 +2,18 @@ package io.rondo.launch;
 
 import java.util.concurrent.TimeUnit;
 
-/** One started rank. Its thread tells the referee of its exit. */
+/** One started rank. Its thread tells the job's monitor of its exit. */
 final class RankProcess extends Thread {
     private final int rank;
     private final Process process;
-    private final Referee referee;
+    private final JobMonitor monitor;
     private final LineForwarder stdout;
     private final LineForwarder stderr;
 
-    RankProcess(int rank, Process process, Referee referee, Outlet out, Outlet err, boolean prompts) {
+    RankProcess(int rank, Process process, JobMonitor monitor, SharedOutput out, SharedOutput err, boolean prompts) {
         this.rank = rank;
         this.process = process;
-        this.referee = referee;
+        this.monitor = monitor;
         stdout = new LineForwarder(process.getInputStream(), out, prompts);
         stderr = new LineForwarder(process.getErrorStream(), err, prompts);
         setDaemon(true);
@@ -28,7 +28,7 @@ final class RankProcess extends Thread {
     @Override
     public void run() {
         try {
-            referee.exited(rank, process.waitFor());
+            monitor.exited(rank, process.waitFor());
         } catch (InterruptedException e) {
             interrupt();
         }

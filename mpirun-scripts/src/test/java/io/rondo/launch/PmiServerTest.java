@@ -21,8 +21,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PmiServerTest {
     private static final String WELCOME = "cmd=initack\ncmd=set size=2\ncmd=set rank=0\ncmd=set debug=0\n";
 
-    private final Referee referee = new Referee(2);
-    private final PmiServer server = new PmiServer(2, referee);
+    private final JobMonitor monitor = new JobMonitor(2);
+    private final PmiServer server = new PmiServer(2, monitor);
 
     @BeforeEach
     void start() {
@@ -56,7 +56,7 @@ class PmiServerTest {
         assertThat(converse("cmd=initack pmiid=0\n")).isEqualTo(WELCOME);
 
         assertThat(converse(greeting + "\n")).isEmpty();
-        assertThat(referee.hasDecided()).isFalse();
+        assertThat(monitor.hasDecided()).isFalse();
     }
 
     @Test
@@ -69,7 +69,7 @@ class PmiServerTest {
     void nonsenseFromARankEndsTheJob() throws IOException, InterruptedException {
         converse("cmd=initack pmiid=0\ncmd=spawn\n");
 
-        assertThat(referee.await().cause()).contains("rank 0", "cmd=spawn");
+        assertThat(monitor.await().cause()).contains("rank 0", "cmd=spawn");
     }
 
     private String converse(String requests) throws IOException {

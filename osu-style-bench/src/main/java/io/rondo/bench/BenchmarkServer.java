@@ -1,13 +1,13 @@
 package io.rondo.bench;
 
 import com.sun.management.ThreadMXBean;
-import io.rondo.bench.buffer.Placement;
+import io.rondo.bench.buffer.BufferKind;
 import io.rondo.bench.loop.FreshPingPong;
-import io.rondo.bench.loop.Loop;
-import io.rondo.bench.loop.Overlap;
+import io.rondo.bench.loop.OverlapLoop;
 import io.rondo.bench.loop.StridedPingPong;
-import io.rondo.usage.Arguments;
-import io.rondo.usage.Refusal;
+import io.rondo.bench.loop.TimedLoop;
+import io.rondo.usage.CommandException;
+import io.rondo.usage.ParsedOptions;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -34,33 +34,33 @@ public final class BenchmarkServer {
     private static final long POLL_NANOS = 5_000_000;
     private static final long COMPILER_WAIT_NANOS = 300_000_000;
 
-    private final Team team;
+    private final ControlComm control;
     private final Comm comm;
-    private final Plan plan;
-    private final Loop loop;
+    private final BenchmarkOptions options;
+    private final TimedLoop loop;
     private final CacheLineHop hop;
     private final BufferedReader stdin = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     private final ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
 
-    private BenchmarkServer(Harness harness, String name, List<String> options) throws IOException {
-        OsuTool tool = new OsuTool(
+    private BenchmarkServer(Harness harness, String name, List<String> words) throws IOException {
+        OsuBenchmark tool = new OsuBenchmark(
                 name.startsWith("osu_")
-                        ? Benchmark.valueOf(name.substring("osu_".length()).toUpperCase(Locale.ROOT))
-                        : Benchmark.LATENCY);
-        Arguments arguments = tool.usage()
+                        ? BenchmarkKind.valueOf(name.substring("osu_".length()).toUpperCase(Locale.ROOT))
+                        : BenchmarkKind.LATENCY);
+        ParsedOptions arguments = tool.usage()
                 .option("--serve FILE", "the file for cache-line hops")
-                .parse(options);
-        team = harness.team();
-        comm = team.comm();
-        plan = tool.plan(arguments, team.size());
-        hop = new CacheLineHop(team, arguments.text("serve").orElseThrow());
+                .parse(words);
+        control = harness.control();
+        comm = control.comm();
+        options = tool.options(arguments, control.size());
+        hop = new CacheLineHop(control, arguments.text("serve").orElseThrow());
         loop = switch (name) {
             case "vector", "hand" ->
-                new StridedPingPong(comm, plan.largest(), plan.leaders == Placement.ARRAY, name.equals("hand"));
+                new StridedPingPong(comm, options.largest(), options.leaders == BufferKind.ARRAY, name.equals("hand"));
             case "fresh" ->
-                team.together(() -> new FreshPingPong(
-                        comm, () -> harness.allocator().allocate(plan.leaders, plan.element, plan.largest())));
-            default -> harness.open(plan);
+                control.allOrNone(() -> new FreshPingPong(
+                        comm, () -> harness.allocator().allocate(options.leaders, options.element, options.largest())));
+            default -> harness.open(options);
         };
     }
 
@@ -70,8 +70,8 @@ public final class BenchmarkServer {
         int status = 0;
         try {
             new BenchmarkServer(harness, args[0], List.of(args).subList(1, args.length)).serve();
-        } catch (Refusal e) {
-            status = Main.fail(harness.team(), args[0] + ": " + e.getMessage(), Main.REFUSED);
+        } catch (CommandException e) {
+            status = BenchmarkMain.fail(harness.control(), args[0] + ": " + e.getMessage(), BenchmarkMain.REFUSED);
         }
         MPI.Finalize();
         System.exit(status);
@@ -79,13 +79,13 @@ public final class BenchmarkServer {
 
     private void serve() throws IOException {
         hop.warmUp();
-        new WarmUp(team, loop, plan.sizes).untilCompiled(plan.jitWarmUp.toNanos());
+        new JitWarmUp(control, loop, options.sizes).untilCompiled(options.jitWarmUp.toNanos());
         for (int[] turn = nextTurn(); turn[2] > 0; turn = nextTurn()) {
             String answer = measure(turn[0], turn[1], turn[2]);
             // A compiler that ran on would slow down the next job's turn.
-            Jit.letFinish(System.nanoTime() + COMPILER_WAIT_NANOS);
+            JitCompiler.letFinish(System.nanoTime() + COMPILER_WAIT_NANOS);
             comm.barrier();
-            if (team.rank() == 0) {
+            if (control.rank() == 0) {
                 System.out.println(answer);
             }
         }
@@ -101,7 +101,7 @@ public final class BenchmarkServer {
         long garbage = (threads.getCurrentThreadAllocatedBytes() - allocated) / timed;
         double micros = meanMicros(nanos, timed);
         double overlap = 0;
-        if (loop instanceof Overlap computing) {
+        if (loop instanceof OverlapLoop computing) {
             computing.compute(Math.round(1e3 * micros), 0);
             loop.run(nanos, timed);
             computing.compute(0, 0);
@@ -116,16 +116,16 @@ public final class BenchmarkServer {
         for (int i = 0; i < iterations; i++) {
             total += nanos[i];
         }
-        return team.mean(total / iterations / 1e3, loop.isTimed());
+        return control.mean(total / iterations / 1e3, loop.isTimed());
     }
 
     private int[] nextTurn() throws IOException {
         int[] turn = new int[3];
-        if (team.rank() == 0) {
+        if (control.rank() == 0) {
             String[] words =
                     Objects.requireNonNullElse(stdin.readLine(), "0 0 0").split(" ", turn.length);
             Arrays.setAll(turn, i -> Integer.parseInt(words[i]));
-            for (int other = 1; other < team.size(); other++) {
+            for (int other = 1; other < control.size(); other++) {
                 comm.send(turn, turn.length, MPI.INT, other, 0);
             }
         } else {

@@ -29,31 +29,31 @@ final class CacheLineHop {
     /** Two ranks on one core would take a time slice for each trip. */
     private static final long LONGEST_NANOS = 2_000_000;
 
-    private final Team team;
+    private final ControlComm control;
     private final @Nullable ByteBuffer word;
 
     /** Collective. Only two ranks on one host that both see the file can measure. */
-    CacheLineHop(Team team, String file) throws IOException {
-        this.team = team;
-        boolean oneHost = Set.copyOf(team.share(MPI.getProcessorName())).size() == 1;
-        boolean seen = team.min(Files.isRegularFile(Path.of(file)) ? 1 : 0) == 1;
-        this.word = team.size() == 2 && oneHost && seen ? map(Path.of(file)) : null;
+    CacheLineHop(ControlComm control, String file) throws IOException {
+        this.control = control;
+        boolean oneHost = Set.copyOf(control.allGather(MPI.getProcessorName())).size() == 1;
+        boolean seen = control.min(Files.isRegularFile(Path.of(file)) ? 1 : 0) == 1;
+        this.word = control.size() == 2 && oneHost && seen ? map(Path.of(file)) : null;
     }
 
     void warmUp() {
         long start = System.nanoTime();
-        while (word != null && team.max((double) (System.nanoTime() - start)) < WARM_UP_NANOS) {
+        while (word != null && control.max((double) (System.nanoTime() - start)) < WARM_UP_NANOS) {
             nanos();
         }
     }
 
     /** Collective. The time of one way on rank 0, or zero if it cannot be measured. */
     double nanos() {
-        team.comm().barrier();
+        control.comm().barrier();
         if (word == null) {
             return 0;
         }
-        if (team.rank() == 1) {
+        if (control.rank() == 1) {
             int value;
             do {
                 value = answer(word);

@@ -1,7 +1,7 @@
 package io.rondo.bench;
 
-import io.rondo.bench.buffer.Placement;
-import io.rondo.usage.Arguments;
+import io.rondo.bench.buffer.BufferKind;
+import io.rondo.usage.ParsedOptions;
 import io.rondo.usage.Usage;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,15 +20,16 @@ final class CommonOptions {
                 .option("--json FILE", "also save the results and the environment, for rondo report and compare");
     }
 
-    static Placement memory(Arguments arguments, Placement otherwise) {
-        return arguments.choice("memory", List.of(Placement.values()), otherwise);
+    static BufferKind memory(ParsedOptions arguments, BufferKind otherwise) {
+        return arguments.choice("memory", List.of(BufferKind.values()), otherwise);
     }
 
-    static Duration jitWarmUp(Arguments arguments) {
-        return Duration.ofMillis(Math.round(1000 * arguments.decimal("jit-warmup", Plan.JIT_WARM_UP_SECONDS)));
+    static Duration jitWarmUp(ParsedOptions arguments) {
+        return Duration.ofMillis(
+                Math.round(1000 * arguments.decimal("jit-warmup", BenchmarkOptions.JIT_WARM_UP_SECONDS)));
     }
 
-    static List<Column> extraColumns(Arguments arguments) {
+    static List<Column> extraColumns(ParsedOptions arguments) {
         List<Column> columns = new ArrayList<>();
         if (arguments.has("tail-lat")) {
             columns.add(

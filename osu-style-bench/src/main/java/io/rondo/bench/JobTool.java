@@ -1,7 +1,7 @@
 package io.rondo.bench;
 
-import io.rondo.usage.Arguments;
-import io.rondo.usage.Refusal;
+import io.rondo.usage.CommandException;
+import io.rondo.usage.ParsedOptions;
 import io.rondo.usage.Usage;
 import java.util.List;
 import mpi.MPI;
@@ -11,25 +11,25 @@ public interface JobTool {
     /** Its options. It takes no operands. */
     Usage usage();
 
-    /** Does this rank's part. Only rank 0 prints, and a {@link Refusal} must be thrown on all ranks. */
-    void run(Arguments arguments, Team team);
+    /** Does this rank's part. Only rank 0 prints, and a {@link CommandException} must be thrown on all ranks. */
+    void run(ParsedOptions arguments, ControlComm control);
 
     /** Joins the job that started this process, runs the tool and leaves again. Returns the exit status. */
     default int runInJob(String name, List<String> words) {
         MPI.Init(new String[0]);
-        Team team = new Team(MPI.COMM_WORLD);
+        ControlComm control = new ControlComm(MPI.COMM_WORLD);
         int status = 0;
         try {
-            run(team.together(() -> parse(words)), team);
-        } catch (Refusal e) {
-            status = Main.fail(team, "rondo: " + name + ": " + e.getMessage(), Main.REFUSED);
+            run(control.allOrNone(() -> parse(words)), control);
+        } catch (CommandException e) {
+            status = BenchmarkMain.fail(control, "rondo: " + name + ": " + e.getMessage(), BenchmarkMain.REFUSED);
         }
         MPI.Finalize();
         return status;
     }
 
-    default Arguments parse(List<String> words) {
-        Arguments arguments = usage().parse(words);
+    default ParsedOptions parse(List<String> words) {
+        ParsedOptions arguments = usage().parse(words);
         arguments.refuseOperands();
         return arguments;
     }

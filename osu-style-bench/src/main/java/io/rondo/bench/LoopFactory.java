@@ -1,92 +1,95 @@
 package io.rondo.bench;
 
-import io.rondo.bench.buffer.Allocator;
-import io.rondo.bench.buffer.Placement;
-import io.rondo.bench.buffer.Storage;
-import io.rondo.bench.loop.BlockingCollective;
-import io.rondo.bench.loop.Burst;
-import io.rondo.bench.loop.Collective;
-import io.rondo.bench.loop.Idle;
-import io.rondo.bench.loop.Loop;
-import io.rondo.bench.loop.OneWayStream;
-import io.rondo.bench.loop.Operands;
-import io.rondo.bench.loop.Overlap;
-import io.rondo.bench.loop.Pair;
+import io.rondo.bench.BenchmarkKind.Family;
+import io.rondo.bench.buffer.BufferAllocator;
+import io.rondo.bench.buffer.BufferKind;
+import io.rondo.bench.buffer.MessageBuffer;
+import io.rondo.bench.loop.BandwidthLoop;
+import io.rondo.bench.loop.BidirectionalLoop;
+import io.rondo.bench.loop.BlockingCollectiveLoop;
+import io.rondo.bench.loop.CollectiveOperands;
+import io.rondo.bench.loop.CollectiveOperation;
+import io.rondo.bench.loop.IdleLoop;
+import io.rondo.bench.loop.MessageWindow;
+import io.rondo.bench.loop.OverlapLoop;
 import io.rondo.bench.loop.PingPong;
+import io.rondo.bench.loop.RankPair;
 import io.rondo.bench.loop.ThreadedPingPong;
-import io.rondo.bench.loop.TwoWayStream;
-import io.rondo.usage.Refusal;
+import io.rondo.bench.loop.TimedLoop;
+import io.rondo.usage.CommandException;
 import mpi.Comm;
 
-/** Builds this rank's loop for a plan, with its buffers. It sends nothing, so one rank may fail alone. */
+/** Builds this rank's loop for a benchmark's options, with its buffers. It sends nothing, so one rank may fail alone. */
 final class LoopFactory {
     private final Comm comm;
     private final int rank;
     private final int ranks;
-    private final Allocator allocator;
-    private final Plan plan;
-    private final Pair pair;
+    private final BufferAllocator allocator;
+    private final BenchmarkOptions options;
+    private final RankPair pair;
 
-    LoopFactory(Team team, Allocator allocator, Plan plan) {
-        this.comm = team.comm();
-        this.rank = team.rank();
-        this.ranks = team.size();
+    LoopFactory(ControlComm control, BufferAllocator allocator, BenchmarkOptions options) {
+        this.comm = control.comm();
+        this.rank = control.rank();
+        this.ranks = control.size();
         this.allocator = allocator;
-        this.plan = plan;
-        this.pair = new Pair(rank, plan.pairsAmong(ranks));
+        this.options = options;
+        this.pair = new RankPair(rank, options.pairsAmong(ranks));
     }
 
-    Loop create() {
-        if (!plan.benchmark.family().isPairwise()) {
+    TimedLoop create() {
+        if (!options.benchmark.family().isPairwise()) {
             return collective();
         }
         checkRanks();
         if (!pair.takesPart()) {
-            return new Idle();
+            return new IdleLoop();
         }
-        return switch (plan.benchmark) {
-            case BW, MBW_MR -> new OneWayStream(comm, pair, burst(), buffer(OneWayStream.ACKNOWLEDGEMENT_BYTES));
-            case BIBW -> new TwoWayStream(comm, pair, burst(), burst());
+        return switch (options.benchmark) {
+            case BW, MBW_MR -> new BandwidthLoop(comm, pair, window(), buffer(BandwidthLoop.ACKNOWLEDGEMENT_BYTES));
+            case BIBW -> new BidirectionalLoop(comm, pair, window(), window());
             case LATENCY_MT ->
                 new ThreadedPingPong(
                         this::pingPong,
-                        pair.leads() ? plan.senderThreads : plan.receiverThreads,
-                        Math.max(plan.senderThreads, plan.receiverThreads));
+                        pair.leads() ? options.senderThreads : options.receiverThreads,
+                        Math.max(options.senderThreads, options.receiverThreads));
             default -> pingPong();
         };
     }
 
     private void checkRanks() {
-        if (!plan.benchmark.hasManyPairs() && ranks != 2) {
-            throw new Refusal("needs exactly 2 ranks, and this job has " + ranks + "; start it with -np 2");
+        if (!options.benchmark.hasManyPairs() && ranks != 2) {
+            throw new CommandException("needs exactly 2 ranks, and this job has " + ranks + "; start it with -np 2");
         }
         long needed = 2L * Math.max(1, pair.pairs());
         if (ranks < needed) {
-            throw new Refusal("needs at least " + needed + " ranks, and this job has " + ranks);
+            throw new CommandException("needs at least " + needed + " ranks, and this job has " + ranks);
         }
     }
 
     private PingPong pingPong() {
-        return new PingPong(comm, pair, () -> buffer(plan.largest()));
+        return new PingPong(comm, pair, () -> buffer(options.largest()));
     }
 
-    private Burst burst() {
-        return new Burst(plan.window, plan.bufferPerMessage || plan.validate, () -> buffer(plan.largest()));
+    private MessageWindow window() {
+        return new MessageWindow(
+                options.window, options.bufferPerMessage || options.validate, () -> buffer(options.largest()));
     }
 
-    private Loop collective() {
-        Collective collective = plan.benchmark.collective();
-        long block = plan.largest();
-        Storage in = buffer(block * collective.receiveBlocks(ranks));
-        Storage out = buffer(block * collective.sendBlocks(ranks));
-        Operands operands = new Operands(collective, rank, ranks, plan.element, out, in);
-        return plan.benchmark.family() == Family.OVERLAP
-                ? new Overlap(comm, operands)
-                : new BlockingCollective(comm, operands, plan.backToBack);
+    private TimedLoop collective() {
+        CollectiveOperation collective = options.benchmark.collective();
+        long block = options.largest();
+        MessageBuffer in = buffer(block * collective.receiveBlocks(ranks));
+        MessageBuffer out = buffer(block * collective.sendBlocks(ranks));
+        CollectiveOperands operands = new CollectiveOperands(collective, rank, ranks, options.element, out, in);
+        return options.benchmark.family() == Family.OVERLAP
+                ? new OverlapLoop(comm, operands)
+                : new BlockingCollectiveLoop(comm, operands, options.backToBack);
     }
 
-    private Storage buffer(long bytes) {
-        Placement placement = plan.benchmark.family().isPairwise() && !pair.leads() ? plan.followers : plan.leaders;
-        return allocator.allocate(placement, plan.element, bytes);
+    private MessageBuffer buffer(long bytes) {
+        BufferKind kind =
+                options.benchmark.family().isPairwise() && !pair.leads() ? options.followers : options.leaders;
+        return allocator.allocate(kind, options.element, bytes);
     }
 }

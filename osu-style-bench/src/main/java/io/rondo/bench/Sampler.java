@@ -1,6 +1,6 @@
 package io.rondo.bench;
 
-import io.rondo.bench.loop.Loop;
+import io.rondo.bench.loop.TimedLoop;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -15,33 +15,33 @@ public final class Sampler implements AutoCloseable {
     private static final long COMPILER_PAUSE_NANOS = 100_000_000;
 
     private final Harness harness;
-    private final Team team;
-    private final List<Loop> loops = new ArrayList<>();
+    private final ControlComm control;
+    private final List<TimedLoop> loops = new ArrayList<>();
     private final double[] nanos = new double[LONGEST_BATCH];
-    private long compiledMillis = Jit.totalMillis();
+    private long compiledMillis = JitCompiler.totalMillis();
 
     public Sampler(Comm comm) {
         harness = new Harness(comm);
-        team = harness.team();
+        control = harness.control();
     }
 
-    /** A loop that lasts as long as this sampler. Of the plan, the benchmark, memory, window and largest size count. */
-    public Loop open(Plan plan) {
-        Loop loop = harness.open(plan);
+    /** A loop that lasts as long as this sampler. Of the options, the benchmark, memory, window and largest size count. */
+    public TimedLoop open(BenchmarkOptions options) {
+        TimedLoop loop = harness.open(options);
         loops.add(loop);
         return loop;
     }
 
     /** The median microseconds of an iteration, over about that much time. The first iteration is never among them. */
-    public double sample(Loop loop, long size, long budgetNanos) {
+    public double sample(TimedLoop loop, long size, long budgetNanos) {
         loop.resize(size);
         // The median of three outvotes one disturbance, where there is time for them.
-        int count = team.max(run(loop, 1)) < 2 * budgetNanos ? 3 : 1;
-        while (team.max(run(loop, count)) < budgetNanos / 2.0 && 2 * count <= LONGEST_BATCH) {
+        int count = control.max(run(loop, 1)) < 2 * budgetNanos ? 3 : 1;
+        while (control.max(run(loop, count)) < budgetNanos / 2.0 && 2 * count <= LONGEST_BATCH) {
             count *= 2;
         }
         Arrays.sort(nanos, 0, count);
-        return team.mean(nanos[(count - 1) / 2] / 1e3, loop.isTimed());
+        return control.mean(nanos[(count - 1) / 2] / 1e3, loop.isTimed());
     }
 
     /**
@@ -51,18 +51,18 @@ public final class Sampler implements AutoCloseable {
      */
     public double letCompilersFinish() {
         long before = compiledMillis;
-        Jit.letFinish(System.nanoTime() + COMPILER_PAUSE_NANOS);
-        compiledMillis = Jit.totalMillis();
-        return team.max(1e6 * (compiledMillis - before));
+        JitCompiler.letFinish(System.nanoTime() + COMPILER_PAUSE_NANOS);
+        compiledMillis = JitCompiler.totalMillis();
+        return control.max(1e6 * (compiledMillis - before));
     }
 
     @Override
     public void close() {
-        loops.forEach(Loop::close);
+        loops.forEach(TimedLoop::close);
         harness.allocator().freeAll();
     }
 
-    private double run(Loop loop, int count) {
+    private double run(TimedLoop loop, int count) {
         long start = System.nanoTime();
         loop.run(nanos, count);
         return (double) (System.nanoTime() - start);

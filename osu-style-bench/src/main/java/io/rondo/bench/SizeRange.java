@@ -1,7 +1,7 @@
 package io.rondo.bench;
 
-import io.rondo.usage.Arguments;
-import io.rondo.usage.Refusal;
+import io.rondo.usage.CommandException;
+import io.rondo.usage.ParsedOptions;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -9,7 +9,7 @@ import java.util.List;
 public record SizeRange(long min, long max) {
     public SizeRange {
         if (min > max) {
-            throw new Refusal("the smallest size, " + min + ", is above the largest, " + max);
+            throw new CommandException("the smallest size, " + min + ", is above the largest, " + max);
         }
     }
 
@@ -18,12 +18,13 @@ public record SizeRange(long min, long max) {
         String option = "message-size";
         int colon = text.indexOf(':');
         if (colon <= 0) {
-            long last = Arguments.asSize(option, text.substring(colon + 1));
+            long last = ParsedOptions.asSize(option, text.substring(colon + 1));
             return new SizeRange(Math.min(min, last), last);
         }
-        long first = Arguments.asSize(option, text.substring(0, colon));
+        long first = ParsedOptions.asSize(option, text.substring(0, colon));
         boolean open = colon == text.length() - 1;
-        return new SizeRange(first, open ? Math.max(first, max) : Arguments.asSize(option, text.substring(colon + 1)));
+        return new SizeRange(
+                first, open ? Math.max(first, max) : ParsedOptions.asSize(option, text.substring(colon + 1)));
     }
 
     /** The sizes from the smallest on, each {@code factor} times the one before plus {@code step}. */

@@ -23,15 +23,15 @@ record Timing(double mean, double min, double max, double p50, double p90, doubl
                 mean, mean, mean, percentile(micros, 50), percentile(micros, 90), percentile(micros, 99), noise);
     }
 
-    /** The timing of the whole team, in which this one has a part if {@code counts}. */
-    Timing across(Team team, boolean counts) {
+    /** The timing of all ranks together, in which this one has a part if {@code counts}. */
+    Timing across(ControlComm control, boolean counts) {
         double[] own = {1, mean, p50, p90, p99, noise};
-        double[] sums = team.sum(counts ? own : new double[own.length]);
+        double[] sums = control.sum(counts ? own : new double[own.length]);
         double ranks = sums[0];
         return new Timing(
                 sums[1] / ranks,
-                team.min(counts ? min : Double.POSITIVE_INFINITY),
-                team.max(counts ? max : 0),
+                control.min(counts ? min : Double.POSITIVE_INFINITY),
+                control.max(counts ? max : 0),
                 sums[2] / ranks,
                 sums[3] / ranks,
                 sums[4] / ranks,

@@ -1,8 +1,8 @@
 package io.rondo.report;
 
-import io.rondo.report.Run.Point;
-import io.rondo.usage.Arguments;
-import io.rondo.usage.Refusal;
+import io.rondo.report.BenchmarkRun.Point;
+import io.rondo.usage.CommandException;
+import io.rondo.usage.ParsedOptions;
 import io.rondo.usage.Usage;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,10 +25,10 @@ public final class Comparison {
     private int compared;
     private int regressions;
 
-    public Comparison(Arguments arguments) {
+    public Comparison(ParsedOptions arguments) {
         List<String> files = arguments.operands();
         if (files.size() != 2) {
-            throw new Refusal("name two files of results, the old and the new");
+            throw new CommandException("name two files of results, the old and the new");
         }
         tolerance = arguments.decimal("tolerance", 10) / 100;
         List<Series> olds = Series.read(files.get(0), "old");
@@ -47,7 +47,7 @@ public final class Comparison {
                             () -> lines.add(old.run.benchmark() + " is in the old file only"));
         }
         if (compared == 0) {
-            throw new Refusal("nothing to compare: " + Figures.printable(contents));
+            throw new CommandException("nothing to compare: " + Figures.printable(contents));
         }
         lines.add("Regressions: %s of %s sizes.".formatted(regressions, compared));
     }

@@ -1,7 +1,7 @@
 package io.rondo.report;
 
-import io.rondo.usage.Arguments;
-import io.rondo.usage.Refusal;
+import io.rondo.usage.CommandException;
+import io.rondo.usage.ParsedOptions;
 import io.rondo.usage.Usage;
 import java.io.File;
 import java.util.ArrayList;
@@ -24,22 +24,23 @@ public final class Report {
     private Report() {}
 
     /** Returns the name of the file written. */
-    public static String write(Arguments arguments) {
+    public static String write(ParsedOptions arguments) {
         String output = arguments.text("output").orElse("report.html");
         Collection<List<Series>> benchmarks = read(arguments);
         if (arguments.operands().stream().anyMatch(input -> TextFile.isSame(input, output))) {
-            throw new Refusal(output + " is one of the inputs, and would be overwritten");
+            throw new CommandException(output + " is one of the inputs, and would be overwritten");
         }
         boolean image = output.toLowerCase(Locale.ROOT).endsWith(".svg");
-        TextFile.write(output, (image ? onlyPlot(benchmarks) : Page.of(benchmarks)).toString());
+        TextFile.write(output, (image ? onlyPlot(benchmarks) : HtmlReport.of(benchmarks)).toString());
         return output;
     }
 
-    private static Collection<List<Series>> read(Arguments arguments) {
+    private static Collection<List<Series>> read(ParsedOptions arguments) {
         List<String> files = arguments.operands();
         List<String> labels = arguments.all("label");
         if (files.isEmpty() || labels.size() > files.size()) {
-            throw new Refusal(files.isEmpty() ? "name at least one file of results" : "more labels than files");
+            throw new CommandException(
+                    files.isEmpty() ? "name at least one file of results" : "more labels than files");
         }
         boolean namesDiffer =
                 files.stream().map(file -> new File(file).getName()).distinct().count() == files.size();
@@ -57,18 +58,19 @@ public final class Report {
                 .text("benchmark")
                 .ifPresent(wanted -> benchmarks
                         .keySet()
-                        .retainAll(List.of(Arguments.asChoice("benchmark", wanted, List.copyOf(benchmarks.keySet())))));
+                        .retainAll(List.of(
+                                ParsedOptions.asChoice("benchmark", wanted, List.copyOf(benchmarks.keySet())))));
         return benchmarks.values();
     }
 
     private static Markup onlyPlot(Collection<List<Series>> benchmarks) {
         if (benchmarks.size() > 1) {
-            throw new Refusal("an SVG file holds one plot; choose it with --benchmark");
+            throw new CommandException("an SVG file holds one plot; choose it with --benchmark");
         }
         List<Series> only = benchmarks.iterator().next();
-        if (!Plot.isPossible(only)) {
-            throw new Refusal("a plot needs results at two sizes or more");
+        if (!SvgPlot.isPossible(only)) {
+            throw new CommandException("a plot needs results at two sizes or more");
         }
-        return Plot.of(only);
+        return SvgPlot.of(only);
     }
 }

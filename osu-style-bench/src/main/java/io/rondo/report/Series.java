@@ -1,6 +1,6 @@
 package io.rondo.report;
 
-import io.rondo.report.Run.Point;
+import io.rondo.report.BenchmarkRun.Point;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -21,10 +21,10 @@ final class Series {
     }
 
     final String label;
-    final Run run;
+    final BenchmarkRun run;
     final NavigableMap<Long, Point> points = new TreeMap<>();
 
-    Series(String label, Run run) {
+    Series(String label, BenchmarkRun run) {
         this.label = label;
         this.run = run;
         run.points().stream()
@@ -34,9 +34,9 @@ final class Series {
 
     /** The runs of a file, which are told apart by their memory and their number where the label is not enough. */
     static List<Series> read(String file, String label) {
-        List<Run> runs = RunFile.read(file);
+        List<BenchmarkRun> runs = ResultFile.read(file);
         List<Series> all = new ArrayList<>();
-        for (Run run : runs) {
+        for (BenchmarkRun run : runs) {
             boolean alone = runs.stream()
                             .filter(other -> other.benchmark().equals(run.benchmark()))
                             .count()

@@ -1,6 +1,6 @@
 package io.rondo.report;
 
-import io.rondo.usage.Refusal;
+import io.rondo.usage.CommandException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -13,7 +13,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.UUID;
 
-/** Files that the user names. A failure is a {@link Refusal} with the name and the cause. */
+/** Files that the user names. A failure is a {@link CommandException} with the name and the cause. */
 public final class TextFile {
     private static final int LARGEST = 16 << 20;
 
@@ -24,12 +24,12 @@ public final class TextFile {
         try (InputStream in = Files.newInputStream(path(name))) {
             byte[] bytes = in.readNBytes(LARGEST + 1);
             if (bytes.length > LARGEST) {
-                throw new Refusal(name + " is larger than 16 MiB, which no benchmark's output is");
+                throw new CommandException(name + " is larger than 16 MiB, which no benchmark's output is");
             }
             boolean wide = bytes.length > 0 && (bytes[0] & 0xFE) == 0xFE;
             return new String(bytes, wide ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8).replace("\uFEFF", "");
         } catch (IOException e) {
-            throw new Refusal("cannot read " + name + ": " + cause(e));
+            throw new CommandException("cannot read " + name + ": " + cause(e));
         }
     }
 
@@ -37,7 +37,7 @@ public final class TextFile {
         try {
             Files.writeString(path(name), text);
         } catch (IOException e) {
-            throw new Refusal("cannot write " + name + ": " + cause(e));
+            throw new CommandException("cannot write " + name + ": " + cause(e));
         }
     }
 
@@ -58,7 +58,7 @@ public final class TextFile {
                 Files.deleteIfExists(draft);
             }
         } catch (IOException e) {
-            throw new Refusal("cannot write " + name + ": " + cause(e));
+            throw new CommandException("cannot write " + name + ": " + cause(e));
         }
     }
 
@@ -67,13 +67,13 @@ public final class TextFile {
         Path file = path(name).toAbsolutePath();
         Path directory = file.getParent();
         if (directory == null || Files.isDirectory(file)) {
-            throw new Refusal("cannot write " + name + ": it is a directory");
+            throw new CommandException("cannot write " + name + ": it is a directory");
         }
         if (!Files.isDirectory(directory)) {
-            throw new Refusal("cannot write " + name + ": no such directory");
+            throw new CommandException("cannot write " + name + ": no such directory");
         }
         if (!Files.isWritable(Files.exists(file) ? file : directory)) {
-            throw new Refusal("cannot write " + name + ": permission denied");
+            throw new CommandException("cannot write " + name + ": permission denied");
         }
     }
 
@@ -89,7 +89,7 @@ public final class TextFile {
         try {
             return Path.of(name);
         } catch (InvalidPathException e) {
-            throw new Refusal(name + " is not a file name in this locale");
+            throw new CommandException(name + " is not a file name in this locale");
         }
     }
 

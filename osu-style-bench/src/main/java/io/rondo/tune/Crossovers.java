@@ -6,7 +6,7 @@ import java.util.function.IntUnaryOperator;
 
 /** Divides the sizes among the candidates, in few ranges: the cheapest path through the scores, size by size. */
 final class Crossovers {
-    /** Less than half of the least gain, so that the incumbents' own crossovers always pay. */
+    /** Less than half of the least gain, so that the defaults' own crossovers always pay. */
     private static final double SWITCH_COST = 0.015;
 
     private Crossovers() {}
@@ -14,26 +14,26 @@ final class Crossovers {
     /**
      * The winning candidate at each size.
      *
-     * @param incumbents the candidate that the defaults choose, by the index of a size
+     * @param defaultAt the candidate that the defaults choose, by the index of a size
      * @param firstOnlyLeads whether the first candidate, once left, cannot serve a larger size
      */
-    static int[] winners(Scores scores, IntUnaryOperator incumbents, boolean firstOnlyLeads) {
-        int sizes = scores.sizes().size();
-        int[][] before = new int[sizes][scores.candidates()];
-        double[] totals = new double[scores.candidates()];
+    static int[] winners(CandidateTimes times, IntUnaryOperator defaultAt, boolean firstOnlyLeads) {
+        int sizes = times.sizes().size();
+        int[][] before = new int[sizes][times.candidates()];
+        double[] totals = new double[times.candidates()];
         for (int size = 0; size < sizes; size++) {
             double[] earlier = totals.clone();
-            int leader = Scores.cheapest(earlier);
+            int leader = CandidateTimes.cheapest(earlier);
             for (int candidate = 0; candidate < totals.length; candidate++) {
                 boolean stays =
                         (firstOnlyLeads && candidate == 0) || earlier[candidate] <= earlier[leader] + SWITCH_COST;
                 before[size][candidate] = stays ? candidate : leader;
                 totals[candidate] = (stays ? earlier[candidate] : earlier[leader] + SWITCH_COST)
-                        + scores.cost(candidate, incumbents.applyAsInt(size), size);
+                        + times.cost(candidate, defaultAt.applyAsInt(size), size);
             }
         }
         int[] winners = new int[sizes];
-        winners[sizes - 1] = Scores.cheapest(totals);
+        winners[sizes - 1] = CandidateTimes.cheapest(totals);
         for (int size = sizes - 1; size > 0; size--) {
             winners[size - 1] = before[size][winners[size]];
         }

@@ -1,7 +1,7 @@
 package io.rondo.tune;
 
-import io.rondo.bench.Benchmark;
-import io.rondo.bench.buffer.Placement;
+import io.rondo.bench.BenchmarkKind;
+import io.rondo.bench.buffer.BufferKind;
 import io.rondo.selection.MemoryPair;
 import java.util.List;
 import java.util.Locale;
@@ -13,11 +13,11 @@ enum MessagePattern {
     BOTH;
 
     List<Workload> workloads(MemoryPair pair) {
-        Placement host = pair == MemoryPair.AH ? Placement.ARRAY : Placement.DIRECT;
-        Placement from = pair.fromDevice() ? Placement.DEVICE : host;
-        Placement to = pair.toDevice() ? Placement.DEVICE : host;
-        Workload pingPong = new Workload(Benchmark.LATENCY, from, to);
-        Workload stream = new Workload(Benchmark.BW, from, to);
+        BufferKind host = pair == MemoryPair.AH ? BufferKind.ARRAY : BufferKind.DIRECT;
+        BufferKind from = pair.fromDevice() ? BufferKind.DEVICE : host;
+        BufferKind to = pair.toDevice() ? BufferKind.DEVICE : host;
+        Workload pingPong = new Workload(BenchmarkKind.LATENCY, from, to);
+        Workload stream = new Workload(BenchmarkKind.BW, from, to);
         return switch (this) {
             case PING_PONG -> List.of(pingPong);
             case STREAM -> List.of(stream);

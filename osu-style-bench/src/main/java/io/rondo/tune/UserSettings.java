@@ -6,7 +6,7 @@ import io.rondo.config.Origin.Source;
 import io.rondo.config.Setting;
 import io.rondo.config.Settings;
 import io.rondo.config.TuningFile;
-import io.rondo.inspect.Choice;
+import io.rondo.inspect.GivenSetting;
 import io.rondo.selection.SelectionSettings;
 import io.rondo.transport.ucx.UcxSettings;
 import java.util.List;
@@ -15,10 +15,10 @@ import java.util.stream.Collectors;
 
 /** What becomes of the settings that the tuner was started with. */
 final class UserSettings {
-    private final List<Choice> choices;
+    private final List<GivenSetting> choices;
 
     UserSettings(Settings settings) {
-        this.choices = Choice.madeIn(settings);
+        this.choices = GivenSetting.madeIn(settings);
     }
 
     List<String> warnings() {
@@ -48,11 +48,11 @@ final class UserSettings {
                         && !choice.setting().equals(TuningFile.NAME))
                 .map(choice -> isFromFile(choice)
                         ? choice.setting().key() + " = " + choice.given().text()
-                        : Draft.comment("Measured with " + choice))
+                        : TuningFileWriter.comment("Measured with " + choice))
                 .toList();
     }
 
-    private static boolean isFromFile(Choice choice) {
+    private static boolean isFromFile(GivenSetting choice) {
         return choice.given().origin().source() == Source.TUNING_FILE;
     }
 

@@ -27,7 +27,7 @@ public final class Usage {
         option("-h, --help", "show this help");
     }
 
-    /** Declares an option, with or without a short form and a value. Its long form is its name in {@link Arguments}. */
+    /** Declares an option, with or without a short form and a value. Its long form is its name in {@link ParsedOptions}. */
     public Usage option(String form, String help) {
         boolean hasShort = !form.startsWith("--");
         String[] words = form.substring(form.indexOf("--") + 2).split(" ", 2);
@@ -43,17 +43,17 @@ public final class Usage {
     /**
      * Reads a command line.
      *
-     * @throws Refusal if it has an unknown option or lacks a value
+     * @throws CommandException if it has an unknown option or lacks a value
      */
-    public Arguments parse(List<String> words) {
+    public ParsedOptions parse(List<String> words) {
         try {
-            return new Arguments(new DefaultParser().parse(options, attachPhrases(words)));
+            return new ParsedOptions(new DefaultParser().parse(options, attachPhrases(words)));
         } catch (UnrecognizedOptionException e) {
-            throw new Refusal("unknown option " + e.getOption() + suggestion(e.getOption()));
+            throw new CommandException("unknown option " + e.getOption() + suggestion(e.getOption()));
         } catch (MissingArgumentException e) {
-            throw new Refusal("--" + e.getOption().getLongOpt() + " needs a value");
+            throw new CommandException("--" + e.getOption().getLongOpt() + " needs a value");
         } catch (ParseException e) {
-            throw new Refusal(String.valueOf(e.getMessage()));
+            throw new CommandException(String.valueOf(e.getMessage()));
         }
     }
 

@@ -1,6 +1,6 @@
 package io.rondo.versus;
 
-import io.rondo.usage.Refusal;
+import io.rondo.usage.CommandException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -80,7 +80,7 @@ final class AlternatingTurns implements AutoCloseable {
                 if (counts) {
                     samples.add(sample);
                 }
-            } catch (Refusal e) {
+            } catch (CommandException e) {
                 if (!optional) {
                     throw e;
                 }

@@ -1,6 +1,6 @@
 package io.rondo.versus;
 
-import io.rondo.usage.Refusal;
+import io.rondo.usage.CommandException;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -15,7 +15,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Another program, which is never waited for longer than a limit. Any failure of it is a {@link Refusal}. */
+/** Another program, which is never waited for longer than a limit. Any failure of it is a {@link CommandException}. */
 final class ChildProcess implements AutoCloseable {
     private static final int GRACE_SECONDS = 5;
 
@@ -33,7 +33,7 @@ final class ChildProcess implements AutoCloseable {
         try {
             this.process = new ProcessBuilder(words).start();
         } catch (IOException e) {
-            throw new Refusal("cannot start " + words.get(0) + "; is it installed and on the PATH?");
+            throw new CommandException("cannot start " + words.get(0) + "; is it installed and on the PATH?");
         }
         this.stdin = new PrintStream(process.getOutputStream(), true, StandardCharsets.UTF_8);
         this.stdout = process.inputReader();
@@ -89,24 +89,24 @@ final class ChildProcess implements AutoCloseable {
     }
 
     /** With the first line that says something: Open MPI frames its messages with dashes. */
-    private Refusal failure() {
+    private CommandException failure() {
         String cause = await(stderr).stream()
                 .filter(line -> line.chars().anyMatch(Character::isLetter))
                 .findFirst()
                 .orElse("exit status " + await(process.onExit()).exitValue());
-        return new Refusal(cause + " (from: " + command + ")");
+        return new CommandException(cause + " (from: " + command + ")");
     }
 
     private <T> T await(Future<T> result) {
         try {
             return result.get(limitSeconds, TimeUnit.SECONDS);
         } catch (TimeoutException e) {
-            throw new Refusal("no answer after " + limitSeconds + " s (see --timeout): " + command);
+            throw new CommandException("no answer after " + limitSeconds + " s (see --timeout): " + command);
         } catch (ExecutionException e) {
             throw new UncheckedIOException(new IOException("cannot read from " + command, e));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new Refusal("interrupted");
+            throw new CommandException("interrupted");
         }
     }
 

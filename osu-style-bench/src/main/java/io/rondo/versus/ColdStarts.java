@@ -1,7 +1,7 @@
 package io.rondo.versus;
 
 import io.rondo.report.Figures;
-import io.rondo.usage.Refusal;
+import io.rondo.usage.CommandException;
 import io.rondo.versus.program.EmptyJob;
 import io.rondo.versus.program.EmptyProgram;
 import io.rondo.versus.program.SolverSteps;
@@ -77,7 +77,7 @@ final class ColdStarts {
                                 RatioTable.withRange(millis.apply(peer)),
                                 peer,
                                 Figures.ratio(median.apply(name) / median.apply(peer))))
-                .orElseThrow(() -> new Refusal("no peer could run, so there is nothing to compare with"));
+                .orElseThrow(() -> new CommandException("no peer could run, so there is nothing to compare with"));
     }
 
     /** A peer that fails is left out. */
@@ -91,7 +91,7 @@ final class ColdStarts {
                 try {
                     double[] millis = timer.apply(command);
                     runs.computeIfAbsent(name, key -> new ArrayList<>()).add(millis);
-                } catch (Refusal e) {
+                } catch (CommandException e) {
                     if (ours.containsKey(name)) {
                         throw e;
                     }

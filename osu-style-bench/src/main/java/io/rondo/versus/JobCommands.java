@@ -1,8 +1,8 @@
 package io.rondo.versus;
 
 import io.rondo.bench.BenchmarkServer;
-import io.rondo.usage.Arguments;
-import io.rondo.usage.Refusal;
+import io.rondo.usage.CommandException;
+import io.rondo.usage.ParsedOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,7 +33,7 @@ final class JobCommands {
     JobCommands(Path home, VersusOptions options) {
         this.home = home;
         this.options = options;
-        Arguments arguments = options.arguments;
+        ParsedOptions arguments = options.arguments;
         installations.add(new OpenMpi(
                 arguments.text("mpirun").orElse("mpirun"),
                 arguments.text("mpicc").orElse("mpicc"),
@@ -114,7 +114,7 @@ final class JobCommands {
             file.toFile().deleteOnExit();
             return Files.write(file, new byte[Integer.BYTES]);
         } catch (IOException e) {
-            throw new Refusal("cannot create a temporary file: " + e.getMessage());
+            throw new CommandException("cannot create a temporary file: " + e.getMessage());
         }
     }
 

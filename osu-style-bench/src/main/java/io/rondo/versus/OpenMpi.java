@@ -1,6 +1,6 @@
 package io.rondo.versus;
 
-import io.rondo.usage.Refusal;
+import io.rondo.usage.CommandException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,7 +28,7 @@ final class OpenMpi {
                 .map(library -> library.toAbsolutePath().normalize());
         this.baseline = baseline.map(name -> Path.of(name).toAbsolutePath()).orElse(null);
         if (this.baseline != null && !(Files.isRegularFile(this.baseline) && Files.isExecutable(this.baseline))) {
-            throw new Refusal("--baseline " + baseline.orElseThrow() + " is not an executable file");
+            throw new CommandException("--baseline " + baseline.orElseThrow() + " is not an executable file");
         }
     }
 

@@ -1,7 +1,7 @@
 package io.rondo.versus;
 
 import io.rondo.diagnostics.RondoVersion;
-import io.rondo.usage.Arguments;
+import io.rondo.usage.ParsedOptions;
 import io.rondo.usage.Usage;
 import io.rondo.versus.program.SharedMemoryUse;
 import java.nio.file.Path;
@@ -23,7 +23,7 @@ public final class Versus {
     private final RatioTable table;
     private boolean peerIsMissing;
 
-    private Versus(Path home, Arguments arguments) {
+    private Versus(Path home, ParsedOptions arguments) {
         this.options = new VersusOptions(arguments);
         this.commands = new JobCommands(home, options);
         this.table = new RatioTable(options.window, options.turns);
@@ -34,7 +34,7 @@ public final class Versus {
      *
      * @return whether a peer ran beside Rondo in every benchmark
      */
-    public static boolean run(Path home, Arguments arguments) {
+    public static boolean run(Path home, ParsedOptions arguments) {
         Versus versus = new Versus(home, arguments);
         versus.printWarm(versus.groups(name -> !BenchmarkCase.WHOLE_JOBS.contains(name)));
         versus.printCold(versus.groups(name -> name.equals("cold") || name.equals("startup")));

@@ -1,8 +1,8 @@
 package io.rondo.versus;
 
 import io.rondo.bench.SizeRange;
-import io.rondo.usage.Arguments;
-import io.rondo.usage.Refusal;
+import io.rondo.usage.CommandException;
+import io.rondo.usage.ParsedOptions;
 import io.rondo.usage.Usage;
 import java.util.Collections;
 import java.util.List;
@@ -48,7 +48,7 @@ final class VersusOptions {
 
     private static final List<String> HOST = List.of("array", "direct", "mpi", "pinned");
 
-    final Arguments arguments;
+    final ParsedOptions arguments;
     final List<BenchmarkCase> cases;
     final List<String> peers;
     final List<String> mpirunOptions;
@@ -63,7 +63,7 @@ final class VersusOptions {
     final int limitSeconds;
     private final List<Long> sizes;
 
-    VersusOptions(Arguments arguments) {
+    VersusOptions(ParsedOptions arguments) {
         this.arguments = arguments;
         turns = arguments.number("runs", 1, 15);
         jobs = arguments.number("runs", 1, 5);
@@ -71,11 +71,11 @@ final class VersusOptions {
         window = arguments.number("window-size", 1, 64);
         farNanos = arguments.number("far", 1, 100);
         limitSeconds = arguments.number("timeout", 1, 300);
-        iterations = arguments.text("iterations").map(text -> Arguments.asNumber("iterations", text, 1));
-        untimedIterations = arguments.text("warmup").map(text -> Arguments.asNumber("warmup", text, 0));
+        iterations = arguments.text("iterations").map(text -> ParsedOptions.asNumber("iterations", text, 1));
+        untimedIterations = arguments.text("warmup").map(text -> ParsedOptions.asNumber("warmup", text, 0));
         ucxTls = arguments.text("ucx");
         peers = list("peers", ucxTls.isPresent() ? "ucx,hand" : "sm,ucx,bare,hand")
-                .map(peer -> Arguments.asChoice("peers", peer, List.of("sm", "ucx", "bare", "hand")))
+                .map(peer -> ParsedOptions.asChoice("peers", peer, List.of("sm", "ucx", "bare", "hand")))
                 .toList();
         mpirunOptions = arguments.all("mpirun-options").stream()
                 .flatMap(options -> Stream.of(options.split("\\s+")))
@@ -85,10 +85,10 @@ final class VersusOptions {
                 .text("message-size")
                 .map(range -> new SizeRange(1, 4 << 20).changedTo(range).sizes(2, 0))
                 .orElse(list("sizes", "8,1K,64K,1M,4M")
-                        .map(size -> Arguments.asSize("sizes", size))
+                        .map(size -> ParsedOptions.asSize("sizes", size))
                         .toList());
         if (Collections.max(sizes) > Integer.MAX_VALUE) {
-            throw new Refusal("the largest size must be below 2G");
+            throw new CommandException("the largest size must be below 2G");
         }
         List<String> names = arguments.operands().isEmpty() ? List.of("latency", "bw", "bibw") : arguments.operands();
         cases = names.stream().flatMap(this::casesOf).distinct().toList();
@@ -111,11 +111,11 @@ final class VersusOptions {
                 .flatMap(List::stream)
                 .toList();
         if (!known.contains(benchmark)) {
-            throw new Refusal("'%s' is not one of %s".formatted(name, String.join(", ", known)));
+            throw new CommandException("'%s' is not one of %s".formatted(name, String.join(", ", known)));
         }
         boolean twoRanks = BenchmarkCase.PAIRWISE.contains(benchmark) || benchmark.equals("cold");
         return list("ranks", benchmark.equals("footprint") ? "16" : "2")
-                .map(ranks -> Arguments.asNumber("ranks", ranks, 1))
+                .map(ranks -> ParsedOptions.asNumber("ranks", ranks, 1))
                 .flatMap(ranks -> list("memory", "direct")
                         .map(memory ->
                                 new BenchmarkCase(benchmark, twoRanks ? 2 : ranks, memoryFor(benchmark, memory))));
@@ -123,7 +123,7 @@ final class VersusOptions {
 
     private static String memoryFor(String benchmark, String memory) {
         if (!memory.equals("device") && !HOST.contains(memory.replaceFirst("^device-|-device$", ""))) {
-            throw Arguments.invalid(
+            throw ParsedOptions.invalid(
                     "memory", memory, String.join(", ", HOST) + ", device or a pair like pinned-device");
         }
         if (benchmark.equals("startup") || benchmark.equals("footprint")) {
@@ -135,11 +135,11 @@ final class VersusOptions {
             default -> List.of(memory);
         };
         if (!allowed.contains(memory)) {
-            throw new Refusal(
+            throw new CommandException(
                     "%s runs on %s memory, not %s".formatted(benchmark, String.join(" or ", allowed), memory));
         }
         if (memory.contains("-") && BenchmarkCase.COLLECTIVES.contains(benchmark)) {
-            throw new Refusal(benchmark + " uses one kind of memory on all ranks, not " + memory);
+            throw new CommandException(benchmark + " uses one kind of memory on all ranks, not " + memory);
         }
         return memory;
     }

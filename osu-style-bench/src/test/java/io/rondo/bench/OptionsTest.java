@@ -3,7 +3,7 @@ package io.rondo.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rondo.usage.Refusal;
+import io.rondo.usage.CommandException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -14,9 +14,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class OptionsTest {
-    static Plan plan(Benchmark benchmark, String line) {
-        OsuTool tool = new OsuTool(benchmark);
-        return tool.plan(tool.usage().parse(line.isEmpty() ? List.of() : List.of(line.split(" "))), 4);
+    static BenchmarkOptions options(BenchmarkKind benchmark, String line) {
+        OsuBenchmark tool = new OsuBenchmark(benchmark);
+        return tool.options(tool.usage().parse(line.isEmpty() ? List.of() : List.of(line.split(" "))), 4);
     }
 
     @ParameterizedTest
@@ -36,8 +36,8 @@ class OptionsTest {
             ALLTOALL  | -m 1K:8K --mem-limit 8K     | [1024, 2048]
             BARRIER   | -m 1:8                      | [0]
             """)
-    void sizesFollowTheRange(Benchmark benchmark, String line, String sizes) {
-        assertThat(plan(benchmark, line).sizes).hasToString(sizes);
+    void sizesFollowTheRange(BenchmarkKind benchmark, String line, String sizes) {
+        assertThat(options(benchmark, line).sizes).hasToString(sizes);
     }
 
     @ParameterizedTest
@@ -51,7 +51,7 @@ class OptionsTest {
             --memory array        | array
             """)
     void theLettersPlaceEachSide(String line, String memory) {
-        assertThat(plan(Benchmark.BIBW, line).memoryName()).isEqualTo(memory);
+        assertThat(options(BenchmarkKind.BIBW, line).memoryName()).isEqualTo(memory);
     }
 
     @ParameterizedTest
@@ -63,9 +63,9 @@ class OptionsTest {
             BCAST   | -i 7                      | 9000 | 7     | 10
             BW      | --iterations=3 --warmup 0 | 1    | 3     | 0
             """)
-    void iterationsAreOsusUnlessGiven(Benchmark benchmark, String line, long size, int timed, int skipped) {
-        assertThat(plan(benchmark, line).iterationsAt(size)).isEqualTo(timed);
-        assertThat(plan(benchmark, line).skippedAt(size)).isEqualTo(skipped);
+    void iterationsAreOsusUnlessGiven(BenchmarkKind benchmark, String line, long size, int timed, int skipped) {
+        assertThat(options(benchmark, line).iterationsAt(size)).isEqualTo(timed);
+        assertThat(options(benchmark, line).skippedAt(size)).isEqualTo(skipped);
     }
 
     @ParameterizedTest
@@ -88,9 +88,9 @@ class OptionsTest {
             ALLREDUCE  | -m 2           | at least 4 bytes
             LATENCY_MT | -t 2:          | not ''
             """)
-    void aMistakeGetsOneLineThatNamesIt(Benchmark benchmark, String line, String message) {
-        assertThatThrownBy(() -> plan(benchmark, line))
-                .isInstanceOf(Refusal.class)
+    void aMistakeGetsOneLineThatNamesIt(BenchmarkKind benchmark, String line, String message) {
+        assertThatThrownBy(() -> options(benchmark, line))
+                .isInstanceOf(CommandException.class)
                 .hasMessageContaining(message)
                 .hasMessageNotContaining("\n");
     }
@@ -103,17 +103,18 @@ class OptionsTest {
             -e 1K                                                 | [512]
             """)
     void ncclSizesAreSharedAmongTheRanks(String line, String blocks) {
-        NcclTool tool = new NcclTool("alltoall_perf", Benchmark.ALLTOALL);
+        NcclBenchmark tool = new NcclBenchmark("alltoall_perf", BenchmarkKind.ALLTOALL);
         assertThat(tool.blockSizes(tool.usage().parse(List.of(line.split(" "))), 2))
                 .hasToString(blocks);
     }
 
     @Test
     void theDistributionHasACommandForEveryToolAndEachHasAnExample() throws IOException {
-        try (InputStream names = Objects.requireNonNull(Main.class.getResourceAsStream("benchmarks.txt"))) {
+        try (InputStream names = Objects.requireNonNull(BenchmarkMain.class.getResourceAsStream("benchmarks.txt"))) {
             assertThat(new String(names.readAllBytes(), StandardCharsets.UTF_8).lines())
-                    .containsExactlyInAnyOrderElementsOf(Main.tools(0).keySet());
+                    .containsExactlyInAnyOrderElementsOf(BenchmarkMain.tools(0).keySet());
         }
-        Main.tools(0).forEach((name, tool) -> assertThat(tool.usage().help()).containsPattern("Example:\n.* " + name));
+        BenchmarkMain.tools(0)
+                .forEach((name, tool) -> assertThat(tool.usage().help()).containsPattern("Example:\n.* " + name));
     }
 }

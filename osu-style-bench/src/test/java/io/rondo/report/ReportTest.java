@@ -3,7 +3,7 @@ package io.rondo.report;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rondo.report.Run.Point;
+import io.rondo.report.BenchmarkRun.Point;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -96,8 +96,10 @@ class ReportTest {
     }
 
     private String save(String name, String metric, String threshold, Point... points) throws IOException {
-        Run run = new Run("osu_bw", "array", 2, metric, Map.of("RONDO_RNDV_THRESH", threshold), List.of(points));
-        return Files.writeString(directory.resolve(name), RunFile.toJson(run)).toString();
+        BenchmarkRun run =
+                new BenchmarkRun("osu_bw", "array", 2, metric, Map.of("RONDO_RNDV_THRESH", threshold), List.of(points));
+        return Files.writeString(directory.resolve(name), ResultFile.toJson(run))
+                .toString();
     }
 
     private static Point point(long size, double value, String protocol) {

@@ -20,16 +20,16 @@ import org.junit.jupiter.api.Test;
 
 /** What the tuner makes of timings from a model, whose right answer is known. */
 class DecisionsTest {
-    private static final Channel CHANNEL = new Channel(PeerClass.SHM, MemoryPair.HH);
-    private static final List<Long> SIZES = Effort.QUICK.messageSizes();
+    private static final MessageClass MESSAGES = new MessageClass(PeerClass.SHM, MemoryPair.HH);
+    private static final List<Long> SIZES = TuningEffort.QUICK.messageSizes();
     private static final String THRESHOLD = "rndv.thresh.shm.hh";
     private static final String SCHEME = "rndv.scheme.shm.hh";
     private static final int EAGER = 0;
     private static final int SPLIT = 3;
     private static final int PIPELINE = 4;
 
-    private final ProtocolStudy protocols = new ProtocolStudy(
-            CHANNEL,
+    private final ProtocolSweep protocols = new ProtocolSweep(
+            MESSAGES,
             MessagePattern.BOTH.workloads(MemoryPair.HH),
             SIZES,
             route(Map.of(THRESHOLD, "64k", SCHEME, "pipeline")));
@@ -43,7 +43,7 @@ class DecisionsTest {
         Model model = (candidate, workload, bytes) ->
                 candidate == (bytes < 8192 ? EAGER : bytes < 256 << 10 ? PIPELINE : SPLIT) ? 1 : 1.5;
 
-        assertThat(protocols.decide(scores(5, SIZES, model, 0.02, 1)))
+        assertThat(protocols.decide(times(5, SIZES, model, 0.02, 1)))
                 .isEqualTo(Map.of(THRESHOLD, "8k", SCHEME, "pipeline,256k:split"));
     }
 
@@ -56,7 +56,7 @@ class DecisionsTest {
             Model model = (candidate, workload, bytes) ->
                     candidate == EAGER ? 0.2 + bytes * 3e-4 : start[candidate] + bytes * perByte[candidate];
             Map<String, String> entries = new HashMap<>(Map.of(THRESHOLD, "64k", SCHEME, "pipeline"));
-            entries.putAll(protocols.decide(scores(5, SIZES, model, 0.01, seed)));
+            entries.putAll(protocols.decide(times(5, SIZES, model, 0.01, seed)));
 
             Route tuned = route(entries);
             for (long bytes : SIZES) {
@@ -73,22 +73,22 @@ class DecisionsTest {
     @Test
     void keepsTheDefaultsWhereTheDifferenceIsNoise() {
         for (int seed = 0; seed < 100; seed++) {
-            assertThat(protocols.decide(scores(5, SIZES, (candidate, workload, bytes) -> 1, 0.06, seed)))
+            assertThat(protocols.decide(times(5, SIZES, (candidate, workload, bytes) -> 1, 0.06, seed)))
                     .as("seed %d", seed)
                     .isEmpty();
         }
     }
 
     @Test
-    void theDefaultOfEveryChannelIsAmongItsCandidates() {
-        ProtocolTable defaults = new ProtocolTable(Trial.of(Map.of(), Map.of()), false);
+    void theDefaultOfEveryMessageClassIsAmongItsCandidates() {
+        ProtocolTable defaults = new ProtocolTable(CandidateSettings.of(Map.of(), Map.of()), false);
         for (PeerClass peers : EnumSet.complementOf(EnumSet.of(PeerClass.SELF))) {
             for (MemoryPair pair : MemoryPair.values()) {
-                Channel channel = new Channel(peers, pair);
-                Study study = new ProtocolStudy(channel, List.of(), SIZES, channel.routeIn(defaults));
+                MessageClass messages = new MessageClass(peers, pair);
+                Sweep sweep = new ProtocolSweep(messages, List.of(), SIZES, messages.routeIn(defaults));
 
-                assertThat(study.decide(scores(study.candidates().size(), SIZES, (each, w, bytes) -> 1, 0, 1)))
-                        .as("%s", channel)
+                assertThat(sweep.decide(times(sweep.candidates().size(), SIZES, (each, w, bytes) -> 1, 0, 1)))
+                        .as("%s", messages)
                         .isEmpty();
             }
         }
@@ -98,7 +98,7 @@ class DecisionsTest {
     void doesNotSpeedOneWorkloadAtAGreaterCostToAnother() {
         Model model = (candidate, workload, bytes) -> candidate != SPLIT ? 1 : workload == 0 ? 0.8 : 2;
 
-        assertThat(protocols.decide(scores(5, SIZES, model, 0, 1))).isEmpty();
+        assertThat(protocols.decide(times(5, SIZES, model, 0, 1))).isEmpty();
     }
 
     @Test
@@ -106,45 +106,45 @@ class DecisionsTest {
         Model model =
                 (candidate, workload, bytes) -> candidate != EAGER ? 1 : bytes < 4096 || bytes == 1 << 20 ? 0.5 : 2;
 
-        assertThat(protocols.decide(scores(5, SIZES, model, 0, 1))).isEqualTo(Map.of(THRESHOLD, "4k"));
+        assertThat(protocols.decide(times(5, SIZES, model, 0, 1))).isEqualTo(Map.of(THRESHOLD, "4k"));
     }
 
     @Test
     void eagerIsNotExtendedFarBeyondWhatWasMeasured() {
         Model model = (candidate, workload, bytes) -> candidate == EAGER ? 1 : 2;
 
-        assertThat(protocols.decide(scores(5, SIZES, model, 0, 1))).isEqualTo(Map.of(THRESHOLD, "8m"));
+        assertThat(protocols.decide(times(5, SIZES, model, 0, 1))).isEqualTo(Map.of(THRESHOLD, "8m"));
     }
 
     @Test
     void writesARuleOnlyForTheSizesWhereAnotherAlgorithmWins() {
         List<Long> sizes = List.of(32L, 512L, 8192L, 131_072L);
         List<SizeRange> defaults = List.of(new SizeRange(0, ByteSize.INFINITE, "ring", Origin.DEFAULT));
-        Study study = new AlgorithmStudy(
+        Sweep sweep = new AlgorithmSweep(
                 CollectiveKind.ALLGATHER, "ranks=4", List.of("bruck", "ring"), defaults, List.of(), sizes);
         Model model = (candidate, workload, bytes) -> candidate == 1 ? 1 : bytes == 512 || bytes == 8192 ? 0.7 : 1.3;
 
-        assertThat(study.decide(scores(2, sizes, model, 0.02, 1)))
+        assertThat(sweep.decide(times(2, sizes, model, 0.02, 1)))
                 .isEqualTo(Map.of("coll.allgather", "bruck if bytes>=256 bytes<64k ranks=4"));
     }
 
     @Test
     void changesAFragmentSizeOnlyForAGainWorthHaving() {
-        Study study = ValueStudy.fragmentSize(CHANNEL, MessagePattern.BOTH);
-        int candidates = study.candidates().size();
+        Sweep sweep = ValueSweep.fragmentSize(MESSAGES, MessagePattern.BOTH);
+        int candidates = sweep.candidates().size();
 
-        assertThat(study.decide(scores(candidates, study.sizes(), (each, w, b) -> each == 2 ? 0.8 : 1, 0, 1)))
+        assertThat(sweep.decide(times(candidates, sweep.sizes(), (each, w, b) -> each == 2 ? 0.8 : 1, 0, 1)))
                 .isEqualTo(Map.of("fragment.size.shm.hh", "16k"));
-        assertThat(study.decide(scores(candidates, study.sizes(), (each, w, b) -> each == 2 ? 0.97 : 1, 0, 1)))
+        assertThat(sweep.decide(times(candidates, sweep.sizes(), (each, w, b) -> each == 2 ? 0.97 : 1, 0, 1)))
                 .isEmpty();
     }
 
     @Test
-    void aRematchConfirmsOnlyAGain() {
-        assertThat(scores(2, SIZES, (each, w, bytes) -> each == 1 && bytes == 4096 ? 0.7 : 1, 0.02, 1)
+    void aSecondTimingConfirmsOnlyAGain() {
+        assertThat(times(2, SIZES, (each, w, bytes) -> each == 1 && bytes == 4096 ? 0.7 : 1, 0.02, 1)
                         .confirmsSecond())
                 .isTrue();
-        assertThat(scores(2, SIZES, (each, w, bytes) -> 1, 0.02, 1).confirmsSecond())
+        assertThat(times(2, SIZES, (each, w, bytes) -> 1, 0.02, 1).confirmsSecond())
                 .isFalse();
     }
 
@@ -154,18 +154,17 @@ class DecisionsTest {
         Model model = (candidate, workload, bytes) ->
                 bytes < 8192 ? (candidate == EAGER ? 1 : 2) : micros[candidate][workload];
 
-        assertThat(protocols.decide(scores(5, SIZES, model, 0.02, 1)))
-                .isEqualTo(Map.of(THRESHOLD, "8k", SCHEME, "put"));
+        assertThat(protocols.decide(times(5, SIZES, model, 0.02, 1))).isEqualTo(Map.of(THRESHOLD, "8k", SCHEME, "put"));
     }
 
     @Test
-    void theVerdictTellsACompromiseFromAMiss() {
+    void theCheckTellsACompromiseFromAMiss() {
         // The settings in force are the first candidate, and behave as eager, the second, does.
         Model model = (candidate, workload, bytes) -> candidate <= 1
                 ? 1
                 : bytes == 1024 ? 0.5 : bytes == 4096 && workload == 0 ? 0.8 : bytes == 8192 ? 0.95 : 2;
 
-        assertThat(new Verdict(protocols, protocols.defaults(), scores(6, SIZES, model, 0, 1)).lines())
+        assertThat(new CheckReport(protocols, protocols.defaults(), times(6, SIZES, model, 0, 1)).lines())
                 .endsWith(
                         "within 10% of the best forced protocol at 14 of 16 sizes",
                         "no protocol suits both workloads at 4k (1.25); tune with --workload for one of them",
@@ -176,7 +175,7 @@ class DecisionsTest {
      * Nine rounds on two workloads, each timing up to {@code noise} too slow and one of nine disturbed badly, on a
      * machine that at times runs at a third of its speed.
      */
-    private static Scores scores(int candidates, List<Long> sizes, Model model, double noise, int seed) {
+    private static CandidateTimes times(int candidates, List<Long> sizes, Model model, double noise, int seed) {
         Random random = new Random(seed);
         double[][][][] rounds = new double[9][sizes.size()][2][candidates];
         for (int size = 0; size < sizes.size(); size++) {
@@ -192,10 +191,10 @@ class DecisionsTest {
                 }
             }
         }
-        return new Scores(sizes, List.of(rounds));
+        return new CandidateTimes(sizes, List.of(rounds));
     }
 
     private static Route route(Map<String, String> entries) {
-        return CHANNEL.routeIn(new ProtocolTable(Trial.of(entries, Map.of()), false));
+        return MESSAGES.routeIn(new ProtocolTable(CandidateSettings.of(entries, Map.of()), false));
     }
 }

@@ -18,59 +18,59 @@ public final class Validator {
     private final ByteBuffer actual = ByteBuffer.allocateDirect(CHUNK).order(ByteOrder.nativeOrder());
 
     /** Fills what will be sent, and spoils every byte that should be received, so that none is right by chance. */
-    public void prepare(List<Part> sent, List<Part> received) {
-        IdentityHashMap<Object, List<Part>> sentByBuffer = sent.stream()
+    public void prepare(List<BufferRange> sent, List<BufferRange> received) {
+        IdentityHashMap<Object, List<BufferRange>> sentByBuffer = sent.stream()
                 .collect(Collectors.groupingBy(
-                        part -> part.storage().handle(), IdentityHashMap::new, Collectors.toList()));
-        for (Part part : received) {
+                        range -> range.buffer().handle(), IdentityHashMap::new, Collectors.toList()));
+        for (BufferRange range : received) {
             // In place, what is sent would overwrite the spoilt bytes at once.
-            if (sentByBuffer.getOrDefault(part.storage().handle(), List.of()).stream()
-                    .noneMatch(part::liesWithin)) {
-                fill(part, part.content().inverted());
+            if (sentByBuffer.getOrDefault(range.buffer().handle(), List.of()).stream()
+                    .noneMatch(range::liesWithin)) {
+                fill(range, range.pattern().inverted());
             }
         }
-        for (Part part : sent) {
-            fill(part, part.content());
+        for (BufferRange range : sent) {
+            fill(range, range.pattern());
         }
     }
 
     /** The number of elements that are not what they should be. */
-    public long countWrong(List<Part> received, ElementType type) {
-        return received.stream().mapToLong(part -> countWrong(part, type)).sum();
+    public long countWrong(List<BufferRange> received, ElementType type) {
+        return received.stream().mapToLong(range -> countWrong(range, type)).sum();
     }
 
-    private long countWrong(Part part, ElementType type) {
-        if (part.storage() instanceof Storage.SelfChecking storage && isLeftToStorage(part)) {
-            return storage.countWrong(part.offset(), part.bytes(), part.content(), type);
+    private long countWrong(BufferRange range, ElementType type) {
+        if (range.buffer() instanceof MessageBuffer.SelfChecking buffer && isLeftToStorage(range)) {
+            return buffer.countWrong(range.offset(), range.bytes(), range.pattern(), type);
         }
         long wrong = 0;
-        for (long done = 0; done < part.bytes(); done += CHUNK) {
-            generate(part.content(), done, part.bytes());
-            part.storage().read(part.offset() + done, actual.limit(expected.limit()));
+        for (long done = 0; done < range.bytes(); done += CHUNK) {
+            generate(range.pattern(), done, range.bytes());
+            range.buffer().read(range.offset() + done, actual.limit(expected.limit()));
             wrong += actual.equals(expected) ? 0 : differences(type);
         }
         return wrong;
     }
 
-    private static boolean isLeftToStorage(Part part) {
-        return part.bytes() > LARGEST_ON_HOST && (part.offset() | part.bytes()) % Integer.BYTES == 0;
+    private static boolean isLeftToStorage(BufferRange range) {
+        return range.bytes() > LARGEST_ON_HOST && (range.offset() | range.bytes()) % Integer.BYTES == 0;
     }
 
-    private void fill(Part part, Content content) {
-        if (part.storage() instanceof Storage.SelfChecking storage && isLeftToStorage(part)) {
-            storage.fill(part.offset(), part.bytes(), content);
+    private void fill(BufferRange range, TestPattern pattern) {
+        if (range.buffer() instanceof MessageBuffer.SelfChecking buffer && isLeftToStorage(range)) {
+            buffer.fill(range.offset(), range.bytes(), pattern);
             return;
         }
-        for (long done = 0; done < part.bytes(); done += CHUNK) {
-            generate(content, done, part.bytes());
-            part.storage().write(part.offset() + done, expected);
+        for (long done = 0; done < range.bytes(); done += CHUNK) {
+            generate(pattern, done, range.bytes());
+            range.buffer().write(range.offset() + done, expected);
         }
     }
 
-    private void generate(Content content, long from, long total) {
+    private void generate(TestPattern pattern, long from, long total) {
         int length = (int) Math.min(CHUNK, total - from);
         int count = (length + Integer.BYTES - 1) / Integer.BYTES;
-        content.fill(words, count, from / Integer.BYTES);
+        pattern.fill(words, count, from / Integer.BYTES);
         expected.clear().asIntBuffer().put(words, 0, count);
         expected.limit(length);
     }

@@ -1,15 +1,15 @@
 package io.rondo.bench.loop;
 
-import io.rondo.bench.buffer.Part;
+import io.rondo.bench.buffer.BufferRange;
 import java.util.List;
 import mpi.Comm;
 
 /** A loop over one collective, in which every rank keeps time. */
 abstract class CollectiveLoop extends SerialLoop {
     final Comm comm;
-    final Operands operands;
+    final CollectiveOperands operands;
 
-    CollectiveLoop(Comm comm, Operands operands) {
+    CollectiveLoop(Comm comm, CollectiveOperands operands) {
         this.comm = comm;
         this.operands = operands;
     }
@@ -30,12 +30,12 @@ abstract class CollectiveLoop extends SerialLoop {
     }
 
     @Override
-    public final List<Part> sent(int round) {
+    public final List<BufferRange> sent(int round) {
         return operands.sent(round);
     }
 
     @Override
-    public final List<Part> received(int round) {
+    public final List<BufferRange> received(int round) {
         return operands.received(round);
     }
 }

@@ -1,6 +1,6 @@
 package io.rondo.bench.loop;
 
-import io.rondo.bench.buffer.Storage;
+import io.rondo.bench.buffer.MessageBuffer;
 import java.nio.ByteBuffer;
 import java.util.function.Supplier;
 import mpi.Comm;
@@ -21,7 +21,7 @@ public final class FreshPingPong extends SerialLoop {
     private byte stamp;
 
     /** The buffers are byte arrays or byte buffers. */
-    public FreshPingPong(Comm comm, Supplier<Storage> buffers) {
+    public FreshPingPong(Comm comm, Supplier<MessageBuffer> buffers) {
         this.comm = comm;
         this.partner = 1 - comm.getRank();
         this.out = buffers.get().handle();

@@ -1,8 +1,8 @@
 package io.rondo.bench.loop;
 
-import io.rondo.bench.buffer.Content;
-import io.rondo.bench.buffer.Part;
-import io.rondo.bench.buffer.Storage;
+import io.rondo.bench.buffer.BufferRange;
+import io.rondo.bench.buffer.MessageBuffer;
+import io.rondo.bench.buffer.TestPattern;
 import java.util.List;
 import java.util.function.Supplier;
 import mpi.Comm;
@@ -11,11 +11,11 @@ import mpi.MPI;
 /** A blocking send there and one back. An iteration's time is half the round trip. */
 public final class PingPong extends SerialLoop {
     private final Comm comm;
-    private final Pair pair;
-    private final Storage out;
-    private final Storage in;
+    private final RankPair pair;
+    private final MessageBuffer out;
+    private final MessageBuffer in;
 
-    public PingPong(Comm comm, Pair pair, Supplier<Storage> buffers) {
+    public PingPong(Comm comm, RankPair pair, Supplier<MessageBuffer> buffers) {
         this.comm = comm;
         this.pair = pair;
         this.out = buffers.get();
@@ -28,13 +28,13 @@ public final class PingPong extends SerialLoop {
     }
 
     @Override
-    public List<Part> sent(int round) {
-        return List.of(new Part(out, 0, bytes, Content.of(round, pair.rank(), 0)));
+    public List<BufferRange> sent(int round) {
+        return List.of(new BufferRange(out, 0, bytes, TestPattern.of(round, pair.rank(), 0)));
     }
 
     @Override
-    public List<Part> received(int round) {
-        return List.of(new Part(in, 0, bytes, Content.of(round, pair.partner(), 0)));
+    public List<BufferRange> received(int round) {
+        return List.of(new BufferRange(in, 0, bytes, TestPattern.of(round, pair.partner(), 0)));
     }
 
     @Override

@@ -1,7 +1,7 @@
 package io.rondo.bench.loop;
 
 /** A loop whose iterations run one after another on the calling thread. */
-abstract class SerialLoop implements Loop {
+abstract class SerialLoop implements TimedLoop {
     long bytes;
 
     SerialLoop() {}

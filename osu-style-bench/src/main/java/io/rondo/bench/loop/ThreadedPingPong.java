@@ -1,6 +1,6 @@
 package io.rondo.bench.loop;
 
-import io.rondo.bench.buffer.Part;
+import io.rondo.bench.buffer.BufferRange;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A ping-pong whose iterations are dealt out to several threads in turn. The tag pairs the two sides up. */
-public final class ThreadedPingPong implements Loop {
+public final class ThreadedPingPong implements TimedLoop {
     private final List<PingPong> players;
     private final int mostThreads;
     private final ExecutorService threads;
@@ -44,12 +44,12 @@ public final class ThreadedPingPong implements Loop {
     }
 
     @Override
-    public List<Part> sent(int round) {
+    public List<BufferRange> sent(int round) {
         return players.stream().flatMap(player -> player.sent(round).stream()).toList();
     }
 
     @Override
-    public List<Part> received(int round) {
+    public List<BufferRange> received(int round) {
         return players.stream()
                 .flatMap(player -> player.received(round).stream())
                 .toList();

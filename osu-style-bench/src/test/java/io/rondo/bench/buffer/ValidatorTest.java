@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ValidatorTest {
-    private static final Content EXPECTED = Content.of(7, 1, 3);
+    private static final TestPattern EXPECTED = TestPattern.of(7, 1, 3);
     private static final int SIZE = 4096;
 
     private final Validator validator = new Validator();
@@ -34,8 +34,8 @@ class ValidatorTest {
 
     @Test
     void dataOfAnotherRoundSenderOrMessageIsFound() {
-        for (Content other :
-                List.of(Content.of(6, 1, 3), Content.of(7, 0, 3), Content.of(7, 1, 2), Content.of(7, 3, 1))) {
+        for (TestPattern other : List.of(
+                TestPattern.of(6, 1, 3), TestPattern.of(7, 0, 3), TestPattern.of(7, 1, 2), TestPattern.of(7, 3, 1))) {
             assertThat(wrongAfter(other, SIZE, 0, SIZE)).isGreaterThan(SIZE * 9 / 10);
         }
     }
@@ -48,14 +48,15 @@ class ValidatorTest {
 
     @Test
     void theExpectedSumIsThatOfTheRanksTerms() {
-        Storage total = HostStorage.array(ElementType.FLOAT, 100);
+        MessageBuffer total = HostMessageBuffers.array(ElementType.FLOAT, 100);
         float[] sums = (float[]) total.handle();
-        List<Part> expected = List.of(new Part(total, 0, 400, Content.sum(ElementType.FLOAT, 2, 0, 5)));
+        List<BufferRange> expected =
+                List.of(new BufferRange(total, 0, 400, TestPattern.sum(ElementType.FLOAT, 2, 0, 5)));
         for (int rank = 0; rank < 5; rank++) {
             assertThat(validator.countWrong(expected, ElementType.FLOAT)).isGreaterThan(90);
-            Storage term = HostStorage.array(ElementType.FLOAT, 100);
-            Content own = Content.sum(ElementType.FLOAT, 2, rank, rank + 1);
-            validator.prepare(List.of(new Part(term, 0, 400, own)), List.of());
+            MessageBuffer term = HostMessageBuffers.array(ElementType.FLOAT, 100);
+            TestPattern own = TestPattern.sum(ElementType.FLOAT, 2, rank, rank + 1);
+            validator.prepare(List.of(new BufferRange(term, 0, 400, own)), List.of());
             for (int i = 0; i < sums.length; i++) {
                 sums[i] += ((float[]) term.handle())[i];
             }
@@ -65,9 +66,9 @@ class ValidatorTest {
 
     @Test
     void inPlaceWhatIsNotSentIsStillSpoilt() {
-        Storage both = HostStorage.array(ElementType.BYTE, 2 * SIZE);
-        Part own = new Part(both, 0, SIZE, EXPECTED);
-        List<Part> received = List.of(own, new Part(both, SIZE, SIZE, Content.of(7, 2, 3)));
+        MessageBuffer both = HostMessageBuffers.array(ElementType.BYTE, 2 * SIZE);
+        BufferRange own = new BufferRange(both, 0, SIZE, EXPECTED);
+        List<BufferRange> received = List.of(own, new BufferRange(both, SIZE, SIZE, TestPattern.of(7, 2, 3)));
         validator.prepare(received, List.of());
         validator.prepare(List.of(own), received);
         assertThat(validator.countWrong(received, ElementType.BYTE)).isEqualTo(SIZE);
@@ -75,18 +76,19 @@ class ValidatorTest {
 
     @Test
     void aGpuWritesAndExpectsTheSameWordsAsTheHost() {
-        Allocator allocator = new Allocator(0, 1);
+        BufferAllocator allocator = new BufferAllocator(0, 1);
         assumeTrue(allocator.hasGpu(), "this host has no GPU");
         int half = 3 << 20;
-        Storage device = allocator.allocate(Placement.DEVICE, ElementType.BYTE, 2 * half);
-        for (Content content : List.of(
+        MessageBuffer device = allocator.allocate(BufferKind.DEVICE, ElementType.BYTE, 2 * half);
+        for (TestPattern pattern : List.of(
                 EXPECTED,
-                Content.sum(ElementType.INT, 1, 2, 5),
-                Content.sum(ElementType.FLOAT, 1, 0, 3).from(77))) {
+                TestPattern.sum(ElementType.INT, 1, 2, 5),
+                TestPattern.sum(ElementType.FLOAT, 1, 0, 3).from(77))) {
             // The whole is left to the GPU, and the halves are small enough for the host.
-            List<Part> whole = List.of(new Part(device, 0, 2 * half, content));
-            List<Part> halves =
-                    List.of(new Part(device, 0, half, content), new Part(device, half, half, content.from(half / 4)));
+            List<BufferRange> whole = List.of(new BufferRange(device, 0, 2 * half, pattern));
+            List<BufferRange> halves = List.of(
+                    new BufferRange(device, 0, half, pattern),
+                    new BufferRange(device, half, half, pattern.from(half / 4)));
             validator.prepare(whole, List.of());
             assertThat(validator.countWrong(halves, ElementType.BYTE)).isZero();
             assertThat(validator.countWrong(whole, ElementType.BYTE)).isZero();
@@ -107,11 +109,11 @@ class ValidatorTest {
                         .formatHex(MessageDigest.getInstance("SHA-256").digest(source)));
     }
 
-    private long wrongAfter(Content sent, int size, int shift, int delivered) {
-        Storage out = HostStorage.array(ElementType.BYTE, size + shift);
-        Storage in = HostStorage.array(ElementType.BYTE, size);
-        List<Part> received = List.of(new Part(in, 0, size, EXPECTED));
-        validator.prepare(List.of(new Part(out, 0, size + shift, sent)), received);
+    private long wrongAfter(TestPattern sent, int size, int shift, int delivered) {
+        MessageBuffer out = HostMessageBuffers.array(ElementType.BYTE, size + shift);
+        MessageBuffer in = HostMessageBuffers.array(ElementType.BYTE, size);
+        List<BufferRange> received = List.of(new BufferRange(in, 0, size, EXPECTED));
+        validator.prepare(List.of(new BufferRange(out, 0, size + shift, sent)), received);
         System.arraycopy(out.handle(), shift, in.handle(), 0, delivered);
         return validator.countWrong(received, ElementType.BYTE);
     }

@@ -1,0 +1,108 @@
+package io.rondo.inspect;
+
+import io.rondo.bench.ControlComm;
+import io.rondo.bench.RankAccess;
+import io.rondo.cuda.Device;
+import io.rondo.cuda.Driver;
+import io.rondo.cuda.GpuPlacement;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.network.Host;
+import io.rondo.runtime.Rank;
+import io.rondo.transport.ProcessTable;
+import io.rondo.transport.shm.ShmSettings;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** What one rank finds out about its place. The first rank of a node also prints for the node. */
+final class RankReport {
+    final List<String> node = new ArrayList<>();
+    final List<String> warnings = new ArrayList<>();
+    final String binding;
+
+    private final ProcessTable processes = RankAccess.inside(Rank::processes);
+    private final String host = processes.hostName(processes.rank());
+    private final boolean reportsNode = processes.localIndex(processes.rank()) == 0;
+    private @Nullable Driver driver;
+    private String whyNoGpu = "";
+
+    /** Collective. */
+    RankReport(ControlComm control) {
+        List<Device> devices = findGpus();
+        BitSet cores = Host.local().cores();
+        HardwareReport hardware = new HardwareReport(new PciTopology(Path.of("/sys")), devices);
+        List<String> nearby = control.allGather(Long.toString(GpuPlacement.nearby(devices)));
+        String gpu = "";
+        if (!devices.isEmpty()) {
+            int ordinal = ownGpu(nearby, devices);
+            hardware.warning(processes.rank(), cores, ordinal).ifPresent(warnings::add);
+            gpu = "; takes GPU " + ordinal;
+        }
+        binding = "rank %d on %s: CPUs %s%s%s"
+                .formatted(processes.rank(), host, PciTopology.spell(cores), gpu, hardware.distances(cores));
+        String singleCopy = trySingleCopy(control);
+        if (reportsNode) {
+            describeNode(hardware, singleCopy);
+        }
+    }
+
+    private List<Device> findGpus() {
+        try {
+            driver = Driver.load();
+            return driver.devices();
+        } catch (RondoException e) {
+            whyNoGpu = String.valueOf(e.getMessage());
+            return List.of();
+        }
+    }
+
+    /** As {@code LocalGpu.select} would choose. */
+    private int ownGpu(List<String> nearby, List<Device> gpus) {
+        long[] onNode = IntStream.range(0, processes.localSize())
+                .mapToLong(index -> Long.parseLong(nearby.get(processes.localRank(index))))
+                .toArray();
+        return GpuPlacement.assign(onNode, gpus)[processes.localIndex(processes.rank())];
+    }
+
+    private String trySingleCopy(ControlComm control) {
+        int next = processes.localRank((processes.localIndex(processes.rank()) + 1) % processes.localSize());
+        boolean allowed = RankAccess.inside(rank -> rank.settings().get(ShmSettings.SINGLE_COPY));
+        boolean used = allowed && RankAccess.inside(rank -> rank.p2p().sharesMemoryWith(next));
+        Optional<String> refusal = SingleCopyProbe.refusal(control, used ? next : processes.rank());
+        if (!used) {
+            return "turned off by the settings";
+        }
+        refusal.ifPresent(cause -> warnings.add(host + " refuses single-copy transfers (" + cause
+                + "), so get, put and split fall back to the pipeline; see kernel.yama.ptrace_scope, and in a"
+                + " container CAP_SYS_PTRACE"));
+        String works = next == processes.rank() ? "works within a process; -np 2 tries it between two" : "works";
+        return refusal.isPresent() ? "refused" : works;
+    }
+
+    private void describeNode(HardwareReport hardware, String singleCopy) {
+        Driver cuda = driver;
+        List<String> ucx = UcxInfo.description();
+        node.add("Node %s: %d rank(s), Linux %s"
+                .formatted(host, processes.localSize(), System.getProperty("os.version")));
+        node.add("  single copy: " + singleCopy);
+        ucx.forEach(line -> node.add("  UCX " + line));
+        if (cuda == null) {
+            node.add("  GPUs: none (" + whyNoGpu + ")");
+        }
+        hardware.inventory((gpu, peer) -> cuda != null && cuda.reachesPeer(gpu, peer))
+                .forEach(line -> node.add("  " + line));
+        if (cuda != null && UcxInfo.lacksCuda(ucx)) {
+            warnings.add("the UCX on " + host + " has no CUDA support, so device memory that is sent through UCX is"
+                    + " staged through the host; install a UCX that was built with CUDA");
+        }
+        if (RankAccess.inside(Rank::isOversubscribed)) {
+            warnings.add(
+                    host + " has more ranks (" + processes.localSize() + ") than they have cores, so they take turns"
+                            + " and sleep while they wait; start fewer, or bind them to more cores");
+        }
+    }
+}

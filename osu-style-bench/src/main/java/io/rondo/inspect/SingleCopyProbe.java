@@ -1,0 +1,34 @@
+package io.rondo.inspect;
+
+import io.rondo.bench.ControlComm;
+import io.rondo.memory.Memory;
+import io.rondo.memory.ProcessCopy;
+import io.rondo.os.Linux;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+
+/** Finds out whether the kernel lets one rank read another's memory, by trying. */
+final class SingleCopyProbe {
+    private SingleCopyProbe() {}
+
+    /** Why this rank cannot read the memory of a rank of its node, which may be itself. Collective. */
+    static Optional<String> refusal(ControlComm control, int neighbour) {
+        Memory word = Memory.allocate(Long.BYTES);
+        Memory copy = Memory.allocate(Long.BYTES);
+        try {
+            byte[] place = new byte[ProcessCopy.PLACE_BYTES];
+            ProcessCopy.describe(word, place);
+            List<String> offers =
+                    control.allGather(Linux.pid() + " " + HexFormat.of().formatHex(place));
+            String[] theirs = offers.get(neighbour).split(" ", 2);
+            int result =
+                    ProcessCopy.read(Integer.parseInt(theirs[0]), HexFormat.of().parseHex(theirs[1]), 0, copy);
+            control.allGather(""); // the word must last until the neighbour has read it
+            return result < 0 ? Optional.of(Linux.describe(result)) : Optional.empty();
+        } finally {
+            word.free();
+            copy.free();
+        }
+    }
+}

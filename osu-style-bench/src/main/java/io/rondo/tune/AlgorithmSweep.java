@@ -1,0 +1,74 @@
+package io.rondo.tune;
+
+import io.rondo.collective.schedule.CollectiveKind;
+import io.rondo.collective.selection.AlgorithmTable.SizeRange;
+import io.rondo.collective.selection.CollectiveSettings;
+import io.rondo.config.ByteSize;
+import io.rondo.tune.Crossovers.Range;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * The algorithms of one collective, for jobs of one shape.
+ *
+ * @param shape the conditions of a rule that confine it to such jobs
+ * @param algorithms those that can serve them
+ * @param defaults what serves them without a setting
+ */
+record AlgorithmSweep(
+        CollectiveKind kind,
+        String shape,
+        List<String> algorithms,
+        List<SizeRange> defaults,
+        List<Workload> workloads,
+        List<Long> sizes)
+        implements Sweep {
+
+    private static final int DEFAULT = -1;
+
+    static Map<String, String> forcing(CollectiveKind kind, String algorithm, String shape) {
+        return Map.of(CollectiveSettings.algorithmFor(kind).key(), algorithm + " if " + shape);
+    }
+
+    @Override
+    public String title() {
+        return "algorithms of " + kind.label();
+    }
+
+    @Override
+    public List<Map<String, String>> candidates() {
+        return algorithms.stream()
+                .map(algorithm -> forcing(kind, algorithm, shape))
+                .toList();
+    }
+
+    @Override
+    public Map<String, String> decide(CandidateTimes times) {
+        List<Long> measured = times.sizes();
+        int[] winners = Crossovers.winners(times, size -> defaultAt(measured.get(size)), false);
+        Arrays.setAll(winners, size -> winners[size] == defaultAt(measured.get(size)) ? DEFAULT : winners[size]);
+        String rules = Crossovers.ranges(measured, winners).stream()
+                .filter(range -> range.winner() != DEFAULT)
+                .map(this::rule)
+                .collect(Collectors.joining("; "));
+        return rules.isEmpty()
+                ? Map.of()
+                : Map.of(CollectiveSettings.algorithmFor(kind).key(), rules);
+    }
+
+    private int defaultAt(long bytes) {
+        return defaults.stream()
+                .filter(range -> bytes <= range.toBytes())
+                .map(range -> algorithms.indexOf(range.algorithm()))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private String rule(Range range) {
+        String from = range.from() > 0 ? "bytes>=" + ByteSize.format(range.from()) + " " : "";
+        String until = kind.hasSize() ? "bytes<" + ByteSize.format(range.until()) + " " : "";
+        return algorithms.get(range.winner()) + " if " + from + until + shape;
+    }
+}

@@ -1,0 +1,93 @@
+package io.rondo.tune;
+
+import io.rondo.config.ByteSize;
+import io.rondo.selection.Protocol;
+import io.rondo.selection.Route;
+import io.rondo.tune.Crossovers.Range;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Eager against each rendezvous scheme, on one class of messages.
+ *
+ * @param defaults what serves those messages without a setting
+ */
+record ProtocolSweep(MessageClass messages, List<Workload> workloads, List<Long> sizes, Route defaults)
+        implements Sweep {
+    /** It has the most sizes, and bears on every program. */
+    private static final int WEIGHT = 5;
+
+    /** Those that differ on these messages, in the order of the candidates. */
+    List<Protocol> protocols() {
+        // Elsewhere split is only another name for get.
+        boolean splits = !messages.pair().involvesDevice() && !messages.isUcx();
+        return Stream.of(Protocol.values())
+                .filter(protocol -> splits || protocol != Protocol.SPLIT)
+                .toList();
+    }
+
+    @Override
+    public String title() {
+        return "protocols, " + messages;
+    }
+
+    @Override
+    public int weight() {
+        return WEIGHT;
+    }
+
+    @Override
+    public List<Map<String, String>> candidates() {
+        // The acknowledgement of a stream is smaller than any size, and should travel as it always does.
+        String lowest = Long.toString(Math.min(defaults.threshold(), sizes.get(0)));
+        return protocols().stream()
+                .map(protocol -> protocol == Protocol.EAGER
+                        ? Map.of(messages.thresholdKey(), "inf")
+                        : Map.of(messages.thresholdKey(), lowest, messages.schemeKey(), protocol.toString()))
+                .toList();
+    }
+
+    @Override
+    public Map<String, String> decide(CandidateTimes times) {
+        List<Long> measured = times.sizes();
+        int[] winners = Crossovers.winners(times, size -> indexOf(defaults.protocolAt(measured.get(size))), true);
+        List<Range> ranges = Crossovers.ranges(measured, winners);
+        int eagerRanges = winners[0] == 0 ? 1 : 0;
+        Map<String, String> entries = new TreeMap<>();
+        if (IntStream.range(0, winners.length)
+                .anyMatch(size -> (winners[size] == 0) != (measured.get(size) < defaults.threshold()))) {
+            entries.put(
+                    messages.thresholdKey(),
+                    threshold(eagerRanges == 0 ? 1 : ranges.get(0).until()));
+        }
+        if (IntStream.range(0, winners.length)
+                .anyMatch(size -> winners[size] != 0
+                        && winners[size] != indexOf(defaults.schemes().at(measured.get(size))))) {
+            entries.put(messages.schemeKey(), schemes(ranges.subList(eagerRanges, ranges.size())));
+        }
+        return entries;
+    }
+
+    private int indexOf(Protocol protocol) {
+        return protocols().indexOf(protocols().contains(protocol) ? protocol : Protocol.GET);
+    }
+
+    /** What UCX does within a node says nothing about the network. */
+    private String threshold(long bytes) {
+        String scope = messages.peers().isLocal() ? "intra:" : "inter:";
+        return (messages.isUcx() ? scope : "") + ByteSize.format(bytes);
+    }
+
+    private String schemes(List<Range> ranges) {
+        return protocols().get(ranges.get(0).winner())
+                + ranges.stream()
+                        .skip(1)
+                        .map(range -> "," + ByteSize.format(range.from()) + ":"
+                                + protocols().get(range.winner()))
+                        .collect(Collectors.joining());
+    }
+}
