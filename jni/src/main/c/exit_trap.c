@@ -1,4 +1,4 @@
-/* The native half of io.rondo.os.ExitTrap. */
+/* What io.rondo.os.Linux.trapExit does when the process exits. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <signal.h>
@@ -17,7 +17,7 @@ static int instead_of_zero;
 static atomic_bool armed;
 static atomic_flag registered = ATOMIC_FLAG_INIT;
 
-static void spring(int status, UNUSED void *data)
+static void on_process_exit(int status, UNUSED void *data)
 {
     if (!armed || status == STATUS_OF(SIGHUP) || status == STATUS_OF(SIGINT) || status == STATUS_OF(SIGTERM)) {
         return;
@@ -29,7 +29,7 @@ static void spring(int status, UNUSED void *data)
     }
 }
 
-NATIVE(void, os_ExitTrap, arm, jstring line, jint status)
+NATIVE(void, os_Linux, trapExit, jstring line, jint status)
 {
     const char *text = (*env)->GetStringUTFChars(env, line, NULL);
     snprintf(complaint, sizeof complaint, "%s\n", text);
@@ -39,12 +39,12 @@ NATIVE(void, os_ExitTrap, arm, jstring line, jint status)
     /* The handler cannot be taken back, so its code must stay even if the class loader goes. */
     if (!atomic_flag_test_and_set(&registered) && dladdr(complaint, &library) != 0
         && dlopen(library.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE) != NULL) {
-        on_exit(spring, NULL);
+        on_exit(on_process_exit, NULL);
     }
     armed = 1;
 }
 
-NATIVE(void, os_ExitTrap, disarm)
+NATIVE(void, os_Linux, untrapExit)
 {
     armed = 0;
 }

@@ -1,12 +1,14 @@
 /*
- * The native half of io.rondo.bootstrap.Pmix. Only core calls are resolved and the structures are filled by hand,
+ * The native half of io.rondo.bootstrap.PmixBootstrap. Only core calls are resolved and the structures are filled by hand,
  * because these alone are the same from PMIx 3 to 6. A process has one PMIx client, hence the static state.
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <pmix.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "jni_support.h"
 
@@ -21,6 +23,7 @@ static struct {
 
 static pmix_proc_t self;
 static atomic_int fence_status;
+static sem_t fence_ended;
 static atomic_bool server_lost;
 
 static void copy_key(JNIEnv *env, jstring key, pmix_key_t into)
@@ -42,6 +45,7 @@ static pmix_value_t *get(JNIEnv *env, jint rank, jstring key)
 static void on_fence(pmix_status_t status, UNUSED void *data)
 {
     fence_status = status;
+    sem_post(&fence_ended);
 }
 
 static void on_server_lost(UNUSED size_t id, UNUSED pmix_status_t status, UNUSED const pmix_proc_t *source,
@@ -58,7 +62,7 @@ static void on_registered(UNUSED pmix_status_t status, UNUSED size_t id, UNUSED 
 {
 }
 
-NATIVE(jstring, bootstrap_Pmix, load, jstring file)
+NATIVE(jstring, bootstrap_PmixBootstrap, load, jstring file)
 {
     const char *path = (*env)->GetStringUTFChars(env, file, NULL);
     /* Global, since the plug-ins of older releases expect to find the library's symbols that way. */
@@ -68,12 +72,12 @@ NATIVE(jstring, bootstrap_Pmix, load, jstring file)
     return library != NULL CALLS(RESOLVE) ? NULL : (*env)->NewStringUTF(env, dlerror());
 }
 
-NATIVE(jstring, bootstrap_Pmix, describe, jint status)
+NATIVE(jstring, bootstrap_PmixBootstrap, describe, jint status)
 {
     return (*env)->NewStringUTF(env, pmix.Error_string(status));
 }
 
-NATIVE(jint, bootstrap_Pmix, init)
+NATIVE(jint, bootstrap_PmixBootstrap, init)
 {
     /* PMIX_ERR_LOST_CONNECTION, and its forerunner in PMIx 3. */
     static pmix_status_t lost_connection[] = {-61, -101};
@@ -85,7 +89,7 @@ NATIVE(jint, bootstrap_Pmix, init)
     return self.rank;
 }
 
-NATIVE(jint, bootstrap_Pmix, getNumber, jint rank, jstring key)
+NATIVE(jint, bootstrap_PmixBootstrap, getNumber, jint rank, jstring key)
 {
     pmix_value_t *value = get(env, rank, key);
     jint number = value != NULL && value->type == PMIX_UINT32 ? (jint) value->data.uint32 : -1;
@@ -93,7 +97,7 @@ NATIVE(jint, bootstrap_Pmix, getNumber, jint rank, jstring key)
     return number;
 }
 
-NATIVE(jbyteArray, bootstrap_Pmix, getBytes, jint rank, jstring key)
+NATIVE(jbyteArray, bootstrap_PmixBootstrap, getBytes, jint rank, jstring key)
 {
     pmix_value_t *value = get(env, rank, key);
     jbyteArray bytes = NULL;
@@ -108,7 +112,7 @@ NATIVE(jbyteArray, bootstrap_Pmix, getBytes, jint rank, jstring key)
     return bytes;
 }
 
-NATIVE(jint, bootstrap_Pmix, publish, jstring key, jbyteArray bytes)
+NATIVE(jint, bootstrap_PmixBootstrap, publish, jstring key, jbyteArray bytes)
 {
     pmix_key_t name = {0};
     copy_key(env, key, name);
@@ -119,39 +123,47 @@ NATIVE(jint, bootstrap_Pmix, publish, jstring key, jbyteArray bytes)
     return status == PMIX_SUCCESS ? pmix.Commit() : status;
 }
 
-NATIVE(jint, bootstrap_Pmix, collect)
+NATIVE(jint, bootstrap_PmixBootstrap, collect)
 {
     pmix_info_t collect = {.key = PMIX_COLLECT_DATA, .value = {.type = PMIX_BOOL, .data.flag = true}};
     return pmix.Fence(NULL, 0, &collect, 1);
 }
 
-NATIVE(void, bootstrap_Pmix, startFence)
+NATIVE(void, bootstrap_PmixBootstrap, startFence)
 {
     fence_status = FENCE_PENDING;
+    sem_init(&fence_ended, 0, 0);
     pmix_status_t status = pmix.Fence_nb(NULL, 0, NULL, 0, on_fence, NULL);
     if (status != PMIX_SUCCESS) {
         fence_status = status == PMIX_OPERATION_SUCCEEDED ? PMIX_SUCCESS : status;
     }
 }
 
-NATIVE(jint, bootstrap_Pmix, fenceStatus)
+NATIVE(jint, bootstrap_PmixBootstrap, awaitFence)
 {
+    struct timespec limit;
+    clock_gettime(CLOCK_REALTIME, &limit);
+    long nanos = limit.tv_nsec + 1000000;
+    limit = (struct timespec) {limit.tv_sec + nanos / 1000000000, nanos % 1000000000};
+    if (fence_status == FENCE_PENDING) {
+        sem_timedwait(&fence_ended, &limit);
+    }
     return fence_status;
 }
 
-NATIVE(jboolean, bootstrap_Pmix, serverLost)
+NATIVE(jboolean, bootstrap_PmixBootstrap, serverLost)
 {
     return server_lost;
 }
 
-NATIVE(void, bootstrap_Pmix, abort, jint status, jstring reason)
+NATIVE(void, bootstrap_PmixBootstrap, abort, jint status, jstring reason)
 {
     const char *text = (*env)->GetStringUTFChars(env, reason, NULL);
     pmix.Abort(status, text, NULL, 0);
     (*env)->ReleaseStringUTFChars(env, reason, text);
 }
 
-NATIVE(void, bootstrap_Pmix, finish)
+NATIVE(void, bootstrap_PmixBootstrap, close)
 {
     pmix.Finalize(NULL, 0);
 }

@@ -1,6 +1,13 @@
 package mpi;
 
 import io.rondo.diagnostics.ErrorClass;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.ObjectStreamClass;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -27,6 +34,12 @@ final class Attributes {
 
     Attributes(Holder holder) {
         this.holder = holder;
+    }
+
+    /** What MPI keeps of an object's name: as much as fits, without trailing spaces. */
+    static String fitName(String name) {
+        return name.substring(0, Math.min(name.length(), MPI.MAX_OBJECT_NAME - 1))
+                .stripTrailing();
     }
 
     static int createKeyval(Holder holder) {
@@ -72,6 +85,46 @@ final class Attributes {
         if (KEYS.get(key) != holder) {
             String creator = holder == Holder.DATATYPE ? "Datatype" : "Comm";
             throw ErrorClass.KEYVAL.error("the key %d is not from %s.createKeyval, or has been freed", key, creator);
+        }
+    }
+
+    /** An object as it was at one moment, in serialized form. The bytes never leave this process. */
+    private static final class Snapshot {
+        private final byte[] bytes;
+
+        /** The library's class loader may not know the program's classes, as when that is run from a source file. */
+        private final Map<String, Class<?>> classes = new HashMap<>();
+
+        Snapshot(@Nullable Object value) {
+            ByteArrayOutputStream sink = new ByteArrayOutputStream();
+            try (ObjectOutputStream out = new ObjectOutputStream(sink) {
+                @Override
+                protected void annotateClass(Class<?> type) {
+                    classes.put(type.getName(), type);
+                }
+            }) {
+                out.writeObject(value);
+            } catch (IOException failure) {
+                throw new MPIException(failure);
+            }
+            bytes = sink.toByteArray();
+        }
+
+        /** A new copy of the object. */
+        @Nullable
+        Object restore() {
+            try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(bytes)) {
+                @Override
+                protected Class<?> resolveClass(ObjectStreamClass description)
+                        throws IOException, ClassNotFoundException {
+                    Class<?> known = classes.get(description.getName());
+                    return known != null ? known : super.resolveClass(description);
+                }
+            }) {
+                return in.readObject();
+            } catch (IOException | ClassNotFoundException failure) {
+                throw new MPIException(failure);
+            }
         }
     }
 }

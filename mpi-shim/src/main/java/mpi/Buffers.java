@@ -206,6 +206,18 @@ final class Buffers {
                 && one.memory().overlaps(one.start(), one.end(), other.memory(), other.start(), other.end());
     }
 
+    /** The part of an array that the data takes when packed, from {@code position} on. */
+    static Payload packedPart(Payload data, byte[] packed, int position) {
+        if (position < 0) {
+            throw ErrorClass.ARG.error("the position %d is negative", position);
+        }
+        if (data.bytes() > packed.length - (long) position) {
+            throw ErrorClass.TRUNCATE.error(
+                    "%d bytes at position %d run past the end of a byte[%d]", data.bytes(), position, packed.length);
+        }
+        return Payload.of(Memory.of(packed).slice(position, data.bytes()));
+    }
+
     static Layout layoutOf(@Nullable Datatype type) {
         return present(type).layout();
     }

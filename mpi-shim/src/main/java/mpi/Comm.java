@@ -183,7 +183,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Names the communicator in this process, for its error messages. A name too long is cut. */
     public final void setName(String newName) throws MPIException {
         valid("setName");
-        name = Names.fit(newName);
+        name = Attributes.fitName(newName);
     }
 
     /** The name; empty if none was set. */
@@ -421,7 +421,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             throws MPIException {
         return call("pack", session -> {
             Payload data = session.buffers.values(inBuf, false, inCount, type);
-            Payload packed = Packer.place(data, outBuf, position);
+            Payload packed = Buffers.packedPart(data, outBuf, position);
             session.finish(session.p2p.copy(data, packed), "pack");
             return position + (int) packed.bytes();
         });
@@ -432,7 +432,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             throws MPIException {
         return call("unpack", session -> {
             Payload data = session.buffers.values(outBuf, true, outCount, type);
-            Payload packed = Packer.place(data, inBuf, position);
+            Payload packed = Buffers.packedPart(data, inBuf, position);
             session.finish(session.p2p.copy(packed, data), "unpack");
             return position + (int) packed.bytes();
         });
@@ -440,7 +440,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** The bytes that {@link #pack} needs. */
     public final int packSize(int inCount, Datatype type) throws MPIException {
-        return call("packSize", session -> Packer.size(inCount, Buffers.present(type)));
+        return call("packSize", session -> Buffers.present(type).packedSize(inCount));
     }
 
     /** Returns once every rank has called it. */

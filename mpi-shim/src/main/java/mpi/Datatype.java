@@ -133,7 +133,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
 
     /** The base elements of data in one element; {@code MPI.UNDEFINED} if they are too many for an int. */
     public int getSize() throws MPIException {
-        long size = LocalCall.get("Datatype.getSize", () -> map().layout().size()) / base.unit;
+        long size = LocalCall.get("Datatype.getSize", () -> map().size()) / base.unit;
         return size > Integer.MAX_VALUE ? MPI.UNDEFINED : (int) size;
     }
 
@@ -205,7 +205,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
 
     /** Names the type, with up to {@code MPI.MAX_OBJECT_NAME - 1} characters; the rest is cut off. */
     public void setName(String newName) throws MPIException {
-        String cut = Names.fit(newName);
+        String cut = Attributes.fitName(newName);
         LocalCall.run("Datatype.setName", () -> checkAlive().name = cut);
     }
 
@@ -241,6 +241,14 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
             throw ErrorClass.TYPE.error("the datatype is MPI.DATATYPE_NULL or has been freed");
         }
         return alive;
+    }
+
+    int packedSize(int count) {
+        long size = map().size();
+        if (checkCount(count) > 0 && size > Integer.MAX_VALUE / count) {
+            throw ErrorClass.COUNT.error("%d elements of %d bytes are more than a byte[] holds", count, size);
+        }
+        return (int) (size * count);
     }
 
     BasicType base() {
@@ -281,7 +289,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
 
     private int measure(String call, ToLongFunction<Layout> figure) {
         return LocalCall.get(call, () -> {
-            long units = figure.applyAsLong(map().layout()) / base.unit;
+            long units = figure.applyAsLong(map()) / base.unit;
             if (units != (int) units) {
                 throw ErrorClass.COUNT.error("the answer, %d, does not fit an int", units);
             }

@@ -7,6 +7,7 @@ import io.rondo.runtime.Rank;
  *
  * @hidden
  */
+@SuppressWarnings("InvalidBlockTag") // Javadoc has known the tag on classes since Java 9.
 public final class Internal {
     private Internal() {}
 

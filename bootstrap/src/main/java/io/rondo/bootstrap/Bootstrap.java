@@ -3,39 +3,49 @@ package io.rondo.bootstrap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A rank's line to whatever launched it: who it is, a slow way to reach the others, and a way to end the job. */
-public interface Bootstrap extends AutoCloseable {
-    /** The trouble of a rank whose launcher no longer answers. */
-    String LAUNCHER_LOST = "the launcher has gone";
+/** A rank's connection to its launcher: who it is, a slow way to reach the other ranks, and a way to end the job. */
+public abstract class Bootstrap implements AutoCloseable {
+    static final String LAUNCHER_LOST = "the launcher has gone";
 
-    /** The protocol spoken to the launcher, for people to read. */
-    String name();
+    private final int rank;
+    private final int size;
 
-    int rank();
+    protected Bootstrap(int rank, int size) {
+        this.rank = rank;
+        this.size = size;
+    }
 
-    int size();
+    public final int rank() {
+        return rank;
+    }
+
+    public final int size() {
+        return size;
+    }
 
     /** Which of the launcher's command lines started this rank, or -1 if it does not say. */
-    int applicationNumber();
+    public int applicationNumber() {
+        return 0;
+    }
 
     /** Gives every rank each rank's bytes, in rank order. All ranks call it, equally often. */
-    List<byte[]> exchange(byte[] own);
+    public abstract List<byte[]> exchange(byte[] own);
 
     /** Waits for all ranks, calling {@code progress} meanwhile, since one of them may still need a reply from us. */
-    void barrier(Runnable progress);
+    public abstract void barrier(Runnable progress);
 
     /**
-     * Why the job cannot go on although the launcher has not ended it, or null if nothing is amiss. One other thread
+     * Why the job cannot go on although the launcher has not ended it, or null if nothing is wrong. One other thread
      * may ask, a few times a second, until {@link #close}.
      */
-    default @Nullable String trouble() {
+    public @Nullable String trouble() {
         return null;
     }
 
     /** Asks the launcher to end the whole job with this status. It may return; the caller then halts. */
-    void abort(int status, String reason);
+    public void abort(int status, String reason) {}
 
     /** Tells the launcher that this rank ended in good order. */
     @Override
-    void close();
+    public void close() {}
 }

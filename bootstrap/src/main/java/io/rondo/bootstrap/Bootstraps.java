@@ -1,6 +1,8 @@
 package io.rondo.bootstrap;
 
+import io.rondo.config.Setting;
 import io.rondo.config.Settings;
+import io.rondo.config.Syntax;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.os.Linux;
 import java.io.IOException;
@@ -11,13 +13,20 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Recognises the launcher by the variables that it left in the environment. */
+/** Recognises the launcher, and connects to it, by the variables that it left in the environment. */
 public final class Bootstraps {
     /** Set by the built-in launcher: the path of its PMI-1 socket. */
     public static final String SOCKET_VARIABLE = "PMI_SOCKET";
 
     /** Set by the built-in launcher: its process id. Its ranks are its own children, and no other process is one. */
     public static final String OWNER_VARIABLE = "PMI_SOCKET_OWNER";
+
+    public static final Setting<String> PMIX_LIBRARY = new Setting<>(
+            "pmix.library",
+            Syntax.TEXT,
+            "auto",
+            "The libpmix file through which ranks reach mpirun. With auto it is the launcher's own, or else the"
+                    + " system's.");
 
     /** How launchers announce the size of a job, whether or not they offer a protocol that we speak. */
     private static final List<String> SIZE_VARIABLES =
@@ -33,11 +42,11 @@ public final class Bootstraps {
     static Bootstrap connect(Settings settings, Map<String, String> variables) {
         String socket = variables.get(SOCKET_VARIABLE);
         if (socket != null && number(variables, OWNER_VARIABLE) == Linux.parentPid()) {
-            return PmiBootstrap.introduce(PmiSocket.toPath(socket), number(variables, "PMI_RANK"));
+            return PmiBootstrap.introduce(PmiSocket.toPath(socket), number(variables, "PMI_RANK"), true);
         }
         Bootstrap foreign = connectToForeignLauncher(settings, variables);
         if (foreign != null) {
-            return new WatchedBootstrap(foreign);
+            return foreign;
         }
         if (socket == null) {
             refuseUnknownLauncher(variables);
@@ -68,11 +77,12 @@ public final class Bootstraps {
             return new PmiBootstrap(
                     PmiSocket.inherited(number(variables, "PMI_FD")),
                     number(variables, "PMI_RANK"),
-                    number(variables, "PMI_SIZE"));
+                    number(variables, "PMI_SIZE"),
+                    false);
         }
         String port = variables.get("PMI_PORT");
         if (port != null && isOurs(variables, "PMI_PORT")) {
-            return PmiBootstrap.introduce(PmiSocket.toPort(port), number(variables, "PMI_ID"));
+            return PmiBootstrap.introduce(PmiSocket.toPort(port), number(variables, "PMI_ID"), false);
         }
         return null;
     }
@@ -94,10 +104,9 @@ public final class Bootstraps {
         if (value == null) {
             return false;
         }
-        for (int pid : ProcessTree.ancestors()) {
-            if (!value.equals(ProcessTree.variable(pid, name))) {
-                break;
-            }
+        for (int pid = Linux.parentPid();
+                value.equals(ProcessTree.variable(pid, name));
+                pid = ProcessTree.parentOf(pid)) {
             if (!ProcessTree.mappedFile(pid, "librondo.so").isEmpty()) {
                 return false;
             }
@@ -112,5 +121,20 @@ public final class Bootstraps {
         } catch (NumberFormatException e) {
             throw ErrorClass.OTHER.error("the launcher's variable %s is \"%s\"; expected a number", name, text);
         }
+    }
+
+    /** The world of a process that no launcher started. */
+    private static final class Singleton extends Bootstrap {
+        Singleton() {
+            super(0, 1);
+        }
+
+        @Override
+        public List<byte[]> exchange(byte[] own) {
+            return List.of(own);
+        }
+
+        @Override
+        public void barrier(Runnable progress) {}
     }
 }

@@ -1,5 +1,6 @@
 package io.rondo.bootstrap;
 
+import io.rondo.os.Linux;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +44,7 @@ final class LocalRankWatch {
             if (this == SLURM) {
                 return text.split(",", -1).length;
             }
-            return text.matches("[0-9]{1,9}") ? Integer.parseInt(text) : 0;
+            return Math.max(0, numberOrMinusOne(text));
         }
     }
 
@@ -57,6 +58,7 @@ final class LocalRankWatch {
     private int shortfalls;
     private int turn;
 
+    /** In a job of one it finds nothing. */
     LocalRankWatch(int rank, int jobSize) {
         this.jobSize = jobSize;
         turn = rank;
@@ -67,9 +69,9 @@ final class LocalRankWatch {
         allJoined = true;
     }
 
-    /** Looks once more, and returns who is missing. One thread calls this, a few times a second. */
+    /** Looks once more, and says which rank has ended, or null. One thread calls this, a few times a second. */
     @Nullable
-    String absentee() {
+    String missingRank() {
         if (!searched) {
             findDaemon();
         }
@@ -95,7 +97,7 @@ final class LocalRankWatch {
 
     private void findDaemon() {
         searched = true;
-        for (int pid : ProcessTree.ancestors()) {
+        for (int pid = Linux.parentPid(); pid > 0; pid = ProcessTree.parentOf(pid)) {
             daemon = Daemon.named(ProcessTree.name(pid));
             if (daemon != null) {
                 daemonPid = pid;
@@ -116,11 +118,19 @@ final class LocalRankWatch {
     private int firstMissing(Daemon parent) {
         BitSet seen = new BitSet();
         for (int pid : present) {
-            String index = ProcessTree.variable(pid, parent.indexVariable);
-            if (index != null && index.matches("[0-9]{1,6}")) {
-                seen.set(Integer.parseInt(index));
+            int index = numberOrMinusOne(ProcessTree.variable(pid, parent.indexVariable));
+            if (index >= 0 && index < expected) {
+                seen.set(index);
             }
         }
         return seen.nextClearBit(0);
+    }
+
+    private static int numberOrMinusOne(@Nullable String text) {
+        try {
+            return Integer.parseInt(text);
+        } catch (NumberFormatException e) {
+            return -1;
+        }
     }
 }

@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Start-up over PMI-1: under the built-in launcher, MPICH's Hydra and {@code srun --mpi=pmi2}. */
-final class PmiBootstrap implements Bootstrap {
+final class PmiBootstrap extends Bootstrap {
     /** Leaves room in a line for the key and for a store name of 256 characters. */
     private static final int SEGMENT_CHARACTERS = 640;
 
@@ -21,47 +21,32 @@ final class PmiBootstrap implements Bootstrap {
     private static final int ABORT_WAIT_MILLIS = 1000;
 
     private final PmiSocket socket;
-    private final int rank;
-    private final int size;
+    private final LocalRankWatch watch;
     private final int applicationNumber;
     private final String store;
     private int round;
 
-    PmiBootstrap(PmiSocket socket, int rank, int size) {
+    /** The built-in launcher notices every exit itself, and may be running inside the job of one that does not. */
+    PmiBootstrap(PmiSocket socket, int rank, int size, boolean builtIn) {
+        super(rank, size);
         if (rank < 0 || rank >= size) {
             throw ErrorClass.OTHER.error("the launcher calls this process rank %d of %d", rank, size);
         }
         this.socket = socket;
-        this.rank = rank;
-        this.size = size;
+        watch = new LocalRankWatch(rank, builtIn ? 1 : size);
         ask(PmiMessage.of("init").with("pmi_version", 1).with("pmi_subversion", 1), "response_to_init");
         applicationNumber = ask(PmiMessage.of("get_appnum"), "appnum").number("appnum");
         store = ask(PmiMessage.of("get_my_kvsname"), "my_kvsname").text("kvsname");
     }
 
     /** For a socket that all ranks connect to, whose server must first be told who is calling. */
-    static PmiBootstrap introduce(PmiSocket socket, int id) {
+    static PmiBootstrap introduce(PmiSocket socket, int id, boolean builtIn) {
         socket.send(PmiMessage.of("initack").with("pmiid", id));
         await(socket, "initack");
         int size = await(socket, "set").number("size");
         int rank = await(socket, "set").number("rank");
         await(socket, "set"); // a debugging level
-        return new PmiBootstrap(socket, rank, size);
-    }
-
-    @Override
-    public String name() {
-        return "PMI-1";
-    }
-
-    @Override
-    public int rank() {
-        return rank;
-    }
-
-    @Override
-    public int size() {
-        return size;
+        return new PmiBootstrap(socket, rank, size, builtIn);
     }
 
     @Override
@@ -74,10 +59,11 @@ final class PmiBootstrap implements Bootstrap {
         round++;
         put(own);
         ask(PmiMessage.of("barrier_in"), "barrier_out");
-        List<byte[]> all = new ArrayList<>(size);
-        for (int peer = 0; peer < size; peer++) {
-            all.add(peer == rank ? own : get(peer));
+        List<byte[]> all = new ArrayList<>(size());
+        for (int peer = 0; peer < size(); peer++) {
+            all.add(peer == rank() ? own : get(peer));
         }
+        watch.allJoined();
         return all;
     }
 
@@ -94,7 +80,7 @@ final class PmiBootstrap implements Bootstrap {
 
     @Override
     public @Nullable String trouble() {
-        return socket.hangsUpWithin(0) ? LAUNCHER_LOST : null;
+        return socket.hangsUpWithin(0) ? LAUNCHER_LOST : watch.missingRank();
     }
 
     @Override
@@ -120,7 +106,7 @@ final class PmiBootstrap implements Bootstrap {
         String text = HexFormat.of().formatHex(value) + END;
         for (int start = 0; start < text.length(); start += SEGMENT_CHARACTERS) {
             String segment = text.substring(start, Math.min(start + SEGMENT_CHARACTERS, text.length()));
-            ask(about("put", rank, start).with("value", segment), "put_result");
+            ask(about("put", rank(), start).with("value", segment), "put_result");
         }
     }
 

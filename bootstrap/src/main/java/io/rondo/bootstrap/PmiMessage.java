@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
+import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 
 /** One line of PMI-1: {@code cmd=NAME}, then {@code key=value} fields, with spaces between them. */
 public final class PmiMessage {
@@ -20,7 +23,7 @@ public final class PmiMessage {
     }
 
     /** Words without {@code =} are skipped: Slurm puts free text into its error replies. */
-    static PmiMessage parse(String line) {
+    private static PmiMessage parse(String line) {
         PmiMessage message = new PmiMessage();
         for (String word : line.split(" ", -1)) {
             int equals = word.indexOf('=');
@@ -86,8 +89,34 @@ public final class PmiMessage {
         return malformed("was not expected", toString());
     }
 
-    static RondoException malformed(String fault, String line) {
+    private static RondoException malformed(String fault, String line) {
         String quoted = line.substring(0, Math.min(line.length(), QUOTED_CHARACTERS));
         return ErrorClass.OTHER.error("a PMI message %s: \"%s\"", fault, quoted.replaceAll("[^ -~]", "?"));
+    }
+
+    /** Turns a stream of bytes, cut anywhere, into PMI-1 messages. */
+    public static final class Parser {
+        /** Launchers hold a line to this length, with its line break. */
+        public static final int MAX_LINE = 1024;
+
+        private final StringBuilder line = new StringBuilder();
+        private final Queue<PmiMessage> messages = new ArrayDeque<>();
+
+        /** Takes the first {@code count} bytes. A malformed line is an error, after which the stream is useless. */
+        public void feed(byte[] bytes, int count) {
+            for (int i = 0; i < count; i++) {
+                if (bytes[i] == '\n') {
+                    messages.add(parse(line.toString()));
+                    line.setLength(0);
+                } else if (line.append((char) (bytes[i] & 0xff)).length() >= MAX_LINE) {
+                    throw malformed("is too long", line.toString());
+                }
+            }
+        }
+
+        /** The oldest whole message not yet taken. */
+        public @Nullable PmiMessage next() {
+            return messages.poll();
+        }
     }
 }

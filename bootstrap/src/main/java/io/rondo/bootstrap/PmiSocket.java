@@ -12,8 +12,8 @@ final class PmiSocket {
     }
 
     private final int fd;
-    private final PmiParser parser = new PmiParser();
-    private final byte[] chunk = new byte[PmiParser.MAX_LINE];
+    private final PmiMessage.Parser parser = new PmiMessage.Parser();
+    private final byte[] chunk = new byte[PmiMessage.Parser.MAX_LINE];
 
     private PmiSocket(int result, String where) {
         fd = (int) Linux.require(result, "reach the launcher at ".concat(where));

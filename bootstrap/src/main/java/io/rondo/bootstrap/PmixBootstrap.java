@@ -2,49 +2,44 @@ package io.rondo.bootstrap;
 
 import io.rondo.config.Settings;
 import io.rondo.diagnostics.ErrorClass;
+import io.rondo.os.Linux;
+import io.rondo.os.NativeLibrary;
+import java.io.File;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** Start-up under Open MPI's mpirun and {@code srun --mpi=pmix}. */
-final class PmixBootstrap implements Bootstrap {
+/** Start-up through libpmix: under Open MPI's mpirun and {@code srun --mpi=pmix}. */
+final class PmixBootstrap extends Bootstrap {
+    private static final String SONAME = "libpmix.so.2";
     private static final String MEET = "meet the other ranks, one of which has probably ended";
-    private static final long FENCE_POLL_NANOS = 1_000_000;
 
-    private final int rank;
-    private final int size;
+    /** The rank under which facts about the whole job are filed. */
+    private static final int WHOLE_JOB = -2;
+
+    private static final int FENCE_PENDING = 1;
+
+    private final LocalRankWatch watch;
     private final int applicationNumber;
     private int round;
 
-    private PmixBootstrap(int rank) {
-        this.rank = rank;
-        size = Pmix.getNumber(Pmix.WHOLE_JOB, "pmix.job.size");
+    private PmixBootstrap(int rank, int size) {
+        super(rank, size);
         if (size <= rank) {
             throw ErrorClass.OTHER.error("the PMIx server does not tell the size of the job");
         }
-        applicationNumber = Pmix.getNumber(rank, "pmix.appnum");
+        watch = new LocalRankWatch(rank, size);
+        applicationNumber = getNumber(rank, "pmix.appnum");
     }
 
     static PmixBootstrap connect(Settings settings) {
-        PmixLibrary.load(settings);
-        return new PmixBootstrap(require(Pmix.init(), "reach the launcher that set PMIX_NAMESPACE"));
-    }
-
-    @Override
-    public String name() {
-        return "PMIx";
-    }
-
-    @Override
-    public int rank() {
-        return rank;
-    }
-
-    @Override
-    public int size() {
-        return size;
+        NativeLibrary.require();
+        loadLibrary(settings.get(Bootstraps.PMIX_LIBRARY));
+        int rank = require(init(), "reach the launcher that set PMIX_NAMESPACE");
+        return new PmixBootstrap(rank, getNumber(WHOLE_JOB, "pmix.job.size"));
     }
 
     @Override
@@ -56,47 +51,105 @@ final class PmixBootstrap implements Bootstrap {
     public List<byte[]> exchange(byte[] own) {
         String key = "rondo." + round++;
         // One byte of padding, since PMIx does not keep an empty value.
-        require(Pmix.publish(key, Arrays.copyOf(own, own.length + 1)), "publish this rank's address");
-        require(Pmix.collect(), MEET);
-        List<byte[]> all = new ArrayList<>(size);
-        for (int peer = 0; peer < size; peer++) {
-            byte[] padded = Pmix.getBytes(peer, key);
+        require(publish(key, Arrays.copyOf(own, own.length + 1)), "publish this rank's address");
+        require(collect(), MEET);
+        List<byte[]> all = new ArrayList<>(size());
+        for (int peer = 0; peer < size(); peer++) {
+            byte[] padded = getBytes(peer, key);
             if (padded == null || padded.length == 0) {
                 throw ErrorClass.OTHER.error("rank %d published no address; is it a Rondo program?", peer);
             }
             all.add(Arrays.copyOf(padded, padded.length - 1));
         }
+        watch.allJoined();
         return all;
     }
 
     @Override
     public void barrier(Runnable progress) {
-        Pmix.startFence();
-        while (require(Pmix.fenceStatus(), MEET) == Pmix.FENCE_PENDING) {
+        startFence();
+        do {
             progress.run();
-            LockSupport.parkNanos(FENCE_POLL_NANOS);
-        }
+        } while (require(awaitFence(), MEET) == FENCE_PENDING);
     }
 
     @Override
     public @Nullable String trouble() {
-        return Pmix.serverLost() ? LAUNCHER_LOST : null;
+        return serverLost() ? LAUNCHER_LOST : watch.missingRank();
     }
 
     @Override
-    public void abort(int status, String reason) {
-        Pmix.abort(status, reason);
-    }
+    public native void abort(int status, String reason);
 
     @Override
-    public void close() {
-        Pmix.finish();
+    public native void close();
+
+    private static void loadLibrary(String chosen) {
+        StringJoiner failures = new StringJoiner("; ");
+        for (String file : chosen.equals("auto") ? likelyLibraries() : List.of(chosen)) {
+            String failure = load(file);
+            if (failure == null) {
+                return;
+            }
+            failures.add(failure);
+        }
+        throw ErrorClass.OTHER.error(
+                "the launcher speaks PMIx, but no PMIx library loads (%s); install one, or set %s to its path",
+                failures, Bootstraps.PMIX_LIBRARY.variable());
     }
 
+    /** The launcher does not say where its own libpmix is, yet that one is sure to suit it. */
+    private static List<String> likelyLibraries() {
+        List<String> files = new ArrayList<>();
+        for (int pid = Linux.parentPid(); pid > 0; pid = ProcessTree.parentOf(pid)) {
+            String mapped = ProcessTree.mappedFile(pid, "libpmix.so");
+            if (!mapped.isEmpty()) {
+                return List.of(mapped, SONAME);
+            }
+            try {
+                File program = new File("/proc/" + pid + "/exe").getCanonicalFile();
+                File library = new File(program.getParentFile(), "../lib/" + SONAME);
+                if (library.isFile()) {
+                    files.add(library.getPath());
+                }
+            } catch (IOException e) {
+                // The process is another user's; the remaining candidates may do.
+            }
+        }
+        files.add(SONAME);
+        return files;
+    }
+
+    /** Passes the result of a native call through, unless it is negative: the status of a failure. */
     private static int require(int result, String what) {
         if (result < 0) {
-            throw ErrorClass.OTHER.error("cannot %s: PMIx reports %s", what, Pmix.describe(result));
+            throw ErrorClass.OTHER.error("cannot %s: PMIx reports %s", what, describe(result));
         }
         return result;
     }
+
+    /** Returns null, or why the file cannot serve. */
+    private static native @Nullable String load(String file);
+
+    private static native String describe(int status);
+
+    /** Connects to the server, and returns our rank. */
+    private static native int init();
+
+    /** Returns -1 if there is no such value. */
+    private static native int getNumber(int rank, String key);
+
+    private static native byte @Nullable [] getBytes(int rank, String key);
+
+    private static native int publish(String key, byte[] bytes);
+
+    /** Waits for all ranks, and fetches what they published. */
+    private static native int collect();
+
+    private static native void startFence();
+
+    /** Waits for a millisecond at most, and returns the fence's status. */
+    private static native int awaitFence();
+
+    private static native boolean serverLost();
 }

@@ -1,12 +1,6 @@
 package io.rondo.bootstrap;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.rondo.os.Linux;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.ArrayList;
+import io.rondo.os.ProcFile;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -14,15 +8,6 @@ import org.jspecify.annotations.Nullable;
 /** What /proc tells of other processes. It tells little of another user's, which is no error. */
 final class ProcessTree {
     private ProcessTree() {}
-
-    /** The ids of the processes above this one, the parent's first. */
-    static List<Integer> ancestors() {
-        List<Integer> pids = new ArrayList<>();
-        for (int pid = Linux.parentPid(); pid > 0; pid = parentOf(pid)) {
-            pids.add(pid);
-        }
-        return pids;
-    }
 
     static List<Integer> liveChildren(int parent) {
         return ProcessHandle.of(parent).stream()
@@ -58,7 +43,8 @@ final class ProcessTree {
         return maps.substring(maps.indexOf('/', line), maps.indexOf('\n', found));
     }
 
-    private static int parentOf(int pid) {
+    /** Returns 0 above the first process. */
+    static int parentOf(int pid) {
         String parent = status(pid, "PPid");
         return parent.isEmpty() ? 0 : Integer.parseInt(parent);
     }
@@ -74,10 +60,6 @@ final class ProcessTree {
     }
 
     private static String read(int pid, String file) {
-        try (InputStream in = new FileInputStream("/proc/" + pid + "/" + file)) {
-            return new String(in.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            return "";
-        }
+        return ProcFile.read("/proc/" + pid + "/" + file);
     }
 }

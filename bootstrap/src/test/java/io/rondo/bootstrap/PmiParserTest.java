@@ -95,7 +95,7 @@ class PmiParserTest {
     }
 
     private static List<PmiMessage> parse(byte[] stream, Random cuts) {
-        PmiParser parser = new PmiParser();
+        PmiMessage.Parser parser = new PmiMessage.Parser();
         List<PmiMessage> messages = new ArrayList<>();
         for (int start = 0; start < stream.length; ) {
             int count = 1 + cuts.nextInt(stream.length - start);

@@ -2,7 +2,10 @@ package io.rondo.datatype;
 
 import io.rondo.datatype.Layout.Visitor;
 import io.rondo.memory.BlockTable;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where the blocks of a datatype lie, measured from the first one. It knows neither bounds nor basic types, so that
@@ -175,15 +178,97 @@ sealed interface Shape {
             return blocks;
         }
 
+        /**
+         * Sequences nest as deeply as the program's structs, so this does not recurse into them. Repetitions cannot
+         * nest more than 63 deep, since each at least doubles the size.
+         */
         @Override
         public void walk(long origin, long position, long bytes, Visitor visitor) {
-            int found = Arrays.binarySearch(positions, position);
-            long end = position + bytes;
-            for (int i = found >= 0 ? found : -found - 2; positions[i] < end; i++) {
-                long from = Math.max(position, positions[i]);
-                parts[i].walk(
-                        origin + offsets[i], from - positions[i], Math.min(end, positions[i + 1]) - from, visitor);
+            Rest rest = new Rest(this, origin, position, position + bytes, null);
+            while (rest != null) {
+                rest = rest.sequence.walkToNested(rest, visitor);
             }
+        }
+
+        /** Visits parts until one is a sequence, and returns what is left to visit. */
+        private @Nullable Rest walkToNested(Rest rest, Visitor visitor) {
+            int found = Arrays.binarySearch(positions, rest.from);
+            for (int i = found >= 0 ? found : -found - 2; positions[i] < rest.to; i++) {
+                long origin = rest.origin + offsets[i];
+                long from = Math.max(rest.from, positions[i]);
+                long to = Math.min(rest.to, positions[i + 1]);
+                if (parts[i] instanceof Sequence nested) {
+                    Rest after = to == rest.to ? rest.then : new Rest(this, rest.origin, to, rest.to, rest.then);
+                    return new Rest(nested, origin, from - positions[i], to - positions[i], after);
+                }
+                parts[i].walk(origin, from - positions[i], to - from, visitor);
+            }
+            return rest.then;
+        }
+
+        /** A stack of ranges of packed bytes that are still to be visited. */
+        private record Rest(
+                Sequence sequence,
+                long origin,
+                long from,
+                long to,
+                @Nullable Rest then) {}
+    }
+
+    /** Joins shapes into one. Neighbours that are too small for visits of their own share a table. */
+    final class Builder {
+        /** Spelling out the blocks of parts stops at this many, so that memory stays in proportion to the arguments. */
+        private static final long SPELLED_OUT_LIMIT = 1 << 20;
+
+        private final List<Shape> parts = new ArrayList<>();
+        private final List<Long> offsets = new ArrayList<>();
+        private BlockTable.Builder pending = new BlockTable.Builder();
+        private long pendingOffset;
+        private long spelledOut;
+
+        /** Appends a shape whose first block lies {@code offset} after the very first one. */
+        void add(Shape shape, long offset) {
+            // A table entry takes a fraction of the memory of a part, so a handful of blocks is always worth listing.
+            if (shape.blocks() <= 4 || (shape.isFragmented() && spelledOut < SPELLED_OUT_LIMIT)) {
+                if (pending.isEmpty()) {
+                    pendingOffset = offset;
+                }
+                shape.list(offset - pendingOffset, pending);
+                spelledOut += shape.blocks();
+            } else {
+                flush();
+                parts.add(shape);
+                offsets.add(offset);
+            }
+        }
+
+        /** The shape of all that was added, which must be something. */
+        Shape build() {
+            flush();
+            if (parts.size() == 1) {
+                return parts.get(0);
+            }
+            return new Sequence(
+                    parts.toArray(Shape[]::new),
+                    offsets.stream().mapToLong(Long::longValue).toArray());
+        }
+
+        private void flush() {
+            if (!pending.isEmpty()) {
+                parts.add(simplest(pending.build()));
+                offsets.add(pendingOffset);
+                pending = new BlockTable.Builder();
+            }
+        }
+
+        private static Shape simplest(BlockTable table) {
+            long stride = table.blocks() > 1 ? table.offset(1) : table.size();
+            for (int block = 1; block < table.blocks(); block++) {
+                if (table.bytes(block) != table.bytes(0) || table.offset(block) != block * stride) {
+                    return new Listed(table, 0, 1);
+                }
+            }
+            return new Run(table.bytes(0), stride, table.blocks());
         }
     }
 }

@@ -1,5 +1,8 @@
 package io.rondo.datatype;
 
+import static java.lang.Math.addExact;
+import static java.lang.Math.subtractExact;
+
 import io.rondo.diagnostics.ErrorClass;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +14,7 @@ import java.util.function.Supplier;
  * the constructors' arguments rather than the number of entries. Immutable. Displacements and strides are bytes; counts
  * must not be negative. A type whose size or bounds do not fit 64 bits is refused.
  */
-public final class TypeMap {
+public final class TypeMap implements Layout {
     private static final TypeMap EMPTY = new Builder().build();
 
     private final long size;
@@ -22,11 +25,15 @@ public final class TypeMap {
 
     private final int alignment;
     private final Bounds data;
+    private final long trueExtent;
 
-    // These three mean nothing if the size is 0.
+    // These three mean nothing if the size is 0. The start is the offset of the block that travels first.
     private final long start;
     private final Shape shape;
-    private final Signature signature;
+    private final TypeSignature signature;
+
+    /** The shape of as many elements as a message could hold. */
+    private final Shape many;
 
     private final Layout layout;
 
@@ -38,24 +45,26 @@ public final class TypeMap {
             Bounds data,
             long start,
             Shape shape,
-            Signature signature) {
+            TypeSignature signature) {
         this.size = size;
         this.bounds = bounds;
         this.resized = resized;
         this.alignment = alignment;
         this.data = data;
+        trueExtent = data.length();
         this.start = start;
         this.shape = shape;
         this.signature = signature;
-        // Not Bounds.equals: a record's first comparison takes 100 ms to link, and the predefined types pass here.
+        long most = Long.MAX_VALUE / shape.size();
+        many = most > 1 ? shape.repeat(most, bounds.length()) : shape;
         boolean dense = shape.blocks() == 1 && start == 0 && bounds.low() == 0 && bounds.high() == size;
-        layout = dense ? new Dense(size) : Sparse.of(size, bounds, data, start, shape);
+        layout = dense ? new Dense(size) : this;
     }
 
     /** A basic type, such as a number. */
     public static TypeMap basic(int size, int alignment) {
         Bounds bounds = new Bounds(0, size);
-        return new TypeMap(size, bounds, false, alignment, bounds, 0, Shape.Run.block(size), Signature.basic(size));
+        return new TypeMap(size, bounds, false, alignment, bounds, 0, Shape.Run.block(size), TypeSignature.basic(size));
     }
 
     /** Block {@code i} is {@code lengths[i]} elements of {@code types.apply(i)}, at {@code displacements[i]}. */
@@ -80,7 +89,7 @@ public final class TypeMap {
         if (count == 0 || blockLength == 0 || (size == 0 && !resized)) {
             return EMPTY;
         }
-        return exactly(() -> repeat(blockLength, layout.extent()).repeat(count, stride));
+        return exactly(() -> repeat(blockLength, extent()).repeat(count, stride));
     }
 
     public TypeMap resized(long lowerBound, long extent) {
@@ -90,8 +99,46 @@ public final class TypeMap {
         });
     }
 
+    /** This type, or a simpler layout of the same bytes. */
     public Layout layout() {
         return layout;
+    }
+
+    @Override
+    public long size() {
+        return size;
+    }
+
+    @Override
+    public long lowerBound() {
+        return bounds.low();
+    }
+
+    @Override
+    public long extent() {
+        return bounds.length();
+    }
+
+    @Override
+    public long trueLowerBound() {
+        return data.low();
+    }
+
+    @Override
+    public long trueExtent() {
+        return trueExtent;
+    }
+
+    @Override
+    public boolean isContiguous(long count) {
+        return size == 0 || count == 0 || (count == 1 ? shape : many).blocks() == 1;
+    }
+
+    @Override
+    public void walk(long origin, long position, long bytes, Visitor visitor) {
+        if (bytes > 0) {
+            (position + bytes <= size ? shape : many).walk(origin + start, position, bytes, visitor);
+        }
     }
 
     /** The size of the widest number in it. */
@@ -101,7 +148,7 @@ public final class TypeMap {
 
     /** The bytes in so many extents of this type. */
     public long extents(long count) {
-        return exactly(() -> Math.multiplyExact(count, layout.extent()));
+        return exactly(() -> Math.multiplyExact(count, extent()));
     }
 
     /** How many basic elements there are in a message of this type; -1 if it ends inside one. */
@@ -141,8 +188,8 @@ public final class TypeMap {
 
     /** Gathers the blocks of a struct. */
     private static final class Builder {
-        private final ShapeBuilder shapes = new ShapeBuilder();
-        private final List<Signature.Stretch> stretches = new ArrayList<>();
+        private final Shape.Builder shapes = new Shape.Builder();
+        private final List<TypeSignature.Stretch> stretches = new ArrayList<>();
         private boolean bounded;
         private Bounds bounds = Bounds.NONE;
         private boolean resized;
@@ -152,7 +199,7 @@ public final class TypeMap {
         private long start;
 
         void add(TypeMap type, long displacement, int count) {
-            long extent = type.layout.extent();
+            long extent = type.extent();
             widen(type, type.bounds.repeat(displacement, count, extent));
             if (type.size == 0) {
                 return;
@@ -165,7 +212,7 @@ public final class TypeMap {
             long bytes = Math.multiplyExact(type.size, count);
             size = Math.addExact(size, bytes);
             shapes.add(count == 1 ? type.shape : type.shape.repeat(count, extent), displacement + type.start - start);
-            stretches.add(new Signature.Stretch(type.signature, bytes));
+            stretches.add(new TypeSignature.Stretch(type.signature, bytes));
         }
 
         /** Pads after every block rather than once, as Open MPI does; it shows only with misaligned displacements. */
@@ -185,9 +232,33 @@ public final class TypeMap {
 
         TypeMap build() {
             Shape shape = size == 0 ? Shape.Run.block(1) : shapes.build();
-            Signature signature = size == 0 ? Signature.basic(1) : Signature.of(stretches);
+            TypeSignature signature = size == 0 ? TypeSignature.basic(1) : TypeSignature.of(stretches);
             Bounds all = size == 0 && !resized ? Bounds.NONE : bounds;
             return new TypeMap(size, all, resized, alignment, data, start, shape, signature);
+        }
+    }
+
+    /** A range of byte offsets, from {@code low} to just before {@code high}. Overflow is an ArithmeticException. */
+    private record Bounds(long low, long high) {
+        static final Bounds NONE = new Bounds(0, 0);
+
+        long length() {
+            return subtractExact(high, low);
+        }
+
+        /** The range that covers {@code count} of this one, {@code stride} apart, the first moved by {@code offset}. */
+        Bounds repeat(long offset, long count, long stride) {
+            long last = addExact(offset, Math.multiplyExact(count - 1, stride));
+            return new Bounds(addExact(low, Math.min(offset, last)), addExact(high, Math.max(offset, last)));
+        }
+
+        Bounds union(Bounds other) {
+            return new Bounds(Math.min(low, other.low), Math.max(high, other.high));
+        }
+
+        /** Raises the upper end until the length is a multiple of {@code alignment}. */
+        Bounds pad(int alignment) {
+            return new Bounds(low, addExact(high, Math.floorMod(-length(), alignment)));
         }
     }
 }

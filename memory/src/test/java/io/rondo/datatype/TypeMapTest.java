@@ -12,6 +12,8 @@ import java.util.Random;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(60)
 class TypeMapTest {
@@ -64,6 +66,32 @@ class TypeMapTest {
                 }
                 bytes += next;
             }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void structsMayNestToAnyDepth(boolean nestedFirst) {
+        int depth = 100_000;
+        TypeMap type = INT;
+        // An int, then shorts and ints in turn, one every 8 bytes.
+        TypeMap[] fields = {TypeMap.basic(2, 2), INT};
+        for (int level = 0; level < depth; level++) {
+            type = nestedFirst
+                    ? struct(new long[] {0, 8L * (level + 1)}, type, fields[level % 2])
+                    : struct(new long[] {0, 8}, fields[(depth - 1 - level) % 2 ^ 1], type);
+        }
+        List<Long> offsets = new ArrayList<>();
+        type.walk(0, 0, type.size(), (offset, bytes, stride, blocks) -> {
+            LongStream.range(0, blocks).forEach(block -> offsets.add(offset + block * stride));
+        });
+        assertThat(offsets)
+                .isEqualTo(
+                        LongStream.rangeClosed(0, depth).map(i -> 8 * i).boxed().toList());
+        for (int elements : new int[] {1, 2, depth - 1, depth}) {
+            long bytes = elements / 2 * 6 + elements % 2 * 4;
+            assertThat(type.bytesOf(elements)).isEqualTo(bytes);
+            assertThat(type.elementsIn(bytes)).isEqualTo(elements);
         }
     }
 

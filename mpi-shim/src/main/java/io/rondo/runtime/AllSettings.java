@@ -1,6 +1,6 @@
 package io.rondo.runtime;
 
-import io.rondo.bootstrap.BootstrapSettings;
+import io.rondo.bootstrap.Bootstraps;
 import io.rondo.collective.Collectives;
 import io.rondo.config.Setting;
 import io.rondo.config.SettingValue;
@@ -42,8 +42,7 @@ public final class AllSettings {
             IpcSettings.ALL,
             UcxSettings.ALL,
             Collectives.SETTINGS,
-            BootstrapSettings.ALL,
-            List.of(TuningFile.NAME, STATS, COMPILE_ON_SPARE_CORES)));
+            List.of(Bootstraps.PMIX_LIBRARY, TuningFile.NAME, STATS, COMPILE_ON_SPARE_CORES)));
 
     private AllSettings() {}
 
@@ -54,7 +53,7 @@ public final class AllSettings {
             return settings;
         }
         Map<String, SettingValue> entries = TuningFile.read(file, ALL);
-        for (Setting<?> early : concat(List.of(BootstrapSettings.ALL, List.of(TuningFile.NAME)))) {
+        for (Setting<?> early : List.of(Bootstraps.PMIX_LIBRARY, TuningFile.NAME)) {
             SettingValue given = entries.get(early.key());
             if (given != null) {
                 throw ErrorClass.ARG.error(

@@ -2,7 +2,7 @@ package io.rondo.runtime;
 
 import io.rondo.bootstrap.Bootstrap;
 import io.rondo.diagnostics.Notices;
-import io.rondo.os.ExitTrap;
+import io.rondo.os.Linux;
 import java.lang.Thread.UncaughtExceptionHandler;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +35,7 @@ final class ExitGuard {
     static ExitGuard install(Bootstrap bootstrap, Notices notices) {
         ExitGuard guard = new ExitGuard(bootstrap, notices);
         // A process that is alone leaves nobody waiting, so its status stays its own.
-        ExitTrap.arm(
+        Linux.trapExit(
                 notices.line("the program ended without calling MPI.Finalize"), bootstrap.size() > 1 ? FAILURE : 0);
         guard.catchExceptionsOf(Thread.currentThread());
         if (!isMain(Thread.currentThread())) {
@@ -72,7 +72,7 @@ final class ExitGuard {
         // Only the low byte of a status survives, and a failure must not turn into success that way.
         int exitStatus = status != 0 && (status & 0xff) == 0 ? FAILURE : status & 0xff;
         aborting = true;
-        ExitTrap.disarm();
+        Linux.untrapExit();
         startDaemon("rondo-abort", () -> {
             pause(ABORT_MILLIS);
             Runtime.getRuntime().halt(exitStatus);
@@ -91,7 +91,7 @@ final class ExitGuard {
     /** No rank needs this one any more. To be called before the bootstrap is closed. */
     synchronized void release() {
         released = true;
-        ExitTrap.disarm();
+        Linux.untrapExit();
     }
 
     private void catchExceptionsOf(Thread guarded) {

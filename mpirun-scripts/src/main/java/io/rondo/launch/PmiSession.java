@@ -1,7 +1,6 @@
 package io.rondo.launch;
 
 import io.rondo.bootstrap.PmiMessage;
-import io.rondo.bootstrap.PmiParser;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.launch.JobMonitor.Outcome;
 import java.io.EOFException;
@@ -14,8 +13,8 @@ import java.util.concurrent.BrokenBarrierException;
 final class PmiSession extends Thread {
     private final SocketChannel channel;
     private final PmiServer server;
-    private final PmiParser parser = new PmiParser();
-    private final ByteBuffer chunk = ByteBuffer.allocate(PmiParser.MAX_LINE);
+    private final PmiMessage.Parser parser = new PmiMessage.Parser();
+    private final ByteBuffer chunk = ByteBuffer.allocate(PmiMessage.Parser.MAX_LINE);
     private int rank = -1;
 
     PmiSession(SocketChannel channel, PmiServer server) {

@@ -1,8 +1,6 @@
 package io.rondo.config;
 
 import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Sizes as people write them: {@code 8192}, {@code 8k}, {@code 8 KiB}, {@code 8KB}. Units are powers of 1024. */
 public final class ByteSize {
@@ -10,7 +8,6 @@ public final class ByteSize {
     public static final long INFINITE = Long.MAX_VALUE;
 
     private static final String UNITS = "kmgt";
-    private static final Pattern SIZE = Pattern.compile("([0-9]+)\\h*(?:([kmgt])(?:i?b)?|b)?");
 
     private ByteSize() {}
 
@@ -24,12 +21,22 @@ public final class ByteSize {
         if (plain.equals("inf")) {
             return INFINITE;
         }
-        Matcher size = SIZE.matcher(plain);
-        if (!size.matches()) {
+        int digits = 0;
+        while (digits < plain.length() && plain.charAt(digits) >= '0' && plain.charAt(digits) <= '9') {
+            digits++;
+        }
+        long number = Long.parseLong(plain.substring(0, digits));
+        // Text pasted from a document may have a space that does not break, which strip leaves.
+        String unit = plain.substring(digits)
+                .replace('\u00a0', ' ')
+                .replace('\u202f', ' ')
+                .strip();
+        int power = unit.isEmpty() ? 0 : UNITS.indexOf(unit.charAt(0)) + 1;
+        String rest = unit.substring(power == 0 ? 0 : 1);
+        if (!rest.isEmpty() && !rest.equals("b") && !(power > 0 && rest.equals("ib"))) {
             throw new IllegalArgumentException("not a size: " + text);
         }
-        long number = Long.parseLong(size.group(1));
-        int shift = size.group(2) == null ? 0 : 10 * (UNITS.indexOf(size.group(2)) + 1);
+        int shift = 10 * power;
         if (number > INFINITE >> shift) {
             throw new IllegalArgumentException("too large a size: " + text);
         }

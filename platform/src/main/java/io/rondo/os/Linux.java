@@ -58,6 +58,14 @@ public final class Linux {
     /** Lets another runnable task have this core. Recent JVMs may ignore {@code Thread.yield}. */
     public static native void yieldCore();
 
+    /**
+     * From now on an exit that no signal caused prints the line, and ends with this status in place of 0. A shutdown
+     * hook would not do: it cannot see the status, and it races with the program's hooks, which may yet call Finalize.
+     */
+    public static native void trapExit(String line, int status);
+
+    public static native void untrapExit();
+
     /** Fills a mask with the cores that a process or thread may run on. */
     static native int getAffinity(int task, long[] mask);
 
