@@ -1,5 +1,5 @@
-// Runs a table of copies in one launch. The table is the kernel's argument; io.rondo.cuda.CopyTable writes it.
-#include "ticket.cuh"
+// Runs a table of copies in one launch. The table is the kernel's argument; io.rondo.cuda.CopyStream writes it.
+#include "completion.cuh"
 
 // Equally spaced blocks of bytes. The thread groups from firstGroup up to the next copy's share the work.
 struct Copy {
@@ -13,7 +13,7 @@ struct Copy {
 };
 
 template <int CAPACITY> struct Table {
-    Ticket ticket;
+    Completion completion;
     u64 count;
     Copy copies[CAPACITY];
 };
@@ -110,7 +110,7 @@ template <int CAPACITY> __device__ __forceinline__ void run(const Table<CAPACITY
     Copy copy = table.copies[mine];
     u64 groups = (next < table.count ? table.copies[next].firstGroup : gridDim.x) - copy.firstGroup;
     copyWidest(copy, {(u64) (blockIdx.x - copy.firstGroup) * blockDim.x + threadIdx.x, groups * blockDim.x});
-    finish(table.ticket);
+    finish(table.completion);
 }
 
 // A small argument launches sooner.

@@ -3,7 +3,7 @@
 // the end.
 //
 // Memory bounds the speed, so the operation is looked up for every 16 bytes instead of having a loop of its own.
-#include "ticket.cuh"
+#include "completion.cuh"
 
 // In the order of Operator and NumberType, in io.rondo.collective.op.
 enum { MAX, MIN, SUM, PROD, LAND, LOR, LXOR, BAND, BOR, BXOR, MAXLOC, MINLOC };
@@ -22,7 +22,7 @@ struct Target {
 };
 
 struct Table {
-    Ticket ticket;
+    Completion completion;
     u64 from; // a multiple of WORD_BYTES
     u64 to;
     int op;
@@ -275,5 +275,5 @@ extern "C" __global__ void reduce(const Table table)
             store(target.origin + position, mask & taken, result);
         }
     }
-    finish(table.ticket);
+    finish(table.completion);
 }

@@ -8,7 +8,7 @@
 #include <dlfcn.h>
 #include <stddef.h>
 
-enum { LAZY_PEER_ACCESS = 1 };
+enum { LAZY_PEER_ACCESS = 1, MOST_ARGUMENT_BYTES = 4096 };
 
 typedef struct {
     jbyte bytes[64];
@@ -105,9 +105,12 @@ NATIVE(jlong, cuda_Cuda, openHandle, jlong context, jbyteArray from)
     return status == 0 ? address : -status;
 }
 
-NATIVE(jint, cuda_Cuda, launch, jlong context, jlong stream, jlong kernel, jint groups, jint threads, jlong argument)
+NATIVE(jint, cuda_Cuda, launch, jlong context, jlong stream, jlong kernel, jint groups, jint threads, jlongArray from,
+    jint words)
 {
-    void *arguments[] = {POINTER(argument)};
+    jlong argument[MOST_ARGUMENT_BYTES / sizeof(jlong)];
+    void *arguments[] = {argument};
+    (*env)->GetLongArrayRegion(env, from, 0, words, argument);
     return IN_CONTEXT(
         context, launch_kernel(POINTER(kernel), groups, 1, 1, threads, 1, 1, 0, POINTER(stream), arguments, NULL));
 }

@@ -402,8 +402,12 @@ final class Buffers {
         }
     }
 
-    private static Object pointerOf(Object buffer) {
-        return buffer instanceof DeviceBuffer<?> device ? device.pointer() : buffer;
+    private Object pointerOf(Object buffer) {
+        if (buffer instanceof DeviceBuffer<?> device) {
+            hold(device.lease(devices));
+            return device.pointer();
+        }
+        return buffer;
     }
 
     private static long bytesOf(Buffer buffer) {

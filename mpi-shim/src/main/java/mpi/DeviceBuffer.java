@@ -3,9 +3,8 @@ package mpi;
 import io.rondo.cuda.CudaPointer;
 import io.rondo.cuda.JCudaObjects;
 import io.rondo.cuda.PointerCache;
-import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Memory;
-import io.rondo.memory.MemoryKind;
+import io.rondo.transport.cudaipc.Devices;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.util.Objects;
@@ -44,12 +43,12 @@ public final class DeviceBuffer<A> implements AutoCloseable {
      * uses the GPU that {@link LocalGpu#select} chose, or else the first.
      */
     public static <A> DeviceBuffer<A> allocate(Class<A> arrayType, long length) throws MPIException {
-        return whole(DeviceMemory.allocate(MemoryKind.DEVICE, bytesOf(arrayType, length)), 0, arrayType, length);
+        return whole(DeviceMemory.allocate(bytesOf(arrayType, length)), 0, arrayType, length);
     }
 
     /** Allocates pinned host memory, which a GPU reads and writes directly. Otherwise like {@link #allocate}. */
     public static <A> DeviceBuffer<A> allocatePinned(Class<A> arrayType, long length) throws MPIException {
-        return whole(DeviceMemory.allocate(MemoryKind.PINNED, bytesOf(arrayType, length)), 0, arrayType, length);
+        return whole(DeviceMemory.allocatePinned(bytesOf(arrayType, length)), 0, arrayType, length);
     }
 
     /** Views device, managed or pinned memory from any allocator. It stays the caller's to free. */
@@ -77,13 +76,13 @@ public final class DeviceBuffer<A> implements AutoCloseable {
 
     /** The address of the first element. Through JCuda a kernel takes it as {@code Pointer.to(new long[] {address})}. */
     public long address() {
-        requireOpen();
+        memory.requireOpen();
         return view.address() + view.offset();
     }
 
     /** Whether this is pinned host memory rather than memory on a GPU. */
     public boolean isPinned() {
-        return memory.kind() == MemoryKind.PINNED;
+        return memory.isPinned();
     }
 
     /** A view of {@code length} elements from {@code index} on, tied to the same stream as this one. */
@@ -117,7 +116,7 @@ public final class DeviceBuffer<A> implements AutoCloseable {
      * or else on the default stream, and has ended when this returns.
      */
     public void copyFrom(A array, int arrayIndex, int count) throws MPIException {
-        memory.write(part(array, arrayIndex, count), address(), view.stream());
+        memory.copy(part(array, arrayIndex, count), view.offset(), view.stream(), true);
     }
 
     /** Fills a whole array from the first elements. */
@@ -127,7 +126,7 @@ public final class DeviceBuffer<A> implements AutoCloseable {
 
     /** Fills part of an array from the first {@code count} elements. Otherwise like {@link #copyFrom(Object, int, int)}. */
     public void copyTo(A array, int arrayIndex, int count) throws MPIException {
-        memory.read(address(), part(array, arrayIndex, count), view.stream());
+        memory.copy(part(array, arrayIndex, count), view.offset(), view.stream(), false);
     }
 
     /** A new array of all the elements. */
@@ -138,7 +137,9 @@ public final class DeviceBuffer<A> implements AutoCloseable {
     }
 
     /**
-     * Pinned memory of less than 2 GiB as a direct buffer in native byte order. It must not be used after {@link #close}.
+     * Pinned memory of less than 2 GiB as a direct buffer in native byte order. Memory from
+     * {@link #allocatePinned} stays valid for as long as that buffer, or one derived from it, is reachable: after
+     * {@link #close} it is ordinary memory with the same contents. Wrapped memory is valid until its owner frees it.
      *
      * @throws UnsupportedOperationException for memory on a GPU
      */
@@ -146,13 +147,13 @@ public final class DeviceBuffer<A> implements AutoCloseable {
         if (!isPinned()) {
             throw new UnsupportedOperationException("only pinned memory can be viewed as a ByteBuffer");
         }
-        Memory span = new Memory().wrapAddress(MemoryKind.PINNED, address(), view.bytes(), null);
-        return span.asByteBuffer(0, Math.toIntExact(view.bytes()));
+        return memory.view(view.offset(), Math.toIntExact(view.bytes()));
     }
 
     /**
-     * Closes this and every other view of the same memory, and frees the memory unless it was wrapped. No operation may
-     * still be using it. Closing again does nothing.
+     * Closes this and every other view of the same memory, and frees the memory unless it was wrapped. Other ranks
+     * unmap it first, so that it is back on the GPU when this returns. If operations are still using it they finish
+     * normally, and it is freed after the last of them. Closing again does nothing.
      */
     @Override
     public void close() throws MPIException {
@@ -164,12 +165,13 @@ public final class DeviceBuffer<A> implements AutoCloseable {
         return (isPinned() ? "pinned " : "device ") + type.getComponentType() + "[" + length() + "]";
     }
 
-    /** What the layers below take. */
+    /** What the layers below take, for as long as they hold a {@link #lease}. */
     CudaPointer pointer() {
-        if (memory.isClosed()) {
-            throw ErrorClass.BUFFER.error("the DeviceBuffer is closed");
-        }
         return view;
+    }
+
+    Lease lease(Devices devices) {
+        return memory.lease(devices);
     }
 
     private DeviceBuffer<A> view(long offset, long bytes, long stream) {
@@ -180,12 +182,6 @@ public final class DeviceBuffer<A> implements AutoCloseable {
         Objects.checkFromIndexSize(arrayIndex, count, Array.getLength(array));
         Objects.checkFromIndexSize(0, count, length());
         return Memory.of(type.cast(array)).slice(arrayIndex * elementBytes, count * elementBytes);
-    }
-
-    private void requireOpen() {
-        if (memory.isClosed()) {
-            throw new IllegalStateException("the DeviceBuffer is closed");
-        }
     }
 
     private static <A> DeviceBuffer<A> borrow(Class<A> type, long address, long offset, long length) {

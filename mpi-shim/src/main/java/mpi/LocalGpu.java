@@ -69,7 +69,7 @@ public final class LocalGpu {
         });
     }
 
-    private static synchronized Driver driver() {
+    static synchronized Driver driver() {
         if (driver == null) {
             driver = Driver.load();
         }

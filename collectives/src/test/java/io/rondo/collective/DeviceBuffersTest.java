@@ -8,9 +8,8 @@ import io.rondo.cuda.FakeGpus;
 import io.rondo.cuda.FakeProcess;
 import io.rondo.cuda.PointerCache;
 import io.rondo.memory.Memory;
-import io.rondo.memory.MemoryKind;
 import io.rondo.protocol.TestCluster;
-import io.rondo.transport.cudaipc.Gpus;
+import io.rondo.transport.cudaipc.Devices;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -66,10 +65,10 @@ class DeviceBuffersTest {
     private static void onGpu(TestCluster cluster, BiConsumer<Participant, IntFunction<Memory>> body) {
         try (FakeGpus gpus = FakeGpus.running(1)) {
             cluster.devices(job ->
-                    Gpus.open(job, true, () -> gpus.process(job.processes().rank())));
+                    new Devices(job, true, () -> gpus.process(job.processes().rank())));
             Participant.onAll(cluster, self -> {
                 FakeProcess process = gpus.process(self.rank());
-                long address = process.allocate(process.primaryContext(0), MemoryKind.DEVICE, ARENA_BYTES);
+                long address = process.allocate(process.primaryContext(0), ARENA_BYTES);
                 Memory arena = new Memory();
                 self.p2p().devices().tryWrap(new CudaPointer(address, 0, ARENA_BYTES, PointerCache.NO_STREAM), arena);
                 AtomicInteger used = new AtomicInteger();

@@ -10,7 +10,7 @@ import io.rondo.cuda.FakeProcess;
 import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
 import io.rondo.protocol.TestCluster;
-import io.rondo.transport.cudaipc.Gpus;
+import io.rondo.transport.cudaipc.Devices;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -132,7 +132,7 @@ class DeviceScenariosTest {
 
     private static TestCluster run(TestCluster cluster, FakeGpus gpus, boolean ipcAllowed, Consumer<DeviceRank> body) {
         try (gpus) {
-            cluster.devices(job -> Gpus.open(
+            cluster.devices(job -> new Devices(
                     job, ipcAllowed, () -> gpus.process(job.processes().rank())));
             Participant.onAll(
                     cluster,

@@ -29,6 +29,18 @@ public record Allocation(
         return context != 0 ? context : driver.primaryContext(ordinal);
     }
 
+    /** False once it was freed, or its context destroyed. Its address may be another allocation's by then. */
+    public boolean exists(Driver driver) {
+        return driver.allocationId(base) == id;
+    }
+
+    /** Frees device memory, unless it is gone already. */
+    public void free(Driver driver) {
+        if (exists(driver)) {
+            driver.free(context, base);
+        }
+    }
+
     /** The bytes from an offset after an address to the end; an error if the offset leads outside. */
     public long roomAfter(long address, long offset) {
         long skipped = address - base + offset;
@@ -36,6 +48,10 @@ public record Allocation(
             throw ErrorClass.BUFFER.error("the pointer lies at offset %d of an allocation of %d bytes", skipped, size);
         }
         return size - skipped;
+    }
+
+    public boolean overlaps(long start, long end) {
+        return base < end && start < base + size;
     }
 
     boolean contains(long address) {

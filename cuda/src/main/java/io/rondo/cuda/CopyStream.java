@@ -1,49 +1,83 @@
 package io.rondo.cuda;
 
 import io.rondo.memory.BlockCopier;
+import io.rondo.memory.Completion;
 import io.rondo.memory.Memory;
+import java.util.ArrayDeque;
 
 /**
- * The library's own stream on a GPU. A launch costs far more than most copies, so copies are gathered until
- * {@link #flush} and run as one kernel, in no order among themselves. Launches run in order, and each ends by writing its
- * ticket to the {@link GpuFlags}.
+ * The library's own stream in a context. A launch costs far more than most copies, so copies are gathered until
+ * {@link #flush} and run as one kernel, in no order among themselves. Launches are numbered from 1 and run in order, and
+ * each ends by writing its number to the {@link GpuFlags}.
  */
 public final class CopyStream implements BlockCopier {
     /** The threads in each group of every kernel. */
     static final int THREADS = 256;
 
-    /** The room at the start of a kernel's argument for the {@code Ticket} of {@code ticket.cuh}. */
-    static final int TICKET_BYTES = 24;
+    /** Every kernel's argument begins with the {@code Completion} of {@code completion.cuh}. */
+    static final int COMPLETION_WORDS = 3;
+
+    // The Table of copy.cu.
+    private static final int FEW = 4;
+    private static final int CAPACITY = 84;
+    private static final int COUNT = COMPLETION_WORDS;
+    private static final int COPIES = COUNT + 1;
+
+    // Within one Copy.
+    private static final int FROM = 0;
+    private static final int TO = 1;
+    private static final int FROM_STRIDE = 2;
+    private static final int TO_STRIDE = 3;
+    private static final int BLOCK_BYTES = 4;
+    private static final int BLOCKS_AND_FIRST_GROUP = 5;
+    private static final int COPY_WORDS = 6;
+
+    private static final long MOST_BLOCKS = Integer.MAX_VALUE;
+
+    /** What a group moves with one batch of loads per thread. */
+    private static final long LEAST_GROUP_BYTES = THREADS * 64L;
+
+    /** Several times what the largest GPUs run at once, so that the last groups leave little of one idle. */
+    private static final long MOST_GROUPS = 8192;
 
     /** Copying this much takes a GPU longer than a launch takes us. */
     private static final long WORTH_A_LAUNCH = 16 << 20;
 
-    private final GpuContext gpu;
     private final Driver driver;
+    private final long context;
+    private final GpuFlags flags;
     private final long stream;
     private final long groupCounter;
-    private final long ticketWord;
+    private final long launchWord;
     private final long copyFew;
     private final long copyMany;
-    private final CopyTable table = new CopyTable();
+    private final long[] table = new long[COPIES + CAPACITY * COPY_WORDS];
     private final Memory block = new Memory();
+    private final ArrayDeque<Waiter> waiters = new ArrayDeque<>();
+    private int queued;
+    private long queuedBytes;
+    private int queuedAtLastPoll;
     private long launched;
-    private int countAtLastPoll;
 
-    CopyStream(GpuContext gpu, KernelModules modules, long groupCounter, long ticketWord) {
-        this.gpu = gpu;
+    /** The last launch whose end a poll has reported. */
+    private long reported;
+
+    private record Waiter(long launch, Completion done) {}
+
+    CopyStream(GpuContext gpu, long module, long groupCounter, long launchWord) {
         this.driver = gpu.driver();
-        this.stream = driver.createStream(gpu.context());
+        this.context = gpu.context();
+        this.flags = gpu.flags();
+        this.stream = driver.createStream(context);
         this.groupCounter = groupCounter;
-        this.ticketWord = ticketWord;
-        this.copyFew = modules.kernel("copy", "copy_few");
-        this.copyMany = modules.kernel("copy", "copy_many");
-        Memory zero = table.argument();
-        zero.putInt(0, 0);
-        driver.copy(gpu.context(), stream, zero.address(), groupCounter, Integer.BYTES);
+        this.launchWord = launchWord;
+        this.copyFew = driver.kernel(context, module, "copy_few");
+        this.copyMany = driver.kernel(context, module, "copy_many");
+        // The launch word is still 0, which is what the counter must start at.
+        driver.copy(context, stream, launchWord, groupCounter, Integer.BYTES);
     }
 
-    /** Queues a copy of at least one byte between two addresses that this GPU reaches. */
+    /** Queues a copy of at least one byte between two addresses that this context reaches. */
     public void copy(long from, long to, long bytes) {
         queue(from, 0, to, 0, bytes, 1);
     }
@@ -59,75 +93,104 @@ public final class CopyStream implements BlockCopier {
             long toStride,
             long blockBytes,
             long blocks) {
-        for (long done = 0; done < blocks && blockBytes > 0; done += CopyTable.MOST_BLOCKS) {
-            long some = Math.min(blocks - done, CopyTable.MOST_BLOCKS);
+        for (long done = 0; done < blocks && blockBytes > 0; done += MOST_BLOCKS) {
+            long some = Math.min(blocks - done, MOST_BLOCKS);
             long source = locate(from, fromOffset + done * fromStride, fromStride, blockBytes, some);
             long target = locate(to, toOffset + done * toStride, toStride, blockBytes, some);
             queue(source, fromStride, target, toStride, blockBytes, some);
         }
     }
 
-    /** The ticket that will say that everything queued so far is done. */
-    public long ticket() {
-        return table.count() == 0 ? launched : launched + 1;
+    /** The number of the launch with whose end everything queued so far is done. */
+    public long launchNumber() {
+        return queued == 0 ? launched : launched + 1;
     }
 
-    public boolean isDone(long ticket) {
-        return gpu.signals().finishedTicket() >= ticket;
+    /** Any thread may ask. */
+    public boolean isDone(long launch) {
+        return flags.lastFinishedLaunch() >= launch;
+    }
+
+    /** Has a later poll tell when everything queued so far is done. */
+    public void whenDone(Completion done) {
+        waiters.addLast(new Waiter(launchNumber(), done));
     }
 
     /** Launches the queued copies, and returns whether there were any. */
     public boolean flush() {
-        if (table.count() == 0) {
+        if (queued == 0) {
             return false;
         }
-        long kernel = table.count() <= CopyTable.FEW ? copyFew : copyMany;
-        start(kernel, table.seal(), table.argument());
-        countAtLastPoll = 0;
+        long groupBytes = LEAST_GROUP_BYTES * (1 + queuedBytes / (LEAST_GROUP_BYTES * MOST_GROUPS));
+        int words = COPIES + queued * COPY_WORDS;
+        long groups = 0;
+        for (int at = COPIES; at < words; at += COPY_WORDS) {
+            long bytes = table[at + BLOCK_BYTES] * table[at + BLOCKS_AND_FIRST_GROUP];
+            table[at + BLOCKS_AND_FIRST_GROUP] |= groups << Integer.SIZE;
+            groups += (bytes + groupBytes - 1) / groupBytes;
+        }
+        table[COUNT] = queued;
+        long kernel = queued <= FEW ? copyFew : copyMany;
+        queued = 0;
+        queuedBytes = 0;
+        queuedAtLastPoll = 0;
+        launch(kernel, (int) groups, table, words);
         return true;
     }
 
-    /**
-     * Launches the queued copies, unless they are several small ones and more have come since the last call: a burst
-     * arrives over several polls, and is better launched whole. Returns whether any were queued.
-     */
-    boolean flushUnlessGrowing() {
-        boolean growing = table.count() > Math.max(1, countAtLastPoll) && table.bytes() < WORTH_A_LAUNCH;
-        countAtLastPoll = table.count();
-        return growing || flush();
+    /** Reports what has ended and launches what was queued. Returns whether there was either. */
+    boolean poll() {
+        long finished = flags.lastFinishedLaunch();
+        boolean news = finished > reported;
+        reported = finished;
+        while (!waiters.isEmpty() && waiters.getFirst().launch <= finished) {
+            waiters.removeFirst().done.complete();
+            news = true;
+        }
+        // A burst of small copies arrives over several polls, and is better launched whole.
+        boolean growing = queued > 1 && queued > queuedAtLastPoll && queuedBytes < WORTH_A_LAUNCH;
+        queuedAtLastPoll = queued;
+        return growing || flush() || news;
+    }
+
+    boolean isPending() {
+        return queued > 0 || reported < launched || !waiters.isEmpty();
+    }
+
+    /** A kernel that faults writes no number, and only the driver can tell. */
+    void checkForFault() {
+        driver.isIdle(context, stream);
     }
 
     /** Waits for everything queued so far. */
-    public void drain() {
+    void drain() {
         flush();
-        driver.synchronize(gpu.context(), stream);
+        driver.synchronize(context, stream);
     }
 
-    /** A kernel that faults writes no ticket, and only the driver can tell. */
-    void checkForFault() {
-        driver.isIdle(gpu.context(), stream);
+    void close() {
+        driver.destroyStream(context, stream);
     }
 
-    void close(boolean contextAlive) {
-        if (contextAlive) {
-            drain();
-            driver.destroyStream(gpu.context(), stream);
-        }
-        table.free();
+    void launch(long kernel, int groups, long[] argument, int words) {
+        argument[0] = groupCounter;
+        argument[1] = launchWord;
+        argument[2] = ++launched;
+        driver.launch(context, stream, kernel, groups, THREADS, argument, words);
     }
 
     private void queue(long from, long fromStride, long to, long toStride, long blockBytes, long blocks) {
-        table.add(from, fromStride, to, toStride, blockBytes, blocks);
-        if (table.count() == CopyTable.CAPACITY) {
+        int at = COPIES + queued * COPY_WORDS;
+        table[at + FROM] = from;
+        table[at + TO] = to;
+        table[at + FROM_STRIDE] = fromStride;
+        table[at + TO_STRIDE] = toStride;
+        table[at + BLOCK_BYTES] = blockBytes;
+        table[at + BLOCKS_AND_FIRST_GROUP] = blocks;
+        queuedBytes += blockBytes * blocks;
+        if (++queued == CAPACITY) {
             flush();
         }
-    }
-
-    void start(long kernel, int groups, Memory argument) {
-        argument.putLong(0, groupCounter);
-        argument.putLong(Long.BYTES, ticketWord);
-        argument.putLong(2 * Long.BYTES, ++launched);
-        driver.launch(gpu.context(), stream, kernel, groups, THREADS, argument);
     }
 
     /** Checks the last block and the first, and returns the address of the first. */

@@ -3,29 +3,19 @@ package io.rondo.cuda;
 import io.rondo.memory.DeviceContext;
 import io.rondo.memory.Memory;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 
-/** The {@link Memory#owner} of a span of device or pinned memory: where it lies, and from when it may be touched. */
-public final class DeviceRegion implements DeviceContext {
-    private final Allocation allocation;
-    private final GpuContext gpu;
-    private final long gate;
-    private final DeviceRegion whole;
-    private byte @Nullable [] handle;
-    private boolean exported;
+/**
+ * The {@link Memory#owner} of a span of device or pinned memory: where it lies, and which events of its context's
+ * {@link GpuFlags} must occur before it may be touched.
+ *
+ * @param firstUseEvent follows what the default stream held when the library first saw the allocation
+ * @param streamEvent follows what the buffer's own stream held when the call was made
+ */
+public record DeviceRegion(Allocation allocation, GpuContext gpu, long firstUseEvent, long streamEvent)
+        implements DeviceContext {
 
     DeviceRegion(Allocation allocation, GpuContext gpu) {
-        this.allocation = allocation;
-        this.gpu = gpu;
-        this.gate = 0;
-        this.whole = this;
-    }
-
-    private DeviceRegion(DeviceRegion whole, long gate) {
-        this.allocation = whole.allocation;
-        this.gpu = whole.gpu;
-        this.gate = gate;
-        this.whole = whole;
+        this(allocation, gpu, GpuFlags.NO_EVENT, GpuFlags.NO_EVENT);
     }
 
     /** The region of a span that {@link PointerCache} has wrapped, or of a part of one. */
@@ -36,22 +26,10 @@ public final class DeviceRegion implements DeviceContext {
         throw new IllegalArgumentException("this span was not made from a CUDA pointer");
     }
 
-    public Allocation allocation() {
-        return allocation;
-    }
-
-    public GpuContext gpu() {
-        return gpu;
-    }
-
-    /** The gate, among its GPU's {@link GpuFlags}, behind which the application's earlier work still uses this memory. */
-    public long gate() {
-        return gate;
-    }
-
     @Override
     public boolean isReady() {
-        return gpu.signals().isOpen(gate);
+        return (firstUseEvent | streamEvent) == GpuFlags.NO_EVENT
+                || (gpu.flags().hasOccurred(firstUseEvent) && gpu.flags().hasOccurred(streamEvent));
     }
 
     @Override
@@ -64,18 +42,9 @@ public final class DeviceRegion implements DeviceContext {
         }
     }
 
-    /** What another process opens the allocation by; null if it cannot. */
-    public byte @Nullable [] handle() {
-        if (!whole.exported && allocation.exportable()) {
-            whole.handle = gpu.driver().export(gpu.context(), allocation.base());
-            whole.exported = true;
-        }
-        return whole.handle;
-    }
-
     /** This region, to be touched only after the work that a stream holds now. */
     DeviceRegion after(long stream) {
-        long next = gpu.gateAfter(stream);
-        return next == 0 ? whole : new DeviceRegion(whole, next);
+        long event = gpu.recordEvent(stream);
+        return event == GpuFlags.NO_EVENT ? this : new DeviceRegion(allocation, gpu, firstUseEvent, event);
     }
 }

@@ -1,122 +1,95 @@
 package io.rondo.cuda;
 
-import io.rondo.cuda.ChunkPool.Chunk;
+import io.rondo.cuda.StagingPool.Chunk;
 import io.rondo.datatype.Payload;
+import io.rondo.memory.Completion;
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import java.util.ArrayDeque;
 
-/**
- * A device payload on its way to the host. The GPU packs it into pinned chunks ahead of the taker. Downloads whose peers
- * are slow may hold all the chunks; one that finds none does not wait for them, but fetches each piece as it is taken.
- */
+/** A device payload on its way to the host. The GPU packs it into chunks ahead of the taker. */
 public final class Download {
     private static final int MOST_AHEAD = 16;
 
-    private final ChunkPool pool;
-    private final CopyStream copyStream;
+    private final StagingPool pool;
     private final Payload payload = new Payload();
-    private final ArrayDeque<Chunk> ahead = new ArrayDeque<>();
-    private long bytes;
+    private final DeviceRegion region;
+    private final long bytes;
+    private final ArrayDeque<Fetch> ahead = new ArrayDeque<>(1);
     private long fetched;
     private long taken;
+    private boolean abandoned;
 
-    /** How much of the first chunk was taken. */
-    private int used;
-
-    Download(ChunkPool pool, CopyStream copyStream) {
+    /** Starts on the first {@code bytes} of the packed form: on one chunk only, since it may stand in a long queue. */
+    public Download(StagingPool pool, Payload source, long bytes) {
         this.pool = pool;
-        this.copyStream = copyStream;
-    }
-
-    /** Fetches only a little, since the download may stand in a long queue. */
-    Download start(Payload source, long length) {
+        this.region = DeviceRegion.of(source.memory());
+        this.bytes = bytes;
         payload.set(source);
-        bytes = length;
-        fetched = 0;
-        taken = 0;
-        if (isReady()) {
-            fetch(1);
-        }
-        return this;
+        fetch(1);
     }
 
     /** How many of the next bytes can be taken now. If none, polling the GPU will bring more. */
     public long available() {
-        if (taken == bytes || !isReady()) {
-            return 0;
-        }
         // Refilling by halves makes few launches, and leaves the taker something to do meanwhile.
         if (fetched < bytes && ahead.size() <= MOST_AHEAD / 2) {
             fetch(MOST_AHEAD);
-            copyStream.flush();
         }
-        if (ahead.isEmpty()) {
-            return Math.min(bytes - taken, ChunkPool.CHUNK_BYTES);
-        }
-        Chunk first = ahead.getFirst();
-        return copyStream.isDone(first.ticket) ? first.bytes - used : 0;
+        Fetch first = ahead.peekFirst();
+        return first != null && first.arrived ? first.chunk.position + first.chunk.bytes - taken : 0;
     }
 
     /** Takes the next bytes, no more than are available. The last of them end the download. */
     public void take(Memory to, long toOffset, int length) {
-        if (length == 0) {
-            return;
-        }
-        if (ahead.isEmpty()) {
-            takeAtOnce(to, toOffset, length);
-        } else {
-            takeFetched(to, toOffset, length);
-        }
-        taken += length;
-        if (taken == bytes) {
-            payload.clear();
-            pool.recycle(this);
+        if (length > 0) {
+            Chunk first = ahead.getFirst().chunk;
+            HostCopy.copy(first.memory, taken - first.position, to, toOffset, length);
+            taken += length;
+            if (taken == first.position + first.bytes) {
+                pool.give(ahead.removeFirst().chunk);
+            }
         }
     }
 
     /** Ends the download without the rest of its bytes. */
     public void abandon() {
-        while (!ahead.isEmpty()) {
-            pool.give(ahead.removeFirst());
+        abandoned = true;
+        for (Fetch fetch : ahead) {
+            if (fetch.arrived) {
+                pool.give(fetch.chunk);
+            }
         }
-        used = 0;
-        payload.clear();
-        pool.recycle(this);
-    }
-
-    private boolean isReady() {
-        return DeviceRegion.of(payload.memory()).isReady();
+        ahead.clear();
     }
 
     private void fetch(int mostAhead) {
-        while (fetched < bytes && ahead.size() < mostAhead) {
-            Chunk chunk = pool.take();
-            if (chunk == null) {
-                return;
+        while (fetched < bytes
+                && ahead.size() < mostAhead
+                && (ahead.isEmpty() ? pool.hasAny() : pool.hasSpare())
+                && region.isReady()) {
+            Fetch fetch = new Fetch(pool.take(fetched, bytes, true));
+            fetched += fetch.chunk.bytes;
+            ahead.addLast(fetch);
+            pool.copy(payload, fetch.chunk, false, fetch);
+        }
+    }
+
+    private final class Fetch implements Completion {
+        final Chunk chunk;
+        boolean arrived;
+
+        Fetch(Chunk chunk) {
+            this.chunk = chunk;
+        }
+
+        @Override
+        public void complete() {
+            arrived = true;
+            if (abandoned) {
+                pool.give(chunk);
+            } else if (!pool.hasSpare()) {
+                pool.relocate(chunk);
             }
-            chunk.bytes = (int) Math.min(bytes - fetched, ChunkPool.CHUNK_BYTES);
-            payload.pack(fetched, chunk.memory, 0, chunk.bytes, copyStream);
-            chunk.ticket = copyStream.ticket();
-            fetched += chunk.bytes;
-            ahead.addLast(chunk);
         }
-    }
-
-    private void takeFetched(Memory to, long toOffset, int length) {
-        Chunk first = ahead.getFirst();
-        HostCopy.copy(first.memory, used, to, toOffset, length);
-        used += length;
-        if (used == first.bytes) {
-            used = 0;
-            pool.give(ahead.removeFirst());
-        }
-    }
-
-    private void takeAtOnce(Memory to, long toOffset, int length) {
-        payload.pack(taken, pool.reserve(), 0, length, copyStream);
-        copyStream.drain();
-        HostCopy.copy(pool.reserve(), 0, to, toOffset, length);
-        fetched += length;
     }
 }

@@ -2,7 +2,6 @@ package io.rondo.cuda;
 
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
-import io.rondo.memory.MemoryKind;
 import java.util.List;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Driver {
     int HANDLE_BYTES = 64;
+
+    /** From {@link #open}: an earlier mapping of the same addresses has not been closed yet. */
+    long ALREADY_MAPPED = -208;
 
     /** The stream on which the "synchronous" copies of a context run. */
     long LEGACY_STREAM = 0;
@@ -54,10 +56,11 @@ public interface Driver {
     @Nullable
     Allocation describe(long address);
 
-    /** Allocates device or pinned memory. */
-    long allocate(long context, MemoryKind kind, long bytes);
+    /** Allocates device memory. */
+    long allocate(long context, long bytes);
 
-    void free(long context, MemoryKind kind, long address);
+    /** May wait for all work in the context, as {@link #unregister} and {@link #close} may. */
+    void free(long context, long address);
 
     /** Pins host memory, and returns the address at which kernels reach it. */
     long register(long context, Memory host);
@@ -68,7 +71,7 @@ public interface Driver {
     void copy(long context, long stream, long from, long to, long bytes);
 
     /** Makes later "synchronous" copies into an allocation really finish before they return; false if it cannot. */
-    boolean finishCopiesOnReturn(long context, long base);
+    boolean syncMemops(long context, long base);
 
     /** The handle by which another process opens an allocation; null if there is none. */
     byte @Nullable [] export(long context, long base);
@@ -91,8 +94,8 @@ public interface Driver {
 
     void synchronize(long context, long stream);
 
-    /** Has a stream store a word once its earlier work is done; false if this device cannot. */
-    boolean storeWhenReached(long context, long stream, long address, long value);
+    /** Has a stream write a value once its earlier work is done. */
+    void writeValue(long context, long stream, long address, int value);
 
     long loadModule(long context, byte[] ptx);
 
@@ -100,6 +103,6 @@ public interface Driver {
 
     long kernel(long context, long module, String name);
 
-    /** Starts a kernel of one argument, which is copied before this returns. */
-    void launch(long context, long stream, long kernel, int groups, int threads, Memory argument);
+    /** Starts a kernel of one argument, of which the first {@code words} are set. They are copied at once. */
+    void launch(long context, long stream, long kernel, int groups, int threads, long[] argument, int words);
 }

@@ -3,6 +3,11 @@ package io.rondo.cuda;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.function.Consumer;
 
 /**
  * What the library keeps in one CUDA context. That is the context of the application's memory rather than one of our
@@ -14,31 +19,38 @@ public final class GpuContext {
     private final Driver driver;
     private final Device device;
     private final long context;
+    private final Consumer<Allocation> freeLater;
     private final long groupCounter;
     private final long groupCounterId;
-    private final GpuFlags signals = GpuFlags.create();
-    private final long signalsOnDevice;
-    private final KernelModules modules;
+    private final GpuFlags flags = GpuFlags.create();
+    private final long flagsOnDevice;
+    private final long copyModule;
+    private final long reduceModule;
     private final CopyStream copyStream;
     private final ReduceKernel reducer;
-    private long reportedTicket;
-    private long lastGate;
 
-    /** Every gate up to this one has opened, and a poll has reported it. */
-    private long reportedGate;
+    /** By word of the flags, the last event that was recorded for it. */
+    private final long[] recorded = new long[GpuFlags.EVENT_WORDS];
 
+    /** The events, oldest first, of which no poll has reported yet that they occurred. */
+    private final ArrayDeque<Long> pendingEvents = new ArrayDeque<>();
+
+    private long lastEvent = GpuFlags.EVENT_WORDS;
     private int pollsInVain;
 
-    GpuContext(Driver driver, Device device, long context) {
+    /** Loads all kernels now: loading one may wait for the application's own, which no poll may do. */
+    GpuContext(Driver driver, Device device, long context, Consumer<Allocation> freeLater) {
         this.driver = driver;
         this.device = device;
         this.context = context;
-        groupCounter = driver.allocate(context, MemoryKind.DEVICE, Integer.BYTES);
+        this.freeLater = freeLater;
+        groupCounter = driver.allocate(context, Integer.BYTES);
         groupCounterId = driver.allocationId(groupCounter);
-        signalsOnDevice = driver.register(context, signals.memory());
-        modules = new KernelModules(driver, context);
-        copyStream = new CopyStream(this, modules, groupCounter, signalsOnDevice + GpuFlags.TICKET_OFFSET);
-        reducer = new ReduceKernel(copyStream, modules);
+        flagsOnDevice = driver.register(context, flags.memory());
+        copyModule = driver.loadModule(context, ptx("copy"));
+        reduceModule = driver.loadModule(context, ptx("reduce"));
+        copyStream = new CopyStream(this, copyModule, groupCounter, flagsOnDevice + GpuFlags.LAUNCH_OFFSET);
+        reducer = new ReduceKernel(copyStream, driver.kernel(context, reduceModule, "reduce"));
     }
 
     public Driver driver() {
@@ -53,8 +65,8 @@ public final class GpuContext {
         return context;
     }
 
-    public GpuFlags signals() {
-        return signals;
+    public GpuFlags flags() {
+        return flags;
     }
 
     public CopyStream copyStream() {
@@ -70,24 +82,17 @@ public final class GpuContext {
         return driver.allocationId(groupCounter) == groupCounterId;
     }
 
-    /** Allocates device or pinned memory for the library's own use. */
-    public Memory allocate(MemoryKind kind, long bytes) {
-        return new Memory().wrapAddress(kind, driver.allocate(context, kind, bytes), bytes, null);
-    }
-
     /** Allocates device memory that serves wherever a buffer of the application's does. */
     public Memory allocateBuffer(long bytes) {
-        long address = driver.allocate(context, MemoryKind.DEVICE, bytes);
+        long address = driver.allocate(context, bytes);
         DeviceRegion region = new DeviceRegion(Allocation.at(driver, address), this);
         return new Memory().wrapAddress(MemoryKind.DEVICE, address, bytes, region);
     }
 
-    /** Frees what {@link #allocate} or {@link #allocateBuffer} returned. */
-    public void free(Memory memory) {
-        if (isAlive()) {
-            driver.free(context, memory.kind(), memory.address());
-        }
-        memory.clear();
+    /** Has what {@link #allocateBuffer} returned freed on another thread, since freeing waits for all work here. */
+    public void free(Memory buffer) {
+        freeLater.accept(DeviceRegion.of(buffer).allocation());
+        buffer.clear();
     }
 
     /** Lets kernels reach host memory, at the address that this returns. */
@@ -95,82 +100,96 @@ public final class GpuContext {
         return driver.register(context, host);
     }
 
-    /** Undoes {@link #pin}, once the lane has finished with the memory. */
+    /** Undoes {@link #pin}. Only for closing down, since it waits. */
     public void unpin(Memory host) {
+        drain();
         if (isAlive()) {
-            copyStream.drain();
             driver.unregister(context, host);
         }
     }
 
-    /** Waits for one of this GPU's gates. */
-    public void await(long gate) {
-        while (!signals.isOpen(gate)) {
-            waitedInVain();
-            Thread.yield();
+    /** Waits for all that was queued on the copy stream. Only for closing down. */
+    public void drain() {
+        if (isAlive()) {
+            copyStream.drain();
         }
     }
 
-    /** A gate that opens when a stream has done all that was queued on it so far. */
-    long gateAfter(long stream) {
+    /** An event that occurs when a stream has done all that was queued on it so far. */
+    long recordEvent(long stream) {
         if (driver.isIdle(context, stream)) {
-            return 0;
+            return GpuFlags.NO_EVENT;
         }
-        long gate = lastGate + 1;
-        await(Math.max(0, gate - GpuFlags.GATES));
-        if (!driver.storeWhenReached(context, stream, signalsOnDevice + GpuFlags.gateOffset(gate), gate)) {
-            driver.synchronize(context, stream);
-            return 0;
+        // Streams advance in any order, so a word is passed over while an earlier event still needs it.
+        for (int tries = 0; tries < recorded.length; tries++) {
+            long event = ++lastEvent;
+            int word = (int) (event % recorded.length);
+            if (flags.hasOccurred(recorded[word])) {
+                long address = flagsOnDevice + GpuFlags.offsetOf(event);
+                driver.writeValue(context, stream, address, (int) (event / recorded.length));
+                recorded[word] = event;
+                pendingEvents.addLast(event);
+                return event;
+            }
         }
-        lastGate = gate;
-        return gate;
+        throw ErrorClass.OTHER.error(
+                "%d buffers wait for their CUDA streams already, which is the limit", recorded.length);
     }
 
     /** Launches what was queued, and returns whether it did or the GPU has come further since the last call. */
     boolean poll() {
-        if (!isBusy()) {
+        if (!isPending()) {
             return false;
         }
-        boolean queued = copyStream.flushUnlessGrowing();
-        long before = reportedTicket + reportedGate;
-        reportedTicket = signals.finishedTicket();
-        while (reportedGate < lastGate && signals.isOpen(reportedGate + 1)) {
-            reportedGate++;
+        boolean news = copyStream.poll();
+        while (!pendingEvents.isEmpty() && flags.hasOccurred(pendingEvents.getFirst())) {
+            pendingEvents.removeFirst();
+            news = true;
         }
-        if (queued || reportedTicket + reportedGate > before) {
+        if (news) {
             pollsInVain = 0;
-            return true;
-        }
-        waitedInVain();
-        return false;
-    }
-
-    /** Whether a later {@link #poll} will have news, which nothing else would wake this rank for. */
-    boolean isBusy() {
-        return reportedTicket < copyStream.ticket() || reportedGate < lastGate;
-    }
-
-    void close() {
-        boolean alive = isAlive();
-        for (long gate = reportedGate + 1; alive && gate <= lastGate; gate++) {
-            await(gate);
-        }
-        copyStream.close(alive);
-        reducer.close();
-        if (alive) {
-            modules.close();
-            driver.unregister(context, signals.memory());
-            driver.free(context, MemoryKind.DEVICE, groupCounter);
-        }
-        signals.close();
-    }
-
-    private void waitedInVain() {
-        if (++pollsInVain % POLLS_BETWEEN_FAULT_CHECKS == 0) {
+        } else if (++pollsInVain % POLLS_BETWEEN_FAULT_CHECKS == 0) {
             if (!isAlive()) {
                 throw ErrorClass.OTHER.error("a CUDA context was destroyed, or faulted, while a message was using it");
             }
             copyStream.checkForFault();
+        }
+        return news;
+    }
+
+    /** Whether a later {@link #poll} will have news, which nothing else would wake this rank for. */
+    boolean isPending() {
+        return copyStream.isPending() || !pendingEvents.isEmpty();
+    }
+
+    void close() {
+        // The application's streams are still to write to the flags.
+        for (long event : pendingEvents) {
+            while (isAlive() && !flags.hasOccurred(event)) {
+                copyStream.checkForFault();
+                Thread.yield();
+            }
+        }
+        drain();
+        if (isAlive()) {
+            copyStream.close();
+            driver.unloadModule(context, copyModule);
+            driver.unloadModule(context, reduceModule);
+            driver.unregister(context, flags.memory());
+            driver.free(context, groupCounter);
+        }
+        flags.close();
+    }
+
+    /** The compiled form of {@code src/main/cuda/FILE.cu}. */
+    static byte[] ptx(String file) {
+        try (InputStream in = GpuContext.class.getResourceAsStream(file + ".ptx")) {
+            if (in == null) {
+                throw ErrorClass.INTERN.error("the jar lacks %s.ptx", file);
+            }
+            return in.readAllBytes();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 }

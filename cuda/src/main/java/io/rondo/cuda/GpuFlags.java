@@ -5,17 +5,20 @@ import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
 
 /**
- * The words through which a GPU says how far it has come. They lie in shared memory, so every rank of the node can
- * follow that GPU with plain reads, whatever the rank that drives it is doing.
+ * The words through which a GPU says how far the work of one context has come. They lie in shared memory, so every rank
+ * of the node can follow it with plain reads, whatever the rank that drives it is doing.
  *
- * <p>A <em>ticket</em> numbers a launch of the library's {@link CopyStream}. A <em>gate</em> marks a point in one of the
- * application's streams; gate 0 is always open.
+ * <p>One word counts the launches of the {@link CopyStream}. The others stand for <em>events</em>, which as in CUDA mark a
+ * point in one of the application's streams. Event {@code n} has occurred once its stream has written
+ * {@code n / EVENT_WORDS} to word {@code n % EVENT_WORDS}; so {@link #NO_EVENT} always has.
  */
 public final class GpuFlags implements AutoCloseable {
-    static final int GATES = 1024;
-    static final long TICKET_OFFSET = 0;
-    private static final long GATES_OFFSET = 4096;
-    private static final long BYTES = GATES_OFFSET + GATES * Long.BYTES;
+    public static final long NO_EVENT = 0;
+
+    static final int EVENT_WORDS = 1 << 14;
+    static final long LAUNCH_OFFSET = 0;
+    private static final long EVENTS_OFFSET = 4096;
+    private static final long BYTES = EVENTS_OFFSET + EVENT_WORDS * Long.BYTES;
 
     private final SharedSegment segment;
     private final Memory words;
@@ -29,7 +32,7 @@ public final class GpuFlags implements AutoCloseable {
         return new GpuFlags(SharedSegment.create(BYTES));
     }
 
-    /** Opens another rank's signals. */
+    /** Opens another rank's flags. */
     public static GpuFlags open(FileHandle handle) {
         return new GpuFlags(SharedSegment.open(handle, BYTES));
     }
@@ -38,14 +41,13 @@ public final class GpuFlags implements AutoCloseable {
         return segment.handle();
     }
 
-    /** The ticket of the latest launch that has ended; all earlier ones have too. */
-    public long finishedTicket() {
-        return words.getLongAcquire(TICKET_OFFSET);
+    /** The number of the latest launch that has ended; all earlier ones have too. */
+    public long lastFinishedLaunch() {
+        return words.getLongAcquire(LAUNCH_OFFSET);
     }
 
-    /** Gates take turns at the words, and one gets its word only after its predecessor there has opened. */
-    public boolean isOpen(long gate) {
-        return gate == 0 || words.getLongAcquire(gateOffset(gate)) >= gate;
+    public boolean hasOccurred(long event) {
+        return event == NO_EVENT || words.getLongAcquire(offsetOf(event)) >= event / EVENT_WORDS;
     }
 
     @Override
@@ -57,7 +59,7 @@ public final class GpuFlags implements AutoCloseable {
         return words;
     }
 
-    static long gateOffset(long gate) {
-        return GATES_OFFSET + gate % GATES * Long.BYTES;
+    static long offsetOf(long event) {
+        return EVENTS_OFFSET + event % EVENT_WORDS * Long.BYTES;
     }
 }

@@ -24,6 +24,7 @@ final class NativeDriver implements Driver {
     private static final int POINTER_IPC_CAPABLE = 10;
     private static final int POINTER_RANGE_START = 11;
     private static final int POINTER_RANGE_SIZE = 12;
+    private static final int POINTER_MAPPED = 13;
     private static final int MEMORY_TYPE_HOST = 1;
     private static final int DEVICE_MPS_ENABLED = 133;
     private static final int PORTABLE_AND_MAPPED = 3;
@@ -38,20 +39,22 @@ final class NativeDriver implements Driver {
     private final long push = Cuda.function("cuCtxPushCurrent_v2");
     private final long pop = Cuda.function("cuCtxPopCurrent_v2");
     private final long streamQuery = Cuda.function("cuStreamQuery");
-    private final long streamWrite = Cuda.function("cuStreamWriteValue64_v2");
+    private final long streamWrite = Cuda.function("cuStreamWriteValue32_v2");
     private final List<Device> devices;
+    private final long[] primaries;
 
     NativeDriver() {
-        int status = DriverFunctions.attempt("cuInit", 0);
+        int status = Cuda.attempt("cuInit", 0);
         if (status != 0) {
             throw ErrorClass.OTHER.error(
-                    "GPU memory needs a GPU, and CUDA finds none to use: %s", DriverFunctions.explain(status));
+                    "GPU memory needs a GPU, and CUDA finds none to use: %s", Cuda.explain(status));
         }
         List<Device> found = new ArrayList<>();
-        for (long count = DriverFunctions.ask("cuDeviceGetCount", 0); found.size() < count; ) {
+        for (long count = Cuda.ask("cuDeviceGetCount", 0); found.size() < count; ) {
             found.add(device(found.size()));
         }
         devices = List.copyOf(found);
+        primaries = new long[found.size()];
     }
 
     @Override
@@ -61,30 +64,33 @@ final class NativeDriver implements Driver {
 
     @Override
     public boolean reachesPeer(int ordinal, int peerOrdinal) {
-        long device = DriverFunctions.ask("cuDeviceGet", 0, ordinal);
-        return DriverFunctions.ask(
-                        "cuDeviceCanAccessPeer", 0, device, DriverFunctions.ask("cuDeviceGet", 0, peerOrdinal))
-                != 0;
+        long device = Cuda.ask("cuDeviceGet", 0, ordinal);
+        return Cuda.ask("cuDeviceCanAccessPeer", 0, device, Cuda.ask("cuDeviceGet", 0, peerOrdinal)) != 0;
     }
 
     @Override
     public long currentContext() {
-        return DriverFunctions.ask("cuCtxGetCurrent", 0);
+        return Cuda.ask("cuCtxGetCurrent", 0);
     }
 
     @Override
     public void pushContext(long context) {
-        DriverFunctions.check("cuCtxPushCurrent", Cuda.call(push, 0, context, 0, 0, 0, 0));
+        Cuda.check("cuCtxPushCurrent", Cuda.call(push, 0, context, 0, 0, 0, 0));
     }
 
     @Override
     public void popContext() {
-        DriverFunctions.check("cuCtxPopCurrent", Cuda.call(pop, 0, 0, 0, 0, 0, 0));
+        Cuda.check("cuCtxPopCurrent", Cuda.call(pop, 0, 0, 0, 0, 0, 0));
     }
 
     @Override
-    public long primaryContext(int ordinal) {
-        return DriverFunctions.ask("cuDevicePrimaryCtxRetain", 0, DriverFunctions.ask("cuDeviceGet", 0, ordinal));
+    public synchronized long primaryContext(int ordinal) {
+        long device = Cuda.ask("cuDeviceGet", 0, ordinal);
+        // Retaining starts the context: the first time, and after the application has reset it.
+        if (primaries[ordinal] == 0 || !isPrimaryActive(device)) {
+            primaries[ordinal] = Cuda.ask("cuDevicePrimaryCtxRetain", 0, device);
+        }
+        return primaries[ordinal];
     }
 
     @Override
@@ -99,56 +105,51 @@ final class NativeDriver implements Driver {
             return null;
         }
         MemoryKind kind = kindAt(address);
+        long context = Cuda.attribute(POINTER_CONTEXT, address);
+        long base = Cuda.attribute(POINTER_RANGE_START, address);
+        long end = base + Cuda.attribute(POINTER_RANGE_SIZE, address);
         return new Allocation(
                 id,
-                Cuda.attribute(POINTER_RANGE_START, address),
-                Cuda.attribute(POINTER_RANGE_SIZE, address),
+                base,
+                (kind == MemoryKind.DEVICE ? mappedEnd(address, end) : end) - base,
                 kind,
-                Cuda.attribute(POINTER_CONTEXT, address),
+                context,
                 Math.max(0, (int) Cuda.attribute(POINTER_ORDINAL, address)),
                 kind == MemoryKind.DEVICE && Cuda.attribute(POINTER_IPC_CAPABLE, address) != 0);
     }
 
     @Override
-    public long allocate(long context, MemoryKind kind, long bytes) {
-        return kind == MemoryKind.DEVICE
-                ? DriverFunctions.ask("cuMemAlloc_v2", context, bytes)
-                : DriverFunctions.ask("cuMemHostAlloc", context, bytes, PORTABLE_AND_MAPPED);
+    public long allocate(long context, long bytes) {
+        return Cuda.ask("cuMemAlloc_v2", context, bytes);
     }
 
     @Override
-    public void free(long context, MemoryKind kind, long address) {
-        DriverFunctions.run(kind == MemoryKind.DEVICE ? "cuMemFree_v2" : "cuMemFreeHost", context, address);
+    public void free(long context, long address) {
+        Cuda.run("cuMemFree_v2", context, address);
     }
 
     @Override
     public long register(long context, Memory host) {
-        DriverFunctions.run("cuMemHostRegister_v2", context, host.address(), host.size(), PORTABLE_AND_MAPPED);
-        return DriverFunctions.ask("cuMemHostGetDevicePointer_v2", context, host.address());
+        Cuda.run("cuMemHostRegister_v2", context, host.address(), host.size(), PORTABLE_AND_MAPPED);
+        return Cuda.ask("cuMemHostGetDevicePointer_v2", context, host.address());
     }
 
     @Override
     public void unregister(long context, Memory host) {
-        DriverFunctions.run("cuMemHostUnregister", context, host.address());
+        Cuda.run("cuMemHostUnregister", context, host.address());
     }
 
     @Override
     public void copy(long context, long stream, long from, long to, long bytes) {
-        DriverFunctions.run("cuMemcpyAsync", context, to, from, bytes, stream);
+        Cuda.run("cuMemcpyAsync", context, to, from, bytes, stream);
         synchronize(context, stream);
     }
 
     @Override
-    public boolean finishCopiesOnReturn(long context, long base) {
-        byte[] yes = ByteBuffer.allocate(Integer.BYTES)
-                .order(ByteOrder.nativeOrder())
-                .putInt(1)
-                .array();
-        return DriverFunctions.withCopy(
-                yes,
-                value -> DriverFunctions.attempt(
-                                "cuPointerSetAttribute", context, value.address(), POINTER_SYNC_MEMOPS, base)
-                        == 0);
+    public boolean syncMemops(long context, long base) {
+        return Cuda.withCopy(
+                new int[] {1},
+                yes -> Cuda.attempt("cuPointerSetAttribute", context, yes.address(), POINTER_SYNC_MEMOPS, base) == 0);
     }
 
     @Override
@@ -164,64 +165,85 @@ final class NativeDriver implements Driver {
 
     @Override
     public void close(long context, long address) {
-        DriverFunctions.run("cuIpcCloseMemHandle", context, address);
+        Cuda.run("cuIpcCloseMemHandle", context, address);
     }
 
     @Override
     public String explain(long failure) {
-        return DriverFunctions.explain((int) -failure);
+        return Cuda.explain((int) -failure);
     }
 
     @Override
     public long createStream(long context) {
-        return DriverFunctions.ask("cuStreamCreateWithPriority", context, STREAM_NON_BLOCKING, FIRST_PRIORITY);
+        return Cuda.ask("cuStreamCreateWithPriority", context, STREAM_NON_BLOCKING, FIRST_PRIORITY);
     }
 
     @Override
     public void destroyStream(long context, long stream) {
-        DriverFunctions.run("cuStreamDestroy_v2", context, stream);
+        Cuda.run("cuStreamDestroy_v2", context, stream);
     }
 
     @Override
     public boolean isIdle(long context, long stream) {
         int status = Cuda.call(streamQuery, context, stream, 0, 0, 0, 0);
         if (status != NOT_READY) {
-            DriverFunctions.check("work on the GPU", status);
+            Cuda.check("work on the GPU", status);
         }
         return status == 0;
     }
 
     @Override
     public void synchronize(long context, long stream) {
-        DriverFunctions.check("work on the GPU", DriverFunctions.attempt("cuStreamSynchronize", context, stream));
+        Cuda.check("work on the GPU", Cuda.attempt("cuStreamSynchronize", context, stream));
     }
 
     @Override
-    public boolean storeWhenReached(long context, long stream, long address, long value) {
-        return Cuda.call(streamWrite, context, stream, address, value, 0, 0) == 0;
+    public void writeValue(long context, long stream, long address, int value) {
+        Cuda.check("cuStreamWriteValue32", Cuda.call(streamWrite, context, stream, address, value, 0, 0));
     }
 
     @Override
     public long loadModule(long context, byte[] ptx) {
-        return DriverFunctions.withCopy(ptx, text -> DriverFunctions.ask("cuModuleLoadData", context, text.address()));
+        return Cuda.withCopy(ptx, text -> Cuda.ask("cuModuleLoadData", context, text.address()));
     }
 
     @Override
     public void unloadModule(long context, long module) {
-        DriverFunctions.run("cuModuleUnload", context, module);
+        Cuda.run("cuModuleUnload", context, module);
     }
 
     @Override
     public long kernel(long context, long module, String name) {
-        return DriverFunctions.withCopy(
+        return Cuda.withCopy(
                 name.getBytes(StandardCharsets.US_ASCII),
-                text -> DriverFunctions.ask("cuModuleGetFunction", context, module, text.address()));
+                text -> Cuda.ask("cuModuleGetFunction", context, module, text.address()));
     }
 
     @Override
-    public void launch(long context, long stream, long kernel, int groups, int threads, Memory argument) {
-        DriverFunctions.check(
-                "cuLaunchKernel", Cuda.launch(context, stream, kernel, groups, threads, argument.address()));
+    public void launch(long context, long stream, long kernel, int groups, int threads, long[] argument, int words) {
+        Cuda.check("cuLaunchKernel", Cuda.launch(context, stream, kernel, groups, threads, argument, words));
+    }
+
+    /** For virtual memory the driver's range is what was reserved, of which only a part may be mapped. */
+    private static long mappedEnd(long address, long rangeEnd) {
+        long mapped = address;
+        long end = rangeEnd;
+        for (long probe = end - 1; end - mapped > 1; probe = (mapped + end) >>> 1) {
+            if (Cuda.attribute(POINTER_MAPPED, probe) != 0) {
+                mapped = probe;
+            } else {
+                end = probe;
+            }
+        }
+        return end;
+    }
+
+    private static boolean isPrimaryActive(long device) {
+        return Cuda.withCopy(new long[2], flagsAndActive -> {
+            long at = flagsAndActive.address();
+            Cuda.run("cuDevicePrimaryCtxGetState", 0, device, at, at + Long.BYTES);
+            return flagsAndActive.getLong(Long.BYTES) != 0;
+        });
     }
 
     private static MemoryKind kindAt(long address) {
@@ -235,13 +257,13 @@ final class NativeDriver implements Driver {
     }
 
     private static Device device(int ordinal) {
-        long device = DriverFunctions.ask("cuDeviceGet", 0, ordinal);
+        long device = Cuda.ask("cuDeviceGet", 0, ordinal);
         return new Device(
                 ordinal,
-                DriverFunctions.ask("cuDeviceGetUuid_v2", 0, NativeDriver::uuid, device),
+                Cuda.ask("cuDeviceGetUuid_v2", 0, NativeDriver::uuid, device),
                 text("cuDeviceGetName", device),
                 text("cuDeviceGetPCIBusId", device).toLowerCase(Locale.ROOT),
-                DriverFunctions.ask("cuDeviceTotalMem_v2", 0, device),
+                Cuda.ask("cuDeviceTotalMem_v2", 0, device),
                 underMps(device));
     }
 
@@ -251,14 +273,14 @@ final class NativeDriver implements Driver {
     }
 
     private static String text(String function, long device) {
-        return DriverFunctions.ask(function, 0, answer -> Cuda.text(answer.address()), TEXT_BYTES, device);
+        return Cuda.ask(function, 0, answer -> Cuda.text(answer.address()), TEXT_BYTES, device);
     }
 
     /** Drivers before CUDA 12.3 cannot tell, and leave the answer at 0. */
     private static boolean underMps(long device) {
-        return DriverFunctions.withCopy(new byte[Integer.BYTES], answer -> {
-            DriverFunctions.attempt("cuDeviceGetAttribute", 0, answer.address(), DEVICE_MPS_ENABLED, device);
-            return answer.getInt(0) != 0;
+        return Cuda.withCopy(new long[1], answer -> {
+            Cuda.attempt("cuDeviceGetAttribute", 0, answer.address(), DEVICE_MPS_ENABLED, device);
+            return answer.getLong(0) != 0;
         });
     }
 }

@@ -2,8 +2,8 @@ package io.rondo.cuda;
 
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,41 +14,55 @@ public final class PointerCache implements AutoCloseable {
     /** In place of a stream: the memory is tied to none. */
     public static final long NO_STREAM = -1;
 
-    private static final int REMEMBERED = 4096;
+    private static final int CACHED = 4096;
 
     private final Driver driver;
-    private final @Nullable DeviceRegion[] recent = new DeviceRegion[REMEMBERED];
-    private final List<GpuContext> gpus = new ArrayList<>();
+    private final Consumer<Allocation> freeLater;
+    private final @Nullable DeviceRegion[] cached = new DeviceRegion[CACHED];
+    private GpuContext[] gpus = {};
 
-    public PointerCache(Driver driver) {
+    /** Takes the way to free the library's own allocations without waiting. */
+    public PointerCache(Driver driver, Consumer<Allocation> freeLater) {
         this.driver = driver;
+        this.freeLater = freeLater;
     }
 
-    /**
-     * Points a span at the memory from an offset after an address to the end of that address's allocation.
-     *
-     * @param stream whose present work must end before the memory is touched, or {@link #NO_STREAM}
-     */
-    public void wrap(long address, long offset, long stream, Memory into) {
-        DeviceRegion region = regionAt(address);
-        Allocation allocation = region.allocation();
-        long room = allocation.roomAfter(address, offset);
-        into.wrapAddress(allocation.kind(), address + offset, room, ordered(region, stream));
+    /** Points a span at the memory of a pointer, or at as much of it as lies within its allocation. */
+    public void wrap(CudaPointer pointer, Memory into) {
+        long address = pointer.address();
+        long id = driver.allocationId(address);
+        DeviceRegion region = cached[(int) id & (CACHED - 1)];
+        if (region == null
+                || region.allocation().id() != id
+                || !region.allocation().contains(address)) {
+            region = describe(address, pointer.stream());
+        }
+        MemoryKind kind = region.allocation().kind();
+        long room = region.allocation().roomAfter(address, pointer.offset());
+        if (pointer.stream() != NO_STREAM && kind == MemoryKind.NATIVE) {
+            // No kernel reaches it at this address, and the processor knows nothing of events.
+            driver.synchronize(region.gpu().context(), pointer.stream());
+        } else if (pointer.stream() != NO_STREAM) {
+            region = region.after(pointer.stream());
+            // The processor would touch pinned memory at once. As device memory it is left to kernels, which wait.
+            kind = region.streamEvent() == GpuFlags.NO_EVENT ? kind : MemoryKind.DEVICE;
+        }
+        into.wrapAddress(kind, address + pointer.offset(), Math.min(room, pointer.bytes()), region);
     }
 
     /** Launches all queued copies, and returns whether any GPU has news. */
     public boolean poll() {
         boolean news = false;
-        for (int i = 0; i < gpus.size(); i++) {
-            news |= gpus.get(i).poll();
+        for (GpuContext gpu : gpus) {
+            news |= gpu.poll();
         }
         return news;
     }
 
     /** Whether a later {@link #poll} will have news. */
-    public boolean isBusy() {
-        for (int i = 0; i < gpus.size(); i++) {
-            if (gpus.get(i).isBusy()) {
+    public boolean isPending() {
+        for (GpuContext gpu : gpus) {
+            if (gpu.isPending()) {
                 return true;
             }
         }
@@ -57,54 +71,28 @@ public final class PointerCache implements AutoCloseable {
 
     @Override
     public void close() {
-        gpus.forEach(GpuContext::close);
-        gpus.clear();
-    }
-
-    private DeviceRegion ordered(DeviceRegion region, long stream) {
-        if (region.allocation().kind() == MemoryKind.DEVICE) {
-            if (stream != NO_STREAM) {
-                return region.after(stream);
-            }
-            return isRemembered(region) ? region : region.after(Driver.LEGACY_STREAM);
+        for (GpuContext gpu : gpus) {
+            gpu.close();
         }
-        // The processor reads and writes host memory at once, and knows nothing of gates.
-        if (stream != NO_STREAM) {
-            driver.synchronize(region.gpu().context(), stream);
-        }
-        return region;
-    }
-
-    private DeviceRegion regionAt(long address) {
-        long id = driver.allocationId(address);
-        DeviceRegion known = recent[slot(id)];
-        if (known != null && known.allocation().id() == id && known.allocation().contains(address)) {
-            return known;
-        }
-        Allocation allocation = Allocation.at(driver, address);
-        DeviceRegion region = new DeviceRegion(allocation, gpuOf(allocation));
-        if (allocation.kind() != MemoryKind.DEVICE || settle(region)) {
-            recent[slot(id)] = region;
-        }
-        return region;
     }
 
     /**
-     * A "synchronous" cuMemcpy or cuMemset may return before it has written. This has them wait from now on, and waits
-     * for those that came before. Where the driver cannot promise that, every use goes behind the legacy stream instead.
+     * A "synchronous" cuMemcpy or cuMemset may return before it has written. Where the driver can have them wait from
+     * now on, only those that came before need an event. Elsewhere each use without a stream of its own does.
      */
-    private boolean settle(DeviceRegion region) {
-        long context = region.gpu().context();
-        Allocation allocation = region.allocation();
-        if (!allocation.exportable() || !driver.finishCopiesOnReturn(context, allocation.base())) {
-            return false;
+    private DeviceRegion describe(long address, long stream) {
+        Allocation allocation = Allocation.at(driver, address);
+        GpuContext gpu = gpuOf(allocation);
+        boolean onDevice = allocation.kind() == MemoryKind.DEVICE;
+        boolean lasting = !onDevice || (allocation.exportable() && driver.syncMemops(gpu.context(), allocation.base()));
+        long event = onDevice && (lasting || stream == NO_STREAM)
+                ? gpu.recordEvent(Driver.LEGACY_STREAM)
+                : GpuFlags.NO_EVENT;
+        DeviceRegion region = new DeviceRegion(allocation, gpu, event, GpuFlags.NO_EVENT);
+        if (lasting) {
+            cached[(int) allocation.id() & (CACHED - 1)] = region;
         }
-        driver.synchronize(context, Driver.LEGACY_STREAM);
-        return true;
-    }
-
-    private boolean isRemembered(DeviceRegion region) {
-        return region.equals(recent[slot(region.allocation().id())]);
+        return region;
     }
 
     private GpuContext gpuOf(Allocation allocation) {
@@ -114,12 +102,9 @@ public final class PointerCache implements AutoCloseable {
                 return gpu;
             }
         }
-        GpuContext gpu = new GpuContext(driver, driver.devices().get(allocation.ordinal()), context);
-        gpus.add(gpu);
+        GpuContext gpu = new GpuContext(driver, driver.devices().get(allocation.ordinal()), context, freeLater);
+        gpus = Arrays.copyOf(gpus, gpus.length + 1);
+        gpus[gpus.length - 1] = gpu;
         return gpu;
-    }
-
-    private static int slot(long id) {
-        return (int) id & (REMEMBERED - 1);
     }
 }

@@ -1,7 +1,5 @@
 package io.rondo.cuda;
 
-import io.rondo.memory.Memory;
-
 /**
  * Launches the kernel of {@code reduce.cu}, which reduces vectors in their order and writes ranges of the result to
  * several targets. The caller adds at least two sources and some targets, and then launches.
@@ -13,69 +11,61 @@ public final class ReduceKernel {
     /** A launch starts at a multiple of this position, and ends at one or with the vectors. */
     public static final int WORD_BYTES = 16;
 
-    private static final int FROM = CopyStream.TICKET_BYTES;
-    private static final int TO = FROM + 8;
-    private static final int OPERATOR = FROM + 16;
-    private static final int TYPE = FROM + 20;
-    private static final int SOURCE_COUNT = FROM + 24;
-    private static final int TARGET_COUNT = FROM + 28;
-    private static final int SOURCES = FROM + 32;
-    private static final int TARGETS = SOURCES + CAPACITY * Long.BYTES;
-    private static final int TARGET_BYTES = 3 * Long.BYTES;
+    // The kernel's argument.
+    private static final int FROM = CopyStream.COMPLETION_WORDS;
+    private static final int TO = FROM + 1;
+    private static final int OPERATOR_AND_TYPE = FROM + 2;
+    private static final int SOURCE_AND_TARGET_COUNT = FROM + 3;
+    private static final int SOURCES = FROM + 4;
+    private static final int TARGETS = SOURCES + CAPACITY;
+    private static final int TARGET_WORDS = 3;
+
     private static final long GROUP_BYTES = (long) CopyStream.THREADS * WORD_BYTES;
 
     /** Several times what the largest GPUs run at once. More would only queue to announce their end. */
     private static final long MOST_GROUPS = 2048;
 
     private final CopyStream copyStream;
-    private final KernelModules modules;
-    private final Memory argument = Memory.allocate(TARGETS + CAPACITY * TARGET_BYTES);
-    private long kernel;
+    private final long kernel;
+    private final long[] argument = new long[TARGETS + CAPACITY * TARGET_WORDS];
     private int sources;
     private int targets;
 
-    ReduceKernel(CopyStream copyStream, KernelModules modules) {
+    ReduceKernel(CopyStream copyStream, long kernel) {
         this.copyStream = copyStream;
-        this.modules = modules;
+        this.kernel = kernel;
     }
 
     /** Adds the next operand. */
     public void source(long address) {
-        argument.putLong(SOURCES + (long) Long.BYTES * sources++, address);
+        argument[SOURCES + sources++] = address;
     }
 
     /** Has the bytes of the result from a position on written to an address. They may replace those of a source. */
     public void target(long address, long position, long bytes) {
-        long at = TARGETS + (long) TARGET_BYTES * targets++;
-        argument.putLong(at, address - position);
-        argument.putLong(at + Long.BYTES, position);
-        argument.putLong(at + 2 * Long.BYTES, position + bytes);
+        int at = TARGETS + TARGET_WORDS * targets++;
+        argument[at] = address - position;
+        argument[at + 1] = position;
+        argument[at + 2] = position + bytes;
     }
 
     /**
-     * Computes the result from one position up to a greater one, and returns the {@link CopyStream}'s ticket for it.
+     * Computes the result from one position up to a greater one, and returns the {@link CopyStream#launchNumber}.
      *
      * @param operator the number of an operator in {@code reduce.cu}
      * @param type the number of a type there, to which that operator applies
      */
     public long launch(int operator, int type, long from, long to) {
-        argument.putLong(FROM, from);
-        argument.putLong(TO, to);
-        argument.putInt(OPERATOR, operator);
-        argument.putInt(TYPE, type);
-        argument.putInt(SOURCE_COUNT, sources);
-        argument.putInt(TARGET_COUNT, targets);
+        argument[FROM] = from;
+        argument[TO] = to;
+        argument[OPERATOR_AND_TYPE] = operator | (long) type << Integer.SIZE;
+        argument[SOURCE_AND_TARGET_COUNT] = sources | (long) targets << Integer.SIZE;
+        int words = TARGETS + TARGET_WORDS * targets;
         sources = 0;
         targets = 0;
-        if (kernel == 0) {
-            kernel = modules.kernel("reduce", "reduce");
-        }
         copyStream.flush();
-        copyStream.start(kernel, (int) Math.min(MOST_GROUPS, (to - from + GROUP_BYTES - 1) / GROUP_BYTES), argument);
-        return copyStream.ticket();
-    }
-
-    void close() {
-        argument.free();
+        long groups = Math.min(MOST_GROUPS, (to - from + GROUP_BYTES - 1) / GROUP_BYTES);
+        copyStream.launch(kernel, (int) groups, argument, words);
+        return copyStream.launchNumber();
     }
 }

@@ -21,6 +21,9 @@ public interface CudaApplication {
 
     void free(long context, Allocator allocator, long address);
 
+    /** The memory that all processes together use on a context's GPU. */
+    long usedBytes(long context);
+
     /** A context of the application's own on device 0, which is not made current. */
     long createContext();
 

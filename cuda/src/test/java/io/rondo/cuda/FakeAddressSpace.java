@@ -28,7 +28,8 @@ final class FakeAddressSpace {
         @Nullable
         Origin origin;
 
-        boolean copiesFinishOnReturn;
+        int opens = 1;
+        boolean syncMemops;
 
         Range(Allocation allocation, Memory bytes, @Nullable Block block) {
             this.allocation = allocation;
@@ -61,6 +62,7 @@ final class FakeAddressSpace {
         }
         if (range.block != null) {
             range.block.freed |= range.origin == null;
+            gpus.freedWhileMapped += range.origin == null && range.block.references > 1 ? 1 : 0;
             gpus.release(range.block);
         }
     }

@@ -50,6 +50,7 @@ public final class FakeGpus implements AutoCloseable {
     private final Map<Long, Stream> streams = new TreeMap<>();
     private final List<Throwable> faults = new ArrayList<>();
     private final Thread hardware = new Thread(this::runUntilClosed, "fake GPU");
+    int freedWhileMapped;
     private long lastSerial = 100;
     private boolean underMps;
     private volatile boolean closed;
@@ -90,6 +91,11 @@ public final class FakeGpus implements AutoCloseable {
         while (step()) {
             Thread.onSpinWait();
         }
+    }
+
+    /** How often memory was freed while another process had it mapped. */
+    public synchronized int freedWhileMapped() {
+        return freedWhileMapped;
     }
 
     /** The memory in use on all GPUs, freed memory that is still mapped included. */
@@ -175,7 +181,7 @@ public final class FakeGpus implements AutoCloseable {
         }
     }
 
-    private long usedBytes(int device) {
+    long usedBytes(int device) {
         return blocks.values().stream()
                 .filter(block -> block.device == device)
                 .mapToLong(block -> block.bytes.size())

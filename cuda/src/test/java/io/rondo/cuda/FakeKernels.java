@@ -23,7 +23,7 @@ final class FakeKernels {
     static void run(String name, int groups, ByteBuffer argument, Bus bus, Random random) {
         Memory finishedGroups = bus.reach(argument.getLong(), Integer.BYTES);
         Memory word = bus.reach(argument.getLong(), Long.BYTES);
-        long ticket = argument.getLong();
+        long launchNumber = argument.getLong();
         require(finishedGroups.getInt(0) == 0, "the group counter does not start at 0");
         switch (name) {
             case "copy_few" -> copy(4, groups, argument, bus, random);
@@ -31,7 +31,7 @@ final class FakeKernels {
             case "reduce" -> FakeReduce.run(argument, bus);
             default -> throw new AssertionError("no fake of the kernel " + name);
         }
-        word.putLongRelease(0, ticket);
+        word.putLongRelease(0, launchNumber);
     }
 
     private static void copy(int capacity, int groups, ByteBuffer in, Bus bus, Random random) {

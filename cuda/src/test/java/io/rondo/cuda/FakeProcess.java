@@ -11,7 +11,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 public final class FakeProcess implements Driver, CudaApplication {
     private static final int HOST = -1;
     private static final long INVALID_HANDLE = -400;
-    private static final long ALREADY_MAPPED = -208;
     private static final long NO_PEER_ACCESS = -217;
 
     private final FakeGpus gpus;
@@ -34,9 +32,10 @@ public final class FakeProcess implements Driver, CudaApplication {
     private final Map<Long, Integer> ordinalsByContext = new HashMap<>();
     private final Map<Integer, Long> primaries = new HashMap<>();
     private final Map<Long, String> texts = new HashMap<>();
-    private final List<Long> streams = new ArrayList<>();
+    private final Map<Long, Long> contextsByStream = new HashMap<>();
     private int launches;
     private int opens;
+    private boolean failNextOpen;
 
     FakeProcess(FakeGpus gpus, int[] visible) {
         this.gpus = gpus;
@@ -53,6 +52,10 @@ public final class FakeProcess implements Driver, CudaApplication {
         return locked(() -> opens);
     }
 
+    public void failNextOpen() {
+        locked(() -> failNextOpen = true);
+    }
+
     public long openMappings() {
         return locked(
                 () -> space.all().stream().filter(range -> range.origin != null).count());
@@ -60,7 +63,7 @@ public final class FakeProcess implements Driver, CudaApplication {
 
     /** The allocations, registrations, mappings and streams that this process holds. */
     public int resources() {
-        return locked(() -> space.all().size() + streams.size());
+        return locked(() -> space.all().size() + contextsByStream.size());
     }
 
     @Override
@@ -101,6 +104,11 @@ public final class FakeProcess implements Driver, CudaApplication {
     }
 
     @Override
+    public long usedBytes(long context) {
+        return locked(() -> gpus.usedBytes(visible[ordinalOf(context)]));
+    }
+
+    @Override
     public long createContext() {
         return locked(() -> newContext(0));
     }
@@ -130,8 +138,8 @@ public final class FakeProcess implements Driver, CudaApplication {
     }
 
     @Override
-    public long allocate(long context, MemoryKind kind, long bytes) {
-        return allocate(context, kind == MemoryKind.DEVICE ? Allocator.PLAIN : Allocator.PINNED, bytes);
+    public long allocate(long context, long bytes) {
+        return allocate(context, Allocator.PLAIN, bytes);
     }
 
     @Override
@@ -149,7 +157,8 @@ public final class FakeProcess implements Driver, CudaApplication {
     }
 
     @Override
-    public void free(long context, MemoryKind kind, long address) {
+    public void free(long context, long address) {
+        synchronizeContext(context);
         inContext(context, () -> space.remove(address));
     }
 
@@ -167,6 +176,7 @@ public final class FakeProcess implements Driver, CudaApplication {
 
     @Override
     public void unregister(long context, Memory host) {
+        synchronizeContext(context);
         inContext(context, () -> space.remove(host.address()));
     }
 
@@ -189,7 +199,7 @@ public final class FakeProcess implements Driver, CudaApplication {
     public void fill(long context, long address, byte value, long bytes) {
         fillAsync(context, LEGACY_STREAM, address, value, bytes);
         Range range = locked(() -> space.require(address));
-        if (range.copiesFinishOnReturn || range.allocation.kind() == MemoryKind.PINNED) {
+        if (range.syncMemops || range.allocation.kind() == MemoryKind.PINNED) {
             synchronize(context, LEGACY_STREAM);
         }
     }
@@ -209,8 +219,8 @@ public final class FakeProcess implements Driver, CudaApplication {
     }
 
     @Override
-    public boolean finishCopiesOnReturn(long context, long base) {
-        inContext(context, () -> space.require(base).copiesFinishOnReturn = true);
+    public boolean syncMemops(long context, long base) {
+        inContext(context, () -> space.require(base).syncMemops = true);
         return true;
     }
 
@@ -233,10 +243,23 @@ public final class FakeProcess implements Driver, CudaApplication {
     @Override
     public long open(long context, byte[] handle) {
         return locked(() -> {
+            if (failNextOpen) {
+                failNextOpen = false;
+                return INVALID_HANDLE;
+            }
             ByteBuffer fields = ByteBuffer.wrap(handle);
             Block block = gpus.blocks().get(fields.getLong());
             if (fields.getInt() != Linux.pid()) {
                 return NO_PEER_ACCESS;
+            }
+            for (Range range : space.all()) {
+                if (range.origin != null
+                        && range.allocation.context() == context
+                        && range.block == block
+                        && !block.freed) {
+                    range.opens++;
+                    return range.allocation.base();
+                }
             }
             if (block == null || block.freed || space.all().stream().anyMatch(range -> block.equals(range.block))) {
                 return INVALID_HANDLE;
@@ -258,7 +281,12 @@ public final class FakeProcess implements Driver, CudaApplication {
 
     @Override
     public void close(long context, long address) {
-        inContext(context, () -> space.remove(address));
+        synchronizeContext(context);
+        inContext(context, () -> {
+            if (--space.require(address).opens == 0) {
+                space.remove(address);
+            }
+        });
     }
 
     @Override
@@ -269,14 +297,15 @@ public final class FakeProcess implements Driver, CudaApplication {
     @Override
     public long createStream(long context) {
         return locked(() -> {
-            streams.add(gpus.newSerial());
-            return streams.get(streams.size() - 1);
+            long stream = gpus.newSerial();
+            contextsByStream.put(stream, context);
+            return stream;
         });
     }
 
     @Override
     public void destroyStream(long context, long stream) {
-        inContext(context, () -> streams.remove(Long.valueOf(stream)));
+        inContext(context, () -> contextsByStream.remove(stream));
     }
 
     @Override
@@ -290,9 +319,8 @@ public final class FakeProcess implements Driver, CudaApplication {
     }
 
     @Override
-    public boolean storeWhenReached(long context, long stream, long address, long value) {
+    public void writeValue(long context, long stream, long address, int value) {
         enqueue(context, stream, () -> space.reach(context, address, Long.BYTES).putLongRelease(0, value));
-        return true;
     }
 
     @Override
@@ -314,13 +342,23 @@ public final class FakeProcess implements Driver, CudaApplication {
     }
 
     @Override
-    public void launch(long context, long stream, long kernel, int groups, int threads, Memory argument) {
-        ByteBuffer copy = ByteBuffer.allocate((int) argument.size()).order(ByteOrder.nativeOrder());
-        HostCopy.copy(argument, 0, Memory.of(copy), 0, argument.size());
+    public void launch(long context, long stream, long kernel, int groups, int threads, long[] argument, int words) {
+        ByteBuffer copy = ByteBuffer.allocate(argument.length * Long.BYTES).order(ByteOrder.nativeOrder());
+        copy.asLongBuffer().put(argument, 0, words);
         String name = recall(kernel);
         FakeKernels.Bus bus = (address, bytes) -> space.reach(context, address, bytes);
         inContext(context, () -> launches++);
         enqueue(context, stream, () -> FakeKernels.run(name, groups, copy, bus, gpus.random()));
+    }
+
+    /** As the real driver does before it takes memory away from a context. */
+    private void synchronizeContext(long context) {
+        synchronize(context, LEGACY_STREAM);
+        locked(() -> Map.copyOf(contextsByStream)).forEach((stream, owner) -> {
+            if (owner == context) {
+                gpus.synchronize(stream);
+            }
+        });
     }
 
     private long newContext(int ordinal) {

@@ -23,7 +23,7 @@ class PtxTest {
             for (Path header : sources(".cuh")) {
                 digest.update(Files.readAllBytes(header));
             }
-            byte[] ptx = KernelModules.ptx(source.getFileName().toString().replace(".cu", ""));
+            byte[] ptx = GpuContext.ptx(source.getFileName().toString().replace(".cu", ""));
 
             assertThat(new String(ptx, StandardCharsets.US_ASCII)
                             .lines()

@@ -1,7 +1,5 @@
 package io.rondo.cuda;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Objects;
 
 /** An application on the real driver. */
@@ -20,11 +18,11 @@ public final class RealCuda implements CudaApplication {
     @Override
     public long allocate(long context, Allocator allocator, long bytes) {
         long address = switch (allocator) {
-            case PLAIN -> DriverFunctions.ask("cuMemAlloc_v2", context, bytes);
-            case POOL -> DriverFunctions.ask("cuMemAllocAsync", context, bytes, Driver.LEGACY_STREAM);
+            case PLAIN -> Cuda.ask("cuMemAlloc_v2", context, bytes);
+            case POOL -> Cuda.ask("cuMemAllocAsync", context, bytes, Driver.LEGACY_STREAM);
             case VIRTUAL -> mapVirtual(context, (bytes + VIRTUAL_GRANULE - 1) & -VIRTUAL_GRANULE);
-            case MANAGED -> DriverFunctions.ask("cuMemAllocManaged", context, bytes, ATTACH_GLOBAL);
-            case PINNED -> DriverFunctions.ask("cuMemAllocHost_v2", context, bytes);
+            case MANAGED -> Cuda.ask("cuMemAllocManaged", context, bytes, ATTACH_GLOBAL);
+            case PINNED -> Cuda.ask("cuMemAllocHost_v2", context, bytes);
         };
         driver.synchronize(context, Driver.LEGACY_STREAM);
         return address;
@@ -35,65 +33,66 @@ public final class RealCuda implements CudaApplication {
         switch (allocator) {
             case VIRTUAL -> {
                 long bytes = Objects.requireNonNull(driver.describe(address)).size();
-                DriverFunctions.run("cuMemUnmap", context, address, bytes);
-                DriverFunctions.run("cuMemAddressFree", context, address, bytes);
+                Cuda.run("cuMemUnmap", context, address, bytes);
+                Cuda.run("cuMemAddressFree", context, address, bytes);
             }
-            case POOL -> DriverFunctions.run("cuMemFreeAsync", context, address, Driver.LEGACY_STREAM);
-            case PINNED -> DriverFunctions.run("cuMemFreeHost", context, address);
-            default -> DriverFunctions.run("cuMemFree_v2", context, address);
+            case POOL -> Cuda.run("cuMemFreeAsync", context, address, Driver.LEGACY_STREAM);
+            case PINNED -> Cuda.run("cuMemFreeHost", context, address);
+            default -> Cuda.run("cuMemFree_v2", context, address);
         }
     }
 
     @Override
+    public long usedBytes(long context) {
+        return Cuda.withCopy(new long[2], freeAndTotal -> {
+            Cuda.run("cuMemGetInfo_v2", context, freeAndTotal.address(), freeAndTotal.address() + Long.BYTES);
+            return freeAndTotal.getLong(Long.BYTES) - freeAndTotal.getLong(0);
+        });
+    }
+
+    @Override
     public long createContext() {
-        long context = DriverFunctions.ask("cuCtxCreate_v2", 0, 0, 0);
+        long context = Cuda.ask("cuCtxCreate_v2", 0, 0, 0);
         driver.popContext();
         return context;
     }
 
     @Override
     public void destroyContext(long context) {
-        DriverFunctions.run("cuCtxDestroy_v2", 0, context);
+        Cuda.run("cuCtxDestroy_v2", 0, context);
     }
 
     @Override
     public void fill(long context, long address, byte value, long bytes) {
-        DriverFunctions.run("cuMemsetD8_v2", context, address, value & 0xFF, bytes);
+        Cuda.run("cuMemsetD8_v2", context, address, value & 0xFF, bytes);
     }
 
     @Override
     public void fillAsync(long context, long stream, long address, byte value, long bytes) {
-        DriverFunctions.run("cuMemsetD8Async", context, address, value & 0xFF, bytes, stream);
+        Cuda.run("cuMemsetD8Async", context, address, value & 0xFF, bytes, stream);
     }
 
     @Override
     public void copyAsync(long context, long stream, long from, long to, long bytes) {
-        DriverFunctions.run("cuMemcpyAsync", context, to, from, bytes, stream);
+        Cuda.run("cuMemcpyAsync", context, to, from, bytes, stream);
     }
 
     @Override
     public void hold(long context, long stream, long word) {
-        DriverFunctions.run("cuStreamWaitValue32_v2", context, stream, word, 1, WAIT_UNTIL_AT_LEAST);
+        Cuda.run("cuStreamWaitValue32_v2", context, stream, word, 1, WAIT_UNTIL_AT_LEAST);
     }
 
     private static long mapVirtual(long context, long bytes) {
         // CUmemAllocationProp: resident, not shareable, on device 0. CUmemAccessDesc: device 0 reads and writes.
-        long handle = DriverFunctions.withCopy(
-                ints(1, 0, 1, 0, 0, 0, 0, 0),
-                where -> DriverFunctions.ask("cuMemCreate", context, bytes, where.address()));
-        long address = DriverFunctions.ask("cuMemAddressReserve", context, bytes);
-        DriverFunctions.run("cuMemMap", context, address, bytes, 0, handle);
-        DriverFunctions.run("cuMemRelease", context, handle);
-        int status = DriverFunctions.withCopy(
-                ints(1, 0, 3),
-                access -> DriverFunctions.attempt("cuMemSetAccess", context, address, bytes, access.address(), 1));
-        DriverFunctions.check("cuMemSetAccess", status);
+        long handle = Cuda.withCopy(
+                new int[] {1, 0, 1, 0, 0, 0, 0, 0}, where -> Cuda.ask("cuMemCreate", context, bytes, where.address()));
+        long address = Cuda.ask("cuMemAddressReserve", context, bytes);
+        Cuda.run("cuMemMap", context, address, bytes, 0, handle);
+        Cuda.run("cuMemRelease", context, handle);
+        int status = Cuda.withCopy(
+                new int[] {1, 0, 3},
+                access -> Cuda.attempt("cuMemSetAccess", context, address, bytes, access.address(), 1));
+        Cuda.check("cuMemSetAccess", status);
         return address;
-    }
-
-    private static byte[] ints(int... values) {
-        ByteBuffer bytes = ByteBuffer.allocate(values.length * Integer.BYTES).order(ByteOrder.nativeOrder());
-        bytes.asIntBuffer().put(values);
-        return bytes.array();
     }
 }

@@ -1,6 +1,7 @@
 package io.rondo.gpu;
 
 import java.nio.ByteBuffer;
+import java.nio.DoubleBuffer;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.Random;
@@ -36,6 +37,7 @@ public final class DeviceBufferProgram {
         program.pinnedMemoryIsAByteBufferToo();
         program.jcudaPointersTravel();
         program.neighborsExchange();
+        program.aViewOutlastsClosing();
         program.misuseIsRefused();
         if (Arrays.asList(arguments).contains("large")) {
             program.buffersExceedTwoGibibytes();
@@ -99,12 +101,12 @@ public final class DeviceBufferProgram {
             refused(
                     MPIException.class,
                     "offset 104",
-                    () -> shift(back, Pointer.to(back).withByteOffset(104), 0));
+                    () -> shift(back, Pointer.to(back).withByteOffset(104), 1));
             refused(
                     MPIException.class,
                     "offset -8",
                     () -> DeviceBuffer.wrap(double[].class, pointer.withByteOffset(-8), 1));
-            refused(MPIException.class, "null", () -> shift(back, new CUdeviceptr(), 1));
+            refused(MPIException.class, "of 0 bytes", () -> shift(back, new CUdeviceptr(), 1));
         }
     }
 
@@ -119,6 +121,27 @@ public final class DeviceBufferProgram {
             same(to.toArray(), new int[] {100 + previous, next});
         }
         ring.free();
+    }
+
+    private void aViewOutlastsClosing() {
+        DeviceBuffer<double[]> pinned = allocate(true);
+        pinned.copyFrom(numbers(rank));
+        DoubleBuffer view = pinned.asByteBuffer().asDoubleBuffer();
+        pinned.close();
+        System.gc();
+        try (DeviceBuffer<double[]> heir = allocate(true)) {
+            heir.copyFrom(numbers(-1));
+            same(view, DoubleBuffer.wrap(numbers(rank)));
+            view.put(numbers(-2));
+            same(heir.toArray(), numbers(-1));
+        }
+        refused(IllegalStateException.class, "closed", pinned::asByteBuffer);
+    }
+
+    private static DeviceBuffer<double[]> allocate(boolean pinned) {
+        return pinned
+                ? DeviceBuffer.allocatePinned(double[].class, LENGTH)
+                : DeviceBuffer.allocate(double[].class, LENGTH);
     }
 
     private void misuseIsRefused() {

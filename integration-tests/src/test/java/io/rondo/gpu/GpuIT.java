@@ -5,8 +5,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.rondo.collective.DeviceScenario;
 import io.rondo.cuda.FakeDriverProvider;
+import io.rondo.devices.Scenario;
 import io.rondo.jobs.Job;
-import io.rondo.staging.Scenario;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -18,7 +18,7 @@ import io.rondo.protocol.PointToPoint;
 import io.rondo.transport.JobContext;
 import io.rondo.transport.ProcessTable;
 import io.rondo.transport.TransportKind;
-import io.rondo.transport.cudaipc.Gpus;
+import io.rondo.transport.cudaipc.Devices;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.BitSet;
@@ -56,7 +56,7 @@ public final class Rank {
         JobContext job = network.job();
         progress = new ProgressEngine(
                 settings, job.doorbells().own(), new Trouble(), multithreaded, network.isOversubscribed());
-        p2p = new PointToPoint(network, progress, Gpus.open(job, network.allows(TransportKind.CUDA_IPC)));
+        p2p = new PointToPoint(network, progress, new Devices(job, network.allows(TransportKind.CUDA_IPC)));
         collectives = new Collectives(job, p2p);
     }
 

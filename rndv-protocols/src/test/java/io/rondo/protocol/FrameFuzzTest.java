@@ -19,7 +19,7 @@ import io.rondo.transport.Pollable;
 import io.rondo.transport.Transport;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.ZeroCopyPath;
-import io.rondo.transport.cudaipc.Gpus;
+import io.rondo.transport.cudaipc.Devices;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -135,7 +135,7 @@ class FrameFuzzTest {
         JobContext job = network.job();
         ProgressEngine progress =
                 new ProgressEngine(settings, job.doorbells().own(), TestCluster.alarms(job, () -> ""), false, true);
-        PointToPoint p2p = new PointToPoint(network, progress, Gpus.open(job, false));
+        PointToPoint p2p = new PointToPoint(network, progress, new Devices(job, false));
         for (int i = 0; i < RECEIVES; i++) {
             Payload buffer = Payload.of(Memory.of(memory).slice(GUARD + (long) i * (BUFFER + GUARD), BUFFER));
             p2p.receive(p2p.world(), PointToPoint.ANY, PointToPoint.ANY, buffer);

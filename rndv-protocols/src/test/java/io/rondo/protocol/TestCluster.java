@@ -10,7 +10,6 @@ import io.rondo.progress.ProgressEngine;
 import io.rondo.transport.JobContext;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.cudaipc.Devices;
-import io.rondo.transport.cudaipc.Gpus;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -32,7 +31,7 @@ public final class TestCluster {
     private int[] nodes;
     private @Nullable Long seed;
     private boolean multithreaded;
-    private Function<JobContext, Devices> devices = job -> Gpus.open(job, true);
+    private Function<JobContext, Devices> devices = job -> new Devices(job, true);
 
     /** What each rank does. It runs inside {@link ProgressEngine#enter}. */
     @FunctionalInterface

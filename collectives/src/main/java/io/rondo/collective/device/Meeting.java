@@ -105,7 +105,7 @@ abstract class Meeting extends Attempt {
         Memory either = input.size() > 0 ? input : output;
         gpu = either.onDevice() ? io.rondo.cuda.DeviceRegion.of(either).gpu() : null;
         if (windows == null) {
-            windows = devices(run).newWindows();
+            windows = devices(run).newPeerBuffers();
         }
         boolean mappable = windows != null
                 && gpu != null
@@ -134,7 +134,7 @@ abstract class Meeting extends Attempt {
         } else if (isWorker()) {
             launch(run, gpu());
             gpu().copyStream().flush();
-            ticket = gpu().copyStream().ticket();
+            ticket = gpu().copyStream().launchNumber();
         }
         return true;
     }

@@ -1,11 +1,12 @@
 package io.rondo.transport.cudaipc;
 
 import io.rondo.cuda.GpuFlags;
+import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Completion;
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
+import io.rondo.memory.SharedSegment;
 import io.rondo.transport.JobContext;
-import io.rondo.transport.Pollable;
 import io.rondo.transport.Registration;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.ZeroCopyPath;
@@ -13,119 +14,158 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies between this rank's pageable memory and what other ranks of the node have exposed on their GPUs, through its
- * {@link BounceBuffer}. The processor copies each byte once, where staging takes two copies. It loads no CUDA.
+ * Copies between this rank's pageable memory and what another rank of the node has exposed on its GPU, through a bounce
+ * buffer in shared memory. This rank fills and empties the buffer's slots, and the other has its GPU do the rest. So the
+ * processor copies each byte once, where staging takes two copies, and this rank loads no CUDA.
  *
- * <p>It serves one peer at a time and waits for no stream, so that nothing queues behind a rank that computes.
+ * <p>It serves one context at a time and waits for no stream, so that nothing queues behind a rank that computes.
  */
-public final class BounceClient implements Pollable, AutoCloseable {
+final class BounceClient implements ZeroCopyPath {
+    static final int SLOTS = 64;
+    private static final int SLOT_BYTES = 64 << 10;
+
+    /** A piece is aligned as its bytes on the device are, so that the kernel moves whole words. */
+    private static final int ALIGNMENT = 64;
+
     /** What one poll copies each way. The server runs that as one launch, which less would not be worth. */
     private static final int BYTES_PER_POLL = 512 << 10;
 
-    private final NodePeers members;
-    private final BounceBuffer bounce = BounceBuffer.create();
-    private final PeerFlags signals = new PeerFlags();
-    private final IpcKey key = new IpcKey();
-    private final ZeroCopyPath path = new Path();
+    private final JobContext job;
+    private final NodePeers peers;
+    private final SharedSegment buffer = SharedSegment.create((long) SLOTS * SLOT_BYTES);
+    private final OffloadQueue queue = new OffloadQueue(null);
+    private final IpcKey slot = new IpcKey();
 
-    /** The copies with pieces yet to be posted, and those with pieces yet to end. */
+    /** The copies with pieces yet to be posted. */
     private final ArrayDeque<Copy> unposted = new ArrayDeque<>();
 
+    /** The copies with pieces yet to end. */
     private final ArrayDeque<Copy> unfinished = new ArrayDeque<>();
-    private int server;
+
+    // Pieces are numbered from 0, and take turns at the slots.
     private long postedPieces;
+    private long copiedPieces;
     private long endedPieces;
 
     private static final class Copy {
-        final Memory host;
-        final long context;
-        final long address;
+        final Memory host = new Memory();
+        final IpcKey device;
+        final long start;
+        final GpuFlags flags;
         final boolean toDevice;
-        final GpuFlags signals;
         final Completion done;
         long posted;
         long ended;
 
-        Copy(Memory host, IpcKey device, boolean toDevice, GpuFlags signals, Completion done) {
-            this.host = new Memory().wrap(host);
-            this.context = device.context();
-            this.address = device.address();
+        Copy(Memory host, IpcKey device, GpuFlags flags, boolean toDevice, Completion done) {
+            this.host.wrap(host);
+            this.device = device;
+            this.start = device.address;
+            this.flags = flags;
             this.toDevice = toDevice;
-            this.signals = signals;
             this.done = done;
         }
 
         int pieceAt(long position) {
-            return (int) Math.min(host.size() - position, BounceBuffer.roomAt(address + position));
+            return (int) Math.min(host.size() - position, SLOT_BYTES - (start + position) % ALIGNMENT);
+        }
+
+        long placeOf(long piece, long position) {
+            return piece % SLOTS * SLOT_BYTES + (start + position) % ALIGNMENT;
         }
     }
 
-    public BounceClient(JobContext job) {
-        members = new NodePeers(job);
-        members.own().announce(bounce.handle());
-    }
-
-    /** The path to any other rank of the node. */
-    public ZeroCopyPath path() {
-        return path;
+    BounceClient(JobContext job) {
+        this.job = job;
+        this.peers = new NodePeers(job);
+        peers.own().post(NodePeers.Shared.BOUNCE_QUEUE, queue.handle());
     }
 
     @Override
-    public boolean poll() {
+    public TransportKind kind() {
+        return TransportKind.CUDA_IPC;
+    }
+
+    @Override
+    public boolean copiesParts() {
+        return true;
+    }
+
+    @Override
+    public @Nullable Registration expose(Memory local, boolean writable) {
+        return null;
+    }
+
+    @Override
+    public boolean get(byte[] key, long offset, Memory into, Completion done) {
+        return start(key, offset, into, false, done);
+    }
+
+    @Override
+    public boolean put(byte[] key, long offset, Memory from, Completion done) {
+        return start(key, offset, from, true, done);
+    }
+
+    boolean poll() {
         if (unfinished.isEmpty()) {
             return false;
         }
         long before = postedPieces + endedPieces;
-        for (int bytes = 0; bytes < BYTES_PER_POLL && canEnd(); ) {
+        while (!queue.isEmpty() && hasEnded(unfinished.getFirst())) {
+            copiedPieces += queue.remove();
+        }
+        for (int bytes = 0; bytes < BYTES_PER_POLL && endedPieces < copiedPieces; ) {
             bytes += endPiece(unfinished.getFirst());
         }
         if (canPost()) {
+            IpcKey owner = unposted.getFirst().device;
             for (int bytes = 0; bytes < BYTES_PER_POLL && canPost(); ) {
                 bytes += postPiece(unposted.getFirst());
             }
-            bounce.post(postedPieces, server);
-            members.get(server).call(NodePeer.Errand.BOUNCE, members.ownIndex());
+            queue.post(peers.get(job.processes().localIndex(owner.rank)), owner.context);
         }
         return postedPieces + endedPieces > before;
     }
 
+    boolean isPending() {
+        return !unfinished.isEmpty();
+    }
+
     /** The server rings when it has launched, but nobody does when the launch has ended. */
-    @Override
-    public int prepareToSleep() {
-        return canPost() || endedPieces < bounce.launched() ? STAY_AWAKE : NO_DESCRIPTOR;
+    boolean needsPolls() {
+        return canPost() || endedPieces < copiedPieces || (!queue.isEmpty() && queue.phase() != OffloadQueue.POSTED);
     }
 
-    @Override
-    public void close() {
-        members.own().withdrawBounce();
-        signals.close();
-        bounce.close();
+    void close() {
+        peers.close();
+        queue.close();
+        buffer.close();
     }
 
-    private boolean start(byte[] theirs, long offset, Memory host, boolean toDevice, Completion done) {
-        key.copy(theirs, offset);
-        int owner = members.indexOf(key.rank());
-        if ((owner != server && !unfinished.isEmpty()) || !signals.isReady(key)) {
+    private boolean start(byte[] key, long offset, Memory host, boolean toDevice, Completion done) {
+        IpcKey device = new IpcKey().read(key);
+        device.address += offset;
+        if ((!unfinished.isEmpty() && unfinished.getFirst().device.inode != device.inode) || !peers.isReady(device)) {
             return false;
         }
-        server = owner;
-        Copy copy = new Copy(host, key, toDevice, signals.of(key.signals()), done);
+        Copy copy = new Copy(host, device, peers.flagsOf(device.file()), toDevice, done);
         unposted.addLast(copy);
         unfinished.addLast(copy);
         return true;
     }
 
     private boolean canPost() {
-        return !unposted.isEmpty() && postedPieces - endedPieces < BounceBuffer.SLOTS;
+        return !unposted.isEmpty() && postedPieces - endedPieces < SLOTS && queue.hasRoom();
     }
 
     private int postPiece(Copy copy) {
-        long address = copy.address + copy.posted;
         int bytes = copy.pieceAt(copy.posted);
+        slot.describeHost(job.processes().rank(), buffer, copy.placeOf(postedPieces++, copy.posted));
+        copy.device.address = copy.start + copy.posted;
         if (copy.toDevice) {
-            HostCopy.copy(copy.host, copy.posted, bounce.memory(), BounceBuffer.dataOf(postedPieces, address), bytes);
+            HostCopy.copy(copy.host, copy.posted, buffer.memory(), slot.address, bytes);
         }
-        bounce.order(postedPieces++, copy.context, address, bytes, copy.toDevice);
+        queue.add(copy.toDevice ? slot : copy.device, copy.toDevice ? copy.device : slot, bytes);
         copy.posted += bytes;
         if (copy.posted == copy.host.size()) {
             unposted.removeFirst();
@@ -133,16 +173,20 @@ public final class BounceClient implements Pollable, AutoCloseable {
         return bytes;
     }
 
-    private boolean canEnd() {
-        return endedPieces < bounce.launched()
-                && unfinished.getFirst().signals.finishedTicket() >= bounce.ticket(endedPieces);
+    /** Whether the GPU has finished the oldest batch. */
+    private boolean hasEnded(Copy any) {
+        int phase = queue.phase();
+        if (phase == OffloadQueue.RETURNED) {
+            throw ErrorClass.OTHER.error(
+                    "rank %d destroyed a CUDA context while a message was using it", any.device.rank);
+        }
+        return phase == OffloadQueue.ACCEPTED && any.flags.lastFinishedLaunch() >= queue.launch();
     }
 
     private int endPiece(Copy copy) {
         int bytes = copy.pieceAt(copy.ended);
         if (!copy.toDevice) {
-            long data = BounceBuffer.dataOf(endedPieces, copy.address + copy.ended);
-            HostCopy.copy(bounce.memory(), data, copy.host, copy.ended, bytes);
+            HostCopy.copy(buffer.memory(), copy.placeOf(endedPieces, copy.ended), copy.host, copy.ended, bytes);
         }
         endedPieces++;
         copy.ended += bytes;
@@ -150,32 +194,5 @@ public final class BounceClient implements Pollable, AutoCloseable {
             unfinished.removeFirst().done.complete();
         }
         return bytes;
-    }
-
-    private final class Path implements ZeroCopyPath {
-        @Override
-        public TransportKind kind() {
-            return TransportKind.CUDA_IPC;
-        }
-
-        @Override
-        public boolean copiesParts() {
-            return true;
-        }
-
-        @Override
-        public @Nullable Registration expose(Memory local, boolean writable) {
-            return null;
-        }
-
-        @Override
-        public boolean get(byte[] theirs, long offset, Memory into, Completion done) {
-            return start(theirs, offset, into, false, done);
-        }
-
-        @Override
-        public boolean put(byte[] theirs, long offset, Memory from, Completion done) {
-            return start(theirs, offset, from, true, done);
-        }
     }
 }

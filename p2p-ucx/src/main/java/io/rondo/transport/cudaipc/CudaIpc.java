@@ -1,143 +1,314 @@
 package io.rondo.transport.cudaipc;
 
 import io.rondo.cuda.DeviceRegion;
+import io.rondo.cuda.Driver;
 import io.rondo.cuda.GpuContext;
-import io.rondo.diagnostics.ErrorClass;
+import io.rondo.cuda.PointerCache;
+import io.rondo.cuda.StagingPool;
+import io.rondo.datatype.Payload;
+import io.rondo.memory.Completion;
+import io.rondo.memory.Memory;
+import io.rondo.memory.MemoryKind;
 import io.rondo.transport.JobContext;
-import io.rondo.transport.Pollable;
+import io.rondo.transport.Registration;
+import io.rondo.transport.TransportKind;
 import io.rondo.transport.ZeroCopyPath;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Optional;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rank's copies to and from the GPU memory of its node. A transfer is mapped, waits for the application's earlier
- * work on both buffers, and then runs here or on a rank that shares the GPU. Those that run here are only queued on
- * their lanes, which the caller polls next.
+ * One rank's copies to and from the GPU memory of its node. A copy is mapped, waits for the application's earlier work on
+ * both buffers, and then runs here or is offloaded to a rank that shares the GPU.
  */
-public final class CudaIpc implements Pollable, AutoCloseable {
+final class CudaIpc implements StagingPool.Offloader {
     private final JobContext job;
+    private final int rank;
+    private final boolean ipcAllowed;
     private final LongSupplier nanoClock;
-    private final Optional<Boolean> delegate;
-    private final ZeroCopyPath toSelf;
-    private final ZeroCopyPath toOthers;
-    private final NodePeers members;
-    private final BounceServer bounces;
-    private final List<CopyEngine> engines = new ArrayList<>();
-    private final PeerFlags signals = new PeerFlags();
-    private final ArrayDeque<IpcCopy> gated = new ArrayDeque<>();
-    private final IpcKey key = new IpcKey();
-    private @Nullable Offload team;
+    private final NodePeers peers;
+    private final ExportCache exports;
+    private final PointerCache pointers;
+    private final OffloadServer server;
+    private final ZeroCopyPath toSelf = new Path(true);
+    private final ZeroCopyPath toOthers = new Path(false);
+    private final Map<GpuContext, StagingPool> stagingByContext = new HashMap<>();
+    private final ArrayDeque<IpcCopy> awaitingStreams = new ArrayDeque<>();
+    private final ArrayDeque<IpcCopy> spareCopies = new ArrayDeque<>();
+    private final ArrayDeque<Exposed> spareRegistrations = new ArrayDeque<>();
 
-    /** The clock measures how long a job has waited for another rank. */
-    public CudaIpc(JobContext job, LongSupplier nanoClock) {
+    /** One for each context, oldest first. The cleanup thread reads it too. */
+    private volatile MappingCache[] caches = {};
+
+    private StagingPool[] stagingPools = {};
+    private @Nullable OffloadClient client;
+    private boolean offloadDecided;
+
+    /** The clock measures how long a batch has waited for another rank, and how long ago a mapping failed. */
+    CudaIpc(JobContext job, Driver driver, boolean ipcAllowed, LongSupplier nanoClock) {
         this.job = job;
+        this.rank = job.processes().rank();
+        this.ipcAllowed = ipcAllowed;
         this.nanoClock = nanoClock;
-        this.delegate = job.settings().get(IpcSettings.DELEGATE);
-        this.toSelf = new IpcPath(this, job, true);
-        this.toOthers = new IpcPath(this, job, false);
-        this.members = new NodePeers(job);
-        this.bounces = new BounceServer(members, this::gpuOf);
+        this.peers = new NodePeers(job);
+        this.exports = new ExportCache(job, driver, this::unmapRevoked);
+        this.pointers = new PointerCache(driver, exports::freeInBackground);
+        this.server = new OffloadServer(this, peers);
+        peers.own().post(NodePeers.Shared.EXPORTS, exports.table().handle());
+    }
+
+    PointerCache pointers() {
+        return pointers;
+    }
+
+    ExportCache exports() {
+        return exports;
     }
 
     /** The path to a rank of this node. */
-    public ZeroCopyPath pathTo(int peer) {
-        return peer == job.processes().rank() ? toSelf : toOthers;
+    ZeroCopyPath pathTo(int peer) {
+        return peer == rank ? toSelf : toOthers;
     }
 
-    /** One kernel for a whole collective is the quickest under MPS too, so only the setting rules that out. */
-    public PeerBuffers newWindows() {
-        return new PeerBuffers(this, job.processes().rank(), delegate.orElse(true));
+    StagingPool stagingOf(Payload payload) {
+        GpuContext gpu = DeviceRegion.of(payload.memory()).gpu();
+        StagingPool pool = stagingByContext.get(gpu);
+        if (pool == null) {
+            pool = new StagingPool(gpu, this);
+            stagingByContext.put(gpu, pool);
+            stagingPools = stagingByContext.values().toArray(stagingPools);
+        }
+        return pool;
     }
 
-    @Override
-    public boolean poll() {
-        boolean any = bounces.poll();
-        for (int waiting = gated.size(); waiting > 0; waiting--) {
-            IpcCopy transfer = gated.removeFirst();
-            any |= dispatch(transfer, transfer.peerKey(key));
-        }
-        if (team != null) {
-            any |= team.poll();
-        }
-        for (int i = 0; i < engines.size(); i++) {
-            any |= engines.get(i).poll();
-        }
-        return any;
+    /** Names the start of one of this rank's spans, and exports its allocation if that can be done now. */
+    void describe(Memory span, IpcKey key) {
+        DeviceRegion region = DeviceRegion.of(span);
+        key.describe(rank, region, span.address()).slot = exports.slotOf(region);
     }
 
     @Override
-    public int prepareToSleep() {
-        boolean busy = !gated.isEmpty() || (team != null && team.isBusy());
-        for (int i = 0; i < engines.size(); i++) {
-            busy |= engines.get(i).isBusy();
+    public boolean tryOffload(Memory device, StagingPool pool, long offset, boolean toDevice, Completion done) {
+        IpcCopy copy = newCopy(device, !toDevice, done);
+        copy.remote.describeHost(rank, pool.segment(), offset).mappedAddress = pool.addressOf(offset);
+        if (client != null && client.trySubmit(copy)) {
+            return true;
         }
-        return busy ? STAY_AWAKE : NO_DESCRIPTOR;
+        copy.recycle();
+        return false;
     }
 
-    @Override
-    public void close() {
-        if (team != null) {
-            team.close();
+    /** Launches last, so that all that became ready in this round goes out together. */
+    boolean poll() {
+        // A claimed batch must be launched at once, so claiming waits for the end of a burst of this rank's own copies.
+        boolean any = (client != null && client.isInBurst()) || server.poll();
+        for (int left = awaitingStreams.size(); left > 0; left--) {
+            any |= dispatch(awaitingStreams.removeFirst());
         }
-        engines.forEach(CopyEngine::close);
-        bounces.close();
-        signals.close();
+        for (StagingPool pool : stagingPools) {
+            any |= pool.poll();
+        }
+        any |= client != null && client.poll();
+        return pointers.poll() || any;
     }
 
-    /** A rank joins the team of the first GPU whose device memory it moves. */
-    CopyEngine engineOf(GpuContext gpu, boolean forDeviceMemory) {
-        CopyEngine engine = engineOf(gpu);
-        if (team == null && forDeviceMemory && delegate.orElse(!gpu.device().underMps())) {
-            team = new Offload(members, engine, signals, nanoClock);
+    boolean isPending() {
+        boolean pending = pointers.isPending() || !awaitingStreams.isEmpty() || (client != null && client.isPending());
+        for (StagingPool pool : stagingPools) {
+            pending |= pool.isPending();
         }
-        return engine;
+        return pending;
+    }
+
+    void close() {
+        peers.own().leave();
+        for (MappingCache cache : caches) {
+            cache.close();
+        }
+        exports.close();
+        for (StagingPool pool : stagingPools) {
+            pool.close();
+        }
+        if (client != null) {
+            client.close();
+        }
+        server.close();
+        peers.close();
+        pointers.close();
+    }
+
+    MappingCache cacheOf(GpuContext gpu) {
+        MappingCache[] known = caches;
+        for (MappingCache cache : known) {
+            if (cache.gpu.equals(gpu)) {
+                return cache;
+            }
+        }
+        MappingCache[] more = Arrays.copyOf(known, known.length + 1);
+        more[known.length] = new MappingCache(job, gpu, peers, exports, nanoClock);
+        caches = more;
+        return more[known.length];
+    }
+
+    /** Null if the context is gone. Its handle may be given out again, so the latest counts. */
+    @Nullable
+    MappingCache cacheOf(long context) {
+        MappingCache[] known = caches;
+        for (int i = known.length - 1; i >= 0; i--) {
+            if (known[i].gpu.context() == context) {
+                return known[i].gpu.isAlive() ? known[i] : null;
+            }
+        }
+        return null;
+    }
+
+    /** A rank offloads, and serves others, in the first context whose device memory it moves. */
+    private MappingCache cacheFor(Memory span) {
+        GpuContext gpu = DeviceRegion.of(span).gpu();
+        if (!offloadDecided && span.onDevice()) {
+            offloadDecided = true;
+            if (ipcAllowed
+                    && job.settings()
+                            .get(IpcSettings.DELEGATE)
+                            .orElse(!gpu.device().underMps())) {
+                client = new OffloadClient(gpu, peers, exports, nanoClock);
+            }
+        }
+        return cacheOf(gpu);
+    }
+
+    private IpcCopy newCopy(Memory local, boolean outward, Completion done) {
+        IpcCopy copy = spareCopies.isEmpty() ? new IpcCopy(spareCopies) : spareCopies.removeLast();
+        return copy.prepare(cacheFor(local), local, outward, done);
     }
 
     /** Returns false if this rank cannot reach both ends. Only if it can is it sure that somebody will run the copy. */
-    boolean start(IpcCopy transfer) {
-        if (!transfer.engine.reach(transfer.peerKey(key), transfer.peerEnd())) {
-            transfer.clear();
-            transfer.engine.recycle(transfer);
+    private boolean start(byte[] key, long offset, Memory local, boolean outward, Completion done) {
+        if (!(local.owner() instanceof DeviceRegion) || local.kind() == MemoryKind.NATIVE) {
             return false;
         }
-        dispatch(transfer, key);
+        IpcCopy copy = newCopy(local, outward, done);
+        copy.remote.read(key).address += offset;
+        if (!copy.cache().acquire(copy.remote)) {
+            copy.recycle();
+            return false;
+        }
+        dispatch(copy);
         return true;
     }
 
-    CopyEngine engineOf(GpuContext gpu) {
-        for (int i = 0; i < engines.size(); i++) {
-            if (engines.get(i).gpu().equals(gpu)) {
-                return engines.get(i);
-            }
-        }
-        CopyEngine engine = new CopyEngine(job, gpu);
-        engines.add(engine);
-        return engine;
-    }
-
-    /** A destroyed context's handle may be given out again, so the latest counts. */
-    private GpuContext gpuOf(long context) {
-        for (int i = engines.size() - 1; i >= 0; i--) {
-            if (engines.get(i).gpu().context() == context) {
-                return engines.get(i).gpu();
-            }
-        }
-        throw ErrorClass.INTERN.error("a rank asks for GPU memory that was never exposed");
-    }
-
-    private boolean dispatch(IpcCopy transfer, IpcKey theirs) {
-        DeviceRegion own = transfer.ownRegion();
-        if (!own.isReady() || !signals.isReady(theirs)) {
-            gated.addLast(transfer);
+    private boolean dispatch(IpcCopy copy) {
+        if (!copy.region().isReady() || !peers.isReady(copy.remote)) {
+            awaitingStreams.addLast(copy);
             return false;
         }
-        if (team == null || !theirs.isMappable() || own.handle() == null || !team.submit(transfer)) {
-            transfer.engine.run(transfer);
+        if (client == null || !client.trySubmit(copy)) {
+            copy.run();
         }
         return true;
+    }
+
+    private boolean unmapRevoked() {
+        boolean again = false;
+        for (MappingCache cache : caches) {
+            again |= cache.unmapRevoked();
+        }
+        return again;
+    }
+
+    private final class Path implements ZeroCopyPath {
+        private final boolean withinRank;
+
+        Path(boolean withinRank) {
+            this.withinRank = withinRank;
+        }
+
+        @Override
+        public TransportKind kind() {
+            return TransportKind.CUDA_IPC;
+        }
+
+        @Override
+        public boolean copiesParts() {
+            return true;
+        }
+
+        @Override
+        public @Nullable Registration expose(Memory local, boolean writable) {
+            if (!(local.owner() instanceof DeviceRegion)) {
+                return null;
+            }
+            Exposed exposed = spareRegistrations.isEmpty() ? new Exposed() : spareRegistrations.removeLast();
+            MappingCache cache = cacheFor(local);
+            describe(local, exposed.key);
+            // A source needs no stand-in: its owner can write straight into the target, or into the target's.
+            if (withinRank || exposed.key.isShared() || (writable && local.onDevice() && exposed.stage(cache, local))) {
+                exposed.key.write(exposed.encoded, 0);
+                return exposed;
+            }
+            spareRegistrations.addLast(exposed);
+            return null;
+        }
+
+        @Override
+        public boolean get(byte[] key, long offset, Memory into, Completion done) {
+            return start(key, offset, into, false, done);
+        }
+
+        @Override
+        public boolean put(byte[] key, long offset, Memory from, Completion done) {
+            return start(key, offset, from, true, done);
+        }
+    }
+
+    /** A span that a peer may use, or a staging buffer on the GPU that stands in for one that the peer cannot map. */
+    private final class Exposed implements Registration {
+        final IpcKey key = new IpcKey();
+        final ByteBuffer encoded = ByteBuffer.allocate(IpcKey.BYTES).order(ByteOrder.nativeOrder());
+        private final Memory target = new Memory();
+        private @Nullable Memory standIn;
+
+        boolean stage(MappingCache cache, Memory local) {
+            standIn = cache.takeStagingBuffer(local.size());
+            if (standIn != null) {
+                target.wrap(local);
+                describe(standIn, key);
+            }
+            return standIn != null;
+        }
+
+        @Override
+        public byte[] key() {
+            return encoded.array();
+        }
+
+        @Override
+        public void close(boolean used, Completion done) {
+            Memory staged = standIn;
+            if (staged == null) {
+                spareRegistrations.addLast(this);
+                done.complete();
+                return;
+            }
+            standIn = null;
+            Completion unstaged = () -> {
+                cacheFor(staged).giveStagingBuffer(staged);
+                target.clear();
+                close(used, done);
+            };
+            if (used) {
+                IpcCopy copy = newCopy(target, false, unstaged);
+                describe(staged, copy.remote);
+                copy.remote.mappedAddress = staged.address();
+                dispatch(copy);
+            } else {
+                unstaged.complete();
+            }
+        }
     }
 }

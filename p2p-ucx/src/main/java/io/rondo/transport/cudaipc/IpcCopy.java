@@ -1,82 +1,69 @@
 package io.rondo.transport.cudaipc;
 
+import io.rondo.cuda.CopyStream;
 import io.rondo.cuda.DeviceRegion;
 import io.rondo.memory.Completion;
 import io.rondo.memory.Memory;
+import java.util.ArrayDeque;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One copy, from its start to its end. Its {@link CopyEngine} reuses it. It holds no keys of its own, since a window of
- * messages would then not fit the processor's cache.
- */
+/** One copy between a span of this rank's and a place that a key names, until it is launched here or has ended elsewhere. */
 final class IpcCopy {
-    /** One side of the copy, as its engine reaches it. */
-    static final class End {
-        /** Null for this rank's own memory. */
-        @Nullable
-        Mapping mapping;
+    /** Acquired in the context of the local span. */
+    final IpcKey remote = new IpcKey();
 
-        long address;
-    }
+    final Memory local = new Memory();
 
-    final CopyEngine engine;
-    final End from = new End();
-    final End to = new End();
-    long bytes;
+    /** Where the local span's allocation is in the {@link ExportTable}, for a copy that is offloaded. */
+    int localSlot;
 
-    /** Of the launch that runs it here. */
-    long ticket;
+    /** Whether the local span is the source. */
+    boolean outward;
 
-    // For a copy of this rank's own messages, and not one that it runs for another.
+    private final ArrayDeque<IpcCopy> pool;
+    private @Nullable MappingCache cache;
     private @Nullable Completion done;
-    private @Nullable Memory own;
-    private byte @Nullable [] theirs;
-    private long skipped;
-    private boolean outward;
 
-    IpcCopy(CopyEngine engine) {
-        this.engine = engine;
+    IpcCopy(ArrayDeque<IpcCopy> pool) {
+        this.pool = pool;
     }
 
-    /** Makes it a copy between a span of ours and the place some bytes after the one that a peer's key names. */
-    void between(Memory span, byte[] key, long offset, boolean fromSpan, Completion whenDone) {
-        own = span;
-        theirs = key;
-        skipped = offset;
+    IpcCopy prepare(MappingCache in, Memory span, boolean fromSpan, Completion whenDone) {
+        cache = in;
+        local.wrap(span);
         outward = fromSpan;
         done = whenDone;
-        bytes = span.size();
-        (outward ? from : to).address = span.address();
+        return this;
     }
 
-    boolean isForAnotherRank() {
-        return done == null;
+    MappingCache cache() {
+        return Objects.requireNonNull(cache);
     }
 
-    DeviceRegion ownRegion() {
-        return DeviceRegion.of(Objects.requireNonNull(own));
+    DeviceRegion region() {
+        return DeviceRegion.of(local);
     }
 
-    End peerEnd() {
-        return outward ? to : from;
+    /** Adds it to this rank's next launch. */
+    void run() {
+        CopyStream stream = cache().gpu.copyStream();
+        long here = local.address();
+        stream.copy(outward ? here : remote.mappedAddress, outward ? remote.mappedAddress : here, local.size());
+        stream.whenDone(Objects.requireNonNull(done));
+        recycle();
     }
 
-    IpcKey peerKey(IpcKey into) {
-        return into.copy(Objects.requireNonNull(theirs), skipped);
+    /** Ends a copy that another rank has run. */
+    void finish() {
+        Completion whenDone = Objects.requireNonNull(done);
+        recycle();
+        whenDone.complete();
     }
 
-    /** Fills in the key of its source, or else of its target. */
-    IpcKey key(boolean ofSource, int rank, IpcKey into) {
-        return ofSource == outward ? into.describe(rank, Objects.requireNonNull(own)) : peerKey(into);
-    }
-
-    /** Forgets the message, and returns whom to tell of its end. */
-    @Nullable
-    Completion clear() {
-        Completion whenDone = done;
+    void recycle() {
+        cache().release(remote);
         done = null;
-        own = null;
-        return whenDone;
+        pool.addLast(this);
     }
 }

@@ -1,108 +1,103 @@
 package io.rondo.transport.cudaipc;
 
-import io.rondo.cuda.Allocation;
 import io.rondo.cuda.DeviceRegion;
-import io.rondo.cuda.Driver;
-import io.rondo.memory.Memory;
+import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
-/** A place in one rank's GPU memory, in the form in which it travels to other ranks. */
+/** A place in one rank's GPU memory, or in shared host memory, as it is named to other ranks. */
 final class IpcKey {
-    private static final int RANK = 0;
-    private static final int MAPPABLE = 4;
-    private static final int ALLOCATION_ID = 8;
-    private static final int BASE = 16;
-    private static final int ALLOCATION_SIZE = 24;
-    private static final int OFFSET = 32;
-    private static final int CONTEXT = 40;
-    private static final int GATE = 48;
-    private static final int SIGNALS = 56;
-    private static final int HANDLE = SIGNALS + FileHandle.BYTES;
-    static final int BYTES = HANDLE + Driver.HANDLE_BYTES;
+    static final int BYTES = 64;
 
-    private final byte[] bytes = new byte[BYTES];
-    private final ByteBuffer fields = ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
+    /** In place of a slot: only the owner can use the key. */
+    static final int NOT_EXPORTED = -1;
 
-    /** Names the start of one of this rank's spans. */
-    IpcKey describe(int rank, Memory span) {
-        DeviceRegion region = DeviceRegion.of(span);
-        Allocation allocation = region.allocation();
-        byte[] handle = region.handle();
-        fields.putInt(RANK, rank)
-                .putInt(MAPPABLE, handle == null ? 0 : 1)
-                .putLong(ALLOCATION_ID, allocation.id())
-                .putLong(BASE, allocation.base())
-                .putLong(ALLOCATION_SIZE, allocation.size())
-                .putLong(OFFSET, span.address() - allocation.base())
-                .putLong(CONTEXT, region.gpu().context())
-                .putLong(GATE, region.gate());
-        region.gpu().signals().handle().write(fields.position(SIGNALS));
-        if (handle != null) {
-            System.arraycopy(handle, 0, bytes, HANDLE, Driver.HANDLE_BYTES);
-        }
-        return this;
+    /** In place of a slot: the place is {@link #address} bytes into the segment {@link #file}, of {@link #id} bytes. */
+    static final int HOST = -2;
+
+    int rank;
+
+    /** Where the allocation is in its owner's {@link ExportTable}. */
+    int slot;
+
+    /** The allocation's. */
+    long id;
+
+    // In the owner's process.
+    long address;
+    long context;
+
+    // These must occur before the memory is touched. The file holds their context's flags.
+    long firstUseEvent;
+    long streamEvent;
+
+    long inode;
+    private long processAndDescriptor;
+
+    // These do not travel: they say where a MappingCache has found the place.
+    long mappedAddress;
+    MappingCache.@Nullable Mapping mapping;
+
+    /** Names all but the slot. */
+    IpcKey describe(int owner, DeviceRegion region, long place) {
+        id = region.allocation().id();
+        context = region.gpu().context();
+        firstUseEvent = region.firstUseEvent();
+        streamEvent = region.streamEvent();
+        return locate(owner, region.gpu().flags().handle(), place);
     }
 
-    /** Names a place some bytes after the one that a peer's key names. */
-    IpcKey copy(byte[] key, long skipped) {
-        System.arraycopy(key, 0, bytes, 0, BYTES);
-        fields.putLong(OFFSET, offset() + skipped);
-        return this;
-    }
-
-    byte[] bytes() {
-        return bytes;
-    }
-
-    int rank() {
-        return fields.getInt(RANK);
+    IpcKey describeHost(int owner, SharedSegment segment, long offset) {
+        slot = HOST;
+        id = segment.memory().size();
+        return locate(owner, segment.handle(), offset);
     }
 
     /** Whether a process other than the owner's can use the key. */
-    boolean isMappable() {
-        return fields.getInt(MAPPABLE) != 0;
+    boolean isShared() {
+        return slot != NOT_EXPORTED;
     }
 
-    long allocationId() {
-        return fields.getLong(ALLOCATION_ID);
+    FileHandle file() {
+        return new FileHandle((int) (processAndDescriptor >>> Integer.SIZE), (int) processAndDescriptor, inode);
     }
 
-    /** The allocation's address in its owner's process. */
-    long base() {
-        return fields.getLong(BASE);
+    void write(ByteBuffer to, int at) {
+        to.putLong(at, (long) slot << Integer.SIZE | rank)
+                .putLong(at + 8, id)
+                .putLong(at + 16, address)
+                .putLong(at + 24, context)
+                .putLong(at + 32, firstUseEvent)
+                .putLong(at + 40, streamEvent)
+                .putLong(at + 48, inode)
+                .putLong(at + 56, processAndDescriptor);
     }
 
-    long allocationSize() {
-        return fields.getLong(ALLOCATION_SIZE);
+    IpcKey read(byte[] encoded) {
+        return read(ByteBuffer.wrap(encoded).order(ByteOrder.nativeOrder()), 0);
     }
 
-    long offset() {
-        return fields.getLong(OFFSET);
+    IpcKey read(ByteBuffer from, int at) {
+        long slotAndRank = from.getLong(at);
+        slot = (int) (slotAndRank >> Integer.SIZE);
+        rank = (int) slotAndRank;
+        id = from.getLong(at + 8);
+        address = from.getLong(at + 16);
+        context = from.getLong(at + 24);
+        firstUseEvent = from.getLong(at + 32);
+        streamEvent = from.getLong(at + 40);
+        inode = from.getLong(at + 48);
+        processAndDescriptor = from.getLong(at + 56);
+        return this;
     }
 
-    /** The place in its owner's process. */
-    long address() {
-        return base() + offset();
-    }
-
-    long context() {
-        return fields.getLong(CONTEXT);
-    }
-
-    /** The gate that must open before the memory is touched, or 0. */
-    long gate() {
-        return fields.getLong(GATE);
-    }
-
-    /** Where to see the gate, and the tickets of its context. */
-    FileHandle signals() {
-        return FileHandle.read(fields.position(SIGNALS));
-    }
-
-    byte[] handle() {
-        return Arrays.copyOfRange(bytes, HANDLE, BYTES);
+    private IpcKey locate(int owner, FileHandle file, long place) {
+        rank = owner;
+        address = place;
+        inode = file.inode();
+        processAndDescriptor = (long) file.pid() << Integer.SIZE | file.fd();
+        return this;
     }
 }

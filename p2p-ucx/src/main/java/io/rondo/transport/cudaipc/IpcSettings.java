@@ -15,21 +15,21 @@ public final class IpcSettings {
                     + " between processes. auto does so except under MPS. With 0 each rank drives the GPU itself, as"
                     + " ranks on separate GPUs do.");
 
-    static final Setting<Integer> MAPPINGS = new Setting<>(
+    static final Setting<Integer> CACHE_ENTRIES = new Setting<>(
             "gpu.cache.entries",
             Syntax.integer(0, 1 << 20),
             "1024",
-            "How many of other ranks' GPU allocations stay mapped between messages.");
+            "How many of a rank's GPU allocations the other ranks keep mapped between messages.");
 
-    static final Setting<Optional<Long>> MAPPED_BYTES = new Setting<>(
+    static final Setting<Optional<Long>> CACHE_BYTES = new Setting<>(
             "gpu.cache.bytes",
             Syntax.bytes(0, 1L << 50).orAuto(),
             "auto",
-            "How many bytes of other ranks' GPU allocations stay mapped between messages. Memory that its owner"
-                    + " frees returns to the GPU only once it is unmapped. auto is an eighth of the GPU's memory,"
-                    + " and for more than four ranks on a GPU an equal share of half of it.");
+            "How many bytes of a rank's GPU allocations the other ranks keep mapped between messages. Memory that is"
+                    + " freed without DeviceBuffer.close returns to the GPU only once they have noticed, within a second."
+                    + " auto gives the ranks on a GPU equal shares of half of its memory.");
 
-    public static final List<Setting<?>> ALL = List.of(DELEGATE, MAPPINGS, MAPPED_BYTES);
+    public static final List<Setting<?>> ALL = List.of(DELEGATE, CACHE_ENTRIES, CACHE_BYTES);
 
     private IpcSettings() {}
 }

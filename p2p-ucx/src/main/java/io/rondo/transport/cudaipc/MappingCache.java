@@ -1,153 +1,246 @@
 package io.rondo.transport.cudaipc;
 
-import io.rondo.config.ByteSize;
+import io.rondo.cuda.DeviceRegion;
+import io.rondo.cuda.Driver;
 import io.rondo.cuda.GpuContext;
-import io.rondo.diagnostics.Notices;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.memory.BlockPool;
+import io.rondo.memory.Memory;
+import io.rondo.memory.SharedSegment;
 import io.rondo.transport.JobContext;
-import java.util.Comparator;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
-import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The allocations of other ranks that one context has mapped. Opening one costs as much as dozens of messages, so they
- * are kept. They are found by the allocation's id, which never repeats, so none can be mistaken for a later allocation
- * at the same address. But a mapping keeps freed memory alive, so those that no copy needs are bounded.
+ * The memory of other ranks that one context has mapped, and the buffers that it lets them map in place of memory that
+ * they cannot. A mapping stays until its owner's {@link ExportCache} revokes it, and is then closed by the cleanup thread.
  */
 final class MappingCache {
-    private final GpuContext gpu;
-    private final Runnable releaseEnded;
-    private final Notices notices;
-    private final int mostEntries;
-    private final long mostIdleBytes;
-    private final Map<Mapping, Mapping> entries = new HashMap<>();
-    private final Mapping wanted = new Mapping();
-    private long uses;
-    private int idleEntries;
-    private long idleBytes;
+    /** A GPU that could not be reached is tried again after this long, in case the cause has passed. */
+    private static final long RETRY_NANOS = 1_000_000_000;
 
-    /** Takes the way to release the mappings of copies whose end this rank has not noticed yet. */
-    MappingCache(JobContext job, GpuContext gpu, Runnable releaseEnded) {
-        this.gpu = gpu;
-        this.releaseEnded = releaseEnded;
-        this.notices = job.notices();
-        this.mostEntries = job.settings().get(IpcSettings.MAPPINGS);
-        this.mostIdleBytes = job.settings().get(IpcSettings.MAPPED_BYTES).orElse(shareOfMemory(job, gpu));
+    private static final long KEPT_STAGING_BYTES = 64 << 20;
+
+    /** The staging buffers in use take at most this part of the GPU's memory. Further messages go through the host. */
+    private static final int STAGING_SHARE = 32;
+
+    final GpuContext gpu;
+    private final JobContext job;
+    private final int rank;
+    private final NodePeers peers;
+    private final ExportCache exports;
+    private final LongSupplier nanoClock;
+    private final BlockPool stagingBuffers;
+    private long stagingBytes;
+
+    /** By the inode of a context's flags: when mapping its memory last failed. */
+    private final Map<Long, Long> failures = new HashMap<>();
+
+    /** By inode. CUDA pins an address only once, so each context maps a host segment for itself. */
+    private final Map<Long, Pinned> hostSegments = new HashMap<>();
+
+    /** By the owner's index on the node and the slot in its table. Guarded by this, as the mappings' fields are. */
+    private final @Nullable Mapping[][] mappings;
+
+    private record Pinned(SharedSegment segment, long address) {}
+
+    /** Another rank's allocation as it appears here. */
+    static final class Mapping {
+        private final NodePeers.Peer owner;
+        private final ExportTable table;
+        private final int slot;
+        private final long allocationId;
+        private final long base;
+        private final long address;
+
+        /** How many keys have acquired it. */
+        private int users;
+
+        /** The last launch that may touch it. */
+        private long launch;
+
+        private Mapping(NodePeers.Peer owner, IpcKey key, long address) {
+            this.owner = owner;
+            this.table = owner.exports();
+            this.slot = key.slot;
+            this.allocationId = key.id;
+            this.base = table.base(slot);
+            this.address = address;
+        }
     }
 
-    /** Maps the allocation of a key until {@link #release}; null if it cannot be opened. */
-    @Nullable
-    Mapping acquire(IpcKey key) {
-        Mapping mapping = entries.get(wanted.of(key));
-        if (mapping == null) {
-            mapping = open(key);
+    MappingCache(JobContext job, GpuContext gpu, NodePeers peers, ExportCache exports, LongSupplier nanoClock) {
+        this.gpu = gpu;
+        this.job = job;
+        this.rank = job.processes().rank();
+        this.peers = peers;
+        this.exports = exports;
+        this.nanoClock = nanoClock;
+        this.stagingBuffers = new BlockPool(KEPT_STAGING_BYTES, gpu::allocateBuffer, gpu::free);
+        this.mappings = new Mapping[peers.size()][0];
+    }
+
+    /** Sets a key's address in this context, which holds until {@link #release}; false if there is none. */
+    boolean acquire(IpcKey key) {
+        if (key.slot == IpcKey.HOST) {
+            key.mappedAddress = pinned(key).address + key.address;
+            return true;
         }
-        mapping.lastUse = ++uses;
-        if (!mapping.isOpen()) {
-            trim();
+        if (key.rank == rank) {
+            key.mappedAddress = key.address;
+            return key.context == gpu.context();
+        }
+        return key.isShared() && acquireMapping(key, job.processes().localIndex(key.rank));
+    }
+
+    /** The mapping stays open until the copies that were queued so far have ended. */
+    void release(IpcKey key) {
+        Mapping mapping = key.mapping;
+        if (mapping != null) {
+            key.mapping = null;
+            synchronized (this) {
+                mapping.launch = gpu.copyStream().launchNumber();
+                if (--mapping.users == 0 && !mapping.table.isKept(mapping.slot)) {
+                    exports.wakeCleanupThread();
+                }
+            }
+        }
+    }
+
+    /** Device memory that other ranks can map; null if there is no room for it, or it cannot be exported now. */
+    @Nullable
+    Memory takeStagingBuffer(long bytes) {
+        if (stagingBytes + bytes > gpu.device().totalBytes() / STAGING_SHARE) {
             return null;
         }
-        if (mapping.users++ == 0) {
-            countAsIdle(mapping, -1);
+        Memory buffer;
+        try {
+            buffer = stagingBuffers.take(bytes);
+        } catch (RondoException e) {
+            if (e.errorClass() == ErrorClass.NO_MEM) {
+                return null;
+            }
+            throw e;
         }
-        return mapping;
+        stagingBytes += buffer.size();
+        if (exports.slotOf(DeviceRegion.of(buffer)) == IpcKey.NOT_EXPORTED) {
+            giveStagingBuffer(buffer);
+            return null;
+        }
+        return buffer;
     }
 
-    void release(Mapping mapping) {
-        if (--mapping.users == 0) {
-            countAsIdle(mapping, 1);
-            if (mapping.stale || mapping.size > mostIdleBytes) {
-                entries.remove(mapping);
-                unmap(mapping);
-            }
-            trim();
-        }
+    void giveStagingBuffer(Memory buffer) {
+        stagingBytes -= buffer.size();
+        stagingBuffers.give(buffer);
+    }
+
+    /** For the cleanup thread. Returns whether a revoked mapping is left because a kernel still uses it. */
+    boolean unmapRevoked() {
+        List<Mapping> due = new ArrayList<>();
+        boolean left = takeRevoked(due, false);
+        due.forEach(this::unmap);
+        return left;
     }
 
     void close() {
-        entries.keySet().forEach(this::unmap);
-        entries.clear();
-    }
-
-    /** An eighth, or less where the caches of all ranks on the GPU would together keep more than half of it. */
-    private static long shareOfMemory(JobContext job, GpuContext gpu) {
-        int gpus = gpu.driver().devices().size();
-        int ranksPerGpu = (job.processes().localSize() + gpus - 1) / gpus;
-        return gpu.device().totalBytes() / Math.max(8, 2 * ranksPerGpu);
-    }
-
-    private Mapping open(IpcKey key) {
-        Mapping mapping = new Mapping().of(key);
-        // A rank that we copied for may have seen the end first, and given the memory's addresses to this allocation.
-        releaseEnded.run();
-        drop(mapping::overlaps);
-        mapping.address = gpu.driver().open(gpu.context(), key.handle());
-        if (!mapping.isOpen()) {
-            // The driver may still hold an older mapping of the same block, or have run out of room for more.
-            drop(other -> other.isOpen() && other.users == 0);
-            mapping.address = gpu.driver().open(gpu.context(), key.handle());
+        gpu.drain();
+        List<Mapping> all = new ArrayList<>();
+        takeRevoked(all, true);
+        all.forEach(this::unmap);
+        for (Pinned pinned : hostSegments.values()) {
+            gpu.unpin(pinned.segment.memory());
+            pinned.segment.close();
         }
-        mention(mapping);
-        entries.put(mapping, mapping);
-        countAsIdle(mapping, 1);
-        return mapping;
+        stagingBuffers.close();
     }
 
-    private void mention(Mapping mapping) {
-        if (!mapping.isOpen()) {
-            notices.sayOnce(
-                    "cuda_ipc.open",
-                    "cannot map the GPU memory of rank " + mapping.rank + ": "
-                            + gpu.driver().explain(mapping.address)
-                            + "; such messages go through host memory, which is slower. Is its GPU hidden by"
-                            + " CUDA_VISIBLE_DEVICES or without peer access, or does a rank use several contexts?");
-        } else if (mapping.size > mostIdleBytes && mostIdleBytes > 0) {
-            notices.sayOnce(
-                    "cuda_ipc.large",
-                    "an allocation of " + ByteSize.format(mapping.size) + " on rank " + mapping.rank
-                            + " is mapped anew for each message; a larger " + IpcSettings.MAPPED_BYTES.variable()
-                            + " would keep it mapped");
+    private synchronized boolean acquireMapping(IpcKey key, int owner) {
+        if (key.slot >= mappings[owner].length) {
+            mappings[owner] = Arrays.copyOf(mappings[owner], 2 * key.slot + 1);
         }
+        Mapping mapping = mappings[owner][key.slot];
+        if (mapping == null) {
+            mapping = open(key, peers.get(owner));
+            mappings[owner][key.slot] = mapping;
+        }
+        if (mapping == null || mapping.allocationId != key.id) {
+            return false;
+        }
+        mapping.users++;
+        key.mapping = mapping;
+        key.mappedAddress = mapping.address + key.address - mapping.base;
+        return true;
     }
 
-    /** Unmaps the chosen ones, now or when their copies end. */
-    private void drop(Predicate<Mapping> chosen) {
-        for (Iterator<Mapping> all = entries.keySet().iterator(); all.hasNext(); ) {
-            Mapping mapping = all.next();
-            mapping.stale |= chosen.test(mapping);
-            if (mapping.stale && mapping.users == 0) {
-                all.remove();
-                unmap(mapping);
+    private @Nullable Mapping open(IpcKey key, NodePeers.Peer owner) {
+        ExportTable table = owner.exports();
+        Long failure = failures.get(key.inode);
+        if (table.allocationId(key.slot) != key.id
+                || (failure != null && nanoClock.getAsLong() - failure < RETRY_NANOS)) {
+            return null;
+        }
+        long address = gpu.driver().open(gpu.context(), table.ipcHandle(key.slot));
+        if (address > 0) {
+            exports.enrolIn(table);
+            table.countMappings(key.slot, 1);
+            return new Mapping(owner, key, address);
+        }
+        if (address != Driver.ALREADY_MAPPED) {
+            failures.put(key.inode, nanoClock.getAsLong());
+            job.notices()
+                    .sayOnce(
+                            "cuda_ipc.open",
+                            "cannot map the GPU memory of rank " + key.rank + ": "
+                                    + gpu.driver().explain(address)
+                                    + "; such messages go through host memory, which is slower. Is its GPU hidden by"
+                                    + " CUDA_VISIBLE_DEVICES or without peer access, or does a rank use several contexts?");
+        }
+        return null;
+    }
+
+    private Pinned pinned(IpcKey key) {
+        Pinned pinned = hostSegments.get(key.inode);
+        if (pinned == null) {
+            SharedSegment segment = SharedSegment.open(key.file(), key.id);
+            pinned = new Pinned(segment, gpu.pin(segment.memory()));
+            hostSegments.put(key.inode, pinned);
+        }
+        return pinned;
+    }
+
+    private synchronized boolean takeRevoked(List<Mapping> due, boolean all) {
+        boolean left = false;
+        for (@Nullable Mapping[] ofOwner : mappings) {
+            for (Mapping mapping : ofOwner) {
+                if (mapping == null || !(all || (mapping.users == 0 && !mapping.table.isKept(mapping.slot)))) {
+                    continue;
+                }
+                if (all || gpu.copyStream().isDone(mapping.launch) || !gpu.isAlive()) {
+                    ofOwner[mapping.slot] = null;
+                    due.add(mapping);
+                } else {
+                    left = true;
+                }
             }
         }
-    }
-
-    private void trim() {
-        while (isOverfull()) {
-            Mapping oldest = entries.keySet().stream()
-                    .filter(mapping -> mapping.users == 0)
-                    .min(Comparator.comparingLong(mapping -> mapping.lastUse))
-                    .orElseThrow();
-            entries.remove(oldest);
-            unmap(oldest);
-        }
-    }
-
-    private boolean isOverfull() {
-        return idleEntries > mostEntries || idleBytes > mostIdleBytes;
-    }
-
-    private void countAsIdle(Mapping mapping, int sign) {
-        idleEntries += sign;
-        idleBytes += mapping.isOpen() ? sign * mapping.size : 0;
+        return left;
     }
 
     private void unmap(Mapping mapping) {
-        countAsIdle(mapping, -1);
-        if (mapping.isOpen() && gpu.isAlive()) {
-            gpu.driver().close(gpu.context(), mapping.address);
+        try {
+            if (gpu.isAlive()) {
+                gpu.driver().close(gpu.context(), mapping.address);
+            }
+        } finally {
+            mapping.table.countMappings(mapping.slot, -1);
+            mapping.table.wake(mapping.owner.index);
         }
     }
 }

@@ -1,149 +1,147 @@
 package io.rondo.transport.cudaipc;
 
-import io.rondo.cuda.GpuFlags;
+import io.rondo.cuda.DeviceRegion;
+import io.rondo.cuda.GpuContext;
 import java.util.ArrayDeque;
-import java.util.UUID;
-import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands this rank's transfers to a lower rank on the same GPU, and takes back those that it lets wait. A job costs both
- * ranks several cache misses, so all transfers between two polls make one.
+ * Hands this rank's copies to the lowest rank on the same GPU that is inside the library, and takes back those that it
+ * lets wait. A GPU serves processes by turns, and each change of turn costs about ten small launches. A batch costs both
+ * ranks several cache misses, so all copies between two polls make one.
  */
 final class OffloadClient {
     /** About what it costs to run a copy here instead, and more than it takes to wake a sleeping rank. */
     static final long PATIENCE_NANOS = 200_000;
 
-    private final CopyEngine engine;
-    private final OffloadQueue board;
-    private final NodePeers members;
-    private final int index;
-    private final UUID device;
-    private final PeerFlags peerSignals;
-    private final @Nullable GpuFlags[] signalsByServer;
-    private final LongSupplier nanoClock;
-    private final Consumer<IpcCopy> finish;
+    private static final int MOST_POLLS_IN_A_BURST = 4;
 
+    private final GpuContext gpu;
+    private final NodePeers peers;
+    private final ExportCache exports;
+    private final LongSupplier nanoClock;
+    private final OffloadQueue queue = new OffloadQueue(null);
+    private final IpcKey local = new IpcKey();
     private final ArrayDeque<IpcCopy> unposted = new ArrayDeque<>();
 
-    /** The transfers of the jobs from {@link #oldest} on; and by slot, how many each has and whom it was posted for. */
+    /** The copies of the batches in the queue. */
     private final ArrayDeque<IpcCopy> posted = new ArrayDeque<>();
 
-    private final int[] sizes = new int[OffloadQueue.SLOTS];
-    private final int[] servers = new int[OffloadQueue.SLOTS];
-
-    private long oldest = 1;
-    private long next = 1;
-    private long timedJob;
+    private int submittedSincePoll;
+    private int pollsInBurst;
+    private long timedBatch;
     private long timedSince;
 
-    OffloadClient(CopyEngine engine, OffloadQueue board, NodePeers members, PeerFlags signals, LongSupplier nanoClock) {
-        this.engine = engine;
-        this.board = board;
-        this.members = members;
-        this.index = members.ownIndex();
-        this.device = engine.gpu().device().uuid();
-        this.peerSignals = signals;
-        this.signalsByServer = new GpuFlags[index];
+    /** Also makes this rank a server for those above it. */
+    OffloadClient(GpuContext gpu, NodePeers peers, ExportCache exports, LongSupplier nanoClock) {
+        this.gpu = gpu;
+        this.peers = peers;
+        this.exports = exports;
         this.nanoClock = nanoClock;
-        this.finish = engine::finish;
+        peers.own().post(NodePeers.Shared.OFFLOAD_QUEUE, queue.handle());
+        peers.own().startServing(gpu);
     }
 
-    /** A lone transfer goes at once, since this rank may now leave the library. */
-    void submit(IpcCopy transfer) {
-        unposted.addLast(transfer);
+    /** Takes a copy that is ready; false if it is to run here. A lone one goes at once, since this rank may now leave. */
+    boolean trySubmit(IpcCopy copy) {
+        submittedSincePoll++;
+        DeviceRegion region = copy.region();
+        if (findServer() == null || !region.gpu().equals(gpu) || !copy.remote.isShared()) {
+            return false;
+        }
+        copy.localSlot = exports.slotOf(region);
+        if (copy.localSlot == IpcKey.NOT_EXPORTED) {
+            return false;
+        }
+        unposted.addLast(copy);
         if (posted.isEmpty()) {
             post();
         }
+        return true;
+    }
+
+    /** Whether more copies of this rank's own will probably follow at once. To be asked once in each poll. */
+    boolean isInBurst() {
+        pollsInBurst = submittedSincePoll > 1 && pollsInBurst < MOST_POLLS_IN_A_BURST ? pollsInBurst + 1 : 0;
+        submittedSincePoll = 0;
+        return pollsInBurst > 0;
     }
 
     boolean poll() {
-        long before = oldest + next;
-        boolean settled = true;
-        while (settled && oldest < next) {
-            settled = settleOldest();
+        boolean any = false;
+        while (!queue.isEmpty() && settleOldest()) {
+            any = true;
         }
-        if (!unposted.isEmpty()) {
-            post();
-        }
-        return oldest + next != before;
+        return (!unposted.isEmpty() && post()) || any;
     }
 
-    boolean isBusy() {
-        return !posted.isEmpty();
+    boolean isPending() {
+        return !posted.isEmpty() || !unposted.isEmpty();
     }
 
-    private void post() {
-        int server = 0;
-        while (server < index && !members.get(server).serves(device)) {
-            server++;
-        }
-        while (server == index && !unposted.isEmpty()) {
-            engine.run(unposted.removeFirst());
-        }
-        while (!unposted.isEmpty() && next - oldest < OffloadQueue.SLOTS) {
-            postJob(server);
-        }
+    void close() {
+        queue.close();
     }
 
-    private void postJob(int server) {
-        int size = Math.min(unposted.size(), OffloadQueue.JOB_TRANSFERS);
-        for (int i = 0; i < size; i++) {
-            posted.addLast(unposted.removeFirst());
-            board.write(next, i, posted.getLast(), members.ownRank());
+    private NodePeers.@Nullable Peer findServer() {
+        for (int index = 0; index < peers.own().index; index++) {
+            if (peers.get(index).serves()) {
+                return peers.get(index);
+            }
         }
-        sizes[slot(next)] = size;
-        servers[slot(next)] = server;
-        board.post(next++, server, size);
-        members.get(server).call(NodePeer.Errand.BOARD, index);
+        return null;
     }
 
-    /** Returns whether the oldest job has left the board. */
+    private boolean post() {
+        int before = unposted.size();
+        NodePeers.Peer server = findServer();
+        while (server == null && !unposted.isEmpty()) {
+            unposted.removeFirst().run();
+        }
+        while (server != null && !unposted.isEmpty() && queue.hasRoom()) {
+            while (!unposted.isEmpty() && queue.hasRoom()) {
+                IpcCopy copy = unposted.removeFirst();
+                local.describe(peers.own().rank, copy.region(), copy.local.address()).slot = copy.localSlot;
+                queue.add(copy.outward ? local : copy.remote, copy.outward ? copy.remote : local, copy.local.size());
+                posted.addLast(copy);
+            }
+            queue.post(server, server.servingContext());
+        }
+        return unposted.size() < before;
+    }
+
+    /** Returns whether the oldest batch has left the queue. */
     private boolean settleOldest() {
-        int server = servers[slot(oldest)];
-        int phase = board.phase(oldest);
-        if (phase == OffloadQueue.ACCEPTED && signalsOf(server).finishedTicket() >= board.ticket(oldest)) {
-            removeOldest(finish);
+        NodePeers.Peer server = peers.get(queue.server());
+        int phase = queue.phase();
+        if (phase == OffloadQueue.ACCEPTED && server.servingFlags().lastFinishedLaunch() >= queue.launch()) {
+            for (int left = queue.remove(); left > 0; left--) {
+                posted.removeFirst().finish();
+            }
         } else if (phase == OffloadQueue.RETURNED) {
-            removeOldest(engine::run);
+            for (int left = queue.remove(); left > 0; left--) {
+                posted.removeFirst().run();
+            }
         } else if (phase == OffloadQueue.POSTED
                 && hasWaitedInVain(server)
-                && board.take(oldest, server, OffloadQueue.RETURNED)) {
-            members.get(server).markAway();
-            removeOldest(unposted::addLast);
+                && queue.take(server.index, OffloadQueue.RETURNED)) {
+            server.markAway();
+            for (int left = queue.remove(); left > 0; left--) {
+                unposted.addLast(posted.removeFirst());
+            }
         } else {
             return false;
         }
         return true;
     }
 
-    private boolean hasWaitedInVain(int server) {
+    private boolean hasWaitedInVain(NodePeers.Peer server) {
         long now = nanoClock.getAsLong();
-        if (timedJob != oldest) {
-            timedJob = oldest;
+        if (timedBatch != queue.number()) {
+            timedBatch = queue.number();
             timedSince = now;
         }
-        return now - timedSince >= PATIENCE_NANOS || !members.get(server).serves(device);
-    }
-
-    private void removeOldest(Consumer<IpcCopy> taker) {
-        for (int left = sizes[slot(oldest)]; left > 0; left--) {
-            taker.accept(posted.removeFirst());
-        }
-        oldest++;
-    }
-
-    private GpuFlags signalsOf(int server) {
-        GpuFlags signals = signalsByServer[server];
-        if (signals == null) {
-            signals = peerSignals.of(members.get(server).signals());
-            signalsByServer[server] = signals;
-        }
-        return signals;
-    }
-
-    private static int slot(long job) {
-        return (int) (job % OffloadQueue.SLOTS);
+        return now - timedSince >= PATIENCE_NANOS || !server.serves();
     }
 }

@@ -4,137 +4,169 @@ import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A ring in shared memory on which one rank posts jobs, each of some copies, for others to run. Jobs are numbered
- * from 1. A slot's first word holds its job's number, the rank asked (by its index on the node) and the phase; whoever
- * changes that word from {@link #POSTED} owns the job, so exactly one rank runs it.
+ * A ring in shared memory on which one rank, the client, posts batches of copies for servers to run. Batches are numbered
+ * from 1. A slot's first word holds its batch's number, the server (by its index on the node) and the phase; whoever
+ * changes that word from {@link #POSTED} owns the batch, so exactly one rank runs it.
  */
-final class OffloadQueue implements AutoCloseable {
+final class OffloadQueue {
     static final int SLOTS = 16;
-    static final int JOB_TRANSFERS = 64;
+    static final int BATCH_COPIES = 64;
 
     static final int POSTED = 0;
 
-    /** The rank that was asked is reading the job. */
+    /** The server is reading the batch. */
     static final int CLAIMED = 1;
 
-    /** That rank is running it, and the slot holds the ticket. */
+    /** The server is running it, and the slot holds the launch's number. */
     static final int ACCEPTED = 2;
 
-    /** It is the poster's again: refused, or taken back. */
+    /** It is the client's again: refused, or taken back. */
     static final int RETURNED = 3;
 
     private static final int PHASE_BITS = 2;
     private static final int NUMBER_SHIFT = 16;
 
-    // Within a transfer.
+    // Within a copy.
     private static final int SIZE = 0;
     private static final int FROM = 8;
     private static final int TO = FROM + IpcKey.BYTES;
-    private static final int TRANSFER_BYTES = TO + IpcKey.BYTES;
+    private static final int COPY_BYTES = TO + IpcKey.BYTES;
 
     // Within a slot.
-    private static final int TICKET = 8;
-    private static final int COUNT = 16;
-    private static final int TRANSFERS = 24;
-    private static final int SLOT_BYTES = (TRANSFERS + JOB_TRANSFERS * TRANSFER_BYTES + 63) & -64;
+    private static final int LAUNCH = 8;
+    private static final int CONTEXT = 16;
+    private static final int COUNT = 24;
+    private static final int COPIES = 32;
+    private static final int SLOT_BYTES = (COPIES + BATCH_COPIES * COPY_BYTES + 63) & -64;
 
     private static final int BYTES = SLOTS * SLOT_BYTES;
 
     private final SharedSegment segment;
     private final Memory words;
     private final ByteBuffer fields;
-    private final IpcKey key = new IpcKey();
 
-    private OffloadQueue(SharedSegment segment) {
-        this.segment = segment;
-        this.words = segment.memory();
-        this.fields = words.asByteBuffer(0, BYTES);
-    }
+    /** For the client the oldest batch that it has not removed; for a server the one that it looks at. */
+    private long current = 1;
 
-    static OffloadQueue create() {
-        return new OffloadQueue(SharedSegment.create(BYTES));
-    }
+    // The batch that the client is filling.
+    private long next = 1;
+    private int filled;
 
-    static OffloadQueue open(FileHandle handle) {
-        return new OffloadQueue(SharedSegment.open(handle, BYTES));
+    /** Creates a client's queue, or opens one for a server if given its handle. */
+    OffloadQueue(@Nullable FileHandle handle) {
+        segment = handle == null ? SharedSegment.create(BYTES) : SharedSegment.open(handle, BYTES);
+        words = segment.memory();
+        fields = words.asByteBuffer(0, BYTES);
     }
 
     FileHandle handle() {
         return segment.handle();
     }
 
-    /** Adds a transfer of this rank's to a job that is yet to be posted. */
-    void write(long job, int index, IpcCopy transfer, int rank) {
-        int at = transferAt(job, index);
-        fields.putLong(at + SIZE, transfer.bytes);
-        fields.put(at + FROM, transfer.key(true, rank, key).bytes());
-        fields.put(at + TO, transfer.key(false, rank, key).bytes());
+    boolean isEmpty() {
+        return current == next;
     }
 
-    void post(long job, int server, int count) {
-        fields.putInt(slot(job) + COUNT, count);
-        words.putLongRelease(slot(job), state(job, server, POSTED));
+    /** Whether the client can {@link #add} a copy. */
+    boolean hasRoom() {
+        return next - current < SLOTS && filled < BATCH_COPIES;
     }
 
-    /** The job that lies where this one would: an older one if this is yet to come, a newer one if it is long done. */
-    long occupant(long job) {
-        return words.getLongAcquire(slot(job)) >>> NUMBER_SHIFT;
+    void add(IpcKey from, IpcKey to, long bytes) {
+        int at = slot(next) + COPIES + filled++ * COPY_BYTES;
+        fields.putLong(at + SIZE, bytes);
+        from.write(fields, at + FROM);
+        to.write(fields, at + TO);
     }
 
-    int phase(long job) {
-        return (int) words.getLongAcquire(slot(job)) & ((1 << PHASE_BITS) - 1);
+    /** Hands the added copies to a server, to run in one of its contexts. */
+    void post(NodePeers.Peer server, long context) {
+        fields.putLong(slot(next) + CONTEXT, context).putLong(slot(next) + COUNT, filled);
+        words.putLongRelease(slot(next), state(next, server.index, POSTED));
+        next++;
+        filled = 0;
+        server.call();
     }
 
-    /** Moves a job on from {@link #POSTED}; false if it is past that, or was posted for another server. */
-    boolean take(long job, int server, int phase) {
-        long posted = state(job, server, POSTED);
-        return words.getLongAcquire(slot(job)) == posted
-                && words.compareAndSetLong(slot(job), posted, state(job, server, phase));
+    /** Removes the client's oldest batch, and returns how many copies it had. */
+    int remove() {
+        int count = count();
+        current++;
+        return count;
     }
 
-    int count(long job) {
-        return fields.getInt(slot(job) + COUNT);
+    /** Claims the next batch that was posted for a server, and makes it the current one; false if there is none. */
+    boolean claimNext(int server) {
+        while (true) {
+            long occupant = words.getLongAcquire(slot(current)) >>> NUMBER_SHIFT;
+            if (occupant < current) {
+                return false;
+            }
+            if (take(server, CLAIMED)) {
+                return true;
+            }
+            current = Math.max(current, occupant - SLOTS) + 1;
+        }
     }
 
-    long bytes(long job, int index) {
-        return fields.getLong(transferAt(job, index) + SIZE);
+    // The rest concerns the current batch.
+
+    long number() {
+        return current;
     }
 
-    /** The key of a transfer's source, or else of its target, until the next call. */
-    IpcKey key(long job, int index, boolean ofSource) {
-        fields.get(transferAt(job, index) + (ofSource ? FROM : TO), key.bytes());
-        return key;
+    int phase() {
+        return (int) words.getLongAcquire(slot(current)) & ((1 << PHASE_BITS) - 1);
     }
 
-    void accept(long job, int server, long ticket) {
-        fields.putLong(slot(job) + TICKET, ticket);
-        words.putLongRelease(slot(job), state(job, server, ACCEPTED));
+    int server() {
+        return ((int) words.getLongAcquire(slot(current)) & ((1 << NUMBER_SHIFT) - 1)) >> PHASE_BITS;
     }
 
-    void refuse(long job, int server) {
-        words.putLongRelease(slot(job), state(job, server, RETURNED));
+    /** Moves it on from {@link #POSTED}; false if it is past that, or was posted for another server. */
+    boolean take(int server, int phase) {
+        return words.compareAndSetLong(slot(current), state(current, server, POSTED), state(current, server, phase));
     }
 
-    long ticket(long job) {
-        return fields.getLong(slot(job) + TICKET);
+    long context() {
+        return fields.getLong(slot(current) + CONTEXT);
     }
 
-    @Override
-    public void close() {
+    int count() {
+        return (int) fields.getLong(slot(current) + COUNT);
+    }
+
+    /** Reads the keys of a copy, and returns its size. */
+    long read(int copy, IpcKey from, IpcKey to) {
+        int at = slot(current) + COPIES + copy * COPY_BYTES;
+        from.read(fields, at + FROM);
+        to.read(fields, at + TO);
+        return fields.getLong(at + SIZE);
+    }
+
+    /** Ends a server's claim with {@link #ACCEPTED} and a launch, or with {@link #RETURNED}. */
+    void answer(int server, int phase, long launch) {
+        fields.putLong(slot(current) + LAUNCH, launch);
+        words.putLongRelease(slot(current), state(current, server, phase));
+        current++;
+    }
+
+    long launch() {
+        return fields.getLong(slot(current) + LAUNCH);
+    }
+
+    void close() {
         segment.close();
     }
 
-    private static long state(long job, int server, int phase) {
-        return job << NUMBER_SHIFT | (long) server << PHASE_BITS | phase;
+    private static long state(long batch, int server, int phase) {
+        return batch << NUMBER_SHIFT | (long) server << PHASE_BITS | phase;
     }
 
-    private static int transferAt(long job, int index) {
-        return slot(job) + TRANSFERS + index * TRANSFER_BYTES;
-    }
-
-    private static int slot(long job) {
-        return (int) (job % SLOTS) * SLOT_BYTES;
+    private static int slot(long batch) {
+        return (int) (batch % SLOTS) * SLOT_BYTES;
     }
 }

@@ -1,9 +1,10 @@
 package io.rondo.transport.cudaipc;
 
-import io.rondo.cuda.DeviceRegion;
 import io.rondo.cuda.GpuContext;
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -16,48 +17,48 @@ public final class PeerBuffers {
     public static final int KEY_BYTES = IpcKey.BYTES;
 
     private final CudaIpc ipc;
-    private final int rank;
     private final boolean delegates;
-    private final IpcKey key = new IpcKey();
-    private final Memory keyBytes = Memory.of(key.bytes());
-    private final List<IpcCopy.End> ends = new ArrayList<>();
+    private final IpcKey published = new IpcKey();
+    private final ByteBuffer encoded = ByteBuffer.allocate(KEY_BYTES).order(ByteOrder.nativeOrder());
+    private final Memory encodedSpan = Memory.of(encoded.array());
+    private final List<IpcKey> opened = new ArrayList<>();
     private int used;
 
-    PeerBuffers(CudaIpc ipc, int rank, boolean delegates) {
+    PeerBuffers(CudaIpc ipc, boolean delegates) {
         this.ipc = ipc;
-        this.rank = rank;
         this.delegates = delegates;
     }
 
-    /** Whether this rank leaves its kernels to a lower rank on the same GPU. */
+    /** Whether this rank leaves its kernels to a lower rank on the same GPU. That is the quickest under MPS too. */
     public boolean delegates() {
         return delegates;
     }
 
     /** Writes the key by which the ranks of the node find one of this rank's spans; false if they cannot map it. */
     public boolean publish(Memory span, Memory to, long offset) {
-        if (!span.onDevice() || DeviceRegion.of(span).handle() == null) {
+        if (!span.onDevice()) {
             return false;
         }
-        key.describe(rank, span);
-        HostCopy.copy(keyBytes, 0, to, offset, KEY_BYTES);
-        return true;
+        ipc.describe(span, published);
+        published.write(encoded, 0);
+        HostCopy.copy(encodedSpan, 0, to, offset, KEY_BYTES);
+        return published.isShared();
     }
 
     /** The address at which a GPU reaches a published span until {@link #close}; 0 if it cannot. */
     public long open(GpuContext gpu, Memory from, long offset) {
-        if (used == ends.size()) {
-            ends.add(new IpcCopy.End());
+        if (used == opened.size()) {
+            opened.add(new IpcKey());
         }
-        IpcCopy.End end = ends.get(used++);
-        HostCopy.copy(from, offset, keyBytes, 0, KEY_BYTES);
-        return ipc.engineOf(gpu).reach(key, end) ? end.address : 0;
+        HostCopy.copy(from, offset, encodedSpan, 0, KEY_BYTES);
+        IpcKey key = opened.get(used++).read(encoded, 0);
+        return ipc.cacheOf(gpu).acquire(key) ? key.mappedAddress : 0;
     }
 
-    /** Gives up all that was opened for a GPU. */
+    /** Gives up all that was opened for a GPU. Kernels that were launched on its copy stream may still be running. */
     public void close(GpuContext gpu) {
         while (used > 0) {
-            ipc.engineOf(gpu).release(ends.get(--used));
+            ipc.cacheOf(gpu).release(opened.get(--used));
         }
     }
 }

@@ -2,6 +2,7 @@ package io.rondo.transport.cudaipc;
 
 import io.rondo.config.Settings;
 import io.rondo.cuda.CudaApplication.Allocator;
+import io.rondo.cuda.CudaPointer;
 import io.rondo.cuda.DeviceBytes;
 import io.rondo.cuda.FakeGpus;
 import io.rondo.cuda.FakeProcess;
@@ -69,7 +70,6 @@ final class Node implements AutoCloseable {
         for (Rank rank : ranks) {
             rank.bounce.close();
             rank.ipc.close();
-            rank.regions.close();
             rank.job.doorbells().close();
         }
         gpus.close();
@@ -85,7 +85,6 @@ final class Node implements AutoCloseable {
         final JobContext job;
         final FakeProcess process;
         final long context;
-        final PointerCache regions;
         final CudaIpc ipc;
         final BounceClient bounce;
 
@@ -93,8 +92,7 @@ final class Node implements AutoCloseable {
             this.job = job;
             process = gpus.process(job.processes().rank());
             context = process.primaryContext(0);
-            regions = new PointerCache(process);
-            ipc = new CudaIpc(job, () -> nanos);
+            ipc = new CudaIpc(job, process, true, () -> nanos);
             bounce = new BounceClient(job);
         }
 
@@ -113,7 +111,7 @@ final class Node implements AutoCloseable {
 
         Memory wrap(long address, long stream) {
             Memory span = new Memory();
-            regions.wrap(address, 0, stream, span);
+            ipc.pointers().wrap(new CudaPointer(address, 0, Long.MAX_VALUE, stream), span);
             return span;
         }
 
@@ -135,8 +133,7 @@ final class Node implements AutoCloseable {
 
         boolean poll() {
             boolean any = bounce.poll();
-            any |= ipc.poll();
-            return regions.poll() || any;
+            return ipc.poll() || any;
         }
     }
 }

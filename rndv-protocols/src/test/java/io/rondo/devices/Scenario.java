@@ -1,4 +1,4 @@
-package io.rondo.staging;
+package io.rondo.devices;
 
 import java.util.Locale;
 
@@ -12,8 +12,10 @@ public enum Scenario {
     STALLED_READERS_HOLD_UP_NOBODY,
     REALLOCATED_BUFFERS,
     TWICE_THE_GPUS_MEMORY,
+    FREED_MEMORY_COMES_BACK,
     SYNCHRONOUS_FILL_BEFORE_A_SEND,
     STREAMS,
+    A_BUSY_STREAM_HOLDS_UP_NOTHING_ELSE,
     OTHER_THREADS_AND_CONTEXTS,
     A_RANK_OUTSIDE_THE_LIBRARY,
     BAD_POINTERS;
@@ -29,6 +31,8 @@ public enum Scenario {
             case REALLOCATED_BUFFERS -> MemoryScenarios.reallocation(trial);
             case TWICE_THE_GPUS_MEMORY -> MemoryScenarios.twiceTheMemory(trial);
             case SYNCHRONOUS_FILL_BEFORE_A_SEND -> OrderScenarios.synchronousFill(trial);
+            case FREED_MEMORY_COMES_BACK -> MemoryScenarios.freedMemoryComesBack(trial);
+            case A_BUSY_STREAM_HOLDS_UP_NOTHING_ELSE -> OrderScenarios.busyStream(trial);
             case STREAMS -> OrderScenarios.streams(trial);
             case OTHER_THREADS_AND_CONTEXTS -> OrderScenarios.threadsAndContexts(trial);
             case A_RANK_OUTSIDE_THE_LIBRARY -> OrderScenarios.absentRank(trial);

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rondo.memory.Completion;
 import io.rondo.memory.Memory;
-import io.rondo.transport.Pollable;
 import io.rondo.transport.ZeroCopyPath;
 import io.rondo.transport.cudaipc.Node.Rank;
 import java.util.ArrayList;
@@ -18,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 @Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
-class BounceBufferTest {
+class BounceClientTest {
     private static final long SEED = 31;
 
     private final AtomicInteger completions = new AtomicInteger();
@@ -29,9 +28,9 @@ class BounceBufferTest {
         Random random = new Random(SEED);
         try (Node node = Node.ofOneGpu(2, Map.of())) {
             Rank owner = node.rank(1);
-            ZeroCopyPath path = node.rank(0).bounce.path();
+            ZeroCopyPath path = node.rank(0).bounce;
             List<Runnable> checks = new ArrayList<>();
-            for (int i = 0; i < 2 * BounceBuffer.SLOTS; i++) {
+            for (int i = 0; i < 2 * BounceClient.SLOTS; i++) {
                 byte[] host = new byte[i < 2 ? 4_500_000 : 1 + random.nextInt(1 << random.nextInt(18))];
                 random.nextBytes(host);
                 Memory device = owner.buffer(host.length + 100).slice(random.nextInt(100), host.length);
@@ -57,10 +56,10 @@ class BounceBufferTest {
         try (Node node = Node.ofOneGpu(2, Map.of())) {
             assertThat(get(node, 1)).isTrue();
             node.run(0);
-            assertThat(node.rank(0).bounce.prepareToSleep()).isEqualTo(Pollable.NO_DESCRIPTOR);
+            assertThat(node.rank(0).bounce.needsPolls()).isFalse();
 
             node.rank(1).poll();
-            assertThat(node.rank(0).bounce.prepareToSleep()).isEqualTo(Pollable.STAY_AWAKE);
+            assertThat(node.rank(0).bounce.needsPolls()).isTrue();
             node.run(0);
             assertThat(completions).hasValue(1);
         }
@@ -82,7 +81,7 @@ class BounceBufferTest {
 
     private boolean get(Node node, int owner) {
         byte[] key = key(node.rank(owner), node.rank(owner).buffer(100));
-        return node.rank(0).bounce.path().get(key, 0, Memory.of(new byte[100]), count);
+        return node.rank(0).bounce.get(key, 0, Memory.of(new byte[100]), count);
     }
 
     private static byte[] key(Rank owner, Memory device) {

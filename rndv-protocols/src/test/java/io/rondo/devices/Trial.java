@@ -1,4 +1,4 @@
-package io.rondo.staging;
+package io.rondo.devices;
 
 import io.rondo.cuda.CudaApplication;
 import io.rondo.cuda.CudaApplication.Allocator;
@@ -16,6 +16,9 @@ import io.rondo.protocol.SendMode;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /** One rank's means in a {@link Scenario}. Ranks form a ring. It uses no test library, since a GPU host may have none. */
 public final class Trial {
@@ -62,6 +65,15 @@ public final class Trial {
     static void require(boolean condition, String otherwise) {
         if (!condition) {
             throw new AssertionError(otherwise);
+        }
+    }
+
+    /** Waits, without calling the library, for what another thread or rank brings about. */
+    static void eventually(BooleanSupplier condition, String otherwise) {
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(20);
+        while (!condition.getAsBoolean()) {
+            require(System.nanoTime() < deadline, otherwise);
+            LockSupport.parkNanos(1_000_000);
         }
     }
 

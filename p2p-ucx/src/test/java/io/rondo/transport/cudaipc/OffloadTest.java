@@ -2,9 +2,11 @@ package io.rondo.transport.cudaipc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rondo.cuda.Download;
 import io.rondo.cuda.FakeGpus;
+import io.rondo.cuda.Upload;
+import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
-import io.rondo.transport.Pollable;
 import io.rondo.transport.cudaipc.Node.Get;
 import io.rondo.transport.cudaipc.Node.Rank;
 import java.util.ArrayList;
@@ -15,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 @Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
-class DelegationTest {
+class OffloadTest {
     @Test
     void theLowestRankRunsEverybodysCopiesInOneLaunch() {
         try (Node node = Node.ofOneGpu(4, Map.of())) {
@@ -57,12 +59,12 @@ class DelegationTest {
             node.nanos += 10 * OffloadClient.PATIENCE_NANOS;
             node.rank(1).poll();
             assertThat(message.get.completions).isZero();
-            assertThat(node.rank(1).ipc.prepareToSleep()).isEqualTo(Pollable.STAY_AWAKE);
+            assertThat(node.rank(1).ipc.isPending()).isTrue();
 
             node.run(1);
             message.assertDelivered();
             assertThat(launches(node, 2)).containsExactly(1, 0);
-            assertThat(node.rank(1).ipc.prepareToSleep()).isEqualTo(Pollable.NO_DESCRIPTOR);
+            assertThat(node.rank(1).ipc.isPending()).isFalse();
         }
     }
 
@@ -92,12 +94,12 @@ class DelegationTest {
     }
 
     @Test
-    void moreCopiesThanTheBoardHoldsAllArriveAlsoAfterTheServerMissedALap() {
+    void moreCopiesThanTheQueueHoldsAllArriveAlsoAfterTheServerMissedALap() {
         try (Node node = Node.ofOneGpu(2, Map.of())) {
             for (int[] polling : new int[][] {{1}, {0, 1}}) {
                 node.rank(0).poll();
                 List<Message> messages = new ArrayList<>();
-                for (int i = 0; i < OffloadQueue.SLOTS * OffloadQueue.JOB_TRANSFERS + 70; i++) {
+                for (int i = 0; i < OffloadQueue.SLOTS * OffloadQueue.BATCH_COPIES + 70; i++) {
                     messages.add(Message.start(node, 0, 1));
                 }
                 node.run(polling);
@@ -127,7 +129,7 @@ class DelegationTest {
     }
 
     @Test
-    void aJobThatTheServerCannotMapGoesBackToItsPoster() {
+    void aBatchThatTheServerCannotMapGoesBackToItsClient() {
         FakeGpus gpus = new FakeGpus(2, 1 << 20, 1);
         gpus.process(0, 0);
         gpus.process(2, 1, 0);
@@ -138,6 +140,34 @@ class DelegationTest {
             node.run(0, 1);
             message.assertDelivered();
             assertThat(launches(node, 3)).containsExactly(1, 1, 0);
+        }
+    }
+
+    @Test
+    void stagedCopiesOfBothDirectionsAreGatheredOnTheServerToo() {
+        try (Node node = Node.ofOneGpu(2, Map.of())) {
+            Message.start(node, 1, 0);
+            node.run(0);
+            Rank client = node.rank(1);
+            Payload from = Payload.of(client.buffer(100));
+            List<Download> downloads = IntStream.range(0, 10)
+                    .mapToObj(i -> new Download(client.ipc.stagingOf(from), from, 100))
+                    .toList();
+            node.run(1, 0);
+            Memory host = Memory.of(new byte[100]);
+            List<Memory> filled = new ArrayList<>();
+            for (Download download : downloads) {
+                download.take(host, 0, (int) download.available());
+                Payload into = Payload.of(client.buffer(100));
+                Upload upload = new Upload(client.ipc.stagingOf(into), into, 100);
+                upload.put(host, 0, 100);
+                upload.finish(() -> filled.add(into.memory()));
+            }
+            node.run(1, 0);
+            assertThat(filled)
+                    .hasSize(10)
+                    .allSatisfy(into -> assertThat(client.read(into)).isEqualTo(client.read(from.memory())));
+            assertThat(launches(node, 2)).containsExactly(3, 0);
         }
     }
 

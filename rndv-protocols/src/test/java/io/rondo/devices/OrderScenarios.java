@@ -1,18 +1,20 @@
-package io.rondo.staging;
+package io.rondo.devices;
 
-import static io.rondo.staging.Trial.expect;
-import static io.rondo.staging.Trial.filled;
-import static io.rondo.staging.Trial.host;
-import static io.rondo.staging.Trial.pattern;
-import static io.rondo.staging.Trial.require;
+import static io.rondo.devices.Trial.expect;
+import static io.rondo.devices.Trial.filled;
+import static io.rondo.devices.Trial.host;
+import static io.rondo.devices.Trial.pattern;
+import static io.rondo.devices.Trial.require;
 
 import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.cuda.PointerCache;
+import io.rondo.devices.Trial.Buffer;
 import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
-import io.rondo.staging.Trial.Buffer;
+import io.rondo.progress.Operation;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -70,6 +72,48 @@ final class OrderScenarios {
                 expect(from.read(), pattern(BYTES, trial.previous), allocator + ": what work after a receive read");
             }
         }
+        trial.driver.destroyStream(trial.context, stream);
+    }
+
+    /**
+     * Messages of every kind wait for a stream that is released only after later ones have arrived. So a library that
+     * waits for the stream, or for the whole device, is stuck until the brake gives up.
+     */
+    static void busyStream(Trial trial) {
+        long stream = trial.driver.createStream(trial.context);
+        byte[] own = pattern(BYTES, trial.rank);
+        byte[] theirs = pattern(BYTES, trial.previous);
+        List<Buffer> sources = new ArrayList<>();
+        List<Buffer> targets = new ArrayList<>();
+        for (Allocator allocator : List.of(Allocator.PLAIN, Allocator.POOL, Allocator.PINNED)) {
+            sources.add(trial.allocate(allocator, BYTES).write(own));
+            targets.add(trial.allocate(allocator, BYTES));
+            targets.add(trial.allocate(allocator, BYTES));
+        }
+        try (Brake brake = new Brake(trial);
+                Buffer from = trial.allocate(BYTES).write(own);
+                Buffer to = trial.allocate(Allocator.POOL, BYTES)) {
+            brake.hold(stream, 20_000);
+            List<Operation> held = new ArrayList<>();
+            for (int i = 0; i < targets.size(); i++) {
+                held.add(trial.receive(trial.previous, 1 + i, targets.get(i).on(stream)));
+                held.add(trial.send(
+                        trial.next,
+                        1 + i,
+                        i % 2 == 0 ? host(own) : sources.get(i / 2).on(stream)));
+            }
+            trial.barrier();
+            byte[] array = new byte[BYTES];
+            trial.shift(from.payload(), to.payload());
+            trial.shift(to.payload(), host(array));
+            trial.barrier();
+            require(brake.release(), "the library waited for a stream of the application's");
+            trial.await(held);
+            expect(to.read(), theirs, "a message beside a busy stream");
+            targets.forEach(target -> expect(target.read(), theirs, "a message behind a busy stream"));
+        }
+        sources.forEach(Buffer::close);
+        targets.forEach(Buffer::close);
         trial.driver.destroyStream(trial.context, stream);
     }
 
@@ -150,6 +194,7 @@ final class OrderScenarios {
         private final Buffer word;
         private final Memory view;
         private CompletableFuture<Void> released = CompletableFuture.completedFuture(null);
+        private CompletableFuture<Boolean> timer = new CompletableFuture<>();
         private long held;
 
         Brake(Trial trial) {
@@ -160,13 +205,21 @@ final class OrderScenarios {
 
         /** Ranks are held for different times, so that none is right merely by waiting for itself. */
         void holdBriefly(long stream) {
+            hold(stream, 5 + 15L * (trial.rank % 2));
+        }
+
+        void hold(long stream, long millis) {
             settle();
             held = stream;
             view.putLongRelease(0, 0);
             trial.cuda.hold(trial.context, stream, word.address);
-            released = CompletableFuture.runAsync(
-                    () -> view.putLongRelease(0, 1),
-                    CompletableFuture.delayedExecutor(5 + 15L * (trial.rank % 2), TimeUnit.MILLISECONDS));
+            timer = new CompletableFuture<Boolean>().completeOnTimeout(false, millis, TimeUnit.MILLISECONDS);
+            released = timer.thenRun(() -> view.putLongRelease(0, 1));
+        }
+
+        /** Returns whether the stream was still held. */
+        boolean release() {
+            return timer.complete(true);
         }
 
         @Override

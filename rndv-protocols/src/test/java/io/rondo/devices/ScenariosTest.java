@@ -1,16 +1,16 @@
-package io.rondo.staging;
+package io.rondo.devices;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rondo.cuda.FakeGpus;
 import io.rondo.datatype.Payload;
+import io.rondo.devices.Trial.Buffer;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.TestCluster;
 import io.rondo.protocol.TrafficCounters.Flow;
-import io.rondo.staging.Trial.Buffer;
 import io.rondo.transport.TransportKind;
-import io.rondo.transport.cudaipc.Gpus;
+import io.rondo.transport.cudaipc.Devices;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -88,20 +88,26 @@ class ScenariosTest {
     @Test
     void aWindowOfEagerMessagesLeavesTheDeviceInOneLaunch() {
         FakeGpus gpus = FakeGpus.running(7);
-        run(TestCluster.of(2).setting("RONDO_RNDV_THRESH", "1k"), gpus, true, trial -> {
-            byte[] window = Trial.pattern(1000);
-            byte[] received = new byte[window.length];
-            List<Operation> all = new ArrayList<>();
-            try (Buffer from = trial.allocate(window.length).write(window)) {
-                for (int at = 0; at < window.length; at += 100) {
-                    all.add(trial.receive(
-                            trial.previous, 0, Payload.of(Memory.of(received).slice(at, 100))));
-                    all.add(trial.send(trial.next, 0, from.payload(at, 100)));
-                }
-                trial.await(all);
-            }
-            assertThat(received).isEqualTo(window);
-        });
+        run(
+                TestCluster.of(2).setting("RONDO_RNDV_THRESH", "1k").setting("RONDO_GPU_DELEGATE", "0"),
+                gpus,
+                true,
+                trial -> {
+                    byte[] window = Trial.pattern(1000);
+                    byte[] received = new byte[window.length];
+                    List<Operation> all = new ArrayList<>();
+                    try (Buffer from = trial.allocate(window.length).write(window)) {
+                        for (int at = 0; at < window.length; at += 100) {
+                            all.add(trial.receive(
+                                    trial.previous,
+                                    0,
+                                    Payload.of(Memory.of(received).slice(at, 100))));
+                            all.add(trial.send(trial.next, 0, from.payload(at, 100)));
+                        }
+                        trial.await(all);
+                    }
+                    assertThat(received).isEqualTo(window);
+                });
         assertThat(gpus.process(0).launches()).isOne();
     }
 
@@ -119,7 +125,7 @@ class ScenariosTest {
 
     private static TestCluster run(TestCluster cluster, FakeGpus gpus, boolean ipcAllowed, Consumer<Trial> body) {
         try (gpus) {
-            return cluster.devices(job -> Gpus.open(
+            return cluster.devices(job -> new Devices(
                             job, ipcAllowed, () -> gpus.process(job.processes().rank())))
                     .run((job, p2p) -> body.accept(
                             new Trial(p2p, gpus.process(job.processes().rank()))));

@@ -1,15 +1,15 @@
-package io.rondo.staging;
+package io.rondo.devices;
 
-import static io.rondo.staging.Trial.expect;
-import static io.rondo.staging.Trial.filled;
-import static io.rondo.staging.Trial.pattern;
-import static io.rondo.staging.Trial.require;
+import static io.rondo.devices.Trial.expect;
+import static io.rondo.devices.Trial.filled;
+import static io.rondo.devices.Trial.pattern;
+import static io.rondo.devices.Trial.require;
 
 import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.cuda.PointerCache;
+import io.rondo.devices.Trial.Buffer;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
-import io.rondo.staging.Trial.Buffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -65,6 +65,21 @@ final class MemoryScenarios {
             }
         }
         pebbles.forEach(Buffer::close);
+    }
+
+    /** No rank calls the library between freeing its buffers and seeing the memory back. */
+    static void freedMemoryComesBack(Trial trial) {
+        long bytes = Math.min(1 << 30, trial.driver.devices().get(0).totalBytes() / 64);
+        trial.barrier();
+        long before = trial.cuda.usedBytes(trial.context);
+        trial.barrier();
+        try (Buffer from = trial.allocate(bytes);
+                Buffer to = trial.allocate(bytes)) {
+            trial.shift(from.payload(), to.payload());
+            trial.barrier();
+        }
+        Trial.eventually(
+                () -> trial.cuda.usedBytes(trial.context) < before + bytes / 2, "freed memory stays allocated");
     }
 
     static void badPointers(Trial trial) {

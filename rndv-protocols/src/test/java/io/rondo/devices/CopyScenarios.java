@@ -1,22 +1,22 @@
-package io.rondo.staging;
+package io.rondo.devices;
 
-import static io.rondo.staging.Trial.expect;
-import static io.rondo.staging.Trial.filled;
-import static io.rondo.staging.Trial.host;
-import static io.rondo.staging.Trial.pattern;
-import static io.rondo.staging.Trial.require;
+import static io.rondo.devices.Trial.expect;
+import static io.rondo.devices.Trial.filled;
+import static io.rondo.devices.Trial.host;
+import static io.rondo.devices.Trial.pattern;
+import static io.rondo.devices.Trial.require;
 
-import io.rondo.cuda.ChunkPool;
 import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.cuda.Download;
+import io.rondo.cuda.StagingPool;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
 import io.rondo.datatype.TypeMap;
+import io.rondo.devices.Trial.Buffer;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
-import io.rondo.staging.Trial.Buffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -68,7 +68,7 @@ final class CopyScenarios {
         }
     }
 
-    /** More than one launch, one board or the staging pool holds, to every rank, with half of them unexpected. */
+    /** More than one launch, one batch or the staging pool holds, to every rank, with half of them unexpected. */
     static void windows(Trial trial) {
         int messages = 600;
         int bytes = 304;
@@ -150,9 +150,9 @@ final class CopyScenarios {
      * from a pool, so that its message is staged too.
      */
     static void stalledReaders(Trial trial) {
-        byte[] own = pattern(3 * ChunkPool.CHUNK_BYTES + 5, trial.rank);
+        byte[] own = pattern(3 * StagingPool.CHUNK_BYTES + 5, trial.rank);
         try (Buffer from = trial.allocate(Allocator.POOL, own.length).write(own)) {
-            List<Download> stalled = IntStream.range(0, ChunkPool.CHUNKS)
+            List<Download> stalled = IntStream.range(0, StagingPool.CHUNKS)
                     .mapToObj(i -> trial.p2p.devices().read(from.payload(), 100))
                     .toList();
             byte[] received = new byte[own.length];

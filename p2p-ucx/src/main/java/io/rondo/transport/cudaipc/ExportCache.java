@@ -1,0 +1,341 @@
+package io.rondo.transport.cudaipc;
+
+import io.rondo.config.ByteSize;
+import io.rondo.cuda.Allocation;
+import io.rondo.cuda.Device;
+import io.rondo.cuda.DeviceRegion;
+import io.rondo.cuda.Driver;
+import io.rondo.cuda.GpuContext;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.os.FileHandle;
+import io.rondo.os.Linux;
+import io.rondo.transport.JobContext;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which of this rank's allocations the others keep mapped. Mapping one costs as much as dozens of messages, but a
+ * mapping keeps freed memory from returning to the GPU. So an export is revoked when the allocation is freed, and when
+ * the cache is over its budget, which bounds what an unnoticed free can hold.
+ *
+ * <p>Unmapping and freeing wait for all work in a context, and must happen while the program computes. So they are left
+ * to a cleanup thread, which also looks for allocations that the application has freed without telling us.
+ */
+final class ExportCache {
+    private static final long CHECK_NANOS = 250_000_000;
+    private static final long RETRY_NANOS = 2_000_000;
+
+    /** Unmapping waits for a peer's kernels, which may wait for this rank. After this long it is left to the thread. */
+    private static final long UNMAP_PATIENCE_NANOS = 1_000_000_000;
+
+    /** The driver shares small allocations by the block that they lie in. */
+    private static final long BLOCK_BYTES = 2 << 20;
+
+    private static final int RECENT = 4096;
+
+    private final JobContext job;
+    private final Driver driver;
+    private final BooleanSupplier unmapRevoked;
+    private final ExportTable table;
+    private final int pipe = (int) Linux.require(Linux.createPipe(), "create a pipe");
+    private final Thread cleanup = new Thread(this::cleanUp, "rondo-gpu-cleanup");
+    private final int mostEntries;
+
+    /** By allocation id. Only for the rank's own calls, which find a kept export here without the monitor. */
+    private final @Nullable Export[] recent = new Export[RECENT];
+
+    private long uses;
+
+    // Guarded by this.
+    private final TreeMap<Long, Export> byBase = new TreeMap<>();
+    private final BitSet usedSlots = new BitSet();
+
+    /** Those that are freed or about to be, and may still be mapped. */
+    private final List<Export> retired = new ArrayList<>();
+
+    private final List<Deferred> toFree = new ArrayList<>();
+    private int keptEntries;
+    private long keptBytes;
+    private volatile boolean closed;
+
+    private record Deferred(Allocation allocation, Runnable free) {}
+
+    private static final class Export {
+        final Allocation allocation;
+        final int slot;
+        volatile boolean kept;
+        long lastUse;
+
+        Export(Allocation allocation, int slot) {
+            this.allocation = allocation;
+            this.slot = slot;
+        }
+    }
+
+    /** The cleanup thread also runs {@code unmapRevoked}, which returns whether it must run again soon. */
+    ExportCache(JobContext job, Driver driver, BooleanSupplier unmapRevoked) {
+        this.job = job;
+        this.driver = driver;
+        this.unmapRevoked = unmapRevoked;
+        this.table = new ExportTable(null, job.processes().localSize());
+        this.mostEntries = job.settings().get(IpcSettings.CACHE_ENTRIES);
+        enrolIn(table);
+        cleanup.setDaemon(true);
+        cleanup.start();
+    }
+
+    ExportTable table() {
+        return table;
+    }
+
+    /** Lets those who use a table wake the cleanup thread. */
+    void enrolIn(ExportTable other) {
+        other.enrol(job.processes().localIndex(job.processes().rank()), FileHandle.of(pipe));
+    }
+
+    void wakeCleanupThread() {
+        Linux.signalPipe(pipe);
+    }
+
+    /** The slot by which other ranks can map an allocation; {@link IpcKey#NOT_EXPORTED} if they cannot, or not yet. */
+    int slotOf(DeviceRegion region) {
+        Allocation allocation = region.allocation();
+        int index = (int) allocation.id() & (RECENT - 1);
+        Export export = recent[index];
+        if (export == null || export.allocation.id() != allocation.id() || !export.kept) {
+            export = allocation.exportable() ? export(allocation, region.gpu()) : null;
+            if (export == null) {
+                return IpcKey.NOT_EXPORTED;
+            }
+            recent[index] = export;
+        }
+        export.lastUse = ++uses;
+        return export.slot;
+    }
+
+    void freeInBackground(Allocation allocation) {
+        afterUnmapping(allocation, true, () -> allocation.free(driver));
+    }
+
+    /** As {@link Devices#afterUnmapping}. */
+    void afterUnmapping(Allocation allocation, boolean inBackground, Runnable free) {
+        synchronized (this) {
+            Export export = byBase.get(allocation.base());
+            if (export != null && export.allocation.id() == allocation.id()) {
+                retire(export);
+            }
+        }
+        long deadline = System.nanoTime() + (inBackground ? 0 : UNMAP_PATIENCE_NANOS);
+        while (isMapped(allocation) && System.nanoTime() < deadline) {
+            LockSupport.parkNanos(20_000);
+        }
+        synchronized (this) {
+            if (!closed && (inBackground || isMapped(allocation))) {
+                toFree.add(new Deferred(allocation, free));
+                wakeCleanupThread();
+                return;
+            }
+        }
+        free.run();
+    }
+
+    /** Leaves nothing mapped, so that the application may free its memory afterwards. */
+    void close() {
+        synchronized (this) {
+            List.copyOf(byBase.values()).forEach(this::retire);
+        }
+        long deadline = System.nanoTime() + UNMAP_PATIENCE_NANOS;
+        while (forgetUnmapped() && System.nanoTime() < deadline) {
+            LockSupport.parkNanos(100_000);
+        }
+        synchronized (this) {
+            closed = true;
+            retired.clear();
+            wakeCleanupThread();
+        }
+        while (cleanup.isAlive()) {
+            LockSupport.parkNanos(100_000);
+        }
+        toFree.forEach(deferred -> deferred.free.run());
+        table.close();
+        Linux.close(pipe);
+    }
+
+    private synchronized @Nullable Export export(Allocation allocation, GpuContext gpu) {
+        long budget = job.settings().get(IpcSettings.CACHE_BYTES).orElse(shareOf(gpu.device()));
+        Export export = byBase.get(allocation.base());
+        if (export == null || export.allocation.id() != allocation.id()) {
+            export = mustWaitForUnmapping(allocation, budget) ? null : publish(allocation, gpu);
+        }
+        if (export == null || export.kept || mostEntries == 0) {
+            return export;
+        }
+        if (allocation.size() <= budget) {
+            while (keptEntries >= mostEntries || keptBytes + allocation.size() > budget) {
+                evictLeastRecentlyUsed();
+            }
+            setKept(export, true);
+        } else if (budget > 0) {
+            job.notices()
+                    .sayOnce(
+                            "cuda_ipc.large",
+                            "an allocation of " + ByteSize.format(allocation.size())
+                                    + " is mapped anew for each message; a larger "
+                                    + IpcSettings.CACHE_BYTES.variable() + " would keep it mapped");
+        }
+        return export;
+    }
+
+    /** The ranks on a GPU share half of it. */
+    private long shareOf(Device device) {
+        int gpus = driver.devices().size();
+        return device.totalBytes() / (2L * ((job.processes().localSize() + gpus - 1) / gpus));
+    }
+
+    /**
+     * A peer cannot map an allocation while it has a freed one mapped that lay in the same blocks. Nor may a program free
+     * mapped memory faster than its peers unmap it.
+     */
+    private boolean mustWaitForUnmapping(Allocation allocation, long budget) {
+        long start = allocation.base() & -BLOCK_BYTES;
+        long end = (allocation.base() + allocation.size() + BLOCK_BYTES - 1) & -BLOCK_BYTES;
+        Long before = byBase.floorKey(start);
+        retireFreed(byBase.subMap(before == null ? start : before, end));
+        forgetUnmapped();
+        long heldBytes = 0;
+        for (Export freed : retired) {
+            heldBytes += freed.allocation.size();
+            if (heldBytes > budget / 4 || freed.allocation.overlaps(start, end)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private @Nullable Export publish(Allocation allocation, GpuContext gpu) {
+        int slot = usedSlots.nextClearBit(0);
+        byte[] handle = slot < ExportTable.SLOTS ? driver.export(gpu.context(), allocation.base()) : null;
+        if (handle == null) {
+            job.notices()
+                    .sayOnce(
+                            "cuda_ipc.export",
+                            "an allocation cannot be shared with other processes; its messages are staged, which is slower");
+            return null;
+        }
+        if (byBase.isEmpty()) {
+            wakeCleanupThread();
+        }
+        Export export = new Export(allocation, slot);
+        usedSlots.set(slot);
+        byBase.put(allocation.base(), export);
+        table.publish(slot, allocation, handle);
+        return export;
+    }
+
+    private void evictLeastRecentlyUsed() {
+        Export oldest = null;
+        for (Export export : byBase.values()) {
+            if (export.kept && (oldest == null || export.lastUse < oldest.lastUse)) {
+                oldest = export;
+            }
+        }
+        if (Objects.requireNonNull(oldest).allocation.exists(driver)) {
+            setKept(oldest, false);
+        } else {
+            retire(oldest);
+        }
+    }
+
+    private void retireFreed(Map<Long, Export> candidates) {
+        for (Export export : List.copyOf(candidates.values())) {
+            if (!export.allocation.exists(driver)) {
+                retire(export);
+            }
+        }
+    }
+
+    private void retire(Export export) {
+        setKept(export, false);
+        byBase.remove(export.allocation.base());
+        retired.add(export);
+    }
+
+    private void setKept(Export export, boolean kept) {
+        if (export.kept == kept) {
+            return;
+        }
+        export.kept = kept;
+        keptEntries += kept ? 1 : -1;
+        keptBytes += kept ? export.allocation.size() : -export.allocation.size();
+        table.setKept(export.slot, kept);
+        for (int index = 0; !kept && index < job.processes().localSize() && table.isMapped(export.slot); index++) {
+            table.wake(index);
+        }
+    }
+
+    /** Gives back the slots of retired exports that nobody maps, and returns whether others are left. */
+    private synchronized boolean forgetUnmapped() {
+        for (int i = retired.size() - 1; i >= 0; i--) {
+            if (!table.isMapped(retired.get(i).slot)) {
+                usedSlots.clear(retired.remove(i).slot);
+            }
+        }
+        return !retired.isEmpty();
+    }
+
+    private synchronized boolean isMapped(Allocation allocation) {
+        for (Export export : retired) {
+            if (export.allocation.id() == allocation.id()) {
+                return table.isMapped(export.slot);
+            }
+        }
+        return false;
+    }
+
+    private void cleanUp() {
+        long lastCheck = System.nanoTime();
+        while (!closed) {
+            long sleepNanos = CHECK_NANOS;
+            try {
+                boolean check = System.nanoTime() - lastCheck >= CHECK_NANOS;
+                lastCheck = check ? System.nanoTime() : lastCheck;
+                for (Runnable free : takeUnmapped(check)) {
+                    free.run();
+                }
+                sleepNanos = unmapRevoked.getAsBoolean() ? RETRY_NANOS : sleepNanos();
+            } catch (RondoException e) {
+                job.notices().say("cannot give GPU memory back: " + e.getMessage());
+            }
+            Linux.awaitReadable(new int[] {pipe}, 1, sleepNanos);
+            Linux.drainPipe(pipe);
+        }
+    }
+
+    /** What can be freed now. */
+    private synchronized List<Runnable> takeUnmapped(boolean lookForFreed) {
+        if (lookForFreed) {
+            retireFreed(byBase);
+        }
+        forgetUnmapped();
+        List<Runnable> unmapped = new ArrayList<>();
+        for (int i = toFree.size() - 1; i >= 0; i--) {
+            if (!isMapped(toFree.get(i).allocation)) {
+                unmapped.add(toFree.remove(i).free);
+            }
+        }
+        return unmapped;
+    }
+
+    /** With nothing exported there is nothing to look for until the thread is woken. */
+    private synchronized long sleepNanos() {
+        return byBase.isEmpty() ? TimeUnit.DAYS.toNanos(1) : CHECK_NANOS;
+    }
+}
