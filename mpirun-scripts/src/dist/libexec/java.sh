@@ -28,8 +28,15 @@ exec_java() {
     esac
     # Otherwise JCuda unpacks its libraries into /tmp on first use, and a rank that loads one half written crashes.
     export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$rondo_home/lib"
+    # Without a driver they do not load from there, and JCuda must not find its jar to try again.
+    class_path=
+    for jar in "$rondo_home"/lib/*.jar; do
+        if [ "${jar##*/}" != jcuda-natives.jar ] || [ -e /dev/nvidiactl ]; then
+            class_path=${class_path:+$class_path:}$jar
+        fi
+    done
     set -f
     # shellcheck disable=SC2086 # the options are a list of words
     exec "$tool" $collector --enable-native-access=ALL-UNNAMED "-Drondo.home=$rondo_home" ${RONDO_JAVA_OPTIONS:-} \
-        -cp "$rondo_home/lib/*" "$@"
+        -cp "$class_path" "$@"
 }

@@ -3,6 +3,7 @@ package mpi;
 import io.rondo.cuda.Driver;
 import io.rondo.cuda.GpuPlacement;
 import io.rondo.diagnostics.RondoException;
+import io.rondo.runtime.JCudaNatives;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +72,7 @@ public final class LocalGpu {
 
     static synchronized Driver driver() {
         if (driver == null) {
+            JCudaNatives.prepare(); // A program may choose its GPU, and then use JCuda, before Init.
             driver = Driver.load();
         }
         return driver;

@@ -3,6 +3,8 @@ package mpi;
 import io.rondo.collective.op.Operator;
 import io.rondo.comm.Members;
 import io.rondo.diagnostics.RondoVersion;
+import io.rondo.runtime.AllSettings;
+import io.rondo.runtime.ProgramThreads;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.CharBuffer;
@@ -11,6 +13,8 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -497,7 +501,10 @@ public final class MPI {
     /** No hints. */
     public static final Info INFO_NULL = Info.newNull();
 
-    /** How this process was started. */
+    /**
+     * How this process was started: {@code command} (the main class), {@code argv} (what {@link #Init} was given),
+     * {@code maxprocs}, {@code soft}, {@code host}, {@code arch}, {@code wdir} and {@code thread_level}.
+     */
     public static final Info INFO_ENV = Info.newEnvironment();
 
     /** On an error, prints it and ends the job with the error class as its exit status. The default. */
@@ -528,17 +535,22 @@ public final class MPI {
 
     /** Joins the job at {@link #THREAD_SINGLE}, and returns a copy of the arguments. A rank with no launcher is alone. */
     public static String[] Init(String @Nullable [] args) throws MPIException {
-        Library.start(THREAD_SINGLE);
+        InitThread(args, THREAD_SINGLE);
         return args == null ? new String[0] : args.clone();
     }
 
     /** Joins the job, and returns the level of thread support in force, which is the one required. */
     public static int InitThread(String @Nullable [] args, int required) throws MPIException {
-        Library.start(Math.max(THREAD_SINGLE, Math.min(required, THREAD_MULTIPLE)));
-        return queryThread();
+        int level = Math.max(THREAD_SINGLE, Math.min(required, THREAD_MULTIPLE));
+        Library.start(level);
+        describeProcess(args == null ? new String[0] : args, level);
+        if (AllSettings.finalizesAtExit(Internal.rank().settings())) {
+            Runtime.getRuntime().addShutdownHook(new Thread(MPI::finalizeUnlessDone, "rondo-finalize"));
+        }
+        return level;
     }
 
-    /** Leaves the job, once all ranks have called it. A rank that ends without it fails the job. */
+    /** Leaves the job, once all ranks have called it. A rank that ends without it fails the job, unless {@code RONDO_FINALIZE_OPTIONAL} is set. */
     public static void Finalize() throws MPIException {
         Library.finish();
     }
@@ -716,6 +728,29 @@ public final class MPI {
     /** A view of an array from {@code offset} to its end. */
     public static DoubleBuffer slice(double[] array, int offset) {
         return slice(DoubleBuffer.wrap(array), offset);
+    }
+
+    private static void describeProcess(String[] args, int threadLevel) {
+        Map<String, String> entries = INFO_ENV.entries();
+        String size = Integer.toString(Internal.rank().processes().size());
+        entries.put("command", ProgramThreads.mainClass());
+        entries.put("argv", String.join(" ", args));
+        entries.put("maxprocs", size);
+        entries.put("soft", size);
+        entries.put("host", getProcessorName());
+        entries.put("arch", System.getProperty("os.arch"));
+        entries.put("wdir", System.getProperty("user.dir"));
+        entries.put(
+                "thread_level",
+                "MPI_THREAD_"
+                        + List.of("SINGLE", "FUNNELED", "SERIALIZED", "MULTIPLE")
+                                .get(threadLevel));
+    }
+
+    private static void finalizeUnlessDone() {
+        if (!isFinalized()) {
+            Finalize();
+        }
     }
 
     private static ByteBuffer allocate(int capacity, int elementBytes) {

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
+import java.util.List;
 import mpi.MPI;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -40,6 +41,12 @@ class ClassArchiveIT {
 
         assertThat(output(job())).doesNotContain("SharedArchiveFile");
         assertThat(Files.size(onlyArchive())).isGreaterThan(half.length);
+    }
+
+    @Test
+    void aJobOutlivesItsArchive() {
+        output(job());
+        assertThat(output(job().arguments(onlyArchive().toString()))).contains("mapped");
     }
 
     @Test
@@ -85,12 +92,23 @@ class ClassArchiveIT {
         return output;
     }
 
-    /** Prints its JVM's options, and whether that has accepted an archive from the cache. */
+    /** Prints its JVM's options, and whether that has accepted an archive. It empties a file that it is given. */
     static final class Reporter {
         public static void main(String[] args) throws IOException {
             MPI.Init(args);
-            boolean mapped = Files.readString(Path.of("/proc/self/maps")).contains(System.getenv("XDG_CACHE_HOME"));
-            System.out.println(ManagementFactory.getRuntimeMXBean().getInputArguments() + (mapped ? " mapped" : ""));
+            List<String> options = ManagementFactory.getRuntimeMXBean().getInputArguments();
+            boolean mapped = false;
+            for (String option : options) {
+                if (option.startsWith("-XX:SharedArchiveFile=")) {
+                    Object inode = Files.getAttribute(Path.of(option.substring(option.indexOf('=') + 1)), "unix:ino");
+                    mapped = Files.readString(Path.of("/proc/self/maps")).contains(" " + inode + " ");
+                }
+            }
+            if (args.length > 0) {
+                Files.write(Path.of(args[0]), new byte[0]);
+            }
+            MPI.COMM_SELF.allReduce(new int[1], 1, MPI.INT, MPI.SUM);
+            System.out.println(options + (mapped ? " mapped" : ""));
             MPI.Finalize();
         }
     }

@@ -1,6 +1,11 @@
 package io.rondo.launch;
 
 import java.io.IOException;
+import java.util.LinkedList;
+import java.util.List;
+import java.util.Timer;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.locks.LockSupport;
 import mpi.MPI;
 
@@ -8,11 +13,15 @@ import mpi.MPI;
 final class FailingJob {
     static final String WAITING = "rank 0 waits";
 
+    private static final List<long[]> HOARD = new LinkedList<>();
+
     enum Fault {
         EXCEPTION,
         ABORT,
         KILL,
         RETURN,
+        RETURN_WITH_IDLE_THREADS,
+        FULL_HEAP,
         EXIT_0,
         EXIT_5,
         EXIT_0_BEFORE_INIT,
@@ -53,6 +62,17 @@ final class FailingJob {
                 throw new IllegalStateException("the matrix is singular");
             }
             case ABORT -> MPI.COMM_WORLD.abort(42);
+            case RETURN_WITH_IDLE_THREADS -> {
+                Executors.newFixedThreadPool(1).execute(() -> {});
+                Executors.newCachedThreadPool().execute(() -> {});
+                ForkJoinPool.commonPool().execute(() -> {});
+                new Timer("unused timer").purge();
+                new Thread(FailingJob::sleepForEver).start();
+            }
+            case FULL_HEAP -> {
+                new Thread(FailingJob::sleepForEver).start();
+                while (HOARD.add(new long[4])) {}
+            }
             case KILL -> killSelf();
             case EXIT_0 -> System.exit(0);
             case EXIT_5 -> System.exit(5);

@@ -64,6 +64,24 @@ class FailureIT {
     }
 
     @Test
+    void returningWithoutFinalizeIsAFailureThoughIdleThreadsLive() {
+        run(Fault.RETURN_WITH_IDLE_THREADS, Launcher.BUILT_IN)
+                .assertStatus(1)
+                .assertFailure("rank 1: main ended without calling MPI.Finalize", "pool-1-thread-1", "unused timer");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"17, -XX:+UseSerialGC", "25, -XX:+UseG1GC"})
+    void aFullHeapEndsTheJobThoughAnotherThreadLives(int jdk, String collector) {
+        job(Fault.FULL_HEAP, Launcher.BUILT_IN)
+                .jdk(jdk)
+                .jvmOptions("-Xmx16m", collector)
+                .run()
+                .assertStatus(1)
+                .assertFailure("rondo: rank 1: ", "OutOfMemoryError");
+    }
+
+    @Test
     void exitingWithoutFinalizeIsNoSuccess() {
         run(Fault.EXIT_0, Launcher.BUILT_IN).assertStatus(1).assertFailure("rank 1", "MPI.Finalize");
     }

@@ -33,6 +33,13 @@ public final class AllSettings {
             "1",
             "Whether the JIT compiler of a bound rank may also run on cores that the launcher gave to no rank.");
 
+    private static final Setting<Boolean> FINALIZE_OPTIONAL = new Setting<>(
+            "finalize.optional",
+            Syntax.FLAG,
+            "0",
+            "Whether a program may end without Finalize, which the library then calls for it. Open MPI's parameter"
+                    + " allowed_exit_without_sync turns this on too.");
+
     public static final List<Setting<?>> ALL = concat(List.of(
             NetworkSettings.ALL,
             SelectionSettings.ALL,
@@ -42,9 +49,23 @@ public final class AllSettings {
             IpcSettings.ALL,
             UcxSettings.ALL,
             Collectives.SETTINGS,
-            List.of(Bootstraps.PMIX_LIBRARY, TuningFile.NAME, STATS, COMPILE_ON_SPARE_CORES)));
+            List.of(Bootstraps.PMIX_LIBRARY, TuningFile.NAME, STATS, COMPILE_ON_SPARE_CORES, FINALIZE_OPTIONAL)));
 
     private AllSettings() {}
+
+    /** Whether the library is to call Finalize when the JVM shuts down. */
+    public static boolean finalizesAtExit(Settings settings) {
+        // As mpirun 4 and 5 pass it on.
+        for (String variable :
+                List.of("OMPI_MCA_orte_allowed_exit_without_sync", "PRTE_MCA_prte_allowed_exit_without_sync")) {
+            String value = System.getenv(variable);
+            if (value != null
+                    && List.of("1", "t", "true", "y", "yes", "enabled").contains(value)) {
+                return true;
+            }
+        }
+        return settings.get(FINALIZE_OPTIONAL);
+    }
 
     /** The settings over those of the tuning file that they name, if any. */
     static Settings withTuningFile(Settings settings) {

@@ -3,12 +3,14 @@ package io.rondo.runtime;
 import io.rondo.bootstrap.Bootstrap;
 import io.rondo.diagnostics.Notices;
 import io.rondo.os.Linux;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
 import java.lang.Thread.UncaughtExceptionHandler;
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
 
 /** Sees to it that, between Init and Finalize, the failure of this rank or of its launcher ends the job, and says why. */
-final class ExitGuard {
+final class ExitGuard implements Runnable {
     private static final int FAILURE = 1;
     private static final long WATCH_MILLIS = 250;
 
@@ -20,15 +22,25 @@ final class ExitGuard {
 
     private final Bootstrap bootstrap;
     private final Notices notices;
+    private final ProgramThreads threads = new ProgramThreads();
+
+    // Made beforehand, for an abort on a full heap.
+    private final Runtime runtime = Runtime.getRuntime();
+    private final String lastWords;
+
+    private final long installedNanos = System.nanoTime();
+
+    /** How long Init may wait for the other ranks; 0 for ever, and once they have come. */
+    private volatile long startLimitMillis;
+
+    private volatile boolean lateStartAborts;
     private volatile boolean released;
     private volatile boolean aborting;
-    private volatile @Nullable StartLimit startLimit;
-
-    private record StartLimit(long sinceNanos, long millis, boolean aborts) {}
 
     private ExitGuard(Bootstrap bootstrap, Notices notices) {
         this.bootstrap = bootstrap;
         this.notices = notices;
+        lastWords = notices.line("failed, and the heap is too full to say more: probably an OutOfMemoryError");
     }
 
     /** Guards the calling thread and the main thread, which may be another. */
@@ -37,25 +49,34 @@ final class ExitGuard {
         // A process that is alone leaves nobody waiting, so its status stays its own.
         Linux.trapExit(
                 notices.line("the program ended without calling MPI.Finalize"), bootstrap.size() > 1 ? FAILURE : 0);
-        guard.catchExceptionsOf(Thread.currentThread());
-        if (!isMain(Thread.currentThread())) {
-            Thread.getAllStackTraces().keySet().stream()
-                    .filter(ExitGuard::isMain)
-                    .forEach(guard::catchExceptionsOf);
+        for (Thread thread : guard.threads.leaders()) {
+            thread.setUncaughtExceptionHandler(guard.new Handler(thread.getUncaughtExceptionHandler()));
         }
-        startDaemon("rondo-exit-guard", guard::watch);
+        startDaemon("rondo-exit-guard", guard);
         return guard;
+    }
+
+    /**
+     * Prints why the process is about to halt. It goes round {@code System.err}, which a test runner such as Maven's
+     * replaces with a stream that loses what it holds at a halt.
+     */
+    @SuppressWarnings("DefaultCharset") // As System.err.
+    static void printFatal(String line) {
+        System.out.flush();
+        System.err.flush();
+        new PrintStream(new FileOutputStream(FileDescriptor.err), true).print(line + "\n");
     }
 
     /** Reports a hang unless {@link #started} follows in time. No launcher notices a live rank that never calls Init. */
     void limitStart(Duration timeout, boolean abort) {
         if (!timeout.isZero() && bootstrap.size() > 1) {
-            startLimit = new StartLimit(System.nanoTime(), Math.max(timeout.toMillis(), LEAST_START_MILLIS), abort);
+            lateStartAborts = abort;
+            startLimitMillis = Math.max(timeout.toMillis(), LEAST_START_MILLIS);
         }
     }
 
     void started() {
-        startLimit = null;
+        startLimitMillis = 0;
     }
 
     /** Reports a hang, and ends the job if asked. */
@@ -72,19 +93,22 @@ final class ExitGuard {
         // Only the low byte of a status survives, and a failure must not turn into success that way.
         int exitStatus = status != 0 && (status & 0xff) == 0 ? FAILURE : status & 0xff;
         aborting = true;
-        Linux.untrapExit();
-        startDaemon("rondo-abort", () -> {
-            pause(ABORT_MILLIS);
-            Runtime.getRuntime().halt(exitStatus);
-        });
         try {
-            System.out.flush();
-            notices.say(reason);
+            // The trap speaks if the lines below run out of memory, or find a stream locked.
+            Linux.trapExit(lastWords, exitStatus);
+            String line = notices.line(reason);
+            Linux.trapExit(line, exitStatus);
+            startDaemon("rondo-abort", () -> {
+                pause(ABORT_MILLIS);
+                runtime.halt(exitStatus);
+            });
+            printFatal(line);
+            Linux.untrapExit();
             if (!released) {
                 bootstrap.abort(exitStatus, reason);
             }
         } finally {
-            Runtime.getRuntime().halt(exitStatus);
+            runtime.halt(exitStatus);
         }
     }
 
@@ -94,42 +118,36 @@ final class ExitGuard {
         Linux.untrapExit();
     }
 
-    private void catchExceptionsOf(Thread guarded) {
-        UncaughtExceptionHandler usual = guarded.getUncaughtExceptionHandler();
-        guarded.setUncaughtExceptionHandler((thread, exception) -> {
-            try {
-                usual.uncaughtException(thread, exception);
-            } finally {
-                if (!released) {
-                    abort(FAILURE, "uncaught in thread \"" + thread.getName() + "\": " + exception);
-                }
-            }
-        });
-    }
-
-    private void watch() {
-        do {
+    /** The guard's thread. */
+    @Override
+    public void run() {
+        while (!released) {
             pause(WATCH_MILLIS);
-        } while (lookForTrouble());
+            try {
+                lookForTrouble();
+            } catch (OutOfMemoryError e) {
+                // The program may yet recover, and must stay guarded if it does.
+            }
+        }
     }
 
-    /** Returns whether to look again. */
-    private synchronized boolean lookForTrouble() {
-        String trouble = released ? null : bootstrap.trouble();
+    private synchronized void lookForTrouble() {
         // A launcher answers an abort by hanging up, which is no news.
+        if (released || aborting) {
+            return;
+        }
+        String trouble = bootstrap.trouble();
+        if (trouble == null && bootstrap.size() > 1) {
+            trouble = threads.abandoned();
+        }
         if (trouble != null && !aborting) {
             abort(FAILURE, trouble);
         }
-        StartLimit limit = startLimit;
-        if (limit != null && (System.nanoTime() - limit.sinceNanos) / 1_000_000 >= limit.millis) {
-            startLimit = null;
-            stall("Init has waited " + limit.millis / 1e3 + " s for the other ranks to call it", limit.aborts);
+        long limit = startLimitMillis;
+        if (limit > 0 && (System.nanoTime() - installedNanos) / 1_000_000 >= limit) {
+            startLimitMillis = 0;
+            stall("Init has waited " + limit / 1e3 + " s for the other ranks to call it", lateStartAborts);
         }
-        return !released;
-    }
-
-    private static boolean isMain(Thread thread) {
-        return thread.getName().equals("main");
     }
 
     private static void startDaemon(String name, Runnable task) {
@@ -143,6 +161,31 @@ final class ExitGuard {
             Thread.sleep(millis);
         } catch (InterruptedException e) {
             // A program that interrupts all its threads does not mean to stop this one.
+        }
+    }
+
+    /** Ends the job after a thread's usual handler has run, even if either of them runs out of memory. */
+    private final class Handler implements UncaughtExceptionHandler {
+        private final UncaughtExceptionHandler usual;
+
+        Handler(UncaughtExceptionHandler usual) {
+            this.usual = usual;
+        }
+
+        @Override
+        public void uncaughtException(Thread thread, Throwable exception) {
+            try {
+                usual.uncaughtException(thread, exception);
+            } finally {
+                if (!released) {
+                    try {
+                        abort(FAILURE, "uncaught in thread \"" + thread.getName() + "\": " + exception);
+                    } finally {
+                        Linux.trapExit(lastWords, FAILURE);
+                        runtime.halt(FAILURE);
+                    }
+                }
+            }
         }
     }
 }

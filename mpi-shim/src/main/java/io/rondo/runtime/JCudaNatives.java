@@ -1,6 +1,5 @@
 package io.rondo.runtime;
 
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.JarURLConnection;
@@ -15,27 +14,27 @@ import java.util.jar.JarFile;
 
 /**
  * Unpacks JCuda's native libraries before JCuda does. It writes each into the temporary folder on first use, unless a
- * file of that name exists, so of ranks that start together one may load a file half written and die of SIGBUS.
+ * file of that name exists, so of ranks that start together one may load a file half written and die of SIGBUS. It does
+ * so even with the libraries on the library path, if they fail to load from there for want of a driver.
  */
-final class JCudaNatives {
+public final class JCudaNatives {
     private static final String FOLDER = "lib/";
-    private static final String NAMES = "lib/libJ(Cu|Nvrtc)[\\w.]*-[\\w.]+-linux-\\w+\\.so";
 
     private JCudaNatives() {}
 
-    /** Does nothing on a host without a GPU, or for a program without JCuda. */
-    static void prepare() {
+    /** Does nothing for a program without JCuda. */
+    public static void prepare() {
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
-        if (loader != null && new File("/dev/nvidiactl").exists()) {
-            unpack(loader, System.getProperty("java.library.path", ""), Path.of(System.getProperty("java.io.tmpdir")));
+        if (loader != null) {
+            unpack(loader, System.getProperty("java.io.tmpdir"));
         }
     }
 
-    static void unpack(ClassLoader loader, String libraryPath, Path temporary) {
+    static void unpack(ClassLoader loader, String temporaryFolder) {
         try {
             for (URL folder : Collections.list(loader.getResources(FOLDER))) {
                 if (folder.openConnection() instanceof JarURLConnection connection) {
-                    unpack(connection.getJarFile(), libraryPath, temporary);
+                    unpack(connection.getJarFile(), temporaryFolder);
                 }
             }
         } catch (IOException e) {
@@ -43,24 +42,22 @@ final class JCudaNatives {
         }
     }
 
-    private static void unpack(JarFile jar, String libraryPath, Path temporary) throws IOException {
+    /** Puts those of a jar where JCuda looks for them, each in one step. */
+    public static void unpack(JarFile jar, String temporaryFolder) throws IOException {
         for (JarEntry entry : Collections.list(jar.entries())) {
-            if (entry.getName().startsWith(FOLDER) && entry.getName().matches(NAMES)) {
-                String name = entry.getName().substring(FOLDER.length());
-                if (!isIn(libraryPath + File.pathSeparator + temporary, name)) {
-                    writeWhole(jar, entry, temporary.resolve(name));
+            String name = entry.getName();
+            boolean ofJCuda = name.startsWith(FOLDER + "libJCu") || name.startsWith(FOLDER + "libJNvrtc");
+            if (ofJCuda
+                    && name.contains("-linux-")
+                    && name.endsWith(".so")
+                    && name.lastIndexOf('/') < FOLDER.length()) {
+                Path file = Path.of(temporaryFolder, name.substring(FOLDER.length()));
+                // One of another size is still being written, or its writer was killed.
+                if (file.toFile().length() != entry.getSize()) {
+                    writeWhole(jar, entry, file);
                 }
             }
         }
-    }
-
-    private static boolean isIn(String folders, String name) {
-        for (String folder : folders.split(File.pathSeparator, -1)) {
-            if (new File(folder, name).exists()) {
-                return true;
-            }
-        }
-        return false;
     }
 
     private static void writeWhole(JarFile jar, JarEntry entry, Path file) throws IOException {

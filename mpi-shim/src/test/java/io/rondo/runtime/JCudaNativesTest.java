@@ -24,7 +24,7 @@ class JCudaNativesTest {
 
     @Test
     void putsEachLibraryWhereJCudaLooksForIt() throws IOException {
-        JCudaNatives.unpack(loader, "", temporary);
+        JCudaNatives.unpack(loader, temporary.toString());
 
         try (InputStream packed = loader.getResourceAsStream("lib/" + driver)) {
             assertThat(temporary.resolve(driver)).hasBinaryContent(packed.readAllBytes());
@@ -35,11 +35,12 @@ class JCudaNativesTest {
     }
 
     @Test
-    void leavesOutALibraryThatIsOnTheLibraryPath(@TempDir Path installed) throws IOException {
-        Files.createFile(installed.resolve(driver));
+    void replacesALibraryThatWasCutShort() throws IOException {
+        Files.write(temporary.resolve(driver), new byte[100]);
+        JCudaNatives.unpack(loader, temporary.toString());
 
-        JCudaNatives.unpack(loader, "/nowhere:" + installed, temporary);
-
-        assertThat(temporary.resolve(driver)).doesNotExist();
+        try (InputStream packed = loader.getResourceAsStream("lib/" + driver)) {
+            assertThat(temporary.resolve(driver)).hasBinaryContent(packed.readAllBytes());
+        }
     }
 }

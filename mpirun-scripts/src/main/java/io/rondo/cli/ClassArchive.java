@@ -2,10 +2,13 @@ package io.rondo.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.rondo.os.Linux;
 import java.io.File;
 import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
@@ -25,10 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class ClassArchive {
     private static final Duration MAKING_LIMIT = Duration.ofSeconds(20);
 
-    /**
-     * How long an archive outlives its last use. It must outlast any job: on NFS, a rank dies of SIGBUS if another host
-     * removes or replaces a file that it has mapped.
-     */
+    /** How long an archive outlives its last use. */
     private static final Duration LIFETIME = Duration.ofDays(60);
 
     /** The exit statuses after SIGINT, SIGKILL and SIGTERM, which say nothing about the next attempt. */
@@ -67,7 +67,26 @@ final class ClassArchive {
         if (file == null || !file.setLastModified(System.currentTimeMillis())) {
             return List.of();
         }
-        return List.of("-XX:SharedArchiveFile=" + file, "-Xlog:cds*=off");
+        try {
+            return List.of("-XX:SharedArchiveFile=" + privateCopyOf(file), "-Xlog:cds*=off");
+        } catch (IOException e) {
+            return List.of(); // It was removed just now.
+        }
+    }
+
+    /**
+     * A JVM crashes if its archive goes just as it starts, is cut short, or is removed by another host of an NFS. So the
+     * ranks get a copy in memory, which has no name and lasts as long as this process.
+     */
+    private String privateCopyOf(File file) throws IOException {
+        String copy = "/proc/" + Linux.pid() + "/fd/" + Linux.createMemoryFile(0);
+        try (InputStream in = new FileInputStream(file);
+                OutputStream out = new FileOutputStream(copy)) {
+            if (!file.equals(fileOf(in.transferTo(out)))) {
+                throw new IOException(file + " changed while it was read");
+            }
+        }
+        return copy;
     }
 
     /** Takes about a second if the archive is missing. A failure leaves an empty one, so it is not soon repeated. */
@@ -96,7 +115,7 @@ final class ClassArchive {
                         new Thread(() -> ProcessHandle.current().children().forEach(ProcessHandle::destroyForcibly)));
         draft.toFile().deleteOnExit();
         Files.createFile(draft);
-        int status = rehearseInto(draft);
+        int status = trainInto(draft);
         if (!fingerprint.equals(fingerprint())) {
             return; // The jar or the JDK was replaced while the job ran.
         }
@@ -122,7 +141,7 @@ final class ClassArchive {
     }
 
     /** Returns the exit status of a JVM that writes the archive. */
-    private static int rehearseInto(Path draft) throws IOException, InterruptedException {
+    private static int trainInto(Path draft) throws IOException, InterruptedException {
         ProcessBuilder builder = new ProcessBuilder(
                         Installation.java(),
                         JavaCommandLine.NATIVE_ACCESS,

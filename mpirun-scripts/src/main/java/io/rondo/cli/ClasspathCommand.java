@@ -1,7 +1,10 @@
 package io.rondo.cli;
 
 import io.rondo.diagnostics.ErrorClass;
+import io.rondo.runtime.JCudaNatives;
+import java.io.IOException;
 import java.util.List;
+import java.util.jar.JarFile;
 
 /** {@code rondo classpath}. */
 final class ClasspathCommand implements Command {
@@ -32,7 +35,13 @@ final class ClasspathCommand implements Command {
         if (!arguments.isEmpty()) {
             throw ErrorClass.ARG.error("classpath takes no arguments, but got %s", arguments.get(0));
         }
-        System.out.println(Installation.classPathAround(List.of()));
+        // Ranks on this host then find them whole, even if they use JCuda before Init.
+        try (JarFile natives = new JarFile(Installation.file(Installation.JCUDA_NATIVES))) {
+            JCudaNatives.unpack(natives, System.getProperty("java.io.tmpdir"));
+        } catch (IOException e) {
+            // Init tries again.
+        }
+        System.out.println(Installation.classPathAround(List.of(), true));
         return 0;
     }
 }

@@ -7,6 +7,9 @@ import java.util.List;
 
 /** The distribution that this command was started from. */
 final class Installation {
+    static final String JCUDA_NATIVES = "lib/jcuda-natives.jar";
+    private static final String JCUDA = "lib/jcuda.jar";
+
     private Installation() {}
 
     static File file(String relativePath) {
@@ -28,13 +31,14 @@ final class Installation {
 
     /**
      * A program's own class path with ours around it. The library leads, so that it wins over another package
-     * {@code mpi}; JCuda trails, so that a program can bring its own release.
+     * {@code mpi}; JCuda trails, so that a program can bring its own release. Without its jar of natives, JCuda has only
+     * those on the library path, and unpacks nothing.
      */
-    static String classPathAround(List<String> own) {
+    static String classPathAround(List<String> own, boolean withNatives) {
         List<String> entries = new ArrayList<>();
         entries.add(library().getPath());
         entries.addAll(own);
-        for (String jar : List.of("lib/jcuda.jar", "lib/jcuda-natives.jar")) {
+        for (String jar : withNatives ? List.of(JCUDA, JCUDA_NATIVES) : List.of(JCUDA)) {
             if (file(jar).isFile()) {
                 entries.add(file(jar).getPath());
             }

@@ -97,7 +97,9 @@ final class JavaCommandLine {
         List<String> words = new ArrayList<>(List.of(Installation.java(), NATIVE_ACCESS));
         words.addAll(moreOptions);
         words.addAll(options);
-        words.addAll(List.of("-cp", Installation.classPathAround(List.of(classPath))));
+        // Where there is no driver, ranks would race to unpack natives that cannot load.
+        boolean hasDriver = new File("/dev/nvidiactl").exists();
+        words.addAll(List.of("-cp", Installation.classPathAround(List.of(classPath), hasDriver)));
         words.addAll(program);
         return words;
     }
