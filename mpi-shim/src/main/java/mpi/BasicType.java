@@ -1,6 +1,7 @@
 package mpi;
 
 import io.rondo.collective.op.NumberType;
+import io.rondo.datatype.Dense;
 import io.rondo.datatype.TypeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -37,29 +38,35 @@ enum BasicType {
     /** The element type of the arrays that hold it. */
     final Class<?> primitive;
 
-    final Class<?> arrayType;
+    /** The type of a pair's value; null unless this is a pair of a value and an index. */
+    private final @Nullable BasicType value;
 
     BasicType(String name, @Nullable NumberType number, int unit, Class<?> primitive) {
-        this(name, number, unit, primitive, TypeMap.basic(number == null ? unit : number.extent(), unit));
+        this(name, number, unit, primitive, null);
     }
 
-    /** A pair of a value and an index. */
     BasicType(String name, NumberType number, BasicType value) {
-        this(name, number, 1, byte.class, pair(value.datatype.map(), Math.max(value.unit, Integer.BYTES)));
+        this(name, number, 1, byte.class, value);
     }
 
-    BasicType(String name, @Nullable NumberType number, int unit, Class<?> primitive, TypeMap map) {
+    BasicType(String name, @Nullable NumberType number, int unit, Class<?> primitive, @Nullable BasicType value) {
         this.number = number;
         this.unit = unit;
         this.primitive = primitive;
-        arrayType = primitive.arrayType();
+        this.value = value;
+        int extent = number == null ? unit : number.extent();
+        boolean padded = value != null && value.unit != Integer.BYTES;
         // Bytes, pairs and complex numbers are at home in any array.
-        boolean anyArray = primitive == byte.class || map.layout().size() != unit;
-        datatype = Datatype.predefined(this, map, name, anyArray ? null : arrayType);
+        Class<?> arrayType = primitive == byte.class || extent != unit ? null : primitive.arrayType();
+        datatype = new Datatype(this, name, extent > 1, padded ? null : new Dense(extent), arrayType);
     }
 
-    private static TypeMap pair(TypeMap value, int indexOffset) {
-        TypeMap index = TypeMap.basic(Integer.BYTES, Integer.BYTES);
-        return TypeMap.struct(new int[] {1, 1}, new long[] {0, indexOffset}, field -> field == 0 ? value : index);
+    /** Made on demand, since most programs never derive a type, and so need not load the classes for that. */
+    TypeMap newMap() {
+        if (value == null) {
+            return TypeMap.basic(number == null ? unit : number.extent(), unit);
+        }
+        TypeMap[] fields = {value.datatype.map(), INT.datatype.map()};
+        return TypeMap.struct(new int[] {1, 1}, new long[] {0, Math.max(value.unit, Integer.BYTES)}, i -> fields[i]);
     }
 }

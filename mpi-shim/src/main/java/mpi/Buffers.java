@@ -102,7 +102,7 @@ final class Buffers {
             return;
         }
         Class<?> held = buffer instanceof Buffer typed
-                ? NioBuffers.elementOf(typed).arrayType
+                ? NioBuffers.elementOf(typed).primitive.arrayType()
                 : buffer instanceof DeviceBuffer<?> device ? device.arrayType() : buffer.getClass();
         if (expected != null && held != expected && held != byte[].class && isPrimitiveArray(held)) {
             throw ErrorClass.TYPE.error(

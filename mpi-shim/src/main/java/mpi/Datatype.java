@@ -25,8 +25,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
     final boolean wide;
 
     /** The only arrays, beside {@code byte[]}, that a reduction accepts with this type; null if it accepts all. */
-    @Nullable
-    Class<?> arrayType;
+    final @Nullable Class<?> arrayType;
 
     /** The size of an element if the type is committed and its elements lie back to back from byte 0; otherwise -1. */
     int plainSize = -1;
@@ -36,34 +35,34 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
     private final Attributes attributes;
     private String name = "";
 
-    /** Null for the null datatype, which a freed one becomes. */
+    /** Null for the null datatype, which a freed one becomes, and for a predefined type until it is needed. */
     private @Nullable TypeMap map;
 
     /** Null unless the type is committed, so that a message needs a single check. */
     private @Nullable Layout committed;
 
-    private Datatype(BasicType base, @Nullable TypeMap map, boolean predefined, Attributes attributes) {
+    /** A predefined type. Its layout may be left to be worked out on first use. */
+    Datatype(BasicType base, String name, boolean wide, @Nullable Layout layout, @Nullable Class<?> arrayType) {
+        this.base = base;
+        this.name = name;
+        this.wide = wide;
+        this.arrayType = arrayType;
+        predefined = true;
+        attributes = new Attributes(Attributes.Holder.DATATYPE);
+        setCommitted(layout);
+    }
+
+    private Datatype(BasicType base, @Nullable TypeMap map, Attributes attributes) {
         this.base = base;
         this.map = map;
-        this.predefined = predefined;
         this.attributes = attributes;
+        predefined = false;
+        arrayType = null;
         wide = map != null && map.alignment() > 1;
     }
 
-    private Datatype(BasicType base, @Nullable TypeMap map, boolean predefined) {
-        this(base, map, predefined, new Attributes(Attributes.Holder.DATATYPE));
-    }
-
-    static Datatype predefined(BasicType type, TypeMap map, String name, @Nullable Class<?> arrayType) {
-        Datatype datatype = new Datatype(type, map, true);
-        datatype.setCommitted(map.layout());
-        datatype.arrayType = arrayType;
-        datatype.name = name;
-        return datatype;
-    }
-
     static Datatype newNull() {
-        return new Datatype(BasicType.BYTE, null, false);
+        return new Datatype(BasicType.BYTE, null, new Attributes(Attributes.Holder.DATATYPE));
     }
 
     /** {@code count} elements of a type, each one extent after the last. */
@@ -159,7 +158,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
 
     /** Whether this is {@code MPI.DATATYPE_NULL} or has been freed. */
     public boolean isNull() {
-        return map == null;
+        return map == null && !predefined;
     }
 
     /** Allows the type to carry data. Doing so again is harmless. */
@@ -187,8 +186,8 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
 
     /** A derived type with the same elements and attributes, committed if this one is. */
     public Datatype dup() throws MPIException {
-        Datatype copy = LocalCall.get("Datatype.dup", () -> new Datatype(base, map(), false, attributes.copy()));
-        copy.setCommitted(committed);
+        Datatype copy = LocalCall.get("Datatype.dup", () -> new Datatype(base, map(), attributes.copy()));
+        copy.setCommitted(predefined ? layout() : committed);
         return copy;
     }
 
@@ -225,12 +224,15 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
         LocalCall.run("Datatype.deleteAttr", () -> checkAlive().attributes.delete(keyval));
     }
 
-    /** The layout for a transfer. Fails with ERR_TYPE, as the following do, if the type is null; or uncommitted. */
+    /** The layout for a transfer. Fails with ERR_TYPE if the type is null or uncommitted. */
     Layout layout() {
         Layout layout = committed;
         if (layout == null) {
-            checkAlive();
-            throw ErrorClass.TYPE.error("the datatype has not been committed");
+            layout = map().layout();
+            if (!predefined) {
+                throw ErrorClass.TYPE.error("the datatype has not been committed");
+            }
+            committed = layout;
         }
         return layout;
     }
@@ -238,7 +240,10 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
     TypeMap map() {
         TypeMap alive = map;
         if (alive == null) {
-            throw ErrorClass.TYPE.error("the datatype is MPI.DATATYPE_NULL or has been freed");
+            if (!predefined) {
+                throw ErrorClass.TYPE.error("the datatype is MPI.DATATYPE_NULL or has been freed");
+            }
+            alive = predefinedMap();
         }
         return alive;
     }
@@ -277,6 +282,13 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
         return count;
     }
 
+    private synchronized TypeMap predefinedMap() {
+        if (map == null) {
+            map = base.newMap();
+        }
+        return map;
+    }
+
     private void setCommitted(@Nullable Layout layout) {
         committed = layout;
         plainSize = layout instanceof Dense && layout.size() <= Integer.MAX_VALUE ? (int) layout.size() : -1;
@@ -299,7 +311,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
 
     static Datatype derive(String call, Datatype oldType, UnaryOperator<TypeMap> constructor) {
         TypeMap map = LocalCall.get(call, () -> constructor.apply(mapOf(oldType)));
-        return new Datatype(oldType.base, map, false);
+        return new Datatype(oldType.base, map, new Attributes(Attributes.Holder.DATATYPE));
     }
 
     private static TypeMap blocks(

@@ -1,6 +1,5 @@
 package mpi;
 
-import io.rondo.datatype.TypeMap;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class Struct {
     private static final ByteBuffer NO_BUFFER = ByteBuffer.allocate(0);
 
-    private record Field(TypeMap type, int offset, int length) {}
+    private record Field(Datatype type, int offset, int length) {}
 
     private final List<Field> fields = new ArrayList<>();
 
@@ -155,7 +154,7 @@ public abstract class Struct {
 
     /** Adds an array of nested records, and returns its byte offset. */
     public final int addStruct(Struct struct, int length) throws MPIException {
-        return add(struct.getType(), length);
+        return addData(struct.getType(), length);
     }
 
     /** Adds a field of any datatype, and returns its byte offset. */
@@ -165,8 +164,10 @@ public abstract class Struct {
 
     /** Adds an array of any datatype, and returns its byte offset. */
     public final int addData(Datatype type, int length) throws MPIException {
-        LocalCall.run("Struct.addData", type::map);
-        return add(type, length);
+        // A copy, since the program may free its own.
+        Datatype copy = Datatype.derive("Struct.addData", type, map -> map);
+        copy.commit();
+        return add(copy, length);
     }
 
     private int add(Datatype type, int length) {
@@ -175,8 +176,8 @@ public abstract class Struct {
             throw new IllegalArgumentException("the length " + length + " is negative");
         }
         int offset = end;
-        end = Math.toIntExact(offset + type.map().extents(length));
-        fields.add(new Field(type.map(), offset, length));
+        end = Math.toIntExact(offset + Math.multiplyExact(type.layout().extent(), length));
+        fields.add(new Field(type, offset, length));
         return offset;
     }
 
@@ -190,13 +191,10 @@ public abstract class Struct {
         synchronized (fields) {
             Datatype type = datatype;
             if (type == null) {
-                type = Datatype.derive(
-                        "Struct.getType",
-                        BasicType.BYTE.datatype,
-                        unused -> TypeMap.struct(
-                                fields.stream().mapToInt(Field::length).toArray(),
-                                fields.stream().mapToLong(Field::offset).toArray(),
-                                field -> fields.get(field).type()));
+                type = Datatype.createStruct(
+                        fields.stream().mapToInt(Field::length).toArray(),
+                        fields.stream().mapToInt(Field::offset).toArray(),
+                        fields.stream().map(Field::type).toArray(Datatype[]::new));
                 type.commit();
                 extent = type.getExtent();
                 datatype = type;
@@ -369,7 +367,7 @@ public abstract class Struct {
 
         private boolean exists(Datatype type, int offset, int index) {
             for (Field field : fields) {
-                if (field.offset() == offset && field.type().equals(type.map()) && index < field.length()) {
+                if (field.offset() == offset && field.type().map().equals(type.map()) && index < field.length()) {
                     return index >= 0;
                 }
             }

@@ -29,8 +29,14 @@ public final class NativeLibrary {
     /** Holds a shutdown back, so that a rank stopped over another's failure does not leave its copy behind. */
     private static @Nullable String loadUndisturbed() {
         Semaphore finished = new Semaphore(0);
+        Thread hook = new Thread("rondo-unpack") {
+            @Override
+            public void run() {
+                finished.acquireUninterruptibly();
+            }
+        };
         try {
-            Runtime.getRuntime().addShutdownHook(new Thread(finished::acquireUninterruptibly, "rondo-unpack"));
+            Runtime.getRuntime().addShutdownHook(hook);
         } catch (IllegalStateException e) {
             // The shutdown has begun, and this may be one of its hooks.
         }
