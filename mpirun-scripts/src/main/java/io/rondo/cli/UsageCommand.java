@@ -69,7 +69,7 @@ enum UsageCommand implements Command {
             case COMPARE -> {
                 Comparison comparison = new Comparison(arguments);
                 comparison.lines().forEach(System.out::println);
-                yield !comparison.hasRegression();
+                yield comparison.passes();
             }
         };
     }

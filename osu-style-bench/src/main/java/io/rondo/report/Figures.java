@@ -5,7 +5,7 @@ import java.util.Locale;
 
 /** Numbers and names as the reports summarise and show them. */
 public final class Figures {
-    /** Throughput that falls by more than this from one size to the next is a dip. */
+    /** Throughput that falls by more than this as the size grows is a dip. */
     public static final double DIP = 0.15;
 
     private static final List<String> UNITS = List.of("B", "KiB", "MiB", "GiB", "TiB");
@@ -25,7 +25,7 @@ public final class Figures {
 
     /** With about three significant digits, and all of those before the point. */
     public static String value(double value) {
-        int decimals = value >= 100 ? 0 : value >= 10 ? 1 : value >= 1 ? 2 : 3;
+        int decimals = value >= 100 ? 0 : value >= 10 ? 1 : value >= 1 ? 2 : value >= 0.01 || value == 0 ? 3 : 5;
         return String.format(Locale.ROOT, "%,." + decimals + "f", value);
     }
 

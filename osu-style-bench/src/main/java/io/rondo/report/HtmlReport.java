@@ -27,12 +27,13 @@ final class HtmlReport {
             th, td { padding: .15em .8em; border-bottom: 1px solid #e4e4e4; text-align: left; }
             .figures th, .figures td { text-align: right; }
             .differs { background: #fff3cd; }
+            .noise { color: #777; }
             </style>
             </head>
             <body>
             <h1>Rondo benchmark report</h1>
-            <p>A dashed line marks a change of protocol or algorithm. A ring marks a dip: throughput more than 15%%
-            below that of the size before.</p>""";
+            <p>A dashed line marks a change of protocol or algorithm. A ring marks the bottom of a dip, where
+            throughput has fallen by more than 15%%. A dotted grey ring marks one that the run's noise can explain.</p>""";
 
     private final Markup html = new Markup().add(HEAD);
 
@@ -45,7 +46,7 @@ final class HtmlReport {
     }
 
     private void addSection(List<Series> all) {
-        html.add("<section>\n<h2>%s</h2>", all.get(0).run.benchmark());
+        html.add("<section>\n<h2>%s</h2>", all.get(0).benchmark);
         if (SvgPlot.isPossible(all)) {
             html.include(SvgPlot.of(all));
         }
@@ -63,19 +64,28 @@ final class HtmlReport {
                 html.add("<li><b>%s: validation failed</b> at %s.</li>", series.label, Figures.size(point.size()));
             }
         }
-        for (Series.Step dip : series.dips()) {
-            String cause = series.switches().contains(dip)
-                    ? ", where %s gives way to %s"
-                            .formatted(dip.from().protocol(), dip.to().protocol())
-                    : "";
+        for (Series.Dip dip : series.dips()) {
+            String where = dip.first().equals(dip.bottom())
+                    ? "at " + Figures.size(dip.bottom().size())
+                    : "from " + Figures.size(dip.first().size()) + " to "
+                            + Figures.size(dip.bottom().size());
+            String cause = series.switches().stream()
+                    .filter(step -> step.to().size() > dip.peak().size()
+                            && step.to().size() <= dip.bottom().size())
+                    .map(step -> step.from().protocol() + " gives way to "
+                            + step.to().protocol())
+                    .reduce((earlier, later) -> earlier + " and " + later)
+                    .map(text -> ", where " + text)
+                    .orElse("");
             html.add(
-                    "<li><b>%s: dip at %s.</b> Throughput is %.0f%% below that at %s%s.%s</li>",
+                    dip.isWithinNoise()
+                            ? "<li class=\"noise\">%s: a fall %s that noise can explain, %.0f%% below the throughput at %s%s.</li>"
+                            : "<li><b>%s: dip %s.</b> Throughput is %.0f%% below that at %s%s.</li>",
                     series.label,
-                    Figures.size(dip.to().size()),
-                    100 * series.fall(dip),
-                    Figures.size(dip.from().size()),
-                    cause,
-                    dip.noise() > series.fall(dip) ? " The run was noisy enough to explain this." : "");
+                    where,
+                    100 * dip.depth(),
+                    Figures.size(dip.peak().size()),
+                    cause);
         }
     }
 

@@ -16,9 +16,10 @@ public final class Report {
     public static final Usage USAGE = new Usage(
                     "rondo report [OPTION]... FILE...", """
                     Plots runs over each other, a plot for each benchmark, on one self-contained HTML page.
-                    A FILE is what a benchmark saved with --json, or the table that an osu_ benchmark prints.""", "rondo report rondo.json openmpi.txt -o report.html")
+                    A FILE is what a benchmark saved with --json, or a log with tables of OSU, nccl-tests or Rondo.""", "rondo report rondo.json openmpi.txt -o report.html")
             .option("-o, --output FILE", "the page (report.html); a name that ends in .svg gets the plot alone")
             .option("--label NAME", "what to call a FILE in place of its name; repeat it for the next")
+            .option("--assume NAME", "the benchmark of tables that name none, such as CSV")
             .option("--benchmark NAME", "leave out the other benchmarks");
 
     private Report() {}
@@ -48,10 +49,21 @@ public final class Report {
         for (int i = 0; i < files.size(); i++) {
             String file = files.get(i);
             String name = namesDiffer ? new File(file).getName() : file;
-            for (Series series : Series.read(file, i < labels.size() ? labels.get(i) : name)) {
-                benchmarks
-                        .computeIfAbsent(series.run.benchmark(), key -> new ArrayList<>())
-                        .add(series);
+            for (Series series : Series.read(
+                    file,
+                    i < labels.size() ? labels.get(i) : name,
+                    arguments.text("assume").orElse(""))) {
+                List<Series> alike = benchmarks.computeIfAbsent(series.benchmark, key -> new ArrayList<>());
+                if (!alike.isEmpty() && !alike.get(0).run.unit().equals(series.run.unit())) {
+                    throw new CommandException(Figures.printable("%s is in %s in %s, and in %s in %s"
+                            .formatted(
+                                    series.benchmark,
+                                    alike.get(0).run.unit(),
+                                    alike.get(0).label,
+                                    series.run.unit(),
+                                    series.label)));
+                }
+                alike.add(series);
             }
         }
         arguments

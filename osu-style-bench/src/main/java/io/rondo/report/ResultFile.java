@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Results in a file: the JSON that {@code --json} writes, or the text that OSU's benchmarks and ours print. */
+/** Results in a file: the JSON that {@code --json} writes, or the tables that benchmarks print. */
 public final class ResultFile {
     private static final int FORMAT_VERSION = 1;
     private static final Gson GSON =
@@ -47,7 +47,7 @@ public final class ResultFile {
         if (runs.isEmpty() || runs.get(0).points().isEmpty()) {
             throw new CommandException("no results in it; expected what a benchmark prints, or saves with --json");
         }
-        return runs;
+        return runs.stream().flatMap(BenchmarkRun::splitByConditions).toList();
     }
 
     private static BenchmarkRun fromJson(String text) {
@@ -64,13 +64,15 @@ public final class ResultFile {
                     .asMap()
                     .forEach((key, value) -> environment.put(key, value.getAsString()));
             List<BenchmarkRun.Point> points = new ArrayList<>();
-            field(json, "points").getAsJsonArray().forEach(point -> points.add(point(point.getAsJsonObject())));
+            String metric = field(json, "metric").getAsString();
+            boolean nccl = metric.startsWith("busbw");
+            field(json, "points").getAsJsonArray().forEach(point -> points.add(point(point.getAsJsonObject(), nccl)));
             points.sort(Comparator.comparingLong(BenchmarkRun.Point::size));
             return new BenchmarkRun(
                     field(json, "benchmark").getAsString(),
                     field(json, "memory").getAsString(),
                     field(json, "ranks").getAsInt(),
-                    field(json, "metric").getAsString(),
+                    nccl ? BenchmarkRun.NCCL_METRIC : metric,
                     environment,
                     points);
         } catch (JsonParseException e) {
@@ -80,14 +82,21 @@ public final class ResultFile {
         }
     }
 
-    private static BenchmarkRun.Point point(JsonObject json) {
+    private static BenchmarkRun.Point point(JsonObject json, boolean nccl) {
+        JsonObject columns = nccl ? field(json, "columns").getAsJsonObject() : json;
+        Map<String, Object> conditions = new TreeMap<>();
+        if (nccl) {
+            BenchmarkRun.NCCL_CONDITIONS.forEach(
+                    name -> conditions.put(name, field(columns, name).getAsString()));
+        }
+
         return new BenchmarkRun.Point(
                 (long) amount(json, "size"),
-                amount(json, "value"),
+                amount(columns, nccl ? BenchmarkRun.NCCL_METRIC : "value"),
                 amount(json, "noise"),
                 field(json, "protocol").getAsString(),
                 (long) amount(json, "wrong"),
-                Map.of());
+                conditions);
     }
 
     private static double amount(JsonObject json, String name) {

@@ -2,11 +2,14 @@ package io.rondo.report;
 
 import io.rondo.report.BenchmarkRun.Point;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Runs of one benchmark on logarithmic axes, as an SVG image that needs nothing outside itself. */
 final class SvgPlot {
@@ -23,10 +26,27 @@ final class SvgPlot {
     private static final int LINE = 19;
     private static final int MOST_TICKS = 12;
 
+    /** The room for a label in the plot, which is generous for its font of 11 pixels. */
+    private static final int LABEL_HEIGHT = 13;
+
+    private static final int LETTER_WIDTH = 7;
+
     private final List<Series> all;
     private final Markup svg = new Markup();
     private final Axis sizes;
     private final Axis values;
+
+    /** Where points and labels are already. */
+    private final List<Box> taken = new ArrayList<>();
+
+    private record Box(double left, double top, double width, double height) {
+        boolean overlaps(Box other) {
+            return left < other.left + other.width
+                    && other.left < left + width
+                    && top < other.top + other.height
+                    && other.top < top + height;
+        }
+    }
 
     /** Maps values from {@code low} to {@code high} onto pixels from {@code start} to {@code end}. */
     private record Axis(double low, double high, int start, int end) {
@@ -73,11 +93,22 @@ final class SvgPlot {
         svg.add(
                 "<text x=\"%d\" y=\"26\" font-size=\"15\"><tspan font-weight=\"bold\">%s</tspan>"
                         + " %s, %s is better</text>",
-                LEFT, first.benchmark(), first.metric(), first.isRate() ? "higher" : "lower");
+                LEFT, all.get(0).benchmark, first.metric(), first.isRate() ? "higher" : "lower");
         drawSizeTicks();
         drawValueTicks();
         for (int i = 0; i < all.size(); i++) {
             drawSeries(i);
+        }
+        // Dips first: where room is short, their labels matter more.
+        for (int i = 0; i < all.size(); i++) {
+            for (Series.Dip dip : all.get(i).dips()) {
+                markDip(dip, first.isRate(), colour(i));
+            }
+        }
+        for (int i = 0; i < all.size(); i++) {
+            for (Series.Step step : all.get(i).switches()) {
+                markSwitch(step, colour(i));
+            }
         }
         return svg.add("</svg>");
     }
@@ -112,7 +143,7 @@ final class SvgPlot {
 
     private void drawSeries(int index) {
         Series series = all.get(index);
-        String colour = COLOURS.get(index % COLOURS.size());
+        String colour = colour(index);
         String dashes = index < COLOURS.size() ? "none" : "6 3";
         String path = series.positive().stream()
                 .map(point -> String.format(Locale.ROOT, "%.1f,%.1f", x(point), y(point)))
@@ -123,6 +154,7 @@ final class SvgPlot {
         svg.add("<polyline points=\"%s\"/><path d=\"M%d %dh24\"/></g>", path, LEFT, legend - 4);
         svg.add("<text x=\"%d\" y=\"%d\" fill=\"#222\">%s</text>", LEFT + 32, legend, series.label);
         for (Point point : series.positive()) {
+            taken.add(new Box(x(point) - 3, y(point) - 3, 6, 6));
             svg.add(
                     "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\"><title>%s, %s: %s %s</title></circle>",
                     x(point),
@@ -132,41 +164,69 @@ final class SvgPlot {
                     Figures.value(point.value()),
                     point.protocol());
         }
-        series.switches().forEach(step -> markSwitch(step, colour, index));
-        series.dips().forEach(step -> markDip(series, step, colour, index));
+
         svg.add("</g>");
     }
 
-    /** A line between the two sizes, with the new protocol written along it on the side away from the curves. */
-    private void markSwitch(Series.Step step, String colour, int index) {
+    /** A line between the two sizes, with the new protocol written along it. Without room, the line's tooltip has it. */
+    private void markSwitch(Series.Step step, String colour) {
         double x = (x(step.from()) + x(step.to())) / 2;
-        DoubleSummaryStatistics curves = all.stream()
-                .flatMap(series -> series.positive().stream())
-                .filter(point -> point.size() == step.to().size())
-                .mapToDouble(this::y)
-                .summaryStatistics();
-        boolean below = BOTTOM - curves.getMax() > curves.getMin() - TOP;
-        svg.add("<path d=\"M%.1f %dV%d\" stroke=\"%s\" stroke-dasharray=\"3 4\"/>", x, TOP, BOTTOM, colour);
+        String protocol = step.to().protocol();
         svg.add(
-                "<text transform=\"translate(%.1f %d) rotate(-90)\" text-anchor=\"%s\" font-size=\"11\">%s</text>",
-                x + 12 * (index + 1),
-                below ? BOTTOM - 6 : TOP + 4,
-                below ? "start" : "end",
-                step.to().protocol());
+                "<path d=\"M%.1f %dV%d\" stroke=\"%s\" stroke-dasharray=\"3 4\"><title>%s</title></path>",
+                x, TOP, BOTTOM, colour, protocol);
+        double length = (double) LETTER_WIDTH * protocol.length();
+        // The end of the line that is farther from the curve comes first.
+        double preferred = y(step.to()) < (TOP + BOTTOM) / 2.0 ? BOTTOM - 4 - length : TOP;
+        double other = preferred == TOP ? BOTTOM - 4 - length : TOP;
+        claim(Stream.of(0, 1, 2)
+                        .flatMap(column -> Stream.of(preferred, other)
+                                .map(top -> new Box(x + 2 + LABEL_HEIGHT * column, top, LABEL_HEIGHT, length))))
+                .ifPresent(box -> svg.add(
+                        "<text transform=\"translate(%.1f %.1f) rotate(-90)\" text-anchor=\"%s\" font-size=\"11\" fill=\"%s\">%s</text>",
+                        box.left + 10,
+                        box.top == TOP ? box.top : box.top + length,
+                        box.top == TOP ? "end" : "start",
+                        colour,
+                        protocol));
     }
 
-    /** The label keeps clear of those that earlier series have at the same size. */
-    private void markDip(Series series, Series.Step dip, String colour, int index) {
-        Point point = dip.to();
-        long earlier = all.subList(0, index).stream()
-                .filter(other ->
-                        other.dips().stream().anyMatch(step -> step.to().size() == point.size()))
-                .count();
-        double offset = series.run.isRate() ? 24 + 13.0 * earlier : -14 - 13.0 * earlier;
+    /** A ring, and for a real dip its depth on the side to which the curve bends. */
+    private void markDip(Series.Dip dip, boolean isRate, String colour) {
+        double x = x(dip.bottom());
+        double y = y(dip.bottom());
         svg.add(
-                "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"9\" fill=\"none\" stroke=\"%s\" stroke-width=\"1.5\"/>",
-                x(point), y(point), colour);
-        label(x(point), y(point) + offset, "middle", "dip " + Math.round(100 * series.fall(dip)) + "%");
+                "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"9\" fill=\"none\" stroke=\"%s\" stroke-width=\"1.5\" stroke-dasharray=\"%s\"/>",
+                x, y, dip.isWithinNoise() ? "#999" : colour, dip.isWithinNoise() ? "2 2" : "none");
+        if (dip.isWithinNoise()) {
+            return;
+        }
+        String text = "dip " + Math.round(100 * dip.depth()) + "%";
+        double width = (double) LETTER_WIDTH * text.length();
+        double left = Math.min(x - width / 2, WIDTH - width);
+        claim(Stream.of(1, 2, 3, 4, -1, -2, -3)
+                        .map(row -> y
+                                - LABEL_HEIGHT / 2.0
+                                + (isRate ? 1 : -1) * (LABEL_HEIGHT * row + 5 * Integer.signum(row)))
+                        .map(top -> new Box(left, top, width, LABEL_HEIGHT)))
+                .ifPresent(box -> svg.add(
+                        "<text x=\"%.1f\" y=\"%.1f\" text-anchor=\"middle\" font-size=\"11\" fill=\"%s\">%s</text>",
+                        box.left + width / 2, box.top + 10, colour, text));
+    }
+
+    /** Takes the first of the places that is free and within the plot. */
+    private Optional<Box> claim(Stream<Box> places) {
+        Optional<Box> free = places.filter(box -> box.top >= TOP - LABEL_HEIGHT
+                        && box.top + box.height <= BOTTOM
+                        && box.left + box.width <= WIDTH)
+                .filter(box -> taken.stream().noneMatch(box::overlaps))
+                .findFirst();
+        free.ifPresent(taken::add);
+        return free;
+    }
+
+    private static String colour(int index) {
+        return COLOURS.get(index % COLOURS.size());
     }
 
     private void label(double x, double y, String anchor, String text) {

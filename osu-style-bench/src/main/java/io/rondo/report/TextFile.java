@@ -20,7 +20,7 @@ public final class TextFile {
     private TextFile() {}
 
     /** Reads UTF-8, or UTF-16 with a byte order mark, which is what redirection in PowerShell writes. */
-    static String read(String name) {
+    public static String read(String name) {
         try (InputStream in = Files.newInputStream(path(name))) {
             byte[] bytes = in.readNBytes(LARGEST + 1);
             if (bytes.length > LARGEST) {
