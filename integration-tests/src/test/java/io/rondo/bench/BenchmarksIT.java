@@ -118,6 +118,23 @@ class BenchmarksIT {
     }
 
     @Test
+    void whatAPerfCommandPrintsIsReadAsWhatItSaves(@TempDir Path directory) throws IOException {
+        JobResult run = rondo(
+                        directory,
+                        "bench -np 2 reduce_perf -b 64K -e 128K -f 2 -n 2 -o all --jit-warmup 0 --memory array --json run.json")
+                .assertSuccess();
+        Files.writeString(directory.resolve("run.txt"), run.stdout());
+
+        assertThat(rondo(directory, "compare run.json run.txt --tolerance 1")
+                        .assertSuccess()
+                        .stdout())
+                .contains(
+                        "reduce_perf, algbw (GB/s); array, type float, redop prod, root 0",
+                        "Regressions: 0 of 8 sizes.")
+                .doesNotContain("faster");
+    }
+
+    @Test
     void versusBuildsTheBaselineAndPrintsARatioForEachSize() {
         JobResult result = Job.command("rondo", "versus", "--runs", "1", "--peers", "sm,hand", "--sizes", "8,64K")
                 .arguments("--millis", "1", "--far", "100000000")

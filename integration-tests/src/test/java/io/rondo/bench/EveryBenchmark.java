@@ -35,7 +35,9 @@ final class EveryBenchmark {
 
     private static String options(String name) {
         if (name.endsWith("_perf")) {
-            return "-b 24 -e 300K -f 100 -n 2 -w 1 -d int32";
+            return name.equals("reduce_perf") || name.equals("reduce_scatter_perf")
+                    ? "-b 2400 -e 2400 -n 1 -m 2 -w 0 -d all -o all -r 1"
+                    : "-b 24 -e 300K -f 100 -n 2 -w 1 -d int32 -r all -z 1";
         }
         return name.startsWith("osu_")
                 ? "-c -f -z --protocol -i 2 -x 1 --sizes 1,28,70004"

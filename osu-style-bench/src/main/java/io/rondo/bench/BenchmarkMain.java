@@ -39,6 +39,8 @@ public final class BenchmarkMain {
         tools.put("osu_init", new InitBenchmark(initNanos));
         for (NcclBenchmark tool : List.of(
                 new NcclBenchmark("all_reduce_perf", BenchmarkKind.ALLREDUCE),
+                new NcclBenchmark("broadcast_perf", BenchmarkKind.BCAST),
+                new NcclBenchmark("reduce_perf", BenchmarkKind.REDUCE),
                 new NcclBenchmark("all_gather_perf", BenchmarkKind.ALLGATHER),
                 new NcclBenchmark("reduce_scatter_perf", BenchmarkKind.REDUCE_SCATTER_BLOCK),
                 new NcclBenchmark("alltoall_perf", BenchmarkKind.ALLTOALL),

@@ -3,6 +3,7 @@ package io.rondo.bench;
 import io.rondo.bench.BenchmarkKind.Family;
 import io.rondo.bench.buffer.BufferKind;
 import io.rondo.bench.buffer.ElementType;
+import io.rondo.bench.buffer.ReductionPattern.Operator;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -24,6 +25,15 @@ public final class BenchmarkOptions {
     BufferKind leaders = BufferKind.DIRECT;
     BufferKind followers = BufferKind.DIRECT;
     ElementType element;
+    Operator operator = Operator.SUM;
+    int root;
+
+    /** How often all sizes are measured; zero for ever. */
+    int cycles = 1;
+
+    /** Whether the time is rank 0's alone, and not the mean over the ranks. */
+    boolean rankZeroTimes;
+
     int window = 64;
     boolean bufferPerMessage;
     boolean validate;

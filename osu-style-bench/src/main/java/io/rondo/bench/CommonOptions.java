@@ -11,10 +11,11 @@ import java.util.List;
 final class CommonOptions {
     private CommonOptions() {}
 
-    static Usage declare(Usage usage) {
+    /** {@code tailLatency} is the spelling of that option: its letter in OSU means something else in nccl-tests. */
+    static Usage declare(Usage usage, String tailLatency) {
         return usage.option("--memory KIND", "array, direct (the default on the host), mpi, pinned or device")
                 .option("--jit-warmup SECONDS", "warm the JIT compiler for at most this long (10; 0 for not at all)")
-                .option("-z, --tail-lat", "add the 50th, 90th and 99th percentile of an iteration's time")
+                .option(tailLatency, "add the 50th, 90th and 99th percentile of an iteration's time")
                 .option("--protocol", "add the protocol or algorithm that each size used")
                 .option("--csv", "print comma-separated values")
                 .option("--json FILE", "also save the results and the environment, for rondo report and compare");

@@ -1,5 +1,6 @@
 package io.rondo.bench;
 
+import io.rondo.bench.buffer.ElementType;
 import io.rondo.usage.ParsedOptions;
 import io.rondo.usage.Usage;
 import java.util.Collections;
@@ -11,15 +12,17 @@ final class GoodputBenchmark implements BenchmarkProgram {
 
     @Override
     public Usage usage() {
-        return CommonOptions.declare(new Usage(
-                        COMMAND + " [OPTION]...",
-                        "Duration and goodput of each allreduce of one tensor, on the GPU if every rank has one.",
-                        "mpirun -np 4 " + COMMAND + " --tensor-numel=16777216 --tensor-type=float")
-                .option("--tensor-numel N", "elements in the tensor (16M)")
-                .option("--tensor-type float|int32", "their type (float)")
-                .option("--num-jobs N", "timed allreduces (10)")
-                .option("--num-warmup-jobs N", "untimed ones before them (5)")
-                .option("--verify 0|1", "check the result of each job (1)"));
+        return CommonOptions.declare(
+                new Usage(
+                                COMMAND + " [OPTION]...",
+                                "Duration and goodput of each allreduce of one tensor, on the GPU if every rank has one.",
+                                "mpirun -np 4 " + COMMAND + " --tensor-numel=16777216 --tensor-type=float")
+                        .option("--tensor-numel N", "elements in the tensor (16M)")
+                        .option("--tensor-type float|int32", "their type (float)")
+                        .option("--num-jobs N", "timed allreduces (10)")
+                        .option("--num-warmup-jobs N", "untimed ones before them (5)")
+                        .option("--verify 0|1", "check the result of each job (1)"),
+                "-z, --tail-lat");
     }
 
     @Override
@@ -54,7 +57,8 @@ final class GoodputBenchmark implements BenchmarkProgram {
                 .skipped(0)
                 .validate(arguments.choice("verify", List.of(0, 1), 1) == 1)
                 .jitWarmUp(CommonOptions.jitWarmUp(arguments));
-        options.element = NcclBenchmark.element(arguments, "tensor-type");
+        options.element =
+                arguments.choice("tensor-type", List.of(ElementType.FLOAT, ElementType.INT), ElementType.FLOAT);
         return options;
     }
 }

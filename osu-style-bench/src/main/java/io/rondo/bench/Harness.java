@@ -90,7 +90,8 @@ final class Harness {
                     .map(form -> new JitWarmUp(control, form, options.sizes))
                     .toList();
             warmUps.forEach(warmUp -> warmUp.untilCompiled(options.jitWarmUp.toNanos() / forms.size()));
-            for (int i = 0; i < options.sizes.size(); i++) {
+            for (long step = 0; options.cycles == 0 || step < (long) options.cycles * options.sizes.size(); step++) {
+                int i = (int) (step % options.sizes.size());
                 List<Measurement> atSize = new ArrayList<>();
                 for (int form = 0; form < forms.size(); form++) {
                     if (!options.jitWarmUp.isZero()) {
@@ -114,7 +115,7 @@ final class Harness {
         String path = control.allGather(control.rank() == 0 ? counters.pathSince(options.benchmark) : "")
                 .get(0);
         double[] timed = Arrays.copyOfRange(nanos, skipped, nanos.length);
-        Timing time = Timing.of(timed).across(control, loop.isTimed());
+        Timing time = Timing.of(timed).across(control, options.rankZeroTimes ? control.rank() == 0 : loop.isTimed());
         List<Double> phases = List.of();
         if (loop instanceof OverlapLoop overlap) {
             overlap.compute(Math.round(time.mean() * 1e3), options.testCalls);

@@ -81,7 +81,12 @@ final class LoopFactory {
         long block = options.largest();
         MessageBuffer in = buffer(block * collective.receiveBlocks(ranks));
         MessageBuffer out = buffer(block * collective.sendBlocks(ranks));
-        CollectiveOperands operands = new CollectiveOperands(collective, rank, ranks, options.element, out, in);
+        CollectiveOperands operands = new CollectiveOperands(
+                new CollectiveOperands.Call(collective, options.element, options.operator, options.root),
+                rank,
+                ranks,
+                out,
+                in);
         return options.benchmark.family() == Family.OVERLAP
                 ? new OverlapLoop(comm, operands)
                 : new BlockingCollectiveLoop(comm, operands, options.backToBack);

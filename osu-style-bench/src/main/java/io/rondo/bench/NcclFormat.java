@@ -3,11 +3,12 @@ package io.rondo.bench;
 import io.rondo.bench.loop.CollectiveOperation;
 import io.rondo.diagnostics.RondoVersion;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
@@ -21,35 +22,45 @@ final class NcclFormat implements ResultFormat {
     private final List<String> places;
     private final CollectiveOperation collective;
     private final List<Column> columns = new ArrayList<>();
-    private final Map<Long, Measurement> apart = new HashMap<>();
-    private final Map<Long, Measurement> inPlace = new HashMap<>();
+    private final IdentityHashMap<Measurement, Row> rows = new IdentityHashMap<>();
+    private final String command;
+    private final ToDoubleFunction<Timing> shownTime;
 
-    /** {@code places} says where each rank runs. */
-    NcclFormat(BenchmarkOptions options, List<String> places, List<Column> extras) {
+    private record Row(BenchmarkOptions options, Measurement apart, Measurement inPlace) {}
+
+    /** {@code options} are those of the first rows, and {@code places} says where each rank runs. */
+    NcclFormat(
+            String command,
+            BenchmarkOptions options,
+            List<String> places,
+            ToDoubleFunction<Timing> shownTime,
+            List<Column> extras) {
+        this.command = command;
         this.options = options;
         this.places = places;
+        this.shownTime = shownTime;
         this.collective = options.benchmark.collective();
         columns.add(new Column("size (B)", 12, Measurement::size));
-        columns.add(new Column("count (elements)", 14, result -> blockBytes(result) / options.element.bytes()));
-        columns.add(new Column("type", 10, result -> options.element.toString()));
-        columns.add(new Column("redop", 8, result -> collective.reduces() ? "sum" : "none"));
-        columns.add(new Column("root", 8, result -> -1));
-        addForm("", result -> Objects.requireNonNull(apart.get(result.size())));
-        addForm(IN_PLACE, result -> Objects.requireNonNull(inPlace.get(result.size())));
+        add("count (elements)", 14, row -> row.apart.size() / row.options.element.bytes());
+        add("type", 10, row -> row.options.element.toString());
+        add("redop", 8, row -> collective.reduces() ? row.options.operator.toString() : "none");
+        add("root", 8, row -> collective.isRooted() ? row.options.root : -1);
+        addForm("", Row::apart);
+        addForm(IN_PLACE, Row::inPlace);
         columns.addAll(extras);
     }
 
-    long totalBytes(long block) {
-        return block * collective.blocks(places.size());
-    }
-
     /** Returns the result for a whole line: its size is the larger buffer's, and its errors are those of both forms. */
-    Measurement join(Measurement result, Measurement resultInPlace) {
-        long size = totalBytes(result.size());
-        apart.put(size, result);
-        inPlace.put(size, resultInPlace);
-        long wrong = result.wrong() + resultInPlace.wrong();
-        return new Measurement(size, result.iterations(), result.time(), wrong, result.path(), List.of());
+    Measurement join(BenchmarkOptions measured, Measurement apart, Measurement inPlace) {
+        Measurement line = new Measurement(
+                totalBytes(apart.size()),
+                apart.iterations(),
+                apart.time(),
+                apart.wrong() + inPlace.wrong(),
+                apart.path(),
+                List.of());
+        rows.put(line, new Row(measured, apart, inPlace));
+        return line;
     }
 
     @Override
@@ -63,7 +74,8 @@ final class NcclFormat implements ResultFormat {
                         options.iterationsAt(0),
                         options.validate ? 1 : 0,
                         RondoVersion.VERSION));
-        lines.addAll(List.of("#", "# Using " + options.leaders.description()));
+        lines.addAll(
+                List.of("# Collective test starting: " + command, "#", "# Using " + options.leaders.description()));
         for (int rank = 0; rank < places.size(); rank++) {
             lines.add("#  Rank " + rank + " " + places.get(rank));
         }
@@ -88,45 +100,47 @@ final class NcclFormat implements ResultFormat {
     @Override
     public List<String> footer(List<Measurement> results) {
         long wrong = results.stream().mapToLong(Measurement::wrong).sum();
-        double average = results.stream()
-                        .mapToDouble(result -> busBandwidth(result.size(), result)
-                                + busBandwidth(result.size(), Objects.requireNonNull(inPlace.get(result.size()))))
+        double average = rows.values().stream()
+                        .mapToDouble(row -> busBandwidth(row.apart) + busBandwidth(row.inPlace))
                         .sum()
-                / (2 * results.size());
+                / (2 * rows.size());
         return List.of(
                 "# Out of bounds values : " + wrong + (wrong == 0 ? " OK" : " FAILED"),
                 String.format(Locale.ROOT, "# Avg bus bandwidth    : %.4f", average),
                 "#");
     }
 
-    private void addForm(String prefix, UnaryOperator<Measurement> form) {
-        columns.add(new Column(
-                prefix + "time (us)", 12, line -> form.apply(line).time().mean()));
-        columns.add(new Column(prefix + "algbw (GB/s)", 9, line -> bandwidth(line.size(), form.apply(line))));
-        columns.add(new Column(prefix + "busbw (GB/s)", 9, line -> busBandwidth(line.size(), form.apply(line))));
-        columns.add(new Column(
-                prefix + "#wrong",
-                7,
-                line -> options.validate ? form.apply(line).wrong() : "N/A"));
+    private void add(String heading, int width, Function<Row, Object> cell) {
+        columns.add(new Column(heading, width, line -> cell.apply(Objects.requireNonNull(rows.get(line)))));
     }
 
-    private long blockBytes(Measurement line) {
-        return line.size() / collective.blocks(places.size());
+    private void addForm(String prefix, Function<Row, Measurement> form) {
+        add(
+                prefix + "time (us)",
+                12,
+                row -> shownTime.applyAsDouble(form.apply(row).time()));
+        add(prefix + "algbw (GB/s)", 9, row -> bandwidth(form.apply(row)));
+        add(prefix + "busbw (GB/s)", 9, row -> busBandwidth(form.apply(row)));
+        add(prefix + "#wrong", 7, row -> options.validate ? form.apply(row).wrong() : "N/A");
     }
 
-    private static double bandwidth(long bytes, Measurement result) {
-        return bytes / result.time().mean() / 1e3;
+    private long totalBytes(long block) {
+        return block * collective.blocks(places.size());
+    }
+
+    private double bandwidth(Measurement result) {
+        return totalBytes(result.size()) / shownTime.applyAsDouble(result.time()) / 1e3;
     }
 
     /** The rate on each rank's link if the operation sent no more than it must. */
-    private double busBandwidth(long bytes, Measurement result) {
+    private double busBandwidth(Measurement result) {
         double foreign = (places.size() - 1.0) / places.size();
         double factor = switch (collective) {
-            case RING -> 1;
+            case RING, BCAST, REDUCE -> 1;
             case ALLREDUCE -> 2 * foreign;
             default -> foreign;
         };
-        return factor * bandwidth(bytes, result);
+        return factor * bandwidth(result);
     }
 
     private String headingLine(UnaryOperator<String> part) {

@@ -32,7 +32,7 @@ record OsuBenchmark(BenchmarkKind benchmark) implements BenchmarkProgram {
                 .option("-d, --accelerator cuda", "use device memory")
                 .option("-M, --mem-limit SIZE", "leave out sizes that need a larger buffer (512M for collectives)");
         declareSpecific(usage);
-        return CommonOptions.declare(usage);
+        return CommonOptions.declare(usage, "-z, --tail-lat");
     }
 
     @Override

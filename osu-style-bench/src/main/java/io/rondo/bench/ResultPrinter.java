@@ -44,8 +44,11 @@ final class ResultPrinter {
         }
     }
 
+    /** Prints the header, unless results stand under it already. */
     void begin() {
-        print(csv ? List.of(csvLine(ResultPrinter::name)) : format.header());
+        if (results.isEmpty()) {
+            print(csv ? List.of(csvLine(ResultPrinter::name)) : format.header());
+        }
     }
 
     void add(Measurement result) {

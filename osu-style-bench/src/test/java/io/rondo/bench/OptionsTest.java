@@ -3,12 +3,17 @@ package io.rondo.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rondo.bench.buffer.ElementType;
+import io.rondo.bench.loop.CollectiveOperands.Call;
 import io.rondo.usage.CommandException;
+import io.rondo.usage.ParsedOptions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -104,8 +109,38 @@ class OptionsTest {
             """)
     void ncclSizesAreSharedAmongTheRanks(String line, String blocks) {
         NcclBenchmark tool = new NcclBenchmark("alltoall_perf", BenchmarkKind.ALLTOALL);
-        assertThat(tool.blockSizes(tool.usage().parse(List.of(line.split(" "))), 2))
+        assertThat(tool.blockSizes(tool.usage().parse(List.of(line.split(" "))), 2, ElementType.FLOAT))
                 .hasToString(blocks);
+    }
+
+    @Test
+    void aLineForNcclTestsMeansTheSameHere() {
+        NcclBenchmark tool = new NcclBenchmark("reduce_perf", BenchmarkKind.REDUCE);
+        ParsedOptions line = tool.usage()
+                .parse(List.of(
+                        "-b 8 -e 1M -f 2 -g 1 -t 1 -n 10 -m 3 -w 2 -z 1 -N 4 -c 0 -p 0 -G 8 -a 0 -d half -o avg -r all"
+                                .split(" ")));
+        Set<String> warnings = new LinkedHashSet<>();
+
+        List<Call> calls = tool.calls(line, 3, warnings);
+        BenchmarkOptions options = tool.options(line, calls.get(2), List.of(8L));
+
+        assertThat(calls).extracting(Call::root).containsExactly(0, 1, 2);
+        assertThat(warnings)
+                .containsExactly(
+                        "--cudagraph has no counterpart here, and is ignored",
+                        "package mpi has no avg, so sum runs in its place");
+        assertThat(List.of(
+                        options.element,
+                        options.root,
+                        options.iterationsAt(8),
+                        options.cycles,
+                        options.backToBack,
+                        options.rankZeroTimes))
+                .hasToString("[half, 2, 30, 4, false, true]");
+        assertThat(line.has("tail-lat")).isFalse();
+        assertThatThrownBy(() -> tool.calls(tool.usage().parse(List.of("-r", "3")), 3, warnings))
+                .hasMessageContaining("a rank below 3");
     }
 
     @Test

@@ -50,7 +50,9 @@ class ResultFormatTest {
         assertThat(nccl(BenchmarkKind.ALLREDUCE))
                 .containsExactly("4000 1000 float sum -1 2.00 2.00 3.00 0 1.00 4.00 6.00 5".split(" "));
         assertThat(nccl(BenchmarkKind.ALLGATHER))
-                .containsExactly("16000 4000 byte none -1 2.00 8.00 6.00 0 1.00 16.00 12.00 5".split(" "));
+                .containsExactly("16000 4000 int8 none -1 2.00 8.00 6.00 0 1.00 16.00 12.00 5".split(" "));
+        assertThat(nccl(BenchmarkKind.REDUCE))
+                .containsExactly("4000 1000 float sum 0 2.00 2.00 2.00 0 1.00 4.00 4.00 5".split(" "));
     }
 
     @Test
@@ -73,8 +75,8 @@ class ResultFormatTest {
 
     private static String[] nccl(BenchmarkKind benchmark) {
         BenchmarkOptions options = new BenchmarkOptions(benchmark, List.of(4000L)).validate(true);
-        NcclFormat format = new NcclFormat(options, List.of("a", "b", "c", "d"), List.of());
-        return words(format.row(format.join(result(4000, 2, 0), result(4000, 1, 5))));
+        NcclFormat format = new NcclFormat("x_perf", options, List.of("a", "b", "c", "d"), Timing::mean, List.of());
+        return words(format.row(format.join(options, result(4000, 2, 0), result(4000, 1, 5))));
     }
 
     private static ResultFormat osu(BenchmarkKind benchmark, String line, int ranks, boolean full) {

@@ -4,6 +4,7 @@ import com.sun.management.OperatingSystemMXBean;
 import io.rondo.usage.CommandException;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Locale;
 import mpi.MPI;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +40,8 @@ public final class BufferAllocator {
         try {
             return switch (kind) {
                 case ARRAY -> HostMessageBuffers.array(type, (int) (size / type.bytes()));
-                case DIRECT -> HostMessageBuffers.of(ByteBuffer.allocateDirect((int) size));
+                case DIRECT ->
+                    HostMessageBuffers.of(ByteBuffer.allocateDirect((int) size).order(ByteOrder.nativeOrder()));
                 case MPI -> HostMessageBuffers.of(MPI.newByteBuffer((int) size));
                 case PINNED -> gpu().pinned((int) size);
                 case DEVICE -> gpu().device(size);

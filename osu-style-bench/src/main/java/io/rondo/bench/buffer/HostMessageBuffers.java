@@ -12,8 +12,11 @@ final class HostMessageBuffers {
                 byte[] array = new byte[elements];
                 yield new Bytes(array, ByteBuffer.wrap(array));
             }
-            case INT -> new Ints(new int[elements]);
-            case FLOAT -> new Floats(new float[elements]);
+            case HALF, BFLOAT16 -> new WideArray(new short[elements], type.bytes());
+            case INT -> new WideArray(new int[elements], type.bytes());
+            case LONG -> new WideArray(new long[elements], type.bytes());
+            case FLOAT -> new WideArray(new float[elements], type.bytes());
+            case DOUBLE -> new WideArray(new double[elements], type.bytes());
         };
     }
 
@@ -33,31 +36,40 @@ final class HostMessageBuffers {
         }
     }
 
-    private record Ints(Object handle) implements MessageBuffer {
+    /** An array of elements wider than a byte. */
+    private record WideArray(Object handle, int elementBytes) implements MessageBuffer {
         @Override
         public void write(long offset, ByteBuffer chunk) {
-            chunk.asIntBuffer().get((int[]) handle, words(offset), words(chunk.limit()));
+            int first = (int) (offset / elementBytes);
+            int count = chunk.limit() / elementBytes;
+            if (handle instanceof short[] array) {
+                chunk.asShortBuffer().get(array, first, count);
+            } else if (handle instanceof int[] array) {
+                chunk.asIntBuffer().get(array, first, count);
+            } else if (handle instanceof long[] array) {
+                chunk.asLongBuffer().get(array, first, count);
+            } else if (handle instanceof float[] array) {
+                chunk.asFloatBuffer().get(array, first, count);
+            } else {
+                chunk.asDoubleBuffer().get((double[]) handle, first, count);
+            }
         }
 
         @Override
         public void read(long offset, ByteBuffer chunk) {
-            chunk.asIntBuffer().put((int[]) handle, words(offset), words(chunk.limit()));
+            int first = (int) (offset / elementBytes);
+            int count = chunk.limit() / elementBytes;
+            if (handle instanceof short[] array) {
+                chunk.asShortBuffer().put(array, first, count);
+            } else if (handle instanceof int[] array) {
+                chunk.asIntBuffer().put(array, first, count);
+            } else if (handle instanceof long[] array) {
+                chunk.asLongBuffer().put(array, first, count);
+            } else if (handle instanceof float[] array) {
+                chunk.asFloatBuffer().put(array, first, count);
+            } else {
+                chunk.asDoubleBuffer().put((double[]) handle, first, count);
+            }
         }
-    }
-
-    private record Floats(Object handle) implements MessageBuffer {
-        @Override
-        public void write(long offset, ByteBuffer chunk) {
-            chunk.asFloatBuffer().get((float[]) handle, words(offset), words(chunk.limit()));
-        }
-
-        @Override
-        public void read(long offset, ByteBuffer chunk) {
-            chunk.asFloatBuffer().put((float[]) handle, words(offset), words(chunk.limit()));
-        }
-    }
-
-    private static int words(long bytes) {
-        return (int) (bytes / Integer.BYTES);
     }
 }

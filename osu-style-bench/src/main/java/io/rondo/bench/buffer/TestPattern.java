@@ -1,17 +1,19 @@
 package io.rondo.bench.buffer;
 
+import java.nio.ByteBuffer;
 import java.util.stream.IntStream;
 
 /**
  * The data of a message, as 32-bit words. Each word depends on the round, the sender, the message's number at the
  * sender and the word's position, so that stale, misrouted and shifted data all differ from what is expected.
- * {@code pattern.cu} computes the same words on a GPU.
+ * {@code content.cu} computes the same words on a GPU.
  *
  * @param endRank one past the last of the senders whose words are added up
  * @param start the position of the first word
  * @param flipped the bits that are inverted in every word
  */
-public record TestPattern(int round, int firstRank, int endRank, int number, Form form, long start, int flipped) {
+public record TestPattern(int round, int firstRank, int endRank, int number, Form form, long start, int flipped)
+        implements KnownData {
     /** Terms are whole numbers this short, so a float holds their sum over 16384 ranks exactly, in any order. */
     private static final int TERM_BITS = 10;
 
@@ -33,14 +35,21 @@ public record TestPattern(int round, int firstRank, int endRank, int number, For
                 round, firstRank, endRank, 0, type == ElementType.FLOAT ? Form.FLOAT_SUM : Form.INT_SUM, 0, 0);
     }
 
-    /** The same data from that word on. */
+    @Override
     public TestPattern from(long word) {
         return new TestPattern(round, firstRank, endRank, number, form, start + word, flipped);
     }
 
-    /** Data that differs from this in every byte. */
-    TestPattern inverted() {
+    @Override
+    public TestPattern inverted() {
         return new TestPattern(round, firstRank, endRank, number, form, start, ~flipped);
+    }
+
+    @Override
+    public void write(ByteBuffer chunk, long offset) {
+        int[] words = new int[(chunk.limit() + Integer.BYTES - 1) / Integer.BYTES];
+        fill(words, words.length, offset / Integer.BYTES);
+        chunk.duplicate().clear().order(chunk.order()).asIntBuffer().put(words);
     }
 
     /** Puts {@code count} words, from the one at position {@code first} on, at the start of the array. */

@@ -13,7 +13,6 @@ public final class Validator {
     /** Up to this size the host checks device memory too, which needs no trust in the GPU. */
     private static final int LARGEST_ON_HOST = 4 << 20;
 
-    private final int[] words = new int[CHUNK / Integer.BYTES];
     private final ByteBuffer expected = ByteBuffer.allocateDirect(CHUNK).order(ByteOrder.nativeOrder());
     private final ByteBuffer actual = ByteBuffer.allocateDirect(CHUNK).order(ByteOrder.nativeOrder());
 
@@ -40,8 +39,10 @@ public final class Validator {
     }
 
     private long countWrong(BufferRange range, ElementType type) {
-        if (range.buffer() instanceof MessageBuffer.SelfChecking buffer && isLeftToStorage(range)) {
-            return buffer.countWrong(range.offset(), range.bytes(), range.pattern(), type);
+        if (range.buffer() instanceof MessageBuffer.SelfChecking buffer
+                && range.pattern() instanceof TestPattern words
+                && isLeftToGpu(range)) {
+            return buffer.countWrong(range.offset(), range.bytes(), words, type);
         }
         long wrong = 0;
         for (long done = 0; done < range.bytes(); done += CHUNK) {
@@ -52,13 +53,15 @@ public final class Validator {
         return wrong;
     }
 
-    private static boolean isLeftToStorage(BufferRange range) {
+    private static boolean isLeftToGpu(BufferRange range) {
         return range.bytes() > LARGEST_ON_HOST && (range.offset() | range.bytes()) % Integer.BYTES == 0;
     }
 
-    private void fill(BufferRange range, TestPattern pattern) {
-        if (range.buffer() instanceof MessageBuffer.SelfChecking buffer && isLeftToStorage(range)) {
-            buffer.fill(range.offset(), range.bytes(), pattern);
+    private void fill(BufferRange range, KnownData pattern) {
+        if (range.buffer() instanceof MessageBuffer.SelfChecking buffer
+                && pattern instanceof TestPattern words
+                && isLeftToGpu(range)) {
+            buffer.fill(range.offset(), range.bytes(), words);
             return;
         }
         for (long done = 0; done < range.bytes(); done += CHUNK) {
@@ -67,21 +70,14 @@ public final class Validator {
         }
     }
 
-    private void generate(TestPattern pattern, long from, long total) {
-        int length = (int) Math.min(CHUNK, total - from);
-        int count = (length + Integer.BYTES - 1) / Integer.BYTES;
-        pattern.fill(words, count, from / Integer.BYTES);
-        expected.clear().asIntBuffer().put(words, 0, count);
-        expected.limit(length);
+    private void generate(KnownData pattern, long from, long total) {
+        pattern.write(expected.limit((int) Math.min(CHUNK, total - from)), from);
     }
 
     private int differences(ElementType type) {
         int count = 0;
         for (int at = 0; at < expected.limit(); at += type.bytes()) {
-            boolean same = type == ElementType.BYTE
-                    ? expected.get(at) == actual.get(at)
-                    : expected.getInt(at) == actual.getInt(at);
-            count += same ? 0 : 1;
+            count += expected.slice(at, type.bytes()).equals(actual.slice(at, type.bytes())) ? 0 : 1;
         }
         return count;
     }

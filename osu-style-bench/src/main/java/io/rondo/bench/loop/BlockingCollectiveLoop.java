@@ -2,7 +2,6 @@ package io.rondo.bench.loop;
 
 import mpi.Comm;
 import mpi.Datatype;
-import mpi.MPI;
 
 /** Times one blocking call. OSU separates the calls by an untimed barrier; nccl-tests runs them back to back. */
 public final class BlockingCollectiveLoop extends CollectiveLoop {
@@ -40,13 +39,13 @@ public final class BlockingCollectiveLoop extends CollectiveLoop {
         int[] offsets = operands.displacements;
         switch (operands.collective) {
             case BARRIER -> comm.barrier();
-            case BCAST -> comm.bcast(out, count, type, 0);
-            case REDUCE -> comm.reduce(out, in, count, type, MPI.SUM, 0);
-            case ALLREDUCE -> comm.allReduce(out, in, count, type, MPI.SUM);
-            case REDUCE_SCATTER -> comm.reduceScatter(out, in, counts, type, MPI.SUM);
-            case REDUCE_SCATTER_BLOCK -> comm.reduceScatterBlock(out, in, count, type, MPI.SUM);
-            case GATHER -> comm.gather(out, count, type, in, count, type, 0);
-            case SCATTER -> comm.scatter(out, count, type, in, count, type, 0);
+            case BCAST -> comm.bcast(out, count, type, operands.root);
+            case REDUCE -> comm.reduce(out, in, count, type, operands.op, operands.root);
+            case ALLREDUCE -> comm.allReduce(out, in, count, type, operands.op);
+            case REDUCE_SCATTER -> comm.reduceScatter(out, in, counts, type, operands.op);
+            case REDUCE_SCATTER_BLOCK -> comm.reduceScatterBlock(out, in, count, type, operands.op);
+            case GATHER -> comm.gather(out, count, type, in, count, type, operands.root);
+            case SCATTER -> comm.scatter(out, count, type, in, count, type, operands.root);
             case ALLGATHER -> comm.allGather(out, count, type, in, count, type);
             case ALLTOALL -> comm.allToAll(out, count, type, in, count, type);
             case ALLTOALLV -> comm.allToAllv(out, counts, offsets, type, in, counts, offsets, type);
@@ -56,11 +55,12 @@ public final class BlockingCollectiveLoop extends CollectiveLoop {
 
     private void callInPlace(Object both, int count, Datatype type) {
         switch (operands.collective) {
-            case ALLREDUCE -> comm.allReduce(both, count, type, MPI.SUM);
-            case REDUCE_SCATTER_BLOCK -> comm.reduceScatterBlock(both, count, type, MPI.SUM);
+            case REDUCE -> comm.reduce(both, count, type, operands.op, operands.root);
+            case ALLREDUCE -> comm.allReduce(both, count, type, operands.op);
+            case REDUCE_SCATTER_BLOCK -> comm.reduceScatterBlock(both, count, type, operands.op);
             case ALLGATHER -> comm.allGather(both, count, type);
             case RING -> comm.sendRecvReplace(both, count, type, operands.next(), 0, operands.previous(), 0);
-            // The Java bindings spell an all-to-all in place by naming one buffer twice.
+            // The Java bindings spell an all-to-all in place by naming one buffer twice, and a broadcast has only one.
             default -> call(both, both, count, type);
         }
     }

@@ -2,7 +2,10 @@ package io.rondo.bench.loop;
 
 import io.rondo.bench.buffer.BufferRange;
 import io.rondo.bench.buffer.ElementType;
+import io.rondo.bench.buffer.KnownData;
 import io.rondo.bench.buffer.MessageBuffer;
+import io.rondo.bench.buffer.ReductionPattern;
+import io.rondo.bench.buffer.ReductionPattern.Operator;
 import io.rondo.bench.buffer.TestPattern;
 import java.util.Arrays;
 import java.util.List;
@@ -10,8 +13,9 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import mpi.Datatype;
 import mpi.MPI;
+import mpi.Op;
 
-/** One rank's arguments to a collective, and what its buffers hold before and after. The root is rank 0. */
+/** One rank's arguments to a collective, and what its buffers hold before and after.  */
 public final class CollectiveOperands {
     /** A block of more elements than an int can count travels in units of this many bytes, unless it is reduced. */
     public static final int WIDE_BYTES = 16;
@@ -21,26 +25,29 @@ public final class CollectiveOperands {
     final MessageBuffer in;
     final int rank;
     final int ranks;
+    final int root;
+    final Op op;
     final int[] counts;
     final int[] displacements;
     int count;
     Datatype datatype;
 
     private final ElementType element;
+    private final Call call;
     private long bytes;
 
+    /** The arguments that are the same on every rank and at every size. */
+    public record Call(CollectiveOperation collective, ElementType element, Operator operator, int root) {}
+
     /** With one buffer as both {@code out} and {@code in}, the operation is in place. */
-    public CollectiveOperands(
-            CollectiveOperation collective,
-            int rank,
-            int ranks,
-            ElementType element,
-            MessageBuffer out,
-            MessageBuffer in) {
-        this.collective = collective;
+    public CollectiveOperands(Call call, int rank, int ranks, MessageBuffer out, MessageBuffer in) {
+        this.call = call;
+        this.collective = call.collective;
+        this.root = call.root;
+        this.op = call.operator.op();
         this.rank = rank;
         this.ranks = ranks;
-        this.element = element;
+        this.element = call.element;
         this.out = out;
         this.in = in;
         this.counts = new int[ranks];
@@ -51,7 +58,7 @@ public final class CollectiveOperands {
     /** The operands of the same operation in place, which takes no further memory. */
     CollectiveOperands inLargerBuffer() {
         MessageBuffer both = collective.sendBlocks(ranks) > collective.receiveBlocks(ranks) ? out : in;
-        return new CollectiveOperands(collective, rank, ranks, element, both, both);
+        return new CollectiveOperands(call, rank, ranks, both, both);
     }
 
     boolean inPlace() {
@@ -69,31 +76,34 @@ public final class CollectiveOperands {
     }
 
     List<BufferRange> sent(int round) {
-        IntFunction<TestPattern> own = block -> TestPattern.of(round, rank, block);
+        IntFunction<KnownData> own = block -> TestPattern.of(round, rank, block);
         return switch (collective) {
             case BARRIER -> List.of();
-            case BCAST, SCATTER -> blocks(out, rank == 0 ? collective.sendBlocks(ranks) : 0, own);
+            case BCAST, SCATTER -> blocks(out, rank == root ? collective.sendBlocks(ranks) : 0, own);
             case GATHER, ALLTOALL, ALLTOALLV, RING -> blocks(out, collective.sendBlocks(ranks), own);
             case ALLGATHER -> List.of(new BufferRange(out, inPlace() ? rank * bytes : 0, bytes, own.apply(0)));
             case REDUCE, ALLREDUCE, REDUCE_SCATTER, REDUCE_SCATTER_BLOCK ->
-                whole(out, collective.sendBlocks(ranks) * bytes, TestPattern.sum(element, round, rank, rank + 1));
+                whole(
+                        out,
+                        collective.sendBlocks(ranks) * bytes,
+                        ReductionPattern.of(element, call.operator, round, ranks, rank, rank + 1));
         };
     }
 
     List<BufferRange> received(int round) {
-        TestPattern sum = TestPattern.sum(element, round, 0, ranks);
+        KnownData reduced = ReductionPattern.of(element, call.operator, round, ranks, 0, ranks);
         return switch (collective) {
             case BARRIER -> List.of();
-            case BCAST -> whole(out, bytes, TestPattern.of(round, 0, 0));
-            case SCATTER -> whole(in, bytes, TestPattern.of(round, 0, rank));
+            case BCAST -> whole(out, bytes, TestPattern.of(round, root, 0));
+            case SCATTER -> whole(in, bytes, TestPattern.of(round, root, rank));
             case RING -> whole(in, bytes, TestPattern.of(round, previous(), 0));
-            case GATHER -> blocks(in, rank == 0 ? ranks : 0, sender -> TestPattern.of(round, sender, 0));
+            case GATHER -> blocks(in, rank == root ? ranks : 0, sender -> TestPattern.of(round, sender, 0));
             case ALLGATHER -> blocks(in, ranks, sender -> TestPattern.of(round, sender, 0));
             case ALLTOALL, ALLTOALLV -> blocks(in, ranks, sender -> TestPattern.of(round, sender, rank));
-            case REDUCE -> whole(in, rank == 0 ? bytes : 0, sum);
-            case ALLREDUCE -> whole(in, bytes, sum);
-            case REDUCE_SCATTER -> whole(in, (long) counts[rank] * element.bytes(), sum.from(displacements[rank]));
-            case REDUCE_SCATTER_BLOCK -> whole(in, bytes, sum.from((long) rank * count));
+            case REDUCE -> whole(in, rank == root ? bytes : 0, reduced);
+            case ALLREDUCE -> whole(in, bytes, reduced);
+            case REDUCE_SCATTER -> whole(in, (long) counts[rank] * element.bytes(), reduced.from(displacements[rank]));
+            case REDUCE_SCATTER_BLOCK -> whole(in, bytes, reduced.from((long) rank * count));
         };
     }
 
@@ -105,11 +115,11 @@ public final class CollectiveOperands {
         return (rank + ranks - 1) % ranks;
     }
 
-    private static List<BufferRange> whole(MessageBuffer buffer, long length, TestPattern pattern) {
+    private static List<BufferRange> whole(MessageBuffer buffer, long length, KnownData pattern) {
         return List.of(new BufferRange(buffer, 0, length, pattern));
     }
 
-    private List<BufferRange> blocks(MessageBuffer buffer, int blocks, IntFunction<TestPattern> pattern) {
+    private List<BufferRange> blocks(MessageBuffer buffer, int blocks, IntFunction<KnownData> pattern) {
         return IntStream.range(0, blocks)
                 .mapToObj(block -> new BufferRange(buffer, block * bytes, bytes, pattern.apply(block)))
                 .toList();

@@ -21,6 +21,10 @@ public enum CollectiveOperation {
         return this == REDUCE || this == ALLREDUCE || this == REDUCE_SCATTER || this == REDUCE_SCATTER_BLOCK;
     }
 
+    public boolean isRooted() {
+        return this == BCAST || this == REDUCE || this == GATHER || this == SCATTER;
+    }
+
     /** The blocks in the larger of the two buffers. */
     public int blocks(int ranks) {
         return Math.max(sendBlocks(ranks), receiveBlocks(ranks));

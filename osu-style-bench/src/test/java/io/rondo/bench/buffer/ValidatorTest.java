@@ -3,15 +3,18 @@ package io.rondo.bench.buffer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.rondo.bench.buffer.ReductionPattern.Operator;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ValidatorTest {
@@ -62,6 +65,32 @@ class ValidatorTest {
             }
         }
         assertThat(validator.countWrong(expected, ElementType.FLOAT)).isZero();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void theExpectedReductionIsThatOfTheOperandsAndFitsAByte(Operator operator) {
+        int ranks = 20;
+        double[] reduced = doubles(ReductionPattern.of(ElementType.DOUBLE, operator, 1, ranks, 0, 1));
+        for (int rank = 1; rank < ranks; rank++) {
+            double[] term = doubles(ReductionPattern.of(ElementType.DOUBLE, operator, 1, ranks, rank, rank + 1));
+            Arrays.setAll(reduced, i -> switch (operator) {
+                case SUM -> reduced[i] + term[i];
+                case PROD -> reduced[i] * term[i];
+                case MAX -> Math.max(reduced[i], term[i]);
+                case MIN -> Math.min(reduced[i], term[i]);
+            });
+        }
+
+        assertThat(doubles(ReductionPattern.of(ElementType.DOUBLE, operator, 1, ranks, 0, ranks)))
+                .isEqualTo(reduced);
+        assertThat(Arrays.stream(reduced).distinct().count()).isGreaterThan(5);
+    }
+
+    private double[] doubles(KnownData data) {
+        MessageBuffer array = HostMessageBuffers.array(ElementType.DOUBLE, 500);
+        validator.prepare(List.of(new BufferRange(array, 0, 4000, data)), List.of());
+        return (double[]) array.handle();
     }
 
     @Test
