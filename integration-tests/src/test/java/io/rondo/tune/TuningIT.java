@@ -26,8 +26,9 @@ class TuningIT {
     }
 
     @Test
-    void tuneReplacesAFileWithOneThatReadsBackAndNamesWhatWouldOverrideIt(@TempDir Path directory) throws IOException {
-        Path file = Files.writeString(directory.resolve("t.properties"), "eager.limit = 64m\nrndv.scheme = put\n");
+    void tuneKeepsAFilesOtherResultsAndNamesWhatWouldOverrideIt(@TempDir Path directory) throws IOException {
+        Path file = Files.writeString(
+                directory.resolve("t.properties"), "eager.limit = 64m\nrndv.scheme = put\nfragment.size.shm.ah = 1k\n");
         JobResult tuned = Job.command("rondo", "tune", "--quick", "--only", "fragment size array", "--only", "barrier")
                 .arguments("-o", file.toString())
                 .ranks(2)
@@ -40,8 +41,8 @@ class TuningIT {
         assertThat(tuned.stdout()).contains("[1/2] fragment size", "[2/2] algorithms of barrier", "Wrote " + file);
         assertThat(tuned.stderr()).containsOnlyOnce("UCX_RNDV_THRESH=1024 is ignored while tuning, but will override");
         assertThat(Files.readAllLines(file))
-                .contains("version = 1", "eager.limit = 64m")
-                .doesNotContain("rndv.scheme = put");
+                .containsOnlyOnce("eager.limit = 64m", "rndv.scheme = put")
+                .doesNotContain("fragment.size.shm.ah = 1k");
         assertThat(directory.toFile().list()).containsExactly("t.properties");
         Job.command("rondo", "explain")
                 .env("RONDO_TUNING_FILE", file.toString())
@@ -72,6 +73,7 @@ class TuningIT {
                 """);
         JobResult result = Job.command("rondo", "explain", "-np", "2", "-x", "UCX_RNDV_THRESH=1024")
                 .env("RONDO_TUNING_FILE", "t")
+                .env("CUDA_VISIBLE_DEVICES", "")
                 .inDirectory(directory)
                 .run()
                 .assertSuccess();
@@ -84,6 +86,18 @@ class TuningIT {
                         "host to host | 1k to below 256k | pipeline | threshold: UCX_RNDV_THRESH, scheme: t:2",
                         "host to host | 256k and up | split | t:2",
                         "allreduce | 1m and up | ring | t:3");
+        assertThat(result.stdout())
+                .doesNotContain("Messages between nodes", "device to")
+                .contains("--all shows");
+    }
+
+    @Test
+    void explainShowsWhatCannotOccurIfAsked() {
+        assertThat(Job.command("rondo", "explain", "--all")
+                        .run()
+                        .assertSuccess()
+                        .stdout())
+                .contains("Messages between nodes, over ucx (none in this job)", "device to device");
     }
 
     @Test

@@ -4,6 +4,8 @@ import io.rondo.bench.ControlComm;
 import io.rondo.bench.JobTool;
 import io.rondo.bench.RankAccess;
 import io.rondo.collective.selection.Catalogue;
+import io.rondo.cuda.Driver;
+import io.rondo.diagnostics.RondoException;
 import io.rondo.runtime.Rank;
 import io.rondo.selection.PeerClass;
 import io.rondo.usage.ParsedOptions;
@@ -14,19 +16,32 @@ import java.util.stream.IntStream;
 
 /** {@code rondo explain}. */
 public final class ExplainTool implements JobTool {
+    private static final List<PeerClass> ORDER =
+            List.of(PeerClass.SHM, PeerClass.UCX_SAME_NODE, PeerClass.UCX_OTHER_NODE, PeerClass.SELF);
+
     @Override
     public Usage usage() {
         return new Usage(
-                "rondo explain [-np N] [-x NAME=VALUE]...",
-                "Shows which protocol serves each kind of message and which algorithm each collective, by size,\n"
-                        + "and where each choice was made: in a default, a variable or a line of the tuning file.",
-                "rondo explain -np 2 -x UCX_RNDV_THRESH=1024");
+                        "rondo explain [-np N] [-x NAME=VALUE]... [--all]",
+                        "Shows which protocol serves each kind of message and which algorithm each collective, by size,\n"
+                                + "and where each choice was made: in a default, a variable or a line of the tuning file.",
+                        "rondo explain -np 2 -x UCX_RNDV_THRESH=1024")
+                .option("--all", "also the transports and the device memory that this job does not have");
     }
 
     @Override
     public void run(ParsedOptions arguments, ControlComm control) {
         List<String> settings =
                 control.allGather(String.join("\n", GivenSetting.section(RankAccess.inside(Rank::settings))));
+        List<PeerClass> own = RankAccess.inside(rank -> IntStream.range(0, control.size())
+                .mapToObj(rank.p2p()::classOf)
+                .distinct()
+                .toList());
+        List<PeerClass> present = ORDER.stream()
+                .filter(peers -> control.max(own.contains(peers) ? 1 : 0) > 0)
+                .toList();
+        boolean all = arguments.has("all");
+        boolean devices = all || control.max(seesGpu() ? 1 : 0) > 0;
         if (control.rank() != 0) {
             return;
         }
@@ -36,19 +51,28 @@ public final class ExplainTool implements JobTool {
                 .findFirst()
                 .ifPresent(
                         rank -> System.out.println("  warning: rank " + rank + " has other settings; this is rank 0"));
-        RankAccess.inside(ExplainTool::tables).forEach(System.out::println);
+        RankAccess.inside(rank -> tables(rank, all ? ORDER : present, present, devices))
+                .forEach(System.out::println);
+        if (!all) {
+            System.out.println("\nThat is what can occur in this job of %d rank(s)%s; --all shows the rest."
+                    .formatted(control.size(), devices ? "" : " without a GPU"));
+        }
     }
 
-    private static List<String> tables(Rank rank) {
-        List<PeerClass> present = IntStream.range(0, rank.processes().size())
-                .mapToObj(rank.p2p()::classOf)
-                .toList();
+    private static boolean seesGpu() {
+        try {
+            return !Driver.load().devices().isEmpty();
+        } catch (RondoException e) {
+            return false;
+        }
+    }
+
+    private static List<String> tables(Rank rank, List<PeerClass> shown, List<PeerClass> present, boolean devices) {
         List<String> lines = new ArrayList<>();
-        for (PeerClass peers :
-                List.of(PeerClass.SHM, PeerClass.UCX_SAME_NODE, PeerClass.UCX_OTHER_NODE, PeerClass.SELF)) {
+        for (PeerClass peers : shown) {
             lines.add("");
             lines.add("Messages " + describe(peers) + (present.contains(peers) ? "" : " (none in this job)"));
-            lines.addAll(SelectionRows.protocols(rank.p2p().table(), peers));
+            lines.addAll(SelectionRows.protocols(rank.p2p().table(), peers, devices));
         }
         lines.add("");
         lines.add("Buffers that a scheme cannot serve take the pipeline: those with gaps, and an array that the other");
@@ -60,7 +84,7 @@ public final class ExplainTool implements JobTool {
                 .forEach(kind -> lines.addAll(SelectionRows.algorithms(
                         kind,
                         rank.collectives().explain(kind, false),
-                        rank.collectives().explain(kind, true))));
+                        rank.collectives().explain(kind, devices))));
         return lines;
     }
 

@@ -64,4 +64,13 @@ final class HardwareReport {
                         .formatted(rank, PciTopology.spell(cores), gpu.name(), PciTopology.spell(gpu.cores())))
                 : Optional.empty();
     }
+
+    /** The same for all ranks of a host, so that it is printed once. */
+    Optional<String> bindingWarning(String host, BitSet cores) {
+        return topology.isOneCoreOfSeveral(cores)
+                ? Optional.of(
+                        "a rank on " + host
+                                + " is bound to one core, which its JIT compiler, garbage collector and other threads must share; if cores are spare, widen the binding with mpirun --map-by slot:PE=2 or --bind-to none, or srun --cpus-per-task=2")
+                : Optional.empty();
+    }
 }

@@ -85,6 +85,16 @@ final class PciTopology {
                 .orElse(nearness(part, bound));
     }
 
+    /** Whether the CPUs are hardware threads of one core, on a host that has more cores. */
+    boolean isOneCoreOfSeveral(BitSet bound) {
+        Path cpus = sys.resolve("devices/system/cpu");
+        BitSet core =
+                Processors.listedIn(cpus.resolve("cpu" + bound.nextSetBit(0) + "/topology/thread_siblings_list"), "");
+        return !bound.isEmpty()
+                && (bound.cardinality() == 1 || bound.stream().allMatch(core::get))
+                && Processors.listedIn(cpus.resolve("online"), "").cardinality() > Math.max(1, core.cardinality());
+    }
+
     /** A set of numbers as Linux lists them: {@code 0-3,8}. */
     static String spell(BitSet numbers) {
         StringJoiner text = new StringJoiner(",").setEmptyValue("unknown");

@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** What one rank finds out about its place. The first rank of a node also prints for the node. */
+/** What one rank finds out about its place. The first rank of a node also reports on the node. */
 final class RankReport {
     final List<String> node = new ArrayList<>();
     final List<String> warnings = new ArrayList<>();
@@ -36,6 +36,7 @@ final class RankReport {
         BitSet cores = Host.local().cores();
         HardwareReport hardware = new HardwareReport(new PciTopology(Path.of("/sys")), devices);
         List<String> nearby = control.allGather(Long.toString(GpuPlacement.nearby(devices)));
+        hardware.bindingWarning(host, cores).ifPresent(warnings::add);
         String gpu = "";
         if (!devices.isEmpty()) {
             int ordinal = ownGpu(nearby, devices);

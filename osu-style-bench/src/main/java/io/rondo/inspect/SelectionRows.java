@@ -17,9 +17,12 @@ import java.util.stream.LongStream;
 final class SelectionRows {
     private SelectionRows() {}
 
-    static List<String> protocols(ProtocolTable table, PeerClass peers) {
+    static List<String> protocols(ProtocolTable table, PeerClass peers, boolean devices) {
         List<String> lines = new ArrayList<>();
         for (MemoryPair pair : MemoryPair.values()) {
+            if (pair.involvesDevice() && !devices) {
+                continue;
+            }
             Route route = table.route(peers, pair);
             long[] bounds = LongStream.concat(
                             LongStream.of(0, route.threshold(), ByteSize.INFINITE),

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The algorithms of one collective, for jobs of one shape.
@@ -35,6 +36,20 @@ record AlgorithmSweep(
     @Override
     public String title() {
         return "algorithms of " + kind.label();
+    }
+
+    @Override
+    public List<String> keys() {
+        return List.of(CollectiveSettings.algorithmFor(kind).key());
+    }
+
+    @Override
+    public String merge(String key, String measured, String earlier) {
+        Stream<String> kept =
+                Stream.of(earlier.split(";", -1)).map(String::strip).filter(rule -> !rule.endsWith(" " + shape));
+        return Stream.concat(Stream.of(measured), kept)
+                .filter(rule -> !rule.isEmpty())
+                .collect(Collectors.joining("; "));
     }
 
     @Override

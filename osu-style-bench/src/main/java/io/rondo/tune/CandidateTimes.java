@@ -73,7 +73,7 @@ final class CandidateTimes {
     }
 
     /** The sizes at which the second candidate differs from the first by more than the noise, either way. */
-    List<Integer> differingSizes() {
+    private List<Integer> differingSizes() {
         return IntStream.range(0, sizes.size())
                 .filter(size -> cost(1, 0, size) < cost(0, 0, size) || cost(0, 1, size) < cost(1, 1, size))
                 .boxed()

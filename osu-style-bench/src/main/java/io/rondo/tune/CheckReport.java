@@ -49,13 +49,14 @@ record CheckReport(ProtocolSweep sweep, Route inForce, CandidateTimes times) {
         double best = forced().mapToDouble(candidate -> times.time(candidate, workload, size))
                 .min()
                 .orElseThrow();
-        double loss = times.time(0, workload, size) / best;
+        double loss = Math.min(times.time(0, workload, size), times.time(forcedAlike(size), workload, size)) / best;
         return row + "  " + Figures.ratio(loss) + (loss > TOLERATED ? " *" : "");
     }
 
     private List<String> conclusion() {
-        IntPredicate loses = size -> loss(0, size) > TOLERATED;
-        IntPredicate isCompromise = size -> leastLoss(size) > TOLERATED && loss(0, size) <= TOLERATED * leastLoss(size);
+        IntPredicate loses = size -> lossInForce(size) > TOLERATED;
+        IntPredicate isCompromise =
+                size -> leastLoss(size) > TOLERATED && lossInForce(size) <= TOLERATED * leastLoss(size);
         String compromises = list(loses.and(isCompromise));
         String misses = list(loses.and(isCompromise.negate()));
         List<String> lines = new ArrayList<>(List.of("within 10%% of the best forced protocol at %d of %d sizes"
@@ -71,8 +72,19 @@ record CheckReport(ProtocolSweep sweep, Route inForce, CandidateTimes times) {
 
     private String list(IntPredicate which) {
         return sizes().filter(which)
-                .mapToObj(size -> ByteSize.format(times.sizes().get(size)) + " (" + Figures.ratio(loss(0, size)) + ")")
+                .mapToObj(size ->
+                        ByteSize.format(times.sizes().get(size)) + " (" + Figures.ratio(lossInForce(size)) + ")")
                 .collect(Collectors.joining(", "));
+    }
+
+    /** The protocol in force is timed twice. The gap between the two is noise, and no reason for advice. */
+    private double lossInForce(int size) {
+        return Math.min(loss(0, size), loss(forcedAlike(size), size));
+    }
+
+    /** The candidate that forces the protocol in force. */
+    private int forcedAlike(int size) {
+        return 1 + sweep.indexOf(inForce.protocolAt(times.sizes().get(size)));
     }
 
     private double leastLoss(int size) {

@@ -36,6 +36,22 @@ record ProtocolSweep(MessageClass messages, List<Workload> workloads, List<Long>
     }
 
     @Override
+    public List<String> keys() {
+        return List.of(messages.thresholdKey(), messages.schemeKey());
+    }
+
+    @Override
+    public String merge(String key, String measured, String earlier) {
+        String otherScope = messages.peers().isLocal() ? "inter:" : "intra:";
+        Stream<String> kept = Stream.of(earlier.split(",", -1))
+                .map(String::strip)
+                .filter(part -> messages.isUcx() && part.startsWith(otherScope));
+        return Stream.concat(Stream.of(measured), kept)
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining(","));
+    }
+
+    @Override
     public int weight() {
         return WEIGHT;
     }
@@ -72,7 +88,8 @@ record ProtocolSweep(MessageClass messages, List<Workload> workloads, List<Long>
         return entries;
     }
 
-    private int indexOf(Protocol protocol) {
+    /** Among the candidates. */
+    int indexOf(Protocol protocol) {
         return protocols().indexOf(protocols().contains(protocol) ? protocol : Protocol.GET);
     }
 

@@ -22,4 +22,16 @@ interface Sweep {
 
     /** What to write, given the timings of the candidates; nothing if the defaults are as good. */
     Map<String, String> decide(CandidateTimes times);
+
+    /** The keys of the settings that it decides. */
+    List<String> keys();
+
+    /**
+     * The value for a file that held an earlier one, of which the parts for other shapes of job still hold.
+     *
+     * @param measured empty where the default is best; so is the result if nothing is to be written
+     */
+    default String merge(String key, String measured, String earlier) {
+        return measured;
+    }
 }

@@ -13,18 +13,28 @@ import java.util.TreeMap;
  * @param entries the settings to write
  * @param evidence lines that say why
  */
-record SweepResult(String title, Map<String, String> entries, List<String> evidence) {
-    static SweepResult unchanged(Sweep sweep, String reason) {
-        return new SweepResult(sweep.title(), Map.of(), List.of(reason));
+record SweepResult(Sweep sweep, Map<String, String> entries, List<String> evidence) {
+    private static final String NO_TIME = "not measured, for lack of time";
+
+    static SweepResult notMeasured(Sweep sweep) {
+        return unchanged(sweep, NO_TIME);
     }
 
-    /** From the scores of the defaults against the entries. */
+    boolean isMeasured() {
+        return !evidence.contains(NO_TIME);
+    }
+
+    static SweepResult unchanged(Sweep sweep, String reason) {
+        return new SweepResult(sweep, Map.of(), List.of(reason));
+    }
+
+    /** From the times of the defaults against the entries, of which it shows every size: a change without a gain too. */
     static SweepResult changed(Sweep sweep, Map<String, String> entries, CandidateTimes times) {
         List<Workload> workloads = sweep.workloads();
         StringBuilder heading = new StringBuilder("%5s".formatted("size"));
         workloads.forEach(workload -> heading.append("%25s".formatted(workload)));
         List<String> lines = new ArrayList<>(List.of("microseconds before -> after", heading.toString()));
-        for (int size : times.differingSizes()) {
+        for (int size = 0; size < times.sizes().size(); size++) {
             StringBuilder row = new StringBuilder(
                     "%5s".formatted(ByteSize.format(times.sizes().get(size))));
             for (int workload = 0; workload < workloads.size(); workload++) {
@@ -34,7 +44,7 @@ record SweepResult(String title, Map<String, String> entries, List<String> evide
             }
             lines.add(row.toString());
         }
-        return new SweepResult(sweep.title(), new TreeMap<>(entries), lines);
+        return new SweepResult(sweep, new TreeMap<>(entries), lines);
     }
 
     /** The entries as lines of a tuning file. */

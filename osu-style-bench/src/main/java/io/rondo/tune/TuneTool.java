@@ -4,13 +4,18 @@ import io.rondo.bench.ControlComm;
 import io.rondo.bench.JobTool;
 import io.rondo.bench.RankAccess;
 import io.rondo.config.TuningFile;
+import io.rondo.diagnostics.RondoVersion;
 import io.rondo.report.TextFile;
 import io.rondo.runtime.Rank;
+import io.rondo.transport.ProcessTable;
 import io.rondo.usage.CommandException;
 import io.rondo.usage.ParsedOptions;
 import io.rondo.usage.Usage;
 import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** {@code rondo tune}. */
 public final class TuneTool implements JobTool {
@@ -22,7 +27,7 @@ public final class TuneTool implements JobTool {
                                 + "with the choices that beat the defaults. Run it on the ranks and nodes of your own job.",
                         "rondo tune -np 2 --quick -o tuning.properties")
                 .option("--quick", "fewer sizes and repeats, in under a minute")
-                .option("--only TOPIC", "just the sweeps with this in their titles, such as protocols or allreduce")
+                .option("--only TOPIC", "just the sweeps with this word, such as allreduce; FILE keeps the others")
                 .option("--workload ping-pong|stream|both", "how your program sends (both: the least loss for either)")
                 .option("--check", "write nothing; time the settings in force against each forced protocol")
                 .option("-o, --output FILE", "the file to write (tuning.properties)");
@@ -62,20 +67,43 @@ public final class TuneTool implements JobTool {
             return;
         }
         String file = arguments.text("output").orElse("tuning.properties");
+
+        // Neither a mistyped path nor a damaged file should cost the whole run.
         control.onRankZero(() -> TextFile.checkWritable(file));
+        control.onRankZero(() -> writer(arguments, file));
         control.allGather(String.join("\n", given.warnings())).stream()
                 .flatMap(String::lines)
                 .distinct()
                 .forEach(line -> warn(control, line));
         say(control, "Tuning " + memory);
         List<SweepResult> results = tuner.tune(items);
-        TuningFileWriter draft = new TuningFileWriter(RankAccess.inside(Rank::processes), given);
-        control.onRankZero(() -> TextFile.replace(file, draft.text(effort, pattern, results)));
+        List<String> conditions = Stream.concat(Stream.of(provenance(effort, pattern)), given.remarks())
+                .toList();
+        control.onRankZero(
+                () -> TextFile.replace(file, writer(arguments, file).text(results, conditions, given.entriesToCopy())));
         say(
                 control,
                 "Wrote %s. To use it, set %s=%s%nWith that, rondo tune --check shows how good it is."
                         .formatted(
                                 file, TuningFile.NAME.variable(), Path.of(file).toAbsolutePath()));
+    }
+
+    private static TuningFileWriter writer(ParsedOptions arguments, String file) {
+        return arguments.has("only") ? TuningFileWriter.updating(file) : TuningFileWriter.fresh();
+    }
+
+    private static String provenance(TuningEffort effort, MessagePattern pattern) {
+        ProcessTable processes = RankAccess.inside(Rank::processes);
+        return "rondo tune%s%s of Rondo %s, %s, on %s with %d ranks on %d node(s), under Java %s"
+                .formatted(
+                        effort == TuningEffort.QUICK ? " --quick" : "",
+                        pattern == MessagePattern.BOTH ? "" : " --workload " + pattern,
+                        RondoVersion.VERSION,
+                        LocalDate.now(ZoneId.systemDefault()),
+                        processes.hostName(0),
+                        processes.size(),
+                        processes.nodeCount(),
+                        Runtime.version());
     }
 
     private static MessagePattern pattern(ParsedOptions arguments) {

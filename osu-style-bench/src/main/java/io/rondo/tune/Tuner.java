@@ -5,6 +5,7 @@ import io.rondo.bench.RankAccess;
 import io.rondo.config.ByteSize;
 import io.rondo.selection.ProtocolTable;
 import io.rondo.selection.Route;
+import io.rondo.usage.CommandException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -16,7 +17,6 @@ import mpi.MPI;
 
 /** Works through a list of sweeps. Collective. */
 final class Tuner {
-    private static final String NO_TIME = "not measured, for lack of time";
 
     private final ControlComm control;
     private final TuningEffort effort;
@@ -56,13 +56,21 @@ final class Tuner {
             TimeBudget time = all.part(sweep.weight() / weightLeft);
             weightLeft -= sweep.weight();
             SweepResult result =
-                    time.isOverdue(control) ? SweepResult.unchanged(sweep, NO_TIME) : takePart(item, method, time);
+                    time.isOverdue(control) ? SweepResult.notMeasured(sweep) : takePart(item, method, time);
             result.assignments().forEach(line -> progress.accept("    " + line));
             result.evidence().forEach(line -> progress.accept("    " + line));
             results.add(result);
             settle(result);
         }
+        control.onRankZero(() -> requireMeasurement(results));
         return results;
+    }
+
+    static void requireMeasurement(List<SweepResult> results) {
+        if (results.stream().noneMatch(SweepResult::isMeasured)) {
+            throw new CommandException(
+                    "nothing could be measured in the time allowed, so nothing is written; use fewer ranks or a quieter machine, name a sweep with --only, or leave out --quick");
+        }
     }
 
     private SweepResult takePart(SweepList.Item item, Method method, TimeBudget time) {
@@ -75,7 +83,7 @@ final class Tuner {
                 return SweepResult.unchanged(sweep, "left to other ranks");
             }
             try (CandidateTimer timer = new CandidateTimer(comm, sweep, effort, settled)) {
-                return method.apply(timer, sweep, time).orElse(SweepResult.unchanged(sweep, NO_TIME));
+                return method.apply(timer, sweep, time).orElse(SweepResult.notMeasured(sweep));
             }
         });
         comm.free();
@@ -107,7 +115,7 @@ final class Tuner {
         ProtocolTable table = RankAccess.inside(rank -> rank.p2p().table());
         Route inForce = sweep.messages().routeIn(table.under(CandidateSettings.of(settled, Map.of())));
         return timer.run(candidates, time)
-                .map(times -> new SweepResult(sweep.title(), Map.of(), new CheckReport(sweep, inForce, times).lines()));
+                .map(times -> new SweepResult(sweep, Map.of(), new CheckReport(sweep, inForce, times).lines()));
     }
 
     /** Puts rank 0's results in force on every rank. */

@@ -1,38 +1,111 @@
 package io.rondo.tune;
 
+import io.rondo.config.SettingValue;
 import io.rondo.config.TuningFile;
-import io.rondo.diagnostics.RondoVersion;
-import io.rondo.transport.ProcessTable;
-import java.time.LocalDate;
-import java.time.ZoneId;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.report.TextFile;
+import io.rondo.runtime.AllSettings;
+import io.rondo.usage.CommandException;
+import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The text of a tuning file. */
-record TuningFileWriter(ProcessTable processes, UserSettings given) {
-    String text(TuningEffort effort, MessagePattern pattern, List<SweepResult> results) {
-        List<String> lines = new ArrayList<>();
-        lines.add(comment("Written by rondo tune%s%s of Rondo %s on %s."
-                .formatted(
-                        effort == TuningEffort.QUICK ? " --quick" : "",
-                        pattern == MessagePattern.BOTH ? "" : " --workload " + pattern,
-                        RondoVersion.VERSION,
-                        LocalDate.now(ZoneId.systemDefault()))));
-        lines.add(comment("Measured on %s with %d ranks on %d node(s), under Java %s."
-                .formatted(processes.hostName(0), processes.size(), processes.nodeCount(), Runtime.version())));
-        lines.add(TuningFile.VERSION_LINE);
-        lines.addAll(given.linesToKeep());
-        for (SweepResult result : results) {
-            lines.add("");
-            lines.add(comment(result.title()));
-            result.evidence().forEach(line -> lines.add(comment("  " + line)));
-            lines.addAll(result.assignments());
-        }
-        return lines.stream().collect(Collectors.joining("\n", "", "\n"));
+/** Makes the text of a tuning file: a new one, or an existing one in which some results are replaced. */
+final class TuningFileWriter {
+    private static final String EVIDENCE = "#   ";
+
+    private final List<String> earlierLines;
+    private final Map<String, SettingValue> earlier;
+
+    private TuningFileWriter(List<String> earlierLines, Map<String, SettingValue> earlier) {
+        this.earlierLines = earlierLines;
+        this.earlier = earlier;
     }
 
-    static String comment(String text) {
-        return "# " + text.replaceAll("\\R", " ");
+    static TuningFileWriter fresh() {
+        return new TuningFileWriter(List.of(TuningFile.VERSION_LINE), Map.of());
+    }
+
+    /** Keeps all of the file that is not measured again, with its comments. */
+    static TuningFileWriter updating(String file) {
+        if (!new File(file).isFile() || new File(file).length() == 0) {
+            return fresh();
+        }
+        try {
+            return new TuningFileWriter(TextFile.read(file).lines().toList(), TuningFile.read(file, AllSettings.ALL));
+        } catch (RondoException e) {
+            throw new CommandException("cannot keep the other results of " + file + ": " + e.getMessage());
+        }
+    }
+
+    /**
+     * Appends the results.
+     *
+     * @param conditions when, where and how they were measured
+     * @param inForce other settings that held meanwhile, by key
+     */
+    String text(List<SweepResult> results, List<String> conditions, Map<String, String> inForce) {
+        List<SweepResult> measured =
+                results.stream().filter(SweepResult::isMeasured).toList();
+        List<String> lines = linesToKeep(measured);
+        inForce.forEach((key, value) -> {
+            if (!earlier.containsKey(key)) {
+                lines.add(key + " = " + value);
+            }
+        });
+        for (SweepResult result : measured) {
+            lines.add("");
+            lines.add("# " + result.sweep().title());
+            conditions.forEach(line -> lines.add(EVIDENCE + line.replaceAll("\\R", " ")));
+            result.evidence().forEach(line -> lines.add(EVIDENCE + line));
+            result.sweep().keys().forEach(key -> addEntry(lines, result, key));
+        }
+        return (String.join("\n", lines) + "\n").replaceAll("\n{3,}", "\n\n");
+    }
+
+    private void addEntry(List<String> lines, SweepResult result, String key) {
+        SettingValue before = earlier.get(key);
+        String value =
+                result.sweep().merge(key, result.entries().getOrDefault(key, ""), before == null ? "" : before.text());
+        if (!value.isEmpty()) {
+            lines.add(key + " = " + value);
+        } else if (earlier.keySet().stream().anyMatch(wider -> key.startsWith(wider + "."))) {
+            // The default was best, and the file's wider form of the setting would otherwise take its place.
+            lines.add(key + " = auto");
+        }
+    }
+
+    /** All but the entries of the measured sweeps, and their titles with the evidence under them. */
+    private List<String> linesToKeep(List<SweepResult> measured) {
+        Set<String> titles =
+                measured.stream().map(result -> "# " + result.sweep().title()).collect(Collectors.toSet());
+        Set<String> keys = measured.stream()
+                .flatMap(result -> result.sweep().keys().stream())
+                .map(TuningFileWriter::letters)
+                .collect(Collectors.toSet());
+        List<String> kept = new ArrayList<>();
+        boolean inEvidence = false;
+        boolean continued = false;
+        boolean dropped = false;
+        for (String line : earlierLines) {
+            inEvidence = titles.contains(line) || (inEvidence && line.startsWith(EVIDENCE));
+            if (!continued) {
+                dropped = inEvidence || keys.contains(letters(line.replaceFirst("[=:#!].*", "")));
+            }
+            continued = line.replaceFirst("(^\\h*[#!]|\\h#).*", "").strip().endsWith("\\");
+            if (!dropped) {
+                kept.add(line);
+            }
+        }
+        return kept;
+    }
+
+    /** What all spellings of a setting's name have in common. */
+    private static String letters(String name) {
+        return name.toLowerCase(Locale.ROOT).replaceAll("[^a-z]", "").replaceFirst("^(export)?(rondo)?", "");
     }
 }

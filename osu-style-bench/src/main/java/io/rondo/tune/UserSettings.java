@@ -11,7 +11,9 @@ import io.rondo.selection.SelectionSettings;
 import io.rondo.transport.ucx.UcxSettings;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What becomes of the settings that the tuner was started with. */
 final class UserSettings {
@@ -26,7 +28,7 @@ final class UserSettings {
                 .filter(choice -> isTuned(choice.setting()))
                 .map(choice -> choice
                         + (isFromFile(choice)
-                                ? " is ignored while tuning, and is not copied to the new file"
+                                ? " is ignored while tuning"
                                 : " is ignored while tuning, but will override the file for as long as it is set"))
                 .toList();
     }
@@ -40,16 +42,26 @@ final class UserSettings {
                         choice -> choice.given().text()));
     }
 
-    /** The others, for the new file: they were in force, so the results hold only with them. */
-    List<String> linesToKeep() {
+    /** The tuning file's other entries, for the new file: they were in force, so the results hold only with them. */
+    Map<String, String> entriesToCopy() {
+        Map<String, String> entries = new TreeMap<>();
+        notTuned()
+                .filter(UserSettings::isFromFile)
+                .forEach(choice ->
+                        entries.put(choice.setting().key(), choice.given().text()));
+        return entries;
+    }
+
+    /** The same for variables and properties, which the new file only mentions. */
+    Stream<String> remarks() {
+        return notTuned().filter(choice -> !isFromFile(choice)).map(choice -> "measured with " + choice);
+    }
+
+    private Stream<GivenSetting> notTuned() {
         return choices.stream()
                 .filter(choice -> !isTuned(choice.setting())
                         && choice.overriddenBy() == null
-                        && !choice.setting().equals(TuningFile.NAME))
-                .map(choice -> isFromFile(choice)
-                        ? choice.setting().key() + " = " + choice.given().text()
-                        : TuningFileWriter.comment("Measured with " + choice))
-                .toList();
+                        && !choice.setting().equals(TuningFile.NAME));
     }
 
     private static boolean isFromFile(GivenSetting choice) {

@@ -34,6 +34,11 @@ record ValueSweep(String title, List<Workload> workloads, String key, List<Strin
     }
 
     @Override
+    public List<String> keys() {
+        return List.of(key);
+    }
+
+    @Override
     public List<Long> sizes() {
         return List.of(32L << 10, 256L << 10, 2L << 20);
     }

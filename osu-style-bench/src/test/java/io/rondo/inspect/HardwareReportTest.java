@@ -43,6 +43,21 @@ class HardwareReportTest {
     }
 
     @Test
+    void warnsOfARankThatHasOnlyTheThreadsOfOneCore(@TempDir Path sys) throws IOException {
+        write(sys.resolve("devices/system/cpu"), "online", "0-3");
+        write(sys.resolve("devices/system/cpu/cpu0/topology"), "thread_siblings_list", "0,2");
+        HardwareReport hardware = new HardwareReport(new PciTopology(sys), List.of());
+
+        assertThat(hardware.bindingWarning("n1", BitSet.valueOf(new long[] {0b101}))
+                        .orElseThrow())
+                .contains("bound to one core", "--map-by slot:PE=2");
+        assertThat(hardware.bindingWarning("n1", CORES_0_AND_1)).isEmpty();
+        write(sys.resolve("devices/system/cpu"), "online", "0,2");
+        assertThat(hardware.bindingWarning("n1", BitSet.valueOf(new long[] {0b101})))
+                .isEmpty();
+    }
+
+    @Test
     void doesNotWarnWhereTheTopologyIsHidden(@TempDir Path sys) {
         HardwareReport hardware = new HardwareReport(new PciTopology(sys), GPUS);
 

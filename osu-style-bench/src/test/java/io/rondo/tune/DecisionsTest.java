@@ -1,6 +1,7 @@
 package io.rondo.tune;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.selection.AlgorithmTable.SizeRange;
@@ -11,12 +12,16 @@ import io.rondo.selection.PeerClass;
 import io.rondo.selection.Protocol;
 import io.rondo.selection.ProtocolTable;
 import io.rondo.selection.Route;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What the tuner makes of timings from a model, whose right answer is known. */
 class DecisionsTest {
@@ -169,6 +174,79 @@ class DecisionsTest {
                         "within 10% of the best forced protocol at 14 of 16 sizes",
                         "no protocol suits both workloads at 4k (1.25); tune with --workload for one of them",
                         "another protocol would do better at 1k (2.00)");
+    }
+
+    @Test
+    void theCheckGivesNoAdviceWhereTheBestProtocolIsInForce() {
+        // Eager and then the pipeline are in force and best, but their first timing was disturbed.
+        Model model = (candidate, workload, bytes) ->
+                candidate == 0 ? 1.3 : candidate - 1 == (bytes < 65536 ? EAGER : PIPELINE) ? 1 : 2;
+
+        assertThat(new CheckReport(protocols, protocols.defaults(), times(6, SIZES, model, 0, 1)).lines())
+                .endsWith("within 10% of the best forced protocol at 16 of 16 sizes")
+                .noneMatch(line -> line.endsWith("*"));
+    }
+
+    @Test
+    void aChangeIsShownWithItsTimesAtEverySize() {
+        CandidateTimes times = times(2, SIZES, (each, w, bytes) -> each == 1 && bytes == 4096 ? 0.7 : 1, 0, 1);
+
+        assertThat(SweepResult.changed(protocols, Map.of(THRESHOLD, "1k"), times)
+                        .evidence())
+                .filteredOn(line -> line.matches(" *\\w+( +[\\d.]+ -> [\\d.]+){2}"))
+                .hasSameSizeAs(SIZES);
+    }
+
+    @Test
+    void aTuneThatMeasuredNothingFails() {
+        assertThatThrownBy(() -> Tuner.requireMeasurement(List.of(SweepResult.notMeasured(protocols))))
+                .hasMessageContaining("nothing is written");
+    }
+
+    @Test
+    void anUpdatedFileLosesOnlyWhatWasMeasuredAgain(@TempDir Path directory) throws IOException {
+        Sweep allgather =
+                new AlgorithmSweep(CollectiveKind.ALLGATHER, "ranks=4", List.of(), List.of(), List.of(), List.of());
+        Sweep fragments = ValueSweep.fragmentSize(MESSAGES, MessagePattern.BOTH);
+        Path file = Files.writeString(directory.resolve("t"), """
+                # By the site's admin
+                rndv.scheme = put
+
+                # fragment size, host to host over shm
+                #   old evidence
+                fragment.size.shm.hh = 8k
+
+                # protocols, host to host over shm
+                #   old evidence
+                export RONDO_RNDV_THRESH_SHM_HH=1k
+
+                coll.allgather = ring if ranks=8; \\
+                                 bruck if ranks=4
+                """);
+        List<SweepResult> results = List.of(
+                SweepResult.notMeasured(fragments),
+                new SweepResult(protocols, Map.of(THRESHOLD, "2k"), List.of("new evidence")),
+                new SweepResult(allgather, Map.of("coll.allgather", "ring if bytes<1k ranks=4"), List.of()));
+
+        assertThat(TuningFileWriter.updating(file.toString()).text(results, List.of("today"), Map.of()))
+                .isEqualTo("""
+                # By the site's admin
+                rndv.scheme = put
+
+                # fragment size, host to host over shm
+                #   old evidence
+                fragment.size.shm.hh = 8k
+
+                # protocols, host to host over shm
+                #   today
+                #   new evidence
+                rndv.thresh.shm.hh = 2k
+                rndv.scheme.shm.hh = auto
+
+                # algorithms of allgather
+                #   today
+                coll.allgather = ring if bytes<1k ranks=4; ring if ranks=8
+                """);
     }
 
     /**
