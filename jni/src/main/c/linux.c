@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "jni_support.h"
+#include "wait.h"
 
 #define MAX_POLLED 8
 
@@ -159,4 +159,9 @@ NATIVE(jint, os_Linux, setAffinity, jint task, jlongArray mask)
     jint result = checked(sched_setaffinity(task, bytes, (cpu_set_t *) held));
     release(env, mask, held);
     return result;
+}
+
+NATIVE(void, os_Linux, ringDoorbell, jlong asleep, jint pipe)
+{
+    ring_doorbell((struct doorbell) {POINTER(asleep), pipe});
 }

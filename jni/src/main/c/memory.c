@@ -1,12 +1,10 @@
 /* The native half of io.rondo.memory.RawMemory: addresses, and the copies that java.nio cannot express. */
 #define _GNU_SOURCE
+#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+#include <sys/uio.h>
 
-#include "jni_support.h"
+#include "copy.h"
 
 NATIVE(jlong, memory_RawMemory, allocate, jlong bytes, jint alignment)
 {
@@ -29,42 +27,60 @@ NATIVE(jlong, memory_RawMemory, addressOf, jobject buffer)
     return ADDRESS((*env)->GetDirectBufferAddress(env, buffer));
 }
 
-/* Does nothing on a JVM without this flag. */
-NATIVE(void, memory_RawMemory, makeAccessible, jobject field)
-{
-    jfieldID override = (*env)->GetFieldID(env, (*env)->GetObjectClass(env, field), "override", "Z");
-    (*env)->ExceptionClear(env);
-    if (override != NULL) {
-        (*env)->SetBooleanField(env, field, override, JNI_TRUE);
+/* A frame's fields may lie at any offset, so the plain accessors go through memcpy. */
+#define ACCESSORS(Name, type)                                      \
+    NATIVE(type, memory_RawMemory, get##Name, jlong address)       \
+    {                                                              \
+        type value;                                                \
+        memcpy(&value, POINTER(address), sizeof value);            \
+        return value;                                              \
+    }                                                              \
+    NATIVE(void, memory_RawMemory, put##Name, jlong address, type value) \
+    {                                                              \
+        memcpy(POINTER(address), &value, sizeof value);            \
     }
+
+ACCESSORS(Int, jint)
+ACCESSORS(Long, jlong)
+
+NATIVE(void, memory_RawMemory, getLongs, jlong address, jlongArray into, jint count)
+{
+    (*env)->SetLongArrayRegion(env, into, 0, count, POINTER(address));
 }
 
-/* No method reveals this field. On a JVM without it, a slice just cannot reach back into its parent. */
-NATIVE(jobject, memory_RawMemory, parentOf, jobject buffer)
+NATIVE(void, memory_RawMemory, putLongs, jlong address, jlongArray from, jint count)
 {
-    jfieldID attachment = (*env)->GetFieldID(env, (*env)->GetObjectClass(env, buffer), "att", "Ljava/lang/Object;");
-    (*env)->ExceptionClear(env);
-    return attachment == NULL ? NULL : (*env)->GetObjectField(env, buffer, attachment);
+    (*env)->GetLongArrayRegion(env, from, 0, count, POINTER(address));
 }
 
-#ifdef __x86_64__
-#define ON_AMD __builtin_cpu_is("amd")
-#else
-#define ON_AMD 0
-#endif
-
-/*
- * From 2 KiB to 1 MiB glibc copies with REP MOVSB, which on AMD Zen runs at a tenth of its speed when the target lies
- * 1 to 31 bytes further into its page than the source. That is where a large array lies, behind its header.
- * Shorter pieces go through registers instead, so other processors are left to glibc.
- */
-static void move_bytes(char *to, const char *from, size_t bytes)
+NATIVE(void, memory_RawMemory, getBytes, jlong address, jbyteArray into, jint count)
 {
-    size_t lead = (ADDRESS(to) - ADDRESS(from)) & 4095;
-    size_t piece = lead > 0 && lead < 32 && bytes <= 1 << 20 && ON_AMD ? 2048 : bytes;
-    for (size_t done = 0; done < bytes; done += piece) {
-        memmove(to + done, from + done, bytes - done < piece ? bytes - done : piece);
-    }
+    (*env)->SetByteArrayRegion(env, into, 0, count, POINTER(address));
+}
+
+NATIVE(void, memory_RawMemory, putBytes, jlong address, jbyteArray from, jint count)
+{
+    (*env)->GetByteArrayRegion(env, from, 0, count, POINTER(address));
+}
+
+NATIVE(jlong, memory_RawMemory, getLongAcquire, jlong address)
+{
+    return __atomic_load_n((jlong *) POINTER(address), __ATOMIC_ACQUIRE);
+}
+
+NATIVE(void, memory_RawMemory, putLongRelease, jlong address, jlong value)
+{
+    __atomic_store_n((jlong *) POINTER(address), value, __ATOMIC_RELEASE);
+}
+
+NATIVE(jboolean, memory_RawMemory, compareAndSetLong, jlong address, jlong expected, jlong value)
+{
+    return __sync_bool_compare_and_swap((jlong *) POINTER(address), expected, value);
+}
+
+NATIVE(jlong, memory_RawMemory, getAndAddLong, jlong address, jlong delta)
+{
+    return __sync_fetch_and_add((jlong *) POINTER(address), delta);
 }
 
 NATIVE(void, memory_RawMemory, move, jarray from, jlong from_offset, jarray to, jlong to_offset, jlong bytes)
@@ -76,29 +92,26 @@ NATIVE(void, memory_RawMemory, move, jarray from, jlong from_offset, jarray to, 
     release(env, from, source);
 }
 
-/* Writes the whole cache lines of the target past the caches, where the processor has stores for that. */
 NATIVE(void, memory_RawMemory, stream, jarray from, jlong from_offset, jarray to, jlong to_offset, jint bytes)
 {
-    char *held = hold(env, from);
-    char *held_target = hold(env, to);
-    const char *source = at(held, from_offset);
-    char *target = at(held_target, to_offset);
-    jint done = 0;
-#ifdef __SSE2__
-    if (bytes >= 128) {
-        done = -ADDRESS(target) & 63;
-        memcpy(target, source, done);
-        for (; done + 64 <= bytes; done += 64) {
-            for (int i = 0; i < 4; i++) {
-                _mm_stream_si128((__m128i *) (target + done) + i, _mm_loadu_si128((const __m128i *) (source + done) + i));
-            }
-        }
-        _mm_sfence();
-    }
-#endif
-    memcpy(target + done, source + done, bytes - done);
-    release(env, to, held_target);
-    release(env, from, held);
+    char *source = hold(env, from);
+    char *target = hold(env, to);
+    stream_bytes(at(target, to_offset), at(source, from_offset), bytes);
+    release(env, to, target);
+    release(env, from, source);
+}
+
+NATIVE(jint, memory_RawMemory, moveAcross, jint pid, jlong address, jarray array, jlong offset, jlong bytes,
+       jboolean outward)
+{
+    char *held = hold(env, array);
+    struct iovec local = {at(held, offset), bytes};
+    struct iovec remote = {POINTER(address), bytes};
+    ssize_t moved = (outward ? process_vm_writev : process_vm_readv)(pid, &local, 1, &remote, 1, 0);
+    /* The kernel stops short only where memory is missing. */
+    int result = moved < 0 ? -errno : moved < bytes ? -EFAULT : 0;
+    release(env, array, held);
+    return result;
 }
 
 /* One or two moves cover a few fields, for less than a call to memcpy costs. */

@@ -2,11 +2,12 @@
  * The native half of io.rondo.transport.ucx.Ucp, part two: a worker and its operations. UCX's callbacks only append to
  * a batch of events, which Java reads in place.
  */
-#include <stdbool.h>
+#define _GNU_SOURCE
 #include <stdlib.h>
-#include <string.h>
 
+#include "frame.h"
 #include "ucx.h"
+#include "wait.h"
 
 #define FRAME_HANDLER_ID 0
 #define FRAME_ALIGNMENT 8
@@ -15,8 +16,9 @@
 #define PREFETCH_BYTES 2048
 #define ARRIVAL (-1)
 #define TOKEN_TO_FOLLOW 0
+#define BRIEF 1 /* as in Sequencer.java */
 
-/* Worker.java reads these two layouts. */
+/* UcxWorker.java reads these two layouts. */
 struct event {
     jlong token; /* ARRIVAL, or what Java passed when it started the request */
     jlong value; /* the length of the message, or the status of the request */
@@ -24,6 +26,7 @@ struct event {
 };
 
 struct batch {
+    jlong first; /* the offset of the first event that nobody has taken */
     jlong bytes;
     jlong capacity;
     char events[];
@@ -35,18 +38,15 @@ struct worker {
     ucp_worker_h aside;    /* NULL, or a second one that only sends, and shares the event descriptor of the first */
     struct batch *filling; /* may move as it grows, so Java never sees it */
     struct batch *shown;
-    jint unread_events;
-    jint unsent_frames;
     bool lost_event;
 };
 
 static struct batch *resize(struct batch *batch, jlong capacity)
 {
-    jlong bytes = batch == NULL ? 0 : batch->bytes;
+    struct batch header = batch == NULL ? (struct batch) {0, 0, 0} : *batch;
     batch = realloc(batch, sizeof *batch + capacity);
     if (batch != NULL) {
-        batch->bytes = bytes;
-        batch->capacity = capacity;
+        *batch = (struct batch) {header.first, header.bytes, capacity};
     }
     return batch;
 }
@@ -56,8 +56,13 @@ static inline jlong size_of(const struct event *event)
     return sizeof *event + (event->held == NULL ? (event->value + FRAME_ALIGNMENT - 1) & -FRAME_ALIGNMENT : 0);
 }
 
-#define FOR_EACH_EVENT(event, batch)                                                                          \
-    for (struct event *event = (void *) (batch)->events; (char *) event < (batch)->events + (batch)->bytes; \
+static inline struct event *first_event(struct batch *batch)
+{
+    return (struct event *) (batch->events + batch->first);
+}
+
+#define FOR_EACH_EVENT(event, batch)                                                                  \
+    for (struct event *event = first_event(batch); (char *) event < (batch)->events + (batch)->bytes; \
          event = (void *) ((char *) event + size_of(event)))
 
 /* Returns the room after the event, or NULL if there is no memory. */
@@ -75,20 +80,29 @@ static inline void *append(struct worker *worker, struct event event)
     struct event *place = (void *) (worker->filling->events + worker->filling->bytes);
     *place = event;
     worker->filling->bytes = end;
-    worker->unread_events++;
     return place + 1;
 }
 
-static void empty(struct worker *worker, struct batch *batch)
+/* Gives back to UCX what the first event holds. */
+static inline void drop_first(struct worker *worker, struct batch *batch)
 {
-    FOR_EACH_EVENT(event, batch) {
-        if (event->token != ARRIVAL) {
-            ucx.ucp_request_free(event->held);
-        } else if (event->held != NULL) {
-            ucx.ucp_am_data_release(worker->ucp, event->held);
-        }
+    struct event *event = first_event(batch);
+    if (event->token != ARRIVAL) {
+        ucx.ucp_request_free(event->held);
+    } else if (event->held != NULL) {
+        ucx.ucp_am_data_release(worker->ucp, event->held);
     }
-    batch->bytes = 0;
+    batch->first += size_of(event);
+    if (batch->first == batch->bytes) {
+        batch->first = batch->bytes = 0;
+    }
+}
+
+static inline void empty(struct worker *worker, struct batch *batch)
+{
+    while (batch->bytes > 0) {
+        drop_first(worker, batch);
+    }
 }
 
 /* Another core or an adapter has written the message. Its lines travel while Java finds the receive. */
@@ -121,12 +135,6 @@ static ucs_status_t on_frame(void *worker, UNUSED const void *header, UNUSED siz
 static void on_done(void *request, ucs_status_t status, void *worker)
 {
     append(worker, (struct event) {TOKEN_TO_FOLLOW, status, request});
-}
-
-static void on_frame_sent(void *request, ucs_status_t status, void *worker)
-{
-    ((struct worker *) worker)->unsent_frames--;
-    on_done(request, status, worker);
 }
 
 /* UCX may call back before it has returned the request, so tokens are read only when Java is about to see them. */
@@ -272,32 +280,67 @@ UCP(jlong, poll, jlong handle)
 {
     struct worker *worker = POINTER(handle);
     empty(worker, worker->shown);
-    if (progress(worker) == 0 && worker->unread_events == 0) {
+    if (progress(worker) == 0 && worker->filling->bytes == 0) {
         return 0;
     }
     struct batch *filled = worker->filling;
     worker->filling = worker->shown;
     worker->shown = filled;
-    worker->unread_events = 0;
     add_tokens(filled);
     return worker->lost_event ? UCS_ERR_NO_MEMORY : ADDRESS(filled);
 }
 
-UCP(jint, advance, jlong handle, jint max_events)
+/* The length of the frame in a message that ends in this trailer, in its brief or its whole form; else -1. */
+static inline jlong frame_bytes(const char *message, jlong length, jlong trailer)
 {
-    struct worker *worker = POINTER(handle);
-    return worker->unread_events < max_events ? progress(worker) : 0;
+    jlong found;
+    if (length < (jlong) sizeof(struct frame)) {
+        return -1;
+    }
+    memcpy(&found, message + length - sizeof found, sizeof found);
+    if (found == trailer) {
+        return length - sizeof(jlong);
+    }
+    return found >> 32 == (trailer >> 32 | BRIEF) ? length - (jlong) sizeof(jint) : -1;
 }
 
-UCP(jint, unsentFrames, jlong worker)
+UCP(jlong, receiveFrame, jlong handle, jlong trailer, jlong head, jlong word, jlong word_mask, jobject base, jlong offset,
+    jint room, jint spin_micros, jint limit_micros)
 {
-    return ((struct worker *) POINTER(worker))->unsent_frames;
+    struct worker *worker = POINTER(handle);
+    struct user_data into = resolve(env, base, offset);
+    struct wait wait = {.spin_micros = spin_micros, .limit_micros = limit_micros};
+    empty(worker, worker->shown);
+    while (worker->filling->bytes == 0) {
+        if (progress(worker) == 0 && !keep_waiting(&wait)) {
+            return TIMED_OUT;
+        }
+    }
+    struct event *event = first_event(worker->filling);
+    if (event->token != ARRIVAL) {
+        return NO_MATCH;
+    }
+    const char *message = event->held != NULL ? event->held : (void *) (event + 1);
+    jlong bytes = frame_bytes(message, event->value, trailer);
+    jlong result = take_frame(env, (const struct frame *) message, bytes, head, word, word_mask, into, room);
+    if (result >= 0) {
+        drop_first(worker, worker->filling);
+    }
+    return result;
+}
+
+UCP(jlong, flush, jlong handle, jboolean aside, jlong token)
+{
+    struct worker *worker = POINTER(handle);
+    ucp_worker_h flushed = aside ? worker->aside : worker->ucp;
+    ucp_request_param_t params = reporting_to(handle, false);
+    return flushed == NULL ? UCS_OK : started(ucx.ucp_worker_flush_nbx(flushed, &params), token);
 }
 
 UCP(jint, arm, jlong handle)
 {
     struct worker *worker = POINTER(handle);
-    ucs_status_t status = worker->unread_events > 0 ? UCS_ERR_BUSY : ucx.ucp_worker_arm(worker->ucp);
+    ucs_status_t status = worker->filling->bytes > 0 ? UCS_ERR_BUSY : ucx.ucp_worker_arm(worker->ucp);
     return status == UCS_OK && worker->aside != NULL ? ucx.ucp_worker_arm(worker->aside) : status;
 }
 
@@ -325,17 +368,26 @@ UCP(jlong, disconnect, jlong worker, jlong endpoint, jlong token)
     return started(ucx.ucp_ep_close_nbx(POINTER(endpoint), &params), token);
 }
 
-UCP(jlong, sendFrame, jlong worker, jlong endpoint, jlong address, jint bytes, jlong registration, jlong token)
+UCP(jlong, sendFrame, jlong worker, jlong endpoint, jlong address, jint bytes, jlong trailer, jlong registration,
+    jlong token)
 {
+    bool brief = trailer >> 32 & BRIEF;
+    jlong ending = brief ? trailer >> 32 : trailer;
+    memcpy(POINTER(address + bytes), &ending, sizeof ending);
     ucp_request_param_t params = reporting_to(worker, true);
     params.op_attr_mask |= UCP_OP_ATTR_FIELD_FLAGS | UCP_OP_ATTR_FIELD_MEMH;
     params.flags = UCP_AM_SEND_FLAG_EAGER;
     params.memh = POINTER(registration);
-    params.cb.send = on_frame_sent;
-    ucs_status_ptr_t result =
-        ucx.ucp_am_send_nbx(POINTER(endpoint), FRAME_HANDLER_ID, NULL, 0, POINTER(address), bytes, &params);
-    ((struct worker *) POINTER(worker))->unsent_frames += UCS_PTR_IS_PTR(result);
-    return started(result, token);
+    size_t length = bytes + (brief ? sizeof(jint) : sizeof(jlong));
+    return started(ucx.ucp_am_send_nbx(POINTER(endpoint), FRAME_HANDLER_ID, NULL, 0, POINTER(address), length, &params), token);
+}
+
+UCP(jlong, fillAndSendFrame, jlong worker, jlong endpoint, jlong address, jlong head, jlong word, jobject base,
+    jlong offset, jint bytes, jlong trailer, jlong registration, jlong token)
+{
+    fill_frame(env, POINTER(address), head, word, resolve(env, base, offset), bytes, false);
+    return Java_io_rondo_transport_ucx_Ucp_sendFrame(env, owner, worker, endpoint, address, sizeof(struct frame) + bytes,
+                                                     trailer, registration, token);
 }
 
 UCP(jlong, sendTagged, jlong worker, jlong endpoint, jlong tag, jlong address, jlong bytes, jboolean host_memory,

@@ -37,6 +37,14 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** For {@link Intracomm#splitType}: the ranks that can share memory. */
     public static final int TYPE_SHARED = 0;
 
+    /** Through which requests report their errors to this communicator's handler. */
+    final Errhandler.Owner errors = new Errhandler.Owner() {
+        @Override
+        public MPIException raise(String call, RondoException failure) {
+            return Comm.this.raise(call, failure);
+        }
+    };
+
     private @Nullable Communicator communicator;
     private volatile Errhandler errhandler = MPI.ERRORS_ARE_FATAL;
     private volatile String name = "";
@@ -182,8 +190,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Names the communicator in this process, for its error messages. A name too long is cut. */
     public final void setName(String newName) throws MPIException {
-        valid("setName");
-        name = Attributes.fitName(newName);
+        run("setName", session -> {
+            name = Attributes.fitName(newName);
+            session.p2p.nameContext(context().id(), name);
+        });
     }
 
     /** The name; empty if none was set. */
@@ -408,12 +418,12 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Waits for a matching message, and describes it without receiving it. */
     public final Status probe(int source, int tag) throws MPIException {
-        return Probes.await(this, "probe", source, tag, null);
+        return Objects.requireNonNull(PointToPointCalls.probe(this, "probe", source, tag, true, null));
     }
 
     /** Describes a matching message if one has arrived; otherwise returns null. */
     public final @Nullable Status iProbe(int source, int tag) throws MPIException {
-        return Probes.test(this, "iProbe", source, tag, null);
+        return PointToPointCalls.probe(this, "iProbe", source, tag, false, null);
     }
 
     /** Writes elements without their gaps into an array, to be sent as {@link MPI#PACKED}; returns the next position. */
@@ -1476,6 +1486,12 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
                     isNull() ? "it has been freed, or this rank was left out of it" : "its iDup has not completed yet");
         }
         return communicator;
+    }
+
+    /** Null for a null communicator. */
+    final @Nullable Context contextOrNull() {
+        Communicator current = communicator;
+        return current == null ? null : current.context();
     }
 
     final Context context() {

@@ -4,13 +4,19 @@ import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The waits and tests on arrays of requests. A test is a wait that polls once instead of waiting. */
 final class Completions {
     private static final int NONE_DONE = -1;
+
+    /** Looking through this many requests takes as long as a poll. */
     private static final int REQUESTS_PER_POLL = 16;
+
+    /** Up to this length an array is simply searched, so the request that is completed is the first that is done. */
+    private static final int SHORT_ARRAY = 64;
 
     private Completions() {}
 
@@ -20,7 +26,7 @@ final class Completions {
         Session session = Library.enter();
         try {
             for (Request request : requests) {
-                if (!request.settle(session, wait, call)) {
+                if (request.operation != null && !session.settle(request.operation, wait, call)) {
                     return false;
                 }
             }
@@ -29,9 +35,12 @@ final class Completions {
                 if (statuses != null) {
                     statuses[i] = requests[i].status();
                 }
-                failure = complete(requests, i, failure);
+                RondoException cause = requests[i].deactivate();
+                failure = failure != null || cause == null ? failure : new Failure(i, cause);
             }
-            raise(call, requests, failure);
+            if (failure != null) {
+                throw failure.raise(call, requests);
+            }
             return true;
         } finally {
             session.exit();
@@ -40,7 +49,6 @@ final class Completions {
 
     /** Completes one request. The index is UNDEFINED if none is active; the result is null if none is done. */
     static @Nullable Status any(String call, Request[] requests, boolean wait) {
-        check(call, requests);
         Session session = Library.enter();
         try {
             int index = settleAny(session, call, requests, wait);
@@ -72,12 +80,15 @@ final class Completions {
             List<Status> statuses = new ArrayList<>();
             Failure failure = null;
             for (int i = 0; i < requests.length; i++) {
-                if (requests[i].isActive() && !requests[i].isPending()) {
+                if (isDone(requests[i])) {
                     statuses.add(requests[i].status().at(i));
-                    failure = complete(requests, i, failure);
+                    RondoException cause = requests[i].deactivate();
+                    failure = failure != null || cause == null ? failure : new Failure(i, cause);
                 }
             }
-            raise(call, requests, failure);
+            if (failure != null) {
+                throw failure.raise(call, requests);
+            }
             return statuses.toArray(new Status[0]);
         } finally {
             session.exit();
@@ -85,61 +96,151 @@ final class Completions {
     }
 
     static void check(String call, Request[] requests) {
-        Library.check();
         for (int i = 0; i < requests.length; i++) {
             if (requests[i] == null) {
+                Library.check();
                 throw Library.raise(
                         call, ErrorClass.REQUEST.error("request %d is a Java null: use MPI.REQUEST_NULL", i));
             }
         }
     }
 
-    private static int settleAny(Session session, String call, Request[] requests, boolean wait) {
-        int index = firstDone(requests);
-        if (index != NONE_DONE) {
-            return index;
-        }
-        if (!wait) {
-            session.progress.pollOrYield();
-            return firstDone(requests);
-        }
-        @Nullable Operation[] operations = new Operation[requests.length];
-        for (int i = 0; i < requests.length; i++) {
-            operations[i] = requests[i].operation();
-        }
-        return session.progress.awaitAny(operations, operations.length, call);
-    }
-
     /** The index of an active request that is done, else NONE_DONE, or UNDEFINED if none is active. */
-    private static int firstDone(Request[] requests) {
-        int result = MPI.UNDEFINED;
-        for (int i = 0; i < requests.length; i++) {
-            if (requests[i].isPending()) {
-                result = NONE_DONE;
-            } else if (requests[i].isActive()) {
-                return i;
+    private static int settleAny(Session session, String call, Request[] requests, boolean wait) {
+        // Taken for the length of the call, since another thread may wait on an array of its own meanwhile.
+        AnyRequest any = session.spareAny != null ? session.spareAny : new AnyRequest();
+        session.spareAny = null;
+        try {
+            int index = requests.length > SHORT_ARRAY ? any.takeReported(requests) : NONE_DONE;
+            for (int polls = requests.length / REQUESTS_PER_POLL;
+                    index == NONE_DONE && any.watchesSome() && requests.length > SHORT_ARRAY && polls > 0;
+                    polls--) {
+                index = session.progress.poll() ? any.takeReported(requests) : NONE_DONE;
             }
-        }
-        return result;
-    }
-
-    /** Completes one request of several, and returns the first failure so far. */
-    private static @Nullable Failure complete(Request[] requests, int index, @Nullable Failure earlier) {
-        RondoException cause = requests[index].deactivate();
-        return earlier != null || cause == null ? earlier : new Failure(index, cause);
-    }
-
-    private static void raise(String call, Request[] requests, @Nullable Failure failure) {
-        if (failure != null) {
-            RondoException cause = failure.cause();
-            if (cause.errorClass() == ErrorClass.OP) {
-                throw requests[failure.index()].raise(call, cause);
+            while (index == NONE_DONE) {
+                check(call, requests);
+                if (!any.watch(requests)) {
+                    return MPI.UNDEFINED;
+                } else if (!session.settle(any, wait, call)) {
+                    return NONE_DONE;
+                }
+                index = any.takeReported(requests);
             }
-            String text = "request " + failure.index() + " failed with MPI_ERR_" + cause.errorClass() + ": "
-                    + cause.getMessage();
-            throw requests[failure.index()].raise(call, new RondoException(ErrorClass.IN_STATUS, text, cause));
+            return index;
+        } finally {
+            any.requests = AnyRequest.NONE;
+            session.spareAny = any;
         }
     }
 
-    private record Failure(int index, RondoException cause) {}
+    private static boolean isDone(@Nullable Request request) {
+        return request != null && request.operation != null && request.operation.isDone();
+    }
+
+    /**
+     * Done when any of some requests is. Their operations report their indexes to it, and it keeps those between calls, so
+     * draining a long array needs no search for each request. The array may have changed since, so an index is only a hint.
+     */
+    static final class AnyRequest extends Operation implements Operation.Listener {
+        private static final Request[] NONE = {};
+
+        private Request[] requests = NONE;
+        private int[] reported = new int[SHORT_ARRAY];
+        private int first;
+        private int end;
+        /** How many of the requests of the last search have not been taken. */
+        private int watched;
+
+        /** Searches an array, and has its pending operations report. Returns whether any request is active. */
+        boolean watch(Request[] array) {
+            restart();
+            requests = array;
+            first = 0;
+            end = 0;
+            watched = 0;
+            for (int i = 0; i < array.length; i++) {
+                Operation operation = array[i].operation;
+                if (operation != null) {
+                    watched++;
+                    if (operation.isDone()) {
+                        onDone(i);
+                    } else {
+                        operation.reportTo(this, i);
+                    }
+                }
+            }
+            return watched > 0;
+        }
+
+        boolean watchesSome() {
+            return watched > 0;
+        }
+
+        int takeReported(Request[] array) {
+            while (first < end) {
+                int index = reported[first++];
+                watched--;
+                if (index < array.length && Completions.isDone(array[index])) {
+                    return index;
+                }
+            }
+            return NONE_DONE;
+        }
+
+        @Override
+        public void onDone(int index) {
+            if (end == reported.length) {
+                reported = Arrays.copyOf(reported, 2 * end);
+            }
+            reported[end++] = index;
+            if (!isDone()) {
+                complete();
+            }
+        }
+
+        @Override
+        public void checkPeers() {
+            pending().forEach(Operation::checkPeers);
+        }
+
+        /** Only if none of them can end. All are asked, so that all their peers are looked after at once. */
+        @Override
+        public @Nullable RondoException deadEnd() {
+            List<@Nullable RondoException> causes = new ArrayList<>();
+            pending().forEach(operation -> causes.add(operation.deadEnd()));
+            return causes.isEmpty() || causes.contains(null) ? null : causes.get(0);
+        }
+
+        @Override
+        public void giveUp(RondoException cause) {
+            pending().get(0).giveUp(cause);
+        }
+
+        @Override
+        public String describe() {
+            List<Operation> pending = pending();
+            return pending.get(0).describe() + (pending.size() > 1 ? " (or " + (pending.size() - 1) + " more)" : "");
+        }
+
+        private List<Operation> pending() {
+            List<Operation> pending = new ArrayList<>();
+            for (Request request : requests) {
+                if (request.operation != null && !request.operation.isDone()) {
+                    pending.add(request.operation);
+                }
+            }
+            return pending;
+        }
+    }
+
+    /** The first of several requests that failed. */
+    private record Failure(int index, RondoException cause) {
+        MPIException raise(String call, Request[] requests) {
+            if (cause.errorClass() == ErrorClass.OP || cause.errorClass() == ErrorClass.FINALIZED) {
+                return requests[index].raise(call, cause);
+            }
+            String text = "request " + index + " failed with MPI_ERR_" + cause.errorClass() + ": " + cause.getMessage();
+            return requests[index].raise(call, new RondoException(ErrorClass.IN_STATUS, text, cause));
+        }
+    }
 }

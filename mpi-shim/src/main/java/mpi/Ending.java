@@ -10,7 +10,7 @@ enum Ending {
     /** Waits for the operation and returns a null request, or returns a request for it. */
     Request conclude(Session session, Comm comm, String call, Operation operation) {
         if (this == REQUEST) {
-            return new Request(comm, call, operation);
+            return session.request(comm, call, operation);
         }
         session.finish(operation, call);
         return MPI.REQUEST_NULL;

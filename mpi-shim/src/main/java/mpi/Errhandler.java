@@ -7,6 +7,12 @@ import io.rondo.diagnostics.RondoException;
 public final class Errhandler {
     private final boolean fatal;
 
+    /** What has a handler, and a name for its messages. A request needs no more of its communicator than this. */
+    interface Owner {
+        /** Gives a failure to the handler; the caller throws what comes back. */
+        MPIException raise(String call, RondoException failure);
+    }
+
     Errhandler(boolean fatal) {
         this.fatal = fatal;
     }
@@ -18,7 +24,12 @@ public final class Errhandler {
         }
         int errorClass = failure.errorClass().code();
         String message = "MPI_ERR_" + failure.errorClass() + ": " + call + ": " + failure.getMessage();
-        report(errorClass, message);
+        // A listener thread that is left waiting when the ranks finalize is no reason to end a job that is ending well.
+        boolean leftBehind = failure.errorClass() == ErrorClass.FINALIZED
+                && (Thread.currentThread().isDaemon() || Library.isFinalized());
+        if (!leftBehind) {
+            report(errorClass, message);
+        }
         return new MPIException(errorClass, message, failure.getCause());
     }
 

@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The state of the library in this process. */
 final class Library {
-    /** Not volatile, since every call reads it: a program must order its other threads after Init in any case. */
-    private static @Nullable Session session;
+    /** Null before {@code Init} and after {@code Finalize}. */
+    static volatile @Nullable Session session;
 
     private static volatile boolean initialized;
     private static volatile boolean finalized;
@@ -18,20 +18,24 @@ final class Library {
         if (initialized) {
             throw new MPIException(finalized ? "MPI is finalized." : "MPI is already initialized.");
         }
-        Session started = new Session(Rank.start(threadLevel == MPI.THREAD_MULTIPLE), threadLevel);
+        Session started = new Session(Rank.start(), threadLevel);
         started.openPredefined();
         session = started;
         initialized = true;
     }
 
+    /** Other threads' calls fail from here on, those that are waiting included. */
     static void finish() {
+        Session ending = enter();
+        finalized = true;
         try {
-            session().rank.finish();
+            ending.rank.finish();
         } catch (RondoException e) {
             throw raise("Finalize", e);
+        } finally {
+            session = null;
+            ending.progress.exit();
         }
-        session = null;
-        finalized = true;
     }
 
     static boolean isInitialized() {
@@ -62,7 +66,11 @@ final class Library {
     /** Begins a call that uses the layers below. It must end with {@link Session#exit}. */
     static Session enter() {
         Session current = session();
-        current.progress.enter();
+        current.lock.lock();
+        if (finalized) {
+            current.lock.unlock();
+            throw new MPIException("MPI is finalized.");
+        }
         return current;
     }
 

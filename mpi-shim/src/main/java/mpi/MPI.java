@@ -526,7 +526,7 @@ public final class MPI {
     public static final Group GROUP_EMPTY = new Group(Members.EMPTY);
 
     /** A null request, for the unused places of an array. */
-    public static final Request REQUEST_NULL = new Request(COMM_WORLD, "REQUEST_NULL", null);
+    public static final Request REQUEST_NULL = new Request(COMM_WORLD.errors, "REQUEST_NULL", null, null);
 
     private static final double SECONDS_PER_NANOSECOND = 1e-9;
 

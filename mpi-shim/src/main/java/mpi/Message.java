@@ -5,6 +5,7 @@ import io.rondo.diagnostics.ErrorClass;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.ProbeRequest;
 import java.nio.Buffer;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A message that a probe has claimed, so that no other thread can receive it first. Can be used again and again. */
@@ -22,17 +23,17 @@ public final class Message {
 
     /** Whether the last probe was for {@link MPI#PROC_NULL}, and its empty message is yet to be received. */
     public boolean isNoProc() {
-        return claimed instanceof NoPeer;
+        return claimed != null && claimed.source() == MPI.PROC_NULL;
     }
 
     /** Waits for a matching message and claims it. */
     public Status mProbe(int source, int tag, Comm comm) throws MPIException {
-        return Probes.await(comm, "mProbe", source, tag, this);
+        return Objects.requireNonNull(PointToPointCalls.probe(comm, "mProbe", source, tag, true, this));
     }
 
     /** Claims a matching message if one has arrived; otherwise returns null. */
     public @Nullable Status imProbe(int source, int tag, Comm comm) throws MPIException {
-        return Probes.test(comm, "imProbe", source, tag, this);
+        return PointToPointCalls.probe(comm, "imProbe", source, tag, false, this);
     }
 
     /** Receives the claimed message. */
@@ -44,7 +45,7 @@ public final class Message {
     /** Starts to receive the claimed message. */
     public Request imRecv(@Nullable Object buf, int count, Datatype type) throws MPIException {
         return comm.callEvenIfFreed(
-                "imRecv", session -> new Request(comm, "imRecv", receive(session, buf, count, type)));
+                "imRecv", session -> session.request(comm, "imRecv", receive(session, buf, count, type)));
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -61,11 +62,10 @@ public final class Message {
         if (claimed == null) {
             throw ErrorClass.REQUEST.error("no message has been claimed by mProbe or imProbe");
         }
-        Operation receive = NoPeer.DONE;
+        Operation receive = PointToPointCalls.NO_PEER;
         if (claimed instanceof ProbeRequest probe) {
             Payload into = session.buffers.target(buf, count, type);
             receive = session.p2p.receive(probe, into);
-            probe.release();
         }
         claimed = null;
         return receive;

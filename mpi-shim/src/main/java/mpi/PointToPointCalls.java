@@ -1,20 +1,35 @@
 package mpi;
 
+import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
+import io.rondo.protocol.ImmediatePath;
 import io.rondo.protocol.SendMode;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The sends and receives of {@link Comm}. Each spells out its try block, because a lambda would be allocated. */
+/**
+ * The sends, receives and probes of {@link Comm}. Those of plain buffers first try the immediate path, which declines
+ * whatever it cannot do, mistakes included. Each spells out its try block, because a lambda would be allocated.
+ */
 final class PointToPointCalls {
+    /** Any operation with {@link MPI#PROC_NULL}. */
+    static final Operation NO_PEER = Operation.finished(MPI.PROC_NULL);
+
+    /** Up to this size an ibSend needs no attached buffer. Programs for Open MPI rely on that. */
+    private static final int UNBUFFERED_BYTES = 64 << 10;
+
     private PointToPointCalls() {}
 
     static void send(
             Comm comm, String call, SendMode mode, @Nullable Object buf, int count, Datatype type, int dest, int tag) {
+        if (mode == SendMode.STANDARD && sendImmediately(comm, buf, count, type, dest, tag)) {
+            return;
+        }
         Session session = Library.enter();
         try {
             Context context = comm.context();
@@ -29,11 +44,20 @@ final class PointToPointCalls {
 
     static Request iSend(
             Comm comm, String call, SendMode mode, @Nullable Object buf, int count, Datatype type, int dest, int tag) {
+        if (mode == SendMode.STANDARD && sendImmediately(comm, buf, count, type, dest, tag)) {
+            return new Request(comm.errors, call, Operation.DONE, null);
+        }
         Session session = Library.enter();
         try {
             Context context = comm.context();
             Payload data = outgoing(session, context, buf, count, type, dest, tag);
-            return new Request(comm, call, startSend(session, context, mode, data, dest, tag));
+            if (mode == SendMode.BUFFERED && data.bytes() <= UNBUFFERED_BYTES && !session.p2p.canBuffer(data.bytes())) {
+                Request request =
+                        session.request(comm, call, startSend(session, context, SendMode.STANDARD, data, dest, tag));
+                Objects.requireNonNull(request.operation).giveBackBuffers();
+                return request;
+            }
+            return session.request(comm, call, startSend(session, context, mode, data, dest, tag));
         } catch (RondoException e) {
             throw comm.raise(call + to(dest, tag), e);
         } finally {
@@ -54,6 +78,15 @@ final class PointToPointCalls {
     }
 
     static Status recv(Comm comm, @Nullable Object buf, int count, Datatype type, int source, int tag) {
+        Session running = Library.session;
+        Context space = comm.contextOrNull();
+        int room = Buffers.plainBytes(buf, count, type, true);
+        if (running != null && space != null && buf != null && room >= 0) {
+            long found = running.immediate.receive(space, source, tag, buf, room);
+            if (found != ImmediatePath.DECLINED) {
+                return new Status(source, (int) (found >>> Integer.SIZE), (int) found);
+            }
+        }
         Session session = Library.enter();
         try {
             Context context = comm.context();
@@ -70,8 +103,12 @@ final class PointToPointCalls {
         Session session = Library.enter();
         try {
             Context context = comm.context();
+            Operation posted = postImmediately(session, context, buf, count, type, source, tag);
+            if (posted != null) {
+                return new Request(comm.errors, "iRecv", posted, null);
+            }
             Payload into = incoming(session, context, buf, count, type, source, tag);
-            return new Request(comm, "iRecv", startReceive(session, context, into, source, tag));
+            return session.request(comm, "iRecv", startReceive(session, context, into, source, tag));
         } catch (RondoException e) {
             throw comm.raise("iRecv" + from(source, tag), e);
         } finally {
@@ -110,20 +147,31 @@ final class PointToPointCalls {
         Memory copy = null;
         try {
             Context context = comm.context();
+            checkSource(context, source, recvTag);
+            if (Buffers.plainBytes(recvBuf, recvCount, recvType, true) >= 0
+                    && source != MPI.ANY_SOURCE
+                    && source != MPI.PROC_NULL
+                    && sendImmediately(comm, sendBuf, sendCount, sendType, dest, sendTag)) {
+                Operation posted = postImmediately(session, context, recvBuf, recvCount, recvType, source, recvTag);
+                return session.finishWithStatus(Objects.requireNonNull(posted), call);
+            }
             Payload data = outgoing(session, context, sendBuf, sendCount, sendType, dest, sendTag);
             Payload into = incoming(session, context, recvBuf, recvCount, recvType, source, recvTag);
+            // Both buffers are in use until both operations are done.
+            Lease lease = session.buffers.takeLease();
             if ((sendBuf == recvBuf && sendType == recvType) || Buffers.shareArray(data, into)) {
-                long bytes = data.bytes();
-                copy = session.p2p.blocks().take(bytes);
-                session.finish(session.p2p.copy(data, session.buffers.target(copy, bytes)), call);
-                data = session.buffers.source(copy, bytes);
-                into = incoming(session, context, recvBuf, recvCount, recvType, source, recvTag);
+                into = new Payload().set(into);
+                copy = session.p2p.blocks().take(data.bytes());
+                Payload packed =
+                        new Payload().set(copy, 0, Layout.BYTE, data.bytes()).inOrder(data.order());
+                session.finish(session.p2p.copy(data, packed), call);
+                data = packed;
             }
             Operation send = startSend(session, context, SendMode.STANDARD, data, dest, sendTag);
             try {
                 return session.finishWithStatus(startReceive(session, context, into, source, recvTag), call);
             } finally {
-                session.finish(send, call);
+                session.finish(send, lease, call);
             }
         } catch (RondoException e) {
             throw comm.raise(call + to(dest, sendTag) + " and" + from(source, recvTag), e);
@@ -135,7 +183,52 @@ final class PointToPointCalls {
         }
     }
 
-    static void checkSource(Context context, int source, int tag) {
+    /** Returns null if a test finds no match. A {@link Message} passes itself to claim what is found. */
+    static @Nullable Status probe(
+            Comm comm, String call, int source, int tag, boolean wait, @Nullable Message claimant) {
+        Session session = Library.enter();
+        try {
+            Context context = comm.context();
+            checkSource(context, source, tag);
+            Operation probe =
+                    source == MPI.PROC_NULL ? NO_PEER : session.p2p.probe(context, source, tag, claimant != null);
+            if (!session.settle(probe, wait, call)) {
+                probe.cancel();
+                return null;
+            }
+            probe.releaseOrThrow();
+            if (claimant != null) {
+                claimant.claim(comm, probe);
+            }
+            return new Status(probe);
+        } catch (RondoException e) {
+            throw comm.raise(call + from(source, tag), e);
+        } finally {
+            session.exit();
+        }
+    }
+
+    private static boolean sendImmediately(
+            Comm comm, @Nullable Object buf, int count, Datatype type, int dest, int tag) {
+        Session session = Library.session;
+        Context context = comm.contextOrNull();
+        int bytes = Buffers.plainBytes(buf, count, type, false);
+        return session != null
+                && context != null
+                && buf != null
+                && bytes >= 0
+                && session.immediate.send(context, dest, tag, buf, bytes, Buffers.orderOf(buf, type));
+    }
+
+    private static @Nullable Operation postImmediately(
+            Session session, Context context, @Nullable Object buf, int count, Datatype type, int source, int tag) {
+        int room = Buffers.plainBytes(buf, count, type, true);
+        return buf == null || room < 0
+                ? null
+                : session.immediate.post(context, source, tag, buf, room, Buffers.orderOf(buf, type));
+    }
+
+    private static void checkSource(Context context, int source, int tag) {
         if (tag != MPI.ANY_TAG) {
             checkTag(tag);
         }
@@ -150,7 +243,7 @@ final class PointToPointCalls {
         }
     }
 
-    static String from(int source, int tag) {
+    private static String from(int source, int tag) {
         return " from " + (source == MPI.ANY_SOURCE ? "any rank" : nameOf(source))
                 + (tag == MPI.ANY_TAG ? " with any tag" : " with tag " + tag);
     }
@@ -179,11 +272,11 @@ final class PointToPointCalls {
 
     private static Operation startSend(
             Session session, Context context, SendMode mode, Payload data, int dest, int tag) {
-        return dest == MPI.PROC_NULL ? NoPeer.DONE : session.p2p.send(context, dest, tag, data, mode);
+        return dest == MPI.PROC_NULL ? NO_PEER : session.p2p.send(context, dest, tag, data, mode);
     }
 
     private static Operation startReceive(Session session, Context context, Payload into, int source, int tag) {
-        return source == MPI.PROC_NULL ? NoPeer.DONE : session.p2p.receive(context, source, tag, into);
+        return source == MPI.PROC_NULL ? NO_PEER : session.p2p.receive(context, source, tag, into);
     }
 
     private static void checkPeer(Context context, int peer) {

@@ -11,7 +11,7 @@ public final class Prequest extends Request {
     private @Nullable Supplier<Operation> starter;
 
     Prequest(Comm comm, String call, Supplier<Operation> starter) {
-        super(comm, call, null);
+        super(comm.errors, call, null, null);
         this.starter = starter;
     }
 
@@ -22,7 +22,7 @@ public final class Prequest extends Request {
             if (starter == null || isActive()) {
                 throw ErrorClass.REQUEST.error("the request %s", isActive() ? "is still active" : "has been freed");
             }
-            activate(starter.get());
+            activate(starter.get(), session.buffers.takeLease());
         } catch (RondoException e) {
             throw raise("start", e);
         } finally {
@@ -32,6 +32,7 @@ public final class Prequest extends Request {
 
     /** Starts each of the requests, in order. */
     public static void startAll(Prequest[] requests) throws MPIException {
+        Library.check();
         Completions.check("startAll", requests);
         for (Prequest request : requests) {
             request.start();
@@ -44,8 +45,8 @@ public final class Prequest extends Request {
     }
 
     @Override
-    void discard() {
-        super.discard();
+    void discard(Session session) {
+        super.discard(session);
         starter = null;
     }
 }

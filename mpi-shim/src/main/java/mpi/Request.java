@@ -15,14 +15,20 @@ import org.jspecify.annotations.Nullable;
  * {@link MPI#ERR_IN_STATUS}.
  */
 public class Request implements Freeable, AutoCloseable {
-    private final Comm comm;
-    private final String origin;
-    private @Nullable Operation operation;
+    /** Null unless the request is active. */
+    @Nullable
+    Operation operation;
 
-    Request(Comm comm, String origin, @Nullable Operation operation) {
-        this.comm = comm;
+    private final Errhandler.Owner owner;
+    private final String origin;
+    private @Nullable Lease lease;
+
+    /** Takes over an operation, if there is one, and the lease on its buffers. */
+    Request(Errhandler.Owner owner, String origin, @Nullable Operation operation, @Nullable Lease lease) {
+        this.owner = owner;
         this.origin = origin;
         this.operation = operation;
+        this.lease = lease;
     }
 
     /** Whether the request has been freed or, unless it is persistent, completed. */
@@ -60,41 +66,71 @@ public class Request implements Freeable, AutoCloseable {
     public final @Nullable Status getStatus() throws MPIException {
         Session session = Library.enter();
         try {
-            return settle(session, false, "getStatus") ? status() : null;
+            if (!settle(session, false, "getStatus")) {
+                return null;
+            }
+            // The program may now read what was received.
+            RondoException undelivered = lease == null ? null : endLease(lease, null);
+            if (undelivered != null) {
+                throw raise("getStatus", undelivered);
+            }
+            return status();
         } finally {
             session.exit();
         }
     }
 
-    /** Asks to stop the operation. It must still be completed, and {@link Status#isCancelled} then tells the outcome. */
+    /**
+     * Asks to stop the operation. It must still be completed, which then does not depend on what other ranks' programs do,
+     * and {@link Status#isCancelled} tells the outcome. A send that cannot be stopped any more is delivered.
+     */
     public final void cancel() throws MPIException {
-        comm.callEvenIfFreed("cancel", session -> {
+        Session session = Library.enter();
+        try {
             if (isNull()) {
                 throw ErrorClass.REQUEST.error("the request is null");
-            }
-            if (operation != null) {
+            } else if (operation != null) {
                 operation.cancel();
             }
-            return this;
-        });
+        } catch (RondoException e) {
+            throw raise("cancel", e);
+        } finally {
+            session.exit();
+        }
     }
 
-    /** Makes the request null. An operation that is under way still runs to its end. */
+    /** Makes the request null. An operation that is under way still runs to its end, and uses its buffers until then. */
     @Override
     public void free() throws MPIException {
         if (!isNull()) {
             Session session = Library.enter();
             try {
-                discard();
+                discard(session);
             } finally {
                 session.exit();
             }
         }
     }
 
-    /** The same as {@link #free}: it does not wait. */
+    /**
+     * Makes the request null, and returns once its buffers are the program's again. A receive that no message has matched is
+     * cancelled, a send goes on from a copy and is delivered, and a collective is waited for.
+     */
     @Override
     public final void close() throws MPIException {
+        if (isActive() && Library.isRunning()) {
+            Session session = Library.enter();
+            try {
+                if (operation != null) {
+                    operation.giveBackBuffers();
+                }
+                settle(session, true, "close");
+            } catch (RondoException e) {
+                throw raise("close", e);
+            } finally {
+                session.exit();
+            }
+        }
         free();
     }
 
@@ -166,12 +202,13 @@ public class Request implements Freeable, AutoCloseable {
     }
 
     /** Gives up all that the request holds. */
-    void discard() {
+    void discard(Session session) {
+        if (operation != null && lease != null) {
+            session.buffers.endWhenDone(operation, lease);
+            operation = null;
+            lease = null;
+        }
         deactivate();
-    }
-
-    final @Nullable Operation operation() {
-        return operation;
     }
 
     final boolean isActive() {
@@ -182,7 +219,8 @@ public class Request implements Freeable, AutoCloseable {
         return operation != null && !operation.isDone();
     }
 
-    final void activate(Operation started) {
+    final void activate(Operation started, @Nullable Lease onBuffers) {
+        lease = onBuffers;
         operation = started;
     }
 
@@ -194,7 +232,7 @@ public class Request implements Freeable, AutoCloseable {
         RondoException failure = operation.error();
         operation.release();
         operation = null;
-        return failure;
+        return lease == null ? failure : endLease(lease, failure);
     }
 
     final boolean settle(Session session, boolean wait, String call) {
@@ -214,7 +252,17 @@ public class Request implements Freeable, AutoCloseable {
     }
 
     final MPIException raise(String call, RondoException failure) {
-        return comm.raise(call + " for " + origin, failure);
+        return owner.raise(call + " for " + origin, failure);
+    }
+
+    private @Nullable RondoException endLease(Lease held, @Nullable RondoException failure) {
+        lease = null;
+        try {
+            held.end();
+            return failure;
+        } catch (RondoException undelivered) {
+            return failure != null ? failure : undelivered;
+        }
     }
 
     private @Nullable Status completeWithStatus(boolean wait, String call) {

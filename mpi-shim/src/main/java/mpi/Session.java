@@ -2,9 +2,12 @@ package mpi;
 
 import io.rondo.comm.Communicator;
 import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
 import io.rondo.progress.ProgressEngine;
+import io.rondo.progress.RankLock;
 import io.rondo.protocol.Context;
+import io.rondo.protocol.ImmediatePath;
 import io.rondo.protocol.PointToPoint;
 import io.rondo.runtime.Rank;
 import java.util.List;
@@ -18,11 +21,15 @@ final class Session {
     final Rank rank;
     final PointToPoint p2p;
     final ProgressEngine progress;
+    final RankLock lock;
+    final ImmediatePath immediate;
     final Buffers buffers;
     final CollectiveCall collective;
     final int threadLevel;
     final Thread mainThread = Thread.currentThread();
     final long startNanos = System.nanoTime();
+
+    Completions.@Nullable AnyRequest spareAny;
 
     private byte @Nullable [] attached;
 
@@ -31,6 +38,8 @@ final class Session {
         this.threadLevel = threadLevel;
         p2p = rank.p2p();
         progress = rank.progress();
+        lock = progress.lock;
+        immediate = p2p.immediate();
         buffers = new Buffers(p2p.devices(), p2p.blocks());
         collective = new CollectiveCall(this, buffers);
     }
@@ -55,25 +64,41 @@ final class Session {
 
     /** Waits for an operation, or else polls once for it; returns whether it is done. */
     boolean settle(Operation operation, boolean wait, String call) {
-        if (wait) {
-            progress.await(operation, call);
-        } else if (!operation.isDone()) {
-            progress.pollOrYield();
+        try {
+            if (!wait) {
+                return progress.test(operation, call);
+            }
+            if (operation.isDone() || !immediate.finish(operation)) {
+                progress.await(operation, call);
+            }
+            return true;
+        } catch (RondoException finalized) {
+            throw Library.raise(call, finalized);
         }
-        return operation.isDone();
     }
 
-    /** Waits for an operation, gives it up, and throws its failure if it has one. */
+    /** Waits for an operation on the buffers that this call has resolved, gives it up, and throws its failure. */
     void finish(Operation operation, String call) {
+        finish(operation, buffers.takeLease(), call);
+    }
+
+    /** The same with the lease already taken. */
+    void finish(Operation operation, @Nullable Lease lease, String call) {
         settle(operation, true, call);
-        operation.releaseOrThrow();
+        end(operation, lease);
     }
 
     Status finishWithStatus(Operation operation, String call) {
+        Lease lease = buffers.takeLease();
         settle(operation, true, call);
         Status status = new Status(operation);
-        operation.releaseOrThrow();
+        end(operation, lease);
         return status;
+    }
+
+    /** A request for an operation on the buffers that this call has resolved. */
+    Request request(Comm comm, String call, Operation operation) {
+        return new Request(comm.errors, call, operation, buffers.takeLease());
     }
 
     String hostName() {
@@ -112,6 +137,16 @@ final class Session {
         finish(p2p.detachBuffer(), "detachBuffer");
         attached = null;
         return buffer;
+    }
+
+    private static void end(Operation operation, @Nullable Lease lease) {
+        try {
+            operation.releaseOrThrow();
+        } finally {
+            if (lease != null) {
+                lease.end();
+            }
+        }
     }
 
     private Communicator communicatorOf(Context context) {

@@ -2,7 +2,6 @@ package mpi;
 
 import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
-import io.rondo.protocol.Incoming;
 
 /** What a receive or a probe found, or how another operation ended. */
 public final class Status {
@@ -22,15 +21,19 @@ public final class Status {
         if (failure != null) {
             error = failure.errorClass().code();
         }
-        if (operation.isCancelled()) {
-            cancelled = true;
-        } else if (operation instanceof Incoming message) {
-            source = message.source();
-            tag = message.tag();
-            bytes = message.bytes();
-        } else if (operation instanceof NoPeer) {
-            source = MPI.PROC_NULL;
+        cancelled = operation.isCancelled();
+        if (!cancelled) {
+            source = operation.source();
+            tag = operation.tag();
+            bytes = operation.bytes();
         }
+    }
+
+    /** A message that was received without an operation. */
+    Status(int source, int tag, long bytes) {
+        this.source = source;
+        this.tag = tag;
+        this.bytes = bytes;
     }
 
     /** The sender's rank. */

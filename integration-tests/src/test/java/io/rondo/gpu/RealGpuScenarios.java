@@ -16,7 +16,7 @@ public final class RealGpuScenarios {
     private RealGpuScenarios() {}
 
     public static void main(String[] names) {
-        Rank rank = Rank.start(false);
+        Rank rank = Rank.start();
         rank.progress().enter();
         Map<String, Runnable> scenarios = scenarios(rank);
         for (String scenario : names.length == 0 ? scenarios.keySet() : List.of(names)) {

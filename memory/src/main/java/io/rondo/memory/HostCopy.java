@@ -2,15 +2,6 @@ package io.rondo.memory;
 
 /** Copies between spans of host memory, of any kinds and element types, at any byte offsets. */
 public final class HostCopy {
-    /** Up to this size the cost of a native call outweighs the better copy loop of the C library. */
-    private static final int JAVA_COPY_LIMIT = 2048;
-
-    private static final int WORD = Long.BYTES;
-
-    // How many words are copied one by one in the time that a bulk copy, and a native call, take to start.
-    private static final int FEW_WORDS = 4;
-    private static final int FEW_STRIDED_WORDS = 24;
-
     /** A native call on an array holds off the collector, so long copies go in pieces. */
     static final long PIECE = 64 << 20;
 
@@ -20,9 +11,8 @@ public final class HostCopy {
     public static void copy(Memory from, long fromOffset, Memory to, long toOffset, long bytes) {
         long source = from.locate(fromOffset, bytes);
         long target = to.locate(toOffset, bytes);
-        boolean few = bytes <= FEW_WORDS * WORD && bytes % WORD == 0;
-        if (!few || !WordCopy.tryCopy(from, source, WORD, to, target, WORD, (int) bytes / WORD)) {
-            copyInBulk(from, source, to, target, bytes);
+        for (long done = 0; done < bytes; done += PIECE) {
+            RawMemory.move(from.array(), source + done, to.array(), target + done, Math.min(PIECE, bytes - done));
         }
     }
 
@@ -46,11 +36,7 @@ public final class HostCopy {
         } else if (blocks > 1) {
             long source = locateBlocks(from, fromOffset, fromStride, blockBytes, blocks);
             long target = locateBlocks(to, toOffset, toStride, blockBytes, blocks);
-            boolean few = blockBytes == WORD && blocks <= FEW_STRIDED_WORDS;
-            if (!few || !WordCopy.tryCopy(from, source, fromStride, to, target, toStride, (int) blocks)) {
-                RawMemory.moveStrided(
-                        from.array(), source, fromStride, to.array(), target, toStride, blockBytes, blocks);
-            }
+            RawMemory.moveStrided(from.array(), source, fromStride, to.array(), target, toStride, blockBytes, blocks);
         }
     }
 
@@ -90,44 +76,23 @@ public final class HostCopy {
                 outward);
     }
 
-    private static void copyInBulk(Memory from, long source, Memory to, long target, long bytes) {
-        if (bytes == 0 || (bytes <= JAVA_COPY_LIMIT && copyInJava(from, source, to, target, (int) bytes))) {
-            return;
+    /**
+     * Has the kernel copy a span to an address in another process if {@code outward}, and else fill it from there.
+     *
+     * @return 0 or {@code -errno}
+     */
+    public static int copyAcross(Memory local, int pid, long address, boolean outward) {
+        long start = local.locate(0, local.size());
+        int result = 0;
+        for (long done = 0; result == 0 && done < local.size(); done += PIECE) {
+            long piece = Math.min(PIECE, local.size() - done);
+            result = RawMemory.moveAcross(pid, address + done, local.array(), start + done, piece, outward);
         }
-        for (long done = 0; done < bytes; done += PIECE) {
-            RawMemory.move(from.array(), source + done, to.array(), target + done, Math.min(PIECE, bytes - done));
-        }
+        return result;
     }
 
     private static long locateBlocks(Memory memory, long offset, long stride, long blockBytes, long blocks) {
         memory.locate(Math.addExact(offset, Math.multiplyExact(stride, blocks - 1)), blockBytes);
         return memory.locate(offset, blockBytes);
-    }
-
-    private static boolean copyInJava(Memory from, long source, Memory to, long target, int bytes) {
-        Object fromArray = from.array();
-        Object toArray = to.array();
-        if (fromArray == null && toArray == null) {
-            Window.bytesAround(target)
-                    .put(Window.index(target), Window.bytesAround(source), Window.index(source), bytes);
-            return true;
-        }
-        if (fromArray != null && toArray == null && Window.canCopy(from.element(), source, target, bytes)) {
-            Window.around(target).write(target, from.element(), fromArray, source, bytes);
-            return true;
-        }
-        if (fromArray == null && toArray != null && Window.canCopy(to.element(), target, source, bytes)) {
-            Window.around(source).read(source, to.element(), toArray, target, bytes);
-            return true;
-        }
-        if (fromArray != null
-                && toArray != null
-                && fromArray.getClass() == toArray.getClass()
-                && Window.canCopy(to.element(), source, target, bytes)) {
-            int shift = to.element().shift;
-            System.arraycopy(fromArray, (int) (source >> shift), toArray, (int) (target >> shift), bytes >> shift);
-            return true;
-        }
-        return false;
     }
 }

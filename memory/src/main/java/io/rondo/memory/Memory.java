@@ -1,11 +1,14 @@
 package io.rondo.memory;
 
 import io.rondo.diagnostics.ErrorClass;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
+import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,13 +19,10 @@ import org.jspecify.annotations.Nullable;
  * byte order, and can be read and written only in native and pinned memory; {@link HostCopy} moves bytes in bulk.
  */
 public final class Memory {
-    static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
     private static final int CACHE_LINE = 64;
     private static final int PAGE = 4096;
-    private static final int NEARBY = 1 << 29;
 
     private MemoryKind kind = MemoryKind.NATIVE;
-    private PrimitiveType element = PrimitiveType.BYTE;
 
     /** The array, or else whatever keeps the address valid. */
     private @Nullable Object owner;
@@ -63,22 +63,21 @@ public final class Memory {
      * @throws UnsupportedOperationException for a heap buffer that does not reveal its array
      */
     public boolean tryWrap(Object object) {
-        PrimitiveType arrayElement = PrimitiveType.ofArray(object);
-        if (arrayElement != null) {
-            wrapArray(object, arrayElement, 0, arrayElement.bytesOf(object));
+        if (object instanceof Buffer buffer) {
+            int element = elementBytes(buffer);
+            long bytes = (long) buffer.capacity() * element;
+            if (buffer.isDirect()) {
+                point(MemoryKind.NATIVE, buffer, RawMemory.addressOf(buffer), bytes);
+            } else {
+                point(MemoryKind.HEAP, buffer.array(), (long) buffer.arrayOffset() * element, bytes);
+            }
             return true;
         }
-        if (!(object instanceof Buffer buffer)) {
-            return false;
+        int element = elementBytesOfArray(object);
+        if (element > 0) {
+            point(MemoryKind.HEAP, object, 0, (long) Array.getLength(object) * element);
         }
-        PrimitiveType type = PrimitiveType.ofBuffer(buffer);
-        long bytes = (long) buffer.capacity() << type.shift;
-        if (buffer.isDirect()) {
-            wrapAddress(MemoryKind.NATIVE, BufferAddress.of(buffer), bytes, buffer);
-        } else {
-            wrapArray(buffer.array(), type, (long) buffer.arrayOffset() << type.shift, bytes);
-        }
-        return true;
+        return element > 0;
     }
 
     /** Points at memory outside the heap, and keeps its owner reachable. */
@@ -94,9 +93,6 @@ public final class Memory {
     /** Points at part of another span, which may be this one. */
     public Memory wrap(Memory other, long offset, long bytes) {
         other.check(offset, bytes);
-        if (element != other.element) {
-            element = other.element;
-        }
         return point(other.kind, other.owner, other.start + offset, bytes);
     }
 
@@ -106,16 +102,11 @@ public final class Memory {
     }
 
     /**
-     * Moves the start back to that of the array or direct buffer that this span was sliced from, for a datatype with
-     * negative displacements. Returns by how many bytes.
+     * Moves the start of a span back to that of its array, for a datatype with negative displacements. Returns by how
+     * many bytes, which is 0 for any other memory.
      */
     public long extendBackwards() {
-        long gained = 0;
-        if (kind == MemoryKind.HEAP) {
-            gained = start;
-        } else if (owner instanceof Buffer slice && RawMemory.parentOf(slice) instanceof Buffer parent) {
-            gained = start - BufferAddress.of(parent);
-        }
+        long gained = kind == MemoryKind.HEAP ? start : 0;
         start -= gained;
         size += gained;
         return gained;
@@ -163,51 +154,53 @@ public final class Memory {
     }
 
     public int getInt(long offset) {
-        return windowAt(offset, Integer.BYTES).getInt(indexOf(offset));
+        return RawMemory.getInt(addressAt(offset, Integer.BYTES));
     }
 
     public void putInt(long offset, int value) {
-        windowAt(offset, Integer.BYTES).putInt(indexOf(offset), value);
+        RawMemory.putInt(addressAt(offset, Integer.BYTES), value);
     }
 
     public long getLong(long offset) {
-        return windowAt(offset, Long.BYTES).getLong(indexOf(offset));
+        return RawMemory.getLong(addressAt(offset, Long.BYTES));
     }
 
     public void putLong(long offset, long value) {
-        windowAt(offset, Long.BYTES).putLong(indexOf(offset), value);
+        RawMemory.putLong(addressAt(offset, Long.BYTES), value);
     }
 
-    /** Fills a short array. */
+    /** Reads several words in one native call, which costs little more than reading one. */
+    public void getLongs(long offset, long[] into, int count) {
+        RawMemory.getLongs(addressAt(offset, count * Long.BYTES), into, count);
+    }
+
+    public void putLongs(long offset, long[] from, int count) {
+        RawMemory.putLongs(addressAt(offset, count * Long.BYTES), from, count);
+    }
+
     public void getBytes(long offset, byte[] into) {
-        windowAt(offset, into.length).get(indexOf(offset), into);
+        RawMemory.getBytes(addressAt(offset, into.length), into, into.length);
     }
 
     public void putBytes(long offset, byte[] from) {
-        windowAt(offset, from.length).put(indexOf(offset), from);
+        RawMemory.putBytes(addressAt(offset, from.length), from, from.length);
     }
 
-    /**
-     * Reads an aligned word, and with it everything that its writer wrote before {@link #putLongRelease}. An aligned
-     * word is read in one piece, and a fence beside that compiles several times faster than a {@code VarHandle} access.
-     */
+    /** Reads an aligned word, and with it everything that its writer wrote before {@link #putLongRelease}. */
     public long getLongAcquire(long offset) {
-        long value = getLong(offset);
-        VarHandle.acquireFence();
-        return value;
+        return RawMemory.getLongAcquire(addressAt(offset, Long.BYTES));
     }
 
     public void putLongRelease(long offset, long value) {
-        VarHandle.releaseFence();
-        putLong(offset, value);
+        RawMemory.putLongRelease(addressAt(offset, Long.BYTES), value);
     }
 
     public boolean compareAndSetLong(long offset, long expected, long value) {
-        return LONGS.compareAndSet(windowAt(offset, Long.BYTES), indexOf(offset), expected, value);
+        return RawMemory.compareAndSetLong(addressAt(offset, Long.BYTES), expected, value);
     }
 
     public long getAndAddLong(long offset, long delta) {
-        return (long) LONGS.getAndAdd(windowAt(offset, Long.BYTES), indexOf(offset), delta);
+        return RawMemory.getAndAddLong(addressAt(offset, Long.BYTES), delta);
     }
 
     /** A native-order buffer over part of native or pinned memory. It does not keep that memory alive. */
@@ -215,38 +208,24 @@ public final class Memory {
         return RawMemory.view(addressAt(offset, bytes), bytes).order(ByteOrder.nativeOrder());
     }
 
-    @Nullable
-    Object array() {
+    /** The array, or null for memory that has an address. Native code takes it beside {@link #locate}. */
+    public @Nullable Object array() {
         return kind == MemoryKind.HEAP ? owner : null;
     }
 
-    PrimitiveType element() {
-        return element;
-    }
-
-    /** Checks a range of host memory, and returns its place as {@link RawMemory} takes it beside {@link #array}. */
-    long locate(long offset, long bytes) {
+    /** Checks a range of host memory, and returns its byte offset in the {@link #array}, or else its address. */
+    public long locate(long offset, long bytes) {
         if (kind == MemoryKind.DEVICE || (offset | bytes) < 0 || bytes > size - offset) {
             throw refusal(offset, bytes);
         }
         return start + offset;
     }
 
-    long addressAt(long offset, int bytes) {
+    private long addressAt(long offset, int bytes) {
         if (kind == MemoryKind.HEAP || kind == MemoryKind.DEVICE || offset < 0 || offset > size - bytes) {
             throw refusal(offset, bytes);
         }
         return start + offset;
-    }
-
-    /** Nearby offsets share a window, so that the compiler finds it once for all fields of a header. */
-    private ByteBuffer windowAt(long offset, int bytes) {
-        addressAt(offset, bytes);
-        return Window.bytesAround(start + (offset & -NEARBY));
-    }
-
-    private int indexOf(long offset) {
-        return Window.index(start + (offset & -NEARBY)) + ((int) offset & (NEARBY - 1));
     }
 
     private void check(long offset, long bytes) {
@@ -262,11 +241,25 @@ public final class Memory {
                 : new IllegalStateException(kind + " memory cannot be touched in this way");
     }
 
-    private void wrapArray(Object array, PrimitiveType type, long offset, long bytes) {
-        if (element != type) {
-            element = type;
+    /** 0 for an object that is no primitive array. */
+    private static int elementBytesOfArray(Object array) {
+        if (array instanceof byte[] || array instanceof boolean[]) {
+            return Byte.BYTES;
+        } else if (array instanceof double[] || array instanceof long[]) {
+            return Long.BYTES;
+        } else if (array instanceof int[] || array instanceof float[]) {
+            return Integer.BYTES;
         }
-        point(MemoryKind.HEAP, array, offset, bytes);
+        return array instanceof char[] || array instanceof short[] ? Short.BYTES : 0;
+    }
+
+    private static int elementBytes(Buffer buffer) {
+        if (buffer instanceof ByteBuffer) {
+            return Byte.BYTES;
+        } else if (buffer instanceof DoubleBuffer || buffer instanceof LongBuffer) {
+            return Long.BYTES;
+        }
+        return buffer instanceof CharBuffer || buffer instanceof ShortBuffer ? Short.BYTES : Integer.BYTES;
     }
 
     /** Storing a reference costs a collector's barrier, with a fence under G1, so unchanged ones are left alone. */

@@ -1,7 +1,6 @@
 package io.rondo.memory;
 
 import io.rondo.os.NativeLibrary;
-import java.lang.reflect.Field;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -26,10 +25,29 @@ final class RawMemory {
 
     static native long addressOf(Buffer direct);
 
-    static native void makeAccessible(Field field);
+    static native int getInt(long address);
 
-    /** What a direct buffer keeps alive: the buffer that it is a view of, something else, or null. */
-    static native @Nullable Object parentOf(Buffer direct);
+    static native void putInt(long address, int value);
+
+    static native long getLong(long address);
+
+    static native void putLong(long address, long value);
+
+    static native void getLongs(long address, long[] into, int count);
+
+    static native void putLongs(long address, long[] from, int count);
+
+    static native void getBytes(long address, byte[] into, int count);
+
+    static native void putBytes(long address, byte[] from, int count);
+
+    static native long getLongAcquire(long address);
+
+    static native void putLongRelease(long address, long value);
+
+    static native boolean compareAndSetLong(long address, long expected, long value);
+
+    static native long getAndAddLong(long address, long delta);
 
     static native void move(@Nullable Object from, long fromOffset, @Nullable Object to, long toOffset, long bytes);
 
@@ -73,15 +91,7 @@ final class RawMemory {
             boolean intoLeft,
             boolean intoRight);
 
-    /** The address of an int that changes before the collector moves anything, or 0 if this JVM has none. */
-    static native long findCollectionCount(byte[] sample);
-
-    /** Where an array lies until the collector's next pause. */
-    static native long addressOfArray(Object array);
-
-    /** Reads another process's memory, and then its count of collections unless {@code counter} is 0. */
-    static native int readAcross(
-            int pid, long address, @Nullable Object array, long offset, long bytes, long counter, int count);
-
-    static native int writeAcross(int pid, long address, @Nullable Object array, long offset, long bytes);
+    /** Copies to another process if {@code outward}, and else from it. Returns 0 or {@code -errno}. */
+    static native int moveAcross(
+            int pid, long address, @Nullable Object array, long offset, long bytes, boolean outward);
 }

@@ -89,7 +89,7 @@ public final class Communicator {
         if (team == null) {
             // A team works one plane above the contexts that it is given.
             team = isInter()
-                    ? collectives.team(context, contextTo(local).plane(GROUP_PLANE - 1))
+                    ? collectives.team(context, contextTo(local).withOffset(GROUP_PLANE - 1))
                     : collectives.team(context);
         }
         return team;
@@ -150,11 +150,11 @@ public final class Communicator {
     }
 
     Context groupContext() {
-        return context.plane(GROUP_PLANE);
+        return context.withOffset(GROUP_PLANE);
     }
 
     Context leaderContext() {
-        return context.plane(LEADER_PLANE);
+        return context.withOffset(LEADER_PLANE);
     }
 
     private Context contextTo(Side targets) {

@@ -3,6 +3,7 @@ package io.rondo.runtime;
 import io.rondo.bootstrap.Bootstrap;
 import io.rondo.bootstrap.Bootstraps;
 import io.rondo.collective.Collectives;
+import io.rondo.collective.schedule.AlgorithmCounter;
 import io.rondo.config.Settings;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.Notices;
@@ -11,9 +12,9 @@ import io.rondo.network.Host;
 import io.rondo.network.Network;
 import io.rondo.os.Linux;
 import io.rondo.os.Processors;
-import io.rondo.progress.Alarms;
 import io.rondo.progress.ProgressEngine;
 import io.rondo.progress.ProgressSettings;
+import io.rondo.progress.Supervisor;
 import io.rondo.protocol.PointToPoint;
 import io.rondo.transport.JobContext;
 import io.rondo.transport.ProcessTable;
@@ -22,7 +23,10 @@ import io.rondo.transport.cudaipc.Devices;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.BitSet;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** One process's part in a job, from Init to Finalize. */
 public final class Rank {
@@ -38,7 +42,7 @@ public final class Rank {
     private final PointToPoint p2p;
     private final Collectives collectives;
 
-    private Rank(Bootstrap bootstrap, ExitGuard guard, Settings settings, Notices notices, boolean multithreaded) {
+    private Rank(Bootstrap bootstrap, ExitGuard guard, Settings settings, Notices notices) {
         this.bootstrap = bootstrap;
         this.guard = guard;
         for (String warning : settings.check(AllSettings.ALL)) {
@@ -54,8 +58,7 @@ public final class Rank {
         }
         JCudaNatives.prepare();
         JobContext job = network.job();
-        progress = new ProgressEngine(
-                settings, job.doorbells().own(), new Trouble(), multithreaded, network.isOversubscribed());
+        progress = new ProgressEngine(settings, job.doorbells().own(), new Trouble(), network.isOversubscribed());
         p2p = new PointToPoint(network, progress, new Devices(job, network.allows(TransportKind.CUDA_IPC)));
         collectives = new Collectives(job, p2p);
     }
@@ -64,13 +67,13 @@ public final class Rank {
      * Joins the job that this process was launched into. If that fails, it says why and ends the job: no error handler
      * exists yet, and the other ranks would wait for this one.
      */
-    public static Rank start(boolean multithreaded) {
+    public static Rank start() {
         Settings settings = Settings.ofProcess();
         Bootstrap bootstrap = connect(settings);
         Notices notices = new Notices(bootstrap.rank(), System.err::println);
         ExitGuard guard = ExitGuard.install(bootstrap, notices);
         try {
-            return new Rank(bootstrap, guard, AllSettings.withTuningFile(settings), notices, multithreaded);
+            return new Rank(bootstrap, guard, AllSettings.withTuningFile(settings), notices);
         } catch (RondoException e) {
             if (bootstrap.rank() != 0) {
                 LockSupport.parkNanos(DEFERENCE_NANOS);
@@ -116,7 +119,7 @@ public final class Rank {
      */
     public void reconfigure(Settings choices) {
         network.reconfigure(choices);
-        p2p.table().reconfigure(choices);
+        p2p.reconfigure(choices);
         collectives.reconfigure(choices);
     }
 
@@ -125,31 +128,69 @@ public final class Rank {
         return bootstrap.applicationNumber();
     }
 
-    /** Waits for all ranks to get here, and gives up everything that the rank holds. */
+    /**
+     * Waits for all ranks to get here, and gives up everything that the rank holds. Needs the lock.
+     *
+     * <p>If another rank turns out to be waiting for this one, the job cannot end well, and the likely reason is an exception
+     * on its way through a {@code finally} block. It must get to be seen, so then this returns, and a thread does the rest.
+     */
     public void finish() {
-        progress.enter();
-        try {
-            String statistics = settings().get(AllSettings.STATS)
-                    ? Statistics.of(p2p.traffic().flows(), collectives.usage())
-                    : null;
-            p2p.quiesce("Finalize");
-            network.disconnect();
-            bootstrap.barrier(progress::poll);
-            if (statistics != null) {
-                notices().say(statistics);
-            }
-            collectives.close();
-            p2p.close();
-            guard.release();
-            bootstrap.close();
-        } finally {
-            progress.exit();
+        p2p.refuseCalls();
+        progress.evictOtherThreads();
+        String statistics =
+                settings().get(AllSettings.STATS) ? Statistics.of(p2p.traffic().flows(), collectives.usage()) : null;
+        if (p2p.quiesce("Finalize", true) || !finishInBackground(statistics)) {
+            tearDown(statistics);
         }
     }
 
     /** Prints the reason and ends the whole job with this status. It never returns. */
     public void abort(int status, String reason) {
         guard.abort(status, reason);
+    }
+
+    private void tearDown(@Nullable String statistics) {
+        p2p.quiesce("Finalize", false);
+        network.disconnect();
+        bootstrap.barrier(progress::poll);
+        if (statistics != null) {
+            notices().say(statistics);
+        }
+        collectives.close();
+        p2p.close();
+        guard.release();
+        bootstrap.close();
+    }
+
+    /** Returns false if the JVM is shutting down, and so would not wait for a thread. */
+    private boolean finishInBackground(@Nullable String statistics) {
+        FutureTask<?> rest = new FutureTask<>(
+                () -> {
+                    progress.enter();
+                    try {
+                        progress.evictOtherThreads();
+                        tearDown(statistics);
+                    } finally {
+                        progress.exit();
+                    }
+                },
+                true);
+        Thread thread = new Thread(rest, "rondo-finalize");
+        try {
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> awaitQuietly(rest), "rondo-await-finalize"));
+        } catch (IllegalStateException shuttingDown) {
+            return false;
+        }
+        thread.start();
+        return true;
+    }
+
+    private void awaitQuietly(FutureTask<?> rest) {
+        try {
+            rest.get();
+        } catch (InterruptedException | ExecutionException e) {
+            abort(FAILURE, "cannot finalize: " + e);
+        }
     }
 
     /** mpirun often binds a rank to one core, where every compilation would stop it, and so its peers too. */
@@ -171,7 +212,7 @@ public final class Rank {
         }
     }
 
-    private final class Trouble implements Alarms {
+    private final class Trouble implements Supervisor {
         @Override
         public void fail(Throwable cause) {
             if (cause instanceof RondoException known) {
@@ -184,8 +225,29 @@ public final class Rank {
         }
 
         @Override
+        public long activity() {
+            long sum = p2p.activity();
+            for (AlgorithmCounter algorithm : collectives.usage()) {
+                sum += algorithm.calls();
+            }
+            return sum;
+        }
+
+        @Override
         public void stall(String wait, boolean abort) {
-            guard.stall(wait + p2p.describePending(), abort);
+            guard.stall(wait + callSite() + p2p.describePending(), abort);
+        }
+
+        /** A line on the program's frame next to the outermost one of package {@code mpi}. */
+        private static String callSite() {
+            StackTraceElement[] frames = new Throwable().getStackTrace();
+            for (int caller = frames.length - 1; caller > 0; caller--) {
+                if (frames[caller - 1].getClassName().matches("mpi\\.[^.]+")) {
+                    return "\n  called at " + frames[caller] + " in thread \""
+                            + Thread.currentThread().getName() + "\"";
+                }
+            }
+            return "";
         }
     }
 }

@@ -1,10 +1,9 @@
 package io.rondo.inspect;
 
 import io.rondo.bench.ControlComm;
+import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
-import io.rondo.memory.ProcessCopy;
 import io.rondo.os.Linux;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 
@@ -17,13 +16,9 @@ final class SingleCopyProbe {
         Memory word = Memory.allocate(Long.BYTES);
         Memory copy = Memory.allocate(Long.BYTES);
         try {
-            byte[] place = new byte[ProcessCopy.PLACE_BYTES];
-            ProcessCopy.describe(word, place);
-            List<String> offers =
-                    control.allGather(Linux.pid() + " " + HexFormat.of().formatHex(place));
+            List<String> offers = control.allGather(Linux.pid() + " " + word.address());
             String[] theirs = offers.get(neighbour).split(" ", 2);
-            int result =
-                    ProcessCopy.read(Integer.parseInt(theirs[0]), HexFormat.of().parseHex(theirs[1]), 0, copy);
+            int result = HostCopy.copyAcross(copy, Integer.parseInt(theirs[0]), Long.parseLong(theirs[1]), false);
             control.allGather(""); // the word must last until the neighbour has read it
             return result < 0 ? Optional.of(Linux.describe(result)) : Optional.empty();
         } finally {

@@ -16,11 +16,9 @@ import io.rondo.transport.Pollable;
 import io.rondo.transport.ProcessTable;
 import io.rondo.transport.Transport;
 import io.rondo.transport.TransportKind;
-import io.rondo.transport.self.SelfTransport;
 import io.rondo.transport.shm.ShmTransport;
 import io.rondo.transport.ucx.UcxTransport;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.EnumSet;
 import java.util.List;
@@ -33,14 +31,16 @@ public final class Network implements AutoCloseable {
     private final JobContext job;
     private final Set<TransportKind> allowed;
     private final BitSet coresOfLocalRanks = new BitSet();
-    private final SelfTransport self;
-    private final @Nullable Transport near;
+    /** Reaches this rank itself, and the others of its node if they use shared memory. */
+    private final Transport near;
+
+    private final boolean useShm;
     private final @Nullable Transport far;
 
     /** Opens the transports, so that a test can put its own in their place. */
     @FunctionalInterface
     public interface Opener {
-        Opener REAL = (kind, job) -> kind == TransportKind.SHM ? new ShmTransport(job) : UcxTransport.open(job);
+        Opener REAL = (kind, job) -> kind == TransportKind.SHM ? new ShmTransport(job, true) : UcxTransport.open(job);
 
         Transport open(TransportKind kind, JobContext job);
     }
@@ -59,7 +59,7 @@ public final class Network implements AutoCloseable {
         }
 
         int nodes = processes.nodeCount();
-        boolean useShm = nodes < processes.size() && allowed.contains(TransportKind.SHM);
+        useShm = nodes < processes.size() && allowed.contains(TransportKind.SHM);
         boolean useUcx = nodes > 1 || (processes.size() > 1 && !useShm);
         if (useUcx && !allowed.contains(TransportKind.UCX)) {
             SettingValue given = settings.given(NetworkSettings.TRANSPORTS);
@@ -69,8 +69,7 @@ public final class Network implements AutoCloseable {
                     given.text(),
                     nodes > 1 ? "ranks on different nodes need ucx" : "ranks need shm or ucx");
         }
-        self = new SelfTransport(processes.rank());
-        near = useShm ? opener.open(TransportKind.SHM, job) : null;
+        near = useShm ? opener.open(TransportKind.SHM, job) : new ShmTransport(job, false);
         far = useUcx ? opener.open(TransportKind.UCX, job) : null;
     }
 
@@ -101,24 +100,25 @@ public final class Network implements AutoCloseable {
     }
 
     public Transport transportTo(int peer) {
-        if (peer == job.processes().rank()) {
-            return self;
-        }
-        return near != null && job.processes().isLocal(peer) ? near : Objects.requireNonNull(far);
+        boolean isNear =
+                peer == job.processes().rank() || (useShm && job.processes().isLocal(peer));
+        return isNear ? near : Objects.requireNonNull(far);
+    }
+
+    /** Whether all other ranks are reached in the same way, so that a wait need watch one transport only. */
+    public boolean hasOneTransport() {
+        return far == null || !useShm;
     }
 
     /** Polls every transport once. */
     public boolean poll(FrameHandler handler) {
-        boolean worked = self.poll(handler);
-        worked |= near != null && near.poll(handler);
-        worked |= far != null && far.poll(handler);
-        return worked;
+        boolean worked = near.poll(handler);
+        return (far != null && far.poll(handler)) || worked;
     }
 
     /** Answers as {@link Pollable#prepareToSleep} does. Peers on this node ring the doorbell; the rest have a descriptor. */
     public int prepareToSleep() {
-        if (self.prepareToSleep() == Pollable.STAY_AWAKE
-                || (near != null && near.prepareToSleep() == Pollable.STAY_AWAKE)) {
+        if (near.prepareToSleep() == Pollable.STAY_AWAKE) {
             return Pollable.STAY_AWAKE;
         }
         return far == null ? Pollable.NO_DESCRIPTOR : far.prepareToSleep();
@@ -126,7 +126,7 @@ public final class Network implements AutoCloseable {
 
     /** See {@link Transport#isFlushed}. */
     public boolean isFlushed() {
-        return (near == null || near.isFlushed()) && (far == null || far.isFlushed());
+        return far == null || far.isFlushed();
     }
 
     /** See {@link Transport#reconfigure}. */
@@ -146,9 +146,7 @@ public final class Network implements AutoCloseable {
     }
 
     private List<Transport> transports() {
-        List<Transport> all = new ArrayList<>(Arrays.asList(self, near, far));
-        all.removeIf(Objects::isNull);
-        return all;
+        return far == null ? List.of(near) : List.of(near, far);
     }
 
     private static List<RankAddress> swapCards(Bootstrap bootstrap, RankAddress own) {

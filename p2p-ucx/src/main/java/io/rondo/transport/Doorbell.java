@@ -2,30 +2,32 @@ package io.rondo.transport;
 
 import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
-import io.rondo.memory.SharedWords;
 import io.rondo.os.FileHandle;
 import io.rondo.os.Linux;
 import java.nio.ByteBuffer;
 
 /**
  * How the ranks of a node wake one that sleeps. A word of shared memory says whether it does, so that ringing an awake
- * rank costs one cached read. The sleep itself is on a pipe, which unlike a futex can be awaited together with UCX.
+ * rank costs a fence and a cached read. The sleep itself is on a pipe, which unlike a futex can be awaited together with
+ * UCX. A sleeper looks for news once more after {@link #announceSleep}, so none is missed.
  *
- * <p>Ringing does not fence between writing the news and reading the word, since that would cost every message. The
- * sleeper makes up for it: it looks for news once more after {@link #announceSleep}, and its first sleep is short.
+ * <p>Every rank of a node maps this segment whatever the transport, so it also holds the other words that a rank shares.
  */
 public final class Doorbell implements AutoCloseable {
-    private static final int SEGMENT_BYTES = 4096;
+    private static final int PAGE = 4096;
+    /** Takes memory only as far as it is used. */
+    private static final int SEGMENT_BYTES = PAGE + (8 << 20);
+
     private static final long AWAKE = 0;
     private static final long ASLEEP = 1;
 
     private final SharedSegment segment;
-    private final SharedWords words;
+    private final long wordAddress;
     private final int pipe;
 
     private Doorbell(SharedSegment segment, int pipe) {
         this.segment = segment;
-        this.words = new SharedWords(segment.memory());
+        this.wordAddress = segment.memory().address();
         this.pipe = pipe;
     }
 
@@ -48,26 +50,38 @@ public final class Doorbell implements AutoCloseable {
         return FileHandle.of(pipe).write(out).array();
     }
 
+    /** With {@link #pipe}, the {@code struct doorbell} by which native code rings. */
+    public long wordAddress() {
+        return wordAddress;
+    }
+
+    public int pipe() {
+        return pipe;
+    }
+
     /** Spare room, zeros at first, where the owner can post what the node's ranks cannot learn at start-up. */
     public Memory noticeboard() {
-        return segment.memory().slice(SEGMENT_BYTES / 2, SEGMENT_BYTES / 2);
+        return segment.memory().slice(PAGE / 2, PAGE / 2);
+    }
+
+    /** Words, zeros at first, in which the owner and a receiver settle whether a send was cancelled or matched first. */
+    public Memory sendOutcomes() {
+        return segment.memory().slice(PAGE, SEGMENT_BYTES - PAGE);
     }
 
     /** Wakes the owner if it sleeps. Call it after writing what the owner waits for. */
     public void ring() {
-        if (words.acquire(0) == ASLEEP && words.compareAndSet(0, ASLEEP, AWAKE)) {
-            Linux.signalPipe(pipe);
-        }
+        Linux.ringDoorbell(wordAddress, pipe);
     }
 
     /** Asks to be woken from now on, and returns the descriptor to sleep on. */
     public int announceSleep() {
-        words.compareAndSet(0, AWAKE, ASLEEP);
+        segment.memory().compareAndSetLong(0, AWAKE, ASLEEP);
         return pipe;
     }
 
     public void announceAwake() {
-        words.release(0, AWAKE);
+        segment.memory().putLongRelease(0, AWAKE);
     }
 
     /** Forgets past rings, after the descriptor was found readable. */

@@ -6,7 +6,7 @@ import io.rondo.config.Settings;
 public interface Transport extends AutoCloseable {
     TransportKind kind();
 
-    /** Opens the link to a peer, on first use and once. Frames from a peer arrive whether or not it was connected. */
+    /** Opens the endpoint to a peer, on first use. Frames from a peer arrive whether or not it was connected. */
     Endpoint connect(int peer);
 
     /**
@@ -17,7 +17,7 @@ public interface Transport extends AutoCloseable {
     boolean poll(FrameHandler handler);
 
     /**
-     * Answers as {@link Pollable#prepareToSleep} does. A link that refused a frame must end the sleep once it has room.
+     * Answers as {@link Pollable#prepareToSleep} does. An endpoint that refused a frame must end the sleep once it has room.
      */
     int prepareToSleep();
 

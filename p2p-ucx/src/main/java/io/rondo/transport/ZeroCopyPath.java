@@ -32,11 +32,6 @@ public interface ZeroCopyPath {
     /** Starts to copy {@code from} into what the peer exposed. Otherwise like {@link #get}. */
     boolean put(byte[] key, long offset, Memory from, Completion done);
 
-    /** Whether the next message would come faster in frames. Asked once for each message whose scheme is our choice. */
-    default boolean advisesFrames() {
-        return false;
-    }
-
     /** Answers a key that will not be used. */
     default void decline(byte[] key) {}
 }

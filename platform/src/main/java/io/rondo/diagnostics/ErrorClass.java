@@ -20,6 +20,8 @@ public enum ErrorClass {
     ARG(13),
     TRUNCATE(15),
     OTHER(16),
+    /** A wait that Finalize has ended, here or on its peer. To the program it is {@link #OTHER}. */
+    FINALIZED(16),
     INTERN(17),
     IN_STATUS(18),
     INFO_KEY(31),
@@ -39,6 +41,11 @@ public enum ErrorClass {
     /** The value of the {@code MPI.ERR_} constant of this name. */
     public int code() {
         return code;
+    }
+
+    @Override
+    public String toString() {
+        return this == FINALIZED ? OTHER.name() : name();
     }
 
     /** An exception of this class, for the caller to throw. The message is formatted in the root locale. */

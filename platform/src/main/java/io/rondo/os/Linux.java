@@ -50,6 +50,9 @@ public final class Linux {
     /** Makes a pipe readable. */
     public static native int signalPipe(int fd);
 
+    /** After a fence, makes a pipe readable if the shared word at an address is set, and clears that word. */
+    public static native void ringDoorbell(long asleep, int pipe);
+
     public static native void drainPipe(int fd);
 
     /** Sleeps until one of the first {@code count} descriptors is readable, and returns how many are. */

@@ -6,16 +6,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
 
-/** This host's cores: their make, and which of them processes and threads may run on. */
+/** This host's cores, and which of them processes and threads may run on. */
 public final class Processors {
     private static final int MASK_WORDS = 128;
-    private static final boolean AMD = ProcFile.head("/proc/cpuinfo").contains("AuthenticAMD");
 
     private Processors() {}
-
-    public static boolean areAmd() {
-        return AMD;
-    }
 
     /** The cores that a process may run on; empty if that cannot be found out. */
     public static BitSet coresOf(int pid) {

@@ -17,23 +17,16 @@ public final class QueueEntry<T> {
 
     QueueEntry<T> previous = this;
 
-    /** In a {@link Line}, the next entry. For the oldest entry of a key, the oldest of the next key in its bucket. */
+    /** In the list of a {@link MatchQueue}, the next entry. For the oldest entry of a key, the oldest of the next key in its bucket. */
     @Nullable
     QueueEntry<T> chain;
 
-    /** For a message: the entry that files it under the next wildcard form. */
+    /** For a message: the entry that hashes it under the next wildcard form. */
     @Nullable
     QueueEntry<T> alias;
 
     public QueueEntry(T owner) {
         this.owner = owner;
-    }
-
-    void set(int newContext, int newSource, int newTag, long newOrder) {
-        context = newContext;
-        source = newSource;
-        tag = newTag;
-        order = newOrder;
     }
 
     boolean hasKey(int otherContext, int otherSource, int otherTag) {

@@ -4,19 +4,66 @@ import io.rondo.diagnostics.RondoException;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** Something that a rank has started and can wait for. Used only between {@link ProgressEngine#enter} and its exit. */
+/** Something that a rank has started and can wait for, and then its status. Used only with the rank's lock held. */
 public abstract class Operation {
-    private boolean done;
+    /** Stands for every operation that was over before the call that started it returned. */
+    public static final Operation DONE = finished(-1);
+
+    // The status. A source and a tag of -1 are MPI's "any", which is what an operation without a message reports.
+    protected int source = -1;
+    protected int tag = -1;
+    protected long bytes;
+    protected boolean cancelled;
+
+    boolean done;
+
+    /** The thread that is parked until this is done. */
+    @Nullable
+    Thread waiter;
+
     private boolean released;
-
-    /** Spares the others a call that the compiler could not inline. */
-    private boolean pooled;
-
     private @Nullable RondoException error;
-    private @Nullable Thread waiter;
+    private @Nullable Listener listener;
+    private int index;
+
+    /** Hears which of many operations are done, so that nobody need search for them. */
+    public interface Listener {
+        void onDone(int index);
+    }
+
+    /** An operation that is done, with this source in its status. It may be shared and released any number of times. */
+    public static Operation finished(int statusSource) {
+        Operation operation = new Operation() {
+            @Override
+            public String describe() {
+                return "nothing";
+            }
+        };
+        operation.source = statusSource;
+        operation.done = true;
+        return operation;
+    }
 
     public final boolean isDone() {
         return done;
+    }
+
+    /** The sender's rank in the context. */
+    public final int source() {
+        return source;
+    }
+
+    public final int tag() {
+        return tag;
+    }
+
+    /** How much was received. */
+    public final long bytes() {
+        return bytes;
+    }
+
+    public final boolean isCancelled() {
+        return cancelled;
     }
 
     /** Why it failed, if it is done and did. */
@@ -26,37 +73,62 @@ public abstract class Operation {
 
     /** Gives the operation up, for reuse. One that is not done yet still runs to its end. The last call on it. */
     public final void release() {
-        if (!done) {
-            released = true;
-        } else if (pooled) {
+        if (done) {
             recycle();
+        } else {
+            released = true;
+            listener = null;
         }
     }
 
     /** {@link #release} for an operation that is done, which then throws its failure if it has one. */
     public final void releaseOrThrow() {
         RondoException failure = error;
-        release();
+        recycle();
         if (failure != null) {
             throw failure;
         }
     }
 
-    /** Ends the operation as cancelled if it has had no effect yet; otherwise it goes on as usual. */
+    /** Has a listener told this index when the operation is done, in place of any earlier one. */
+    public final void reportTo(Listener newListener, int newIndex) {
+        listener = newListener;
+        index = newIndex;
+    }
+
+    /**
+     * Ends the operation as cancelled if it has had no effect yet, and otherwise lets it finish. Either way a wait for it
+     * then returns whatever other ranks' programs do.
+     */
     public void cancel() {}
 
-    public boolean isCancelled() {
-        return false;
+    /** Brings the end about as soon as may be, since the program wants its buffers back. A send still arrives. */
+    public void giveBackBuffers() {
+        cancel();
     }
+
+    /** Called about twice a second while somebody waits for this in vain, to ask other ranks what they are doing. */
+    public void checkPeers() {}
+
+    /**
+     * Why the operation can never end, if that is known; asked as often as {@link #checkPeers}. That is no error until a
+     * thread blocks on it, since the program may still cancel it.
+     */
+    public @Nullable RondoException deadEnd() {
+        return null;
+    }
+
+    /** Ends the operation with the error of its {@link #deadEnd}. */
+    public void giveUp(RondoException cause) {}
 
     /** What this is and what it waits for, in words, for a report of a hang. */
     public abstract String describe();
 
-    /** Makes an operation from a pool new again. Only after this is {@link #recycle} called. */
+    /** Makes an operation that was recycled new again. */
     protected final void restart() {
-        pooled = true;
         done = false;
         released = false;
+        cancelled = false;
         error = null;
     }
 
@@ -73,15 +145,16 @@ public abstract class Operation {
         if (waiter != null) {
             LockSupport.unpark(waiter);
         }
-        if (released && pooled) {
+        Listener told = listener;
+        if (told != null) {
+            listener = null;
+            told.onDone(index);
+        }
+        if (released) {
             recycle();
         }
     }
 
     /** Called once the operation is both done and released: let go of buffers, and return to a pool. */
     protected void recycle() {}
-
-    final void wakeOnCompletion(@Nullable Thread thread) {
-        waiter = thread;
-    }
 }

@@ -1,56 +1,83 @@
 package io.rondo.progress;
 
 import io.rondo.config.Settings;
+import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.FlightEvents;
 import io.rondo.os.Linux;
 import io.rondo.transport.Doorbell;
 import io.rondo.transport.Pollable;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rank's progress engine. Nothing advances by itself: a thread that waits for an operation polls all of the rank's
- * tasks until that operation is done.
+ * One rank's progress engine: a list of tasks, which {@link #poll} advances without ever waiting.
+ *
+ * <p>One thread at a time is the <em>poller</em>, which polls for everybody and sleeps when nothing happens. That is the
+ * first thread to wait. Later ones park until their operations are done, and so do virtual threads, whose sleep in a system
+ * call would hold up their carrier. When work is pending and there is no poller, the {@link ProgressThread} becomes it.
  */
+@SuppressWarnings("ReferenceEquality")
 public final class ProgressEngine {
-    private static final @Nullable Operation[] NONE = {};
-
     /** Roughly, with the lock given up between them. */
     private static final int POLLS_PER_MICROSECOND = 10;
 
-    private final Alarms alarms;
+    /** How long native code may wait where it cannot see all that may need a poll. */
+    private static final int BRIEF_WAIT_MICROS = 2;
+
+    /** Tests that are further apart than this are no way of waiting. */
+    private static final long TEST_LOOP_GAP_NANOS = 1_000_000_000;
+
+    /** For a path that leaves no work behind and needs no poll; all others use {@link #enter} and {@link #exit}. */
+    public final RankLock lock = new RankLock();
+
+    /** How long a wait spins before it yields its core. */
+    public final int spinMicros;
+
+    private final int sleepAfterMicros;
+    private final Supervisor supervisor;
     private final Doorbell doorbell;
-    private final Tasks tasks;
-    private final RankLock lock;
-    private final Idler idler;
-    private final Poller poller;
-    private final long spinPolls;
+    private final Backoff backoff;
+    private final boolean inBackground;
     private final long stallNanos;
     private final boolean abortOnStall;
+    private final List<Thread> parked = new ArrayList<>();
+
+    /** A task that is removed during a poll leaves a null, until that poll ends. */
+    private @Nullable Pollable[] tasks = new Pollable[8];
+
+    private int taskCount;
+    private boolean polling;
+    private boolean gaps;
+
+    private @Nullable Thread poller;
+    private @Nullable ProgressThread thread;
+    private boolean spunAlready;
+    /** The one thread that may still wait, once the rank is shutting down. */
+    private @Nullable Thread finalizer;
+
+    private @Nullable RuntimeException failure;
+
+    private @Nullable StallWatch testLoop;
+    private long lastTestNanos;
     private long fruitlessTests;
 
     /**
      * Makes an engine with no tasks.
      *
-     * @param multithreaded whether several threads may use the rank at once
      * @param oversubscribed whether ranks have to share cores, which makes spinning a waste
      */
-    public ProgressEngine(
-            Settings settings, Doorbell doorbell, Alarms alarms, boolean multithreaded, boolean oversubscribed) {
-        this.alarms = alarms;
+    public ProgressEngine(Settings settings, Doorbell doorbell, Supervisor supervisor, boolean oversubscribed) {
+        this.supervisor = supervisor;
         this.doorbell = doorbell;
-        tasks = new Tasks(alarms);
-        lock = new RankLock(multithreaded);
-        long spinMicros = settings.get(ProgressSettings.SPIN).orElse(oversubscribed ? 0 : 100);
-        // The poller spins with the lock held, so among several threads it yields instead.
-        long spinNanos = multithreaded ? 0 : 1000 * spinMicros;
-        idler = new Idler(tasks, lock, doorbell, spinNanos, 1000L * settings.get(ProgressSettings.YIELD));
-        spinPolls = 1 + POLLS_PER_MICROSECOND * spinMicros;
-        poller = new Poller(tasks, lock, idler);
+        int yieldMicros = settings.get(ProgressSettings.YIELD);
+        spinMicros = settings.get(ProgressSettings.SPIN).orElse(oversubscribed ? 0 : 100);
+        sleepAfterMicros = (int) Math.min(Integer.MAX_VALUE, (long) spinMicros + yieldMicros);
+        backoff = new Backoff(this, doorbell, 1000L * spinMicros, 1000L * yieldMicros);
+        inBackground = settings.get(ProgressSettings.THREAD);
         Duration timeout = settings.get(ProgressSettings.STALL_TIMEOUT);
         stallNanos = timeout.isZero() ? Long.MAX_VALUE : timeout.toNanos();
         abortOnStall = settings.get(ProgressSettings.STALL_ABORT);
@@ -61,57 +88,93 @@ public final class ProgressEngine {
         lock.lock();
     }
 
+    /** Lets go of the rank, and sees to it that what is pending goes on. */
     public void exit() {
-        if (lock.isReal()) {
-            // The poller may sleep in the belief that there is nothing to do, which this thread may have changed.
-            if (poller.hasWaiters()) {
-                doorbell.ring();
-            }
+        try {
+            handOver();
+        } finally {
             lock.unlock();
         }
     }
 
     public void add(Pollable task) {
-        tasks.add(task);
+        if (taskCount == tasks.length) {
+            tasks = Arrays.copyOf(tasks, 2 * taskCount);
+        }
+        tasks[taskCount++] = task;
     }
 
     public void remove(Pollable task) {
-        tasks.remove(task);
-    }
-
-    /** Polls every task once, and returns whether any had work. */
-    public boolean poll() {
-        return tasks.poll();
-    }
-
-    /**
-     * Polls for a caller that tests instead of waiting, most often in a loop. Like a waiter it must let others have its
-     * core now and then, since what it looks for may have to come from them. Other threads may use the rank meanwhile.
-     */
-    public void pollOrYield() {
-        if (tasks.poll()) {
-            // After a lull a poll takes only the first frame, and a test should see all that had come before it.
-            tasks.poll();
-            fruitlessTests = 0;
-        } else if (++fruitlessTests == spinPolls) {
-            fruitlessTests = 0;
-            int holds = lock.suspend();
-            if (lock.isReal()) {
-                Thread.yield(); // Only this gives a virtual thread's carrier to another.
+        for (int i = 0; i < taskCount; i++) {
+            if (tasks[i] == task) {
+                tasks[i] = null;
+                gaps = true;
+                break;
             }
-            Linux.yieldCore();
-            lock.resume(holds);
         }
+        if (!polling) {
+            closeGaps();
+        }
+    }
+
+    /** Polls every task once, in the order they were added, and returns whether any had work. Inside a poll it does nothing. */
+    public boolean poll() {
+        if (polling) {
+            return false;
+        }
+        polling = true;
+        boolean worked = false;
+        try {
+            for (int i = 0; i < taskCount; i++) {
+                Pollable task = tasks[i];
+                worked |= task != null && pollOnly(task);
+            }
+        } finally {
+            polling = false;
+        }
+        closeGaps();
+        return worked;
     }
 
     /** Polls one task, for a caller that must not have the others run under its feet. */
-    public void pollOnly(Pollable task) {
+    public boolean pollOnly(Pollable task) {
         try {
-            task.poll();
+            return task.poll();
         } catch (RuntimeException | Error e) {
-            alarms.fail(e);
+            supervisor.fail(e);
+            failure = new IllegalStateException("the progress engine has failed", e);
+            parked.forEach(LockSupport::unpark);
             throw e;
         }
+    }
+
+    /**
+     * Polls for a caller that tests instead of waiting, and returns whether the operation is done. A loop of tests is a
+     * wait in all but name: it gives up its core now and then, and its stall is reported. Other threads may use the rank
+     * meanwhile.
+     */
+    public boolean test(Operation operation, String call) {
+        if (operation.done) {
+            return true;
+        }
+        if (poll()) {
+            // After a lull a poll takes only the first frame, and a test should see all that had come before it.
+            poll();
+            fruitlessTests = 0;
+        } else if (++fruitlessTests > (long) POLLS_PER_MICROSECOND * spinMicros) {
+            fruitlessTests = 0;
+            letOthersIn();
+            checkStillRunning();
+        }
+        if (!operation.done) {
+            long now = System.nanoTime();
+            if (testLoop == null || now - lastTestNanos > TEST_LOOP_GAP_NANOS) {
+                testLoop = new StallWatch(supervisor, stallNanos, abortOnStall, now);
+            }
+            lastTestNanos = now;
+            testLoop.check(operation, call, false, now);
+        }
+        return operation.done;
     }
 
     /**
@@ -120,125 +183,258 @@ public final class ProgressEngine {
      * @param call the user's call, for the report of a hang and for Flight Recorder
      */
     public void await(Operation operation, String call) {
-        if (!operation.isDone() || FlightEvents.isOn()) {
-            await(operation, NONE, 0, call);
-        }
-    }
-
-    /** Waits until one of the first {@code count} operations is done, and returns its index. Nulls are skipped. */
-    public int awaitAny(@Nullable Operation[] operations, int count, String call) {
-        await(null, operations, count, call);
-        return firstDone(operations, count);
-    }
-
-    /** Stops the thread that polls for parked waiters, if there is one. */
-    public void close() {
-        doorbell.ring();
-        poller.stop();
-    }
-
-    /** Waits for {@code one} or for any of the others. They come apart so that waiting for one needs no array. */
-    private void await(@Nullable Operation one, @Nullable Operation[] others, int count, String call) {
         if (FlightEvents.isOn()) {
-            FlightEvents.Call.record(call, () -> awaitUnrecorded(one, others, count, call));
-        } else {
-            awaitUnrecorded(one, others, count, call);
+            FlightEvents.Call.record(call, () -> awaitUnrecorded(operation, call));
+        } else if (!operation.done) {
+            awaitUnrecorded(operation, call);
         }
     }
 
-    private void awaitUnrecorded(@Nullable Operation one, @Nullable Operation[] others, int count, String call) {
-        if (lock.isReal()) {
-            awaitAmongThreads(one, others, count, call);
-            return;
-        }
-        idler.reset();
-        boolean reported = false;
-        while (!isAnyDone(one, others, count)) {
-            if (tasks.poll()) {
-                idler.reset();
-            } else if (idler.pause() >= stallNanos && !reported) {
-                reportStall(call, listOf(one, others, count));
-                reported = true;
-            }
-        }
+    /**
+     * How long a native call may wait with the lock held. It holds up other threads and tasks, so only a rank that has
+     * neither may stay there until it would sleep.
+     *
+     * @param seesEverything whether the call returns at anything that the first task would have to handle
+     */
+    public int nativeWaitMicros(boolean seesEverything) {
+        return seesEverything && taskCount == 1 && !lock.shared && poller == null
+                ? sleepAfterMicros
+                : Math.min(spinMicros, BRIEF_WAIT_MICROS);
     }
 
-    /** Polls for a while, with other threads let in between polls, and then leaves that to the poller. */
-    private void awaitAmongThreads(@Nullable Operation one, @Nullable Operation[] others, int count, String call) {
-        for (int polls = 0; !isAnyDone(one, others, count); polls++) {
-            if (polls == spinPolls || lock.isContended()) {
-                park(listOf(one, others, count), call);
-            } else if (!tasks.poll()) {
-                int holds = lock.suspend();
-                Thread.onSpinWait();
-                lock.resume(holds);
-            }
-        }
+    /** Says that a native call has waited so long in vain, so that the wait that follows need not spin as well. */
+    public void waitedNatively(int micros) {
+        spunAlready = micros == sleepAfterMicros;
     }
 
-    private void park(List<Operation> operations, String call) {
-        operations.forEach(operation -> operation.wakeOnCompletion(Thread.currentThread()));
-        poller.addWaiter();
-        long start = System.nanoTime();
-        long patience = stallNanos;
-        boolean interrupted = false;
-        while (operations.stream().noneMatch(Operation::isDone)) {
-            long left = patience - (System.nanoTime() - start);
-            if (left <= 0) {
-                reportStall(call, operations);
-                patience = Long.MAX_VALUE;
-            }
+    /** Whether only one of the program's threads has ever used the rank. */
+    public boolean hasOneUser() {
+        return !lock.shared;
+    }
+
+    /** Ends background progress, makes all other threads' waits throw, and returns when those threads have left. */
+    public void evictOtherThreads() {
+        finalizer = Thread.currentThread();
+        if (thread != null) {
+            thread.stopSoon();
+        }
+        parked.forEach(LockSupport::unpark);
+        while (lock.suspended > 0) {
             doorbell.ring();
-            int holds = lock.suspend();
-            LockSupport.parkNanos(left);
-            // An MPI call cannot be abandoned, and parking does not work while the flag is set.
-            interrupted |= Thread.interrupted();
-            lock.resume(holds);
-        }
-        poller.removeWaiter();
-        operations.forEach(operation -> operation.wakeOnCompletion(null));
-        if (interrupted) {
-            Thread.currentThread().interrupt();
+            letOthersIn();
         }
     }
 
-    private void reportStall(String call, List<Operation> operations) {
-        String more = operations.size() > 1 ? " (or " + (operations.size() - 1) + " more)" : "";
-        String text = String.format(
-                Locale.ROOT,
-                "%s has waited %.1f s for %s%s",
-                call,
-                stallNanos / 1e9,
-                operations.get(0).describe(),
-                more);
-        alarms.stall(text, abortOnStall);
+    /** Gives up the lock and the core for a moment. */
+    void letOthersIn() {
+        handOverSleep();
+        int held = lock.suspend();
+        if (lock.shared) {
+            Thread.yield(); // Only this gives a virtual thread's carrier to another.
+        }
+        Linux.yieldCore();
+        lock.resume(held);
     }
 
-    private static List<Operation> listOf(@Nullable Operation one, @Nullable Operation[] others, int count) {
-        List<Operation> all = new ArrayList<>();
-        if (one != null) {
-            all.add(one);
-        }
-        for (int i = 0; i < count; i++) {
-            Operation other = others[i];
-            if (other != null) {
-                all.add(other);
+    /** Adds the descriptors to sleep on after the first {@code used}. Returns the new total, or {@code STAY_AWAKE}. */
+    int prepareToSleep(int[] descriptors, int used) {
+        int total = used;
+        for (int i = 0; i < taskCount; i++) {
+            Pollable task = tasks[i];
+            int descriptor = task == null ? Pollable.NO_DESCRIPTOR : task.prepareToSleep();
+            if (descriptor == Pollable.STAY_AWAKE) {
+                return Pollable.STAY_AWAKE;
+            } else if (descriptor != Pollable.NO_DESCRIPTOR) {
+                descriptors[total++] = descriptor;
             }
         }
-        return all;
+        return total;
     }
 
-    private static boolean isAnyDone(@Nullable Operation one, @Nullable Operation[] others, int count) {
-        return one != null ? one.isDone() : firstDone(others, count) >= 0;
+    /**
+     * The progress thread's turn. For parked threads it polls as they would. Otherwise it never spins, since the program
+     * needs the core: it does what can be done, and sleeps until there is more.
+     *
+     * @param entries the lock's count before the thread's nap; if that has changed, the program is still making calls
+     * @return whether it got work done for a program that is away
+     */
+    boolean pollInBackground(int entries) {
+        ProgressThread self = (ProgressThread) Thread.currentThread();
+        boolean worked = false;
+        if (poller == null) {
+            poller = self;
+            backoff.reset();
+            while (finalizer == null && (!parked.isEmpty() || (inBackground && isPending()))) {
+                if (!parked.isEmpty()) {
+                    pollOrPause();
+                } else if (!lock.contended && poll()) {
+                    worked = true;
+                } else if (lock.contended || lock.entries != entries || !backoff.sleep()) {
+                    break;
+                }
+            }
+            poller = null;
+        }
+        // Another poller hands over when it leaves.
+        self.onDuty = poller == null && inBackground && isPending();
+        self.urgent = false;
+        return worked && lock.entries == entries;
     }
 
-    private static int firstDone(@Nullable Operation[] operations, int count) {
-        for (int i = 0; i < count; i++) {
-            Operation operation = operations[i];
-            if (operation != null && operation.isDone()) {
-                return i;
+    private void awaitUnrecorded(Operation operation, String call) {
+        Thread self = Thread.currentThread();
+        boolean becomesPoller = poller == null && !isVirtual(self);
+        if (becomesPoller) {
+            poller = self;
+        }
+        try {
+            if (poller == self) {
+                pollUntilDone(operation, call);
+            } else {
+                parkUntilDone(operation, call);
+            }
+        } finally {
+            spunAlready = false;
+            if (becomesPoller) {
+                poller = null;
             }
         }
-        return -1;
+    }
+
+    private void pollUntilDone(Operation operation, String call) {
+        if (spunAlready) {
+            backoff.skipToSleep();
+        } else {
+            backoff.reset();
+        }
+        long since = 0;
+        StallWatch watch = null;
+        while (!operation.done) {
+            long now = pollOrPause();
+            if (operation.done) {
+                return;
+            }
+            checkStillRunning();
+            if (since == 0) {
+                since = now;
+            } else if (now != 0 && now - since >= StallWatch.interval(stallNanos)) {
+                watch = watch != null ? watch : new StallWatch(supervisor, stallNanos, abortOnStall, since);
+                watch.check(operation, call, true, now);
+            }
+        }
+    }
+
+    /** One step of the poller. Returns what {@link Backoff#pause} does, or 0 after work. */
+    private long pollOrPause() {
+        if (lock.contended) {
+            letOthersIn();
+        }
+        if (!poll()) {
+            return backoff.pause();
+        }
+        backoff.reset();
+        return 0;
+    }
+
+    /** Parking and being woken takes tens of microseconds, so it polls for a while first, unless others want the lock. */
+    private void parkUntilDone(Operation operation, String call) {
+        for (long polls = (long) POLLS_PER_MICROSECOND * spinMicros; polls >= 0 && !lock.contended; polls--) {
+            if (!poll()) {
+                Thread.onSpinWait();
+            }
+            if (operation.done) {
+                return;
+            }
+        }
+        Thread self = Thread.currentThread();
+        StallWatch watch = null;
+        long since = System.nanoTime();
+        boolean interrupted = false;
+        operation.waiter = self;
+        parked.add(self);
+        try {
+            while (!operation.done) {
+                checkStillRunning();
+                handOver();
+                int held = lock.suspend();
+                LockSupport.parkNanos(StallWatch.interval(stallNanos));
+                // An MPI call cannot be abandoned, and parking does not work while the flag is set.
+                interrupted |= Thread.interrupted();
+                lock.resume(held);
+                if (!operation.done && finalizer == null) {
+                    watch = watch != null ? watch : new StallWatch(supervisor, stallNanos, abortOnStall, since);
+                    watch.check(operation, call, true, System.nanoTime());
+                }
+            }
+        } finally {
+            parked.remove(self);
+            operation.waiter = null;
+            if (interrupted) {
+                self.interrupt();
+            }
+        }
+    }
+
+    /** Sees to it that somebody polls for what is pending, since the caller is about to stop. */
+    private void handOver() {
+        if (poller != null || finalizer != null) {
+            handOverSleep();
+        } else if (!parked.isEmpty() || (inBackground && (thread == null || !thread.onDuty) && isPending())) {
+            if (thread == null) {
+                thread = new ProgressThread(this);
+                thread.start();
+            }
+            thread.urgent = !parked.isEmpty();
+            thread.onDuty = true;
+            LockSupport.unpark(thread);
+        }
+    }
+
+    /** The poller may sleep in the belief that there is nothing to do, which the caller may have changed. */
+    private void handOverSleep() {
+        if (backoff.sleeping) {
+            doorbell.ring();
+        }
+    }
+
+    private boolean isPending() {
+        for (int i = 0; i < taskCount; i++) {
+            Pollable task = tasks[i];
+            if (task != null && task.isPending()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void checkStillRunning() {
+        if (failure != null) {
+            throw failure;
+        } else if (finalizer != null && finalizer != Thread.currentThread()) {
+            throw ErrorClass.FINALIZED.error("another thread has called MPI.Finalize");
+        }
+    }
+
+    private void closeGaps() {
+        if (gaps) {
+            int kept = 0;
+            for (int i = 0; i < taskCount; i++) {
+                if (tasks[i] != null) {
+                    tasks[kept++] = tasks[i];
+                }
+            }
+            Arrays.fill(tasks, kept, taskCount, null);
+            taskCount = kept;
+            gaps = false;
+        }
+    }
+
+    /** Java 17 has no {@code isVirtual}. All virtual threads, and no others, are in the group of this name. */
+    private static boolean isVirtual(Thread thread) {
+        if (thread.getClass() == Thread.class) {
+            return false;
+        }
+        ThreadGroup group = thread.getThreadGroup();
+        return group != null && group.getName().equals("VirtualThreads");
     }
 }

@@ -35,7 +35,13 @@ public final class ProgressSettings {
     public static final Setting<Boolean> STALL_ABORT =
             new Setting<>("stall.abort", Syntax.FLAG, "0", "Whether that report also ends the job.");
 
-    public static final List<Setting<?>> ALL = List.of(SPIN, YIELD, STALL_TIMEOUT, STALL_ABORT);
+    public static final Setting<Boolean> THREAD = new Setting<>(
+            "progress.thread",
+            Syntax.FLAG,
+            "1",
+            "Whether a background thread advances pending operations while the program is outside the library.");
+
+    public static final List<Setting<?>> ALL = List.of(THREAD, SPIN, YIELD, STALL_TIMEOUT, STALL_ABORT);
 
     private ProgressSettings() {}
 

@@ -1,6 +1,6 @@
 /**
- * Making things happen while a thread waits: operations, the polling loop, sleeping, and the lock that lets several
- * threads share a rank. Knows nothing of messages. May use the transport interfaces, config, os and diagnostics.
+ * What makes operations advance: the polling loop, run by a thread that waits or else in the background, and the lock that
+ * lets any thread use a rank. Knows nothing of messages. May use the transport interfaces, config, os and diagnostics.
  */
 @NullMarked
 package io.rondo.progress;

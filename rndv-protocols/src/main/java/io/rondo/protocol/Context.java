@@ -7,11 +7,11 @@ package io.rondo.protocol;
  * ranks never have to agree on a free number, however many threads create communicators at once.
  */
 public final class Context {
-    private final int id;
-    private final int rank;
-    private final int[] peers;
-    private final int[] peerIds;
-    private final int plane;
+    final int id;
+    final int rank;
+    final int[] peers;
+    final int[] peerIds;
+    final int offset;
 
     /**
      * Describes a context. The arrays are kept, not copied.
@@ -25,21 +25,21 @@ public final class Context {
         this(id, rank, peers, peerIds, 0);
     }
 
-    private Context(int id, int rank, int[] peers, int[] peerIds, int plane) {
+    private Context(int id, int rank, int[] peers, int[] peerIds, int offset) {
         this.id = id;
         this.rank = rank;
         this.peers = peers;
         this.peerIds = peerIds;
-        this.plane = plane;
+        this.offset = offset;
     }
 
     /** The same ranks in a separate space, numbered {@code distance} higher by everyone. */
-    public Context plane(int distance) {
-        return new Context(id, rank, peers, peerIds, plane + distance);
+    public Context withOffset(int distance) {
+        return new Context(id, rank, peers, peerIds, offset + distance);
     }
 
     public int id() {
-        return id + plane;
+        return id + offset;
     }
 
     public int rank() {
@@ -58,6 +58,16 @@ public final class Context {
 
     /** The number by which a rank of this context knows it. */
     public int idAt(int target) {
-        return peerIds[target] + plane;
+        return peerIds[target] + offset;
+    }
+
+    /** A rank of this context, in words. */
+    String describe(int target) {
+        return describe(target, peers[target]);
+    }
+
+    /** A rank as its communicator numbers it, and as the world does if that differs. */
+    static String describe(int rank, int worldRank) {
+        return "rank " + rank + (rank == worldRank ? "" : " (world rank " + worldRank + ")");
     }
 }

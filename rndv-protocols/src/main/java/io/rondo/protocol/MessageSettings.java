@@ -16,7 +16,13 @@ public final class MessageSettings {
             "Memory that a rank spends on messages that have no receive yet, before it makes their senders wait. "
                     + "By default a quarter of the largest heap, and at most 256m.");
 
-    public static final List<Setting<?>> ALL = List.of(EAGER_LIMIT);
+    public static final Setting<Boolean> IMMEDIATE = new Setting<>(
+            "immediate",
+            Syntax.FLAG,
+            "1",
+            "Whether small contiguous messages and collectives take their short path, of one native call.");
+
+    public static final List<Setting<?>> ALL = List.of(EAGER_LIMIT, IMMEDIATE);
 
     private MessageSettings() {}
 

@@ -1,10 +1,11 @@
 package io.rondo.protocol;
 
+import io.rondo.diagnostics.FlightEvents;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import io.rondo.selection.MemoryPair;
 import io.rondo.selection.PeerClass;
-import io.rondo.selection.ProtocolTable;
+import io.rondo.selection.Protocol;
 import io.rondo.selection.Route;
 import io.rondo.transport.Endpoint;
 import io.rondo.transport.TransportKind;
@@ -16,11 +17,20 @@ import org.jspecify.annotations.Nullable;
 final class Peer {
     final int rank;
     final PeerClass peerClass;
-    final Endpoint link;
-    final Outbox outbox;
-    final TrafficCounters.Counters counters;
-    /** The most data that a SHORT frame can carry. */
-    final int mostInFrame;
+    final Endpoint endpoint;
+    final SendQueue queue;
+
+    /** Whether a frame has left as soon as it is published, and the endpoint needs no polls afterwards. */
+    final boolean sharesMemory;
+
+    /** The peer's row of {@link TrafficCounters}, and where in it the eager messages are counted. */
+    final long[] counters;
+
+    final int eagerSent;
+    final int eagerReceived;
+
+    /** The largest message that the {@link ImmediatePath} may send now; -1 for none. */
+    int immediateBytes;
 
     /** The peer holds too many of our messages, so all new ones wait for their receives. */
     boolean pausedUs;
@@ -31,43 +41,72 @@ final class Peer {
     /** Where the peer's next receive buffer probably is, which a sender cannot know. */
     boolean receivesOnDevice;
 
-    /** What takes the MORE frames of the eager message that is arriving. */
+    /** What we last told the peer about where we receive. */
+    boolean hintedDevice;
+
+    /** The eager message whose EAGER_MORE frames are arriving. */
     @Nullable
-    EagerTarget continuing;
+    IncomingMessage arriving;
+
+    /** The words of its {@link SendOutcome}s, once they have been needed. */
+    @Nullable
+    Memory sendOutcomes;
 
     private final Route[] routes;
     private final Devices devices;
 
-    /** What we last told the peer about where we receive. */
-    private boolean hintedDevice;
-
-    Peer(
-            int rank,
-            PeerClass peerClass,
-            Endpoint link,
-            Outbox outbox,
-            ProtocolTable table,
-            TrafficCounters traffic,
-            Devices devices) {
+    Peer(PointToPoint p2p, int rank, Endpoint endpoint) {
         this.rank = rank;
-        this.peerClass = peerClass;
-        this.link = link;
-        this.outbox = outbox;
-        this.counters = traffic.with(rank, peerClass.transport());
-        this.mostInFrame = link.maxFrameBytes() - Frames.HEADER;
-        this.routes = table.routesTo(peerClass);
-        this.devices = devices;
+        this.endpoint = endpoint;
+        peerClass = p2p.classOf(rank);
+        sharesMemory = peerClass.transport() != TransportKind.UCX;
+        queue = new SendQueue(p2p, endpoint);
+        counters = p2p.traffic().rowOf(rank);
+        eagerSent = TrafficCounters.indexOf(true, peerClass.transport(), Protocol.EAGER);
+        eagerReceived = TrafficCounters.indexOf(false, peerClass.transport(), Protocol.EAGER);
+        routes = p2p.table().routesTo(peerClass);
+        devices = p2p.devices();
+        updateImmediateBytes();
     }
 
     Route route(MemoryPair pair) {
         return routes[pair.ordinal()];
     }
 
+    /** Takes a PAUSE or a MEMORY_HINT. */
+    void onNews(int type, boolean value) {
+        pausedUs = type == Frames.PAUSE ? value : pausedUs;
+        receivesOnDevice = type == Frames.MEMORY_HINT ? value : receivesOnDevice;
+        updateImmediateBytes();
+    }
+
+    /** To be called when the routes have changed. */
+    void updateImmediateBytes() {
+        immediateBytes = pausedUs || receivesOnDevice
+                ? -1
+                : Math.min(mostInOneFrame(route(MemoryPair.HH)), mostInOneFrame(route(MemoryPair.AH)));
+    }
+
+    /** The largest message that is eager on a route and fits one frame. */
+    int mostInOneFrame(Route route) {
+        int room = Math.min(route.fragmentBytes(), endpoint.maxFrameBytes() - Endpoint.HEADER_BYTES);
+        return (int) Math.min(route.threshold() - 1, room);
+    }
+
+    void count(boolean sent, TransportKind transport, Protocol protocol, long bytes) {
+        int index = TrafficCounters.indexOf(sent, transport, protocol);
+        counters[index]++;
+        counters[index + 1] += bytes;
+        if (FlightEvents.isOn()) {
+            FlightEvents.Message.record(rank, sent, transport, protocol, bytes);
+        }
+    }
+
     /** Tells the peer where we receive, if that has changed. */
     void hint(boolean onDevice) {
         if (onDevice != hintedDevice) {
             hintedDevice = onDevice;
-            outbox.signal(Frames.MEMORY_HINT, 0, onDevice ? 1 : 0);
+            queue.sendControl(Frames.MEMORY_HINT, 0, onDevice ? 1 : 0);
         }
     }
 
@@ -75,16 +114,16 @@ final class Peer {
     @Nullable
     ZeroCopyPath pathToExpose(Memory local) {
         ZeroCopyPath onNode = local.onDevice() ? devices.pathTo(rank) : null;
-        return onNode != null ? onNode : link.directPath();
+        return onNode != null ? onNode : endpoint.zeroCopyPath();
     }
 
     /** The path on which a key of the peer's could be used with a buffer of ours; none for no key. */
     @Nullable
-    ZeroCopyPath pathFor(Key key, Memory local) {
-        if (!key.isPresent()) {
+    ZeroCopyPath pathFor(RemoteKey key, Memory local) {
+        if (!key.present) {
             return null;
-        } else if (key.path() != TransportKind.CUDA_IPC) {
-            return link.directPath();
+        } else if (key.transport != TransportKind.CUDA_IPC) {
+            return endpoint.zeroCopyPath();
         }
         // A rank with ordinary buffers must not be made to load CUDA.
         boolean knownToCuda = local.onDevice() || local.kind() == MemoryKind.PINNED;
@@ -92,10 +131,11 @@ final class Peer {
     }
 
     /** Answers a key that we will not use, if there is one. */
-    void decline(Key key) {
-        ZeroCopyPath path = link.directPath();
-        if (key.isPresent() && path != null && path.kind() == key.path()) {
-            path.decline(key.bytes());
+    void decline(RemoteKey key) {
+        ZeroCopyPath path = endpoint.zeroCopyPath();
+        if (key.present && path != null && path.kind() == key.transport) {
+            path.decline(key.bytes);
         }
+        key.present = false;
     }
 }

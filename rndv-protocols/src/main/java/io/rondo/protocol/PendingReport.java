@@ -7,60 +7,61 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Says what a rank is in the middle of, for someone who has to find out why it hangs. */
+/** Says which of the program's messages a rank is in the middle of, for someone who has to find out why it hangs. */
 final class PendingReport {
     private static final int LINES_PER_LIST = 8;
 
-    private final StringBuilder text = new StringBuilder();
-
     private PendingReport() {}
 
-    static String of(Peers peers, Sender sender, Inbox inbox) {
-        Set<Operation> sends = new LinkedHashSet<>();
-        sender.offers.list().forEach(offer -> sends.add(offer.send));
-        sends.addAll(peers.queuedSends());
-        List<ReceiveRequest> posted = inbox.posted.list();
-        List<Operation> receives = new ArrayList<>(posted);
-        inbox.transfers.list().forEach(transfer -> receives.add(transfer.receive()));
+    static String of(PointToPoint p2p) {
+        Set<SendRequest> sends = new LinkedHashSet<>(p2p.sendIds.list());
+        p2p.backlog.forEach(queue -> sends.addAll(queue.messages()));
+        sends.removeIf(send -> !send.isReported());
+
+        List<ReceiveRequest> posted = new ArrayList<>(p2p.matching.posted.list());
+        posted.removeIf(receive -> p2p.isInternal(receive.context.id()));
+        List<ReceiveRequest> receives = new ArrayList<>(posted);
+        p2p.receiveIds.list().forEach(rendezvous -> receives.add(rendezvous.receive));
+        receives.removeIf(receive -> p2p.isInternal(receive.context.id()));
 
         List<ReceiveRequest> shown = posted.subList(0, Math.min(posted.size(), LINES_PER_LIST));
         List<String> nearMisses = new ArrayList<>();
         List<String> others = new ArrayList<>();
-        for (Arrival arrival : inbox.unexpected.list()) {
-            String miss = nearMiss(arrival, shown);
-            (miss.isEmpty() ? others : nearMisses).add(arrival.describe() + miss);
+        for (IncomingMessage message : p2p.matching.unexpected.list()) {
+            if (!p2p.isInternal(message.context)) {
+                String miss = nearMiss(p2p, message, shown);
+                (miss.isEmpty() ? others : nearMisses)
+                        .add(message.size + " bytes from " + Context.describe(message.source, message.peer.rank)
+                                + " with tag " + message.tag + p2p.describeContext(message.context) + miss);
+            }
         }
         nearMisses.addAll(others);
 
-        PendingReport report = new PendingReport();
-        report.list("pending sends", sends.stream().map(Operation::describe).toList());
-        report.list(
-                "pending receives", receives.stream().map(Operation::describe).toList());
-        report.list("messages that no receive has matched", nearMisses);
-        return report.text.toString();
+        return list("pending sends", sends.stream().map(Operation::describe).toList())
+                + list(
+                        "pending receives",
+                        receives.stream().map(Operation::describe).toList())
+                + list("messages that no receive has matched", nearMisses);
     }
 
     /** Names the one thing in which a message differs from what a receive wants, if there is such a receive. */
-    private static String nearMiss(Arrival arrival, List<ReceiveRequest> receives) {
+    private static String nearMiss(PointToPoint p2p, IncomingMessage message, List<ReceiveRequest> receives) {
         for (ReceiveRequest receive : receives) {
-            boolean context = receive.context().id() == arrival.context;
-            boolean source = Wildcards.accepts(receive.source(), arrival.source);
-            boolean tag = Wildcards.accepts(receive.tag(), arrival.tag);
+            boolean context = receive.context.id() == message.context;
+            boolean source = Wildcards.accepts(receive.source(), message.source);
+            boolean tag = Wildcards.accepts(receive.tag(), message.tag);
             if (context ? source != tag : source && tag) {
                 String difference = !context ? "communicator" : source ? "tag" : "source";
-                return "; only its " + difference + " differs from the receive " + receive.wanted();
+                return "; only its " + difference + " differs from the receive "
+                        + p2p.describeWanted(receive.context, receive.source(), receive.tag());
             }
         }
         return "";
     }
 
-    private void list(String title, List<String> lines) {
-        text.append("\n  ").append(title).append(": ").append(lines.isEmpty() ? "none" : lines.size());
-        lines.stream()
-                .limit(LINES_PER_LIST)
-                .forEach(line -> text.append("\n    ").append(line));
-        if (lines.size() > LINES_PER_LIST) {
-            text.append("\n    ...");
-        }
+    private static String list(String title, List<String> lines) {
+        StringBuilder text = new StringBuilder("\n  " + title + ": " + (lines.isEmpty() ? "none" : lines.size()));
+        lines.stream().limit(LINES_PER_LIST).forEach(line -> text.append("\n    " + line));
+        return text + (lines.size() > LINES_PER_LIST ? "\n    ..." : "");
     }
 }

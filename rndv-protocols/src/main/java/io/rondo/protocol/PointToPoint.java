@@ -1,65 +1,106 @@
 package io.rondo.protocol;
 
 import io.rondo.config.Settings;
+import io.rondo.cuda.Download;
+import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
 import io.rondo.match.Wildcards;
 import io.rondo.memory.BlockPool;
 import io.rondo.memory.Memory;
 import io.rondo.network.Network;
 import io.rondo.progress.Operation;
 import io.rondo.progress.ProgressEngine;
+import io.rondo.selection.MemoryPair;
 import io.rondo.selection.PeerClass;
+import io.rondo.selection.Protocol;
 import io.rondo.selection.ProtocolTable;
 import io.rondo.transport.Doorbells;
+import io.rondo.transport.Endpoint;
+import io.rondo.transport.FrameHandler;
+import io.rondo.transport.Pollable;
 import io.rondo.transport.ProcessTable;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.cudaipc.Devices;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One rank's point-to-point messages. Calls start {@link Operation}s and never wait; {@link ProgressEngine} waits for them.
+ * One rank's point-to-point messages. Calls start {@link Operation}s and never wait; the {@link ProgressEngine} polls this
+ * object, which hands each frame that arrives to whom it concerns, and sends what was waiting for room.
  *
- * <p>Payloads are copied, so the caller may point theirs elsewhere at once. Operations are pooled: the caller releases
- * each one once, and then forgets it. Arguments are not checked again here.
+ * <p>Payloads are copied, so the caller may point theirs elsewhere at once. Operations are pooled: the caller releases each
+ * one once, and then forgets it. Arguments are not checked again here.
  */
-public final class PointToPoint implements AutoCloseable {
+public final class PointToPoint implements Pollable, FrameHandler, AutoCloseable {
     /** Stands for any source or any tag. */
     public static final int ANY = Wildcards.ANY;
 
-    /** How many consecutive numbers a context id reserves; see {@link Context#plane}. */
-    private static final int PLANES = 4;
-
-    private static final int WORLD_ID = 0;
-    private static final int SELF_ID = PLANES;
-    private static final int PRIVATE_ID = 2 * PLANES;
+    /** The most that an active message may hold: it must fit the smallest frame that a user can ask for. */
+    public static final int MAX_ACTIVE_BYTES = 256;
 
     /** A rank that only sends must still poll now and then, to hear that it is paused. */
-    private static final int SENDS_PER_POLL = 256;
+    static final int SENDS_PER_POLL = 256;
 
+    /** How many consecutive numbers a context id reserves; see {@link Context#withOffset}. */
+    private static final int OFFSETS = 4;
+
+    private static final int WORLD_ID = 0;
+    private static final int SELF_ID = OFFSETS;
+    private static final int PRIVATE_ID = 2 * OFFSETS;
     private static final long KEPT_BLOCK_BYTES = 64 << 20;
     private static final int COPY_CHUNK_BYTES = 64 << 10;
+
+    // What the requests share.
+    final MatchingEngine matching;
+    final BufferedSends buffered = new BufferedSends(this);
+    final Finalization finalization;
+    final Pool<SendRequest> sends = new Pool<>();
+    final RequestIds<SendRequest> sendIds = new RequestIds<>();
+    final RequestIds<RendezvousReceive> receiveIds = new RequestIds<>();
+    final Memory sendOutcomes;
+    /** The send queues in which something waits. */
+    final List<SendQueue> backlog = new ArrayList<>();
+    /** Where the header of a frame is put together, just before it is sent. */
+    final long[] outgoing = new long[Frames.RTS_WORDS];
+
+    long lastSerial;
+    long framesSent;
+    int activeSends;
+    /** The receives that have matched and are not done. */
+    int activeReceives;
+
+    int sendsSincePoll;
+    boolean inPoll;
 
     private final Network network;
     private final ProgressEngine progress;
     private final Devices devices;
     private final ProtocolTable table;
+    private final ImmediatePath immediate;
     private final TrafficCounters traffic = new TrafficCounters();
     private final BlockPool blocks = new BlockPool(KEPT_BLOCK_BYTES);
-    private final Peers peers;
-    private final Sender sender;
-    private final Inbox inbox;
-    private final Dispatcher dispatcher;
-    private final BufferedSends buffered;
+    private final @Nullable FrameHandler[] activeHandlers = new FrameHandler[ActiveMessageId.values().length];
+    private final long[] incoming = new long[Frames.RTS_WORDS];
     private final Context world;
     private final Context self;
     private final Context copies;
-    private final Context parting;
-    private final Set<Integer> contextIds = new HashSet<>(List.of(WORLD_ID, SELF_ID, PRIVATE_ID));
+    /** The ids in use, with the names that the program gave their communicators. */
+    private final Map<Integer, String> contextNames = new HashMap<>();
+
+    /** By world rank. It grows with the process table. */
+    private @Nullable Peer[] peers;
+
     private int lastContextId = PRIVATE_ID;
-    private int sends;
+    /** Frames that belonged to messages, as opposed to active messages. */
+    private long framesReceived;
+
+    private boolean mayNativelyWait;
 
     /** Takes over a network and devices, and has the progress engine poll them. */
     public PointToPoint(Network network, ProgressEngine progress, Devices devices) {
@@ -68,47 +109,80 @@ public final class PointToPoint implements AutoCloseable {
         this.devices = devices;
         Settings settings = network.job().settings();
         table = new ProtocolTable(settings, network.ucxCopiesLocally());
-        peers = new Peers(network, devices, table, traffic);
-        sender = new Sender(devices);
-        inbox = new Inbox(peers, devices, new EagerBudget(MessageSettings.eagerLimit(settings), blocks));
-        buffered = new BufferedSends(this);
+        matching = new MatchingEngine(this, new FlowControl(MessageSettings.eagerLimit(settings), blocks));
+        immediate = new ImmediatePath(this, settings.get(MessageSettings.IMMEDIATE));
+        sendOutcomes = doorbells().own().sendOutcomes();
+        mayNativelyWait = network.hasOneTransport();
 
-        ProcessTable processes = network.job().processes();
-        int[] everyone = new int[processes.size()];
-        Arrays.setAll(everyone, rank -> rank);
-        world = new Context(WORLD_ID, processes.rank(), everyone, new int[everyone.length]);
-        self = new Context(SELF_ID, 0, new int[] {processes.rank()}, new int[] {SELF_ID});
-        copies = self.plane(PRIVATE_ID - SELF_ID);
-        parting = world.plane(PRIVATE_ID + 1);
-        dispatcher = new Dispatcher(network, peers, sender, inbox, world);
-        progress.add(dispatcher);
+        int[] everyone = new int[processes().size()];
+        for (int rank = 0; rank < everyone.length; rank++) {
+            everyone[rank] = rank;
+        }
+        peers = new Peer[everyone.length];
+        world = new Context(WORLD_ID, processes().rank(), everyone, new int[everyone.length]);
+        self = new Context(SELF_ID, 0, new int[] {processes().rank()}, new int[] {SELF_ID});
+        copies = self.withOffset(PRIVATE_ID - SELF_ID);
+        contextNames.putAll(Map.of(WORLD_ID, "MPI_COMM_WORLD", SELF_ID, "MPI_COMM_SELF", PRIVATE_ID, ""));
+        finalization = new Finalization(this, world.withOffset(PRIVATE_ID + 1));
+        register(ActiveMessageId.FINALIZE, finalization);
+        progress.add(this);
     }
 
     public Operation send(Context context, int target, int tag, Payload data, SendMode mode) {
+        Peer peer = peer(context.peer(target));
         if (mode == SendMode.BUFFERED) {
-            buffered.send(context, target, tag, data);
-            return Finished.INSTANCE;
+            buffered.reserve(data.bytes());
         }
-        Operation send =
-                sender.send(peers.get(context.peer(target)), context, target, tag, data, mode == SendMode.SYNCHRONOUS);
-        if (++sends % SENDS_PER_POLL == 0) {
-            progress.pollOnly(dispatcher);
+        Operation send = mode == SendMode.STANDARD && sendAtOnce(peer, context, target, tag, data)
+                ? Operation.DONE
+                : newSend().sign(0, 0).start(peer, context, target, tag, data, mode);
+        if (++sendsSincePoll == SENDS_PER_POLL) {
+            pollAfterSends();
+        }
+        return send;
+    }
+
+    /** A standard send with two words beside its envelope, which the {@link ReceiveRequest} reports. */
+    public Operation sendSigned(Context context, int target, int tag, Payload data, long call, long size) {
+        Peer peer = peer(context.peer(target));
+        Operation send = newSend().sign(call, size).start(peer, context, target, tag, data, SendMode.STANDARD);
+        if (++sendsSincePoll == SENDS_PER_POLL) {
+            pollAfterSends();
         }
         return send;
     }
 
     public ReceiveRequest receive(Context context, int source, int tag, Payload into) {
-        return inbox.receive(context, source, tag, into);
+        mayNativelyWait &= !into.memory().onDevice();
+        return matching.post(matching.newReceive(context, source, tag).into(into), context.id(), source, tag);
     }
 
     /** Receives the message that a probe claimed. */
     public ReceiveRequest receive(ProbeRequest claimed, Payload into) {
-        return inbox.receive(claimed, into);
+        return matching.receive(claimed, into);
     }
 
     /** Looks for a message. With {@code claim}, no other receive or probe can have the one that is found. */
     public ProbeRequest probe(Context context, int source, int tag, boolean claim) {
-        return inbox.probe(context, source, tag, claim);
+        return matching.probe(context, source, tag, claim);
+    }
+
+    /** Has a feature's active messages go to a handler, which may send but must not poll. */
+    public void register(ActiveMessageId id, FrameHandler handler) {
+        activeHandlers[id.ordinal()] = handler;
+    }
+
+    /** Sends up to {@link #MAX_ACTIVE_BYTES}, behind all earlier messages to that rank. The array must not change. */
+    public void sendActive(int worldRank, ActiveMessageId id, byte[] message) {
+        if (message.length > MAX_ACTIVE_BYTES) {
+            throw new IllegalArgumentException("an active message of " + message.length + " bytes");
+        }
+        long before = framesSent;
+        newSend()
+                .sign(0, 0)
+                .start(peer(worldRank), copies, 0, id.ordinal(), Payload.of(Memory.of(message)), SendMode.ACTIVE)
+                .release();
+        framesSent = before; // Asking after a peer is no sign of life; see activity.
     }
 
     /** Copies all of {@code from} to the start of {@code to}, as a message from this rank to itself would. */
@@ -133,7 +207,7 @@ public final class PointToPoint implements AutoCloseable {
             }
             blocks.give(chunk);
         }
-        return Finished.INSTANCE;
+        return Operation.DONE;
     }
 
     /** Allows buffered sends of this many bytes to be in flight. */
@@ -141,9 +215,110 @@ public final class PointToPoint implements AutoCloseable {
         buffered.attach(bytes);
     }
 
+    /** Whether a buffered send of this size would be allowed now. */
+    public boolean canBuffer(long bytes) {
+        return buffered.hasRoomFor(bytes);
+    }
+
     /** Ends that allowance; the result completes once all buffered messages have left. */
     public Operation detachBuffer() {
         return buffered.detach();
+    }
+
+    /**
+     * A number for a new context. A freed one comes round again only after all others, so that stragglers and pending
+     * receives of a freed communicator do not meet those of a new one.
+     */
+    public int newContextId() {
+        do {
+            lastContextId = (lastContextId + OFFSETS) & Integer.MAX_VALUE;
+        } while (contextNames.putIfAbsent(lastContextId, "") != null);
+        return lastContextId;
+    }
+
+    /** Gives a context the name by which reports call it. */
+    public void nameContext(int id, String name) {
+        contextNames.replace(id, name);
+    }
+
+    public void freeContextId(int id) {
+        contextNames.remove(id);
+    }
+
+    /** Such as {@code " on MPI_COMM_WORLD"}, for a context or one at an offset from it. */
+    public String describeContext(int id) {
+        String name = contextNames.getOrDefault(id - id % OFFSETS, "");
+        return name.isEmpty() ? " on unnamed communicator " + id / OFFSETS : " on " + name;
+    }
+
+    /** The pending sends and receives and the unmatched messages, as indented lines that each start with a newline. */
+    public String describePending() {
+        return PendingReport.of(this);
+    }
+
+    /**
+     * Whether a rank has called Finalize, and all that it sent before has arrived. For {@link Operation#checkPeers}: the
+     * first call only subscribes to the news, and a rank is given a moment to show an exception before this says yes.
+     */
+    public boolean hasFinalized(int worldRank) {
+        return finalization.hasFinalized(worldRank);
+    }
+
+    public RondoException finalizedError(int worldRank) {
+        return Finalization.error("world rank " + worldRank + " has");
+    }
+
+    /**
+     * Waits until every rank has called this, and until all that we sent has left. No rank needs anything from us after
+     * that, even for sends that were freed or buffered.
+     *
+     * @param leaveEarly whether to return false if another rank turns out to wait for this one; call it again then
+     */
+    public boolean quiesce(String call, boolean leaveEarly) {
+        return finalization.await(call, leaveEarly);
+    }
+
+    /** Closes the immediate path, which does not ask whether the rank still runs. */
+    public void refuseCalls() {
+        immediate.open = false;
+    }
+
+    /** Chooses protocols by other settings from now on. */
+    public void reconfigure(Settings settings) {
+        table.reconfigure(settings);
+        for (Peer peer : peers) {
+            if (peer != null) {
+                peer.updateImmediateBytes();
+            }
+        }
+    }
+
+    /** A number that changes whenever a message gets any further. */
+    public long activity() {
+        long sum = framesSent + framesReceived;
+        for (Peer peer : peers) {
+            sum += peer == null ? 0 : peer.counters[peer.eagerSent] + peer.counters[peer.eagerReceived];
+        }
+        return sum;
+    }
+
+    /** Whether a rank of the world is this one or is reached through shared memory. */
+    public boolean sharesMemoryWith(int worldRank) {
+        return classOf(worldRank).transport() != TransportKind.UCX;
+    }
+
+    public PeerClass classOf(int worldRank) {
+        return worldRank == processes().rank()
+                ? PeerClass.SELF
+                : PeerClass.of(
+                        network.transportTo(worldRank).kind(), processes().isLocal(worldRank));
+    }
+
+    /** Whether only the arrival of a frame can bring work, so that native code may wait for one without polls. */
+    public boolean onlyAwaitsFrames() {
+        return mayNativelyWait
+                && activeSends + activeReceives + matching.bufferableRts.size() == 0
+                && backlog.isEmpty();
     }
 
     public Context world() {
@@ -154,52 +329,8 @@ public final class PointToPoint implements AutoCloseable {
         return self;
     }
 
-    /**
-     * A number for a new context. A freed one comes round again only after all others, so that stragglers and pending
-     * receives of a freed communicator do not meet those of a new one.
-     */
-    public int newContextId() {
-        do {
-            lastContextId = (lastContextId + PLANES) & Integer.MAX_VALUE;
-        } while (!contextIds.add(lastContextId));
-        return lastContextId;
-    }
-
-    public void freeContextId(int id) {
-        contextIds.remove(id);
-    }
-
-    /** Whether a rank of the world is this one or is reached through shared memory. */
-    public boolean sharesMemoryWith(int worldRank) {
-        return peers.classOf(worldRank).transport() != TransportKind.UCX;
-    }
-
-    public PeerClass classOf(int worldRank) {
-        return peers.classOf(worldRank);
-    }
-
-    /** The pending sends and receives and the unmatched messages, as indented lines that each start with a newline. */
-    public String describePending() {
-        return PendingReport.of(peers, sender, inbox);
-    }
-
-    /**
-     * Waits until every rank has called this, and until all that we sent has left. No rank needs anything from us after
-     * that, even for sends that were freed or buffered.
-     */
-    public void quiesce(String call) {
-        Payload nothing = new Payload();
-        int size = parting.size();
-        for (int distance = 1; distance < size; distance *= 2) {
-            send(parting, (parting.rank() + distance) % size, 0, nothing, SendMode.STANDARD)
-                    .release();
-            ReceiveRequest receive = receive(parting, (parting.rank() + size - distance) % size, 0, nothing);
-            progress.await(receive, call);
-            receive.release();
-        }
-        while (peers.hasBacklog() || !network.isFlushed()) {
-            progress.pollOrYield();
-        }
+    public ImmediatePath immediate() {
+        return immediate;
     }
 
     public ProcessTable processes() {
@@ -231,13 +362,199 @@ public final class PointToPoint implements AutoCloseable {
         return blocks;
     }
 
+    @Override
+    public boolean poll() {
+        inPoll = true;
+        boolean worked = network.poll(this);
+        // After the frames, so that all copies that they started go to the device together.
+        worked |= devices.poll();
+        long before = framesSent;
+        for (int i = backlog.size() - 1; i >= 0; i--) {
+            if (backlog.get(i).flush()) {
+                backlog.remove(i);
+                worked = true;
+            }
+        }
+        worked |= framesSent != before;
+        worked |= matching.pollBuffering(worked);
+        inPoll = false;
+        return worked;
+    }
+
+    @Override
+    public boolean isPending() {
+        return activeSends + activeReceives + matching.posted.size() > 0
+                || matching.isBuffering()
+                || devices.isPending()
+                || !isFlushed();
+    }
+
+    @Override
+    public int prepareToSleep() {
+        return matching.startBuffering() || devices.prepareToSleep() == STAY_AWAKE
+                ? STAY_AWAKE
+                : network.prepareToSleep();
+    }
+
+    @Override
+    public void onFrame(int rank, Memory frame) {
+        try {
+            int words = (int) Math.min(incoming.length, frame.size() / Long.BYTES);
+            frame.getLongs(0, incoming, words);
+            dispatch(peer(rank), words, frame);
+        } catch (IndexOutOfBoundsException e) {
+            throw malformed(rank, "a length beyond its bounds", e);
+        } catch (RondoException e) {
+            throw e.errorClass() == ErrorClass.INTERN ? malformed(rank, String.valueOf(e.getMessage()), e) : e;
+        }
+    }
+
     /** Frees the devices and the network, once no rank needs them any more. */
     @Override
     public void close() {
-        progress.close();
-        progress.remove(dispatcher);
+        progress.evictOtherThreads();
+        progress.remove(this);
         devices.close();
         network.close();
         blocks.close();
+    }
+
+    Peer peer(int rank) {
+        Peer peer = rank < peers.length ? peers[rank] : null;
+        return peer != null ? peer : connect(rank);
+    }
+
+    /** Sends the header in {@link #outgoing} and part of a payload as one frame. Returns false if there is no room. */
+    boolean sendFrame(Peer peer, int words, Payload data, long position, int bytes, @Nullable Download download) {
+        Memory memory = data.memory();
+        if (words == Frames.SHORT_WORDS && download == null && data.isContiguous()) {
+            long offset = bytes == 0 ? 0 : memory.locate(data.start() + position, bytes);
+            if (!peer.endpoint.send(outgoing[Frames.HEAD], outgoing[Frames.VALUE], memory.array(), offset, bytes)) {
+                return false;
+            }
+        } else {
+            int header = words * Long.BYTES;
+            Memory frame = peer.endpoint.claim(header + bytes);
+            if (frame == null) {
+                return false;
+            } else if (download != null) {
+                download.take(frame, header, bytes);
+            } else {
+                data.pack(position, frame, header, bytes);
+            }
+            frame.putLongs(0, outgoing, words);
+            peer.endpoint.publish();
+        }
+        framesSent++;
+        return true;
+    }
+
+    /** The packed form of a payload, in one of the {@link #blocks}. */
+    Memory copyToHost(Payload data) {
+        Memory block = blocks.take(data.bytes());
+        Operation copying = copy(data, new Payload().set(block, 0, Layout.BYTE, data.bytes()));
+        while (!copying.isDone()) {
+            progress.poll(); // Only a device takes time, and keeping the lock keeps the order of sends.
+        }
+        copying.release();
+        return block;
+    }
+
+    void pollAfterSends() {
+        sendsSincePoll = 0;
+        if (!inPoll) {
+            progress.pollOnly(this);
+        }
+    }
+
+    /** Whether all that was sent has left this process. */
+    boolean isFlushed() {
+        return backlog.isEmpty() && network.isFlushed();
+    }
+
+    Memory sendOutcomesOf(Peer peer) {
+        if (peer.sendOutcomes == null) {
+            peer.sendOutcomes = doorbells().of(peer.rank).sendOutcomes();
+        }
+        return peer.sendOutcomes;
+    }
+
+    /** Whether a context carries the library's own messages. */
+    boolean isInternal(int contextId) {
+        return contextId % OFFSETS != 0 || contextId == PRIVATE_ID;
+    }
+
+    /** What a receive or a probe accepts, in words. */
+    String describeWanted(Context context, int source, int tag) {
+        return "from " + (source == ANY ? "any source" : context.describe(source)) + " with "
+                + (tag == ANY ? "any tag" : "tag " + tag) + describeContext(context.id());
+    }
+
+    private boolean sendAtOnce(Peer peer, Context context, int target, int tag, Payload data) {
+        long bytes = data.bytes();
+        if (data.memory().onDevice()) {
+            mayNativelyWait = false;
+            return false;
+        }
+        MemoryPair pair = MemoryPair.of(data.memory().kind(), peer.receivesOnDevice);
+        outgoing[Frames.HEAD] = Frames.pair(Frames.EAGER_ONLY | data.order().ordinal(), context.idAt(target));
+        outgoing[Frames.VALUE] = Frames.pair(context.rank(), tag);
+        boolean sent = bytes <= peer.mostInOneFrame(peer.route(pair))
+                && !peer.pausedUs
+                && peer.queue.messages().isEmpty()
+                && sendFrame(peer, Frames.SHORT_WORDS, data, 0, (int) bytes, null);
+        if (sent) {
+            peer.count(true, peer.peerClass.transport(), Protocol.EAGER, bytes);
+        }
+        return sent;
+    }
+
+    private SendRequest newSend() {
+        SendRequest pooled = sends.take();
+        return pooled != null ? pooled : new SendRequest(this);
+    }
+
+    private void dispatch(Peer peer, int words, Memory frame) {
+        int type = (int) incoming[Frames.HEAD] & ~Frames.ORDER_MASK;
+        int id = Frames.second(incoming[Frames.HEAD]);
+        long value = incoming[Frames.VALUE];
+        int needed = switch (type) {
+            case Frames.EAGER_FIRST -> Frames.FIRST_WORDS;
+            case Frames.RTS -> Frames.RTS_WORDS;
+            case Frames.CTS -> Frames.CTS_WORDS;
+            default -> Frames.SHORT_WORDS;
+        };
+        Frames.require(words >= needed, "half a header");
+        framesReceived += type == Frames.ACTIVE ? 0 : 1;
+        switch (type) {
+            case Frames.EAGER_ONLY, Frames.EAGER_FIRST, Frames.RTS ->
+                matching.onEnvelope(peer, incoming, needed, frame);
+            case Frames.EAGER_MORE -> matching.onEagerMore(peer, frame);
+            case Frames.CTS -> sendIds.get(id).onCts(peer, incoming, frame);
+            case Frames.DATA -> receiveIds.get(id).onData(peer, value, frame);
+            case Frames.FIN -> sendIds.get(id).onFin(peer, value != 0);
+            case Frames.PUT_DONE -> receiveIds.get(id).onPutDone(peer, value != 0);
+            case Frames.CANCEL -> matching.onCancel(peer, id);
+            case Frames.PAUSE, Frames.MEMORY_HINT -> peer.onNews(type, value != 0);
+            case Frames.ACTIVE -> {
+                FrameHandler handler = activeHandlers[id];
+                if (handler == null) {
+                    throw ErrorClass.INTERN.error("an active message that has no handler");
+                }
+                handler.onFrame(peer.rank, frame.slice(Endpoint.HEADER_BYTES, frame.size() - Endpoint.HEADER_BYTES));
+            }
+            default -> throw ErrorClass.INTERN.error("an unknown type");
+        }
+    }
+
+    private Peer connect(int rank) {
+        peers = rank < peers.length ? peers : Arrays.copyOf(peers, processes().size());
+        Peer peer = new Peer(this, rank, network.transportTo(rank).connect(rank));
+        peers[rank] = peer;
+        return peer;
+    }
+
+    private static RondoException malformed(int rank, String why, Exception cause) {
+        return new RondoException(ErrorClass.INTERN, "rank " + rank + " sent a malformed frame: " + why, cause);
     }
 }

@@ -1,53 +1,72 @@
 package io.rondo.protocol;
 
 import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
 import io.rondo.match.Wildcards;
+import io.rondo.progress.Operation;
 import org.jspecify.annotations.Nullable;
 
 /** Waits for a message without receiving it. One that claims takes the message out of matching, for a later receive. */
-public final class ProbeRequest extends Incoming {
-    private final Inbox inbox;
-    private final boolean claims;
-    private @Nullable Arrival claimed;
+public final class ProbeRequest extends Operation {
+    final Context context;
+    final boolean claims;
 
-    ProbeRequest(Inbox inbox, Context context, int source, int tag, boolean claims) {
-        this.inbox = inbox;
+    private final PointToPoint p2p;
+    private @Nullable IncomingMessage claimed;
+
+    ProbeRequest(PointToPoint p2p, Context context, int source, int tag, boolean claims) {
+        this.p2p = p2p;
+        this.context = context;
+        this.source = source;
+        this.tag = tag;
         this.claims = claims;
-        lookFor(context, source, tag);
     }
 
     @Override
     public void cancel() {
-        if (inbox.withdraw(this)) {
-            completeCancelled();
+        if (p2p.matching.probes.remove(this)) {
+            cancelled = true;
+            complete();
         }
     }
 
     @Override
-    public String describe() {
-        return "a probe " + wanted();
+    public @Nullable RondoException deadEnd() {
+        return p2p.finalization.deadEnd(context, source);
     }
 
-    boolean accepts(Arrival arrival) {
-        return arrival.context == context().id()
-                && Wildcards.accepts(source(), arrival.source)
-                && Wildcards.accepts(tag(), arrival.tag);
-    }
-
-    /** Completes with this message, and returns whether it is claimed. */
-    boolean see(Arrival arrival) {
-        found(arrival.source, arrival.tag, arrival.bytes);
-        claimed = claims ? arrival : null;
+    @Override
+    public void giveUp(RondoException cause) {
+        p2p.matching.probes.remove(this);
+        fail(cause);
         complete();
-        return claims;
     }
 
-    Arrival takeClaimed() {
-        Arrival arrival = claimed;
-        if (arrival == null) {
+    @Override
+    public String describe() {
+        return "a message " + p2p.describeWanted(context, source, tag);
+    }
+
+    boolean accepts(IncomingMessage message) {
+        return message.context == context.id()
+                && Wildcards.accepts(source, message.source)
+                && Wildcards.accepts(tag, message.tag);
+    }
+
+    void completeWith(IncomingMessage message) {
+        source = message.source;
+        tag = message.tag;
+        bytes = message.size;
+        claimed = claims ? message : null;
+        complete();
+    }
+
+    IncomingMessage takeClaimed() {
+        IncomingMessage message = claimed;
+        if (message == null) {
             throw ErrorClass.REQUEST.error("no message was claimed, or it was already received");
         }
         claimed = null;
-        return arrival;
+        return message;
     }
 }

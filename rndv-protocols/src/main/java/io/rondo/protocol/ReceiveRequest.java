@@ -1,91 +1,154 @@
 package io.rondo.protocol;
 
 import io.rondo.cuda.Upload;
+import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
+import io.rondo.datatype.ValueOrder;
 import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
 import io.rondo.match.QueueEntry;
 import io.rondo.memory.Completion;
 import io.rondo.memory.Memory;
+import io.rondo.progress.Operation;
+import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /** Fills a buffer from one message. Of a message that is too long it takes what fits, drops the rest, and fails. */
-public final class ReceiveRequest extends Incoming {
+@SuppressWarnings("NullAway.Init") // A pooled request is set up by start.
+public final class ReceiveRequest extends Operation {
     final QueueEntry<ReceiveRequest> entry = new QueueEntry<>(this);
     final Payload payload = new Payload();
+    Context context;
 
-    /** This receive as the target of an eager message, which is none of its users' business. */
-    private final EagerTarget eagerTarget = this::append;
+    /**
+     * The program's array or direct buffer, of which the {@link ImmediatePath} has described nothing but the next two. It
+     * becomes the payload only if the message takes the general path after all.
+     */
+    @Nullable
+    Object plainBuffer;
 
-    private final Inbox inbox;
-    private final Completion settleOne = () -> settle(1);
-    private @Nullable Rendezvous rendezvous;
-    private @Nullable Upload inflow;
+    long room;
+    ValueOrder order = ValueOrder.UNKNOWN;
+
+    private final PointToPoint p2p;
+    private @Nullable RendezvousReceive rendezvous;
+    private @Nullable Completion settleOne;
+    private @Nullable Upload upload;
     private boolean matched;
-    private long messageBytes;
-    private long appended;
+    private long signedCall;
+    private long signedSize;
 
     /** The bytes that are still to come, plus one for each other thing that has to end first. */
     private long unsettled;
 
-    ReceiveRequest(Inbox inbox) {
-        this.inbox = inbox;
+    ReceiveRequest(PointToPoint p2p) {
+        this.p2p = p2p;
+    }
+
+    /** The first word of {@link PointToPoint#sendSigned}; 0 for an ordinary message. */
+    public long signedCall() {
+        return signedCall;
+    }
+
+    /** The second. */
+    public long signedSize() {
+        return signedSize;
     }
 
     @Override
     public void cancel() {
-        if (inbox.withdraw(this)) {
-            completeCancelled();
-        }
-    }
-
-    @Override
-    public String describe() {
-        return "a receive of up to " + payload.bytes() + " bytes " + wanted() + (matched ? ", which is arriving" : "");
-    }
-
-    @Override
-    protected void recycle() {
-        payload.clear();
-        if (rendezvous != null) {
-            rendezvous.clear();
-        }
-        inbox.receives.give(this);
-    }
-
-    ReceiveRequest start(Context context, int source, int tag, Payload into) {
-        lookFor(context, source, tag);
-        payload.set(into);
-        matched = false;
-        return this;
-    }
-
-    /** Takes an eager message that is all here. */
-    void takeWhole(Peer peer, int source, int tag, Memory from, long offset, long size) {
-        if (payload.memory().onDevice()) {
-            matchEager(peer, source, tag, size).append(from, offset, size);
-        } else {
-            match(peer, source, tag, size);
-            payload.unpack(0, from, offset, bytes());
+        if (p2p.matching.posted.remove(entry)) {
+            cancelled = true;
             complete();
         }
     }
 
-    /** Takes an eager message, whose bytes follow through the result. */
-    EagerTarget matchEager(Peer peer, int source, int tag, long size) {
-        match(peer, source, tag, size);
-        messageBytes = size;
-        appended = 0;
-        unsettled = size;
-        return eagerTarget;
+    @Override
+    public @Nullable RondoException deadEnd() {
+        return matched ? null : p2p.finalization.deadEnd(context, source);
     }
 
-    void matchOffer(Peer peer, Arrival offer) {
-        match(peer, offer.source, offer.tag, offer.bytes);
-        unsettled = bytes();
-        if (rendezvous == null) {
-            rendezvous = new Rendezvous(this, inbox.transfers);
+    @Override
+    public void giveUp(RondoException cause) {
+        // The message may well have come, with a wrong tag.
+        String pending = p2p.matching.unexpected.size() > 0 ? p2p.describePending() : "";
+        p2p.matching.posted.remove(entry);
+        fail(new RondoException(cause.errorClass(), cause.getMessage() + pending));
+        complete();
+    }
+
+    @Override
+    public String describe() {
+        return "a receive of up to " + room + " bytes " + p2p.describeWanted(context, source, tag)
+                + (matched ? ", which is arriving" : "");
+    }
+
+    @Override
+    protected void recycle() {
+        plainBuffer = null;
+        if (matched || cancelled || error() != null) {
+            payload.clear();
         }
-        rendezvous.answer(peer, offer);
+        p2p.matching.receives.give(this);
+    }
+
+    ReceiveRequest start(Context in, int wantedSource, int wantedTag) {
+        restart();
+        context = in;
+        source = wantedSource;
+        tag = wantedTag;
+        bytes = 0;
+        matched = false;
+        return this;
+    }
+
+    ReceiveRequest into(Payload buffer) {
+        payload.set(buffer);
+        room = buffer.bytes();
+        order = buffer.order();
+        return this;
+    }
+
+    /** Ends with a message that the {@link ImmediatePath} has put in the buffer. */
+    void completeWith(int messageTag, long size) {
+        tag = messageTag;
+        bytes = size;
+        complete();
+    }
+
+    /** Takes on a message. The bytes of an eager one follow through {@link #append}. */
+    void match(IncomingMessage message) {
+        if (plainBuffer != null) {
+            payload.memory().tryWrap(plainBuffer);
+            payload.describe(0, Layout.BYTE, room);
+        }
+        matched = true;
+        p2p.activeReceives++;
+        source = message.source;
+        tag = message.tag;
+        bytes = Math.min(message.size, room);
+        signedCall = message.call;
+        signedSize = message.callSize;
+        check(message);
+        if (message.size > 0) {
+            message.peer.hint(payload.memory().onDevice());
+        }
+        unsettled = message.isRts ? bytes : message.size;
+        if (message.isRts) {
+            if (rendezvous == null) {
+                rendezvous = new RendezvousReceive(this, p2p);
+            }
+            rendezvous.answer(message);
+        }
+    }
+
+    /** Takes the next bytes of an eager message, those that do not fit included. After the last it may be reused. */
+    void append(long position, Memory from, long offset, long length) {
+        long fitting = Math.min(length, bytes - position);
+        if (fitting > 0) {
+            store(position, from, offset, fitting);
+        }
+        settle(length);
     }
 
     /** Stores bytes of the message that fit the buffer. Those for a device come in order. */
@@ -94,10 +157,10 @@ public final class ReceiveRequest extends Incoming {
             payload.unpack(position, from, offset, length);
             return;
         }
-        Upload flow = inflow != null ? inflow : inbox.devices.write(payload, bytes());
+        Upload flow = upload != null ? upload : p2p.devices().write(payload, bytes);
         flow.put(from, offset, length);
-        boolean last = position + length == bytes();
-        inflow = last ? null : flow;
+        boolean last = position + length == bytes;
+        upload = last ? null : flow;
         if (last) {
             flow.finish(hold());
         }
@@ -106,6 +169,9 @@ public final class ReceiveRequest extends Incoming {
     /** Keeps this receive from completing until the result is called. */
     Completion hold() {
         unsettled++;
+        if (settleOne == null) {
+            settleOne = () -> settle(1);
+        }
         return settleOne;
     }
 
@@ -113,32 +179,30 @@ public final class ReceiveRequest extends Incoming {
     void settle(long amount) {
         unsettled -= amount;
         if (unsettled == 0) {
+            p2p.activeReceives--;
+            if (rendezvous != null) {
+                rendezvous.clear();
+            }
             complete();
         }
     }
 
-    private boolean append(Memory from, long offset, long length) {
-        Frames.require(length <= messageBytes - appended, "more data than was announced");
-        long fitting = Math.min(length, bytes() - appended);
-        if (fitting > 0) {
-            store(appended, from, offset, fitting);
-        }
-        appended += length;
-        boolean last = appended == messageBytes;
-        settle(length);
-        return last;
-    }
-
-    private void match(Peer peer, int source, int tag, long size) {
-        matched = true;
-        found(source, tag, Math.min(size, payload.bytes()));
-        if (size > 0) {
-            peer.hint(payload.memory().onDevice());
-        }
-        if (size > payload.bytes()) {
+    private void check(IncomingMessage message) {
+        if (message.size > room) {
             fail(ErrorClass.TRUNCATE.error(
                     "a message of %d bytes from %s with tag %d does not fit the receive buffer of %d bytes",
-                    size, Words.rank(source, peer.rank), tag, payload.bytes()));
+                    message.size, Context.describe(source, message.peer.rank), tag, room));
+        } else if (message.size > 0 && message.order.conflictsWith(order)) {
+            fail(ErrorClass.TYPE.error(
+                    "the message from %s with tag %d holds values in byte order %s, but the receive buffer holds them in"
+                            + " %s; make typed buffers with MPI.newIntBuffer and the like, or from a ByteBuffer in"
+                            + " ByteOrder.nativeOrder()",
+                    Context.describe(source, message.peer.rank), tag, nameOf(message.order), nameOf(order)));
         }
+    }
+
+    private static ByteOrder nameOf(ValueOrder order) {
+        boolean little = (order == ValueOrder.NATIVE) == ByteOrder.LITTLE_ENDIAN.equals(ByteOrder.nativeOrder());
+        return little ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN;
     }
 }

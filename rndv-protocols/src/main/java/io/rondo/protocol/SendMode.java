@@ -7,5 +7,7 @@ public enum SendMode {
     /** Only once a receive has matched it. */
     SYNCHRONOUS,
     /** At once, by a copy that counts against the attached buffer. */
-    BUFFERED
+    BUFFERED,
+    /** An active message, which is always eager and is never matched. */
+    ACTIVE
 }

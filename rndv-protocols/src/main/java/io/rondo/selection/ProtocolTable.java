@@ -1,10 +1,9 @@
 package io.rondo.selection;
 
+import io.rondo.config.ByteSize;
 import io.rondo.config.Origin;
 import io.rondo.config.Setting;
 import io.rondo.config.Settings;
-import io.rondo.os.Pages;
-import io.rondo.os.Processors;
 import io.rondo.transport.TransportKind;
 import java.util.Optional;
 
@@ -55,20 +54,17 @@ public final class ProtocolTable {
         if (peers == PeerClass.SELF) {
             return new Default(64 << 10, "get", fragment);
         }
-        if (peers == PeerClass.SHM && pair == MemoryPair.AH && Processors.areAmd() && !Pages.canBeHuge()) {
-            // From small pages, one copy by the kernel takes longer there than two of ours side by side.
-            return new Default(256 << 10, "pipeline", fragment);
-        }
         if (peers == PeerClass.SHM) {
-            // The kernel's copy takes about 3 us to start on an EPYC, and 1 us on a Xeon.
-            return new Default(Processors.areAmd() ? 128 << 10 : 32 << 10, "get,128k:split", fragment);
+            // The kernel's copy takes up to 3 us to start.
+            return pair == MemoryPair.AH
+                    ? new Default(256 << 10, "pipeline", fragment)
+                    : new Default(128 << 10, "split", fragment);
         }
         if (peers == PeerClass.UCX_SAME_NODE && ucxCopiesLocally && pair == MemoryPair.HH) {
             // Eager takes four copies here. Over a socket or an adapter, a handshake or a registration costs more.
             return new Default(32 << 10, "get", fragment);
         }
-        // No network can read an array. The pipeline copies as eager does, so waiting for the receive saves only
-        // memory.
+        // The pipeline copies as eager does, so for an array waiting for the receive saves only memory.
         return new Default(256 << 10, pair == MemoryPair.AH ? "pipeline" : "get", fragment);
     }
 
@@ -79,11 +75,29 @@ public final class ProtocolTable {
         Setting<Optional<Long>> fragment = SelectionSettings.FRAGMENT.inForce(settings, peers.transport(), pair);
         Optional<Long> givenThreshold = settings.get(threshold).of(peers);
         Optional<Schemes> givenSchemes = settings.get(schemes);
+        long waitsFrom = givenThreshold.orElse(fallback.threshold());
+        // Programs count on small sends, and those to self, not waiting. A threshold of 0 asks that every send does.
+        long bufferedBelow = waitsFrom == 0 ? 0 : settings.get(SelectionSettings.BUFFERED_BELOW);
         return new Route(
-                givenThreshold.orElse(fallback.threshold()),
+                waitsFrom,
                 givenThreshold.isPresent() ? settings.given(threshold).origin() : Origin.DEFAULT,
-                givenSchemes.orElse(Schemes.parse(fallback.schemes())),
+                feasible(givenSchemes.orElse(Schemes.parse(fallback.schemes())), peers, pair),
                 givenSchemes.isPresent() ? settings.given(schemes).origin() : Origin.DEFAULT,
-                settings.get(fragment).orElse(fallback.fragmentBytes()).intValue());
+                settings.get(fragment).orElse(fallback.fragmentBytes()).intValue(),
+                peers == PeerClass.SELF ? ByteSize.INFINITE : bufferedBelow);
+    }
+
+    /** Replaces the schemes that need a key to the sender's buffer where it cannot give one, so that the table is true. */
+    private static Schemes feasible(Schemes schemes, PeerClass peers, MemoryPair pair) {
+        if (pair == MemoryPair.AH && peers != PeerClass.SELF) {
+            // The collector may move an array while another process reads it. Only a system call of our own holds it
+            // still.
+            Schemes without = schemes.replace(Protocol.GET, Protocol.PIPELINE).replace(Protocol.SPLIT, Protocol.PUT);
+            return peers == PeerClass.SHM ? without : without.replace(Protocol.PUT, Protocol.PIPELINE);
+        }
+        // A key that has gone to another node cannot be taken back, and a cancelled send must not wait for its peer.
+        return peers.isLocal()
+                ? schemes
+                : schemes.replace(Protocol.GET, Protocol.PUT).replace(Protocol.SPLIT, Protocol.PUT);
     }
 }

@@ -7,17 +7,15 @@ import io.rondo.config.Origin;
  *
  * @param threshold the size from which a message waits for its receive
  * @param fragmentBytes the most data in one frame
+ * @param bufferedBelow a rendezvous message under this size is fetched by an idle receiver even without a receive
  */
-public record Route(long threshold, Origin thresholdOrigin, Schemes schemes, Origin schemesOrigin, int fragmentBytes) {
-    /** Whether the threshold is our choice, which we may overrule, and not the user's. */
-    public boolean hasDefaultThreshold() {
-        return thresholdOrigin.source() == Origin.Source.DEFAULT;
-    }
-
-    public boolean hasDefaultSchemes() {
-        return schemesOrigin.source() == Origin.Source.DEFAULT;
-    }
-
+public record Route(
+        long threshold,
+        Origin thresholdOrigin,
+        Schemes schemes,
+        Origin schemesOrigin,
+        int fragmentBytes,
+        long bufferedBelow) {
     /** The protocol that is tried first for a message of this size. */
     public Protocol protocolAt(long bytes) {
         return bytes < threshold ? Protocol.EAGER : schemes.at(bytes);

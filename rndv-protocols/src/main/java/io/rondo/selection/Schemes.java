@@ -30,6 +30,14 @@ public final class Schemes {
         return starts.clone();
     }
 
+    Schemes replace(Protocol unusable, Protocol standIn) {
+        Protocol[] replaced = schemes.clone();
+        for (int i = 0; i < replaced.length; i++) {
+            replaced[i] = replaced[i] == unusable ? standIn : replaced[i];
+        }
+        return new Schemes(starts, replaced);
+    }
+
     static Schemes parse(String text) {
         String[] parts = text.split(",", -1);
         long[] starts = new long[parts.length];

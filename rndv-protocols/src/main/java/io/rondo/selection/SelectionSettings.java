@@ -1,5 +1,6 @@
 package io.rondo.selection;
 
+import io.rondo.config.ByteSize;
 import io.rondo.config.Setting;
 import io.rondo.config.Syntax;
 import java.util.ArrayList;
@@ -27,6 +28,13 @@ public final class SelectionSettings {
             "auto",
             "The most data in one frame of an eager or pipelined message, as far as the transport allows."));
 
+    public static final Setting<Long> BUFFERED_BELOW = new Setting<>(
+            "rndv.buffer.limit",
+            Syntax.bytes(0, ByteSize.INFINITE),
+            "256k",
+            "A rendezvous message below this size is fetched by a receiver that has nothing else to do, even without a "
+                    + "receive, so that ranks which all send first do not hang. It does not apply at a threshold of 0.");
+
     public static final List<Setting<?>> ALL = all();
 
     private SelectionSettings() {}
@@ -35,6 +43,7 @@ public final class SelectionSettings {
         List<Setting<?>> all = new ArrayList<>(THRESHOLD.forms());
         all.addAll(SCHEME.forms());
         all.addAll(FRAGMENT.forms());
+        all.add(BUFFERED_BELOW);
         return List.copyOf(all);
     }
 }

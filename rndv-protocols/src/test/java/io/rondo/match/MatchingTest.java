@@ -62,7 +62,10 @@ class MatchingTest {
                 .filter(receive -> receive.accepts(message))
                 .findFirst()
                 .orElse(null);
-        assertThat(posted.take(message.context, message.source, message.tag)).isSameAs(expected);
+        assertThat(posted.find(message.context, message.source, message.tag)).isSameAs(expected);
+        if (expected != null) {
+            posted.remove(expected.entry);
+        }
         if (expected == null) {
             messages.add(message);
             unexpected.add(message.entry, message.context, message.source, message.tag);

@@ -18,7 +18,6 @@ import io.rondo.transport.JobContext;
 import io.rondo.transport.Pollable;
 import io.rondo.transport.Transport;
 import io.rondo.transport.TransportKind;
-import io.rondo.transport.ZeroCopyPath;
 import io.rondo.transport.cudaipc.Devices;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -31,7 +30,7 @@ import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.Phaser;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
 /** Whatever a peer sends, a rank either takes it or calls it malformed, and writes nowhere but in its receive buffers. */
@@ -44,7 +43,7 @@ class FrameFuzzTest {
     private final Queue<Memory> arriving = new ArrayDeque<>();
 
     /** A peer that swallows what it is sent, and says what the test tells it to. */
-    private final class Puppet implements Transport, Endpoint {
+    private final class Puppet extends PlainEndpoint implements Transport {
         private final Memory sink = Memory.of(ByteBuffer.allocateDirect(4096));
 
         @Override
@@ -83,11 +82,6 @@ class FrameFuzzTest {
 
         @Override
         public void publish() {}
-
-        @Override
-        public @Nullable ZeroCopyPath directPath() {
-            return null;
-        }
 
         @Override
         public void close() {}
@@ -133,8 +127,8 @@ class FrameFuzzTest {
         Network network =
                 new Network(twin, new Host("a", "a", new BitSet()), settings, notices, (kind, job) -> new Puppet());
         JobContext job = network.job();
-        ProgressEngine progress =
-                new ProgressEngine(settings, job.doorbells().own(), TestCluster.alarms(job, () -> ""), false, true);
+        ProgressEngine progress = new ProgressEngine(
+                settings, job.doorbells().own(), TestCluster.supervisor(job, new AtomicReference<>()), true);
         PointToPoint p2p = new PointToPoint(network, progress, new Devices(job, false));
         for (int i = 0; i < RECEIVES; i++) {
             Payload buffer = Payload.of(Memory.of(memory).slice(GUARD + (long) i * (BUFFER + GUARD), BUFFER));
@@ -147,12 +141,14 @@ class FrameFuzzTest {
     /** Mostly small numbers in the places of fields, since wholly random ones would all fail the first check. */
     private Memory randomFrame(Random random) {
         HostCopy.copy(Memory.of(Talk.pattern(random.nextLong(), 512)), 0, frame, 0, 512);
-        for (int field = 0; field < Frames.KEYED_HEADER; field += Integer.BYTES) {
+        for (int field = 0; field < Frames.RTS_WORDS * Long.BYTES; field += Integer.BYTES) {
             if (random.nextInt(40) > 0) {
                 frame.putInt(field, field % 8 == 4 || random.nextBoolean() ? 0 : random.nextInt(300));
             }
         }
-        frame.putInt(Frames.HEAD, 1 + random.nextInt(Frames.MEMORY_HINT + 1));
-        return frame.slice(0, random.nextBoolean() ? Frames.KEYED_HEADER : random.nextInt(300));
+        frame.putInt(Frames.HEAD, random.nextInt(Frames.ACTIVE + 8));
+        return frame.slice(
+                0,
+                random.nextBoolean() ? Long.BYTES * (2 + random.nextInt(Frames.RTS_WORDS - 1)) : random.nextInt(300));
     }
 }

@@ -6,15 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rondo.progress.Operation;
 import io.rondo.progress.ProgressEngine;
 import io.rondo.selection.Protocol;
-import io.rondo.transport.Pollable;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -25,8 +21,6 @@ class PointToPointTest {
     private static final int LARGE = 300_000;
     /** So many that a cost that grows with their square would exceed the deadline. */
     private static final int MANY = 100_000;
-
-    private static final int CELLS_OF_SMALLEST_RING = 64;
 
     @ParameterizedTest
     @EnumSource(names = {"GET", "PUT", "SPLIT", "PIPELINE"})
@@ -121,37 +115,24 @@ class PointToPointTest {
     }
 
     @Test
-    void aCancelThatCameTooLateDoesNotHitTheNextSend() {
-        CyclicBarrier turn = new CyclicBarrier(2);
-        Talk.run(TestCluster.of(2).setting("RONDO_SHM_RING_SIZE", "32k"), talk -> {
-            if (talk.rank() == 1) {
-                talk.await(talk.p2p().probe(talk.p2p().world(), 0, 1, false));
-                turn.await();
-                turn.await();
-                talk.receive(0, 1, new byte[0]);
-                turn.await();
-                for (int cell = 0; cell < CELLS_OF_SMALLEST_RING; cell++) {
-                    talk.receive(0, 2, new byte[0]);
-                }
-                turn.await();
+    void aSendThatAProbeHasClaimedIsNotCancelled() {
+        Talk.run(TestCluster.of(2), talk -> {
+            if (talk.rank() == 0) {
+                Operation send = talk.start(1, 1, new int[] {7}, SendMode.SYNCHRONOUS);
                 talk.meet();
-                talk.receive(0, 3, new byte[0]);
+                talk.meet();
+                send.cancel();
+                talk.meet();
+                assertThat(talk.await(send).isCancelled()).isFalse();
                 return;
             }
-            Operation first = talk.start(1, 1, new byte[0], SendMode.SYNCHRONOUS);
-            turn.await();
-            for (int cell = 0; cell < CELLS_OF_SMALLEST_RING; cell++) {
-                talk.send(1, 2, new byte[0]);
-            }
-            first.cancel(); // The ring is full, so the word of this has to wait.
-            turn.await();
-            assertThat(talk.await(first).isCancelled()).isFalse();
-            turn.await();
-            turn.await();
-            Operation next = talk.start(1, 3, new byte[0], SendMode.SYNCHRONOUS);
-            talk.p2p().progress().poll();
             talk.meet();
-            assertThat(talk.await(next).isCancelled()).isFalse();
+            ProbeRequest claim = talk.await(talk.p2p().probe(talk.p2p().world(), 0, 1, true));
+            talk.meet();
+            talk.meet();
+            int[] got = new int[1];
+            talk.await(talk.p2p().receive(claim, Talk.payload(got)));
+            assertThat(got).containsExactly(7);
         });
     }
 
@@ -176,7 +157,7 @@ class PointToPointTest {
         Talk.run(TestCluster.of(1), talk -> {
             Operation send = talk.start(0, 1, new byte[LARGE]);
             while (!send.isDone()) {
-                talk.p2p().progress().pollOrYield();
+                talk.p2p().progress().test(send, "test");
             }
             talk.receive(0, 1, new byte[LARGE]);
             assertThat(talk.protocols(true)).containsExactly(Protocol.GET);
@@ -302,15 +283,16 @@ class PointToPointTest {
             talk.start(other, 8, new int[1], SendMode.SYNCHRONOUS);
             talk.meet();
             assertThat(talk.p2p().describePending())
-                    .contains("synchronous send of 4 bytes with tag 8 to rank " + other + ", which has posted no")
-                    .contains("4 bytes from rank " + other + " with tag 8; only its tag differs");
+                    .contains("synchronous send of 4 bytes with tag 8 to rank " + other
+                            + " on MPI_COMM_WORLD, which has posted no")
+                    .contains("4 bytes from rank " + other + " with tag 8 on MPI_COMM_WORLD; only its tag differs");
         });
     }
 
     @Test
     void aBlockedThreadDoesNotStopTheOthers() {
         int threads = 6;
-        Talk.run(TestCluster.of(2).multithreaded(), talk -> {
+        Talk.run(TestCluster.of(2), talk -> {
             ProgressEngine progress = talk.p2p().progress();
             List<FutureTask<Integer>> sums = new ArrayList<>();
             for (int tag = 0; tag < threads; tag++) {
@@ -323,20 +305,6 @@ class PointToPointTest {
                 assertThat(sum.get()).isEqualTo(400);
             }
             progress.enter();
-        });
-    }
-
-    @Test
-    void aTaskIsPolledAfterASleepEvenIfNobodyWaitsAnyMore() {
-        Talk.run(TestCluster.of(1).multithreaded(), talk -> {
-            ProgressEngine progress = talk.p2p().progress();
-            EndsAtBedtime task = new EndsAtBedtime();
-            progress.add(task);
-            progress.await(task, "test");
-            progress.exit();
-            boolean polled = task.polledAfterwards.await(20, TimeUnit.SECONDS);
-            progress.enter();
-            assertThat(polled).isTrue();
         });
     }
 
@@ -362,28 +330,5 @@ class PointToPointTest {
             }
         }
         return ball[0];
-    }
-
-    private static final class EndsAtBedtime extends Operation implements Pollable {
-        final CountDownLatch polledAfterwards = new CountDownLatch(1);
-
-        @Override
-        public boolean poll() {
-            if (isDone()) {
-                polledAfterwards.countDown();
-            }
-            return false;
-        }
-
-        @Override
-        public int prepareToSleep() {
-            complete();
-            return NO_DESCRIPTOR;
-        }
-
-        @Override
-        public String describe() {
-            return "a sleep";
-        }
     }
 }

@@ -5,18 +5,28 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
 import io.rondo.datatype.TypeMap;
+import io.rondo.datatype.ValueOrder;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Ranks that disagree on every setting send each other a seeded plan of messages, in all kinds of buffer. */
+/**
+ * Ranks that disagree on every setting send each other a seeded plan of messages, in all kinds of buffer. Each of a rank's
+ * threads has a context and a plan of its own, and now and then stays away from the library.
+ */
 class RandomTrafficTest {
     private static final int RANKS = 4;
     private static final int MESSAGES_PER_PAIR = 25;
@@ -26,82 +36,194 @@ class RandomTrafficTest {
 
     private record Message(int source, int tag, byte[] bytes) {}
 
-    private record Posted(ReceiveRequest receive, Payload buffer, int source, int tag) {}
+    private record Posted(Operation receive, Payload buffer, int source, int tag) {}
 
-    static IntStream seeds() {
-        return IntStream.range(0, 16);
+    /** Which messages try the immediate path. */
+    enum Immediate {
+        ALL,
+        NONE,
+        SOME
+    }
+
+    static Stream<Arguments> runs() {
+        return IntStream.range(0, 18)
+                .mapToObj(seed -> Arguments.of(seed, Immediate.values()[seed % 3], seed < 9 ? 1 : 3));
     }
 
     @ParameterizedTest
-    @MethodSource("seeds")
-    void everyMessageArrivesWholeAndNoneOvertakes(int seed) {
+    @MethodSource("runs")
+    void everyMessageArrivesWholeAndNoneOvertakes(int seed, Immediate immediate, int threads) {
         Random random = new Random(seed);
         TestCluster cluster =
                 seed % 2 == 0 ? TestCluster.of(RANKS) : TestCluster.of(RANKS).seed(seed);
         cluster.nodes(0, 0, 0, seed % 4 / 2);
         for (int rank = 0; rank < RANKS; rank++) {
-            cluster.setting(rank, "RONDO_RNDV_THRESH", pick(random, "0", "1", "3000", "auto", "inf"))
+            cluster.setting(rank, "RONDO_RNDV_THRESH", pick(random, "0", "1", "3000", "auto", "auto", "inf"))
                     .setting(rank, "RONDO_RNDV_SCHEME", pick(random, "auto", "get", "put", "split", "pipeline"))
                     .setting(rank, "RONDO_SHM_RING_SIZE", pick(random, "auto", "32k"))
                     .setting(rank, "RONDO_SHM_SINGLE_COPY", pick(random, "1", "1", "0"))
+                    .setting(rank, "RONDO_PROGRESS_THREAD", pick(random, "1", "1", "0"))
                     .setting(rank, "RONDO_EAGER_LIMIT", pick(random, "auto", "0", "100k"));
         }
-        Talk.run(cluster, talk -> exchange(talk, seed));
+        Talk.run(cluster, talk -> {
+            List<FutureTask<?>> workers = new ArrayList<>();
+            for (int thread = 0; thread < threads; thread++) {
+                workers.add(new FutureTask<>(new Worker(talk.p2p(), seed, thread, immediate)::exchange, true));
+                new Thread(workers.get(thread)).start();
+            }
+            talk.away(() -> {
+                for (FutureTask<?> worker : workers) {
+                    worker.get();
+                }
+            });
+        });
     }
 
-    private static void exchange(Talk talk, int seed) {
-        PointToPoint p2p = talk.p2p();
-        Random random = new Random(seed * 31L + talk.rank());
-        List<Message> expected = new ArrayList<>();
-        List<Operation> sends = new ArrayList<>();
-        for (int peer = 0; peer < RANKS; peer++) {
-            expected.addAll(plan(seed, peer, talk.rank()));
-            for (Message message : plan(seed, talk.rank(), peer)) {
-                Payload data = buffer(random, message.bytes().length);
-                data.unpack(0, Memory.of(message.bytes()), 0, data.bytes());
-                SendMode mode = random.nextInt(5) == 0 ? SendMode.SYNCHRONOUS : SendMode.STANDARD;
-                sends.add(p2p.send(p2p.world(), peer, message.tag(), data, mode));
+    /** One thread of a rank. It holds the lock only for each call. */
+    private static final class Worker {
+        private final PointToPoint p2p;
+        private final Context context;
+        private final int planSeed;
+        private final Immediate immediate;
+        private final Random random;
+        private final List<Message> expected = new ArrayList<>();
+
+        Worker(PointToPoint p2p, int seed, int thread, Immediate immediate) {
+            this.p2p = p2p;
+            this.context = p2p.world().withOffset(100 + 4 * thread);
+            this.planSeed = 10 * seed + thread;
+            this.immediate = immediate;
+            this.random = new Random(planSeed * 31L + context.rank());
+        }
+
+        void exchange() {
+            List<Operation> sends = new ArrayList<>();
+            for (int peer = 0; peer < RANKS; peer++) {
+                expected.addAll(plan(planSeed, peer, context.rank()));
+                for (Message message : plan(planSeed, context.rank(), peer)) {
+                    sends.add(send(peer, message));
+                }
+            }
+            while (!expected.isEmpty()) {
+                postSome().forEach(this::check);
+            }
+            sends.forEach(send -> call(() -> {
+                p2p.progress().await(send, "a test");
+                send.releaseOrThrow();
+                return send;
+            }));
+        }
+
+        private Operation send(int peer, Message message) {
+            int size = message.bytes().length;
+            Payload data = buffer(random, size);
+            data.unpack(0, Memory.of(message.bytes()), 0, size);
+            SendMode mode = random.nextInt(5) == 0 ? SendMode.SYNCHRONOUS : SendMode.STANDARD;
+            if (mode == SendMode.STANDARD
+                    && triesImmediate(data)
+                    && p2p.immediate().send(context, peer, message.tag(), plain(data), size, ValueOrder.UNKNOWN)) {
+                return Operation.DONE;
+            }
+            boolean givesBack = random.nextInt(8) == 0;
+            return call(() -> {
+                Operation send = p2p.send(context, peer, message.tag(), data, mode);
+                if (givesBack) {
+                    send.giveBackBuffers();
+                }
+                if (send.isDone()) {
+                    data.unpack(0, Memory.of(new byte[size]), 0, size);
+                }
+                return send;
+            });
+        }
+
+        /** Posts as many receives of one form as are sure to find a message. */
+        private List<Posted> postSome() {
+            Message some = expected.get(random.nextInt(expected.size()));
+            int source = random.nextInt(3) == 0 ? PointToPoint.ANY : some.source();
+            int tag = random.nextBoolean() ? PointToPoint.ANY : some.tag();
+            long available = expected.stream()
+                    .filter(message -> accepts(source, tag, message))
+                    .count();
+            List<Posted> posted = new ArrayList<>();
+            for (long i = Math.min(available, 1 + random.nextInt(4)); i > 0; i--) {
+                Payload buffer = buffer(random, LARGEST);
+                posted.add(new Posted(receive(source, tag, buffer), buffer, source, tag));
+            }
+            return posted;
+        }
+
+        private Operation receive(int source, int tag, Payload buffer) {
+            if (source == PointToPoint.ANY || !triesImmediate(buffer)) {
+                return call(() -> p2p.receive(context, source, tag, buffer));
+            }
+            long found = p2p.immediate().receive(context, source, tag, plain(buffer), LARGEST);
+            if (found != ImmediatePath.DECLINED) {
+                return new Received(source, (int) (found >>> Integer.SIZE), (int) found);
+            }
+            return call(() -> Objects.requireNonNull(
+                    p2p.immediate().post(context, source, tag, plain(buffer), LARGEST, ValueOrder.UNKNOWN)));
+        }
+
+        /** The model: a receive gets the first message of its sender that it accepts and that no earlier receive got. */
+        private void check(Posted posted) {
+            Operation receive = call(() -> {
+                Operation pending = posted.receive();
+                if (pending.isDone() || !p2p.immediate().finish(pending)) {
+                    p2p.progress().await(pending, "a test");
+                }
+                Operation status = new Received(pending.source(), pending.tag(), pending.bytes());
+                pending.releaseOrThrow();
+                return status;
+            });
+            Message first = expected.stream()
+                    .filter(message ->
+                            message.source() == receive.source() && accepts(posted.source(), posted.tag(), message))
+                    .findFirst()
+                    .orElseThrow();
+            expected.remove(first);
+
+            assertThat(receive.tag()).isEqualTo(first.tag());
+            assertThat(receive.bytes()).isEqualTo(first.bytes().length);
+            assertThat(Arrays.mismatch(Talk.contents(posted.buffer(), LARGEST), Arrays.copyOf(first.bytes(), LARGEST)))
+                    .as("the first wrong byte")
+                    .isEqualTo(-1);
+        }
+
+        private Operation call(Supplier<Operation> body) {
+            if (random.nextInt(60) == 0) {
+                LockSupport.parkNanos(random.nextInt(8_000_000));
+            }
+            p2p.progress().enter();
+            try {
+                return body.get();
+            } finally {
+                p2p.progress().exit();
             }
         }
-        while (!expected.isEmpty()) {
-            for (Posted posted : postSome(p2p, random, expected)) {
-                check(talk.await(posted.receive()), posted, expected);
-            }
+
+        private boolean triesImmediate(Payload data) {
+            return data.layout() != SPACED
+                    && (immediate == Immediate.ALL || (immediate == Immediate.SOME && random.nextBoolean()));
         }
-        sends.forEach(send -> talk.await(send).release());
+
+        private static Object plain(Payload data) {
+            return Objects.requireNonNull(data.memory().owner());
+        }
     }
 
-    /** Posts as many receives of one form as are sure to find a message. */
-    private static List<Posted> postSome(PointToPoint p2p, Random random, List<Message> expected) {
-        Message some = expected.get(random.nextInt(expected.size()));
-        int source = random.nextBoolean() ? PointToPoint.ANY : some.source();
-        int tag = random.nextBoolean() ? PointToPoint.ANY : some.tag();
-        long available = expected.stream()
-                .filter(message -> accepts(source, tag, message))
-                .count();
-        List<Posted> posted = new ArrayList<>();
-        for (long i = Math.min(available, 1 + random.nextInt(4)); i > 0; i--) {
-            Payload buffer = buffer(random, LARGEST);
-            posted.add(new Posted(p2p.receive(p2p.world(), source, tag, buffer), buffer, source, tag));
+    private static final class Received extends Operation {
+        Received(int from, int withTag, long size) {
+            source = from;
+            tag = withTag;
+            bytes = size;
+            complete();
         }
-        return posted;
-    }
 
-    /** The model: a receive gets the first message of its sender that it accepts and that no earlier receive got. */
-    private static void check(ReceiveRequest receive, Posted posted, List<Message> expected) {
-        Message first = expected.stream()
-                .filter(message ->
-                        message.source() == receive.source() && accepts(posted.source(), posted.tag(), message))
-                .findFirst()
-                .orElseThrow();
-        expected.remove(first);
-        assertThat(receive.error()).isNull();
-        assertThat(receive.tag()).isEqualTo(first.tag());
-        assertThat(receive.bytes()).isEqualTo(first.bytes().length);
-        assertThat(Arrays.mismatch(Talk.contents(posted.buffer(), LARGEST), Arrays.copyOf(first.bytes(), LARGEST)))
-                .as("the first wrong byte")
-                .isEqualTo(-1);
-        receive.release();
+        @Override
+        public String describe() {
+            return "a message that was received";
+        }
     }
 
     private static List<Message> plan(int seed, int source, int target) {

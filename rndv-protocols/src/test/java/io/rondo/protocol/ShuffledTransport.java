@@ -8,7 +8,6 @@ import io.rondo.transport.JobContext;
 import io.rondo.transport.Pollable;
 import io.rondo.transport.Transport;
 import io.rondo.transport.TransportKind;
-import io.rondo.transport.ZeroCopyPath;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,7 +62,7 @@ final class ShuffledTransport implements Transport {
     public Endpoint connect(int peer) {
         Queue<Frame> wire = wires.to(kind, peer);
         Memory frame = new Memory();
-        return new Endpoint() {
+        return new PlainEndpoint() {
             @Override
             public int maxFrameBytes() {
                 return MAX_FRAME_BYTES;
@@ -82,11 +81,6 @@ final class ShuffledTransport implements Transport {
                 HostCopy.copy(frame, 0, Memory.of(bytes), 0, bytes.length);
                 wire.add(new Frame(job.processes().rank(), bytes));
                 job.doorbells().of(peer).ring();
-            }
-
-            @Override
-            public @Nullable ZeroCopyPath directPath() {
-                return null;
             }
         };
     }

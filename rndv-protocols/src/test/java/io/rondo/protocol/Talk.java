@@ -69,6 +69,22 @@ record Talk(PointToPoint p2p) {
         return operation;
     }
 
+    /** What a rank does outside the library. */
+    @FunctionalInterface
+    interface Absence {
+        void run() throws Exception;
+    }
+
+    /** Leaves the library for a while, as a program that computes does. */
+    void away(Absence absence) throws Exception {
+        p2p.progress().exit();
+        try {
+            absence.run();
+        } finally {
+            p2p.progress().enter();
+        }
+    }
+
     /** Meets the other of two ranks, after which each has seen all that the other sent before. */
     void meet() {
         Operation send = start(1 - rank(), 999, new byte[0]);

@@ -5,9 +5,10 @@ import io.rondo.config.Settings;
 import io.rondo.diagnostics.Notices;
 import io.rondo.network.Host;
 import io.rondo.network.Network;
-import io.rondo.progress.Alarms;
 import io.rondo.progress.ProgressEngine;
+import io.rondo.progress.Supervisor;
 import io.rondo.transport.JobContext;
+import io.rondo.transport.Pollable;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.cudaipc.Devices;
 import java.util.ArrayList;
@@ -20,7 +21,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a job whose ranks are threads of this JVM. The first failure of any rank, or a long stall, fails the test. */
@@ -30,7 +30,6 @@ public final class TestCluster {
     private final Queue<String> notices = new ConcurrentLinkedQueue<>();
     private int[] nodes;
     private @Nullable Long seed;
-    private boolean multithreaded;
     private Function<JobContext, Devices> devices = job -> new Devices(job, true);
 
     /** What each rank does. It runs inside {@link ProgressEngine#enter}. */
@@ -76,11 +75,6 @@ public final class TestCluster {
 
     public TestCluster devices(Function<JobContext, Devices> factory) {
         devices = factory;
-        return this;
-    }
-
-    public TestCluster multithreaded() {
-        multithreaded = true;
         return this;
     }
 
@@ -133,23 +127,26 @@ public final class TestCluster {
                         : new ShuffledTransport(kind, job, wires, seed == null ? 0 : seed));
         JobContext job = network.job();
         AtomicReference<PointToPoint> started = new AtomicReference<>();
-        ProgressEngine progress = new ProgressEngine(
-                settings,
-                job.doorbells().own(),
-                alarms(job, () -> started.get().describePending()),
-                multithreaded,
-                true);
+        ProgressEngine progress = new ProgressEngine(settings, job.doorbells().own(), supervisor(job, started), true);
         PointToPoint p2p = new PointToPoint(network, progress, devices.apply(job));
         started.set(p2p);
-        progress.add(() -> {
-            if (phaser.isTerminated()) {
-                throw new IllegalStateException("another rank failed");
+        progress.add(new Pollable() {
+            @Override
+            public boolean poll() {
+                if (phaser.isTerminated()) {
+                    throw new IllegalStateException("another rank failed");
+                }
+                return false;
             }
-            return false;
+
+            @Override
+            public boolean isPending() {
+                return false;
+            }
         });
         progress.enter();
         body.run(job, p2p);
-        p2p.quiesce("the end of the test");
+        p2p.quiesce("the end of the test", false);
         bootstrap.barrier(progress::poll);
         if (!phaser.isTerminated()) {
             p2p.close();
@@ -157,8 +154,13 @@ public final class TestCluster {
         progress.exit();
     }
 
-    static Alarms alarms(JobContext job, Supplier<String> pending) {
-        return new Alarms() {
+    static Supervisor supervisor(JobContext job, AtomicReference<PointToPoint> p2p) {
+        return new Supervisor() {
+            @Override
+            public long activity() {
+                return p2p.get().activity();
+            }
+
             @Override
             public void fail(Throwable cause) {
                 // The engine rethrows it, which fails the rank.
@@ -166,7 +168,7 @@ public final class TestCluster {
 
             @Override
             public void stall(String wait, boolean abort) {
-                String report = wait + pending.get();
+                String report = wait + p2p.get().describePending();
                 job.notices().say(report);
                 if (abort) {
                     throw new AssertionError(report);

@@ -1,7 +1,6 @@
 package io.rondo.collective.node;
 
 import io.rondo.memory.Memory;
-import io.rondo.memory.SharedWords;
 import io.rondo.transport.Doorbell;
 import java.util.stream.IntStream;
 
@@ -28,7 +27,6 @@ public final class Rounds {
     private static final int DATA = 24;
 
     private final Memory memory;
-    private final SharedWords words;
     private final int rank;
     private final int slotBytes;
     private final long firstSlot;
@@ -48,7 +46,6 @@ public final class Rounds {
 
     Rounds(Memory memory, int rank, int slotBytes, Doorbell[] doorbells) {
         this.memory = memory;
-        this.words = new SharedWords(memory);
         this.rank = rank;
         this.slotBytes = slotBytes;
         this.firstSlot = (long) doorbells.length * NOTES * NOTE_BYTES;
@@ -81,10 +78,10 @@ public final class Rounds {
     /** Publishes the next post, and wakes the ranks that sleep. */
     public void post(long callSize) {
         int note = note(rank, ++round);
-        words.release(note + SIZE, callSize);
-        words.release(note, round);
+        memory.putLongRelease(note + SIZE, callSize);
+        memory.putLongRelease(note, round);
         // Changes nothing, but brings the next note into this core's cache while nobody is waiting for it yet.
-        words.release(note(rank, round + 1), Math.max(0, round + 1 - NOTES));
+        memory.putLongRelease(note(rank, round + 1), Math.max(0, round + 1 - NOTES));
         seen[rank] = round;
         ringAll();
     }
@@ -114,7 +111,7 @@ public final class Rounds {
 
     /** The size of the call as a rank gave it in that round. */
     public long sizeFrom(int peer) {
-        return words.acquire(note(peer, round) + SIZE);
+        return memory.getLongAcquire(note(peer, round) + SIZE);
     }
 
     /**
@@ -128,7 +125,7 @@ public final class Rounds {
         }
         wanted = round + 1;
         if (!isOnDevice(rank)) {
-            words.release(note(rank, wanted) + DEVICE_ROUND, wanted);
+            memory.putLongRelease(note(rank, wanted) + DEVICE_ROUND, wanted);
             ringAll();
         }
         Answer answer = Answer.YES;
@@ -154,7 +151,7 @@ public final class Rounds {
     }
 
     private boolean isOnDevice(int peer) {
-        return words.acquire(note(peer, wanted) + DEVICE_ROUND) == wanted;
+        return memory.getLongAcquire(note(peer, wanted) + DEVICE_ROUND) == wanted;
     }
 
     /** Looks at every rank even after a late one, so that the cache misses overlap. */
@@ -172,7 +169,7 @@ public final class Rounds {
 
     private boolean hasPosted(int peer, long target) {
         if (seen[peer] < target) {
-            seen[peer] = Math.max(seen[peer], words.acquire(note(peer, target)));
+            seen[peer] = Math.max(seen[peer], memory.getLongAcquire(note(peer, target)));
         }
         return seen[peer] >= target;
     }

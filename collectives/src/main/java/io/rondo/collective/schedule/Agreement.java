@@ -53,11 +53,11 @@ final class Agreement extends Branch {
     private void tell(Schedule run) {
         write(call + run.operatorText(), calls[0]);
         for (int peer = 1; peer < calls.length; peer++) {
-            errands.receive(peer, run.tag(), calls[peer]);
+            errands.receive(peer, run.messageTag(), calls[peer]);
         }
         if (context.rank() != 0) {
-            errands.send(0, run.tag(), calls[0]);
-            errands.receive(0, run.tag(), verdict);
+            errands.send(0, run.messageTag(), calls[0]);
+            errands.receive(0, run.messageTag(), verdict);
         }
     }
 
@@ -65,7 +65,7 @@ final class Agreement extends Branch {
         if (context.rank() == 0) {
             write(firstDifference(), verdict);
             for (int peer = 1; peer < calls.length; peer++) {
-                errands.send(peer, run.tag(), verdict);
+                errands.send(peer, run.messageTag(), verdict);
             }
         }
     }

@@ -22,7 +22,7 @@ abstract class Branch extends Step {
         return new Branch() {
             @Override
             Answer ask(Schedule run) {
-                return board.open(run.tag());
+                return board.open(run.messageTag());
             }
 
             @Override

@@ -28,8 +28,8 @@ public final class CommState {
      */
     public CommState(Engine engine, BoardSupply supply, Context local, @Nullable Context remote) {
         this.engine = engine;
-        this.local = local.plane(PLANE);
-        this.remote = remote == null ? null : remote.plane(PLANE);
+        this.local = local.withOffset(PLANE);
+        this.remote = remote == null ? null : remote.withOffset(PLANE);
         this.boards = new Boards(supply, this.local);
     }
 

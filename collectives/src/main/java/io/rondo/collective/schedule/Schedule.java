@@ -36,7 +36,7 @@ public final class Schedule extends Operation implements Pollable {
     private boolean inUse;
     private boolean listed;
     private boolean moved;
-    private int tag;
+    private int messageTag;
     private long ticket;
     private int next;
 
@@ -73,7 +73,7 @@ public final class Schedule extends Operation implements Pollable {
         if (reduction != operation) {
             reduction = operation;
         }
-        tag = venue.begin();
+        messageTag = venue.begin();
         if (takesTurns) {
             ticket = venue.takeTicket();
         }
@@ -95,7 +95,7 @@ public final class Schedule extends Operation implements Pollable {
 
     @Override
     public String describe() {
-        String call = description + operatorText() + " (collective " + (tag + 1L) + " on its communicator"
+        String call = description + operatorText() + " (collective " + (messageTag + 1L) + " on its communicator"
                 + (algorithm == null ? ")" : ", algorithm " + algorithm.name() + ")");
         if (isDone()) {
             return call;
@@ -128,8 +128,8 @@ public final class Schedule extends Operation implements Pollable {
         inUse = false;
     }
 
-    int tag() {
-        return tag;
+    int messageTag() {
+        return messageTag;
     }
 
     Reduction reduction() {

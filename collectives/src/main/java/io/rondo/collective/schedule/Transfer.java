@@ -27,8 +27,8 @@ public final class Transfer extends Step {
         PointToPoint p2p = run.engine.p2p;
         Payload data = run.bind(region, run.first);
         Operation started = outward
-                ? p2p.send(context, peer, run.tag(), data, SendMode.STANDARD)
-                : p2p.receive(context, peer, run.tag(), data);
+                ? p2p.send(context, peer, run.messageTag(), data, SendMode.STANDARD)
+                : p2p.receive(context, peer, run.messageTag(), data);
         if (!run.retire(started)) {
             pending = started;
         }

@@ -51,7 +51,9 @@ public class MatchingBenchmark {
     public @Nullable String receiveFirst() {
         tag = (tag + 1) % TAGS;
         posted.add(entry, 0, 0, tag);
-        return posted.take(0, 0, tag);
+        String found = posted.find(0, 0, tag);
+        posted.remove(entry);
+        return found;
     }
 
     @Benchmark

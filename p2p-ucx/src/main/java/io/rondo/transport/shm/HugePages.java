@@ -2,7 +2,7 @@ package io.rondo.transport.shm;
 
 import io.rondo.config.Settings;
 import io.rondo.os.Linux;
-import io.rondo.os.Pages;
+import io.rondo.os.ProcFile;
 import java.util.function.LongConsumer;
 
 /**
@@ -35,7 +35,9 @@ final class HugePages {
     }
 
     static HugePages of(Settings settings) {
-        boolean wanted = settings.get(ShmSettings.HUGE_PAGES) && Pages.mayCollapse();
+        // The kernel would obey even where the administrator has said never. Before Linux 6.1 it refuses, at no cost.
+        boolean wanted = settings.get(ShmSettings.HUGE_PAGES)
+                && !ProcFile.head("/sys/kernel/mm/transparent_hugepage/enabled").contains("[never]");
         return new HugePages(wanted ? address -> Linux.collapsePages(address, REGION_BYTES) : address -> {});
     }
 

@@ -1,29 +1,22 @@
 package io.rondo.transport.shm;
 
-import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
-import io.rondo.transport.Doorbell;
+import io.rondo.memory.MemoryKind;
 import io.rondo.transport.Endpoint;
 import io.rondo.transport.ZeroCopyPath;
-import io.rondo.transport.ring.RingWriter;
 import org.jspecify.annotations.Nullable;
 
 /** Frames to one rank of this node, through our ring in its mailbox. */
 final class ShmEndpoint implements Endpoint {
-    /** A draft must stay in the nearest caches. */
-    private static final int DRAFT_BYTES = 32 << 10;
-
-    private final RingWriter writer;
+    private final long channel;
     private final int maxFrameBytes;
-    private final Doorbell doorbell;
     private final @Nullable ZeroCopyPath path;
-    private final WriteStyle style = new WriteStyle();
-    private @Nullable Memory draft;
+    private final Memory frame = new Memory();
 
-    ShmEndpoint(RingWriter writer, int maxFrameBytes, Doorbell doorbell, @Nullable ZeroCopyPath path) {
-        this.writer = writer;
-        this.maxFrameBytes = maxFrameBytes;
-        this.doorbell = doorbell;
+    ShmEndpoint(long channel, int bulkBytes, @Nullable ZeroCopyPath path) {
+        this.channel = channel;
+        // Several frames must be in flight for both sides to copy at once.
+        this.maxFrameBytes = bulkBytes / 4;
         this.path = path;
     }
 
@@ -34,43 +27,28 @@ final class ShmEndpoint implements Endpoint {
 
     @Override
     public @Nullable Memory claim(int bytes) {
-        return writer.claim(bytes);
-    }
-
-    @Override
-    public void fill(Memory frame, int frameOffset, Memory from, long fromOffset, int bytes) {
-        if (bytes < WriteStyle.SMALLEST_BYTES) {
-            HostCopy.copy(from, fromOffset, frame, frameOffset, bytes);
-        } else {
-            style.copy(from, fromOffset, frame, frameOffset, bytes);
-        }
-    }
-
-    @Override
-    public @Nullable Memory draft(int bytes) {
-        if (bytes < WriteStyle.SMALLEST_BYTES || bytes > DRAFT_BYTES || style.skipsFrame()) {
-            return null;
-        }
-        if (draft == null) {
-            draft = Memory.of(new byte[DRAFT_BYTES]);
-        }
-        return draft;
+        long address = Rings.claim(channel, bytes);
+        return address == 0 ? null : frame.wrapAddress(MemoryKind.NATIVE, address, bytes, null);
     }
 
     @Override
     public void publish() {
-        writer.publish();
-        doorbell.ring();
+        Rings.publish(channel);
     }
 
     @Override
-    public @Nullable ZeroCopyPath directPath() {
-        return path;
+    public boolean send(long head, long word, @Nullable Object base, long offset, int bytes) {
+        return Rings.send(channel, head, word, base, offset, bytes);
     }
 
-    /** Arranges to be woken for room that we lack. Returns false if that room has come already. */
-    boolean prepareToSleep() {
-        writer.askForRoom();
-        return !writer.gainedRoom();
+    @Override
+    public long receive(
+            long head, long word, long wordMask, Object base, long offset, int room, int spinMicros, int limitMicros) {
+        return Rings.receive(channel, head, word, wordMask, base, offset, room, spinMicros, limitMicros);
+    }
+
+    @Override
+    public @Nullable ZeroCopyPath zeroCopyPath() {
+        return path;
     }
 }

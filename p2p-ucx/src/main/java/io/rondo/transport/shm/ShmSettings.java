@@ -1,9 +1,9 @@
 package io.rondo.transport.shm;
 
+import io.rondo.config.ByteSize;
 import io.rondo.config.Setting;
 import io.rondo.config.Settings;
 import io.rondo.config.Syntax;
-import io.rondo.transport.ring.RingShape;
 import java.util.List;
 import java.util.Optional;
 
@@ -28,19 +28,26 @@ public final class ShmSettings {
             "1",
             "Whether ranks may read and write each other's buffers with process_vm_readv and process_vm_writev.");
 
-    static final Setting<Boolean> HUGE_PAGES = new Setting<>(
+    public static final Setting<Boolean> HUGE_PAGES = new Setting<>(
             "shm.huge.pages",
             Syntax.FLAG,
             "1",
             "Whether to ask Linux for huge pages behind the buffers that other ranks copy most, which makes that faster.");
 
-    public static final List<Setting<?>> ALL = List.of(RING_SIZE, SINGLE_COPY, HUGE_PAGES);
+    public static final Setting<Long> STREAM_FROM = new Setting<>(
+            "shm.stream.thresh",
+            Syntax.bytes(0, ByteSize.INFINITE),
+            "inf",
+            "Bytes from which a frame is written straight to memory, past the sender's caches. "
+                    + "That is faster between cores that share no cache, and slower between those that do.");
+
+    public static final List<Setting<?>> ALL = List.of(RING_SIZE, SINGLE_COPY, HUGE_PAGES, STREAM_FROM);
 
     private ShmSettings() {}
 
-    static RingShape ringShape(Settings settings, int localRanks) {
+    static int ringBytes(Settings settings, int localRanks) {
         long share = NODE_BUDGET / Math.max(1, (long) localRanks * (localRanks - 1));
         long bytes = settings.get(RING_SIZE).orElse(Math.max(SMALLEST_RING, Math.min(LARGEST_DEFAULT_RING, share)));
-        return new RingShape((int) Long.highestOneBit(bytes));
+        return (int) Long.highestOneBit(bytes);
     }
 }

@@ -1,6 +1,11 @@
 package io.rondo.transport.shm;
 
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.memory.Memory;
+import io.rondo.memory.SharedSegment;
+import io.rondo.os.FileHandle;
 import io.rondo.os.Linux;
+import io.rondo.transport.Doorbell;
 import io.rondo.transport.Endpoint;
 import io.rondo.transport.FrameHandler;
 import io.rondo.transport.JobContext;
@@ -8,37 +13,60 @@ import io.rondo.transport.Pollable;
 import io.rondo.transport.ProcessTable;
 import io.rondo.transport.Transport;
 import io.rondo.transport.TransportKind;
+import io.rondo.transport.ZeroCopyPath;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Carries frames between the ranks of a node: each reads its own {@link Mailbox} and writes into the others'. */
+/**
+ * Carries frames between the ranks of a node, and from a rank to itself. Each reads the rings in a shared segment of its
+ * own, its mailbox, and writes into those of the others.
+ */
 public final class ShmTransport implements Transport {
+    /** Keeps busy peers from holding up our own sending. */
+    private static final int FRAMES_PER_POLL = 16;
+
     private final JobContext job;
     private final ProcessTable processes;
     private final boolean singleCopy;
-    private final HugePages hugePages;
-    private final Mailbox own;
+    private final int bulkBytes;
+    private final SharedSegment mailbox;
+    private final long firstRing;
+    private final long ringBytes;
+    private final long node;
     private final List<byte[]> addresses;
-    private final @Nullable Mailbox[] mailboxes;
-    private final List<ShmEndpoint> links = new ArrayList<>();
-    private RingFromPeer[] senders = {};
+    private final @Nullable Endpoint[] endpoints;
+    private final List<SharedSegment> peerMailboxes = new ArrayList<>();
+    private final Memory frame = new Memory();
+    private @Nullable HugePages hugePages;
+    private boolean lastPollFoundFrames;
 
-    /** Opens the transport. All ranks of the job do so together. */
-    public ShmTransport(JobContext job) {
+    /**
+     * Opens the transport.
+     *
+     * @param withPeers whether it reaches the node's other ranks too, in which case all ranks of the job open it together
+     */
+    public ShmTransport(JobContext job, boolean withPeers) {
         this.job = job;
-        this.processes = job.processes();
-        this.singleCopy = job.settings().get(ShmSettings.SINGLE_COPY);
-        this.hugePages = HugePages.of(job.settings());
+        processes = job.processes();
+        singleCopy = withPeers && job.settings().get(ShmSettings.SINGLE_COPY);
         if (singleCopy) {
             // Our siblings descend from the launcher. Without Yama this fails, and is not needed.
             Linux.allowTracer(Linux.parentPid());
         }
-        own = Mailbox.create(ShmSettings.ringShape(job.settings(), processes.localSize()), processes.localSize());
-        mailboxes = new Mailbox[processes.localSize()];
-        mailboxes[processes.localIndex(processes.rank())] = own;
-        addresses = job.exchange().apply(own.address());
+        int ranks = processes.localSize();
+        bulkBytes = ShmSettings.ringBytes(job.settings(), ranks);
+        firstRing = Rings.ringOffset(ranks, bulkBytes, 0);
+        ringBytes = Rings.ringOffset(ranks, bulkBytes, 1) - firstRing;
+        mailbox = SharedSegment.create(firstRing + ranks * ringBytes);
+        node = Rings.open(mailbox.memory().address(), ranks, processes.localIndex(processes.rank()), bulkBytes);
+        if (node == 0) {
+            throw ErrorClass.NO_MEM.error("cannot allocate the rings' state for %d ranks", ranks);
+        }
+        endpoints = new Endpoint[ranks];
+        ByteBuffer address = mailbox.handle().write(ByteBuffer.allocate(FileHandle.BYTES + Integer.BYTES));
+        addresses = withPeers ? job.exchange().apply(address.putInt(bulkBytes).array()) : List.of();
     }
 
     @Override
@@ -48,73 +76,88 @@ public final class ShmTransport implements Transport {
 
     @Override
     public Endpoint connect(int peer) {
-        Mailbox mailbox = mailboxOf(peer);
-        ShmEndpoint link = new ShmEndpoint(
-                mailbox.beginWriting(processes.localIndex(processes.rank())),
-                mailbox.shape().maxFrameBytes(),
-                job.doorbells().of(peer),
-                singleCopy
-                        ? new SingleCopyPath(
-                                mailbox.ownerPid(), hugePages, new Pace(processes.localSize()), this::reportRefusal)
-                        : null);
-        links.add(link);
-        return link;
+        Endpoint known = endpoints[processes.localIndex(peer)];
+        if (known != null) {
+            return known;
+        }
+        if (peer == processes.rank()) {
+            return connect(peer, mailbox, bulkBytes, new SelfPath());
+        }
+        ByteBuffer address = ByteBuffer.wrap(addresses.get(peer));
+        FileHandle handle = FileHandle.read(address);
+        int peerBulkBytes = address.getInt();
+        SharedSegment theirs =
+                SharedSegment.open(handle, Rings.ringOffset(endpoints.length, peerBulkBytes, endpoints.length));
+        peerMailboxes.add(theirs);
+        return connect(peer, theirs, peerBulkBytes, singleCopy ? new CmaPath(this, handle.pid()) : null);
     }
 
+    /**
+     * After a lull it takes one frame only. We were waiting for that one, and a look at the next cell would delay it: the
+     * writer's processor has usually fetched that cache line ahead.
+     */
     @Override
     public boolean poll(FrameHandler handler) {
-        boolean worked = senders.length < mailboxes.length - 1 && admitSender();
-        for (RingFromPeer sender : senders) {
-            worked |= sender.poll(handler);
+        int most = lastPollFoundFrames ? FRAMES_PER_POLL : 1;
+        int handled = 0;
+        for (long next; handled < most && (next = Rings.next(node)) != 0; ) {
+            if (next < 0) {
+                connect(processes.localRank((int) (-1 - next)));
+                continue;
+            }
+            long offset = (next >>> Rings.LENGTH_BITS) * Long.BYTES;
+            frame.wrap(mailbox.memory(), offset, next & ((1 << Rings.LENGTH_BITS) - 1));
+            handler.onFrame(processes.localRank((int) ((offset - firstRing) / ringBytes)), frame);
+            handled++;
         }
-        return worked;
+        lastPollFoundFrames = handled > 0;
+        return lastPollFoundFrames;
     }
 
     @Override
     public int prepareToSleep() {
-        for (int i = 0; i < links.size(); i++) {
-            if (!links.get(i).prepareToSleep()) {
-                return Pollable.STAY_AWAKE;
-            }
-        }
-        return Pollable.NO_DESCRIPTOR;
+        return Rings.prepareToSleep(node) ? Pollable.NO_DESCRIPTOR : Pollable.STAY_AWAKE;
     }
 
     @Override
     public void close() {
-        for (Mailbox mailbox : mailboxes) {
-            if (mailbox != null) {
-                mailbox.close();
-            }
+        Rings.close(node);
+        mailbox.close();
+        for (SharedSegment peerMailbox : peerMailboxes) {
+            peerMailbox.close();
         }
     }
 
-    private boolean admitSender() {
-        int localIndex = own.writerAt(senders.length);
-        if (localIndex < 0) {
-            return false;
+    HugePages hugePages() {
+        if (hugePages == null) {
+            hugePages = HugePages.of(job.settings());
         }
-        senders = Arrays.copyOf(senders, senders.length + 1);
-        senders[senders.length - 1] =
-                new RingFromPeer(processes.localRank(localIndex), own.reader(localIndex), job.doorbells());
-        return true;
+        return hugePages;
     }
 
-    private Mailbox mailboxOf(int peer) {
-        Mailbox mailbox = mailboxes[processes.localIndex(peer)];
-        if (mailbox == null) {
-            mailbox = Mailbox.open(addresses.get(peer), processes.localSize());
-            mailboxes[processes.localIndex(peer)] = mailbox;
-        }
-        return mailbox;
+    void reportRefusal(int error) {
+        job.notices()
+                .sayOnce(
+                        "cma",
+                        "this host refuses single-copy transfers (" + Linux.describe(error)
+                                + "), so large messages go through shared memory; "
+                                + ShmSettings.SINGLE_COPY.variable() + "=0 silences this");
     }
 
-    private void reportRefusal(int error) {
-        if (mailboxOf(processes.localRank(0)).claimNotice()) {
-            job.notices()
-                    .say("this host refuses single-copy transfers (" + Linux.describe(error)
-                            + "), so large messages go through shared memory; "
-                            + ShmSettings.SINGLE_COPY.variable() + "=0 silences this");
-        }
+    private Endpoint connect(int peer, SharedSegment theirs, int peerBulkBytes, @Nullable ZeroCopyPath path) {
+        int index = processes.localIndex(peer);
+        Doorbell doorbell = job.doorbells().of(peer);
+        int streamFrom = (int) Math.min(job.settings().get(ShmSettings.STREAM_FROM), Integer.MAX_VALUE);
+        long channel = Rings.connect(
+                node,
+                index,
+                theirs.memory().address(),
+                peerBulkBytes,
+                doorbell.wordAddress(),
+                doorbell.pipe(),
+                streamFrom);
+        Endpoint endpoint = new ShmEndpoint(channel, peerBulkBytes, path);
+        endpoints[index] = endpoint;
+        return endpoint;
     }
 }

@@ -27,21 +27,19 @@ final class SendBuffers implements AutoCloseable {
     private static final int SLAB_BUFFERS = 8;
 
     private final UcxContext context;
-    private final Worker worker;
-    private final List<Slab> slabs = new ArrayList<>();
+    private final List<Memory> slabs = new ArrayList<>();
     private final int[] heldByPeer;
     private int[] holders = new int[0];
+    private long[] addresses = new long[0];
+    private long[] registrationsBySlab = new long[0];
 
     /** A stack, so that the buffer taken next is the one still in the cache. */
     private int[] idle = new int[0];
 
     private int idleCount;
 
-    private record Slab(Memory memory, long registration) {}
-
-    SendBuffers(UcxContext context, Worker worker, int ranks) {
+    SendBuffers(UcxContext context, int ranks) {
         this.context = context;
-        this.worker = worker;
         this.heldByPeer = new int[ranks];
     }
 
@@ -73,30 +71,34 @@ final class SendBuffers implements AutoCloseable {
         return holders.length - idleCount;
     }
 
-    /** Points a span at the start of a buffer. */
-    Memory wrap(int buffer, int bytes, Memory span) {
-        return span.wrap(
-                slabs.get(buffer / SLAB_BUFFERS).memory(), (long) (buffer % SLAB_BUFFERS) * BUFFER_BYTES, bytes);
+    long address(int buffer) {
+        return addresses[buffer];
     }
 
     long registration(int buffer) {
-        return slabs.get(buffer / SLAB_BUFFERS).registration();
+        return registrationsBySlab[buffer / SLAB_BUFFERS];
     }
 
     @Override
     public void close() {
-        for (Slab slab : slabs) {
-            context.unregister(slab.registration());
-            slab.memory().free();
+        for (int slab = 0; slab < slabs.size(); slab++) {
+            context.unregister(registrationsBySlab[slab]);
+            slabs.get(slab).free();
         }
         slabs.clear();
     }
 
     private void addSlab() {
         Memory memory = Memory.allocate((long) SLAB_BUFFERS * BUFFER_BYTES);
-        slabs.add(new Slab(memory, worker.call(unused -> context.register(memory))));
+        registrationsBySlab = Arrays.copyOf(registrationsBySlab, slabs.size() + 1);
+        registrationsBySlab[slabs.size()] = context.register(memory);
+        slabs.add(memory);
         int total = slabs.size() * SLAB_BUFFERS;
         holders = Arrays.copyOf(holders, total);
+        addresses = Arrays.copyOf(addresses, total);
+        for (int i = 0; i < SLAB_BUFFERS; i++) {
+            addresses[total - SLAB_BUFFERS + i] = memory.address() + (long) i * BUFFER_BYTES;
+        }
         idle = new int[total];
         while (idleCount < SLAB_BUFFERS) {
             idle[idleCount] = total - 1 - idleCount;

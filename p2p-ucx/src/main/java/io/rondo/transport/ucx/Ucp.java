@@ -67,10 +67,8 @@ final class Ucp {
     /** Gives up the last batch of events and advances UCX. Returns the next batch, or 0 if nothing happened. */
     static native long poll(long worker);
 
-    /** Advances UCX unless this many events wait for the next poll. Returns 0 if nothing happened. */
-    static native int advance(long worker, int maxEvents);
-
-    static native int unsentFrames(long worker);
+    /** Ends once all that a worker was given has left: the main one, or else the one that is set aside. */
+    static native long flush(long worker, boolean aside, long token);
 
     /** Asks that the event descriptor announce the next event. Returns {@link #BUSY} if one is here already. */
     static native int arm(long worker);
@@ -80,7 +78,36 @@ final class Ucp {
 
     static native long disconnect(long worker, long endpoint, long token);
 
-    static native long sendFrame(long worker, long endpoint, long address, int bytes, long registration, long token);
+    /** Appends the {@link Sequencer}'s trailer to a frame in a send buffer, and sends it. */
+    static native long sendFrame(
+            long worker, long endpoint, long address, int bytes, long trailer, long registration, long token);
+
+    /** Writes the frame first, from what {@link UcxEndpoint#send} was given. */
+    static native long fillAndSendFrame(
+            long worker,
+            long endpoint,
+            long address,
+            long head,
+            long word,
+            @Nullable Object base,
+            long offset,
+            int bytes,
+            long trailer,
+            long registration,
+            long token);
+
+    /** Does {@link UcxEndpoint#receive}, if the next event is the message with this trailer. */
+    static native long receiveFrame(
+            long worker,
+            long trailer,
+            long head,
+            long word,
+            long wordMask,
+            Object base,
+            long offset,
+            int room,
+            int spinMicros,
+            int limitMicros);
 
     static native long sendTagged(
             long worker, long endpoint, long tag, long address, long bytes, boolean hostMemory, long token);

@@ -57,8 +57,8 @@ final class UcxContext implements AutoCloseable {
         return Ucp.supportsCuda(handle);
     }
 
-    Worker createWorker(int rank) {
-        return new Worker(Ucp.require(Ucp.createWorker(handle), "create a worker"), new Parcel(rank, this));
+    UcxWorker createWorker() {
+        return new UcxWorker(Ucp.require(Ucp.createWorker(handle), "create a worker"));
     }
 
     long register(Memory memory) {

@@ -1,6 +1,7 @@
 package io.rondo.transport.ucx;
 
 import io.rondo.config.Settings;
+import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.os.Linux;
@@ -12,36 +13,42 @@ import io.rondo.transport.Transport;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.ucx.GpuDirect.Abilities;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Reaches any rank through UCX. A peer that dies is left to the launcher, which ends the job. */
 public final class UcxTransport implements Transport {
     private static final FrameHandler DISCARD = (peer, frame) -> {};
     private static final long DISCONNECT_NAP_NANOS = 10_000_000;
 
+    // What the endpoints share.
+    final UcxWorker worker;
+    final GpuDirect gpuDirect;
+    final SendBuffers buffers;
+    final TagTransfers transfers;
+    final ConnectionPolicy policy;
+
     private final ProcessTable processes;
     private final UcxContext context;
-    private final Worker worker;
-    private final GpuDirect gpuDirect;
-    private final SendBuffers buffers;
-    private final Arrivals arrivals;
-    private final Transfers transfers;
-    private final Endpoints endpoints;
-    private final Events.Listener events = new Router();
+    private final List<byte[]> addresses;
+    /** By peer, each opened on first use. */
+    private final @Nullable UcxEndpoint[] endpoints;
+
+    private final UcxWorker.Listener events = new EventRouter();
     private FrameHandler handler = DISCARD;
-    private boolean parted;
-    private int closingEndpoints;
+    private boolean disconnected;
+    private int closingConnections;
     private boolean closed;
 
     private UcxTransport(JobContext job, UcxContext context) {
-        this.processes = job.processes();
         this.context = context;
-        this.gpuDirect = new GpuDirect(job.settings(), job.notices(), Abilities.of(context));
-        this.worker = context.createWorker(processes.rank());
-        this.endpoints = new Endpoints(
-                Wiring.of(context), worker, processes, job.exchange().apply(worker.address()));
-        this.buffers = new SendBuffers(context, worker, processes.size());
-        this.arrivals = new Arrivals(processes.size(), this::greet);
-        this.transfers = new Transfers(worker);
+        processes = job.processes();
+        gpuDirect = new GpuDirect(job.settings(), job.notices(), Abilities.of(context));
+        worker = context.createWorker();
+        policy = ConnectionPolicy.of(context);
+        addresses = job.exchange().apply(worker.address());
+        endpoints = new UcxEndpoint[processes.size()];
+        buffers = new SendBuffers(context, processes.size());
+        transfers = new TagTransfers(worker);
     }
 
     /** Loads and starts UCX, and exchanges addresses. Every rank of the job calls this, or none does. */
@@ -71,15 +78,22 @@ public final class UcxTransport implements Transport {
 
     @Override
     public Endpoint connect(int peer) {
-        UcxConnections endpoint = endpoints.to(peer);
-        return new UcxEndpoint(
-                processes.rank(), endpoint, buffers, new TagPath(processes.rank(), endpoint, transfers, gpuDirect));
+        return endpointTo(peer);
+    }
+
+    private UcxEndpoint endpointTo(int peer) {
+        UcxEndpoint endpoint = endpoints[peer];
+        if (endpoint == null) {
+            endpoint = new UcxEndpoint(this, processes, peer, addresses.get(peer));
+            endpoints[peer] = endpoint;
+        }
+        return endpoint;
     }
 
     @Override
     @SuppressWarnings("ReferenceEquality") // Storing an unchanged reference would cost a collector's barrier.
     public boolean poll(FrameHandler frameHandler) {
-        if (handler != frameHandler && !parted) {
+        if (handler != frameHandler && !disconnected) {
             handler = frameHandler;
         }
         return worker.poll(events);
@@ -102,18 +116,20 @@ public final class UcxTransport implements Transport {
 
     @Override
     public boolean isFlushed() {
-        return worker.isFlushed() && buffers.inUse() == 0;
+        return disconnected || (buffers.inUse() == 0 && worker.isFlushed());
     }
 
     /** Frames that arrive from now on, such as returned credits, are dropped: they could not be answered. */
     @Override
     public void disconnect() {
-        parted = true;
+        disconnected = true;
         handler = DISCARD;
         transfers.cancelAll();
-        closingEndpoints += endpoints.disconnect(Tokens.DISCONNECT);
+        for (UcxEndpoint endpoint : endpoints) {
+            closingConnections += endpoint == null ? 0 : endpoint.disconnect();
+        }
         int[] descriptor = new int[1];
-        while (closingEndpoints > 0) {
+        while (closingConnections > 0) {
             if (!poll(DISCARD)) {
                 descriptor[0] = prepareToSleep();
                 if (descriptor[0] < 0) {
@@ -129,38 +145,49 @@ public final class UcxTransport implements Transport {
     public void close() {
         if (!closed) {
             closed = true;
-            arrivals.close();
+            for (UcxEndpoint endpoint : endpoints) {
+                if (endpoint != null) {
+                    endpoint.sequencer.close();
+                }
+            }
             worker.close();
             buffers.close();
             context.close();
         }
     }
 
-    private void greet(int sender) {
-        if (!parted) {
-            endpoints.heardFrom(sender);
-        }
-    }
-
-    private final class Router implements Events.Listener {
+    private final class EventRouter implements UcxWorker.Listener {
+        /**
+         * A peer's first frame is answered with an endpoint even if nothing is to be sent. UCX 1.13 polls and arms only
+         * the interfaces that an endpoint uses; active messages on the others take a detour through its background thread,
+         * and can fail to end a sleep.
+         */
         @Override
         public void arrived(Memory message) {
-            arrivals.accept(message, handler);
+            int label = Sequencer.labelOf(message);
+            int peer = Sequencer.senderOf(label);
+            if (peer >= endpoints.length) {
+                throw ErrorClass.INTERN.error(
+                        "UCX delivered a message from rank %d in a job of %d", peer, endpoints.length);
+            }
+            if (!disconnected) {
+                UcxEndpoint endpoint = endpointTo(peer);
+                endpoint.reconnectIfProvisional();
+                endpoint.sequencer.accept(message, label, handler);
+            }
         }
 
         @Override
         public void ended(long token, int status) {
-            if (token == Tokens.DISCONNECT) {
+            if (token == UcxWorker.DISCONNECT) {
                 // Whatever the status: a peer that closed first has had all that it needs.
-                closingEndpoints--;
-            } else if (token >= Tokens.FIRST_TRANSFER) {
+                closingConnections--;
+            } else if (token >= UcxWorker.FIRST_TRANSFER) {
                 transfers.ended(token, status);
-            } else if (token == Tokens.PARCEL) {
-                worker.parcelEnded(parted ? Ucp.OK : status);
-            } else if (status == Ucp.OK || parted) {
+            } else if (status == Ucp.OK || disconnected) {
                 buffers.give((int) token);
             } else {
-                throw endpoints.to(buffers.holder((int) token)).failure(status);
+                throw endpointTo(buffers.holder((int) token)).failure(status);
             }
         }
     }

@@ -3,7 +3,6 @@ package io.rondo.transport.ucx;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rondo.config.Settings;
-import io.rondo.memory.Memory;
 import io.rondo.transport.ucx.UcxJob.Wire;
 import java.util.Map;
 import java.util.TreeSet;
@@ -18,14 +17,12 @@ class SendBuffersTest {
     void everyPeerGetsABufferOfItsOwnWhileThePoolStaysBounded() {
         Wire.SHARED_MEMORY.select();
         try (UcxContext context = UcxContext.open(Settings.of(Map.of()), PEERS, 1);
-                Worker worker = context.createWorker(0);
-                SendBuffers buffers = new SendBuffers(context, worker, PEERS)) {
+                SendBuffers buffers = new SendBuffers(context, PEERS)) {
             TreeSet<Long> starts = new TreeSet<>();
             for (int peer = 0; peer < PEERS; peer++) {
                 int taken = 0;
                 for (int buffer = buffers.take(peer); buffer != SendBuffers.NONE; buffer = buffers.take(peer)) {
-                    long start = buffers.wrap(buffer, SendBuffers.BUFFER_BYTES, new Memory())
-                            .address();
+                    long start = buffers.address(buffer);
                     assertThat(starts.subSet(start - SendBuffers.BUFFER_BYTES + 1, start + SendBuffers.BUFFER_BYTES))
                             .isEmpty();
                     starts.add(start);

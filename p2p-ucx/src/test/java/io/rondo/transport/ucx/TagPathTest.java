@@ -138,7 +138,7 @@ class TagPathTest {
     }
 
     private static ZeroCopyPath path(UcxJob job, int rank, int peer) {
-        return requireNonNull(job.link(rank, peer).directPath());
+        return requireNonNull(job.link(rank, peer).zeroCopyPath());
     }
 
     private Memory randomSpan(int size) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.rondo.os.Linux;
+import io.rondo.transport.Endpoint;
 import io.rondo.transport.Pollable;
 import io.rondo.transport.ucx.UcxJob.Frame;
 import io.rondo.transport.ucx.UcxJob.Wire;
@@ -12,7 +13,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,33 +51,32 @@ class UcxFramesTest {
 
     @ParameterizedTest
     @EnumSource
-    void burstsAreGatheredKeepTheirOrderAndArriveThoughTheSenderPollsNoMore(Wire wire) {
+    void theWantedFrameIsReceivedInOneCallAndAnyOtherIsLeftForAPoll(Wire wire) {
         Random random = new Random(SEED);
-        try (UcxJob job = new UcxJob(wire, 3)) {
-            List<List<byte[]>> sent = List.of(new ArrayList<>(), new ArrayList<>());
-            List<Boolean> gathered = new ArrayList<>();
-            for (int burst = 0; burst < 60; burst++) {
-                int peer = random.nextInt(2);
-                job.pollUntil(job.transport(2)::isFlushed);
-                job.poll(2);
-                for (int left = burst == 59 ? 7 : random.nextInt(50); left > 0; left--) {
-                    byte[] bytes = new byte[random.nextInt(burst == 59 ? 9 : 1 << random.nextInt(13))];
-                    random.nextBytes(bytes);
-                    while (!job.trySend(2, peer, bytes, link -> gathered.add(link.publishOrGather()))) {
-                        IntStream.range(0, 3).forEach(job::poll);
-                    }
-                    sent.get(peer).add(bytes);
-                }
-            }
-            job.pollUntil(() -> job.received(0).size() + job.received(1).size() == gathered.size(), 0, 1);
+        try (UcxJob job = new UcxJob(wire, 2)) {
+            job.trySend(0, 1, new byte[1]);
+            job.pollUntil(() -> job.received(1).size() == 1);
+            for (int i = 0; i < 600; i++) {
+                byte[] bytes = new byte[random.nextInt(1 << random.nextInt(13))];
+                byte[] into = new byte[bytes.length];
+                random.nextBytes(bytes);
+                boolean wanted = random.nextInt(4) > 0;
+                job.pollUntil(() -> job.link(0, 1).send(4, wanted ? 9 : 8, bytes, 0, bytes.length), 0);
+                long[] result = {Endpoint.TIMED_OUT};
 
-            assertThat(gathered).startsWith(false).endsWith(true);
-            for (int peer = 0; peer < 2; peer++) {
-                assertThat(job.received(peer))
-                        .as("seed %d", SEED)
-                        .allMatch(frame -> frame.address() % Long.BYTES == 0)
-                        .map(Frame::bytes)
-                        .containsExactlyElementsOf(sent.get(peer));
+                job.pollUntil(
+                        () -> (result[0] = job.link(1, 0).receive(4, 9, -1, into, 0, into.length, 0, 0))
+                                != Endpoint.TIMED_OUT,
+                        0);
+
+                assertThat(result[0]).isEqualTo(wanted ? bytes.length : Endpoint.NO_MATCH);
+                if (wanted) {
+                    assertThat(into).isEqualTo(bytes);
+                } else {
+                    job.received(1).clear();
+                    job.pollUntil(() -> !job.received(1).isEmpty());
+                    assertThat(job.received(1).get(0).bytes()).hasSize(Endpoint.HEADER_BYTES + bytes.length);
+                }
             }
         }
     }
@@ -103,9 +102,10 @@ class UcxFramesTest {
 
     @ParameterizedTest
     @EnumSource
-    void publishedFramesArriveThoughTheSenderNeverPollsAgain(Wire wire) {
+    void framesArriveWithoutFurtherPollsOnceTheSenderIsFlushed(Wire wire) {
         try (UcxJob job = new UcxJob(wire, 2)) {
             int accepted = fill(job, new byte[job.link(0, 1).maxFrameBytes()]);
+            job.pollUntil(job.transport(0)::isFlushed);
 
             job.pollUntil(() -> job.received(1).size() >= accepted, 1);
 

@@ -21,7 +21,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
@@ -90,17 +89,13 @@ final class UcxJob implements AutoCloseable {
     }
 
     boolean trySend(int from, int to, byte[] bytes) {
-        return trySend(from, to, bytes, Endpoint::publish);
-    }
-
-    boolean trySend(int from, int to, byte[] bytes, Consumer<Endpoint> publish) {
         Endpoint link = link(from, to);
         Memory frame = link.claim(bytes.length);
         if (frame == null) {
             return false;
         }
         HostCopy.copy(Memory.of(bytes), 0, frame, 0, bytes.length);
-        publish.accept(link);
+        link.publish();
         return true;
     }
 

@@ -1,0 +1,117 @@
+package io.rondo.transport.shm;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rondo.config.Settings;
+import io.rondo.diagnostics.Notices;
+import io.rondo.memory.HostCopy;
+import io.rondo.memory.Memory;
+import io.rondo.os.Linux;
+import io.rondo.transport.Doorbell;
+import io.rondo.transport.Doorbells;
+import io.rondo.transport.Endpoint;
+import io.rondo.transport.JobContext;
+import io.rondo.transport.Pollable;
+import io.rondo.transport.ProcessTable;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Random;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A rank's ring to itself, which is like any other. */
+class RingsTest {
+    private static final long HEAD = 0x1234_0000_0004L;
+
+    private final Doorbells doorbells = new Doorbells(0, Doorbell.create(), List.of(new byte[0]));
+    private final ShmTransport transport = new ShmTransport(
+            new JobContext(
+                    new ProcessTable(0, List.of("here"), List.of("here")),
+                    Settings.of(Map.of("RONDO_SHM_RING_SIZE", "32k", "RONDO_SHM_STREAM_THRESH", "4k")),
+                    new Notices(0, text -> {}),
+                    doorbells,
+                    List::of),
+            false);
+    private final Endpoint endpoint = transport.connect(0);
+
+    @AfterEach
+    void close() {
+        transport.close();
+        doorbells.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4})
+    void framesComeOutAsTheyWentInHoweverTheyAreWrittenAndRead(int seed) {
+        Random random = new Random(seed);
+        int most = endpoint.maxFrameBytes() - Endpoint.HEADER_BYTES;
+        Queue<byte[]> model = new ArrayDeque<>();
+        byte[] into = new byte[most];
+        int refusals = 0;
+        for (int step = 0; step < 20_000; step++) {
+            boolean filling = step / 500 % 2 == 0;
+            if (random.nextInt(20) < (filling ? 19 : 4)) {
+                byte[] bytes = new byte[random.nextInt(random.nextInt(2 * seed) == 0 ? most + 1 : 60)];
+                random.nextBytes(bytes);
+                if (random.nextBoolean() ? endpoint.send(HEAD, 0, bytes, 0, bytes.length) : writeInPlace(bytes)) {
+                    model.add(bytes);
+                } else {
+                    assertThat(model).as("an empty ring has room").isNotEmpty();
+                    refusals++;
+                }
+            } else if (random.nextInt(8) == 0) {
+                transport.poll((peer, frame) -> {
+                    int bytes = (int) frame.size() - Endpoint.HEADER_BYTES;
+                    HostCopy.copy(frame, Endpoint.HEADER_BYTES, Memory.of(into), 0, bytes);
+                    assertThat(Arrays.copyOf(into, bytes)).isEqualTo(model.remove());
+                });
+            } else {
+                long result = endpoint.receive(HEAD, 0, -1, into, 0, most, 0, 0);
+                assertThat(result == Endpoint.TIMED_OUT ? null : Arrays.copyOf(into, (int) result))
+                        .isEqualTo(model.poll());
+            }
+        }
+        assertThat(refusals).isPositive();
+    }
+
+    @Test
+    void aFrameIsLeftAloneUnlessItIsTheWantedOneAndFits() {
+        byte[] into = new byte[3];
+        long word = 7L << Integer.SIZE | 5;
+        endpoint.send(HEAD, word, new byte[] {1, 2, 3}, 0, 3);
+
+        assertThat(endpoint.receive(HEAD + 2, word, -1, into, 0, 3, 0, 0)).isEqualTo(Endpoint.NO_MATCH);
+        assertThat(endpoint.receive(HEAD, 5, -1, into, 0, 3, 0, 0)).isEqualTo(Endpoint.NO_MATCH);
+        assertThat(endpoint.receive(HEAD, word, -1, into, 0, 2, 0, 0)).isEqualTo(Endpoint.NO_MATCH);
+        assertThat(into).containsOnly(0);
+        assertThat(endpoint.receive(HEAD + 1, 5, 0xFFFFFFFFL, into, 0, 3, 0, 0)).isEqualTo(7L << Integer.SIZE | 3);
+        assertThat(into).containsExactly(1, 2, 3);
+    }
+
+    @Test
+    void aWriterThatSleepsForWantOfRoomIsWokenByTheReader() {
+        while (endpoint.send(HEAD, 0, null, 0, 0)) {}
+        int[] pipe = {doorbells.own().announceSleep()};
+        assertThat(transport.prepareToSleep()).as("its own frames are news").isEqualTo(Pollable.STAY_AWAKE);
+        assertThat(Linux.awaitReadable(pipe, 1, 0)).isZero();
+
+        endpoint.receive(HEAD, 0, -1, new byte[0], 0, 0, 0, 0);
+
+        assertThat(Linux.awaitReadable(pipe, 1, 0)).isOne();
+    }
+
+    private boolean writeInPlace(byte[] bytes) {
+        Memory frame = endpoint.claim(Endpoint.HEADER_BYTES + bytes.length);
+        if (frame != null) {
+            frame.putLongs(0, new long[] {HEAD, 0}, 2);
+            frame.putBytes(Endpoint.HEADER_BYTES, bytes);
+            endpoint.publish();
+        }
+        return frame != null;
+    }
+}

@@ -1,0 +1,59 @@
+package io.rondo.progress;
+
+import io.rondo.diagnostics.RondoException;
+import java.util.Locale;
+
+/** Watches one long wait, or a loop of tests: has the operation look after its peers, and reports a stall. */
+final class StallWatch {
+    private static final long CHECK_NANOS = 500_000_000;
+
+    private final Supervisor supervisor;
+    private final long stallNanos;
+    private final boolean abort;
+    private long quietSince;
+    private long lastCheck;
+    private long activity;
+    private boolean reported;
+
+    StallWatch(Supervisor supervisor, long stallNanos, boolean abort, long since) {
+        this.supervisor = supervisor;
+        this.stallNanos = stallNanos;
+        this.abort = abort;
+        this.quietSince = since;
+        this.lastCheck = since;
+        this.activity = supervisor.activity();
+    }
+
+    static long interval(long stallNanos) {
+        return Math.min(CHECK_NANOS, stallNanos);
+    }
+
+    /** Does nothing if the last check was recent. */
+    void check(Operation operation, String call, boolean blocked, long now) {
+        if (now - lastCheck < interval(stallNanos)) {
+            return;
+        }
+        lastCheck = now;
+        operation.checkPeers();
+        RondoException deadEnd = operation.done ? null : operation.deadEnd();
+        if (deadEnd != null && blocked) {
+            operation.giveUp(deadEnd);
+            return;
+        }
+        long latest = supervisor.activity();
+        if (latest != activity) {
+            activity = latest;
+            quietSince = now;
+        } else if (now - quietSince >= stallNanos && !reported && !operation.done) {
+            reported = true;
+            String wait = String.format(
+                    Locale.ROOT,
+                    "%s has waited %.1f s for %s%s",
+                    blocked ? call : "a loop of " + call,
+                    stallNanos / 1e9,
+                    operation.describe(),
+                    deadEnd == null ? "" : "; " + deadEnd.getMessage());
+            supervisor.stall(wait, abort);
+        }
+    }
+}

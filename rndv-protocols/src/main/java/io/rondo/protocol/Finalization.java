@@ -1,0 +1,183 @@
+package io.rondo.protocol;
+
+import io.rondo.datatype.Payload;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.match.Wildcards;
+import io.rondo.memory.Memory;
+import io.rondo.progress.Operation;
+import io.rondo.transport.FrameHandler;
+import io.rondo.transport.Pollable;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The barrier in Finalize, and how a rank that still waits for one that is in it finds out.
+ *
+ * <p>Telling everybody would connect all pairs of ranks, so a rank that has waited a while subscribes to its peer's news
+ * (WATCH), and the peer answers once it finalizes, behind all its messages (FINALIZED). The peer may have come there through
+ * a {@code finally} block, with an exception that nobody has seen yet. So before the waiter fails, and perhaps ends the job,
+ * it tells the peer to let its program go on (STRANDED), and gives it a moment.
+ */
+final class Finalization extends Operation implements Pollable, FrameHandler {
+    private static final byte WATCH = 1;
+    private static final byte FINALIZED = 2;
+    private static final byte STRANDED = 3;
+    private static final long GRACE_NANOS = 900_000_000;
+
+    /** The world, apart from all other traffic. */
+    final Context context;
+
+    private final PointToPoint p2p;
+    private final BitSet watched = new BitSet();
+    private final BitSet watchers = new BitSet();
+    private final BitSet finalized = new BitSet();
+    private final Map<Integer, Long> strandedSince = new HashMap<>();
+
+    private boolean started;
+    private boolean mayLeaveEarly;
+    private boolean passed;
+    /** The distance of the dissemination barrier's next round. */
+    private int distance = 1;
+
+    private @Nullable ReceiveRequest round;
+
+    Finalization(PointToPoint p2p, Context context) {
+        this.p2p = p2p;
+        this.context = context;
+    }
+
+    /** See {@link PointToPoint#quiesce}. */
+    boolean await(String call, boolean leaveEarly) {
+        mayLeaveEarly = leaveEarly;
+        if (!started) {
+            started = true;
+            p2p.progress().add(this);
+            for (int rank = watchers.nextSetBit(0); rank >= 0; rank = watchers.nextSetBit(rank + 1)) {
+                tell(rank, FINALIZED);
+            }
+        }
+        if (!passed) {
+            restart();
+            p2p.progress().await(this, call);
+        }
+        return passed;
+    }
+
+    /** See {@link PointToPoint#hasFinalized}. */
+    boolean hasFinalized(int worldRank) {
+        if (!isKnownFinalized(worldRank)) {
+            return false;
+        }
+        Long since = strandedSince.putIfAbsent(worldRank, System.nanoTime());
+        if (since == null) {
+            tell(worldRank, STRANDED);
+        }
+        return since != null && System.nanoTime() - since >= GRACE_NANOS;
+    }
+
+    /** Why nothing will ever come from a rank of a context, or from any of them; null if something may. */
+    @Nullable
+    RondoException deadEnd(Context in, int rank) {
+        if (rank != Wildcards.ANY) {
+            return hasFinalized(in.peer(rank)) ? error(Context.describe(rank, in.peer(rank)) + " has") : null;
+        }
+        int others = 0;
+        int last = 0;
+        for (int peer = 0; peer < in.size(); peer++) {
+            if (in.peer(peer) != context.rank()) {
+                // One at a time, since a single rank that still runs is enough.
+                if (!isKnownFinalized(in.peer(peer))) {
+                    return null;
+                }
+                others++;
+                last = peer;
+            }
+        }
+        boolean all = others > 0;
+        for (int peer = 0; peer < in.size(); peer++) {
+            all &= in.peer(peer) == context.rank() || hasFinalized(in.peer(peer));
+        }
+        // Another thread of this rank may still send to it.
+        if (!all || (others < in.size() && !p2p.progress().hasOneUser())) {
+            return null;
+        }
+        String named = Context.describe(last, in.peer(last));
+        return error(others == 1 ? named + " has" : named + " and all other ranks that could send have");
+    }
+
+    static RondoException error(String whoHas) {
+        return ErrorClass.FINALIZED.error("%s called MPI.Finalize, so this would wait for ever", whoHas);
+    }
+
+    @Override
+    public void onFrame(int peer, Memory message) {
+        byte[] news = new byte[1];
+        message.getBytes(0, news);
+        switch (news[0]) {
+            case WATCH -> {
+                watchers.set(peer);
+                if (started) {
+                    tell(peer, FINALIZED);
+                }
+            }
+            case FINALIZED -> finalized.set(peer);
+            case STRANDED -> {
+                if (mayLeaveEarly && !isDone()) {
+                    complete();
+                }
+            }
+            default -> throw ErrorClass.INTERN.error("unknown news of Finalize");
+        }
+    }
+
+    @Override
+    public boolean poll() {
+        int size = context.size();
+        int before = distance;
+        while (round != null ? round.isDone() : distance < size) {
+            if (round != null) {
+                round.release();
+                round = null;
+                distance *= 2;
+            } else {
+                Payload nothing = new Payload();
+                p2p.send(context, (context.rank() + distance) % size, 0, nothing, SendMode.STANDARD)
+                        .release();
+                round = p2p.receive(context, awaitedRank(), 0, nothing);
+            }
+        }
+        passed = distance >= size && p2p.isFlushed();
+        if (passed) {
+            p2p.progress().remove(this);
+            complete();
+        }
+        return passed || distance != before;
+    }
+
+    @Override
+    public String describe() {
+        return round == null
+                ? "its last messages to leave"
+                : "the other ranks to call it; rank " + awaitedRank() + ", or one that it waits for, has not";
+    }
+
+    private int awaitedRank() {
+        return (context.rank() + context.size() - distance) % context.size();
+    }
+
+    /** Subscribes on first use. */
+    private boolean isKnownFinalized(int worldRank) {
+        if (worldRank != context.rank() && !started && !watched.get(worldRank)) {
+            watched.set(worldRank);
+            tell(worldRank, WATCH);
+        }
+        return finalized.get(worldRank);
+    }
+
+    private void tell(int worldRank, byte news) {
+        p2p.sendActive(worldRank, ActiveMessageId.FINALIZE, new byte[] {news});
+    }
+}

@@ -1,0 +1,42 @@
+package io.rondo.protocol;
+
+import io.rondo.memory.Memory;
+import io.rondo.transport.TransportKind;
+import io.rondo.transport.ZeroCopyPath;
+
+/** The key of a peer's exposed buffer, or none, as an RTS or a CTS brought it. Reused, so that it allocates nothing. */
+final class RemoteKey {
+    private static final TransportKind[] TRANSPORTS = TransportKind.values();
+    private static final byte[] NO_BYTES = {};
+
+    boolean present;
+    TransportKind transport = TransportKind.SELF;
+    byte[] bytes = NO_BYTES;
+
+    /** Reads what follows a header of so many words. */
+    void read(Memory frame, int headerWords, int transportNumber) {
+        long length = frame.size() - (long) headerWords * Long.BYTES;
+        Frames.require(length >= 0 && length <= ZeroCopyPath.MAX_KEY_BYTES, "a key of impossible length");
+        Frames.require(transportNumber >= 0 && transportNumber < TRANSPORTS.length, "a key of an unknown transport");
+        present = length > 0;
+        if (present) {
+            transport = TRANSPORTS[transportNumber];
+            frame.getBytes((long) headerWords * Long.BYTES, sized((int) length));
+        }
+    }
+
+    void set(RemoteKey other) {
+        present = other.present;
+        if (present) {
+            transport = other.transport;
+            System.arraycopy(other.bytes, 0, sized(other.bytes.length), 0, other.bytes.length);
+        }
+    }
+
+    private byte[] sized(int length) {
+        if (bytes.length != length) {
+            bytes = new byte[length];
+        }
+        return bytes;
+    }
+}

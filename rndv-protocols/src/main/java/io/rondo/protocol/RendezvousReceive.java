@@ -1,0 +1,183 @@
+package io.rondo.protocol;
+
+import io.rondo.datatype.Payload;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.memory.Completion;
+import io.rondo.memory.Memory;
+import io.rondo.selection.MemoryPair;
+import io.rondo.selection.Protocol;
+import io.rondo.transport.Endpoint;
+import io.rondo.transport.Registration;
+import io.rondo.transport.TransportKind;
+import io.rondo.transport.ZeroCopyPath;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The receiver's side of a rendezvous. Only the receiver knows both buffers, so it chooses the scheme. A scheme that cannot
+ * serve them gives way to the pipeline, which always can.
+ */
+@SuppressWarnings("NullAway.Init") // Set up by answer.
+final class RendezvousReceive {
+    private static final long PAGE = 4096;
+
+    final ReceiveRequest receive;
+
+    private final PointToPoint p2p;
+    private final Payload payload;
+    private final RemoteKey senderKey = new RemoteKey();
+    private final Memory getRange = new Memory();
+    private final Memory exposed = new Memory();
+    private final Completion onGet = this::onGet;
+    private Peer peer;
+    private int sendId;
+    private int id;
+
+    /** The bytes that we asked for and that have not come. While there are any, frames may name {@link #id}. */
+    private long asked;
+
+    private @Nullable Registration registration;
+    private boolean getting;
+    private TransportKind putTransport = TransportKind.SELF;
+    private boolean counted;
+
+    RendezvousReceive(ReceiveRequest receive, PointToPoint p2p) {
+        this.receive = receive;
+        this.p2p = p2p;
+        this.payload = receive.payload;
+    }
+
+    void answer(IncomingMessage rts) {
+        Completion answered = receive.hold();
+        peer = rts.peer;
+        sendId = rts.sendId;
+        senderKey.set(rts.key);
+        getting = false;
+        counted = false;
+        long bytes = receive.bytes();
+        MemoryPair pair = MemoryPair.of(rts.senderMemory(), payload.memory().onDevice());
+        boolean inOnePiece = bytes > 0 && bytes == rts.size && payload.isContiguous();
+        // With a device, one direction often works where the other does not, and either beats staging.
+        boolean either = pair.involvesDevice();
+        boolean started = switch (inOnePiece ? peer.route(pair).schemes().at(bytes) : Protocol.PIPELINE) {
+            case GET -> get(bytes) || (either && askToPut(0, bytes));
+            case PUT -> askToPut(0, bytes) || (either && get(bytes));
+            case SPLIT -> (!either && split(bytes)) || get(bytes) || askToPut(0, bytes);
+            default -> false;
+        };
+        if (!started) {
+            count(peer.peerClass.transport(), Protocol.PIPELINE);
+            sendCts(0, bytes, SendQueue.NO_KEY);
+        }
+        if (!getting) {
+            peer.decline(senderKey);
+            peer.queue.sendControl(Frames.FIN, sendId, 0);
+        }
+        answered.complete();
+    }
+
+    void onData(Peer from, long position, Memory frame) {
+        long bytes = frame.size() - Endpoint.HEADER_BYTES;
+        requireFrom(from);
+        Frames.require(
+                bytes > 0 && bytes <= asked && position >= 0 && position <= receive.bytes() - bytes,
+                "data that was not asked for");
+        receive.store(position, frame, Endpoint.HEADER_BYTES, bytes);
+        came(bytes);
+        receive.settle(bytes);
+    }
+
+    void onPutDone(Peer from, boolean keyUsed) {
+        requireFrom(from);
+        Registration open = registration;
+        if (open == null) {
+            throw ErrorClass.INTERN.error("the end of a put that was not asked for");
+        }
+        registration = null;
+        long bytes = keyUsed ? exposed.size() : 0;
+        count(keyUsed ? putTransport : from.peerClass.transport(), keyUsed ? Protocol.PUT : Protocol.PIPELINE);
+        came(bytes);
+        Completion closed = receive.hold();
+        receive.settle(bytes);
+        open.close(keyUsed, closed);
+    }
+
+    /** Lets go of the buffer. */
+    void clear() {
+        getRange.clear();
+        exposed.clear();
+    }
+
+    /** Starts to copy the first {@code bytes} of the message ourselves. */
+    private boolean get(long bytes) {
+        ZeroCopyPath path = peer.pathFor(senderKey, payload.memory());
+        getting = path != null && path.get(senderKey.bytes, 0, payload.view(0, bytes, getRange), onGet);
+        return getting;
+    }
+
+    private void onGet() {
+        peer.queue.sendControl(Frames.FIN, sendId, 1);
+        count(senderKey.transport, getRange.size() < receive.bytes() ? Protocol.SPLIT : Protocol.GET);
+        receive.settle(getRange.size());
+    }
+
+    private boolean askToPut(long position, long bytes) {
+        ZeroCopyPath path = peer.pathToExpose(payload.memory());
+        Registration open = path == null ? null : path.expose(payload.view(position, bytes, exposed), true);
+        if (path == null || open == null) {
+            return false;
+        }
+        registration = open;
+        putTransport = path.kind();
+        sendCts(position, bytes, open.key());
+        return true;
+    }
+
+    private boolean split(long bytes) {
+        ZeroCopyPath path = peer.pathFor(senderKey, payload.memory());
+        long half = (bytes / 2) & -PAGE;
+        if (path == null || !path.copiesParts() || half == 0 || !askToPut(half, bytes - half)) {
+            return false;
+        }
+        if (!get(half)) {
+            sendCts(0, half, SendQueue.NO_KEY);
+        }
+        return true;
+    }
+
+    /** Asks for a range: by a put through our key, or without one in frames. */
+    private void sendCts(long position, long bytes, byte[] key) {
+        if (bytes == 0) {
+            return;
+        }
+        if (asked == 0) {
+            id = p2p.receiveIds.add(this);
+        }
+        asked += bytes;
+        long[] header = p2p.outgoing;
+        header[Frames.HEAD] = Frames.pair(Frames.CTS, sendId);
+        header[Frames.VALUE] = Frames.pair(id, putTransport.ordinal());
+        header[Frames.SIZE] = bytes;
+        header[Frames.CTS_POSITION] = position;
+        peer.queue.sendControl(header, Frames.CTS_WORDS, key);
+    }
+
+    private void came(long bytes) {
+        asked -= bytes;
+        if (asked == 0) {
+            p2p.receiveIds.remove(id);
+        }
+    }
+
+    /** Counts the message under the first scheme that is known to carry any of it. */
+    private void count(TransportKind transport, Protocol protocol) {
+        if (!counted) {
+            counted = true;
+            peer.count(false, transport, protocol, receive.bytes());
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void requireFrom(Peer from) {
+        Frames.require(from == peer, "it serves a receive from another rank");
+    }
+}

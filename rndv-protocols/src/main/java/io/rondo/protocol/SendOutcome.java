@@ -1,0 +1,39 @@
+package io.rondo.protocol;
+
+import io.rondo.memory.Memory;
+
+/**
+ * How a sender and a receiver on one node settle the fate of an RTS without waiting for each other. Each send id has a word
+ * in the sender's shared memory, and whoever first writes the send's serial number there, with an outcome, has decided.
+ */
+enum SendOutcome {
+    /** By the receiver. */
+    MATCHED,
+    /** By the sender: the message must never be received. */
+    CANCELLED,
+    /** By the sender: the message still comes, but from a copy, so the key of the RTS must not be used. */
+    KEY_REVOKED;
+
+    private static final SendOutcome[] ALL = values();
+    private static final int BITS = 2;
+
+    /** Whether a send id has a word. */
+    static boolean fits(Memory words, int id) {
+        return id < words.size() / Long.BYTES;
+    }
+
+    /** Whether the send has this outcome already. */
+    boolean isSettled(Memory words, int id, long serial) {
+        return words.getLongAcquire((long) id * Long.BYTES) == (serial << BITS | ordinal());
+    }
+
+    /** Makes this the outcome unless there is one, and returns the one that holds. */
+    SendOutcome propose(Memory words, int id, long serial) {
+        long at = (long) id * Long.BYTES;
+        long seen = words.getLongAcquire(at);
+        if (seen >>> BITS != serial && words.compareAndSetLong(at, seen, serial << BITS | ordinal())) {
+            return this;
+        }
+        return ALL[(int) words.getLongAcquire(at) & ((1 << BITS) - 1)];
+    }
+}
