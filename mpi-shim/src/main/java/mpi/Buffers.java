@@ -18,13 +18,14 @@ import java.nio.ByteOrder;
 import java.nio.ReadOnlyBufferException;
 import java.util.ArrayList;
 import java.util.List;
+import mpi.StagedBuffer.Access;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The one place that turns a call's buffer, count and datatype into a payload, with every check, and with a
  * {@link Lease} if the buffer needs one. Used under the rank's lock.
  *
- * <p>The two payloads are flyweights. Like the leases that nobody has taken, each is good until the call next waits,
+ * <p>The payloads are flyweights. Like the leases that nobody has taken, each is good until the call next waits,
  * since another thread may then make a call of its own.
  */
 @SuppressWarnings("ReferenceEquality") // Payloads, byte orders and predefined operations are compared as constants.
@@ -35,6 +36,7 @@ final class Buffers {
     private final BlockPool pool;
     private final Payload source = new Payload();
     private final Payload target = new Payload();
+    private final Payload inbox = new Payload();
     private final List<Freed> freed = new ArrayList<>();
     private @Nullable Lease untaken;
 
@@ -115,7 +117,12 @@ final class Buffers {
         return resolve(source, buffer, count, layoutOf(type), false).inOrder(orderOf(buffer, type));
     }
 
-    /** What a call writes. */
+    /** What a point-to-point receive writes. Its lease must hear of the arrival. */
+    Payload inbox(@Nullable Object buffer, long count, Datatype type) {
+        return resolve(inbox, buffer, count, layoutOf(type), false).inOrder(orderOf(buffer, type));
+    }
+
+    /** What any other call writes. */
     Payload target(@Nullable Object buffer, long count, Datatype type) {
         return resolve(target, buffer, count, layoutOf(type), false).inOrder(orderOf(buffer, type));
     }
@@ -169,7 +176,7 @@ final class Buffers {
                 ? needsStaging(nio)
                 : asMade.memory().owner() instanceof DeviceContext;
         return changes
-                ? resolve(written ? target : source, buffer, asMade.count(), asMade.layout(), false)
+                ? resolve(written ? inbox : source, buffer, asMade.count(), asMade.layout(), false)
                         .inOrder(asMade.order())
                 : asMade;
     }
@@ -193,6 +200,7 @@ final class Buffers {
     void clear() {
         source.clear();
         target.clear();
+        inbox.clear();
         if (untaken != null || !freed.isEmpty()) {
             endLeftovers();
         }
@@ -308,7 +316,7 @@ final class Buffers {
         }
         Memory memory = payload.memory();
         if (buffer instanceof Buffer nio) {
-            if (payload == target && nio.isReadOnly()) {
+            if (payload != source && nio.isReadOnly()) {
                 // Programs for Open MPI expect Java's own exception for a heap buffer, whatever the error handler.
                 throw nio.isDirect()
                         ? ErrorClass.BUFFER.error("the buffer to receive into is read-only")
@@ -349,7 +357,12 @@ final class Buffers {
                     need(payload, start, end));
         }
         ByteOrder order = swap ? NATIVE : NioBuffers.orderOf(buffer);
-        StagedBuffer staged = new StagedBuffer(pool, buffer, end, order, payload == target);
+        StagedBuffer staged = new StagedBuffer(
+                pool,
+                buffer,
+                end,
+                order,
+                payload == source ? Access.READ : payload == inbox ? Access.RECEIVE : Access.UPDATE);
         hold(staged);
         payload.memory().wrap(staged.memory());
         return staged;
@@ -385,6 +398,7 @@ final class Buffers {
         freed.removeIf(entry -> {
             boolean done = entry.operation.isDone();
             if (done) {
+                entry.lease.noteArrival(entry.operation);
                 entry.operation.release();
                 endQuietly(entry.lease);
             }

@@ -1,5 +1,8 @@
 package mpi;
 
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.progress.Operation;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,12 +12,25 @@ import org.jspecify.annotations.Nullable;
  * <p>The leases of one operation form a chain, which ends as a whole, under the rank's lock.
  */
 abstract class Lease {
+    /** The size of the message that a point-to-point receive has brought. */
+    long arrived;
+
     private @Nullable Lease next;
 
     /** Puts this lease at the head of a chain. */
     final Lease before(@Nullable Lease chain) {
         next = chain;
         return this;
+    }
+
+    /** Notes how much a receive has brought. The operation must be done, and not yet released. */
+    final void noteArrival(Operation operation) {
+        RondoException failure = operation.error();
+        if (failure == null || failure.errorClass() == ErrorClass.TRUNCATE) {
+            for (Lease lease = this; lease != null; lease = lease.next) {
+                lease.arrived = Math.max(lease.arrived, operation.bytes());
+            }
+        }
     }
 
     /** Gives the buffers back to the program, with what was received in them. The operation must be done. */

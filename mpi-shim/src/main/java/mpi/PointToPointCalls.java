@@ -169,7 +169,11 @@ final class PointToPointCalls {
             }
             Operation send = startSend(session, context, SendMode.STANDARD, data, dest, sendTag);
             try {
-                return session.finishWithStatus(startReceive(session, context, into, source, recvTag), call);
+                Operation receive = startReceive(session, context, into, source, recvTag);
+                if (lease != null && session.settle(receive, true, call)) {
+                    lease.noteArrival(receive);
+                }
+                return session.finishWithStatus(receive, call);
             } finally {
                 session.finish(send, lease, call);
             }
@@ -267,7 +271,7 @@ final class PointToPointCalls {
     private static Payload incoming(
             Session session, Context context, @Nullable Object buf, int count, Datatype type, int source, int tag) {
         checkSource(context, source, tag);
-        return session.buffers.target(buf, source == MPI.PROC_NULL ? Math.min(count, 0) : count, type);
+        return session.buffers.inbox(buf, source == MPI.PROC_NULL ? Math.min(count, 0) : count, type);
     }
 
     private static Operation startSend(

@@ -70,7 +70,7 @@ public class Request implements Freeable, AutoCloseable {
                 return null;
             }
             // The program may now read what was received.
-            RondoException undelivered = lease == null ? null : endLease(lease, null);
+            RondoException undelivered = lease == null || operation == null ? null : endLease(lease, operation);
             if (undelivered != null) {
                 throw raise("getStatus", undelivered);
             }
@@ -230,9 +230,12 @@ public class Request implements Freeable, AutoCloseable {
             return null;
         }
         RondoException failure = operation.error();
+        if (lease != null) {
+            failure = endLease(lease, operation);
+        }
         operation.release();
         operation = null;
-        return lease == null ? failure : endLease(lease, failure);
+        return failure;
     }
 
     final boolean settle(Session session, boolean wait, String call) {
@@ -255,8 +258,10 @@ public class Request implements Freeable, AutoCloseable {
         return owner.raise(call + " for " + origin, failure);
     }
 
-    private @Nullable RondoException endLease(Lease held, @Nullable RondoException failure) {
+    private @Nullable RondoException endLease(Lease held, Operation done) {
+        RondoException failure = done.error();
         lease = null;
+        held.noteArrival(done);
         try {
             held.end();
             return failure;

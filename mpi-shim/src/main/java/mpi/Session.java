@@ -10,14 +10,10 @@ import io.rondo.protocol.Context;
 import io.rondo.protocol.ImmediatePath;
 import io.rondo.protocol.PointToPoint;
 import io.rondo.runtime.Rank;
-import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What exists between {@code Init} and {@code Finalize}. A call has it from {@link Library#enter} to {@link #exit}. */
 final class Session {
-    private static final List<String> THREAD_LEVELS = List.of("SINGLE", "FUNNELED", "SERIALIZED", "MULTIPLE");
-
     final Rank rank;
     final PointToPoint p2p;
     final ProgressEngine progress;
@@ -48,13 +44,6 @@ final class Session {
     void openPredefined() {
         MPI.COMM_WORLD.open(communicatorOf(p2p.world()), "MPI_COMM_WORLD");
         MPI.COMM_SELF.open(communicatorOf(p2p.self()), "MPI_COMM_SELF");
-        Map<String, String> environment = MPI.INFO_ENV.entries();
-        environment.put("command", "java");
-        environment.put("maxprocs", Integer.toString(rank.processes().size()));
-        environment.put("host", hostName());
-        environment.put("arch", System.getProperty("os.arch"));
-        environment.put("wdir", System.getProperty("user.dir"));
-        environment.put("thread_level", "MPI_THREAD_" + THREAD_LEVELS.get(threadLevel));
     }
 
     void exit() {
@@ -141,6 +130,9 @@ final class Session {
 
     private static void end(Operation operation, @Nullable Lease lease) {
         try {
+            if (lease != null) {
+                lease.noteArrival(operation);
+            }
             operation.releaseOrThrow();
         } finally {
             if (lease != null) {

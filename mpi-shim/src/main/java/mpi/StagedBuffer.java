@@ -1,5 +1,6 @@
 package mpi;
 
+import io.rondo.datatype.Dense;
 import io.rondo.datatype.Layout;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.BlockPool;
@@ -29,15 +30,24 @@ final class StagedBuffer extends Lease {
     private final Buffer buffer;
     private final Buffer copy;
     private final int elementBytes;
-    private final boolean written;
+    private final Access access;
     private final List<Part> parts = new ArrayList<>();
+
+    /** What an operation does with a buffer. */
+    enum Access {
+        READ,
+        /** It writes as much as a message brings. */
+        RECEIVE,
+        /** It may read any of it, and write any of it. */
+        UPDATE
+    }
 
     private record Part(long offset, Layout layout, long bytes) {}
 
     /** Makes room for the buffer's bytes up to {@code end}, with its elements in the given order. */
-    StagedBuffer(BlockPool pool, Buffer original, long end, ByteOrder order, boolean written) {
+    StagedBuffer(BlockPool pool, Buffer original, long end, ByteOrder order, Access access) {
         this.pool = pool;
-        this.written = written;
+        this.access = access;
         buffer = original.duplicate().clear();
         elementBytes = NioBuffers.elementOf(original).unit;
         long bytes = (end + elementBytes - 1) & -elementBytes;
@@ -52,11 +62,12 @@ final class StagedBuffer extends Lease {
         return block;
     }
 
-    /** Copies some elements in, also for a receive: what it leaves unwritten goes back unchanged. */
+    /** Adds some elements to the copy. */
     void add(long offset, Layout layout, long count) {
         Part part = new Part(offset, layout, layout.size() * count);
         if (part.bytes > 0) {
-            transfer(part, buffer, copy);
+            // One element is enough to show that the arena is open.
+            transfer(part, onlyReceives(part) ? 1 : part.bytes, buffer, copy);
             parts.add(part);
         }
     }
@@ -64,18 +75,28 @@ final class StagedBuffer extends Lease {
     @Override
     void release() {
         try {
-            for (int i = 0; written && i < parts.size(); i++) {
-                transfer(parts.get(i), copy, buffer);
+            for (Part part : access == Access.READ ? List.<Part>of() : parts) {
+                transfer(
+                        part,
+                        onlyReceives(part) ? Math.min(arrived & -elementBytes, part.bytes) : part.bytes,
+                        copy,
+                        buffer);
             }
         } finally {
             pool.give(block);
         }
     }
 
-    private void transfer(Part part, Buffer from, Buffer to) {
+    /** Whether only what arrives need be copied. Not so if a receive may write part of one of the buffer's elements. */
+    private boolean onlyReceives(Part part) {
+        return access == Access.RECEIVE
+                && (elementBytes == 1 || (part.layout instanceof Dense && part.layout.size() % elementBytes == 0));
+    }
+
+    private void transfer(Part part, long bytes, Buffer from, Buffer to) {
         try {
-            part.layout.walk(part.offset, 0, part.bytes, (offset, blockBytes, stride, blocks) -> {
-                for (long i = 0, at = offset; i < blocks; i++, at += stride) {
+            part.layout.walk(part.offset, 0, bytes, (offset, blockBytes, stride, blocks) -> {
+                for (long i = 0, at = offset; i < blocks && blockBytes > 0; i++, at += stride) {
                     int first = (int) (at / elementBytes);
                     int last = (int) ((at + blockBytes - 1) / elementBytes);
                     put(from, to, first, last - first + 1);

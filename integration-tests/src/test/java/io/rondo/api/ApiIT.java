@@ -66,6 +66,11 @@ class ApiIT {
     }
 
     @Test
+    void anArenaMayBeClosedAtAnyTime() {
+        Cases.assertAllPass(job(2, "shm").jdk(25).jvmOptions(QUICK_START), List.of(ArenaCases.class));
+    }
+
+    @Test
     void aMessageMayExceedTwoGibibytes() {
         long memory = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
         assumeTrue(memory >= 7L << 30, "two arrays of 2.4 GB need 7 GiB of memory");

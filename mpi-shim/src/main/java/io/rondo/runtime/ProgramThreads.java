@@ -81,7 +81,7 @@ public final class ProgramThreads {
             StackTraceElement[] stack = entry.getValue();
             // The JVM's own threads run no Java code, or clean up after the collector.
             if (stack.length == 0
-                    || thread.getName().startsWith("rondo-")
+                    || (thread.isDaemon() && thread.getName().startsWith("rondo-"))
                     || runs(stack, "java.lang.ref.Reference$")
                     || runs(stack, "jdk.internal.ref.")) {
                 continue;

@@ -205,8 +205,7 @@ public final class Rank {
         try {
             return Bootstraps.connect(settings);
         } catch (RondoException e) {
-            System.out.flush();
-            System.err.println("rondo: cannot start: " + e.getMessage());
+            ExitGuard.printFatal("rondo: cannot start: " + e.getMessage());
             Runtime.getRuntime().halt(FAILURE);
             throw e;
         }
