@@ -23,6 +23,8 @@ public final class ImmediatePath {
     /** What {@link #receive} returns if it has not received. */
     public static final long DECLINED = -1;
 
+    private static final long LOWER_HALF = 0xFFFFFFFFL;
+
     /** False if a setting says so, and once the rank is shutting down. */
     boolean open;
 
@@ -136,7 +138,7 @@ public final class ImmediatePath {
             return false;
         }
         matching.posted.remove(receive.entry);
-        receive.completeWith((int) (found >>> Integer.SIZE), (int) found);
+        receive.completeWith((int) (found >>> Integer.SIZE), found & LOWER_HALF);
         return true;
     }
 
@@ -147,7 +149,7 @@ public final class ImmediatePath {
         }
         long head = (long) context << Integer.SIZE | Frames.EAGER_ONLY;
         long envelope = (long) tag << Integer.SIZE | source;
-        long mask = tag == Wildcards.ANY ? 0xFFFFFFFFL : -1;
+        long mask = tag == Wildcards.ANY ? LOWER_HALF : -1;
         int limit = progress.nativeWaitMicros(p2p.onlyAwaitsFrames());
         long found =
                 peer.endpoint.receive(head, envelope, mask, buffer, offsetIn(buffer), room, progress.spinMicros, limit);

@@ -4,7 +4,6 @@ import io.rondo.config.Settings;
 import io.rondo.cuda.Download;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
-import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.match.Wildcards;
 import io.rondo.memory.BlockPool;
@@ -17,7 +16,6 @@ import io.rondo.selection.PeerClass;
 import io.rondo.selection.Protocol;
 import io.rondo.selection.ProtocolTable;
 import io.rondo.transport.Doorbells;
-import io.rondo.transport.Endpoint;
 import io.rondo.transport.FrameHandler;
 import io.rondo.transport.Pollable;
 import io.rondo.transport.ProcessTable;
@@ -32,12 +30,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One rank's point-to-point messages. Calls start {@link Operation}s and never wait; the {@link ProgressEngine} polls this
- * object, which hands each frame that arrives to whom it concerns, and sends what was waiting for room.
+ * object, which takes the frames that arrive and sends what was waiting for room.
  *
  * <p>Payloads are copied, so the caller may point theirs elsewhere at once. Operations are pooled: the caller releases each
  * one once, and then forgets it. Arguments are not checked again here.
  */
-public final class PointToPoint implements Pollable, FrameHandler, AutoCloseable {
+public final class PointToPoint implements Pollable, AutoCloseable {
     /** Stands for any source or any tag. */
     public static final int ANY = Wildcards.ANY;
 
@@ -83,10 +81,9 @@ public final class PointToPoint implements Pollable, FrameHandler, AutoCloseable
     private final Devices devices;
     private final ProtocolTable table;
     private final ImmediatePath immediate;
+    private final FrameDispatcher dispatcher = new FrameDispatcher(this);
     private final TrafficCounters traffic = new TrafficCounters();
     private final BlockPool blocks = new BlockPool(KEPT_BLOCK_BYTES);
-    private final @Nullable FrameHandler[] activeHandlers = new FrameHandler[ActiveMessageId.values().length];
-    private final long[] incoming = new long[Frames.RTS_WORDS];
     private final Context world;
     private final Context self;
     private final Context copies;
@@ -97,9 +94,6 @@ public final class PointToPoint implements Pollable, FrameHandler, AutoCloseable
     private @Nullable Peer[] peers;
 
     private int lastContextId = PRIVATE_ID;
-    /** Frames that belonged to messages, as opposed to active messages. */
-    private long framesReceived;
-
     private boolean mayNativelyWait;
 
     /** Takes over a network and devices, and has the progress engine poll them. */
@@ -169,7 +163,7 @@ public final class PointToPoint implements Pollable, FrameHandler, AutoCloseable
 
     /** Has a feature's active messages go to a handler, which may send but must not poll. */
     public void register(ActiveMessageId id, FrameHandler handler) {
-        activeHandlers[id.ordinal()] = handler;
+        dispatcher.activeHandlers[id.ordinal()] = handler;
     }
 
     /** Sends up to {@link #MAX_ACTIVE_BYTES}, behind all earlier messages to that rank. The array must not change. */
@@ -295,7 +289,7 @@ public final class PointToPoint implements Pollable, FrameHandler, AutoCloseable
 
     /** A number that changes whenever a message gets any further. */
     public long activity() {
-        long sum = framesSent + framesReceived;
+        long sum = framesSent + dispatcher.framesReceived;
         for (Peer peer : peers) {
             sum += peer == null ? 0 : peer.counters[peer.eagerSent] + peer.counters[peer.eagerReceived];
         }
@@ -365,7 +359,7 @@ public final class PointToPoint implements Pollable, FrameHandler, AutoCloseable
     @Override
     public boolean poll() {
         inPoll = true;
-        boolean worked = network.poll(this);
+        boolean worked = network.poll(dispatcher);
         // After the frames, so that all copies that they started go to the device together.
         worked |= devices.poll();
         long before = framesSent;
@@ -394,19 +388,6 @@ public final class PointToPoint implements Pollable, FrameHandler, AutoCloseable
         return matching.startBuffering() || devices.prepareToSleep() == STAY_AWAKE
                 ? STAY_AWAKE
                 : network.prepareToSleep();
-    }
-
-    @Override
-    public void onFrame(int rank, Memory frame) {
-        try {
-            int words = (int) Math.min(incoming.length, frame.size() / Long.BYTES);
-            frame.getLongs(0, incoming, words);
-            dispatch(peer(rank), words, frame);
-        } catch (IndexOutOfBoundsException e) {
-            throw malformed(rank, "a length beyond its bounds", e);
-        } catch (RondoException e) {
-            throw e.errorClass() == ErrorClass.INTERN ? malformed(rank, String.valueOf(e.getMessage()), e) : e;
-        }
     }
 
     /** Frees the devices and the network, once no rank needs them any more. */
@@ -514,47 +495,10 @@ public final class PointToPoint implements Pollable, FrameHandler, AutoCloseable
         return pooled != null ? pooled : new SendRequest(this);
     }
 
-    private void dispatch(Peer peer, int words, Memory frame) {
-        int type = (int) incoming[Frames.HEAD] & ~Frames.ORDER_MASK;
-        int id = Frames.second(incoming[Frames.HEAD]);
-        long value = incoming[Frames.VALUE];
-        int needed = switch (type) {
-            case Frames.EAGER_FIRST -> Frames.FIRST_WORDS;
-            case Frames.RTS -> Frames.RTS_WORDS;
-            case Frames.CTS -> Frames.CTS_WORDS;
-            default -> Frames.SHORT_WORDS;
-        };
-        Frames.require(words >= needed, "half a header");
-        framesReceived += type == Frames.ACTIVE ? 0 : 1;
-        switch (type) {
-            case Frames.EAGER_ONLY, Frames.EAGER_FIRST, Frames.RTS ->
-                matching.onEnvelope(peer, incoming, needed, frame);
-            case Frames.EAGER_MORE -> matching.onEagerMore(peer, frame);
-            case Frames.CTS -> sendIds.get(id).onCts(peer, incoming, frame);
-            case Frames.DATA -> receiveIds.get(id).onData(peer, value, frame);
-            case Frames.FIN -> sendIds.get(id).onFin(peer, value != 0);
-            case Frames.PUT_DONE -> receiveIds.get(id).onPutDone(peer, value != 0);
-            case Frames.CANCEL -> matching.onCancel(peer, id);
-            case Frames.PAUSE, Frames.MEMORY_HINT -> peer.onNews(type, value != 0);
-            case Frames.ACTIVE -> {
-                FrameHandler handler = activeHandlers[id];
-                if (handler == null) {
-                    throw ErrorClass.INTERN.error("an active message that has no handler");
-                }
-                handler.onFrame(peer.rank, frame.slice(Endpoint.HEADER_BYTES, frame.size() - Endpoint.HEADER_BYTES));
-            }
-            default -> throw ErrorClass.INTERN.error("an unknown type");
-        }
-    }
-
     private Peer connect(int rank) {
         peers = rank < peers.length ? peers : Arrays.copyOf(peers, processes().size());
         Peer peer = new Peer(this, rank, network.transportTo(rank).connect(rank));
         peers[rank] = peer;
         return peer;
-    }
-
-    private static RondoException malformed(int rank, String why, Exception cause) {
-        return new RondoException(ErrorClass.INTERN, "rank " + rank + " sent a malformed frame: " + why, cause);
     }
 }

@@ -123,6 +123,7 @@ public final class Devices implements Pollable, AutoCloseable {
     }
 
     /** Whether a copy or an event is under way. Polls are needed until none is. */
+    @Override
     public boolean isPending() {
         CudaIpc active = ipc;
         return (active != null && active.isPending()) || (bounce != null && bounce.isPending());
