@@ -5,6 +5,7 @@ import java.nio.DoubleBuffer;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.Random;
+import java.util.concurrent.locks.LockSupport;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUstream;
@@ -37,6 +38,7 @@ public final class DeviceBufferProgram {
         program.pinnedMemoryIsAByteBufferToo();
         program.jcudaPointersTravel();
         program.neighborsExchange();
+        program.closingWaitsForOperations();
         program.aViewOutlastsClosing();
         program.misuseIsRefused();
         if (Arrays.asList(arguments).contains("large")) {
@@ -123,6 +125,36 @@ public final class DeviceBufferProgram {
         ring.free();
     }
 
+    /** The buffers that are allocated in between would get the closed ones' addresses, if those were free. */
+    private void closingWaitsForOperations() {
+        for (boolean pinned : new boolean[] {false, true}) {
+            DeviceBuffer<double[]> from = allocate(pinned);
+            DeviceBuffer<double[]> to = allocate(pinned);
+            long address = from.address();
+            from.copyFrom(numbers(rank));
+            Request[] pending = {
+                world.iSend(from, LENGTH, MPI.DOUBLE, next, 1), world.iRecv(to, LENGTH, MPI.DOUBLE, previous, 2)
+            };
+            from.close();
+            to.close();
+            try (DeviceBuffer<double[]> first = allocate(pinned);
+                    DeviceBuffer<double[]> second = allocate(pinned)) {
+                first.copyFrom(numbers(-1));
+                second.copyFrom(numbers(-2));
+                world.barrier();
+                double[] received = new double[LENGTH];
+                world.sendRecv(numbers(rank), LENGTH, MPI.DOUBLE, next, 2, received, LENGTH, MPI.DOUBLE, previous, 1);
+                Request.waitAll(pending);
+                same(received, numbers(previous));
+                same(first.toArray(), numbers(-1));
+                same(second.toArray(), numbers(-2));
+                while (exists(address)) {
+                    LockSupport.parkNanos(1_000_000);
+                }
+            }
+        }
+    }
+
     private void aViewOutlastsClosing() {
         DeviceBuffer<double[]> pinned = allocate(true);
         pinned.copyFrom(numbers(rank));
@@ -142,6 +174,14 @@ public final class DeviceBufferProgram {
         return pinned
                 ? DeviceBuffer.allocatePinned(double[].class, LENGTH)
                 : DeviceBuffer.allocate(double[].class, LENGTH);
+    }
+
+    private static boolean exists(long address) {
+        try {
+            return DeviceBuffer.wrap(double[].class, address, 1).length() == 1;
+        } catch (MPIException freed) {
+            return false;
+        }
     }
 
     private void misuseIsRefused() {

@@ -89,8 +89,14 @@ final class SendQueue {
         while (!messages.isEmpty() && messages.getFirst().sendEnvelope()) {
             messages.removeFirst();
         }
-        while (!pipelines.isEmpty() && pipelines.getFirst().sendAskedData()) {
-            pipelines.removeFirst().settle();
+        for (int left = pipelines.size(); left > 0; left--) {
+            if (pipelines.getFirst().awaitsStream()) {
+                pipelines.addLast(pipelines.removeFirst());
+            } else if (pipelines.getFirst().sendAskedData()) {
+                pipelines.removeFirst().settle();
+            } else {
+                break;
+            }
         }
         busy = !(controls.isEmpty() && messages.isEmpty() && pipelines.isEmpty());
         return !busy;

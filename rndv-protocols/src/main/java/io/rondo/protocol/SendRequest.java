@@ -6,6 +6,7 @@ import io.rondo.datatype.Payload;
 import io.rondo.datatype.ValueOrder;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Completion;
+import io.rondo.memory.DeviceContext;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import io.rondo.progress.Operation;
@@ -280,9 +281,18 @@ final class SendRequest extends Operation {
         }
     }
 
+    /** Whether earlier work on the GPU still uses the buffer. Later messages must be able to pass this one meanwhile. */
+    boolean awaitsStream() {
+        DeviceContext device = DeviceContext.of(payload.memory());
+        return device != null && !device.isReady();
+    }
+
     private boolean isEager() {
         return mode == SendMode.ACTIVE
-                || (mode != SendMode.SYNCHRONOUS && payload.bytes() < route.threshold() && !peer.pausedUs);
+                || (mode != SendMode.SYNCHRONOUS
+                        && payload.bytes() < route.threshold()
+                        && !peer.pausedUs
+                        && !awaitsStream());
     }
 
     private boolean isUnanswered() {
@@ -331,7 +341,7 @@ final class SendRequest extends Operation {
     private boolean sendRts() {
         MemoryKind memory = payload.memory().kind();
         boolean bufferable = mode != SendMode.SYNCHRONOUS
-                && payload.bytes() < route.bufferedBelow()
+                && payload.bytes() < Math.max(route.bufferedBelow(), route.threshold())
                 && (!peer.pausedUs || peer.rank == p2p.processes().rank());
         int flags = (memory == MemoryKind.DEVICE ? Frames.FROM_DEVICE : 0)
                 | (memory == MemoryKind.HEAP ? Frames.FROM_HEAP : 0)

@@ -8,6 +8,7 @@ import static io.rondo.devices.Trial.require;
 
 import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.cuda.PointerCache;
+import io.rondo.datatype.Payload;
 import io.rondo.devices.Trial.Buffer;
 import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
@@ -15,7 +16,9 @@ import io.rondo.os.FileHandle;
 import io.rondo.progress.Operation;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -154,6 +157,52 @@ final class OrderScenarios {
             }
             finished.memory().getAndAddLong(0, 1);
         }
+    }
+
+    /** Every pair of memories, long and short, some behind a stream. Only the progress thread polls, and it has no context. */
+    static void computingRanks(Trial trial) {
+        long stream = trial.driver.createStream(trial.context);
+        List<Allocator> kinds = Arrays.asList(Allocator.PLAIN, Allocator.POOL, Allocator.PINNED, null);
+        List<Buffer> buffers = new ArrayList<>();
+        List<Payload> ends = new ArrayList<>();
+        List<Runnable> checks = new ArrayList<>();
+        for (int i = 0; i < 2 * kinds.size() * kinds.size(); i++) {
+            int bytes = i % 2 == 0 ? 100 : 300_000;
+            byte[] expected = pattern(bytes, trial.previous, i);
+            for (Allocator kind : Arrays.asList(kinds.get(i / 2 % kinds.size()), kinds.get(i / 2 / kinds.size()))) {
+                byte[] array = pattern(bytes, trial.rank, i);
+                Buffer buffer =
+                        kind == null ? null : trial.allocate(kind, bytes).write(array);
+                if (ends.size() % 2 == 1) {
+                    String what = "message " + i;
+                    checks.add(() -> expect(buffer == null ? array : buffer.read(), expected, what));
+                }
+                buffers.add(buffer);
+                ends.add(buffer == null ? host(array) : buffer.payload());
+            }
+        }
+        try (Brake brake = new Brake(trial)) {
+            brake.holdBriefly(stream);
+            for (int end = 0; end < ends.size(); end += 3) {
+                ends.set(
+                        end,
+                        buffers.get(end) == null
+                                ? ends.get(end)
+                                : buffers.get(end).on(stream));
+            }
+            List<Operation> all = new ArrayList<>();
+            for (int end = 0; end < ends.size(); end += 2) {
+                all.add(trial.send(trial.next, 1 + end, ends.get(end)));
+                all.add(trial.receive(trial.previous, 1 + end, ends.get(end + 1)));
+            }
+            trial.p2p.progress().exit();
+            Trial.eventually(() -> all.stream().allMatch(Operation::isDone), "transfers stand still between calls");
+            trial.p2p.progress().enter();
+            trial.await(all);
+        }
+        checks.forEach(Runnable::run);
+        buffers.stream().filter(Objects::nonNull).forEach(Buffer::close);
+        trial.driver.destroyStream(trial.context, stream);
     }
 
     private static void exchangeUnder(Trial trial, long current) {

@@ -18,6 +18,7 @@ public enum Scenario {
     A_BUSY_STREAM_HOLDS_UP_NOTHING_ELSE,
     OTHER_THREADS_AND_CONTEXTS,
     A_RANK_OUTSIDE_THE_LIBRARY,
+    TRANSFERS_FINISH_WHILE_RANKS_COMPUTE,
     BAD_POINTERS;
 
     public void run(Trial trial) {
@@ -36,6 +37,7 @@ public enum Scenario {
             case STREAMS -> OrderScenarios.streams(trial);
             case OTHER_THREADS_AND_CONTEXTS -> OrderScenarios.threadsAndContexts(trial);
             case A_RANK_OUTSIDE_THE_LIBRARY -> OrderScenarios.absentRank(trial);
+            case TRANSFERS_FINISH_WHILE_RANKS_COMPUTE -> OrderScenarios.computingRanks(trial);
             case BAD_POINTERS -> MemoryScenarios.badPointers(trial);
         }
         trial.barrier();

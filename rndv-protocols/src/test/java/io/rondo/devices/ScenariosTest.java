@@ -23,8 +23,12 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Timeout(60)
 class ScenariosTest {
     /** Between them these use every way that bytes move. */
-    private static final List<Scenario> SAMPLE =
-            List.of(Scenario.SHORT_AND_TRUNCATED_MESSAGES, Scenario.EVERY_PAIR_OF_ALLOCATORS, Scenario.STREAMS);
+    private static final List<Scenario> SAMPLE = List.of(
+            Scenario.SHORT_AND_TRUNCATED_MESSAGES,
+            Scenario.EVERY_PAIR_OF_ALLOCATORS,
+            Scenario.STREAMS,
+            Scenario.A_BUSY_STREAM_HOLDS_UP_NOTHING_ELSE,
+            Scenario.TRANSFERS_FINISH_WHILE_RANKS_COMPUTE);
 
     @ParameterizedTest
     @EnumSource
