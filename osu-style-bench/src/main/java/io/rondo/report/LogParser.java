@@ -1,4 +1,5 @@
 package io.rondo.report;
+import java.text.Normalizer;
 
 import io.rondo.report.BenchmarkRun.Point;
 import io.rondo.usage.CommandException;
@@ -97,13 +98,10 @@ final class LogParser {
 
     static List<BenchmarkRun> parse(String text) {
         LogParser parser = new LogParser();
-        text.lines()
+        Normalizer.normalize(text, Normalizer.Form.NFKC).lines()
                 .filter(line -> line.length() <= LONGEST_LINE)
                 .map(line -> COLOUR.matcher(line).replaceAll(""))
-                .map(line -> RANK_TAG.matcher(line)
-                        .replaceAll(" ")
-                        .replace('\u00A0', ' ')
-                        .strip())
+                .map(line -> RANK_TAG.matcher(line).replaceAll(" ").strip())
                 .forEach(parser::read);
         parser.endRun();
         return parser.runs;
