@@ -59,7 +59,7 @@ class TuningIT {
                 .assertSuccess();
 
         assertThat(result.stdout())
-                .containsPattern("512 eager( +[\\d.,]+){7}.*\\s+1k get ")
+                .containsPattern("512 eager( +[\\d.,]+){5}.*\\s+1k pipeline ")
                 .contains("within 10% of the best forced protocol at")
                 .doesNotContain("stream");
     }
@@ -85,6 +85,8 @@ class TuningIT {
                         "host to host | 0 to below 1k | eager | UCX_RNDV_THRESH",
                         "host to host | 1k to below 256k | pipeline | threshold: UCX_RNDV_THRESH, scheme: t:2",
                         "host to host | 256k and up | split | t:2",
+                        "host, with no receive | 1k to below 256k | buffered if idle | default",
+                        "progress thread | RONDO_PROGRESS_THREAD | on | default",
                         "allreduce | 1m and up | ring | t:3");
         assertThat(result.stdout())
                 .doesNotContain("Messages between nodes", "device to")

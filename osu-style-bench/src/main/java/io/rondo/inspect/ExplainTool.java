@@ -6,8 +6,11 @@ import io.rondo.bench.RankAccess;
 import io.rondo.collective.selection.Catalogue;
 import io.rondo.cuda.Driver;
 import io.rondo.diagnostics.RondoException;
+import io.rondo.progress.ProgressSettings;
+import io.rondo.protocol.MessageSettings;
 import io.rondo.runtime.Rank;
 import io.rondo.selection.PeerClass;
+import io.rondo.transport.shm.ShmSettings;
 import io.rondo.usage.ParsedOptions;
 import io.rondo.usage.Usage;
 import java.util.ArrayList;
@@ -73,10 +76,19 @@ public final class ExplainTool implements JobTool {
             lines.add("");
             lines.add("Messages " + describe(peers) + (present.contains(peers) ? "" : " (none in this job)"));
             lines.addAll(SelectionRows.protocols(rank.p2p().table(), peers, devices));
+            lines.addAll(SelectionRows.buffering(rank.p2p().table(), peers, rank.settings()));
         }
         lines.add("");
         lines.add("Buffers that a scheme cannot serve take the pipeline: those with gaps, and an array that the other");
-        lines.add("rank would have to read (get, split) or write (put, split).");
+        lines.add("rank would have to read or write.");
+        lines.add("");
+        lines.add("Other choices");
+        lines.add(SelectionRows.setting("progress thread", ProgressSettings.THREAD, rank.settings()));
+        lines.add(SelectionRows.setting("immediate path", MessageSettings.IMMEDIATE, rank.settings()));
+        if (shown.contains(PeerClass.SHM)) {
+            lines.add(SelectionRows.setting("huge pages", ShmSettings.HUGE_PAGES, rank.settings()));
+            lines.add(SelectionRows.setting("stores past the cache", ShmSettings.STREAM_FROM, rank.settings()));
+        }
         lines.add("");
         lines.add("Collectives of %d rank(s) on %d node(s)"
                 .formatted(rank.processes().size(), rank.processes().nodeCount()));

@@ -73,7 +73,7 @@ final class RankReport {
         int next = processes.localRank((processes.localIndex(processes.rank()) + 1) % processes.localSize());
         boolean allowed = RankAccess.inside(rank -> rank.settings().get(ShmSettings.SINGLE_COPY));
         boolean used = allowed && RankAccess.inside(rank -> rank.p2p().sharesMemoryWith(next));
-        Optional<String> refusal = SingleCopyProbe.refusal(control, used ? next : processes.rank());
+        Optional<String> refusal = SingleCopyProbe.obstacle(control, used ? next : processes.rank());
         if (!used) {
             return "turned off by the settings";
         }

@@ -4,10 +4,13 @@ import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.selection.AlgorithmTable.SizeRange;
 import io.rondo.config.ByteSize;
 import io.rondo.config.Origin;
+import io.rondo.config.Setting;
+import io.rondo.config.Settings;
 import io.rondo.selection.MemoryPair;
 import io.rondo.selection.PeerClass;
 import io.rondo.selection.ProtocolTable;
 import io.rondo.selection.Route;
+import io.rondo.selection.SelectionSettings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -15,6 +18,8 @@ import java.util.stream.LongStream;
 
 /** The tables of protocols and algorithms as text: a line for each range of sizes, with its origin. */
 final class SelectionRows {
+    private static final String ROW = "  %-24s %-24s %-24s %s";
+
     private SelectionRows() {}
 
     static List<String> protocols(ProtocolTable table, PeerClass peers, boolean devices) {
@@ -36,6 +41,35 @@ final class SelectionRows {
             }
         }
         return lines;
+    }
+
+    /** The sizes of host messages that need no receive for their send to end, though they take a rendezvous. */
+    static List<String> buffering(ProtocolTable table, PeerClass peers, Settings settings) {
+        Route route = table.route(peers, MemoryPair.HH);
+        Origin origin = peers == PeerClass.SELF
+                ? Origin.DEFAULT
+                : settings.given(SelectionSettings.BUFFERED_BELOW).origin();
+        return route.bufferedBelow() <= route.threshold()
+                ? List.of()
+                : List.of(row(
+                        "host, with no receive",
+                        route.threshold(),
+                        route.bufferedBelow(),
+                        "buffered if idle",
+                        origin.place()));
+    }
+
+    /** For a switch, or a size from which something is done. */
+    static String setting(String subject, Setting<?> setting, Settings settings) {
+        Object value = settings.get(setting);
+        String choice = value instanceof Long bytes && bytes != ByteSize.INFINITE
+                ? "from " + ByteSize.format(bytes)
+                : value.equals(true) ? "on" : "off";
+        return ROW.formatted(
+                subject,
+                setting.variable(),
+                choice,
+                settings.given(setting).origin().place());
     }
 
     /** Device memory gets lines of its own only if it is served differently. */
@@ -73,7 +107,7 @@ final class SelectionRows {
         String sizes = until == ByteSize.INFINITE
                 ? (from == 0 ? "any size" : bound("", from, "above ", " and up"))
                 : bound("", from, "above ", "") + " to " + bound("below ", until, "", "");
-        return "  %-24s %-24s %-24s %s".formatted(subject, sizes, choice, origin);
+        return ROW.formatted(subject, sizes, choice, origin);
     }
 
     /** A bound one past a round size is told in terms of that size. */

@@ -12,12 +12,12 @@ final class SingleCopyProbe {
     private SingleCopyProbe() {}
 
     /** Why this rank cannot read the memory of a rank of its node, which may be itself. Collective. */
-    static Optional<String> refusal(ControlComm control, int neighbour) {
+    static Optional<String> obstacle(ControlComm control, int neighbour) {
         Memory word = Memory.allocate(Long.BYTES);
         Memory copy = Memory.allocate(Long.BYTES);
         try {
-            List<String> offers = control.allGather(Linux.pid() + " " + word.address());
-            String[] theirs = offers.get(neighbour).split(" ", 2);
+            List<String> addresses = control.allGather(Linux.pid() + " " + word.address());
+            String[] theirs = addresses.get(neighbour).split(" ", 2);
             int result = HostCopy.copyAcross(copy, Integer.parseInt(theirs[0]), Long.parseLong(theirs[1]), false);
             control.allGather(""); // the word must last until the neighbour has read it
             return result < 0 ? Optional.of(Linux.describe(result)) : Optional.empty();

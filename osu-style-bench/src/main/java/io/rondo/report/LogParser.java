@@ -1,8 +1,8 @@
 package io.rondo.report;
-import java.text.Normalizer;
 
 import io.rondo.report.BenchmarkRun.Point;
 import io.rondo.usage.CommandException;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -98,7 +98,8 @@ final class LogParser {
 
     static List<BenchmarkRun> parse(String text) {
         LogParser parser = new LogParser();
-        Normalizer.normalize(text, Normalizer.Form.NFKC).lines()
+        Normalizer.normalize(text, Normalizer.Form.NFKC)
+                .lines()
                 .filter(line -> line.length() <= LONGEST_LINE)
                 .map(line -> COLOUR.matcher(line).replaceAll(""))
                 .map(line -> RANK_TAG.matcher(line).replaceAll(" ").strip())

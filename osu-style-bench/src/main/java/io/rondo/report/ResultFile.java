@@ -45,7 +45,8 @@ public final class ResultFile {
     static List<BenchmarkRun> parse(String text) {
         List<BenchmarkRun> runs = text.stripLeading().startsWith("{") ? List.of(fromJson(text)) : LogParser.parse(text);
         if (runs.isEmpty() || runs.get(0).points().isEmpty()) {
-            throw new CommandException("no results in it; expected what a benchmark saves with --json, or a table as it prints it, with its headings and with the size in whole bytes first");
+            throw new CommandException(
+                    "no results in it; expected what a benchmark saves with --json, or a table as it prints it, with its headings and with the size in whole bytes first");
         }
         return runs.stream().flatMap(BenchmarkRun::splitByConditions).toList();
     }

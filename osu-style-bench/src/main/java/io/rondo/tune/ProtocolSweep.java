@@ -1,7 +1,9 @@
 package io.rondo.tune;
 
 import io.rondo.config.ByteSize;
+import io.rondo.config.Settings;
 import io.rondo.selection.Protocol;
+import io.rondo.selection.ProtocolTable;
 import io.rondo.selection.Route;
 import io.rondo.tune.Crossovers.Range;
 import java.util.List;
@@ -15,19 +17,30 @@ import java.util.stream.Stream;
  * Eager against each rendezvous scheme, on one class of messages.
  *
  * @param defaults what serves those messages without a setting
+ * @param protocols those that can serve them and differ, in the order of the candidates
  */
-record ProtocolSweep(MessageClass messages, List<Workload> workloads, List<Long> sizes, Route defaults)
+record ProtocolSweep(
+        MessageClass messages, List<Workload> workloads, List<Long> sizes, Route defaults, List<Protocol> protocols)
         implements Sweep {
     /** It has the most sizes, and bears on every program. */
     private static final int WEIGHT = 5;
 
-    /** Those that differ on these messages, in the order of the candidates. */
-    List<Protocol> protocols() {
-        // Elsewhere split is only another name for get.
-        boolean splits = !messages.pair().involvesDevice() && !messages.isUcx();
-        return Stream.of(Protocol.values())
-                .filter(protocol -> splits || protocol != Protocol.SPLIT)
-                .toList();
+    ProtocolSweep(MessageClass messages, List<Workload> workloads, List<Long> sizes, Route defaults) {
+        this(
+                messages,
+                workloads,
+                sizes,
+                defaults,
+                Stream.of(Protocol.values())
+                        .filter(protocol -> protocol == Protocol.EAGER || isDistinct(protocol, messages))
+                        .toList());
+    }
+
+    /** Whether the table keeps the scheme when it is asked for. Away from host memory in shm, split acts as get. */
+    private static boolean isDistinct(Protocol scheme, MessageClass messages) {
+        Settings forced = CandidateSettings.of(Map.of(messages.schemeKey(), scheme.toString()), Map.of());
+        return messages.routeIn(new ProtocolTable(forced, false)).schemes().at(0) == scheme
+                && (scheme != Protocol.SPLIT || !(messages.pair().involvesDevice() || messages.isUcx()));
     }
 
     @Override

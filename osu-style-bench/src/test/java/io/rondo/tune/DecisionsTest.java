@@ -100,6 +100,17 @@ class DecisionsTest {
     }
 
     @Test
+    void schemesThatCannotServeAnArrayAreNotTimed() {
+        assertThat(new ProtocolSweep(
+                                new MessageClass(PeerClass.UCX_OTHER_NODE, MemoryPair.AH),
+                                List.of(),
+                                SIZES,
+                                protocols.defaults())
+                        .protocols())
+                .containsExactly(Protocol.EAGER, Protocol.PIPELINE);
+    }
+
+    @Test
     void doesNotSpeedOneWorkloadAtAGreaterCostToAnother() {
         Model model = (candidate, workload, bytes) -> candidate != SPLIT ? 1 : workload == 0 ? 0.8 : 2;
 
