@@ -16,6 +16,7 @@ import io.rondo.progress.ProgressEngine;
 import io.rondo.progress.ProgressSettings;
 import io.rondo.progress.Supervisor;
 import io.rondo.protocol.PointToPoint;
+import io.rondo.selection.PeerClass;
 import io.rondo.transport.JobContext;
 import io.rondo.transport.ProcessTable;
 import io.rondo.transport.TransportKind;
@@ -23,6 +24,9 @@ import io.rondo.transport.cudaipc.Devices;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.BitSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
@@ -61,6 +65,24 @@ public final class Rank {
         progress = new ProgressEngine(settings, job.doorbells().own(), new Trouble(), network.isOversubscribed());
         p2p = new PointToPoint(network, progress, new Devices(job, network.allows(TransportKind.CUDA_IPC)));
         collectives = new Collectives(job, p2p);
+        if (bootstrap.rank() == 0) {
+            noticeUnusedSettings(settings, notices);
+        }
+    }
+
+    private void noticeUnusedSettings(Settings settings, Notices notices) {
+        ProcessTable processes = p2p.processes();
+        Set<PeerClass> present = new HashSet<>();
+        for (int peer = 0; peer < processes.size(); peer++) {
+            present.add(p2p.classOf(peer));
+        }
+        if (processes.localSize() == 1 && processes.nodeCount() < processes.size()) {
+            // Ranks share another node, and how they reach each other is not known here.
+            present.addAll(List.of(PeerClass.SHM, PeerClass.UCX_SAME_NODE));
+        }
+        for (String notice : p2p.table().unusedSettings(settings, present)) {
+            notices.say(notice);
+        }
     }
 
     /**

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -104,12 +105,43 @@ public final class Settings {
         }
         List<String> warnings = new ArrayList<>(unknown(environment.keySet(), "RONDO_", variables));
         warnings.addAll(unknown(properties.keySet(), "rondo.", propertyNames));
+        for (Setting<?> setting : known) {
+            if (setting.ucxVariable() != null) {
+                warnings.addAll(nearMisses(setting.ucxVariable(), setting));
+            }
+        }
+        for (String name : new TreeSet<>(properties.keySet())) {
+            if (name.startsWith("RONDO_")) {
+                warnings.add(misplaced(name, Spelling.nearest(name.toLowerCase(Locale.ROOT), propertyNames)));
+            }
+        }
         for (String key : new TreeSet<>(tuning.keySet())) {
             for (String warning : unknown(Set.of(key), "", keys)) {
                 warnings.add(Objects.requireNonNull(tuning.get(key)).origin() + ": " + warning);
             }
         }
         return warnings;
+    }
+
+    /** Most UCX_ variables are UCX's own business, but it would not mention these on a node where it is never loaded. */
+    private List<String> nearMisses(String ucxVariable, Setting<?> setting) {
+        List<String> warnings = new ArrayList<>();
+        for (String name : environment.keySet()) {
+            if (name.regionMatches(true, 0, "UCX_", 0, 4)
+                    && !name.equals(ucxVariable)
+                    && Spelling.isNear(name.toUpperCase(Locale.ROOT), ucxVariable)) {
+                warnings.add(name + " is not a setting and is ignored; did you mean " + ucxVariable + "?");
+            }
+        }
+        if (properties.containsKey(ucxVariable)) {
+            warnings.add(misplaced(ucxVariable, setting.property()));
+        }
+        return warnings;
+    }
+
+    private static String misplaced(String variable, String property) {
+        return "-D" + variable + " is ignored, as that is the name of an environment variable; did you mean -D"
+                + property + "?";
     }
 
     private static List<String> unknown(Set<String> names, String prefix, Set<String> known) {

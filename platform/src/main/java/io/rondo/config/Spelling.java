@@ -1,6 +1,5 @@
 package io.rondo.config;
 
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -8,6 +7,8 @@ import java.util.TreeSet;
 
 /** Suggests what a mistyped name was meant to be. */
 public final class Spelling {
+    private static final int NEAR = 3;
+
     private Spelling() {}
 
     /** The candidate that the fewest edits turn the word into; of equals, the first in alphabetical order. */
@@ -15,9 +16,16 @@ public final class Spelling {
         return Collections.min(new TreeSet<>(candidates), Comparator.comparingInt(other -> distance(word, other)));
     }
 
+    /** Whether a few edits turn one into the other. */
+    static boolean isNear(String word, String other) {
+        return Math.abs(word.length() - other.length()) <= NEAR && distance(word, other) <= NEAR;
+    }
+
     private static int distance(String a, String b) {
         int[] row = new int[b.length() + 1];
-        Arrays.setAll(row, j -> j);
+        for (int j = 0; j < row.length; j++) {
+            row[j] = j;
+        }
         for (int i = 1; i <= a.length(); i++) {
             int diagonal = row[0];
             row[0] = i;

@@ -52,6 +52,27 @@ class SettingsTest {
                 .contains("RONDO_RNDV_TRESH", "did you mean RONDO_RNDV_THRESH?");
     }
 
+    @Test
+    void aNearMissOfAUcxVariableGetsANoticeAndUcxsOwnNamesNone() {
+        Map<String, String> environment = Map.of(
+                "UCX_RNDV_THRESHOLD",
+                "1",
+                "UCX_RNDV_SCHEME",
+                "1",
+                "UCX_TM_THRESH",
+                "1",
+                "UCX_RNDV_THRESH_FALLBACK",
+                "1");
+        Map<String, String> properties = Map.of("UCX_RNDV_THRESH", "1", "RONDO_RNDV_THRESH", "1");
+
+        assertThat(new Settings(properties, environment, Map.of()).check(List.of(SIZE)))
+                .map(warning -> warning.replaceFirst(" is .* mean", ""))
+                .containsExactly(
+                        "UCX_RNDV_THRESHOLD UCX_RNDV_THRESH?",
+                        "-DUCX_RNDV_THRESH -Drondo.rndv.thresh?",
+                        "-DRONDO_RNDV_THRESH -Drondo.rndv.thresh?");
+    }
+
     @ParameterizedTest
     @CsvSource({"0,0", "8192,8192", "8k,8192", "8K,8192", "8 KiB,8192", "8kb,8192", "3b,3", "2g,2147483648"})
     void sizesReadAsPeopleWriteThem(String text, long bytes) {

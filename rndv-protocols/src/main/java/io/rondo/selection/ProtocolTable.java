@@ -5,7 +5,12 @@ import io.rondo.config.Origin;
 import io.rondo.config.Setting;
 import io.rondo.config.Settings;
 import io.rondo.transport.TransportKind;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** The route for every class of peer and pair of memories: worked out at start-up, only looked up afterwards. */
 public final class ProtocolTable {
@@ -40,6 +45,52 @@ public final class ProtocolTable {
     /** The row for a class of peers, by the ordinal of the pair. It follows {@link #reconfigure}, so it may be kept. */
     public Route[] routesTo(PeerClass peers) {
         return routes[peers.ordinal()];
+    }
+
+    /**
+     * A notice for each threshold or scheme that was given for this job, and governs no message to its classes of peers. A
+     * tuning file may serve other jobs too, so its entries get none.
+     */
+    public List<String> unusedSettings(Settings settings, Set<PeerClass> present) {
+        Set<String> unused = new TreeSet<>();
+        Set<String> used = new HashSet<>();
+        for (PeerClass peers : PeerClass.values()) {
+            for (MemoryPair pair : MemoryPair.values()) {
+                Route route = route(peers, pair);
+                if (isForThisJob(route.thresholdOrigin())) {
+                    (present.contains(peers) ? used : unused)
+                            .add(route.thresholdOrigin().place());
+                }
+                if (isForThisJob(route.schemesOrigin())) {
+                    boolean applies = present.contains(peers) && followsGivenScheme(settings, peers, pair);
+                    (applies ? used : unused).add(route.schemesOrigin().place());
+                }
+            }
+        }
+        unused.removeAll(used);
+        List<String> notices = new ArrayList<>();
+        for (String name : unused) {
+            notices.add(name + " applies to no message of this job; rondo explain shows what does");
+        }
+        return notices;
+    }
+
+    private static boolean isForThisJob(Origin origin) {
+        return origin.source().compareTo(Origin.Source.TUNING_FILE) > 0;
+    }
+
+    /** Whether messages of some size take a rendezvous by the scheme that was asked for. */
+    private boolean followsGivenScheme(Settings settings, PeerClass peers, MemoryPair pair) {
+        Route route = route(peers, pair);
+        Schemes given = settings.get(SelectionSettings.SCHEME.inForce(settings, peers.transport(), pair))
+                .orElseThrow();
+        for (long start : given.starts()) {
+            if (route.threshold() != ByteSize.INFINITE
+                    && given.at(start) == route.schemes().at(start)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private Default defaultFor(PeerClass peers, MemoryPair pair) {

@@ -3,7 +3,6 @@ package io.rondo.selection;
 import io.rondo.config.ByteSize;
 import io.rondo.config.Syntax;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -21,22 +20,29 @@ record Threshold(Optional<Long> intra, Optional<Long> inter) {
         return peers.isLocal() ? intra : inter;
     }
 
+    /** As in UCX, a size without a scope serves the scopes not named. Two such are refused: 65,536 is no list. */
     private static Threshold parse(String text) {
-        if (!text.contains(":")) {
-            Optional<Long> size = SIZE.parser().apply(text);
-            return new Threshold(size, size);
-        }
         Map<String, Optional<Long>> sizes = new HashMap<>();
         for (String part : text.split(",", -1)) {
-            String[] words = part.split(":", 2);
-            String scope = words[0].strip().toLowerCase(Locale.ROOT);
-            if (words.length < 2
-                    || !List.of("intra", "inter").contains(scope)
-                    || sizes.put(scope, SIZE.parser().apply(words[1].strip())) != null) {
+            int colon = part.indexOf(':');
+            String scope = colon < 0 ? "" : part.substring(0, colon).strip().toLowerCase(Locale.ROOT);
+            boolean known = colon < 0 || scope.equals("intra") || scope.equals("inter");
+            if (!known || sizes.put(scope, size(part.substring(colon + 1).strip())) != null) {
                 throw new IllegalArgumentException();
             }
         }
-        return new Threshold(
-                sizes.getOrDefault("intra", Optional.empty()), sizes.getOrDefault("inter", Optional.empty()));
+        Optional<Long> general = sizes.getOrDefault("", Optional.empty());
+        return new Threshold(sizes.getOrDefault("intra", general), sizes.getOrDefault("inter", general));
+    }
+
+    /** UCX reads an unsigned number, in which its codes for inf and auto are -1 and -2. */
+    private static Optional<Long> size(String text) {
+        return SIZE.parser()
+                .apply(
+                        switch (text) {
+                            case "-1" -> "inf";
+                            case "-2" -> "auto";
+                            default -> text.startsWith("+") ? text.substring(1) : text;
+                        });
     }
 }

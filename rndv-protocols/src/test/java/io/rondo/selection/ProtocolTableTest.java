@@ -3,12 +3,14 @@ package io.rondo.selection;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rondo.config.ByteSize;
 import io.rondo.config.Origin;
 import io.rondo.config.SettingValue;
 import io.rondo.config.Settings;
 import io.rondo.memory.MemoryKind;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -82,6 +84,34 @@ class ProtocolTableTest {
                 .isEqualTo(Long.MAX_VALUE);
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {"-1 | inf | inf", "8k,inter:-1 | 8k | inf", "intra:+8,2k | 8 | 2k"})
+    void thresholdsAreReadAsUcxReadsThem(String text, String intra, String inter) {
+        assertThat(route(PeerClass.SHM, MemoryPair.HH, "UCX_RNDV_THRESH", text).threshold())
+                .isEqualTo(ByteSize.parse(intra));
+        assertThat(route(PeerClass.UCX_OTHER_NODE, MemoryPair.HH, "UCX_RNDV_THRESH", text)
+                        .threshold())
+                .isEqualTo(ByteSize.parse(inter));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "RONDO_RNDV_THRESH_UCX, 8k, auto, 1",
+        "RONDO_RNDV_THRESH_SHM, 8k, auto, 0",
+        "RONDO_RNDV_SCHEME_SHM_AH, get, auto, 1",
+        "RONDO_RNDV_SCHEME, get, inf, 1",
+        "RONDO_RNDV_SCHEME, get, 1k, 0"
+    })
+    void aSettingThatGovernsNoMessageOfTheJobGetsANotice(String variable, String value, String threshold, int notices) {
+        Settings settings = Settings.of(Map.of(variable, value, "UCX_RNDV_THRESH", threshold));
+
+        assertThat(new ProtocolTable(settings, false).unusedSettings(settings, Set.of(PeerClass.SELF, PeerClass.SHM)))
+                .hasSize(notices)
+                .allMatch(notice -> notice.startsWith(variable + " applies to no message"));
+    }
+
     @Test
     void schemesChangeAtTheirSizes() {
         Schemes schemes = route(PeerClass.SHM, MemoryPair.HH, "RONDO_RNDV_SCHEME", "pipeline,1m:GET")
@@ -95,10 +125,10 @@ class ProtocolTableTest {
             delimiter = '=',
             value = {
                 "RONDO_RNDV_THRESH=1.5m",
-                "RONDO_RNDV_THRESH=-1",
+                "RONDO_RNDV_THRESH=-5",
                 "RONDO_RNDV_THRESH=intra:1,intra:2",
                 "RONDO_RNDV_THRESH=near:1",
-                "RONDO_RNDV_THRESH=intra:1,2",
+                "RONDO_RNDV_THRESH=65,536",
                 "RONDO_RNDV_SCHEME=eager",
                 "RONDO_RNDV_SCHEME=1k:get",
                 "RONDO_RNDV_SCHEME=get,2k:put,1k:get"
