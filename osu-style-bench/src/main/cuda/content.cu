@@ -1,9 +1,9 @@
-// Writes and checks the benchmarks' data where it lies. The words are those of Content and Noise in io.rondo.bench.buffer.
+// Writes and checks the benchmarks' data where it lies. The words are those of io.rondo.bench.buffer.TestPattern.
 using u64 = unsigned long long;
 
 enum Form : u64 { PLAIN, INT_SUM, FLOAT_SUM };
 
-// ContentKernels passes it as an array of longs.
+// PatternKernels passes it as an array of longs.
 struct Content {
     u64 round;
     u64 firstRank;

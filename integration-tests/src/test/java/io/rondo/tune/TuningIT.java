@@ -114,6 +114,7 @@ class TuningIT {
     @Test
     void infoDescribesEachRankAndWarnsOfTooFewCores() {
         JobResult result = Job.command("rondo", "info", "-np", "2", "-x", "RONDO_STALL_TIMEOUT=77")
+                .env("UCX_TLS", "self,sm")
                 .wrappedIn("taskset", "-c", "0")
                 .run()
                 .assertSuccess();
@@ -121,7 +122,7 @@ class TuningIT {
         assertThat(result.stdout())
                 .containsOnlyOnce("UCX version: 1.")
                 .containsPattern("rank 1 on \\S+: CPUs 0\\b")
-                .contains("RONDO_STALL_TIMEOUT=77", "has more ranks (2) than they have cores");
+                .contains("RONDO_STALL_TIMEOUT=77", "has more ranks (2) than they have cores", "UCX_TLS has no effect");
     }
 
     @ParameterizedTest

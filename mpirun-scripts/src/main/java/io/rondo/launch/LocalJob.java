@@ -97,7 +97,7 @@ public final class LocalJob {
         if (ranksExitWithin(Duration.ZERO)) {
             return;
         }
-        // Listed before any more ranks exit: an orphan can no longer be told from a stranger.
+        // Listed before any more ranks exit: the children of a dead rank are no longer our descendants.
         List<ProcessHandle> family = ProcessHandle.current().descendants().toList();
         ranksExitWithin(grace);
         family.forEach(ProcessHandle::destroy);

@@ -32,7 +32,7 @@ final class PmiSession extends Thread {
                 more = serve(receive());
             }
         } catch (RondoException e) {
-            // A stranger is merely turned away.
+            // A connection that is no rank's is closed without ending the job.
             if (rank >= 0) {
                 server.monitor.decide(new Outcome(1, "from rank " + rank + ", " + e.getMessage()));
             }

@@ -25,7 +25,7 @@ public final class BenchmarkMain {
         long start = System.nanoTime();
         MPI.InitThread(args, name.equals("osu_latency_mt") ? MPI.THREAD_MULTIPLE : MPI.THREAD_SINGLE);
         long initNanos = System.nanoTime() - start;
-        // Bad input is judged after Init, when one rank can speak for the job and all can leave in order.
+        // Options are checked after Init, so that only rank 0 reports a mistake and all ranks finalize.
         int status = run(name, words, tools(initNanos), new Harness(MPI.COMM_WORLD));
         MPI.Finalize();
         System.exit(status);

@@ -11,8 +11,8 @@ import mpi.Comm;
 import mpi.MPI;
 
 /**
- * The exchanges by which the ranks of a tool agree on figures and errors. It uses plain sends through rank 0, so that a result of validation never
- * rests on the collective that is being tested. Every method but the accessors is collective.
+ * The exchanges by which the ranks of a tool agree on figures and errors. They are plain sends through rank 0, so that
+ * validation never relies on the collective that it checks. Every method but the accessors is collective.
  */
 public final class ControlComm {
     private static final int TAG = Integer.MAX_VALUE;

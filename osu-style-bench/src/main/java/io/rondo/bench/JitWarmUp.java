@@ -44,7 +44,7 @@ final class JitWarmUp {
         }
     }
 
-    /** A last short run before the size at that index is timed, which provokes what is still to be compiled. */
+    /** A last short run before the size at that index is timed, which triggers any compilation still to come. */
     void refresh(int index) {
         runShare(index, false);
     }

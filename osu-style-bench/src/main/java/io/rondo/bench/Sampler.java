@@ -35,7 +35,7 @@ public final class Sampler implements AutoCloseable {
     /** The median microseconds of an iteration, over about that much time. The first iteration is never among them. */
     public double sample(TimedLoop loop, long size, long budgetNanos) {
         loop.resize(size);
-        // The median of three outvotes one disturbance, where there is time for them.
+        // The median of three ignores one disturbance, where there is time for them.
         int count = control.max(run(loop, 1)) < 2 * budgetNanos ? 3 : 1;
         while (control.max(run(loop, count)) < budgetNanos / 2.0 && 2 * count <= LONGEST_BATCH) {
             count *= 2;

@@ -9,6 +9,7 @@ import io.rondo.diagnostics.RondoException;
 import io.rondo.network.Host;
 import io.rondo.runtime.Rank;
 import io.rondo.transport.ProcessTable;
+import io.rondo.transport.TransportKind;
 import io.rondo.transport.shm.ShmSettings;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -99,6 +100,12 @@ final class RankReport {
         if (cuda != null && UcxInfo.lacksCuda(ucx)) {
             warnings.add("the UCX on " + host + " has no CUDA support, so device memory that is sent through UCX is"
                     + " staged through the host; install a UCX that was built with CUDA");
+        }
+        boolean usesUcx = RankAccess.inside(rank -> IntStream.range(0, processes.size())
+                .anyMatch(peer -> rank.p2p().classOf(peer).transport() == TransportKind.UCX));
+        if (!usesUcx && processes.size() > 1 && System.getenv("UCX_TLS") != null) {
+            warnings.add(
+                    "UCX_TLS has no effect on this job, whose ranks use Rondo's own shared memory; RONDO_TRANSPORTS=ucx sends their messages through UCX");
         }
         if (RankAccess.inside(Rank::isOversubscribed)) {
             warnings.add(

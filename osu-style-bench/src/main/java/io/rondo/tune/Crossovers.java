@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 
-/** Divides the sizes among the candidates, in few ranges: the cheapest path through the scores, size by size. */
+/** Divides the sizes among the candidates, in few ranges: the cheapest path through the timings, size by size. */
 final class Crossovers {
     /** Less than half of the least gain, so that the defaults' own crossovers always pay. */
     private static final double SWITCH_COST = 0.015;

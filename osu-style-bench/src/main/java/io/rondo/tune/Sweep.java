@@ -15,7 +15,7 @@ interface Sweep {
     /** The settings that force each alternative. */
     List<Map<String, String>> candidates();
 
-    /** Its claim on the tuner's time, beside the other sweeps. */
+    /** Its share of the tuner's time, relative to the other sweeps. */
     default int weight() {
         return 1;
     }

@@ -13,7 +13,7 @@ import mpi.Op;
  * @param ranks those of the job
  * @param endRank one past the last of the ranks whose operands are combined
  * @param start the position of the first element
- * @param spoilt whether every element is made wrong
+ * @param wrong whether every element is made wrong
  */
 public record ReductionPattern(
         ElementType type,
@@ -23,7 +23,7 @@ public record ReductionPattern(
         int firstRank,
         int endRank,
         long start,
-        boolean spoilt)
+        boolean wrong)
         implements KnownData {
     private static final int MOST_TERMS = 6;
 
@@ -58,12 +58,12 @@ public record ReductionPattern(
 
     @Override
     public KnownData from(long element) {
-        return new ReductionPattern(type, operator, round, ranks, firstRank, endRank, start + element, spoilt);
+        return new ReductionPattern(type, operator, round, ranks, firstRank, endRank, start + element, wrong);
     }
 
     @Override
     public KnownData inverted() {
-        return new ReductionPattern(type, operator, round, ranks, firstRank, endRank, start, !spoilt);
+        return new ReductionPattern(type, operator, round, ranks, firstRank, endRank, start, !wrong);
     }
 
     @Override
@@ -87,7 +87,7 @@ public record ReductionPattern(
             }
         }
         for (int i = 0; i < results.length; i++) {
-            type.put(chunk, i * type.bytes(), (byte) (spoilt ? ~results[i] : results[i]));
+            type.put(chunk, i * type.bytes(), (byte) (wrong ? ~results[i] : results[i]));
         }
     }
 

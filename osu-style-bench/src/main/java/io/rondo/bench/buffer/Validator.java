@@ -16,13 +16,13 @@ public final class Validator {
     private final ByteBuffer expected = ByteBuffer.allocateDirect(CHUNK).order(ByteOrder.nativeOrder());
     private final ByteBuffer actual = ByteBuffer.allocateDirect(CHUNK).order(ByteOrder.nativeOrder());
 
-    /** Fills what will be sent, and spoils every byte that should be received, so that none is right by chance. */
+    /** Fills what will be sent, and puts wrong values where data should arrive, so that none is right by chance. */
     public void prepare(List<BufferRange> sent, List<BufferRange> received) {
         IdentityHashMap<Object, List<BufferRange>> sentByBuffer = sent.stream()
                 .collect(Collectors.groupingBy(
                         range -> range.buffer().handle(), IdentityHashMap::new, Collectors.toList()));
         for (BufferRange range : received) {
-            // In place, what is sent would overwrite the spoilt bytes at once.
+            // In place, what is sent would overwrite the wrong values at once.
             if (sentByBuffer.getOrDefault(range.buffer().handle(), List.of()).stream()
                     .noneMatch(range::liesWithin)) {
                 fill(range, range.pattern().inverted());
