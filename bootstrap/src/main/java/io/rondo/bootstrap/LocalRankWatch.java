@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class LocalRankWatch {
     /** A daemon may still be starting ranks, so the same shortfall must be seen this often in a row. */
-    private static final int CONFIRMATIONS = 8;
+    private static final int CONFIRMATIONS = 7;
 
     /** The process that is the parent of a host's ranks, and the variables that it sets for each. */
     private enum Daemon {

@@ -7,7 +7,6 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.lang.Thread.UncaughtExceptionHandler;
-import java.time.Duration;
 
 /** Sees to it that, between Init and Finalize, the failure of this rank or of its launcher ends the job, and says why. */
 final class ExitGuard implements Runnable {
@@ -68,10 +67,10 @@ final class ExitGuard implements Runnable {
     }
 
     /** Reports a hang unless {@link #started} follows in time. No launcher notices a live rank that never calls Init. */
-    void limitStart(Duration timeout, boolean abort) {
-        if (!timeout.isZero() && bootstrap.size() > 1) {
+    void limitStart(long timeoutNanos, boolean abort) {
+        if (timeoutNanos > 0 && bootstrap.size() > 1) {
             lateStartAborts = abort;
-            startLimitMillis = Math.max(timeout.toMillis(), LEAST_START_MILLIS);
+            startLimitMillis = Math.max(timeoutNanos / 1_000_000, LEAST_START_MILLIS);
         }
     }
 
@@ -121,6 +120,8 @@ final class ExitGuard implements Runnable {
     /** The guard's thread. */
     @Override
     public void run() {
+        // The first look reads much of /proc, which should not slow down an Init that is merely a little late.
+        pause(2 * WATCH_MILLIS);
         while (!released) {
             pause(WATCH_MILLIS);
             try {

@@ -92,7 +92,7 @@ public final class Rank {
     public static Rank start() {
         Settings settings = Settings.ofProcess();
         Bootstrap bootstrap = connect(settings);
-        Notices notices = new Notices(bootstrap.rank(), System.err::println);
+        Notices notices = new Notices(bootstrap.rank(), null);
         ExitGuard guard = ExitGuard.install(bootstrap, notices);
         try {
             return new Rank(bootstrap, guard, AllSettings.withTuningFile(settings), notices);
@@ -174,7 +174,12 @@ public final class Rank {
     private void tearDown(@Nullable String statistics) {
         p2p.quiesce("Finalize", false);
         network.disconnect();
-        bootstrap.barrier(progress::poll);
+        bootstrap.barrier(new Runnable() {
+            @Override
+            public void run() {
+                progress.poll();
+            }
+        });
         if (statistics != null) {
             notices().say(statistics);
         }

@@ -24,6 +24,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One rank's transports, and which of them reaches each peer. */
@@ -40,7 +41,12 @@ public final class Network implements AutoCloseable {
     /** Opens the transports, so that a test can put its own in their place. */
     @FunctionalInterface
     public interface Opener {
-        Opener REAL = (kind, job) -> kind == TransportKind.SHM ? new ShmTransport(job, true) : UcxTransport.open(job);
+        Opener REAL = new Opener() {
+            @Override
+            public Transport open(TransportKind kind, JobContext job) {
+                return kind == TransportKind.SHM ? new ShmTransport(job, true) : UcxTransport.open(job);
+            }
+        };
 
         Transport open(TransportKind kind, JobContext job);
     }
@@ -136,12 +142,16 @@ public final class Network implements AutoCloseable {
 
     /** See {@link Transport#disconnect}. */
     public void disconnect() {
-        transports().forEach(Transport::disconnect);
+        for (Transport transport : transports()) {
+            transport.disconnect();
+        }
     }
 
     @Override
     public void close() {
-        transports().forEach(Transport::close);
+        for (Transport transport : transports()) {
+            transport.close();
+        }
         job.doorbells().close();
     }
 
@@ -179,6 +189,11 @@ public final class Network implements AutoCloseable {
                 settings,
                 notices,
                 new Doorbells(rank, doorbell, doorbells),
-                bootstrap::exchange);
+                new Function<>() {
+                    @Override
+                    public List<byte[]> apply(byte[] own) {
+                        return bootstrap.exchange(own);
+                    }
+                });
     }
 }

@@ -9,7 +9,7 @@ import java.util.List;
 public final class NetworkSettings {
     public static final Setting<List<TransportKind>> TRANSPORTS = new Setting<>(
             "transports",
-            Syntax.choice(TransportKind.class).list(),
+            Syntax.listOf(TransportKind.class),
             "shm,cuda_ipc,ucx",
             "The transports that may be used. Messages to self always work.");
 

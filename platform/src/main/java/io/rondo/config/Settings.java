@@ -21,19 +21,19 @@ public final class Settings {
     private final Map<String, SettingValue> tuning;
 
     /**
-     * Takes values from three places, strongest first.
+     * Takes values from three places, strongest first. The maps must not change afterwards.
      *
      * @param tuning the entries of the tuning file, by key
      */
     public Settings(Map<String, String> properties, Map<String, String> environment, Map<String, SettingValue> tuning) {
-        this.properties = Map.copyOf(properties);
-        this.environment = Map.copyOf(environment);
-        this.tuning = Map.copyOf(tuning);
+        this.properties = properties;
+        this.environment = environment;
+        this.tuning = tuning;
     }
 
     /** The given environment variables and nothing else. */
     public static Settings of(Map<String, String> environment) {
-        return new Settings(Map.of(), environment, Map.of());
+        return new Settings(Map.of(), Map.copyOf(environment), Map.of());
     }
 
     /** This process's system properties and environment. */
@@ -47,7 +47,7 @@ public final class Settings {
 
     /** These settings over the entries of a tuning file. */
     public Settings withTuning(Map<String, SettingValue> entries) {
-        return new Settings(properties, environment, entries);
+        return new Settings(properties, environment, Map.copyOf(entries));
     }
 
     /** The entries of the tuning file by key, whether or not they are in force. */
@@ -59,7 +59,7 @@ public final class Settings {
     public <T> T get(Setting<T> setting) {
         SettingValue given = given(setting);
         try {
-            return setting.syntax().parser().apply(given.text());
+            return setting.syntax().parse(given.text());
         } catch (IllegalArgumentException e) {
             String place = given.origin().source() == Source.TUNING_FILE
                     ? given.origin() + ": " + setting.key()
@@ -146,12 +146,13 @@ public final class Settings {
 
     private static List<String> unknown(Set<String> names, String prefix, Set<String> known) {
         List<String> warnings = new ArrayList<>();
-        for (String name : new TreeSet<>(names)) {
+        for (String name : names) {
             if (name.startsWith(prefix) && !known.contains(name)) {
                 warnings.add(
                         name + " is not a setting and is ignored; did you mean " + Spelling.nearest(name, known) + "?");
             }
         }
+        warnings.sort(null);
         return warnings;
     }
 

@@ -6,7 +6,6 @@ import io.rondo.diagnostics.FlightEvents;
 import io.rondo.os.Linux;
 import io.rondo.transport.Doorbell;
 import io.rondo.transport.Pollable;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -78,8 +77,8 @@ public final class ProgressEngine {
         sleepAfterMicros = (int) Math.min(Integer.MAX_VALUE, (long) spinMicros + yieldMicros);
         backoff = new Backoff(this, doorbell, 1000L * spinMicros, 1000L * yieldMicros);
         inBackground = settings.get(ProgressSettings.THREAD);
-        Duration timeout = settings.get(ProgressSettings.STALL_TIMEOUT);
-        stallNanos = timeout.isZero() ? Long.MAX_VALUE : timeout.toNanos();
+        long timeout = settings.get(ProgressSettings.STALL_TIMEOUT);
+        stallNanos = timeout == 0 ? Long.MAX_VALUE : timeout;
         abortOnStall = settings.get(ProgressSettings.STALL_ABORT);
     }
 
@@ -218,7 +217,9 @@ public final class ProgressEngine {
         if (thread != null) {
             thread.stopSoon();
         }
-        parked.forEach(LockSupport::unpark);
+        for (Thread waiter : parked) {
+            LockSupport.unpark(waiter);
+        }
         while (lock.suspended > 0) {
             doorbell.ring();
             letOthersIn();

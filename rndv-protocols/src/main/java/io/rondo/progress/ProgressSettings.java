@@ -2,12 +2,9 @@ package io.rondo.progress;
 
 import io.rondo.config.Setting;
 import io.rondo.config.Syntax;
-import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** The settings of waiting. */
 public final class ProgressSettings {
@@ -24,11 +21,27 @@ public final class ProgressSettings {
             "2000",
             "Microseconds that a waiting rank then keeps polling, while offering its core, before it sleeps.");
 
-    public static final Setting<Duration> STALL_TIMEOUT = new Setting<>(
+    /** In nanoseconds. */
+    public static final Setting<Long> STALL_TIMEOUT = new Setting<>(
             "stall.timeout",
-            new Syntax<>(
-                    "seconds, such as 30 or 0.5, or a time such as 500ms, 30s or 10m; 0 for never",
-                    ProgressSettings::time),
+            new Syntax<>("seconds, such as 30 or 0.5, or a time such as 500ms, 30s or 10m; 0 for never") {
+                @Override
+                public Long parse(String text) {
+                    String time = text.toLowerCase(Locale.ROOT);
+                    int end = 0;
+                    while (end < time.length() && "0123456789.".indexOf(time.charAt(end)) >= 0) {
+                        end++;
+                    }
+                    double unit = switch (time.substring(end).strip()) {
+                        case "ms" -> 1e6;
+                        case "s", "" -> 1e9;
+                        case "m" -> 60e9;
+                        case "h" -> 3600e9;
+                        default -> throw new IllegalArgumentException();
+                    };
+                    return (long) (Double.parseDouble(time.substring(0, end)) * unit);
+                }
+            },
             "300",
             "Seconds that a rank waits with nothing happening before it reports what it waits for; 0 for never.");
 
@@ -44,18 +57,4 @@ public final class ProgressSettings {
     public static final List<Setting<?>> ALL = List.of(THREAD, SPIN, YIELD, STALL_TIMEOUT, STALL_ABORT);
 
     private ProgressSettings() {}
-
-    private static Duration time(String text) {
-        Matcher time = Pattern.compile("([0-9]+(?:\\.[0-9]+)?) *(ms|s|m|h|)").matcher(text.toLowerCase(Locale.ROOT));
-        if (!time.matches()) {
-            throw new IllegalArgumentException();
-        }
-        double unit = switch (time.group(2)) {
-            case "ms" -> 1e6;
-            case "m" -> 60e9;
-            case "h" -> 3600e9;
-            default -> 1e9;
-        };
-        return Duration.ofNanos((long) (Double.parseDouble(time.group(1)) * unit));
-    }
 }

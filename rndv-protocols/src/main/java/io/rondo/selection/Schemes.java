@@ -6,8 +6,13 @@ import java.util.Locale;
 
 /** Rendezvous schemes by message size, written {@code get} or {@code pipeline,256k:split}. */
 public final class Schemes {
-    static final Syntax<Schemes> SYNTAX = new Syntax<>(
-            "get, put, split or pipeline, or several by rising size as in pipeline,256k:get", Schemes::parse);
+    static final Syntax<Schemes> SYNTAX =
+            new Syntax<>("get, put, split or pipeline, or several by rising size as in pipeline,256k:get") {
+                @Override
+                public Schemes parse(String text) {
+                    return Schemes.parse(text);
+                }
+            };
 
     private final long[] starts;
     private final Protocol[] schemes;

@@ -9,9 +9,13 @@ import java.util.Optional;
 
 /** A rendezvous threshold as a user wrote it: one size, or one within a node and one between nodes. Empty is auto. */
 record Threshold(Optional<Long> intra, Optional<Long> inter) {
-    static final Syntax<Threshold> SYNTAX = new Syntax<>(
-            "auto, inf, a size such as 0, 8192, 8k or 8KiB, or two of those as in intra:8k,inter:64k",
-            Threshold::parse);
+    static final Syntax<Threshold> SYNTAX =
+            new Syntax<>("auto, inf, a size such as 0, 8192, 8k or 8KiB, or two of those as in intra:8k,inter:64k") {
+                @Override
+                public Threshold parse(String text) {
+                    return Threshold.parse(text);
+                }
+            };
 
     private static final Syntax<Optional<Long>> SIZE =
             Syntax.bytes(0, ByteSize.INFINITE).orAuto();
@@ -37,12 +41,11 @@ record Threshold(Optional<Long> intra, Optional<Long> inter) {
 
     /** UCX reads an unsigned number, in which its codes for inf and auto are -1 and -2. */
     private static Optional<Long> size(String text) {
-        return SIZE.parser()
-                .apply(
-                        switch (text) {
-                            case "-1" -> "inf";
-                            case "-2" -> "auto";
-                            default -> text.startsWith("+") ? text.substring(1) : text;
-                        });
+        return SIZE.parse(
+                switch (text) {
+                    case "-1" -> "inf";
+                    case "-2" -> "auto";
+                    default -> text.startsWith("+") ? text.substring(1) : text;
+                });
     }
 }

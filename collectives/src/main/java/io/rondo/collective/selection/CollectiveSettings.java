@@ -123,7 +123,12 @@ public final class CollectiveSettings {
             List<String> names = Catalogue.names(kind);
             String accepted = "auto, or one of " + String.join(", ", names) + ", or rules such as \"" + names.get(0)
                     + " if bytes<=8k ranks>2 nodes=1 memory=host\" separated by semicolons";
-            Syntax<List<Rule>> syntax = new Syntax<>(accepted, text -> Rule.parseAll(kind, text));
+            Syntax<List<Rule>> syntax = new Syntax<>(accepted) {
+                @Override
+                public List<Rule> parse(String text) {
+                    return Rule.parseAll(kind, text);
+                }
+            };
             String help = "The algorithm for " + kind.label() + ", or rules that come before the built-in ones.";
             settings.put(kind, new Setting<>("coll." + kind.label(), syntax, "auto", help));
         }
