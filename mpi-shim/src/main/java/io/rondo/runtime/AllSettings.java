@@ -40,18 +40,21 @@ public final class AllSettings {
             "Whether a program may end without Finalize, which the library then calls for it. Open MPI's parameter"
                     + " allowed_exit_without_sync turns this on too.");
 
-    public static final List<Setting<?>> ALL = concat(List.of(
-            NetworkSettings.ALL,
-            SelectionSettings.ALL,
-            MessageSettings.ALL,
-            ProgressSettings.ALL,
-            ShmSettings.ALL,
-            IpcSettings.ALL,
-            UcxSettings.ALL,
-            Collectives.SETTINGS,
-            List.of(Bootstraps.PMIX_LIBRARY, TuningFile.NAME, STATS, COMPILE_ON_SPARE_CORES, FINALIZE_OPTIONAL)));
-
     private AllSettings() {}
+
+    /** A method, since a job that was given no setting need not load the classes that declare them. */
+    public static List<Setting<?>> all() {
+        List<Setting<?>> all = new ArrayList<>(NetworkSettings.ALL);
+        all.addAll(SelectionSettings.ALL);
+        all.addAll(MessageSettings.ALL);
+        all.addAll(ProgressSettings.ALL);
+        all.addAll(ShmSettings.ALL);
+        all.addAll(IpcSettings.ALL);
+        all.addAll(UcxSettings.ALL);
+        all.addAll(Collectives.SETTINGS);
+        all.addAll(List.of(Bootstraps.PMIX_LIBRARY, TuningFile.NAME, STATS, COMPILE_ON_SPARE_CORES, FINALIZE_OPTIONAL));
+        return all;
+    }
 
     /** Whether the library is to call Finalize when the JVM shuts down. */
     public static boolean finalizesAtExit(Settings settings) {
@@ -69,11 +72,11 @@ public final class AllSettings {
 
     /** The settings over those of the tuning file that they name, if any. */
     static Settings withTuningFile(Settings settings) {
-        String file = settings.get(TuningFile.NAME);
+        String file = settings.isEmpty() ? "" : settings.get(TuningFile.NAME);
         if (file.isEmpty()) {
             return settings;
         }
-        Map<String, SettingValue> entries = TuningFile.read(file, ALL);
+        Map<String, SettingValue> entries = TuningFile.read(file, all());
         for (Setting<?> early : List.of(Bootstraps.PMIX_LIBRARY, TuningFile.NAME)) {
             SettingValue given = entries.get(early.key());
             if (given != null) {
@@ -83,13 +86,5 @@ public final class AllSettings {
             }
         }
         return settings.withTuning(entries);
-    }
-
-    private static List<Setting<?>> concat(List<List<Setting<?>>> lists) {
-        List<Setting<?>> all = new ArrayList<>();
-        for (List<Setting<?>> list : lists) {
-            all.addAll(list);
-        }
-        return List.copyOf(all);
     }
 }

@@ -32,12 +32,14 @@ public final class JCudaNatives {
 
     static void unpack(ClassLoader loader, String temporaryFolder) {
         try {
+            // Much quicker than the search for resources, which begins in every module of the JDK.
+            Class.forName("jcuda.LibUtils", false, loader);
             for (URL folder : Collections.list(loader.getResources(FOLDER))) {
                 if (folder.openConnection() instanceof JarURLConnection connection) {
                     unpack(connection.getJarFile(), temporaryFolder);
                 }
             }
-        } catch (IOException e) {
+        } catch (ClassNotFoundException | IOException e) {
             // If the program does use JCuda, that will meet the same obstacle and report it.
         }
     }

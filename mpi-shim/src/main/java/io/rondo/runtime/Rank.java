@@ -49,7 +49,7 @@ public final class Rank {
     private Rank(Bootstrap bootstrap, ExitGuard guard, Settings settings, Notices notices) {
         this.bootstrap = bootstrap;
         this.guard = guard;
-        for (String warning : settings.check(AllSettings.ALL)) {
+        for (String warning : settings.isEmpty() ? List.<String>of() : settings.check(AllSettings.all())) {
             if (bootstrap.rank() == 0) {
                 notices.say(warning);
             }

@@ -48,7 +48,7 @@ final class RunEnvironment {
                             .replace("version: ", ""));
         }
         Settings settings = RankAccess.inside(Rank::settings);
-        AllSettings.ALL.stream()
+        AllSettings.all().stream()
                 .filter(setting -> !settings.given(setting).text().equals("auto"))
                 .forEach(setting ->
                         facts.put(setting.variable(), settings.given(setting).text()));

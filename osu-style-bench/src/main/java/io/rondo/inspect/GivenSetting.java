@@ -21,7 +21,7 @@ public record GivenSetting(
     /** The values in force that are not defaults, and the entries of the tuning file that lose to them. */
     public static List<GivenSetting> madeIn(Settings settings) {
         List<GivenSetting> choices = new ArrayList<>();
-        for (Setting<?> setting : AllSettings.ALL) {
+        for (Setting<?> setting : AllSettings.all()) {
             Stream.concat(
                             Stream.of(settings.given(setting)),
                             Stream.ofNullable(settings.tuning().get(setting.key())))
@@ -53,7 +53,7 @@ public record GivenSetting(
     }
 
     private static @Nullable Origin stronger(Settings settings, Setting<?> setting, SettingValue given) {
-        return AllSettings.ALL.stream()
+        return AllSettings.all().stream()
                 .filter(other -> other.equals(setting) || SettingsPage.isNarrowForm(setting, other))
                 .map(other -> settings.given(other).origin())
                 .filter(origin -> origin.overrides(given.origin()))

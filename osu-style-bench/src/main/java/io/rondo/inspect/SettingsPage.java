@@ -31,7 +31,7 @@ final class SettingsPage {
     private SettingsPage() {}
 
     static String text() {
-        List<Setting<?>> all = AllSettings.ALL;
+        List<Setting<?>> all = AllSettings.all();
         return all.stream()
                 .filter(setting -> all.stream().noneMatch(other -> isNarrowForm(setting, other)))
                 .map(setting -> row(setting, all.stream().anyMatch(other -> isNarrowForm(other, setting))))

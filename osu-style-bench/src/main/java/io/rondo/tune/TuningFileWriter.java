@@ -36,7 +36,7 @@ final class TuningFileWriter {
             return fresh();
         }
         try {
-            return new TuningFileWriter(TextFile.read(file).lines().toList(), TuningFile.read(file, AllSettings.ALL));
+            return new TuningFileWriter(TextFile.read(file).lines().toList(), TuningFile.read(file, AllSettings.all()));
         } catch (RondoException e) {
             throw new CommandException("cannot keep the other results of " + file + ": " + e.getMessage());
         }

@@ -21,19 +21,19 @@ public final class Settings {
     private final Map<String, SettingValue> tuning;
 
     /**
-     * Takes values from three places, strongest first. The maps must not change afterwards.
+     * Takes values from three places, strongest first.
      *
      * @param tuning the entries of the tuning file, by key
      */
     public Settings(Map<String, String> properties, Map<String, String> environment, Map<String, SettingValue> tuning) {
-        this.properties = properties;
-        this.environment = environment;
-        this.tuning = tuning;
+        this.properties = relevant(properties);
+        this.environment = relevant(environment);
+        this.tuning = Map.copyOf(tuning);
     }
 
     /** The given environment variables and nothing else. */
     public static Settings of(Map<String, String> environment) {
-        return new Settings(Map.of(), Map.copyOf(environment), Map.of());
+        return new Settings(Map.of(), environment, Map.of());
     }
 
     /** This process's system properties and environment. */
@@ -47,12 +47,17 @@ public final class Settings {
 
     /** These settings over the entries of a tuning file. */
     public Settings withTuning(Map<String, SettingValue> entries) {
-        return new Settings(properties, environment, Map.copyOf(entries));
+        return new Settings(properties, environment, entries);
     }
 
     /** The entries of the tuning file by key, whether or not they are in force. */
     public Map<String, SettingValue> tuning() {
         return tuning;
+    }
+
+    /** Whether nothing was given, as in most jobs, so that there is nothing to {@link #check}. */
+    public boolean isEmpty() {
+        return properties.isEmpty() && environment.isEmpty() && tuning.isEmpty();
     }
 
     /** The value in force. A malformed one is an error that says where it stands and what is accepted. */
@@ -72,8 +77,8 @@ public final class Settings {
 
     /** The text in force and its origin. A blank value counts as not given. */
     public SettingValue given(Setting<?> setting) {
-        SettingValue given = find(properties, setting.property(), Source.PROPERTY);
-        if (given == null) {
+        SettingValue given = properties.isEmpty() ? null : find(properties, setting.property(), Source.PROPERTY);
+        if (given == null && !environment.isEmpty()) {
             given = find(environment, setting.variable(), Source.ENVIRONMENT);
         }
         String ucxVariable = setting.ucxVariable();
@@ -137,6 +142,17 @@ public final class Settings {
             warnings.add(misplaced(ucxVariable, setting.property()));
         }
         return warnings;
+    }
+
+    private static Map<String, String> relevant(Map<String, String> all) {
+        Map<String, String> kept = new HashMap<>();
+        for (Map.Entry<String, String> entry : all.entrySet()) {
+            String name = entry.getKey();
+            if (name.startsWith("RONDO_") || name.startsWith("rondo.") || name.regionMatches(true, 0, "UCX_", 0, 4)) {
+                kept.put(name, entry.getValue());
+            }
+        }
+        return kept;
     }
 
     private static String misplaced(String variable, String property) {

@@ -13,7 +13,8 @@ public final class RondoVersion {
     private RondoVersion() {}
 
     private static String read() {
-        try (InputStream in = RondoVersion.class.getResourceAsStream("version.properties")) {
+        try (InputStream in =
+                RondoVersion.class.getModule().getResourceAsStream("io/rondo/diagnostics/version.properties")) {
             Properties properties = new Properties();
             properties.load(Objects.requireNonNull(in, "version.properties is missing from the jar"));
             return properties.getProperty("version", "unknown");

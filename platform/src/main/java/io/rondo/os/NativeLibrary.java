@@ -51,7 +51,9 @@ public final class NativeLibrary {
         String platform =
                 System.getProperty("os.name", "").toLowerCase(Locale.ROOT) + "-" + System.getProperty("os.arch");
         byte[] library;
-        try (InputStream in = NativeLibrary.class.getResourceAsStream(platform + "/librondo.so")) {
+        // Unlike the class, its module does not first search every module of the JDK.
+        try (InputStream in =
+                NativeLibrary.class.getModule().getResourceAsStream("io/rondo/os/" + platform + "/librondo.so")) {
             if (in == null) {
                 return "this jar has no native library for " + platform + "; build Rondo on such a Linux host";
             }
