@@ -96,7 +96,7 @@ class TroubleIT {
         try (RunningJob job =
                 Job.of(Deadlock.class).ranks(2).env("RONDO_STALL_TIMEOUT", "1").start()) {
             job.awaitOutput("rank 0: recv has waited 1.0 s for a receive of up to 8 bytes from rank 1 with tag 7")
-                    .awaitOutput("8 bytes from rank 1 with tag 8; only its tag differs")
+                    .awaitOutput("8 bytes from rank 1 with tag 8 on MPI_COMM_WORLD; only its tag differs")
                     .awaitOutput("rank 1: barrier has waited");
             assertThat(job.liveDescendants()).hasSize(2);
         }

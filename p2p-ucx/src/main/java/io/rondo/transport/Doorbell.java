@@ -69,6 +69,11 @@ public final class Doorbell implements AutoCloseable {
         return segment.memory().slice(PAGE, SEGMENT_BYTES - PAGE);
     }
 
+    /** True for the first rank that asks, so that a node's ranks do not all give the same notice. */
+    public boolean isFirstToAsk() {
+        return segment.memory().compareAndSetLong(PAGE / 4, 0, 1);
+    }
+
     /** Wakes the owner if it sleeps. Call it after writing what the owner waits for. */
     public void ring() {
         Linux.ringDoorbell(wordAddress, pipe);

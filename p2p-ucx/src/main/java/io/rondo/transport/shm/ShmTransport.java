@@ -136,12 +136,12 @@ public final class ShmTransport implements Transport {
     }
 
     void reportRefusal(int error) {
-        job.notices()
-                .sayOnce(
-                        "cma",
-                        "this host refuses single-copy transfers (" + Linux.describe(error)
-                                + "), so large messages go through shared memory; "
-                                + ShmSettings.SINGLE_COPY.variable() + "=0 silences this");
+        if (job.doorbells().of(processes.localRank(0)).isFirstToAsk()) {
+            job.notices()
+                    .say("this host refuses single-copy transfers (" + Linux.describe(error)
+                            + "), so large messages go through shared memory; "
+                            + ShmSettings.SINGLE_COPY.variable() + "=0 silences this");
+        }
     }
 
     private Endpoint connect(int peer, SharedSegment theirs, int peerBulkBytes, @Nullable ZeroCopyPath path) {
