@@ -24,8 +24,9 @@ import org.jspecify.annotations.Nullable;
  * A communicator: a set of ranks, and a space in which their messages match only each other.
  *
  * <p><b>Buffers.</b> Every call, blocking or not, takes a primitive array, a heap or direct {@link Buffer}, a
- * {@link DeviceBuffer}, a JCuda pointer, or null with a count of 0. Data starts at index 0 whatever a buffer's position
+ * {@link DeviceBuffer} or a JCuda pointer; with a count of 0, any object or null. Data starts at index 0 whatever a buffer's position
  * and limit; {@link MPI#slice(int[], int) MPI.slice} moves the start. A count is a number of elements of the datatype.
+ * A typed buffer whose byte order is not the native one cannot exchange values with an array, but can be reduced.
  *
  * <p><b>Collectives.</b> All ranks must call them in the same order. Arguments that only the root uses may be null
  * elsewhere. The forms with one buffer work in place. On an {@link Intercomm} data goes from one group to the other: the
