@@ -45,7 +45,7 @@ public final class AllSettings {
     /** A method, since a job that was given no setting need not load the classes that declare them. */
     public static List<Setting<?>> all() {
         List<Setting<?>> all = new ArrayList<>(NetworkSettings.ALL);
-        all.addAll(SelectionSettings.ALL);
+        all.addAll(SelectionSettings.all());
         all.addAll(MessageSettings.ALL);
         all.addAll(ProgressSettings.ALL);
         all.addAll(ShmSettings.ALL);
@@ -72,7 +72,7 @@ public final class AllSettings {
 
     /** The settings over those of the tuning file that they name, if any. */
     static Settings withTuningFile(Settings settings) {
-        String file = settings.isEmpty() ? "" : settings.get(TuningFile.NAME);
+        String file = settings.hasOwn() ? settings.get(TuningFile.NAME) : "";
         if (file.isEmpty()) {
             return settings;
         }

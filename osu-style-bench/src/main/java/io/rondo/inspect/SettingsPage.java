@@ -39,7 +39,8 @@ final class SettingsPage {
     }
 
     static boolean isNarrowForm(Setting<?> setting, Setting<?> wider) {
-        return setting.key().startsWith(wider.key() + ".") && SelectionSettings.ALL.contains(wider);
+        return setting.key().startsWith(wider.key() + ".")
+                && SelectionSettings.all().contains(wider);
     }
 
     private static String row(Setting<?> setting, boolean hasNarrowForms) {

@@ -69,7 +69,7 @@ final class UserSettings {
     }
 
     private static boolean isTuned(Setting<?> setting) {
-        return (SelectionSettings.ALL.contains(setting) && !setting.equals(SelectionSettings.BUFFERED_BELOW))
+        return (SelectionSettings.all().contains(setting) && !setting.equals(SelectionSettings.BUFFERED_BELOW))
                 || List.of(UcxSettings.GDR_READ, UcxSettings.GDR_WRITE).contains(setting)
                 || Catalogue.kinds().stream()
                         .map(CollectiveSettings::algorithmFor)

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class Settings {
     private final Map<String, String> properties;
     private final Map<String, String> environment;
+    private final Map<String, String> ucxVariables;
     private final Map<String, SettingValue> tuning;
 
     /**
@@ -26,8 +27,9 @@ public final class Settings {
      * @param tuning the entries of the tuning file, by key
      */
     public Settings(Map<String, String> properties, Map<String, String> environment, Map<String, SettingValue> tuning) {
-        this.properties = relevant(properties);
-        this.environment = relevant(environment);
+        this.properties = withPrefix(properties, "rondo.", "RONDO_", "UCX_");
+        this.environment = withPrefix(environment, "RONDO_");
+        this.ucxVariables = withPrefix(environment, "UCX_", "ucx_");
         this.tuning = Map.copyOf(tuning);
     }
 
@@ -47,7 +49,9 @@ public final class Settings {
 
     /** These settings over the entries of a tuning file. */
     public Settings withTuning(Map<String, SettingValue> entries) {
-        return new Settings(properties, environment, entries);
+        Map<String, String> variables = new HashMap<>(environment);
+        variables.putAll(ucxVariables);
+        return new Settings(properties, variables, entries);
     }
 
     /** The entries of the tuning file by key, whether or not they are in force. */
@@ -55,9 +59,14 @@ public final class Settings {
         return tuning;
     }
 
-    /** Whether nothing was given, as in most jobs, so that there is nothing to {@link #check}. */
-    public boolean isEmpty() {
-        return properties.isEmpty() && environment.isEmpty() && tuning.isEmpty();
+    /** Whether anything was given under one of our own names. Most jobs have nothing, and can skip work. */
+    public boolean hasOwn() {
+        return !properties.isEmpty() || !environment.isEmpty() || !tuning.isEmpty();
+    }
+
+    /** Whether there is anything to {@link #check}. */
+    public boolean hasAny() {
+        return hasOwn() || !ucxVariables.isEmpty();
     }
 
     /** The value in force. A malformed one is an error that says where it stands and what is accepted. */
@@ -83,7 +92,7 @@ public final class Settings {
         }
         String ucxVariable = setting.ucxVariable();
         if (given == null && ucxVariable != null) {
-            given = find(environment, ucxVariable, Source.UCX_VARIABLE);
+            given = find(ucxVariables, ucxVariable, Source.UCX_VARIABLE);
         }
         return given != null
                 ? given
@@ -104,9 +113,11 @@ public final class Settings {
             if (given(setting).origin().source() != Source.DEFAULT) {
                 get(setting);
             }
-            variables.add(setting.variable());
-            propertyNames.add(setting.property());
-            keys.add(setting.key());
+            if (hasOwn()) {
+                variables.add(setting.variable());
+                propertyNames.add(setting.property());
+                keys.add(setting.key());
+            }
         }
         List<String> warnings = new ArrayList<>(unknown(environment.keySet(), "RONDO_", variables));
         warnings.addAll(unknown(properties.keySet(), "rondo.", propertyNames));
@@ -131,10 +142,8 @@ public final class Settings {
     /** Most UCX_ variables are UCX's own business, but it would not mention these on a node where it is never loaded. */
     private List<String> nearMisses(String ucxVariable, Setting<?> setting) {
         List<String> warnings = new ArrayList<>();
-        for (String name : environment.keySet()) {
-            if (name.regionMatches(true, 0, "UCX_", 0, 4)
-                    && !name.equals(ucxVariable)
-                    && Spelling.isNear(name.toUpperCase(Locale.ROOT), ucxVariable)) {
+        for (String name : ucxVariables.keySet()) {
+            if (!name.equals(ucxVariable) && Spelling.isNear(name.toUpperCase(Locale.ROOT), ucxVariable)) {
                 warnings.add(name + " is not a setting and is ignored; did you mean " + ucxVariable + "?");
             }
         }
@@ -144,12 +153,13 @@ public final class Settings {
         return warnings;
     }
 
-    private static Map<String, String> relevant(Map<String, String> all) {
+    private static Map<String, String> withPrefix(Map<String, String> all, String... prefixes) {
         Map<String, String> kept = new HashMap<>();
         for (Map.Entry<String, String> entry : all.entrySet()) {
-            String name = entry.getKey();
-            if (name.startsWith("RONDO_") || name.startsWith("rondo.") || name.regionMatches(true, 0, "UCX_", 0, 4)) {
-                kept.put(name, entry.getValue());
+            for (String prefix : prefixes) {
+                if (entry.getKey().startsWith(prefix)) {
+                    kept.put(entry.getKey(), entry.getValue());
+                }
             }
         }
         return kept;

@@ -3,11 +3,9 @@ package io.rondo.selection;
 import io.rondo.config.Setting;
 import io.rondo.config.Settings;
 import io.rondo.transport.TransportKind;
-import java.util.Collection;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 
 /**
  * A setting with narrower forms for one transport, and for one transport and memory pair: {@code rndv.thresh}, {@code
@@ -16,48 +14,49 @@ import java.util.Map;
 final class NarrowSetting<T> {
     private static final List<TransportKind> TRANSPORTS = List.of(TransportKind.SHM, TransportKind.UCX);
 
-    private final Setting<T> general;
-    private final Map<String, Setting<T>> forms = new LinkedHashMap<>();
+    final Setting<T> general;
 
     NarrowSetting(Setting<T> general) {
         this.general = general;
-        forms.put("", general);
-        for (TransportKind transport : TRANSPORTS) {
-            declare(suffix(transport), "peers reached over " + transport);
-            for (MemoryPair pair : MemoryPair.values()) {
-                declare(suffix(transport, pair), pair.description() + " messages over " + transport);
-            }
-        }
     }
 
-    Collection<Setting<T>> forms() {
-        return forms.values();
+    List<Setting<T>> forms() {
+        List<Setting<T>> forms = new ArrayList<>(List.of(general));
+        for (TransportKind transport : TRANSPORTS) {
+            forms.add(form(transport));
+            for (MemoryPair pair : MemoryPair.values()) {
+                forms.add(form(transport, pair));
+            }
+        }
+        return forms;
     }
 
     /** The form that was given in the strongest place; of several given in the same place, the narrowest. */
     Setting<T> inForce(Settings settings, TransportKind transport, MemoryPair pair) {
         Setting<T> chosen = general;
-        for (String suffix : List.of(suffix(transport), suffix(transport, pair))) {
-            Setting<T> narrower = forms.getOrDefault(suffix, chosen);
-            if (!settings.given(chosen)
-                    .origin()
-                    .overrides(settings.given(narrower).origin())) {
-                chosen = narrower;
+        if (settings.hasOwn() && TRANSPORTS.contains(transport)) {
+            for (Setting<T> narrower : List.of(form(transport), form(transport, pair))) {
+                if (!settings.given(chosen)
+                        .origin()
+                        .overrides(settings.given(narrower).origin())) {
+                    chosen = narrower;
+                }
             }
         }
         return chosen;
     }
 
-    private void declare(String suffix, String scope) {
+    private Setting<T> form(TransportKind transport) {
+        return form("." + transport, "peers reached over " + transport);
+    }
+
+    private Setting<T> form(TransportKind transport, MemoryPair pair) {
+        String suffix = "." + transport + "." + pair.name().toLowerCase(Locale.ROOT);
+        return form(suffix, pair.description() + " messages over " + transport);
+    }
+
+    private Setting<T> form(String suffix, String scope) {
         String help = general.variable() + " for " + scope + ".";
-        forms.put(suffix, new Setting<>(general.key() + suffix, general.syntax(), general.defaultText(), help));
-    }
-
-    private static String suffix(TransportKind transport) {
-        return "." + transport;
-    }
-
-    private static String suffix(TransportKind transport, MemoryPair pair) {
-        return suffix(transport) + "." + pair.name().toLowerCase(Locale.ROOT);
+        return new Setting<>(general.key() + suffix, general.syntax(), general.defaultText(), help);
     }
 }

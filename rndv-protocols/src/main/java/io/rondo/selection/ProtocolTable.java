@@ -12,16 +12,17 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** The route for every class of peer and pair of memories: worked out at start-up, only looked up afterwards. */
+/** The route for every class of peer and pair of memories: worked out on first use, only looked up afterwards. */
 public final class ProtocolTable {
-    private final Route[][] routes = new Route[PeerClass.values().length][MemoryPair.values().length];
+    private final Route[][] routes = new Route[PeerClass.values().length][];
     private final boolean ucxCopiesLocally;
+    private Settings settings;
 
     private record Default(long threshold, String schemes, long fragmentBytes) {}
 
     public ProtocolTable(Settings settings, boolean ucxCopiesLocally) {
         this.ucxCopiesLocally = ucxCopiesLocally;
-        reconfigure(settings);
+        this.settings = settings;
     }
 
     /** The table that the same network would have with other settings. */
@@ -30,10 +31,11 @@ public final class ProtocolTable {
     }
 
     /** Works all routes out again. */
-    public void reconfigure(Settings settings) {
+    public void reconfigure(Settings newSettings) {
+        settings = newSettings;
         for (PeerClass peers : PeerClass.values()) {
-            for (MemoryPair pair : MemoryPair.values()) {
-                routes[peers.ordinal()][pair.ordinal()] = resolve(settings, peers, pair);
+            if (routes[peers.ordinal()] != null) {
+                resolveRow(peers);
             }
         }
     }
@@ -44,6 +46,10 @@ public final class ProtocolTable {
 
     /** The row for a class of peers, by the ordinal of the pair. It follows {@link #reconfigure}, so it may be kept. */
     public Route[] routesTo(PeerClass peers) {
+        if (routes[peers.ordinal()] == null) {
+            routes[peers.ordinal()] = new Route[MemoryPair.values().length];
+            resolveRow(peers);
+        }
         return routes[peers.ordinal()];
     }
 
@@ -52,6 +58,11 @@ public final class ProtocolTable {
      * tuning file may serve other jobs too, so its entries get none.
      */
     public List<String> unusedSettings(Settings settings, Set<PeerClass> present) {
+        if (!settings.hasOwn()
+                && !isForThisJob(
+                        settings.given(SelectionSettings.THRESHOLD.general).origin())) {
+            return List.of();
+        }
         Set<String> unused = new TreeSet<>();
         Set<String> used = new HashSet<>();
         for (PeerClass peers : PeerClass.values()) {
@@ -119,7 +130,13 @@ public final class ProtocolTable {
         return new Default(256 << 10, pair == MemoryPair.AH ? "pipeline" : "get", fragment);
     }
 
-    private Route resolve(Settings settings, PeerClass peers, MemoryPair pair) {
+    private void resolveRow(PeerClass peers) {
+        for (MemoryPair pair : MemoryPair.values()) {
+            routes[peers.ordinal()][pair.ordinal()] = resolve(peers, pair);
+        }
+    }
+
+    private Route resolve(PeerClass peers, MemoryPair pair) {
         Default fallback = defaultFor(peers, pair);
         Setting<Threshold> threshold = SelectionSettings.THRESHOLD.inForce(settings, peers.transport(), pair);
         Setting<Optional<Schemes>> schemes = SelectionSettings.SCHEME.inForce(settings, peers.transport(), pair);

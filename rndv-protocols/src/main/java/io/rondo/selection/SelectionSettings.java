@@ -35,11 +35,9 @@ public final class SelectionSettings {
             "A rendezvous message below this size is fetched by a receiver that has nothing else to do, even without a "
                     + "receive, so that ranks which all send first do not hang. It does not apply at a threshold of 0.");
 
-    public static final List<Setting<?>> ALL = all();
-
     private SelectionSettings() {}
 
-    private static List<Setting<?>> all() {
+    public static List<Setting<?>> all() {
         List<Setting<?>> all = new ArrayList<>(THRESHOLD.forms());
         all.addAll(SCHEME.forms());
         all.addAll(FRAGMENT.forms());
