@@ -10,7 +10,7 @@
 
 #include <stddef.h>
 
-#include "jni_support.h"
+#include "reduce.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -164,7 +164,7 @@ __attribute__((target("avx2"))) static jboolean combine_with_avx2(int operator, 
 }
 #endif
 
-static jboolean combine(int operator, int type, const char *left, const char *right, char *result, size_t bytes)
+jboolean combine(int operator, int type, const char *left, const char *right, char *result, size_t bytes)
 {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2")) {

@@ -18,6 +18,7 @@ import java.nio.ByteOrder;
 import java.nio.ReadOnlyBufferException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import mpi.StagedBuffer.Access;
 import org.jspecify.annotations.Nullable;
 
@@ -104,7 +105,7 @@ final class Buffers {
             return;
         }
         Class<?> held = buffer instanceof Buffer typed
-                ? NioBuffers.elementOf(typed).primitive.arrayType()
+                ? Objects.requireNonNull(NioBuffers.elementOf(typed).datatype.arrayType)
                 : buffer instanceof DeviceBuffer<?> device ? device.arrayType() : buffer.getClass();
         if (expected != null && held != expected && held != byte[].class && isPrimitiveArray(held)) {
             throw ErrorClass.TYPE.error(

@@ -12,19 +12,19 @@ public final class CartComm extends Intracomm {
     /** A communicator with the same members, topology, attributes and hints, whose messages are separate. */
     @Override
     public CartComm dup() throws MPIException {
-        return duplicate(new CartComm(), "dup", null, Ending.WAIT);
+        return duplicate(new CartComm(), "dup", null, true);
     }
 
     /** {@link #dup} with other hints. */
     @Override
     public CartComm dupWithInfo(Info info) throws MPIException {
-        return duplicate(new CartComm(), "dupWithInfo", Objects.requireNonNull(info), Ending.WAIT);
+        return duplicate(new CartComm(), "dupWithInfo", Objects.requireNonNull(info), true);
     }
 
     /** Starts a {@link #dup}. The result can be used once its {@link #getRequest} has been completed. */
     @Override
     public CartComm iDup() throws MPIException {
-        return duplicate(new CartComm(), "iDup", null, Ending.REQUEST);
+        return duplicate(new CartComm(), "iDup", null, false);
     }
 
     /** The same as {@link #dup}. */

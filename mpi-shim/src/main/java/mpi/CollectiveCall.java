@@ -1,41 +1,101 @@
 package mpi;
 
+import io.rondo.collective.ImmediateCollective;
+import io.rondo.collective.op.NumberType;
 import io.rondo.collective.op.Reduction;
+import io.rondo.collective.schedule.CollectiveArguments;
+import io.rondo.collective.schedule.CollectiveKind;
+import io.rondo.collective.schedule.Neighbors;
 import io.rondo.comm.Communicator;
+import io.rondo.datatype.Payload;
+import io.rondo.datatype.ValueOrder;
+import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
+import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A collective call of {@link Comm}: it takes the rank, collects the arguments, and ends in {@link #await} or
- * {@link #request}. One instance serves all calls, so none allocates. It is good until the call first waits, since another
- * thread may then make a call of its own.
+ * A collective call of {@link Comm}: it takes the rank, collects the program's arguments, and ends in {@link #await} or
+ * {@link #request}, which check those that matter on this rank and fill the {@link CollectiveArguments}. One instance
+ * serves all calls, so none allocates. It is good until the call first waits, since another thread may then make its own.
  */
-@SuppressWarnings("ReferenceEquality") // Skips a collector's barrier, as Memory does.
+@SuppressWarnings("ReferenceEquality") // Storing an unchanged reference would still cost a collector's barrier.
 final class CollectiveCall {
-    final Operand send;
-    final Operand receive;
-    int root;
-
     private final Session session;
+    private final CollectiveArguments arguments = new CollectiveArguments();
+    private final Operand send;
+    private final Operand receive;
     private Comm comm = MPI.COMM_WORLD;
-    private boolean rooted;
+    private int root;
     private @Nullable Op op;
 
-    CollectiveCall(Session session, Buffers buffers) {
+    CollectiveCall(Session session) {
         this.session = session;
-        this.send = new Operand(buffers, false);
-        this.receive = new Operand(buffers, true);
+        this.send = new Operand(session.buffers, arguments.send, false);
+        this.receive = new Operand(session.buffers, arguments.receive, true);
     }
 
     /** Begins a call, which holds the rank's lock from now on. */
     static CollectiveCall on(Comm comm) {
-        CollectiveCall call = Library.enter().collective;
+        CollectiveCall call = Library.enter().collectiveCall();
         if (call.comm != comm) {
             call.comm = comm;
         }
-        call.rooted = false;
+        call.root = 0;
         return call;
+    }
+
+    /**
+     * Makes a blocking call of a kind that the {@link ImmediateCollective} may serve. The send buffer is null in place, and a
+     * broadcast passes its buffer as both.
+     */
+    static void run(
+            Comm comm,
+            String name,
+            CollectiveKind kind,
+            @Nullable Object sendBuf,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object recvBuf,
+            int count,
+            Datatype type,
+            @Nullable Op op,
+            int root) {
+        Session session = Library.enter();
+        try {
+            Communicator on = comm.communicator;
+            if (on == null
+                    || !session.immediate.isOpen()
+                    || sendCount != count
+                    || sendType != type
+                    || !runImmediately(on, name, kind, sendBuf, recvBuf, count, type, op, root)) {
+                on(comm).from(sendBuf, sendCount, sendType)
+                        .into(recvBuf, count, type)
+                        .by(op)
+                        .root(root)
+                        .await(name, kind);
+            }
+        } catch (RondoException e) {
+            throw comm.raise(name, e);
+        } finally {
+            session.lock.unlock();
+        }
+    }
+
+    static void reduceLocal(@Nullable Object inBuf, @Nullable Object inOutBuf, int count, Datatype type, Op op) {
+        Session session = Library.enter();
+        try {
+            Reduction reduction = Op.reduction(op, type);
+            // Not the flyweights themselves: a program's own function may make calls that use them.
+            Payload in = new Payload().set(session.buffers.operand(inBuf, false, count, type, op));
+            Payload inOut = new Payload().set(session.buffers.operand(inOutBuf, true, count, type, op));
+            session.finish(session.rank.collectives().reduceLocal(in, inOut, reduction), "reduceLocal");
+        } catch (RondoException e) {
+            throw Library.raise("reduceLocal", e);
+        } finally {
+            session.exit();
+        }
     }
 
     CollectiveCall from(@Nullable Object buffer, int count, Datatype type) {
@@ -44,12 +104,12 @@ final class CollectiveCall {
     }
 
     CollectiveCall from(@Nullable Object buffer, int[] counts, int[] displacements, Datatype type) {
-        send.set(buffer, 0, type).divide(counts, displacements, null);
+        send.set(buffer, 0, type).vary(counts, displacements);
         return this;
     }
 
     CollectiveCall from(@Nullable Object buffer, int[] counts, int[] displacements, Datatype[] types) {
-        send.set(buffer, 0, MPI.BYTE).divide(counts, displacements, types);
+        send.set(buffer, 0, MPI.BYTE).vary(counts, displacements).varyTypes(types);
         return this;
     }
 
@@ -59,73 +119,240 @@ final class CollectiveCall {
     }
 
     CollectiveCall into(@Nullable Object buffer, int[] counts, int @Nullable [] displacements, Datatype type) {
-        receive.set(buffer, 0, type).divide(counts, displacements, null);
+        receive.set(buffer, 0, type).vary(counts, displacements);
         return this;
     }
 
     CollectiveCall into(@Nullable Object buffer, int[] counts, int[] displacements, Datatype[] types) {
-        receive.set(buffer, 0, MPI.BYTE).divide(counts, displacements, types);
+        receive.set(buffer, 0, MPI.BYTE).vary(counts, displacements).varyTypes(types);
         return this;
     }
 
     /** The buffers of a reduction. The send buffer is null in place. */
     CollectiveCall reducing(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op by) {
-        if (op != by) {
-            op = by;
-        }
-        return from(sendBuf, count, type).into(recvBuf, count, type);
+        return from(sendBuf, count, type).into(recvBuf, count, type).by(by);
     }
 
     /** The same where each rank gets a part of its own length. */
     CollectiveCall reducing(@Nullable Object sendBuf, @Nullable Object recvBuf, int[] counts, Datatype type, Op by) {
-        return reducing(sendBuf, recvBuf, 0, type, by).into(recvBuf, counts, null, type);
+        return from(sendBuf, 0, type).into(recvBuf, counts, null, type).by(by);
     }
 
     CollectiveCall root(int rank) {
         root = rank;
-        rooted = true;
         return this;
     }
 
     /** Makes the call, and waits for its end. */
-    void await(String name, Starter starter) {
-        make(name, starter, Ending.WAIT);
+    void await(String name, CollectiveKind kind) {
+        make(name, kind, true);
     }
 
     /** Starts the call. */
-    Request request(String name, Starter starter) {
-        return make(name, starter, Ending.REQUEST);
+    Request request(String name, CollectiveKind kind) {
+        return make(name, kind, false);
     }
 
-    Reduction reduction() {
-        return ReductionCalls.reduction(op, receive.type());
+    /** Returns false if the call is not plain enough, or has a mistake, which the general path then reports. */
+    private static boolean runImmediately(
+            Communicator on,
+            String name,
+            CollectiveKind kind,
+            @Nullable Object sendBuf,
+            @Nullable Object recvBuf,
+            int count,
+            Datatype type,
+            @Nullable Op op,
+            int givenRoot) {
+        ImmediateCollective path = on.collectives.immediate;
+        if (kind == CollectiveKind.BARRIER) {
+            return path.run(name, kind, -1, -1, -1, ValueOrder.UNKNOWN, 0, null, null);
+        }
+        boolean bcast = kind == CollectiveKind.BCAST;
+        boolean rooted = bcast || kind == CollectiveKind.REDUCE;
+        boolean reduces = kind == CollectiveKind.ALLREDUCE || kind == CollectiveKind.REDUCE;
+        int root = rooted ? givenRoot : -1;
+        if (count <= 0
+                || count > ImmediateCollective.MOST_BYTES
+                || (rooted && (root < 0 || root >= on.size))
+                || (sendBuf == recvBuf && !bcast)) {
+            return false;
+        }
+        boolean sends = !bcast || root == on.rank;
+        boolean receives = !rooted || (root == on.rank) != bcast;
+        Object from = !sends ? null : sendBuf == null && reduces ? recvBuf : sendBuf;
+        Object to = receives ? recvBuf : null;
+        int blocks = reduces || bcast ? 1 : on.size;
+        if ((receives && Buffers.plainBytes(to, count * blocks, type, true) <= 0)
+                || (sends
+                        && from != to
+                        && Buffers.plainBytes(
+                                        from, kind == CollectiveKind.ALLTOALL ? count * blocks : count, type, false)
+                                <= 0)
+                || (sends && from == null)) {
+            return false;
+        }
+        int bytes = count * type.plainSize;
+        if (!reduces) {
+            ValueOrder order = Buffers.orderOf(from, type);
+            int element = type.elementType == null ? -1 : type.elementType.ordinal();
+            return path.run(
+                    name,
+                    kind,
+                    root,
+                    -1,
+                    element,
+                    order == ValueOrder.UNKNOWN ? Buffers.orderOf(to, type) : order,
+                    bytes,
+                    from,
+                    to);
+        }
+        if (op == null || type.number < 0 || (op.numberTypes >> type.number & 1) == 0) {
+            return false;
+        }
+        Buffers.checkOperand(from, type, op);
+        Buffers.checkOperand(to, type, op);
+        return path.run(name, kind, root, op.operator, type.number, ValueOrder.UNKNOWN, bytes, from, to);
     }
 
-    private Request make(String name, Starter starter, Ending ending) {
+    private CollectiveCall by(@Nullable Op operation) {
+        if (op != operation) {
+            op = operation;
+        }
+        return this;
+    }
+
+    private Request make(String name, CollectiveKind kind, boolean wait) {
         Comm caller = comm;
-        boolean hasRoot = rooted;
         int givenRoot = root;
         try {
-            return ending.conclude(session, caller, name, start(starter));
+            Operation operation = start(kind);
+            if (!wait) {
+                return session.request(caller, name, operation);
+            }
+            session.finish(operation, name);
+            return MPI.REQUEST_NULL;
         } catch (RondoException e) {
-            throw caller.raise(hasRoot ? name + " with root " + RootedCalls.spell(givenRoot) : name, e);
+            String spelt = givenRoot == MPI.ROOT
+                    ? "ROOT"
+                    : givenRoot == MPI.PROC_NULL ? "PROC_NULL" : Integer.toString(givenRoot);
+            throw caller.raise(kind.hasRoot() ? name + " with root " + spelt : name, e);
         } finally {
             session.exit();
         }
     }
 
-    private Operation start(Starter starter) {
+    private Operation start(CollectiveKind kind) {
         try {
-            return starter.start(this, comm.communicator());
+            Communicator on = comm.communicator();
+            Neighbors neighbors = kind.isAmongNeighbors() ? on.neighbors() : null;
+            Reduction reduction = kind.reduces() ? Op.reduction(op, receive.type()) : null;
+            passBuffers(kind, on, neighbors);
+            return on.collectives.start(arguments.set(kind, root, reduction, neighbors));
         } finally {
             send.clear();
             receive.clear();
+            arguments.clear();
         }
     }
 
-    /** Checks the arguments of one kind of collective, and starts it. Captures nothing, or each call would allocate. */
-    @FunctionalInterface
-    interface Starter {
-        Operation start(CollectiveCall call, Communicator on);
+    private void passBuffers(CollectiveKind kind, Communicator on, @Nullable Neighbors neighbors) {
+        int peers = on.remote().size();
+        if (kind.reduces()) {
+            passVectors(kind, on);
+        } else if (kind.hasRoot()) {
+            passRooted(kind, on);
+        } else if (neighbors != null) {
+            send.pass(kind.scatters() ? neighbors.destinations().length : 1);
+            receive.pass(neighbors.sources().length);
+        } else if (kind != CollectiveKind.BARRIER) {
+            // A null send buffer means in place, unless it can only be an empty one.
+            if (send.buffer != null || send.varied || on.isInter()) {
+                send.pass(kind.scatters() ? peers : 1);
+            }
+            receive.pass(peers);
+        }
+    }
+
+    private void passRooted(CollectiveKind kind, Communicator on) {
+        boolean atRoot = isRoot(on);
+        boolean facesRoot = on.isInter() ? root >= 0 : !atRoot;
+        if (kind == CollectiveKind.BCAST) {
+            if (atRoot) {
+                // The root only reads, so its buffer may be read-only.
+                arguments.receive.set(
+                        session.buffers.source(send.buffer, send.count, send.type()),
+                        send.count,
+                        1,
+                        send.type().elementType);
+            } else if (facesRoot) {
+                receive.pass(1);
+            }
+            return;
+        }
+        Operand all = kind.startsAtRoot() ? send : receive;
+        Operand own = kind.startsAtRoot() ? receive : send;
+        if (facesRoot && !own.given) {
+            throw ErrorClass.ARG.error("only the root can work in place: this rank must describe its own block");
+        } else if (atRoot && !all.given) {
+            throw ErrorClass.COUNT.error("the root must give the counts of all ranks' blocks");
+        } else if (facesRoot) {
+            (all.varied ? own : own.orElse(all)).pass(1);
+        } else if (atRoot) {
+            all.pass(on.remote().size());
+            if (own.buffer != null && !on.isInter()) {
+                own.pass(1);
+            }
+        }
+    }
+
+    private void passVectors(CollectiveKind kind, Communicator on) {
+        boolean aliased = send.buffer == receive.buffer;
+        boolean inPlace = (send.buffer == null || aliased) && !on.isInter();
+        if (kind == CollectiveKind.ALLREDUCE
+                && aliased
+                && send.count > 1
+                && send.buffer instanceof Buffer nio
+                && nio.isDirect()) {
+            // Open MPI refuses this one alias too.
+            throw ErrorClass.BUFFER.error("one direct buffer is given twice: use the form with one buffer");
+        } else if (kind == CollectiveKind.REDUCE_SCATTER) {
+            passParts(on, inPlace);
+        } else if (kind == CollectiveKind.REDUCE && !isRoot(on)) {
+            if (root >= 0) {
+                send.orElse(receive).passVector(op);
+            }
+        } else {
+            if (!inPlace && !(kind == CollectiveKind.REDUCE && on.isInter())) {
+                send.passVector(op);
+            }
+            // In an exScan rank 0 receives nothing, so its buffer need not exist.
+            if (inPlace || receive.buffer != null || kind != CollectiveKind.EXSCAN || on.rank > 0) {
+                receive.passVector(op);
+            }
+        }
+    }
+
+    private void passParts(Communicator on, boolean inPlace) {
+        int[] counts = receive.counts(on.size);
+        long total = 0;
+        for (int part = 0; part < on.size; part++) {
+            total += Datatype.checkCount(counts == null ? receive.count : counts[part]);
+        }
+        int own = counts == null ? receive.count : counts[on.rank];
+        NumberType element = receive.type().elementType;
+        Payload vector = (inPlace ? receive : send).toReduce(total, op);
+        arguments.send.set(vector, receive.count, on.size, element).vary(counts, null, null);
+        arguments.receive.set(inPlace ? vector : receive.toReduce(own, op), own, 1, element);
+    }
+
+    /** Checks the root, and returns whether this rank is it. */
+    private boolean isRoot(Communicator on) {
+        boolean ourGroup = on.isInter() && (root == MPI.ROOT || root == MPI.PROC_NULL);
+        if (!ourGroup && (root < 0 || root >= on.remote().size())) {
+            throw ErrorClass.ROOT.error(
+                    "there is no rank %d among %d", root, on.remote().size());
+        }
+        return root == (on.isInter() ? MPI.ROOT : on.rank);
     }
 }

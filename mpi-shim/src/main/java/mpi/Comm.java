@@ -1,7 +1,8 @@
 package mpi;
 
-import io.rondo.comm.Bridge;
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.comm.Communicator;
+import io.rondo.comm.Creation;
 import io.rondo.comm.Duplication;
 import io.rondo.comm.Graph;
 import io.rondo.comm.Grid;
@@ -28,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  * and limit; {@link MPI#slice(int[], int) MPI.slice} moves the start. A count is a number of elements of the datatype.
  * A typed buffer whose byte order is not the native one cannot exchange values with an array, but can be reduced.
  *
- * <p><b>Collectives.</b> All ranks must call them in the same order. Arguments that only the root uses may be null
+ * <p><b>Collectives.</b> All ranks must call them in the same order, and agree on the root, the operation, and the type and
+ * amount of data; if they do not, the call, the next collective or {@code Finalize} fails. Arguments that only the root uses may be null
  * elsewhere. The forms with one buffer work in place. On an {@link Intercomm} data goes from one group to the other: the
  * root passes {@link MPI#ROOT}, the rest of its group {@link MPI#PROC_NULL}, and the other group the root's rank.
  *
@@ -46,7 +48,9 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         }
     };
 
-    private @Nullable Communicator communicator;
+    @Nullable
+    Communicator communicator;
+
     private volatile Errhandler errhandler = MPI.ERRORS_ARE_FATAL;
     private volatile String name = "";
     private Attributes attributes = new Attributes(Attributes.Holder.COMMUNICATOR);
@@ -100,17 +104,17 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** A communicator with the same members, topology, attributes and hints, whose messages are separate. */
     public Comm dup() throws MPIException {
-        return duplicate(new Comm(), "dup", null, Ending.WAIT);
+        return duplicate(new Comm(), "dup", null, true);
     }
 
     /** {@link #dup} with other hints. */
     public Comm dupWithInfo(Info info) throws MPIException {
-        return duplicate(new Comm(), "dupWithInfo", Objects.requireNonNull(info), Ending.WAIT);
+        return duplicate(new Comm(), "dupWithInfo", Objects.requireNonNull(info), true);
     }
 
     /** Starts a {@link #dup}. The result can be used once its {@link #getRequest} has been completed. */
     public Comm iDup() throws MPIException {
-        return duplicate(new Comm(), "iDup", null, Ending.REQUEST);
+        return duplicate(new Comm(), "iDup", null, false);
     }
 
     /** The same as {@link #dup}. */
@@ -138,7 +142,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         return localComm.derive(
                 new Intercomm(),
                 "createIntercomm",
-                local -> Bridge.join(local, localLeader, this::communicator, remoteLeader, tag));
+                local -> Creation.join(local, localLeader, this::communicator, remoteLeader, tag));
     }
 
     /** Makes the communicator null. Operations that are under way on it still finish. */
@@ -162,7 +166,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Waits for all ranks to get here, and frees the communicator. */
     public final void disconnect() throws MPIException {
         run("disconnect", session -> checkNotPredefined());
-        CollectiveCall.on(this).await("disconnect", ExchangeCalls::barrier);
+        CollectiveCall.on(this).await("disconnect", CollectiveKind.BARRIER);
         free();
     }
 
@@ -456,21 +460,17 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Returns once every rank has called it. */
     public final void barrier() throws MPIException {
-        CollectiveCall.on(this).await("barrier", ExchangeCalls::barrier);
+        CollectiveCall.run(this, "barrier", CollectiveKind.BARRIER, null, 0, MPI.BYTE, null, 0, MPI.BYTE, null, 0);
     }
 
     /** Starts {@link #barrier()}. */
     public final Request iBarrier() throws MPIException {
-        return CollectiveCall.on(this).request("iBarrier", ExchangeCalls::barrier);
+        return CollectiveCall.on(this).request("iBarrier", CollectiveKind.BARRIER);
     }
 
     /** Copies the root's buffer to every other rank. */
     public final void bcast(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
-        CollectiveCall.on(this)
-                .from(buf, count, type)
-                .into(buf, count, type)
-                .root(root)
-                .await("bcast", RootedCalls::bcast);
+        CollectiveCall.run(this, "bcast", CollectiveKind.BCAST, buf, count, type, buf, count, type, null, root);
     }
 
     /** Starts {@link #bcast(Object, int, Datatype, int)}. */
@@ -479,7 +479,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
                 .from(buf, count, type)
                 .into(buf, count, type)
                 .root(root)
-                .request("iBcast", RootedCalls::bcast);
+                .request("iBcast", CollectiveKind.BCAST);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -501,7 +501,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
                 .from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCount, recvType)
                 .root(root)
-                .await("gather", RootedCalls::gather);
+                .await("gather", CollectiveKind.GATHER);
     }
 
     /** Starts {@link #gather(Object, int, Datatype, Object, int, Datatype, int)}. */
@@ -518,7 +518,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
                 .from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCount, recvType)
                 .root(root)
-                .request("iGather", RootedCalls::gather);
+                .request("iGather", CollectiveKind.GATHER);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -540,7 +540,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
                 .from(null, count, type)
                 .into(buf, count, type)
                 .root(root)
-                .await("gather", RootedCalls::gather);
+                .await("gather", CollectiveKind.GATHER);
     }
 
     /** Starts {@link #gather(Object, int, Datatype, int)}. */
@@ -549,7 +549,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
                 .from(null, count, type)
                 .into(buf, count, type)
                 .root(root)
-                .request("iGather", RootedCalls::gather);
+                .request("iGather", CollectiveKind.GATHER);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -572,7 +572,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
                 .from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
                 .root(root)
-                .await("gatherv", RootedCalls::gatherv);
+                .await("gatherv", CollectiveKind.GATHERV);
     }
 
     /** Starts {@link #gatherv(Object, int, Datatype, Object, int[], int[], Datatype, int)}. */
@@ -590,7 +590,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
                 .from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
                 .root(root)
-                .request("iGatherv", RootedCalls::gatherv);
+                .request("iGatherv", CollectiveKind.GATHERV);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -614,7 +614,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         CollectiveCall.on(this)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
                 .root(root)
-                .await("gatherv", RootedCalls::gatherv);
+                .await("gatherv", CollectiveKind.GATHERV);
     }
 
     /** Starts {@link #gatherv(Object, int[], int[], Datatype, int)}. */
@@ -624,7 +624,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         return CollectiveCall.on(this)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
                 .root(root)
-                .request("iGatherv", RootedCalls::gatherv);
+                .request("iGatherv", CollectiveKind.GATHERV);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -637,7 +637,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** The other ranks' side of a gatherv. */
     public final void gatherv(@Nullable Object sendBuf, int sendCount, Datatype sendType, int root)
             throws MPIException {
-        CollectiveCall.on(this).from(sendBuf, sendCount, sendType).root(root).await("gatherv", RootedCalls::gatherv);
+        CollectiveCall.on(this).from(sendBuf, sendCount, sendType).root(root).await("gatherv", CollectiveKind.GATHERV);
     }
 
     /** Starts {@link #gatherv(Object, int, Datatype, int)}. */
@@ -646,7 +646,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         return CollectiveCall.on(this)
                 .from(sendBuf, sendCount, sendType)
                 .root(root)
-                .request("iGatherv", RootedCalls::gatherv);
+                .request("iGatherv", CollectiveKind.GATHERV);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -669,7 +669,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
                 .from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCount, recvType)
                 .root(root)
-                .await("scatter", RootedCalls::scatter);
+                .await("scatter", CollectiveKind.SCATTER);
     }
 
     /** Starts {@link #scatter(Object, int, Datatype, Object, int, Datatype, int)}. */
@@ -686,7 +686,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
                 .from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCount, recvType)
                 .root(root)
-                .request("iScatter", RootedCalls::scatter);
+                .request("iScatter", CollectiveKind.SCATTER);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -708,7 +708,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
                 .from(buf, count, type)
                 .into(null, count, type)
                 .root(root)
-                .await("scatter", RootedCalls::scatter);
+                .await("scatter", CollectiveKind.SCATTER);
     }
 
     /** Starts {@link #scatter(Object, int, Datatype, int)}. */
@@ -717,7 +717,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
                 .from(buf, count, type)
                 .into(null, count, type)
                 .root(root)
-                .request("iScatter", RootedCalls::scatter);
+                .request("iScatter", CollectiveKind.SCATTER);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -740,7 +740,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
                 .from(sendBuf, sendCounts, sendDispls, sendType)
                 .into(recvBuf, recvCount, recvType)
                 .root(root)
-                .await("scatterv", RootedCalls::scatterv);
+                .await("scatterv", CollectiveKind.SCATTERV);
     }
 
     /** Starts {@link #scatterv(Object, int[], int[], Datatype, Object, int, Datatype, int)}. */
@@ -758,7 +758,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
                 .from(sendBuf, sendCounts, sendDispls, sendType)
                 .into(recvBuf, recvCount, recvType)
                 .root(root)
-                .request("iScatterv", RootedCalls::scatterv);
+                .request("iScatterv", CollectiveKind.SCATTERV);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -783,7 +783,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         CollectiveCall.on(this)
                 .from(sendBuf, sendCounts, sendDispls, sendType)
                 .root(root)
-                .await("scatterv", RootedCalls::scatterv);
+                .await("scatterv", CollectiveKind.SCATTERV);
     }
 
     /** Starts {@link #scatterv(Object, int[], int[], Datatype, int)}. */
@@ -793,7 +793,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         return CollectiveCall.on(this)
                 .from(sendBuf, sendCounts, sendDispls, sendType)
                 .root(root)
-                .request("iScatterv", RootedCalls::scatterv);
+                .request("iScatterv", CollectiveKind.SCATTERV);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -806,7 +806,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** The other ranks' side of a scatterv. */
     public final void scatterv(@Nullable Object recvBuf, int recvCount, Datatype recvType, int root)
             throws MPIException {
-        CollectiveCall.on(this).into(recvBuf, recvCount, recvType).root(root).await("scatterv", RootedCalls::scatterv);
+        CollectiveCall.on(this)
+                .into(recvBuf, recvCount, recvType)
+                .root(root)
+                .await("scatterv", CollectiveKind.SCATTERV);
     }
 
     /** Starts {@link #scatterv(Object, int, Datatype, int)}. */
@@ -815,7 +818,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         return CollectiveCall.on(this)
                 .into(recvBuf, recvCount, recvType)
                 .root(root)
-                .request("iScatterv", RootedCalls::scatterv);
+                .request("iScatterv", CollectiveKind.SCATTERV);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -833,10 +836,18 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        CollectiveCall.on(this)
-                .from(sendBuf, sendCount, sendType)
-                .into(recvBuf, recvCount, recvType)
-                .await("allGather", ExchangeCalls::allGather);
+        CollectiveCall.run(
+                this,
+                "allGather",
+                CollectiveKind.ALLGATHER,
+                sendBuf,
+                sendCount,
+                sendType,
+                recvBuf,
+                recvCount,
+                recvType,
+                null,
+                0);
     }
 
     /** Starts {@link #allGather(Object, int, Datatype, Object, int, Datatype)}. */
@@ -851,7 +862,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         return CollectiveCall.on(this)
                 .from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCount, recvType)
-                .request("iAllGather", ExchangeCalls::allGather);
+                .request("iAllGather", CollectiveKind.ALLGATHER);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -868,12 +879,12 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Gathers to all in place: each rank's own block is already where it belongs. */
     public final void allGather(@Nullable Object buf, int count, Datatype type) throws MPIException {
-        CollectiveCall.on(this).into(buf, count, type).await("allGather", ExchangeCalls::allGather);
+        CollectiveCall.on(this).into(buf, count, type).await("allGather", CollectiveKind.ALLGATHER);
     }
 
     /** Starts {@link #allGather(Object, int, Datatype)}. */
     public final Request iAllGather(@Nullable Object buf, int count, Datatype type) throws MPIException {
-        return CollectiveCall.on(this).into(buf, count, type).request("iAllGather", ExchangeCalls::allGather);
+        return CollectiveCall.on(this).into(buf, count, type).request("iAllGather", CollectiveKind.ALLGATHER);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -894,7 +905,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         CollectiveCall.on(this)
                 .from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
-                .await("allGatherv", ExchangeCalls::allGatherv);
+                .await("allGatherv", CollectiveKind.ALLGATHERV);
     }
 
     /** Starts {@link #allGatherv(Object, int, Datatype, Object, int[], int[], Datatype)}. */
@@ -910,7 +921,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         return CollectiveCall.on(this)
                 .from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
-                .request("iAllGatherv", ExchangeCalls::allGatherv);
+                .request("iAllGatherv", CollectiveKind.ALLGATHERV);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -931,7 +942,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             throws MPIException {
         CollectiveCall.on(this)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
-                .await("allGatherv", ExchangeCalls::allGatherv);
+                .await("allGatherv", CollectiveKind.ALLGATHERV);
     }
 
     /** Starts {@link #allGatherv(Object, int[], int[], Datatype)}. */
@@ -939,7 +950,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             throws MPIException {
         return CollectiveCall.on(this)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
-                .request("iAllGatherv", ExchangeCalls::allGatherv);
+                .request("iAllGatherv", CollectiveKind.ALLGATHERV);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -957,10 +968,18 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        CollectiveCall.on(this)
-                .from(sendBuf, sendCount, sendType)
-                .into(recvBuf, recvCount, recvType)
-                .await("allToAll", ExchangeCalls::allToAll);
+        CollectiveCall.run(
+                this,
+                "allToAll",
+                CollectiveKind.ALLTOALL,
+                sendBuf,
+                sendCount,
+                sendType,
+                recvBuf,
+                recvCount,
+                recvType,
+                null,
+                0);
     }
 
     /** Starts {@link #allToAll(Object, int, Datatype, Object, int, Datatype)}. */
@@ -975,7 +994,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         return CollectiveCall.on(this)
                 .from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCount, recvType)
-                .request("iAllToAll", ExchangeCalls::allToAll);
+                .request("iAllToAll", CollectiveKind.ALLTOALL);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1004,7 +1023,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         CollectiveCall.on(this)
                 .from(sendBuf, sendCounts, sendDispls, sendType)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
-                .await("allToAllv", ExchangeCalls::allToAllv);
+                .await("allToAllv", CollectiveKind.ALLTOALLV);
     }
 
     /** Starts {@link #allToAllv(Object, int[], int[], Datatype, Object, int[], int[], Datatype)}. */
@@ -1021,7 +1040,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         return CollectiveCall.on(this)
                 .from(sendBuf, sendCounts, sendDispls, sendType)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
-                .request("iAllToAllv", ExchangeCalls::allToAllv);
+                .request("iAllToAllv", CollectiveKind.ALLTOALLV);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1053,7 +1072,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         CollectiveCall.on(this)
                 .from(sendBuf, sendCounts, sendDispls, sendTypes)
                 .into(recvBuf, recvCounts, recvDispls, recvTypes)
-                .await("allToAllw", ExchangeCalls::allToAllw);
+                .await("allToAllw", CollectiveKind.ALLTOALLV);
     }
 
     /** The same, with the signature that Open MPI 4.1 has. */
@@ -1092,7 +1111,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         return CollectiveCall.on(this)
                 .from(sendBuf, sendCounts, sendDispls, sendTypes)
                 .into(recvBuf, recvCounts, recvDispls, recvTypes)
-                .request("iAllToAllw", ExchangeCalls::allToAllw);
+                .request("iAllToAllw", CollectiveKind.ALLTOALLV);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1121,10 +1140,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     public final void reduce(
             @Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op, int root)
             throws MPIException {
-        CollectiveCall.on(this)
-                .reducing(sendBuf, recvBuf, count, type, op)
-                .root(root)
-                .await("reduce", ReductionCalls::reduce);
+        CollectiveCall.run(this, "reduce", CollectiveKind.REDUCE, sendBuf, count, type, recvBuf, count, type, op, root);
     }
 
     /** Starts {@link #reduce(Object, Object, int, Datatype, Op, int)}. */
@@ -1134,7 +1150,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         return CollectiveCall.on(this)
                 .reducing(sendBuf, recvBuf, count, type, op)
                 .root(root)
-                .request("iReduce", ReductionCalls::reduce);
+                .request("iReduce", CollectiveKind.REDUCE);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1146,7 +1162,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Reduces in place: the result replaces the root's vector. */
     public final void reduce(@Nullable Object buf, int count, Datatype type, Op op, int root) throws MPIException {
-        CollectiveCall.on(this).reducing(null, buf, count, type, op).root(root).await("reduce", ReductionCalls::reduce);
+        CollectiveCall.run(this, "reduce", CollectiveKind.REDUCE, null, count, type, buf, count, type, op, root);
     }
 
     /** Starts {@link #reduce(Object, int, Datatype, Op, int)}. */
@@ -1154,7 +1170,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         return CollectiveCall.on(this)
                 .reducing(null, buf, count, type, op)
                 .root(root)
-                .request("iReduce", ReductionCalls::reduce);
+                .request("iReduce", CollectiveKind.REDUCE);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1165,9 +1181,8 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Combines all ranks' vectors, element by element, and gives every rank the same result. */
     public final void allReduce(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
             throws MPIException {
-        CollectiveCall.on(this)
-                .reducing(sendBuf, recvBuf, count, type, op)
-                .await("allReduce", ReductionCalls::allReduce);
+        CollectiveCall.run(
+                this, "allReduce", CollectiveKind.ALLREDUCE, sendBuf, count, type, recvBuf, count, type, op, 0);
     }
 
     /** Starts {@link #allReduce(Object, Object, int, Datatype, Op)}. */
@@ -1175,7 +1190,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             throws MPIException {
         return CollectiveCall.on(this)
                 .reducing(sendBuf, recvBuf, count, type, op)
-                .request("iAllReduce", ReductionCalls::allReduce);
+                .request("iAllReduce", CollectiveKind.ALLREDUCE);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1186,14 +1201,14 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Reduces to all in place: the result replaces each rank's vector. */
     public final void allReduce(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        CollectiveCall.on(this).reducing(null, buf, count, type, op).await("allReduce", ReductionCalls::allReduce);
+        CollectiveCall.run(this, "allReduce", CollectiveKind.ALLREDUCE, null, count, type, buf, count, type, op, 0);
     }
 
     /** Starts {@link #allReduce(Object, int, Datatype, Op)}. */
     public final Request iAllReduce(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
         return CollectiveCall.on(this)
                 .reducing(null, buf, count, type, op)
-                .request("iAllReduce", ReductionCalls::allReduce);
+                .request("iAllReduce", CollectiveKind.ALLREDUCE);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1207,7 +1222,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             throws MPIException {
         CollectiveCall.on(this)
                 .reducing(sendBuf, recvBuf, recvCounts, type, op)
-                .await("reduceScatter", ReductionCalls::reduceScatter);
+                .await("reduceScatter", CollectiveKind.REDUCE_SCATTER);
     }
 
     /** Starts {@link #reduceScatter(Object, Object, int[], Datatype, Op)}. */
@@ -1216,7 +1231,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             throws MPIException {
         return CollectiveCall.on(this)
                 .reducing(sendBuf, recvBuf, recvCounts, type, op)
-                .request("iReduceScatter", ReductionCalls::reduceScatter);
+                .request("iReduceScatter", CollectiveKind.REDUCE_SCATTER);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1230,14 +1245,14 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     public final void reduceScatter(@Nullable Object buf, int[] counts, Datatype type, Op op) throws MPIException {
         CollectiveCall.on(this)
                 .reducing(null, buf, counts, type, op)
-                .await("reduceScatter", ReductionCalls::reduceScatter);
+                .await("reduceScatter", CollectiveKind.REDUCE_SCATTER);
     }
 
     /** Starts {@link #reduceScatter(Object, int[], Datatype, Op)}. */
     public final Request iReduceScatter(@Nullable Object buf, int[] counts, Datatype type, Op op) throws MPIException {
         return CollectiveCall.on(this)
                 .reducing(null, buf, counts, type, op)
-                .request("iReduceScatter", ReductionCalls::reduceScatter);
+                .request("iReduceScatter", CollectiveKind.REDUCE_SCATTER);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1251,7 +1266,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             throws MPIException {
         CollectiveCall.on(this)
                 .reducing(sendBuf, recvBuf, recvCount, type, op)
-                .await("reduceScatterBlock", ReductionCalls::reduceScatterBlock);
+                .await("reduceScatterBlock", CollectiveKind.REDUCE_SCATTER);
     }
 
     /** Starts {@link #reduceScatterBlock(Object, Object, int, Datatype, Op)}. */
@@ -1260,7 +1275,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             throws MPIException {
         return CollectiveCall.on(this)
                 .reducing(sendBuf, recvBuf, recvCount, type, op)
-                .request("iReduceScatterBlock", ReductionCalls::reduceScatterBlock);
+                .request("iReduceScatterBlock", CollectiveKind.REDUCE_SCATTER);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1274,7 +1289,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     public final void reduceScatterBlock(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
         CollectiveCall.on(this)
                 .reducing(null, buf, count, type, op)
-                .await("reduceScatterBlock", ReductionCalls::reduceScatterBlock);
+                .await("reduceScatterBlock", CollectiveKind.REDUCE_SCATTER);
     }
 
     /** Starts {@link #reduceScatterBlock(Object, int, Datatype, Op)}. */
@@ -1282,7 +1297,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             throws MPIException {
         return CollectiveCall.on(this)
                 .reducing(null, buf, count, type, op)
-                .request("iReduceScatterBlock", ReductionCalls::reduceScatterBlock);
+                .request("iReduceScatterBlock", CollectiveKind.REDUCE_SCATTER);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1303,7 +1318,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         CollectiveCall.on(this)
                 .from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCount, recvType)
-                .await("neighborAllGather", NeighborCalls::neighborAllGather);
+                .await("neighborAllGather", CollectiveKind.NEIGHBOR_ALLGATHER);
     }
 
     /** Starts {@link #neighborAllGather(Object, int, Datatype, Object, int, Datatype)}. */
@@ -1318,7 +1333,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         return CollectiveCall.on(this)
                 .from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCount, recvType)
-                .request("iNeighborAllGather", NeighborCalls::neighborAllGather);
+                .request("iNeighborAllGather", CollectiveKind.NEIGHBOR_ALLGATHER);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1346,7 +1361,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         CollectiveCall.on(this)
                 .from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
-                .await("neighborAllGatherv", NeighborCalls::neighborAllGatherv);
+                .await("neighborAllGatherv", CollectiveKind.NEIGHBOR_ALLGATHER);
     }
 
     /** Starts {@link #neighborAllGatherv(Object, int, Datatype, Object, int[], int[], Datatype)}. */
@@ -1362,7 +1377,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         return CollectiveCall.on(this)
                 .from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
-                .request("iNeighborAllGatherv", NeighborCalls::neighborAllGatherv);
+                .request("iNeighborAllGatherv", CollectiveKind.NEIGHBOR_ALLGATHER);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1391,7 +1406,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         CollectiveCall.on(this)
                 .from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCount, recvType)
-                .await("neighborAllToAll", NeighborCalls::neighborAllToAll);
+                .await("neighborAllToAll", CollectiveKind.NEIGHBOR_ALLTOALL);
     }
 
     /** Starts {@link #neighborAllToAll(Object, int, Datatype, Object, int, Datatype)}. */
@@ -1406,7 +1421,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         return CollectiveCall.on(this)
                 .from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCount, recvType)
-                .request("iNeighborAllToAll", NeighborCalls::neighborAllToAll);
+                .request("iNeighborAllToAll", CollectiveKind.NEIGHBOR_ALLTOALL);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1435,7 +1450,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         CollectiveCall.on(this)
                 .from(sendBuf, sendCounts, sendDispls, sendType)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
-                .await("neighborAllToAllv", NeighborCalls::neighborAllToAllv);
+                .await("neighborAllToAllv", CollectiveKind.NEIGHBOR_ALLTOALL);
     }
 
     /** Starts {@link #neighborAllToAllv(Object, int[], int[], Datatype, Object, int[], int[], Datatype)}. */
@@ -1452,7 +1467,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         return CollectiveCall.on(this)
                 .from(sendBuf, sendCounts, sendDispls, sendType)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
-                .request("iNeighborAllToAllv", NeighborCalls::neighborAllToAllv);
+                .request("iNeighborAllToAllv", CollectiveKind.NEIGHBOR_ALLTOALL);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1473,7 +1488,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Combines two vectors of this process, element by element: {@code inOutBuf = inBuf op inOutBuf}. */
     public static void reduceLocal(@Nullable Object inBuf, @Nullable Object inOutBuf, int count, Datatype type, Op op)
             throws MPIException {
-        ReductionCalls.reduceLocal(inBuf, inOutBuf, count, type, op);
+        CollectiveCall.reduceLocal(inBuf, inOutBuf, count, type, op);
     }
 
     final void open(Communicator opened, String predefinedName) {
@@ -1552,15 +1567,18 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         return result;
     }
 
-    final <T extends Comm> T duplicate(T result, String call, @Nullable Info info, Ending ending) {
+    final <T extends Comm> T duplicate(T result, String call, @Nullable Info info, boolean wait) {
         Comm twin = result;
         twin.errhandler = errhandler;
         run(call, session -> {
             twin.hints = info == null ? hints : merged(Map.of(), info);
             twin.attributes = attributes.copy();
             Operation duplication = Duplication.start(communicator(), duplicate -> twin.communicator = duplicate);
-            Request request = ending.conclude(session, this, call, duplication);
-            twin.creation = ending == Ending.REQUEST ? request : null;
+            if (wait) {
+                session.finish(duplication, call);
+            } else {
+                twin.creation = session.request(this, call, duplication);
+            }
         });
         return result;
     }

@@ -30,6 +30,12 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
     /** The size of an element if the type is committed and its elements lie back to back from byte 0; otherwise -1. */
     int plainSize = -1;
 
+    /** The ordinal of the {@link NumberType} that predefined operations see in this type; -1 if none applies. */
+    final int number;
+
+    /** The Java primitive that it was derived from, which ranks compare in a collective; null for any kind of bytes. */
+    final @Nullable NumberType elementType;
+
     private final BasicType base;
     private final boolean predefined;
     private final Attributes attributes;
@@ -48,6 +54,8 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
         this.wide = wide;
         this.arrayType = arrayType;
         predefined = true;
+        number = base.number != null ? base.number.ordinal() : -1;
+        elementType = NumberType.ofPrimitive(base.primitive);
         attributes = new Attributes(Attributes.Holder.DATATYPE);
         setCommitted(layout);
     }
@@ -59,6 +67,8 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
         predefined = false;
         arrayType = null;
         wide = map != null && map.alignment() > 1;
+        number = -1;
+        elementType = NumberType.ofPrimitive(base.primitive);
     }
 
     static Datatype newNull() {
@@ -258,12 +268,6 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
 
     BasicType base() {
         return base;
-    }
-
-    /** What predefined operations see in this type; null if none applies. */
-    @Nullable
-    NumberType number() {
-        return predefined ? base.number : null;
     }
 
     /** The type in words, for a message. */

@@ -11,19 +11,19 @@ public final class GraphComm extends Intracomm {
     /** A communicator with the same members, topology, attributes and hints, whose messages are separate. */
     @Override
     public GraphComm dup() throws MPIException {
-        return duplicate(new GraphComm(), "dup", null, Ending.WAIT);
+        return duplicate(new GraphComm(), "dup", null, true);
     }
 
     /** {@link #dup} with other hints. */
     @Override
     public GraphComm dupWithInfo(Info info) throws MPIException {
-        return duplicate(new GraphComm(), "dupWithInfo", Objects.requireNonNull(info), Ending.WAIT);
+        return duplicate(new GraphComm(), "dupWithInfo", Objects.requireNonNull(info), true);
     }
 
     /** Starts a {@link #dup}. The result can be used once its {@link #getRequest} has been completed. */
     @Override
     public GraphComm iDup() throws MPIException {
-        return duplicate(new GraphComm(), "iDup", null, Ending.REQUEST);
+        return duplicate(new GraphComm(), "iDup", null, false);
     }
 
     /** The same as {@link #dup}. */

@@ -1,6 +1,6 @@
 package mpi;
 
-import io.rondo.comm.Members;
+import io.rondo.comm.ProcessGroup;
 import io.rondo.diagnostics.ErrorClass;
 import java.util.Arrays;
 import java.util.function.Supplier;
@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An ordered set of processes. All its operations are local, and their errors go to COMM_WORLD's handler. */
 public final class Group implements Freeable, AutoCloseable {
-    private @Nullable Members members;
+    private @Nullable ProcessGroup members;
 
-    Group(Members members) {
+    Group(ProcessGroup members) {
         this.members = members;
     }
 
@@ -52,8 +52,8 @@ public final class Group implements Freeable, AutoCloseable {
     /** The ranks in the second group of some members of the first; {@link MPI#UNDEFINED} for those it lacks. */
     public static int[] translateRanks(Group group1, int[] ranks1, Group group2) throws MPIException {
         return LocalCall.get("Group.translateRanks", () -> {
-            Members from = membersOf(group1);
-            Members to = membersOf(group2);
+            ProcessGroup from = membersOf(group1);
+            ProcessGroup to = membersOf(group2);
             return Arrays.stream(ranks1)
                     .map(rank -> rank == MPI.PROC_NULL ? rank : rankIn(to, from.worldRank(rank)))
                     .toArray();
@@ -102,7 +102,7 @@ public final class Group implements Freeable, AutoCloseable {
         return derive("Group.rangeExcl", () -> membersOf(this).exclude(expand(ranges)));
     }
 
-    static Members membersOf(@Nullable Group group) {
+    static ProcessGroup membersOf(@Nullable Group group) {
         if (group == null || group.members == null) {
             throw ErrorClass.GROUP.error("the group is null");
         }
@@ -113,11 +113,11 @@ public final class Group implements Freeable, AutoCloseable {
         return membersOf(this).expand(ranges);
     }
 
-    private static Group derive(String call, Supplier<Members> members) {
+    private static Group derive(String call, Supplier<ProcessGroup> members) {
         return new Group(LocalCall.get(call, members));
     }
 
-    private static int rankIn(Members members, int worldRank) {
+    private static int rankIn(ProcessGroup members, int worldRank) {
         return members.contains(worldRank) ? members.rankOf(worldRank) : MPI.UNDEFINED;
     }
 }

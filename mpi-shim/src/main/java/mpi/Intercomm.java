@@ -1,6 +1,6 @@
 package mpi;
 
-import io.rondo.comm.Bridge;
+import io.rondo.comm.Creation;
 import java.util.Objects;
 
 /** A communicator between two groups: ranks in its calls are those of the other group. See {@link #createIntercomm}. */
@@ -10,19 +10,19 @@ public final class Intercomm extends Comm {
     /** A communicator with the same members, topology, attributes and hints, whose messages are separate. */
     @Override
     public Intercomm dup() throws MPIException {
-        return duplicate(new Intercomm(), "dup", null, Ending.WAIT);
+        return duplicate(new Intercomm(), "dup", null, true);
     }
 
     /** {@link #dup} with other hints. */
     @Override
     public Intercomm dupWithInfo(Info info) throws MPIException {
-        return duplicate(new Intercomm(), "dupWithInfo", Objects.requireNonNull(info), Ending.WAIT);
+        return duplicate(new Intercomm(), "dupWithInfo", Objects.requireNonNull(info), true);
     }
 
     /** Starts a {@link #dup}. The result can be used once its {@link #getRequest} has been completed. */
     @Override
     public Intercomm iDup() throws MPIException {
-        return duplicate(new Intercomm(), "iDup", null, Ending.REQUEST);
+        return duplicate(new Intercomm(), "iDup", null, false);
     }
 
     /** The same as {@link #dup}. */
@@ -43,7 +43,7 @@ public final class Intercomm extends Comm {
 
     /** Makes one communicator of both groups. A group that passes true comes after one that passes false. */
     public Intracomm merge(boolean high) throws MPIException {
-        return derive(new Intracomm(), "merge", bridge -> Bridge.merge(bridge, high));
+        return derive(new Intracomm(), "merge", both -> Creation.merge(both, high));
     }
 
     /** A null communicator, since no job is spawned by another. */

@@ -1,11 +1,10 @@
 package mpi;
 
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.comm.Communicator;
 import io.rondo.comm.Creation;
 import io.rondo.comm.DistributedGraph;
-import io.rondo.comm.Edges;
 import io.rondo.comm.Graph;
-import io.rondo.comm.GraphAssembly;
 import io.rondo.comm.Grid;
 import io.rondo.diagnostics.ErrorClass;
 import java.nio.Buffer;
@@ -22,19 +21,19 @@ public class Intracomm extends Comm {
     /** A communicator with the same members, topology, attributes and hints, whose messages are separate. */
     @Override
     public Intracomm dup() throws MPIException {
-        return duplicate(new Intracomm(), "dup", null, Ending.WAIT);
+        return duplicate(new Intracomm(), "dup", null, true);
     }
 
     /** {@link #dup} with other hints. */
     @Override
     public Intracomm dupWithInfo(Info info) throws MPIException {
-        return duplicate(new Intracomm(), "dupWithInfo", Objects.requireNonNull(info), Ending.WAIT);
+        return duplicate(new Intracomm(), "dupWithInfo", Objects.requireNonNull(info), true);
     }
 
     /** Starts a {@link #dup}. The result can be used once its {@link #getRequest} has been completed. */
     @Override
     public Intracomm iDup() throws MPIException {
-        return duplicate(new Intracomm(), "iDup", null, Ending.REQUEST);
+        return duplicate(new Intracomm(), "iDup", null, false);
     }
 
     /** The same as {@link #dup}. */
@@ -102,7 +101,7 @@ public class Intracomm extends Comm {
             int[] sources, int[] degrees, int[] destinations, int @Nullable [] weights, Info info, boolean reorder)
             throws MPIException {
         return derive(new GraphComm(), "createDistGraph", parent -> {
-            DistributedGraph graph = GraphAssembly.assemble(parent, sources, degrees, destinations, weights);
+            DistributedGraph graph = DistributedGraph.assemble(parent, sources, degrees, destinations, weights);
             return Creation.arrange(parent, getSize(), graph);
         });
     }
@@ -123,8 +122,8 @@ public class Intracomm extends Comm {
             boolean reorder)
             throws MPIException {
         return derive(new GraphComm(), "createDistGraphAdjacent", parent -> {
-            Edges in = new Edges(sources, sourceWeights, getSize());
-            Edges out = new Edges(destinations, destWeights, getSize());
+            DistributedGraph.Edges in = new DistributedGraph.Edges(sources, sourceWeights, getSize());
+            DistributedGraph.Edges out = new DistributedGraph.Edges(destinations, destWeights, getSize());
             boolean weighted = sourceWeights != null || destWeights != null;
             return Creation.arrange(parent, getSize(), new DistributedGraph(in, out, weighted));
         });
@@ -139,7 +138,7 @@ public class Intracomm extends Comm {
     /** Gives rank i the combination of the vectors of ranks 0 to i. */
     public final void scan(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
             throws MPIException {
-        CollectiveCall.on(this).reducing(sendBuf, recvBuf, count, type, op).await("scan", ReductionCalls::scan);
+        CollectiveCall.on(this).reducing(sendBuf, recvBuf, count, type, op).await("scan", CollectiveKind.SCAN);
     }
 
     /** Starts {@link #scan(Object, Object, int, Datatype, Op)}. */
@@ -147,7 +146,7 @@ public class Intracomm extends Comm {
             throws MPIException {
         return CollectiveCall.on(this)
                 .reducing(sendBuf, recvBuf, count, type, op)
-                .request("iScan", ReductionCalls::scan);
+                .request("iScan", CollectiveKind.SCAN);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -158,12 +157,12 @@ public class Intracomm extends Comm {
 
     /** Scans in place: the result replaces each rank's vector. */
     public final void scan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        CollectiveCall.on(this).reducing(null, buf, count, type, op).await("scan", ReductionCalls::scan);
+        CollectiveCall.on(this).reducing(null, buf, count, type, op).await("scan", CollectiveKind.SCAN);
     }
 
     /** Starts {@link #scan(Object, int, Datatype, Op)}. */
     public final Request iScan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        return CollectiveCall.on(this).reducing(null, buf, count, type, op).request("iScan", ReductionCalls::scan);
+        return CollectiveCall.on(this).reducing(null, buf, count, type, op).request("iScan", CollectiveKind.SCAN);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -174,7 +173,7 @@ public class Intracomm extends Comm {
     /** Gives rank i the combination of the vectors of the ranks below it. Rank 0's buffer is left alone. */
     public final void exScan(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
             throws MPIException {
-        CollectiveCall.on(this).reducing(sendBuf, recvBuf, count, type, op).await("exScan", ReductionCalls::exScan);
+        CollectiveCall.on(this).reducing(sendBuf, recvBuf, count, type, op).await("exScan", CollectiveKind.EXSCAN);
     }
 
     /** Starts {@link #exScan(Object, Object, int, Datatype, Op)}. */
@@ -182,7 +181,7 @@ public class Intracomm extends Comm {
             throws MPIException {
         return CollectiveCall.on(this)
                 .reducing(sendBuf, recvBuf, count, type, op)
-                .request("iExScan", ReductionCalls::exScan);
+                .request("iExScan", CollectiveKind.EXSCAN);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -193,12 +192,12 @@ public class Intracomm extends Comm {
 
     /** An exScan in place: the result replaces each rank's vector, except on rank 0. */
     public final void exScan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        CollectiveCall.on(this).reducing(null, buf, count, type, op).await("exScan", ReductionCalls::exScan);
+        CollectiveCall.on(this).reducing(null, buf, count, type, op).await("exScan", CollectiveKind.EXSCAN);
     }
 
     /** Starts {@link #exScan(Object, int, Datatype, Op)}. */
     public final Request iExScan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        return CollectiveCall.on(this).reducing(null, buf, count, type, op).request("iExScan", ReductionCalls::exScan);
+        return CollectiveCall.on(this).reducing(null, buf, count, type, op).request("iExScan", CollectiveKind.EXSCAN);
     }
 
     /** The same, with the signature that Open MPI has. */

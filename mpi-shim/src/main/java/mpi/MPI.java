@@ -1,7 +1,7 @@
 package mpi;
 
 import io.rondo.collective.op.Operator;
-import io.rondo.comm.Members;
+import io.rondo.comm.ProcessGroup;
 import io.rondo.diagnostics.RondoVersion;
 import io.rondo.runtime.AllSettings;
 import io.rondo.runtime.ProgramThreads;
@@ -523,7 +523,7 @@ public final class MPI {
     public static final Intracomm COMM_SELF = new Intracomm();
 
     /** The group without members. */
-    public static final Group GROUP_EMPTY = new Group(Members.EMPTY);
+    public static final Group GROUP_EMPTY = new Group(ProcessGroup.EMPTY);
 
     /** A null request, for the unused places of an array. */
     public static final Request REQUEST_NULL = new Request(COMM_WORLD.errors, "REQUEST_NULL", null, null);

@@ -5,8 +5,6 @@ import io.rondo.collective.op.Operator;
 import io.rondo.collective.op.PredefinedReduction;
 import io.rondo.collective.op.Reduction;
 import io.rondo.diagnostics.ErrorClass;
-import java.util.EnumMap;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -15,10 +13,20 @@ import org.jspecify.annotations.Nullable;
  * {@link UserFunction}. One object serves any number of calls and threads at once, nonblocking calls too.
  */
 public final class Op implements Freeable, AutoCloseable {
+    /** The ordinal of a predefined operation's {@link Operator}. */
+    final int operator;
+
+    /** A bit for the ordinal of each {@link NumberType} on which it is defined; none for other operations. */
+    final int numberTypes;
+
     private final String name;
     private final boolean commutative;
     private final @Nullable UserFunction function;
-    private final Map<NumberType, Reduction> predefined = new EnumMap<>(NumberType.class);
+
+    /** By number type, each made on first use. */
+    private final @Nullable Reduction[] predefined = new Reduction[Integer.SIZE];
+
+    private volatile boolean freed;
 
     /** The function bound to the datatype of the latest call, so that a repeated call finds its schedule again. */
     private volatile @Nullable UserReduction latest;
@@ -29,28 +37,28 @@ public final class Op implements Freeable, AutoCloseable {
      * @param commute whether the operands may be taken in any order; otherwise they are taken by rank
      */
     public Op(UserFunction function, boolean commute) {
-        this("", commute, Objects.requireNonNull(function, "function"));
+        this("", commute, Objects.requireNonNull(function, "function"), 0, 0);
     }
 
-    private Op(String name, boolean commutative, @Nullable UserFunction function) {
+    private Op(String name, boolean commutative, @Nullable UserFunction function, int operator, int numberTypes) {
+        this.operator = operator;
+        this.numberTypes = numberTypes;
         this.name = name;
         this.commutative = commutative;
         this.function = function;
     }
 
     static Op predefined(Operator operator) {
-        Op op = new Op(operator.name(), true, null);
+        int types = 0;
         for (NumberType type : NumberType.values()) {
-            if (type.supports(operator)) {
-                op.predefined.put(type, new PredefinedReduction(operator, type));
-            }
+            types |= type.supports(operator) ? 1 << type.ordinal() : 0;
         }
-        return op;
+        return new Op(operator.name(), true, null, operator.ordinal(), types);
     }
 
     /** REPLACE or NO_OP, which the standard allows in one-sided calls only. */
     static Op oneSided(String name) {
-        return new Op(name, true, null);
+        return new Op(name, true, null, 0, 0);
     }
 
     /** Whether the operands may be taken in any order. */
@@ -58,18 +66,19 @@ public final class Op implements Freeable, AutoCloseable {
         return commutative;
     }
 
-    /** Whether this is a program's own operation that has not been used since it was made or freed. */
+    /** Whether this is a program's own operation that has been freed, or has not been used yet. */
     public boolean isNull() {
         return function != null && latest == null;
     }
 
-    /** Releases what a program's own operation holds. Calls under way with it still finish. */
+    /** Ends the life of a program's own operation. Calls under way with it still finish; new ones fail with ERR_OP. */
     @Override
     public void free() throws MPIException {
         LocalCall.run("Op.free", () -> {
             if (function == null) {
                 throw ErrorClass.OP.error("the predefined operation MPI.%s cannot be freed", name);
             }
+            freed = true;
             latest = null;
         });
     }
@@ -80,22 +89,35 @@ public final class Op implements Freeable, AutoCloseable {
         free();
     }
 
-    /** This operation on a datatype. Fails with ERR_TYPE if that cannot carry data, or ERR_OP if they do not match. */
-    Reduction reduction(Datatype type) {
-        type.layout();
-        if (function != null) {
-            UserReduction bound = latest;
-            if (bound == null || !bound.isFor(type)) {
-                bound = new UserReduction(function, commutative, type);
-                latest = bound;
-            }
-            return bound;
+    /** An operation on a datatype. Fails with ERR_TYPE if that cannot carry data, or ERR_OP if they do not match. */
+    static Reduction reduction(@Nullable Op op, @Nullable Datatype type) {
+        if (op == null || op.freed) {
+            throw ErrorClass.OP.error(op == null ? "the operation is null" : "the operation has been freed");
         }
-        Reduction reduction = predefined.get(type.number());
-        if (reduction == null) {
-            throw predefined.isEmpty()
+        Datatype given = Buffers.present(type);
+        given.layout();
+        return op.function != null ? op.userReduction(op.function, given) : op.predefinedReduction(given);
+    }
+
+    private Reduction userReduction(UserFunction body, Datatype type) {
+        UserReduction bound = latest;
+        if (bound == null || !bound.isFor(type)) {
+            bound = new UserReduction(body, commutative, type);
+            latest = bound;
+        }
+        return bound;
+    }
+
+    private Reduction predefinedReduction(Datatype type) {
+        if (type.number < 0 || (numberTypes >> type.number & 1) == 0) {
+            throw numberTypes == 0
                     ? ErrorClass.OP.error("MPI.%s is for one-sided calls, not for reductions", name)
                     : ErrorClass.OP.error("MPI.%s is not defined on %s", name, type.describe());
+        }
+        Reduction reduction = predefined[type.number];
+        if (reduction == null) {
+            reduction = new PredefinedReduction(Operator.values()[operator], NumberType.values()[type.number]);
+            predefined[type.number] = reduction;
         }
         return reduction;
     }

@@ -1,34 +1,40 @@
 package mpi;
 
+import io.rondo.collective.schedule.BufferArgument;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The sending or the receiving arguments of a {@link CollectiveCall}, unchecked until a payload is asked for. What a call
- * does not give is null.
- */
+/** A buffer of a {@link CollectiveCall} as the program gave it. It is checked only if the call turns out to need it. */
+@SuppressWarnings("ReferenceEquality") // Storing an unchanged reference would still cost a collector's barrier.
 final class Operand {
     @Nullable
     Object buffer;
 
     int count;
-    int @Nullable [] counts;
-    int @Nullable [] displacements;
+
+    /** Whether the form of the call has this buffer at all. */
+    boolean given;
+
+    /** Whether that form has a count for each block. */
+    boolean varied;
 
     private final Buffers buffers;
+    private final BufferArgument argument;
     private final boolean written;
     private @Nullable Datatype type;
-    private boolean given;
+    private int @Nullable [] counts;
+    private int @Nullable [] displacements;
     private Datatype @Nullable [] types;
+    private boolean typed;
 
-    Operand(Buffers buffers, boolean written) {
+    Operand(Buffers buffers, BufferArgument argument, boolean written) {
         this.buffers = buffers;
+        this.argument = argument;
         this.written = written;
     }
 
-    @SuppressWarnings("ReferenceEquality") // Skips a collector's barrier, as Memory does.
     Operand set(@Nullable Object newBuffer, int newCount, @Nullable Datatype newType) {
         buffer = newBuffer;
         count = newCount;
@@ -39,28 +45,33 @@ final class Operand {
         return this;
     }
 
-    void divide(int @Nullable [] newCounts, int @Nullable [] newDisplacements, Datatype @Nullable [] newTypes) {
+    Operand vary(int @Nullable [] newCounts, int @Nullable [] newDisplacements) {
+        varied = true;
         counts = newCounts;
         displacements = newDisplacements;
+        return this;
+    }
+
+    void varyTypes(Datatype @Nullable [] newTypes) {
+        typed = true;
         types = newTypes;
     }
 
     void clear() {
         buffer = null;
+        counts = null;
+        displacements = null;
+        types = null;
         given = false;
-        divide(null, null, null);
+        varied = false;
+        typed = false;
     }
 
     Datatype type() {
         return Buffers.present(type);
     }
 
-    /** Whether the form of the call has these arguments at all. */
-    boolean isGiven() {
-        return given;
-    }
-
-    /** Takes the other side's buffer for want of one, as a form with one buffer means it away from the root. */
+    /** Takes the other buffer for want of one, as a form with one buffer means it away from the root. */
     Operand orElse(Operand other) {
         if (buffer == null) {
             buffer = other.buffer;
@@ -68,58 +79,54 @@ final class Operand {
         return this;
     }
 
-    /** The counts of so many peers' blocks. */
-    int[] counts(int peers) {
-        return list(counts, peers, "counts", ErrorClass.COUNT);
+    /** The counts of so many blocks; null if they are all equal. */
+    int @Nullable [] counts(int blocks) {
+        return varied ? list(counts, blocks, "counts", ErrorClass.COUNT) : null;
     }
 
-    /** The buffer as one block. */
-    Payload whole() {
-        return elements(count);
+    /** Checks so many elements for a reduction. */
+    Payload toReduce(long elements, @Nullable Op op) {
+        return buffers.operand(buffer, written, elements, type(), op);
     }
 
-    /** So many elements, whatever count the call gave. */
-    Payload elements(long wanted) {
-        return written ? buffers.target(buffer, wanted, type()) : buffers.source(buffer, wanted, type());
+    /** Checks the vector of a reduction, and makes it the call's argument. */
+    void passVector(@Nullable Op op) {
+        argument.set(toReduce(count, op), count, 1, type().elementType);
     }
 
-    /** Equal blocks, one after another. The payload describes the first. */
-    Payload blocks(int peers) {
-        Payload all = elements(Datatype.checkCount(count) * peers);
-        return all.describe(all.offset(), all.layout(), count);
-    }
-
-    /** Blocks with counts of their own, at displacements in extents. */
-    Payload variedBlocks(int peers) {
-        return buffers.blocks(buffer, written, peers, counts(peers), displacements(peers), type());
-    }
-
-    /** Blocks with {@link #layouts} of their own, at displacements in bytes. */
-    Payload typedBlocks(Layout[] layouts) {
-        return buffers.blocks(buffer, written, counts(layouts.length), displacements(layouts.length), layouts);
-    }
-
-    /** The layout of each block. The type of an empty one is not looked at. */
-    Layout[] layouts(int peers) {
-        int[] lengths = counts(peers);
-        if (types == null || types.length < peers) {
-            throw ErrorClass.TYPE.error("%d peers need as many datatypes", peers);
+    /** Checks so many blocks, and makes them the call's argument. */
+    void pass(int blocks) {
+        if (!varied) {
+            long elements = Datatype.checkCount(count) * blocks;
+            Payload all = written ? buffers.target(buffer, elements, type()) : buffers.source(buffer, elements, type());
+            argument.set(all, count, blocks, type().elementType);
+            return;
         }
-        Layout[] layouts = new Layout[peers];
-        for (int peer = 0; peer < peers; peer++) {
-            layouts[peer] = lengths[peer] == 0 ? Layout.BYTE : Buffers.layoutOf(types[peer]);
+        int[] lengths = list(counts, blocks, "counts", ErrorClass.COUNT);
+        Layout[] layouts = typed ? layouts(lengths, blocks) : null;
+        int[] offsets = list(displacements, blocks, "displacements", ErrorClass.ARG);
+        Payload all = layouts == null
+                ? buffers.blocks(buffer, written, blocks, lengths, offsets, type())
+                : buffers.blocks(buffer, written, lengths, offsets, layouts);
+        argument.set(all, 0, blocks, type().elementType).vary(lengths, offsets, layouts);
+    }
+
+    /** The type of an empty block is not looked at. */
+    private Layout[] layouts(int[] lengths, int blocks) {
+        if (types == null || types.length < blocks) {
+            throw ErrorClass.TYPE.error("%d peers need as many datatypes", blocks);
+        }
+        Layout[] layouts = new Layout[blocks];
+        for (int block = 0; block < blocks; block++) {
+            layouts[block] = lengths[block] == 0 ? Layout.BYTE : Buffers.layoutOf(types[block]);
         }
         return layouts;
     }
 
-    private int[] displacements(int peers) {
-        return list(displacements, peers, "displacements", ErrorClass.ARG);
-    }
-
-    private static int[] list(int @Nullable [] values, int peers, String what, ErrorClass errorClass) {
-        if (values == null || values.length < peers) {
+    private static int[] list(int @Nullable [] values, int blocks, String what, ErrorClass errorClass) {
+        if (values == null || values.length < blocks) {
             throw errorClass.error(
-                    "%d peers need as many %s, but there are %d", peers, what, values == null ? 0 : values.length);
+                    "%d peers need as many %s, but there are %d", blocks, what, values == null ? 0 : values.length);
         }
         return values;
     }

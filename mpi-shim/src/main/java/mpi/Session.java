@@ -20,13 +20,14 @@ final class Session {
     final RankLock lock;
     final ImmediatePath immediate;
     final Buffers buffers;
-    final CollectiveCall collective;
+
     final int threadLevel;
     final Thread mainThread = Thread.currentThread();
     final long startNanos = System.nanoTime();
 
     Completions.@Nullable AnyRequest spareAny;
 
+    private @Nullable CollectiveCall collectiveCall;
     private byte @Nullable [] attached;
 
     Session(Rank rank, int threadLevel) {
@@ -37,13 +38,19 @@ final class Session {
         lock = progress.lock;
         immediate = p2p.immediate();
         buffers = new Buffers(p2p.devices(), p2p.blocks());
-        collective = new CollectiveCall(this, buffers);
     }
 
     /** Brings the predefined objects of class {@code MPI} to life. */
     void openPredefined() {
         MPI.COMM_WORLD.open(communicatorOf(p2p.world()), "MPI_COMM_WORLD");
         MPI.COMM_SELF.open(communicatorOf(p2p.self()), "MPI_COMM_SELF");
+    }
+
+    CollectiveCall collectiveCall() {
+        if (collectiveCall == null) {
+            collectiveCall = new CollectiveCall(this);
+        }
+        return collectiveCall;
     }
 
     void exit() {

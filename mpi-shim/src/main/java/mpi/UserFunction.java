@@ -12,7 +12,12 @@ import java.nio.ByteBuffer;
  * <p>Both compute {@code inOut[i] = in[i] op inOut[i]} for {@code count} elements, where {@code in} comes from the
  * lower ranks. A long vector arrives in several calls. The operands are valid only during the call, and hold
  * {@code count} extents, or more if the type's data reaches further. Index 0 is the origin of the first element, or
- * the lowest byte of data if that lies before it. What the function throws reaches the caller of the reduction.
+ * the lowest byte of data if that lies before it. What the function throws reaches the caller of the reduction, and
+ * every rank whose result depends on it fails with {@link MPI#ERR_OP}.
+ *
+ * <p>The function runs on whichever thread is advancing the rank's communication: the caller, another thread that is
+ * inside the library, or, for a nonblocking reduction while the program is elsewhere, Rondo's progress thread. So it must
+ * not rely on thread-local state, communicate, or wait for a lock that is held around an MPI call. A rank runs one function at a time.
  */
 public abstract class UserFunction {
     /** For subclasses. */

@@ -89,7 +89,7 @@ class OpTest extends RunningLibrary {
         List<Class<?>> seen = new ArrayList<>();
         Op op = onArrays((in, inOut) -> seen.add(inOut.getClass()));
         for (Datatype type : List.of(MPI.BOOLEAN, MPI.CHAR, MPI.FLOAT_COMPLEX, MPI.LONG_INT, MPI.BFLOAT16)) {
-            Comm.reduceLocal(new long[2], new long[2], 1, type, op);
+            Comm.reduceLocal(new byte[16], new byte[16], 1, type, op);
         }
         assertThat(seen).containsExactly(boolean[].class, char[].class, float[].class, byte[].class, short[].class);
     }
@@ -119,7 +119,7 @@ class OpTest extends RunningLibrary {
         IntStream.of(1, 7, 1000, 1_100_000, 2_500_000).parallel().forEach(count -> {
             int[] left = IntStream.range(0, count).map(i -> 3 * i).toArray();
             Memory right = Memory.of(IntStream.range(0, count).toArray());
-            subtract.reduction(MPI.INT).combine(Memory.of(left), 0, right, 0, Memory.of(left), 0, count);
+            Op.reduction(subtract, MPI.INT).combine(Memory.of(left), 0, right, 0, Memory.of(left), 0, count);
             assertThat(IntStream.range(0, count).filter(i -> left[i] != 2 * i).findFirst())
                     .isEmpty();
         });

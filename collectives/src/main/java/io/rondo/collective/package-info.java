@@ -1,6 +1,6 @@
 /**
- * The collectives as package {@code mpi} calls them: turns arguments into schedules, keeps those for the next call, and
- * starts them. May use every package below it.
+ * The collectives as package {@code mpi} calls them: on the immediate path, or on a schedule that is kept for the next
+ * call. May use every package below it.
  */
 @NullMarked
 package io.rondo.collective;

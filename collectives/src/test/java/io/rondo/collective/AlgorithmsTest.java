@@ -94,9 +94,8 @@ class AlgorithmsTest {
             List<Integer> own = groups.getOrDefault(true, List.of());
             List<Integer> remote = groups.getOrDefault(false, List.of());
             int rank = own.indexOf(self.rank());
-            CommCollectives team =
-                    self.collectives().team(self.newContext(rank, array(remote)), self.newContext(rank, array(own)));
-            Trial.Group group = new Trial.Group(team, rank, own, remote, Trial.Group.HOST);
+            TestComm comm = self.newIntercomm(array(own), array(remote));
+            Trial.Group group = new Trial.Group(comm, rank, own, remote, Trial.Group.HOST);
             for (CollectiveKind kind : EnumSet.range(CollectiveKind.BARRIER, CollectiveKind.REDUCE_SCATTER)) {
                 Trials.run(self, group, kind, 10L * kind.label().length(), 0, 1, 1, 2, 7, 7, 33, 251);
             }

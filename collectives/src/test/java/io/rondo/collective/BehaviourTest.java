@@ -9,7 +9,9 @@ import com.sun.management.ThreadMXBean;
 import io.rondo.collective.op.NumberType;
 import io.rondo.collective.op.Operator;
 import io.rondo.collective.op.PredefinedReduction;
+import io.rondo.collective.schedule.CollectiveArguments;
 import io.rondo.collective.schedule.CollectiveKind;
+import io.rondo.collective.schedule.Neighbors;
 import io.rondo.collective.selection.Catalogue;
 import io.rondo.datatype.Dense;
 import io.rondo.datatype.Payload;
@@ -142,12 +144,18 @@ class BehaviourTest {
             int rank = self.rank();
             int lower = (rank + ranks - 1) % ranks;
             int upper = (rank + 1) % ranks;
-            Neighbors grid =
-                    Neighbors.ofGrid(new int[] {lower, upper, CommCollectives.PROC_NULL, CommCollectives.PROC_NULL});
+            int[] around = {lower, upper, CollectiveArguments.PROC_NULL, CollectiveArguments.PROC_NULL};
+            Neighbors grid = new Neighbors(around, around, true);
             int[] received = {-1, -1, -1, -1};
 
-            self.await(
-                    self.world().neighborAllToAll(grid, first(1, 10 * rank, 10 * rank + 1, 0, 0), first(1, received)));
+            self.await(self.world()
+                    .amongNeighbors(
+                            CollectiveKind.NEIGHBOR_ALLTOALL,
+                            grid,
+                            first(1, 10 * rank, 10 * rank + 1, 0, 0),
+                            first(1, received),
+                            null,
+                            null));
 
             assertThat(received).containsExactly(10 * lower + 1, 10 * upper, -1, -1);
         });
@@ -158,11 +166,16 @@ class BehaviourTest {
         onAll(TestCluster.of(3).seed(7), self -> {
             int[] none = {};
             boolean hub = self.rank() == 0;
-            Neighbors graph = hub ? Neighbors.ofGraph(new int[] {2, 1}, none) : Neighbors.ofGraph(none, new int[] {0});
+            Neighbors graph =
+                    hub ? new Neighbors(new int[] {2, 1}, none, false) : new Neighbors(none, new int[] {0}, false);
             int[] received = {-1, -1, -1, -1};
             Payload own = first(self.rank(), self.rank(), self.rank());
 
-            self.await(self.world().neighborAllGatherv(graph, own, ints(received), new int[] {2, 1}, new int[] {2, 0}));
+            self.await(self.world()
+                    .amongNeighbors(
+                            CollectiveKind.NEIGHBOR_ALLGATHER, graph, own, ints(received), new int[] {2, 1}, new int[] {
+                                2, 0
+                            }));
 
             assertThat(received).isEqualTo(hub ? new int[] {1, -1, 2, 2} : new int[] {-1, -1, -1, -1});
         });
@@ -184,6 +197,46 @@ class BehaviourTest {
                 least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
             }
             assertThat(least).isZero();
+        });
+    }
+
+    @Test
+    void callsWhoseCountsAndRootsChangeAllocateNothing() {
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        onAll(TestCluster.of(2), self -> {
+            Payload send = ints(new int[400]);
+            Payload receive = ints(new int[400]);
+            int[] counts = new int[2];
+            int[] places = {0, 200};
+            long least = Long.MAX_VALUE;
+            for (int batch = 0; batch < 10; batch++) {
+                long before = threads.getCurrentThreadAllocatedBytes();
+                for (int count = 1; count < 200; count++) {
+                    Arrays.fill(counts, count);
+                    self.await(self.world().allToAllv(send, counts, places, receive, counts, places));
+                    self.await(self.world().bcast(send.describe(0, Ints.DENSE, count), count % 2));
+                }
+                least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
+            }
+            assertThat(least).isZero();
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aScheduleThatServesOtherCountsMatchesTheOracle(boolean acrossNodes) {
+        onAll(acrossNodes ? TestCluster.of(3).seed(8).nodes(0, 1, 0) : TestCluster.of(3), self -> {
+            Random shared = new Random(9);
+            for (CollectiveKind kind : Catalogue.kinds()) {
+                for (int seed = 0; seed < 60; seed++) {
+                    Trials.run(
+                            self,
+                            Trial.Group.world(self, Trial.Group.HOST),
+                            kind,
+                            seed,
+                            shared.nextInt(1 << shared.nextInt(14)));
+                }
+            }
         });
     }
 

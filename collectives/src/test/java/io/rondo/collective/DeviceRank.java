@@ -16,7 +16,7 @@ import java.util.function.IntFunction;
 /** One rank's means in a {@link DeviceScenario}. It uses no test library, since a GPU host may have none. */
 public final class DeviceRank {
     final Participant self;
-    final CommCollectives world;
+    final TestComm world;
     final CudaApplication cuda;
     final Driver driver;
     final long context;
@@ -26,7 +26,7 @@ public final class DeviceRank {
     private final List<Runnable> frees = new ArrayList<>();
 
     public DeviceRank(PointToPoint p2p, Collectives collectives, CudaApplication cuda) {
-        this.world = collectives.team(p2p.world());
+        this.world = new TestComm(collectives, p2p.world(), null);
         this.self = new Participant(p2p, collectives, world);
         this.cuda = cuda;
         this.driver = cuda.driver();

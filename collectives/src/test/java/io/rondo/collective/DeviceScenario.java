@@ -3,7 +3,6 @@ package io.rondo.collective;
 import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.datatype.Payload;
-import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
@@ -120,7 +119,7 @@ public enum DeviceScenario {
         brake.putLongRelease(0, 1);
     }
 
-    /** The last rank of a broadcast has too little room. */
+    /** The last rank of a broadcast has too little room. Every other must fail too, or get the right data. */
     private static void shortBuffer(DeviceRank on) {
         boolean last = on.rank == on.size - 1;
         Memory data = on.write(on.allocate(Allocator.PLAIN, 400), filled(400, on.rank + 1));
@@ -128,10 +127,12 @@ public enum DeviceScenario {
         on.self.p2p().progress().await(bcast, "a short broadcast");
         RondoException error = bcast.error();
         bcast.release();
-        if (last != (error != null && error.errorClass() == ErrorClass.TRUNCATE)) {
-            throw new AssertionError("a short buffer gave rank " + on.rank + " the error " + error);
+        if (last && error == null) {
+            throw new AssertionError("a short buffer gave no error");
         }
-        on.expect(data.slice(200, 200), filled(200, last ? on.size : 1), "the second half of a short broadcast");
+        if (last || error == null) {
+            on.expect(data.slice(200, 200), filled(200, last ? on.size : 1), "the second half of a short broadcast");
+        }
     }
 
     private static Payload asInts(Memory span) {

@@ -20,7 +20,7 @@ import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.TestCluster;
-import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,20 +30,34 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Faulty calls are reported to the caller, and leave no rank hanging. */
 @Timeout(60)
 class FaultsTest {
+    @ParameterizedTest
+    @ValueSource(strings = {"recursive_doubling", "ring", "streaming", "shared_flat", "shared_split", "shared_ring"})
+    void whatAUsersOperationThrowsReachesItsCallerAndFailsAllWhoDependOnIt(String algorithm) {
+        AtomicInteger causes = new AtomicInteger();
+        onAll(TestCluster.of(4).seed(1).setting("RONDO_COLL_ALLREDUCE", algorithm), self -> {
+            int[] vector = new int[100_000];
+            vector[vector.length / 2] = Integer.MAX_VALUE / 3;
+            Operation call =
+                    self.world().allReduce(null, ints(vector), new IntReduction(Math::addExact, true, Ints.DENSE));
+            assertThatThrownBy(() -> self.await(call))
+                    .hasMessageContaining("ArithmeticException")
+                    .satisfies(error -> causes.addAndGet(error.getCause() instanceof ArithmeticException ? 1 : 0));
+            Trials.run(self, Trial.Group.world(self, Trial.Group.HOST), CollectiveKind.ALLREDUCE, 0, 4, 50_000);
+        });
+        assertThat(causes).hasPositiveValue();
+    }
+
     @Test
-    void whatAUsersOperationThrowsReachesItsCallerAndTheOthersGoOn() {
-        for (String algorithm : List.of("recursive_doubling", "shared_flat", "ring")) {
-            onAll(TestCluster.of(4).seed(1).setting("RONDO_COLL_ALLREDUCE", algorithm), self -> {
-                Reduction divide = new IntReduction((left, right) -> left / self.rank(), true, Ints.DENSE);
-                Operation call = self.world().allReduce(null, ints(1, 2, 3, 4), divide);
-                if (self.rank() == 0) {
-                    assertThatThrownBy(() -> self.await(call)).hasCauseInstanceOf(ArithmeticException.class);
-                } else {
-                    self.await(call);
-                }
-                Trials.run(self, Trial.Group.world(self, Trial.Group.HOST), CollectiveKind.ALLREDUCE, 0, 4);
-            });
-        }
+    void aTruncationFailsTheRanksThatTheDataWouldBePassedOnTo() {
+        onAll(TestCluster.of(3).seed(1).setting("RONDO_COLL_BCAST", "chain"), self -> {
+            Operation call = self.world().bcast(ints(new int[self.rank() == 1 ? 50 : 100]), 0);
+            if (self.rank() == 0) {
+                self.await(call);
+            } else {
+                assertFails(self, call, ErrorClass.TRUNCATE, "rank 1 called bcast of 200 bytes");
+            }
+            self.await(self.world().barrier());
+        });
     }
 
     @ParameterizedTest
@@ -89,7 +103,7 @@ class FaultsTest {
     @Test
     void checkingNamesBothRanksAndBothCalls() {
         onAll(TestCluster.of(3).seed(1).setting("RONDO_CHECK", "1"), self -> {
-            CommCollectives world = self.world();
+            TestComm world = self.world();
             boolean odd = self.rank() == 2;
             Reduction max = new PredefinedReduction(Operator.MAX, NumberType.INT32);
 
@@ -97,7 +111,7 @@ class FaultsTest {
                     self,
                     odd ? world.barrier() : world.bcast(ints(1), 0),
                     ErrorClass.NOT_SAME,
-                    "rank 0 called bcast of 4 bytes with root 0, but rank 2 called barrier");
+                    "called bcast of 4 bytes with root 0, but rank 2 called barrier");
             assertFails(self, world.bcast(ints(1), odd ? 1 : 0), ErrorClass.NOT_SAME, "4 bytes with root 1");
             assertFails(self, world.bcast(odd ? ints() : ints(1), 0), ErrorClass.NOT_SAME, "bcast of 0 bytes");
             assertFails(self, world.allReduce(null, ints(1), odd ? max : INT_SUM), ErrorClass.NOT_SAME, "by MAX");
@@ -117,8 +131,7 @@ class FaultsTest {
     @CsvSource({"shared, 'ranks 1, 2 to arrive'", "dissemination, rank 2 to send"})
     void aStalledCollectiveNamesItsAlgorithmAndWhoIsMissing(String algorithm, String missing) {
         onAll(TestCluster.of(3).setting("RONDO_COLL_BARRIER", algorithm), self -> {
-            CommCollectives other = self.collectives().team(self.duplicateOfWorld());
-            self.await(self.world().barrier());
+            TestComm other = self.duplicateOfWorld();
             if (self.rank() == 0) {
                 Operation stalled = self.world().barrier();
                 assertThat(stalled.describe()).contains("algorithm barrier " + algorithm, "waiting for " + missing);

@@ -17,14 +17,20 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** One rank of a test, with its collectives and those of the world. */
-record Participant(PointToPoint p2p, Collectives collectives, CommCollectives world) {
+record Participant(PointToPoint p2p, Collectives collectives, TestComm world) {
     static final Reduction INT_SUM = new PredefinedReduction(Operator.SUM, NumberType.INT32);
 
     /** Runs a body on every rank of a cluster. */
     static void onAll(TestCluster cluster, Consumer<Participant> body) {
         cluster.run((job, p2p) -> {
             try (Collectives collectives = new Collectives(job, p2p)) {
-                body.accept(new Participant(p2p, collectives, collectives.team(p2p.world())));
+                body.accept(new Participant(p2p, collectives, new TestComm(collectives, p2p.world(), null)));
+                collectives.finish();
+                p2p.quiesce("the end of the test", false);
+                RondoException unreported = collectives.unreportedDisagreement();
+                if (unreported != null) {
+                    throw unreported;
+                }
             }
         });
     }
@@ -61,14 +67,30 @@ record Participant(PointToPoint p2p, Collectives collectives, CommCollectives wo
 
     /** A new context in which this rank addresses some ranks of the world. All ranks of the world make one together. */
     Context newContext(int ownRank, int[] peers) {
-        int id = p2p.newContextId();
+        int id = collectives.newContextId();
         int[] ids = new int[size()];
         await(world.allGather(ints(id), ints(ids).describe(0, Ints.DENSE, 1)));
         return new Context(
                 id, ownRank, peers, Arrays.stream(peers).map(peer -> ids[peer]).toArray());
     }
 
-    Context duplicateOfWorld() {
-        return newContext(rank(), IntStream.range(0, size()).toArray());
+    TestComm duplicateOfWorld() {
+        return new TestComm(
+                collectives, newContext(rank(), IntStream.range(0, size()).toArray()), null);
+    }
+
+    /** An intercommunicator between this rank's group and another, both given by their ranks in the world. */
+    TestComm newIntercomm(int[] own, int[] remote) {
+        Context all = newContext(rank(), IntStream.range(0, size()).toArray());
+        int rank = Arrays.binarySearch(own, rank());
+        return new TestComm(
+                collectives,
+                new Context(
+                        all.id(), rank, own, Arrays.stream(own).map(all::idAt).toArray()),
+                new Context(
+                        all.id(),
+                        rank,
+                        remote,
+                        Arrays.stream(remote).map(all::idAt).toArray()));
     }
 }

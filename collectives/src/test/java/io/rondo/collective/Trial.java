@@ -1,6 +1,7 @@
 package io.rondo.collective;
 
 import io.rondo.collective.op.Reduction;
+import io.rondo.collective.schedule.CollectiveArguments;
 import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
@@ -64,7 +65,7 @@ final class Trial {
 
     private Operation start() {
         return switch (kind) {
-            case BARRIER -> group.team().barrier();
+            case BARRIER -> group.comm().barrier();
             case BCAST -> bcast();
             case GATHER, GATHERV, ALLGATHER, ALLGATHERV -> gather();
             case SCATTER, SCATTERV -> scatter();
@@ -78,7 +79,7 @@ final class Trial {
         IntUnaryOperator values = index -> value(0, 0, index);
         Ints data = buffer(count).with(0, isRoot() ? count : 0, values).store(self);
         data.with(0, facesRoot() ? count : 0, values);
-        return group.team().bcast(data.payload(count), root());
+        return group.comm().bcast(data.payload(count), root());
     }
 
     private Operation gather() {
@@ -96,10 +97,10 @@ final class Trial {
         Payload receive =
                 gathers ? all.with((peer, index) -> value(peer, 0, index)).payload(count) : null;
         return switch (kind) {
-            case GATHER -> group.team().gather(send, receive, root());
-            case GATHERV -> group.team().gatherv(send, receive, all.counts, all.displacements, root());
-            case ALLGATHER -> group.team().allGather(send, all.ints.payload(count));
-            default -> group.team().allGatherv(send, all.ints.payload(0), all.counts, all.displacements);
+            case GATHER -> group.comm().gather(send, receive, root());
+            case GATHERV -> group.comm().gatherv(send, receive, all.counts, all.displacements, root());
+            case ALLGATHER -> group.comm().allGather(send, all.ints.payload(count));
+            default -> group.comm().allGatherv(send, all.ints.payload(0), all.counts, all.displacements);
         };
     }
 
@@ -115,8 +116,8 @@ final class Trial {
                         .with(0, own, index -> value(0, self.rank(), index))
                         .payload(own);
         return kind == CollectiveKind.SCATTER
-                ? group.team().scatter(send, receive, root())
-                : group.team().scatterv(send, all.counts, all.displacements, receive, root());
+                ? group.comm().scatter(send, receive, root())
+                : group.comm().scatterv(send, all.counts, all.displacements, receive, root());
     }
 
     private Operation alltoall() {
@@ -129,11 +130,11 @@ final class Trial {
         Payload receive = in.with((peer, index) -> value(peer, rank, index)).payload(count);
         Payload send = inPlace ? null : out.ints.payload(count);
         if (kind == CollectiveKind.ALLTOALL) {
-            return group.team().allToAll(send, receive);
+            return group.comm().allToAll(send, receive);
         }
         return local.nextBoolean()
-                ? group.team().allToAllv(send, out.counts, out.displacements, receive, in.counts, in.displacements)
-                : group.team()
+                ? group.comm().allToAllv(send, out.counts, out.displacements, receive, in.counts, in.displacements)
+                : group.comm()
                         .allToAllw(
                                 send,
                                 out.counts,
@@ -158,10 +159,10 @@ final class Trial {
         Payload send = inPlace && local.nextBoolean() ? null : input.payload(count);
         Payload receive = output.payload(count);
         return switch (kind) {
-            case SCAN -> group.team().scan(send, receive, reduction());
-            case EXSCAN -> group.team().exScan(send, receive, reduction());
-            case REDUCE -> group.team().reduce(send, receive, reduction(), root());
-            default -> group.team().allReduce(send, receive, reduction());
+            case SCAN -> group.comm().scan(send, receive, reduction());
+            case EXSCAN -> group.comm().exScan(send, receive, reduction());
+            case REDUCE -> group.comm().reduce(send, receive, reduction(), root());
+            default -> group.comm().allReduce(send, receive, reduction());
         };
     }
 
@@ -179,8 +180,8 @@ final class Trial {
         output.with(0, own, index -> reduced(group.peers().length, first + index));
         Payload send = inPlace ? null : input.payload(own);
         return even
-                ? group.team().reduceScatterBlock(send, output.payload(own), reduction())
-                : group.team().reduceScatter(send, output.payload(own), counts, reduction());
+                ? group.comm().reduceScatterBlock(send, output.payload(own), reduction())
+                : group.comm().reduceScatter(send, output.payload(own), counts, reduction());
     }
 
     private Ints operands(int length) {
@@ -228,7 +229,7 @@ final class Trial {
         if (facesRoot()) {
             return rootRank;
         }
-        return isRoot() ? CommCollectives.ROOT : CommCollectives.PROC_NULL;
+        return isRoot() ? CollectiveArguments.ROOT : CollectiveArguments.PROC_NULL;
     }
 
     private Ints buffer(int length) {
@@ -252,7 +253,7 @@ final class Trial {
      * @param allocators the kinds of memory that this rank draws from
      */
     record Group(
-            CommCollectives team,
+            TestComm comm,
             int rank,
             List<Integer> ownRanks,
             List<Integer> peerRanks,

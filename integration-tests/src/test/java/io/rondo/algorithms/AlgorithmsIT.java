@@ -2,7 +2,6 @@ package io.rondo.algorithms;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.schedule.Situation;
 import io.rondo.collective.selection.Catalogue;
@@ -24,11 +23,11 @@ class AlgorithmsIT {
             List<String> forced = new ArrayList<>();
             for (CollectiveKind kind : Catalogue.kinds()) {
                 Situation situation = new Situation(kind, 0, ranks, 1, true, transport.equals("shm"), false);
-                List<Algorithm> able = Catalogue.of(kind).stream()
+                List<Catalogue> able = Catalogue.of(kind).stream()
                         .filter(algorithm -> algorithm.unmetNeed(situation) == null)
                         .toList();
                 if (position < able.size()) {
-                    String name = able.get(position).name();
+                    String name = able.get(position).label();
                     job.env(CollectiveSettings.algorithmFor(kind).variable(), name);
                     forced.add("  " + kind.label() + " " + name + " ");
                 }

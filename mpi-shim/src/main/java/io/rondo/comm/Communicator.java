@@ -2,7 +2,7 @@ package io.rondo.comm;
 
 import io.rondo.collective.Collectives;
 import io.rondo.collective.CommCollectives;
-import io.rondo.collective.Neighbors;
+import io.rondo.collective.schedule.Neighbors;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.protocol.Context;
 import io.rondo.protocol.PointToPoint;
@@ -13,41 +13,49 @@ import org.jspecify.annotations.Nullable;
  * rest is used only under the progress engine's lock.
  */
 public final class Communicator {
-    /** For creation among some members. An intercommunicator has none, and lends the plane to its local collectives. */
-    private static final int GROUP_PLANE = 2;
+    /** Offsets from the communicator's own context. Its collectives use 1, and on an intercommunicator also 2. */
+    private static final int GROUP_CONTEXT = 2;
 
-    private static final int LEADER_PLANE = 3;
+    private static final int LEADER_CONTEXT = 3;
+
+    /** This rank's place in its own group, and the size of that. */
+    public final int rank;
+
+    public final int size;
+    public final CommCollectives collectives;
 
     private final PointToPoint p2p;
-    private final Collectives collectives;
-    private final Side local;
-    private final Side remote;
+    private final Collectives allCollectives;
+    private final GroupWithIds local;
+    private final GroupWithIds remote;
     private final Context context;
     private final @Nullable Topology topology;
 
     /** For an intercommunicator, a hidden intracommunicator of both groups, on which it is duplicated and merged. */
     private final @Nullable Communicator whole;
 
-    private @Nullable CommCollectives team;
     private @Nullable Neighbors neighbors;
 
     private Communicator(
             PointToPoint p2p,
-            Collectives collectives,
-            Side local,
-            Side remote,
+            Collectives allCollectives,
+            GroupWithIds local,
+            GroupWithIds remote,
             @Nullable Topology topology,
             @Nullable Communicator whole) {
         this.p2p = p2p;
-        this.collectives = collectives;
+        this.allCollectives = allCollectives;
         this.local = local;
         this.remote = remote;
         this.topology = topology;
         this.whole = whole;
+        rank = local.members().rankOf(p2p.processes().rank());
+        size = local.members().size();
         context = contextTo(remote);
+        collectives = whole == null ? allCollectives.of(context, null) : allCollectives.of(contextTo(local), context);
     }
 
-    /** The communicator of one of the messenger's own contexts. */
+    /** The communicator of the world's context, or this rank's own. */
     public static Communicator predefined(PointToPoint p2p, Collectives collectives, Context context) {
         int[] worldRanks = new int[context.size()];
         int[] ids = new int[context.size()];
@@ -55,7 +63,7 @@ public final class Communicator {
             worldRanks[rank] = context.peer(rank);
             ids[rank] = context.idAt(rank);
         }
-        Side all = new Side(new Members(worldRanks), ids);
+        GroupWithIds all = new GroupWithIds(new ProcessGroup(worldRanks), ids);
         return new Communicator(p2p, collectives, all, all, null, null);
     }
 
@@ -65,15 +73,15 @@ public final class Communicator {
     }
 
     public int rank() {
-        return context.rank();
+        return rank;
     }
 
-    public Members local() {
+    public ProcessGroup local() {
         return local.members();
     }
 
     /** Those whom ranks in calls refer to: the other group of an intercommunicator, and otherwise our own. */
-    public Members remote() {
+    public ProcessGroup remote() {
         return remote.members();
     }
 
@@ -85,36 +93,24 @@ public final class Communicator {
         return topology;
     }
 
-    public CommCollectives team() {
-        if (team == null) {
-            // A team works one plane above the contexts that it is given.
-            team = isInter()
-                    ? collectives.team(context, contextTo(local).withOffset(GROUP_PLANE - 1))
-                    : collectives.team(context);
-        }
-        return team;
-    }
-
     /** This rank's neighbours in the topology, which there must be. */
     public Neighbors neighbors() {
         if (topology == null) {
             throw ErrorClass.TOPOLOGY.error("the communicator has no topology");
         }
         if (neighbors == null) {
-            neighbors = topology instanceof Grid
-                    ? Neighbors.ofGrid(topology.sources(rank()))
-                    : Neighbors.ofGraph(topology.sources(rank()), topology.destinations(rank()));
+            neighbors = new Neighbors(topology.sources(rank), topology.destinations(rank), topology instanceof Grid);
         }
         return neighbors;
     }
 
-    public GroupComparison compare(Communicator other) {
+    public ProcessGroup.Comparison compare(Communicator other) {
         if (equals(other)) {
-            return GroupComparison.IDENTICAL;
+            return ProcessGroup.Comparison.IDENTICAL;
         }
         return local().compare(other.local())
                 .atBest(remote().compare(other.remote()))
-                .atBest(GroupComparison.CONGRUENT);
+                .atBest(ProcessGroup.Comparison.CONGRUENT);
     }
 
     /** Gives the contexts up. Pending operations still finish, since their ids are the last to be used again. */
@@ -122,22 +118,17 @@ public final class Communicator {
         if (whole != null) {
             whole.free();
         }
-        Runnable freeId = () -> p2p.freeContextId(context.id());
-        if (team == null) {
-            freeId.run();
-        } else {
-            team.free(freeId);
-        }
+        collectives.free(() -> p2p.freeContextId(context.id()));
     }
 
     /** Another intracommunicator of this rank. */
-    Communicator newIntra(Side members, @Nullable Topology arrangement) {
-        return new Communicator(p2p, collectives, members, members, arrangement, null);
+    Communicator newIntra(GroupWithIds members, @Nullable Topology arrangement) {
+        return new Communicator(p2p, allCollectives, members, members, arrangement, null);
     }
 
     /** Another intercommunicator of this rank. */
-    Communicator newInter(Side ours, Side theirs, Side both) {
-        return new Communicator(p2p, collectives, ours, theirs, null, newIntra(both, null));
+    Communicator newInter(GroupWithIds ours, GroupWithIds theirs, GroupWithIds both) {
+        return new Communicator(p2p, allCollectives, ours, theirs, null, newIntra(both, null));
     }
 
     /** An intracommunicator of everyone who takes part in this one. */
@@ -149,16 +140,29 @@ public final class Communicator {
         return p2p;
     }
 
+    int newContextId() {
+        return allCollectives.newContextId();
+    }
+
     Context groupContext() {
-        return context.withOffset(GROUP_PLANE);
+        return context.withOffset(GROUP_CONTEXT);
     }
 
     Context leaderContext() {
-        return context.withOffset(LEADER_PLANE);
+        return context.withOffset(LEADER_CONTEXT);
     }
 
-    private Context contextTo(Side targets) {
-        int rank = local().rankOf(p2p.processes().rank());
+    private Context contextTo(GroupWithIds targets) {
+
         return new Context(local.ids()[rank], rank, targets.members().worldRanks(), targets.ids());
+    }
+
+    /** A group of a communicator, with the context id that each member chose for it. */
+    @SuppressWarnings("ArrayRecordComponent") // Contexts share the array, and instances are never compared.
+    record GroupWithIds(ProcessGroup members, int[] ids) {
+        /** Some of these members, with their ids. */
+        GroupWithIds part(ProcessGroup chosen) {
+            return new GroupWithIds(chosen, IntExchange.pick(ids, members.ranksOf(chosen)));
+        }
     }
 }

@@ -1,12 +1,18 @@
 package io.rondo.comm;
 
+import io.rondo.comm.Communicator.GroupWithIds;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
+import io.rondo.protocol.PointToPoint;
 import java.util.Comparator;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes an intracommunicator from another. Each member takes a context id of its own and tells the others, so there is
+ * Makes a communicator from another. Each member takes a context id of its own and tells the others, so there is
  * nothing to agree on, and threads can create at the same time. A rank that is left out gets null.
  */
 public final class Creation {
@@ -14,6 +20,9 @@ public final class Creation {
 
     /** In a split each rank contributes its colour, its key and its id. */
     private static final int SPLIT_WIDTH = 3;
+
+    /** In a join each rank contributes its world rank, its id for the intercommunicator, and its id for the hidden whole. */
+    private static final int JOIN_WIDTH = 3;
 
     private Creation() {}
 
@@ -35,70 +44,126 @@ public final class Creation {
     }
 
     /** Joins the members of a group, with the help of all ranks of the parent. */
-    public static @Nullable Communicator create(Communicator parent, Members members) {
+    public static @Nullable Communicator create(Communicator parent, ProcessGroup members) {
         return create(parent, "create", members, null);
     }
 
     /** Gives the first {@code size} ranks a topology. */
     public static @Nullable Communicator arrange(Communicator parent, int size, Topology topology) {
-        Members first = parent.local().include(IntStream.range(0, size).toArray());
+        ProcessGroup first = parent.local().include(IntStream.range(0, size).toArray());
         return create(parent, "the creation of a topology", first, topology);
     }
 
     /** Joins the members of a group among themselves: the first of them collects the ids and hands them out. */
-    public static @Nullable Communicator createAmong(Communicator parent, Members members, int tag) {
+    public static @Nullable Communicator createAmong(Communicator parent, ProcessGroup members, int tag) {
         int[] ranks = parent.local().ranksOf(members);
         if (!members.contains(worldRank(parent))) {
             return null;
         }
-        Ints ints = new Ints(parent, "createGroup");
+        IntExchange exchange = new IntExchange(parent, "createGroup");
         Context context = parent.groupContext();
-        int id = parent.p2p().newContextId();
+        int id = parent.newContextId();
         if (parent.rank() != ranks[0]) {
-            ints.finish(ints.startSend(context, ranks[0], tag, id));
-            return parent.newIntra(new Side(members, ints.receive(context, ranks[0], tag)), null);
+            exchange.finish(exchange.startSend(context, ranks[0], tag, id));
+            return parent.newIntra(new GroupWithIds(members, exchange.receive(context, ranks[0], tag)), null);
         }
         int[] ids = new int[ranks.length];
         ids[0] = id;
         for (int member = 1; member < ranks.length; member++) {
-            ids[member] = ints.receive(context, ranks[member], tag)[0];
+            ids[member] = exchange.receive(context, ranks[member], tag)[0];
         }
         for (int member = 1; member < ranks.length; member++) {
-            ints.finish(ints.startSend(context, ranks[member], tag, ids));
+            exchange.finish(exchange.startSend(context, ranks[member], tag, ids));
         }
-        return parent.newIntra(new Side(members, ids), null);
+        return parent.newIntra(new GroupWithIds(members, ids), null);
+    }
+
+    /**
+     * Makes an intercommunicator. Each group gathers its rows, the leaders swap them, and each tells its own group.
+     *
+     * @param peer the communicator that holds both leaders; only the leader asks for it
+     */
+    public static Communicator join(
+            Communicator group, int leader, Supplier<Communicator> peer, int remoteLeader, int tag) {
+        if (group.isInter()) {
+            throw ErrorClass.COMM.error("the local communicator is an intercommunicator");
+        }
+        group.local().checkRank(leader);
+        PointToPoint p2p = group.p2p();
+        IntExchange exchange = new IntExchange(group, "createIntercomm");
+        int[] ours = exchange.allGather(group, p2p.processes().rank(), group.newContextId(), group.newContextId());
+        int[] theirs = {};
+        try {
+            if (group.rank() == leader) {
+                theirs = swap(exchange, peer.get(), remoteLeader, tag, ours);
+            }
+        } catch (RondoException e) {
+            exchange.bcast(group, leader, theirs);
+            throw e;
+        }
+        theirs = exchange.bcast(group, leader, theirs);
+        if (theirs.length == 0) {
+            throw ErrorClass.ARG.error("the leader, rank %d, failed to reach the other group", leader);
+        }
+        GroupWithIds remote = membership(theirs, 1);
+        if (group.local().intersection(remote.members()).size() > 0) {
+            throw ErrorClass.COMM.error("the two groups overlap");
+        }
+        int[] both = ours[0] < theirs[0] ? IntExchange.concat(ours, theirs) : IntExchange.concat(theirs, ours);
+        return group.newInter(membership(ours, 1), remote, membership(both, 2));
+    }
+
+    /** Joins both groups, the high one last. If they say the same, they stay in the order of the hidden whole. */
+    public static Communicator merge(Communicator inter, boolean high) {
+        return split(inter.whole(), "merge", 0, high ? 1 : 0, null);
     }
 
     static Communicator split(Communicator parent, String call, int colour, int key, @Nullable Topology topology) {
-        int[] table = new Ints(parent, call)
-                .allGather(parent, colour, key, parent.p2p().newContextId());
-        int[] colours = Tables.column(table, SPLIT_WIDTH, 0);
-        int[] keys = Tables.column(table, SPLIT_WIDTH, 1);
+        int[] table = new IntExchange(parent, call).allGather(parent, colour, key, parent.newContextId());
+        int[] colours = IntExchange.column(table, SPLIT_WIDTH, 0);
+        int[] keys = IntExchange.column(table, SPLIT_WIDTH, 1);
         int[] chosen = IntStream.range(0, colours.length)
                 .filter(rank -> colours[rank] == colour)
                 .boxed()
                 .sorted(Comparator.comparingInt(rank -> keys[rank]))
                 .mapToInt(rank -> rank)
                 .toArray();
-        Side all = new Side(parent.local(), Tables.column(table, SPLIT_WIDTH, 2));
+        GroupWithIds all = new GroupWithIds(parent.local(), IntExchange.column(table, SPLIT_WIDTH, 2));
         return parent.newIntra(all.part(parent.local().include(chosen)), topology);
     }
 
     private static @Nullable Communicator stayOut(Communicator parent, int colour) {
-        new Ints(parent, "split").allGather(parent, colour, 0, NO_ID);
+        new IntExchange(parent, "split").allGather(parent, colour, 0, NO_ID);
         return null;
     }
 
     private static @Nullable Communicator create(
-            Communicator parent, String call, Members members, @Nullable Topology topology) {
+            Communicator parent, String call, ProcessGroup members, @Nullable Topology topology) {
         int[] ranks = parent.local().ranksOf(members);
         boolean member = members.contains(worldRank(parent));
-        int[] ids =
-                new Ints(parent, call).allGather(parent, member ? parent.p2p().newContextId() : NO_ID);
-        return member ? parent.newIntra(new Side(members, Tables.pick(ids, ranks)), topology) : null;
+        int[] ids = new IntExchange(parent, call).allGather(parent, member ? parent.newContextId() : NO_ID);
+        return member ? parent.newIntra(new GroupWithIds(members, IntExchange.pick(ids, ranks)), topology) : null;
     }
 
     private static int worldRank(Communicator parent) {
         return parent.p2p().processes().rank();
+    }
+
+    private static int[] swap(IntExchange exchange, Communicator peer, int remoteLeader, int tag, int[] ours) {
+        peer.remote().checkRank(remoteLeader);
+        if (tag < 0) {
+            throw ErrorClass.TAG.error("the tag %d is negative", tag);
+        }
+        Context context = peer.leaderContext();
+        Operation send = exchange.startSend(context, remoteLeader, tag, ours);
+        int[] theirs = exchange.receive(context, remoteLeader, tag);
+        exchange.finish(send);
+        return theirs;
+    }
+
+    private static GroupWithIds membership(int[] table, int idColumn) {
+        return new GroupWithIds(
+                new ProcessGroup(IntExchange.column(table, JOIN_WIDTH, 0)),
+                IntExchange.column(table, JOIN_WIDTH, idColumn));
     }
 }

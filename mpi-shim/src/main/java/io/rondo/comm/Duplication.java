@@ -1,5 +1,6 @@
 package io.rondo.comm;
 
+import io.rondo.comm.Communicator.GroupWithIds;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
 import io.rondo.progress.ProgressEngine;
@@ -25,10 +26,10 @@ public final class Duplication extends Operation implements Pollable {
         width = original.isInter() ? 2 : 1;
         int[] ids = new int[width];
         for (int i = 0; i < width; i++) {
-            ids[i] = original.p2p().newContextId();
+            ids[i] = original.newContextId();
         }
         table = new int[width * original.whole().local().size()];
-        exchange = Ints.startAllGather(original.whole(), ids, table);
+        exchange = IntExchange.startAllGather(original.whole(), ids, table);
     }
 
     /** Starts, and hands the duplicate to {@code taker} just before the operation completes. */
@@ -65,12 +66,12 @@ public final class Duplication extends Operation implements Pollable {
     }
 
     private Communicator duplicate() {
-        Members everyone = original.whole().local();
-        Side all = new Side(everyone, Tables.column(table, width, 0));
+        ProcessGroup everyone = original.whole().local();
+        GroupWithIds all = new GroupWithIds(everyone, IntExchange.column(table, width, 0));
         if (!original.isInter()) {
             return original.newIntra(all, original.topology());
         }
-        Side both = new Side(everyone, Tables.column(table, width, 1));
+        GroupWithIds both = new GroupWithIds(everyone, IntExchange.column(table, width, 1));
         return original.newInter(all.part(original.local()), all.part(original.remote()), both);
     }
 }

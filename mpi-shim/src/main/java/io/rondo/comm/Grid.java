@@ -107,7 +107,7 @@ public final class Grid implements Topology {
         for (int d = 0; d < remaining.length; d++) {
             periods[d] = periodic[remaining[d]];
         }
-        return new Grid(Tables.pick(lengths, remaining), periods, size);
+        return new Grid(IntExchange.pick(lengths, remaining), periods, size);
     }
 
     /** The lowest rank that differs from this one only in the kept dimensions. */

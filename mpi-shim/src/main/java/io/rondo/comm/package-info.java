@@ -1,6 +1,6 @@
 /**
  * Groups, communicators and topologies: who the members are, and how they agree on a new communicator. May use the
- * messenger, the progress engine and the collectives; knows nothing of package {@code mpi}.
+ * point-to-point layer, the progress engine and the collectives; knows nothing of package {@code mpi}.
  */
 @NullMarked
 package io.rondo.comm;

@@ -159,6 +159,7 @@ public final class Rank {
     public void finish() {
         p2p.refuseCalls();
         progress.evictOtherThreads();
+        collectives.finish();
         String statistics =
                 settings().get(AllSettings.STATS) ? Statistics.of(p2p.traffic().flows(), collectives.usage()) : null;
         if (p2p.quiesce("Finalize", true) || !finishInBackground(statistics)) {
@@ -183,10 +184,14 @@ public final class Rank {
         if (statistics != null) {
             notices().say(statistics);
         }
+        RondoException disagreement = collectives.unreportedDisagreement();
         collectives.close();
         p2p.close();
         guard.release();
         bootstrap.close();
+        if (disagreement != null) {
+            throw disagreement;
+        }
     }
 
     /** Returns false if the JVM is shutting down, and so would not wait for a thread. */

@@ -13,7 +13,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The local arithmetic of groups and topologies, at sizes that no test job has. */
 class ShapesTest {
-    private static final Members TEN = new Members(IntStream.range(0, 10).toArray());
+    private static final ProcessGroup TEN =
+            new ProcessGroup(IntStream.range(0, 10).toArray());
 
     @ParameterizedTest
     @CsvSource({
@@ -81,7 +82,8 @@ class ShapesTest {
     void malformedGraphsAreRefused() {
         assertThatThrownBy(() -> new Graph(parse("2 1"), parse("1 0"), 2)).hasMessageContaining("must rise");
         assertThatThrownBy(() -> new Graph(parse("1 2"), parse("1 2"), 3)).hasMessageContaining("node 2");
-        assertThatThrownBy(() -> new Edges(parse("0"), parse("-1"), 1)).hasMessageContaining("negative weight");
+        assertThatThrownBy(() -> new DistributedGraph.Edges(parse("0"), parse("-1"), 1))
+                .hasMessageContaining("negative weight");
     }
 
     private static int[] parse(String numbers) {

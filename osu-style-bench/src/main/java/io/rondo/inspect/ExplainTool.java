@@ -96,7 +96,8 @@ public final class ExplainTool implements JobTool {
                 .forEach(kind -> lines.addAll(SelectionRows.algorithms(
                         kind,
                         rank.collectives().explain(kind, false),
-                        rank.collectives().explain(kind, devices))));
+                        rank.collectives().explain(kind, devices),
+                        rank.collectives().immediateLimit(kind))));
         return lines;
     }
 

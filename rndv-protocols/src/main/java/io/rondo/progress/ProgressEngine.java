@@ -53,6 +53,7 @@ public final class ProgressEngine {
     private boolean gaps;
 
     private @Nullable Thread poller;
+    private @Nullable Operation pollersOperation;
     private @Nullable ProgressThread thread;
     private boolean spunAlready;
     /** The one thread that may still wait, once the rank is shutting down. */
@@ -206,6 +207,11 @@ public final class ProgressEngine {
         spunAlready = micros == sleepAfterMicros;
     }
 
+    /** The operation that the polling thread of the program waits for, if there is such a thread. */
+    public @Nullable Operation blockedOn() {
+        return pollersOperation;
+    }
+
     /** Whether only one of the program's threads has ever used the rank. */
     public boolean hasOneUser() {
         return !lock.shared;
@@ -287,6 +293,7 @@ public final class ProgressEngine {
         boolean becomesPoller = poller == null && !isVirtual(self);
         if (becomesPoller) {
             poller = self;
+            pollersOperation = operation;
         }
         try {
             if (poller == self) {
@@ -298,6 +305,7 @@ public final class ProgressEngine {
             spunAlready = false;
             if (becomesPoller) {
                 poller = null;
+                pollersOperation = null;
             }
         }
     }

@@ -1,6 +1,5 @@
 package io.rondo.collective.allgather;
 
-import io.rondo.collective.pattern.Parts;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.Region;
@@ -15,26 +14,22 @@ import java.util.List;
  *
  * <p>Serves any call, the v form too. Cost, for blocks of n bytes: ⌈lg p⌉ α + (p − 1) nβ, and a local copy of all.
  */
-public final class BruckAllgather extends Algorithm {
-    public BruckAllgather() {
-        super("bruck");
-    }
-
+public final class BruckAllgather implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
-        int size = plan.size();
+    public void write(ScheduleBuilder schedule, Call call) {
+        int size = schedule.size();
         List<Region> blocks = new ArrayList<>(call.outputs());
-        Collections.rotate(blocks, -plan.rank());
-        long[] starts = Parts.starts(blocks, Region::bytes);
-        Region collected = plan.scratchBytes(starts[size]);
-        plan.copy(call.input(), collected.slice(0, starts[1]));
+        Collections.rotate(blocks, -schedule.rank());
+        long[] starts = Region.starts(blocks, Region::bytes);
+        Region collected = schedule.scratchBytes(starts[size]);
+        schedule.copy(call.input(), collected.slice(0, starts[1]));
         for (int have = 1; have < size; have *= 2) {
             int more = Math.min(have, size - have);
             Region arriving = collected.slice(starts[have], starts[have + more] - starts[have]);
-            plan.exchange(plan.next(-have), collected.slice(0, starts[more]), plan.next(have), arriving);
+            schedule.exchange(schedule.next(-have), collected.slice(0, starts[more]), schedule.next(have), arriving);
         }
         for (int index = 0; index < size; index++) {
-            plan.copy(collected.slice(starts[index], blocks.get(index).bytes()), blocks.get(index));
+            schedule.copy(collected.slice(starts[index], blocks.get(index).bytes()), blocks.get(index));
         }
     }
 }

@@ -10,13 +10,9 @@ import io.rondo.collective.schedule.ScheduleBuilder;
  *
  * <p>Serves any call, the v form too. Cost, for blocks of n bytes: (p − 1)(α + nβ).
  */
-public final class RingAllgather extends Algorithm {
-    public RingAllgather() {
-        super("ring");
-    }
-
+public final class RingAllgather implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
-        Ring.allgather(plan, call.input(), call.outputs());
+    public void write(ScheduleBuilder schedule, Call call) {
+        Ring.allgather(schedule, call.input(), call.outputs());
     }
 }

@@ -1,4 +1,4 @@
-/** The algorithms for allgather and allgatherv. May use schedule and pattern. */
+/** The algorithms for allgather and allgatherv that send messages. */
 @NullMarked
 package io.rondo.collective.allgather;
 

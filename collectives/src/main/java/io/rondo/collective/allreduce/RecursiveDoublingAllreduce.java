@@ -12,15 +12,11 @@ import io.rondo.collective.schedule.ScheduleBuilder;
  *
  * <p>Serves any call. Cost: lg p (α + nβ + nγ), and 2α + 2nβ + nγ more unless p is a power of two.
  */
-public final class RecursiveDoublingAllreduce extends Algorithm {
-    public RecursiveDoublingAllreduce() {
-        super("recursive_doubling");
-    }
-
+public final class RecursiveDoublingAllreduce implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
-        Pairing pairing = new Pairing(plan, 0);
-        plan.inSegments(call.input(), call.output(), (input, output) -> {
+    public void write(ScheduleBuilder schedule, Call call) {
+        Pairing pairing = new Pairing(schedule, 0);
+        schedule.inSegments(call.input(), call.output(), (input, output) -> {
             Region operand = pairing.fold(input, output);
             if (pairing.remains()) {
                 swap(pairing.remaining(), operand, output);
@@ -29,15 +25,15 @@ public final class RecursiveDoublingAllreduce extends Algorithm {
         });
     }
 
-    private static void swap(ScheduleBuilder plan, Region operand, Region output) {
-        Region theirs = plan.scratchLike(output);
+    private static void swap(ScheduleBuilder schedule, Region operand, Region output) {
+        Region theirs = schedule.scratchLike(output);
         Region sum = operand;
-        for (int distance = 1; distance < plan.size(); distance *= 2) {
-            int partner = plan.rank() ^ distance;
-            plan.exchange(partner, sum, partner, theirs);
-            plan.combineWith(partner, theirs, sum, output);
+        for (int distance = 1; distance < schedule.size(); distance *= 2) {
+            int partner = schedule.rank() ^ distance;
+            schedule.exchange(partner, sum, partner, theirs);
+            schedule.combineWith(partner, theirs, sum, output);
             sum = output;
         }
-        plan.copy(sum, output);
+        schedule.copy(sum, output);
     }
 }

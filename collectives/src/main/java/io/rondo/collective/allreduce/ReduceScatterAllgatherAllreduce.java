@@ -10,13 +10,9 @@ import io.rondo.collective.schedule.ScheduleBuilder;
  *
  * <p>Serves any call. Cost: 2 lg p α + (p − 1)/p (2nβ + nγ), and 2α + 2nβ + nγ more unless p is a power of two.
  */
-public final class ReduceScatterAllgatherAllreduce extends Algorithm {
-    public ReduceScatterAllgatherAllreduce() {
-        super("reduce_scatter_allgather");
-    }
-
+public final class ReduceScatterAllgatherAllreduce implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
-        plan.inSegments(call.input(), call.output(), (input, output) -> Halving.allreduce(plan, input, output));
+    public void write(ScheduleBuilder schedule, Call call) {
+        schedule.inSegments(call.input(), call.output(), (input, output) -> Halving.allreduce(schedule, input, output));
     }
 }

@@ -3,7 +3,6 @@ package io.rondo.collective.allreduce;
 import io.rondo.collective.pattern.Ring;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Need;
 import io.rondo.collective.schedule.Region;
 import io.rondo.collective.schedule.ScheduleBuilder;
 import java.util.List;
@@ -14,15 +13,11 @@ import java.util.List;
  *
  * <p>Needs a commutative operation. Cost: 2 (p − 1) α + (p − 1)/p (2nβ + nγ), less what segments overlap.
  */
-public final class RingAllreduce extends Algorithm {
-    public RingAllreduce() {
-        super("ring", Need.COMMUTATIVE);
-    }
-
+public final class RingAllreduce implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
-        List<Region> results = call.output().split(plan.size());
-        Ring.reduceScatter(plan, call.input().split(plan.size()), results.get(plan.rank()));
-        Ring.allgather(plan, results.get(plan.rank()), results);
+    public void write(ScheduleBuilder schedule, Call call) {
+        List<Region> results = call.output().split(schedule.size());
+        Ring.reduceScatter(schedule, call.input().split(schedule.size()), results.get(schedule.rank()));
+        Ring.allgather(schedule, results.get(schedule.rank()), results);
     }
 }

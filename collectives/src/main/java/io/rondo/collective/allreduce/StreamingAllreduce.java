@@ -18,40 +18,36 @@ import java.util.List;
  * <p>Serves any call. Cost, with a aggregators and k chunks: (p − 1)/a (2kα + 2nβ + nγ) at an aggregator. Any other rank
  * sends and receives the vector once.
  */
-public final class StreamingAllreduce extends Algorithm {
-    public StreamingAllreduce() {
-        super("streaming");
-    }
-
+public final class StreamingAllreduce implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
-        if (plan.size() == 1) {
-            plan.copy(call.input(), call.output());
+    public void write(ScheduleBuilder schedule, Call call) {
+        if (schedule.size() == 1) {
+            schedule.copy(call.input(), call.output());
         } else {
-            new Flow(plan, call.input(), call.output()).write();
+            new Flow(schedule, call.input(), call.output()).write();
         }
     }
 
     private static final class Flow {
-        private final ScheduleBuilder plan;
+        private final ScheduleBuilder schedule;
         private final Region input;
         private final Region output;
         private final long length;
         private final int aggregators;
         private final ArrayDeque<Region> freeSlots = new ArrayDeque<>();
 
-        Flow(ScheduleBuilder plan, Region input, Region output) {
-            this.plan = plan;
+        Flow(ScheduleBuilder schedule, Region input, Region output) {
+            this.schedule = schedule;
             this.input = input;
             this.output = output;
-            this.length =
-                    Math.min(input.count(), input.elementsIn(plan.parameters().streamChunkBytes()));
-            this.aggregators = Math.min(plan.size(), plan.parameters().streamAggregators());
+            this.length = Math.min(
+                    input.count(), input.elementsIn(schedule.parameters().streamChunkBytes()));
+            this.aggregators = Math.min(schedule.size(), schedule.parameters().streamAggregators());
         }
 
         /** A chunk is aggregated halfway through its time in the window, so that both its journeys overlap others. */
         void write() {
-            int window = plan.parameters().streamWindow();
+            int window = schedule.parameters().streamWindow();
             ArrayDeque<Chunk> outbound = new ArrayDeque<>();
             ArrayDeque<Chunk> inbound = new ArrayDeque<>();
             for (long index = 0; index * length < input.count(); index++) {
@@ -75,41 +71,43 @@ public final class StreamingAllreduce extends Algorithm {
 
             /** Starts the chunk on its way to its aggregator. */
             Chunk(long index) {
-                aggregator = (int) (index % aggregators * plan.size() / aggregators);
+                aggregator = (int) (index % aggregators * schedule.size() / aggregators);
                 own = input.slice(index * length, length);
                 result = output.slice(index * length, length);
-                if (aggregator != plan.rank()) {
-                    transfers.add(plan.send(aggregator, own));
+                if (aggregator != schedule.rank()) {
+                    transfers.add(schedule.send(aggregator, own));
                     return;
                 }
-                slot = freeSlots.isEmpty() ? plan.scratchLike(input.resized(length * plan.size())) : freeSlots.remove();
-                for (int step = 1; step < plan.size(); step++) {
-                    transfers.add(plan.receive(plan.next(step), cell(plan.next(step))));
+                slot = freeSlots.isEmpty()
+                        ? schedule.scratchLike(input.resized(length * schedule.size()))
+                        : freeSlots.remove();
+                for (int step = 1; step < schedule.size(); step++) {
+                    transfers.add(schedule.receive(schedule.next(step), cell(schedule.next(step))));
                 }
             }
 
             /** Starts the result on its way back. */
             Chunk aggregate() {
-                if (aggregator != plan.rank()) {
-                    transfers.add(plan.receive(aggregator, result));
+                if (aggregator != schedule.rank()) {
+                    transfers.add(schedule.receive(aggregator, result));
                     return this;
                 }
                 await();
                 Region sum = operand(0);
-                for (int peer = 1; peer < plan.size(); peer++) {
-                    Region next = peer == plan.size() - 1 ? result : cell(aggregator);
-                    plan.combine(sum, operand(peer), next);
+                for (int peer = 1; peer < schedule.size(); peer++) {
+                    Region next = peer == schedule.size() - 1 ? result : cell(aggregator);
+                    schedule.combine(sum, operand(peer), next);
                     sum = next;
                 }
                 freeSlots.add(slot);
-                for (int step = 1; step < plan.size(); step++) {
-                    transfers.add(plan.send(plan.next(step), result));
+                for (int step = 1; step < schedule.size(); step++) {
+                    transfers.add(schedule.send(schedule.next(step), result));
                 }
                 return this;
             }
 
             void await() {
-                transfers.forEach(plan::await);
+                transfers.forEach(schedule::await);
             }
 
             private Region operand(int peer) {

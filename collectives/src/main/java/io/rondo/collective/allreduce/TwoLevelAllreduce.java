@@ -3,7 +3,6 @@ package io.rondo.collective.allreduce;
 import io.rondo.collective.pattern.Levels;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Need;
 import io.rondo.collective.schedule.Region;
 import io.rondo.collective.schedule.ScheduleBuilder;
 
@@ -13,14 +12,10 @@ import io.rondo.collective.schedule.ScheduleBuilder;
  * <p>Needs several nodes and a commutative operation. Cost: a reduction and a broadcast on a node, and an allreduce with a
  * single rank per node on the network.
  */
-public final class TwoLevelAllreduce extends Algorithm {
-    public TwoLevelAllreduce() {
-        super("two_level", Need.TWO_LEVELS, Need.COMMUTATIVE);
-    }
-
+public final class TwoLevelAllreduce implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
-        Levels levels = new Levels(plan, 0);
+    public void write(ScheduleBuilder schedule, Call call) {
+        Levels levels = new Levels(schedule, 0);
         Region output = call.output();
         levels.onNode(leader -> Call.reduce(call.input(), levels.leads() ? output : Region.NONE, leader));
         levels.acrossNodes(root -> Call.allreduce(output, output));

@@ -1,4 +1,4 @@
-/** The algorithms for allreduce. May use schedule and pattern. */
+/** The algorithms for allreduce that send messages. */
 @NullMarked
 package io.rondo.collective.allreduce;
 

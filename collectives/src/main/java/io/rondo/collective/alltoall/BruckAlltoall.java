@@ -15,30 +15,26 @@ import java.util.stream.IntStream;
  *
  * <p>Needs equal blocks. Cost, for blocks of n bytes: ⌈lg p⌉ (α + pnβ/2).
  */
-public final class BruckAlltoall extends Algorithm {
-    public BruckAlltoall() {
-        super("bruck");
-    }
-
+public final class BruckAlltoall implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
-        int size = plan.size();
+    public void write(ScheduleBuilder schedule, Call call) {
+        int size = schedule.size();
         long block = call.bytes();
         // Where the block that is to go each distance lies at present.
         List<Region> held = new ArrayList<>(call.inputs());
-        Collections.rotate(held, -plan.rank());
-        Region outgoing = plan.scratchBytes(size / 2 * block);
+        Collections.rotate(held, -schedule.rank());
+        Region outgoing = schedule.scratchBytes(size / 2 * block);
         for (int hop = 1; hop < size; hop *= 2) {
             int[] hopping = distancesWith(hop, size);
-            Region incoming = plan.scratchBytes(hopping.length * block);
+            Region incoming = schedule.scratchBytes(hopping.length * block);
             for (int index = 0; index < hopping.length; index++) {
-                plan.copy(held.get(hopping[index]), outgoing.slice(index * block, block));
+                schedule.copy(held.get(hopping[index]), outgoing.slice(index * block, block));
                 held.set(hopping[index], incoming.slice(index * block, block));
             }
-            plan.exchange(plan.next(hop), outgoing.resized(incoming.count()), plan.next(-hop), incoming);
+            schedule.exchange(schedule.next(hop), outgoing.resized(incoming.count()), schedule.next(-hop), incoming);
         }
         for (int distance = 0; distance < size; distance++) {
-            plan.copy(held.get(distance), call.outputs().get(plan.next(-distance)));
+            schedule.copy(held.get(distance), call.outputs().get(schedule.next(-distance)));
         }
     }
 

@@ -10,18 +10,14 @@ import io.rondo.collective.schedule.ScheduleBuilder;
  *
  * <p>Serves any call, the v and w forms too. Cost, for blocks of n bytes: (p − 1)(α + nβ).
  */
-public final class PairwiseAlltoall extends Algorithm {
-    public PairwiseAlltoall() {
-        super("pairwise");
-    }
-
+public final class PairwiseAlltoall implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
-        plan.copy(call.inputs().get(plan.rank()), call.outputs().get(plan.rank()));
-        for (int step = 1; step < plan.size(); step++) {
-            int to = plan.next(step);
-            int from = plan.next(-step);
-            plan.exchange(to, call.inputs().get(to), from, call.outputs().get(from));
+    public void write(ScheduleBuilder schedule, Call call) {
+        schedule.copy(call.inputs().get(schedule.rank()), call.outputs().get(schedule.rank()));
+        for (int step = 1; step < schedule.size(); step++) {
+            int to = schedule.next(step);
+            int from = schedule.next(-step);
+            schedule.exchange(to, call.inputs().get(to), from, call.outputs().get(from));
         }
     }
 }

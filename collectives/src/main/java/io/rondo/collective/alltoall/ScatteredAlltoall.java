@@ -2,6 +2,7 @@ package io.rondo.collective.alltoall;
 
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
+import io.rondo.collective.schedule.Region;
 import io.rondo.collective.schedule.ScheduleBuilder;
 import io.rondo.collective.schedule.Transfer;
 import java.util.ArrayDeque;
@@ -14,30 +15,31 @@ import java.util.List;
  *
  * <p>Serves any call, the v and w forms too. Cost, for blocks of n bytes and w peers in flight: ⌈(p − 1)/w⌉ α + (p − 1) nβ.
  */
-public final class ScatteredAlltoall extends Algorithm {
-    public ScatteredAlltoall() {
-        super("scattered");
-    }
-
+public final class ScatteredAlltoall implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
+    public void write(ScheduleBuilder schedule, Call call) {
         ArrayDeque<List<Transfer>> window = new ArrayDeque<>();
-        for (int step = 1; step < plan.size(); step++) {
-            if (window.size() == plan.parameters().alltoallPeers()) {
-                window.remove().forEach(plan::await);
+        for (int step = 1; step < schedule.size(); step++) {
+            if (window.size() == schedule.parameters().alltoallPeers()) {
+                window.remove().forEach(schedule::await);
             }
-            window.add(visit(plan, call, plan.next(step), plan.next(-step)));
+            window.add(visit(schedule, call, schedule.next(step), schedule.next(-step)));
         }
-        plan.copy(call.inputs().get(plan.rank()), call.outputs().get(plan.rank()));
+        schedule.copy(call.inputs().get(schedule.rank()), call.outputs().get(schedule.rank()));
     }
 
-    private static List<Transfer> visit(ScheduleBuilder plan, Call call, int to, int from) {
+    private static List<Transfer> visit(ScheduleBuilder schedule, Call call, int to, int from) {
         List<Transfer> transfers = new ArrayList<>();
-        int channels = plan.parameters().alltoallChannels();
+        int channels = schedule.parameters().alltoallChannels();
         for (int channel = 0; channel < channels; channel++) {
-            transfers.add(plan.receive(from, call.outputs().get(from).excerptOfParts(channel, channel + 1, channels)));
-            transfers.add(plan.send(to, call.inputs().get(to).excerptOfParts(channel, channel + 1, channels)));
+            transfers.add(schedule.receive(from, part(call.outputs().get(from), channel, channels)));
+            transfers.add(schedule.send(to, part(call.inputs().get(to), channel, channels)));
         }
         return transfers;
+    }
+
+    /** A schedule of whole blocks serves calls with any counts. */
+    private static Region part(Region block, int channel, int channels) {
+        return channels == 1 ? block : block.excerptOfParts(channel, channel + 1, channels);
     }
 }

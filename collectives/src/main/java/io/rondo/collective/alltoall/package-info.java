@@ -1,4 +1,4 @@
-/** The algorithms for alltoall and its v and w forms. May use schedule and pattern. */
+/** The algorithms for alltoall and its v and w forms. The one in shared memory serves allgather too. */
 @NullMarked
 package io.rondo.collective.alltoall;
 

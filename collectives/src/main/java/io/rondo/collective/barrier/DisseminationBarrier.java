@@ -10,15 +10,9 @@ import io.rondo.collective.schedule.ScheduleBuilder;
  *
  * <p>Serves any call. Cost: ⌈lg p⌉ α.
  */
-public final class DisseminationBarrier extends Algorithm {
-    public DisseminationBarrier() {
-        super("dissemination");
-    }
-
+public final class DisseminationBarrier implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
-        for (int distance = 1; distance < plan.size(); distance *= 2) {
-            plan.exchangeSignals(plan.next(distance), plan.next(-distance));
-        }
+    public void write(ScheduleBuilder schedule, Call call) {
+        schedule.signalEveryone();
     }
 }

@@ -3,7 +3,6 @@ package io.rondo.collective.barrier;
 import io.rondo.collective.pattern.Levels;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Need;
 import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
@@ -11,14 +10,10 @@ import io.rondo.collective.schedule.ScheduleBuilder;
  *
  * <p>Needs several nodes. Cost: two barriers on a node, and one with a single rank per node on the network.
  */
-public final class TwoLevelBarrier extends Algorithm {
-    public TwoLevelBarrier() {
-        super("two_level", Need.TWO_LEVELS);
-    }
-
+public final class TwoLevelBarrier implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
-        Levels levels = new Levels(plan, 0);
+    public void write(ScheduleBuilder schedule, Call call) {
+        Levels levels = new Levels(schedule, 0);
         levels.onNode(leader -> call);
         levels.acrossNodes(root -> call);
         levels.onNode(leader -> call);

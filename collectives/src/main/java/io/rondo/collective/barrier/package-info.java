@@ -1,4 +1,4 @@
-/** The algorithms for barrier. May use schedule, pattern and node. */
+/** The algorithms for barrier. */
 @NullMarked
 package io.rondo.collective.barrier;
 

@@ -10,20 +10,16 @@ import io.rondo.collective.schedule.ScheduleBuilder;
  *
  * <p>Serves any call. Cost: ⌈lg p⌉ (α + nβ).
  */
-public final class BinomialBcast extends Algorithm {
-    public BinomialBcast() {
-        super("binomial");
-    }
-
+public final class BinomialBcast implements Algorithm {
     @Override
     public void write(ScheduleBuilder all, Call call) {
-        ScheduleBuilder plan = all.startingAt(call.root());
-        BinomialTree tree = BinomialTree.of(plan);
+        ScheduleBuilder schedule = all.startingAt(call.root());
+        BinomialTree tree = BinomialTree.of(schedule);
         if (!tree.isRoot()) {
-            plan.await(plan.receive(tree.parent(), call.output()));
+            schedule.await(schedule.receive(tree.parent(), call.output()));
         }
         for (int child : tree.childrenFarthestFirst()) {
-            plan.send(child, call.output());
+            schedule.send(child, call.output());
         }
     }
 }

@@ -12,34 +12,30 @@ import java.util.ArrayDeque;
  *
  * <p>Serves any call. Cost, with k pieces: (p − 2 + k)(α + nβ/k).
  */
-public final class ChainBcast extends Algorithm {
+public final class ChainBcast implements Algorithm {
     /** Pieces that a rank has in flight in each direction. Together they make a segment. */
     private static final int WINDOW = 4;
 
-    public ChainBcast() {
-        super("chain");
-    }
-
     @Override
     public void write(ScheduleBuilder all, Call call) {
-        ScheduleBuilder plan = all.startingAt(call.root());
+        ScheduleBuilder schedule = all.startingAt(call.root());
         Region data = call.output();
-        long length = Math.max(1, plan.parameters().segmentBytes() / WINDOW);
+        long length = Math.max(1, schedule.parameters().segmentBytes() / WINDOW);
         long lead = WINDOW * length;
         ArrayDeque<Transfer> receives = new ArrayDeque<>();
         ArrayDeque<Transfer> sends = new ArrayDeque<>();
         for (long first = -lead; first < data.bytes(); first += length) {
-            if (plan.rank() > 0) {
-                receives.add(plan.receive(plan.rank() - 1, data.excerpt(first + lead, length)));
+            if (schedule.rank() > 0) {
+                receives.add(schedule.receive(schedule.rank() - 1, data.excerpt(first + lead, length)));
             }
             if (receives.size() > WINDOW) {
-                plan.await(receives.remove());
+                schedule.await(receives.remove());
             }
-            if (first >= 0 && plan.rank() + 1 < plan.size()) {
-                sends.add(plan.send(plan.rank() + 1, data.excerpt(first, length)));
+            if (first >= 0 && schedule.rank() + 1 < schedule.size()) {
+                sends.add(schedule.send(schedule.rank() + 1, data.excerpt(first, length)));
             }
             if (sends.size() > WINDOW) {
-                plan.await(sends.remove());
+                schedule.await(sends.remove());
             }
         }
     }

@@ -11,28 +11,24 @@ import io.rondo.collective.schedule.ScheduleBuilder;
  *
  * <p>Serves any call. Cost: (⌈lg p⌉ + p − 1) α + 2 (p − 1)/p nβ.
  */
-public final class ScatterAllgatherBcast extends Algorithm {
-    public ScatterAllgatherBcast() {
-        super("scatter_allgather");
-    }
-
+public final class ScatterAllgatherBcast implements Algorithm {
     @Override
     public void write(ScheduleBuilder all, Call call) {
-        ScheduleBuilder plan = all.startingAt(call.root());
+        ScheduleBuilder schedule = all.startingAt(call.root());
         Region data = call.output();
-        BinomialTree tree = BinomialTree.of(plan);
+        BinomialTree tree = BinomialTree.of(schedule);
         if (!tree.isRoot()) {
-            plan.await(plan.receive(tree.parent(), under(tree, plan.rank(), data)));
+            schedule.await(schedule.receive(tree.parent(), under(tree, schedule.rank(), data)));
         }
         for (int child : tree.childrenFarthestFirst()) {
-            plan.send(child, under(tree, child, data));
+            schedule.send(child, under(tree, child, data));
         }
-        plan.awaitAll();
+        schedule.awaitAll();
         // The root has everything, so the ring stays open in front of it.
-        for (int step = 0; step < plan.size() - 1; step++) {
-            Region onward = plan.next(1) == 0 ? Region.NONE : piece(plan, -step, data);
-            Region arriving = tree.isRoot() ? Region.NONE : piece(plan, -step - 1, data);
-            plan.exchange(plan.next(1), onward, plan.next(-1), arriving);
+        for (int step = 0; step < schedule.size() - 1; step++) {
+            Region onward = schedule.next(1) == 0 ? Region.NONE : piece(schedule, -step, data);
+            Region arriving = tree.isRoot() ? Region.NONE : piece(schedule, -step - 1, data);
+            schedule.exchange(schedule.next(1), onward, schedule.next(-1), arriving);
         }
     }
 
@@ -40,8 +36,8 @@ public final class ScatterAllgatherBcast extends Algorithm {
         return data.excerptOfParts(top, top + tree.span(top), tree.size());
     }
 
-    private static Region piece(ScheduleBuilder plan, int placesOn, Region data) {
-        int owner = plan.next(placesOn);
-        return data.excerptOfParts(owner, owner + 1, plan.size());
+    private static Region piece(ScheduleBuilder schedule, int placesOn, Region data) {
+        int owner = schedule.next(placesOn);
+        return data.excerptOfParts(owner, owner + 1, schedule.size());
     }
 }

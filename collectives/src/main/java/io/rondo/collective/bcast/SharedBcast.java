@@ -1,96 +1,74 @@
 package io.rondo.collective.bcast;
 
-import io.rondo.collective.node.CollectiveSegment;
-import io.rondo.collective.node.Rounds;
 import io.rondo.collective.schedule.Algorithm;
-import io.rondo.collective.schedule.BoardStep;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Need;
 import io.rondo.collective.schedule.Region;
 import io.rondo.collective.schedule.Schedule;
 import io.rondo.collective.schedule.ScheduleBuilder;
+import io.rondo.collective.schedule.SegmentStep;
+import io.rondo.collective.segment.CollectiveSegment;
+import io.rondo.collective.segment.SegmentQuota;
+import io.rondo.collective.segment.SequenceFlags;
 
 /**
- * The root posts the data on the board in chunks, and all the others copy each chunk out while it posts the next.
+ * The root writes the data to the shared segment in chunks, and the others copy each out while it writes the next.
  *
  * <p>Needs shared memory. Cost: about one copy of n bytes, for any p.
  */
-public final class SharedBcast extends Algorithm {
-    public SharedBcast() {
-        super("shared", Need.SHARED_MEMORY);
-    }
-
+public final class SharedBcast implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
-        boolean isRoot = plan.rank() == call.root();
-        plan.onBoard(
+    public void write(ScheduleBuilder schedule, Call call) {
+        boolean isRoot = schedule.rank() == call.root();
+        schedule.inSharedMemory(
                 isRoot ? call.input() : Region.NONE,
                 isRoot ? Region.NONE : call.output(),
-                (board, input, output) -> new Spread(board, input, output, call.root()));
+                new Chunks(schedule.segment(), call.root()));
     }
 
-    private static final class Spread extends BoardStep {
+    private static final class Chunks extends SegmentStep {
         /** Even a short message is cut in this many chunks, so that the readers start early. */
         private static final int CHUNKS = 4;
 
-        private static final int SMALLEST_CHUNK = 4 << 10;
-
         private final int root;
-
-        /** The root's size, which is the one that counts. */
         private long bytes;
-
         private int chunk;
 
-        Spread(CollectiveSegment board, Region input, Region output, int root) {
-            super(board, input, output, input.bytes() + output.bytes());
+        Chunks(CollectiveSegment segment, int root) {
+            super(segment);
             this.root = root;
-            adopt(size);
         }
 
         @Override
-        protected int source(long index) {
+        protected long begin() {
+            bytes = input.bytes() + output.bytes();
+            long wanted = Math.max(SegmentQuota.SMALL_SLOT_BYTES, Long.highestOneBit(bytes) / CHUNKS);
+            chunk = (int) Math.min(segment.slotBytes(), wanted);
+            return pieces(bytes, chunk);
+        }
+
+        @Override
+        protected int source(long phase) {
             return root;
         }
 
         @Override
-        protected int length(long index) {
-            return board.rank() == root ? chunkBytes(index) : 0;
+        protected int length(long phase) {
+            return segment.rank() == root ? chunkBytes(phase) : 0;
         }
 
         @Override
-        protected boolean tolerate(Schedule run, long rootBytes) {
-            if (rootBytes > size) {
-                run.truncated(rootBytes, size);
-            }
-            adopt(rootBytes);
-            return true;
+        protected void write(Schedule run, long phase, long offset) {
+            input.pack(phase * chunk, segment.flags().memory(), offset, length(phase));
         }
 
         @Override
-        protected void write(Schedule run, long index, long offset) {
-            if (index == 0 && bytes != size) {
-                adopt(size); // The last call had a root of another size.
-            }
-            input.pack(index * chunk, board.rounds().memory(), offset, length(index));
+        protected void read(Schedule run, long phase) {
+            SequenceFlags flags = segment.flags();
+            output.unpack(phase * chunk, flags.memory(), flags.dataOf(root, chunkBytes(phase)), chunkBytes(phase));
         }
 
-        @Override
-        protected void read(Schedule run, long index) {
-            Rounds posts = board.rounds();
-            long position = index * chunk;
-            long fitting = Math.min(chunkBytes(index), output.bytes() - position);
-            output.unpack(position, posts.memory(), posts.inbox(root, chunkBytes(index)), fitting);
-        }
-
-        private void adopt(long rootBytes) {
-            bytes = rootBytes;
-            chunk = (int) Math.min(board.slotBytes(), Math.max(SMALLEST_CHUNK, Long.highestOneBit(bytes) / CHUNKS));
-            rounds = Math.max(1, pieces(bytes, chunk));
-        }
-
-        private int chunkBytes(long index) {
-            return (int) Math.min(chunk, bytes - index * chunk);
+        private int chunkBytes(long phase) {
+            return (int) Math.min(chunk, bytes - phase * chunk);
         }
     }
 }

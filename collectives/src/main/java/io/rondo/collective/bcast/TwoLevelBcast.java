@@ -3,7 +3,6 @@ package io.rondo.collective.bcast;
 import io.rondo.collective.pattern.Levels;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Need;
 import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
@@ -11,14 +10,10 @@ import io.rondo.collective.schedule.ScheduleBuilder;
  *
  * <p>Needs several nodes. Cost: a broadcast with a single rank per node on the network, and one on a node.
  */
-public final class TwoLevelBcast extends Algorithm {
-    public TwoLevelBcast() {
-        super("two_level", Need.TWO_LEVELS);
-    }
-
+public final class TwoLevelBcast implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
-        Levels levels = new Levels(plan, call.root());
+    public void write(ScheduleBuilder schedule, Call call) {
+        Levels levels = new Levels(schedule, call.root());
         levels.acrossNodes(root -> Call.bcast(call.output(), root));
         levels.onNode(leader -> Call.bcast(call.output(), leader));
     }

@@ -1,4 +1,4 @@
-/** The algorithms for broadcast. May use schedule, pattern and node. */
+/** The algorithms for broadcast. */
 @NullMarked
 package io.rondo.collective.bcast;
 

@@ -1,14 +1,12 @@
 package io.rondo.collective.device;
 
-import io.rondo.collective.node.CollectiveSegment;
-import io.rondo.collective.pattern.Parts;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.CollectiveKind;
-import io.rondo.collective.schedule.Need;
 import io.rondo.collective.schedule.Region;
 import io.rondo.collective.schedule.Schedule;
 import io.rondo.collective.schedule.ScheduleBuilder;
+import io.rondo.collective.segment.CollectiveSegment;
 import io.rondo.cuda.GpuContext;
 
 /**
@@ -18,19 +16,16 @@ import io.rondo.cuda.GpuContext;
  * <p>Needs device buffers on one node; gives way to messages unless all buffers can be mapped. Cost: one launch, and one
  * copy of each block for each of its receivers.
  */
-public final class MappedExchange extends Algorithm {
-    public MappedExchange() {
-        super("cuda_ipc", Need.SHARED_MEMORY, Need.DEVICE_MEMORY);
-    }
-
+public final class MappedExchange implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
-        Region input = sends(call, plan.rank()) ? Parts.joined(call.inputs()) : Region.NONE;
-        Region output = receives(call, plan.rank()) ? Parts.joined(call.outputs()) : Region.NONE;
-        Region leaving = plan.packed(input);
-        Region arriving = plan.packed(output);
-        plan.copy(input, leaving);
-        plan.attempt(call, board -> new Work(board, leaving, arriving, call), () -> plan.copy(arriving, output));
+    public void write(ScheduleBuilder schedule, Call call) {
+        Region input = sends(call, schedule.rank()) ? Region.join(call.inputs()) : Region.NONE;
+        Region output = receives(call, schedule.rank()) ? Region.join(call.outputs()) : Region.NONE;
+        Region leaving = schedule.packed(input);
+        Region arriving = schedule.packed(output);
+        schedule.copy(input, leaving);
+        schedule.attempt(
+                call, new Kernel(schedule.segment(), leaving, arriving, call), () -> schedule.copy(arriving, output));
     }
 
     private static boolean sends(Call call, int rank) {
@@ -41,7 +36,7 @@ public final class MappedExchange extends Algorithm {
         return call.kind() != CollectiveKind.BCAST || rank != call.root();
     }
 
-    private static final class Work extends Meeting {
+    private static final class Kernel extends MappedStep {
         private final Call call;
         private final long blockBytes;
 
@@ -50,8 +45,8 @@ public final class MappedExchange extends Algorithm {
 
         private final long outputStride;
 
-        Work(CollectiveSegment board, Region input, Region output, Call call) {
-            super(board, input, output);
+        Kernel(CollectiveSegment segment, Region input, Region output, Call call) {
+            super(segment, input, output);
             this.call = call;
             this.blockBytes = call.bytes();
             this.inputStride = call.inputs().size() > 1 ? blockBytes : 0;
@@ -62,21 +57,21 @@ public final class MappedExchange extends Algorithm {
         boolean accepts(Schedule run, int peer) {
             long sent = sends(call, peer) ? blockBytes * call.inputs().size() : 0;
             long received = receives(call, peer) ? blockBytes * call.outputs().size() : 0;
-            return offers[peer].inputBytes == sent && offers[peer].outputBytes == received;
+            return ranks[peer].inputBytes == sent && ranks[peer].outputBytes == received;
         }
 
         @Override
         boolean writesTo(int peer) {
-            return offers[peer].worker == rank && receives(call, peer);
+            return ranks[peer].worker == rank && receives(call, peer);
         }
 
         /** The copies of one block follow each other, so that the later ones find it in the GPU's cache. */
         @Override
         void launch(Schedule run, GpuContext on) {
-            for (int sender = 0; sender < offers.length; sender++) {
-                for (int receiver = 0; receiver < offers.length; receiver++) {
-                    long from = offers[sender].input + receiver * inputStride;
-                    long to = offers[receiver].output + sender * outputStride;
+            for (int sender = 0; sender < ranks.length; sender++) {
+                for (int receiver = 0; receiver < ranks.length; receiver++) {
+                    long from = ranks[sender].input + receiver * inputStride;
+                    long to = ranks[receiver].output + sender * outputStride;
                     if (sends(call, sender) && writesTo(receiver) && from != to) {
                         on.copyStream().copy(from, to, blockBytes);
                     }

@@ -1,15 +1,13 @@
 package io.rondo.collective.device;
 
-import io.rondo.collective.node.CollectiveSegment;
 import io.rondo.collective.op.PredefinedReduction;
-import io.rondo.collective.pattern.Parts;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.CollectiveKind;
-import io.rondo.collective.schedule.Need;
 import io.rondo.collective.schedule.Region;
 import io.rondo.collective.schedule.Schedule;
 import io.rondo.collective.schedule.ScheduleBuilder;
+import io.rondo.collective.segment.CollectiveSegment;
 import io.rondo.cuda.GpuContext;
 import io.rondo.cuda.ReduceKernel;
 
@@ -21,37 +19,34 @@ import io.rondo.cuda.ReduceKernel;
  * without gaps and can be mapped. Cost: one launch, with each byte of the inputs read once and each byte
  * of the outputs written once.
  */
-public final class MappedReduction extends Algorithm {
-    public MappedReduction() {
-        super("cuda_ipc", Need.SHARED_MEMORY, Need.DEVICE_MEMORY);
-    }
-
+public final class MappedReduction implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
+    public void write(ScheduleBuilder schedule, Call call) {
         boolean scatters = call.kind() == CollectiveKind.REDUCE_SCATTER;
-        // A rank whose elements have gaps offers nothing, which makes all give way.
+        // A rank whose elements have gaps exposes nothing, which makes all give way.
         boolean plain = call.input().hasPlainElements();
-        Region input = plain ? Parts.joined(call.inputs()) : Region.NONE;
+        Region input = plain ? Region.join(call.inputs()) : Region.NONE;
         Region output = plain ? call.output() : Region.NONE;
         // In place, a rank's part would land on operands of rank 0's part that may not have been read yet.
-        boolean overwrites = scatters && plan.rank() > 0 && input.place() == output.place();
-        Region result = overwrites ? plan.scratchLike(output) : output;
-        plan.attempt(call, board -> new Work(board, input, result, scatters), () -> plan.copy(result, output));
+        boolean overwrites = scatters && schedule.rank() > 0 && input.place() == output.place();
+        Region result = overwrites ? schedule.scratchLike(output) : output;
+        schedule.attempt(
+                call, new Kernel(schedule.segment(), input, result, scatters), () -> schedule.copy(result, output));
     }
 
-    private static final class Work extends Meeting {
+    private static final class Kernel extends MappedStep {
         private final long bytes;
         private final boolean scatters;
 
-        Work(CollectiveSegment board, Region input, Region output, boolean scatters) {
-            super(board, input, output);
+        Kernel(CollectiveSegment segment, Region input, Region output, boolean scatters) {
+            super(segment, input, output);
             this.bytes = input.bytes();
             this.scatters = scatters;
         }
 
         @Override
         boolean accepts(Schedule run, int peer) {
-            return reduction(run) instanceof PredefinedReduction && offers[peer].inputBytes == bytes;
+            return run.reduction() instanceof PredefinedReduction && ranks[peer].inputBytes == bytes;
         }
 
         @Override
@@ -61,7 +56,7 @@ public final class MappedReduction extends Algorithm {
 
         @Override
         void launch(Schedule run, GpuContext on) {
-            int workers = workersBelow(offers.length);
+            int workers = workersBelow(ranks.length);
             long from = startOfShare(workersBelow(rank), workers);
             long to = startOfShare(workersBelow(rank) + 1, workers);
             if (from == to) {
@@ -69,21 +64,21 @@ public final class MappedReduction extends Algorithm {
             }
             ReduceKernel reducer = on.reducer();
             long position = 0;
-            for (Offer offer : offers) {
-                reducer.source(offer.input);
-                if (offer.outputBytes > 0) {
-                    reducer.target(offer.output, position, offer.outputBytes);
+            for (RankBuffers buffers : ranks) {
+                reducer.source(buffers.input);
+                if (buffers.outputBytes > 0) {
+                    reducer.target(buffers.output, position, buffers.outputBytes);
                 }
-                position += scatters ? offer.outputBytes : 0;
+                position += scatters ? buffers.outputBytes : 0;
             }
-            PredefinedReduction reduction = (PredefinedReduction) reduction(run);
+            PredefinedReduction reduction = (PredefinedReduction) run.reduction();
             reducer.launch(reduction.operator().ordinal(), reduction.type().ordinal(), from, to);
         }
 
         private int workersBelow(int limit) {
             int workers = 0;
             for (int peer = 0; peer < limit; peer++) {
-                workers += offers[peer].worker == peer ? 1 : 0;
+                workers += ranks[peer].worker == peer ? 1 : 0;
             }
             return workers;
         }

@@ -1,7 +1,4 @@
-/**
- * Collectives on GPUs: scratch memory and arithmetic there, and the algorithms that work directly on the buffers of a
- * node's ranks. May use pattern, schedule, node, reduce and the modules below.
- */
+/** The algorithms whose kernels work directly on the device buffers of all a node's ranks. */
 @NullMarked
 package io.rondo.collective.device;
 

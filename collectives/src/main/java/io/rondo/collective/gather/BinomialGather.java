@@ -11,28 +11,24 @@ import io.rondo.collective.schedule.ScheduleBuilder;
  *
  * <p>Needs equal blocks. Cost, for blocks of n bytes: ⌈lg p⌉ α + (p − 1) nβ.
  */
-public final class BinomialGather extends Algorithm {
-    public BinomialGather() {
-        super("binomial");
-    }
-
+public final class BinomialGather implements Algorithm {
     @Override
     public void write(ScheduleBuilder all, Call call) {
-        ScheduleBuilder plan = all.startingAt(call.root());
-        BinomialTree tree = BinomialTree.of(plan);
+        ScheduleBuilder schedule = all.startingAt(call.root());
+        BinomialTree tree = BinomialTree.of(schedule);
         long block = call.bytes();
-        Region blocks = plan.scratchBytes(tree.span(plan.rank()) * block);
+        Region blocks = schedule.scratchBytes(tree.span(schedule.rank()) * block);
         for (int child : tree.children()) {
-            plan.receive(child, tree.blocksOf(child, blocks, block));
+            schedule.receive(child, tree.blocksOf(child, blocks, block));
         }
-        plan.copy(call.input(), blocks.slice(0, block));
-        plan.awaitAll();
+        schedule.copy(call.input(), blocks.slice(0, block));
+        schedule.awaitAll();
         if (!tree.isRoot()) {
-            plan.send(tree.parent(), blocks);
+            schedule.send(tree.parent(), blocks);
             return;
         }
-        for (int index = 0; index < plan.size(); index++) {
-            plan.copy(blocks.slice(index * block, block), call.outputs().get(all.next(index)));
+        for (int index = 0; index < schedule.size(); index++) {
+            schedule.copy(blocks.slice(index * block, block), call.outputs().get(all.next(index)));
         }
     }
 }

@@ -1,6 +1,5 @@
 package io.rondo.collective.gather;
 
-import io.rondo.collective.pattern.Star;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.ScheduleBuilder;
@@ -10,18 +9,14 @@ import io.rondo.collective.schedule.ScheduleBuilder;
  *
  * <p>Serves any call, the v form too. Cost, for blocks of n bytes: (p − 1)(α + nβ) at the root, one message elsewhere.
  */
-public final class LinearGather extends Algorithm {
-    public LinearGather() {
-        super("linear");
-    }
-
+public final class LinearGather implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
-        if (plan.rank() == call.root()) {
-            Star.receive(plan, call.outputs(), call.root());
-            plan.copy(call.input(), call.outputs().get(call.root()));
+    public void write(ScheduleBuilder schedule, Call call) {
+        if (schedule.rank() == call.root()) {
+            schedule.receiveEach(call.outputs(), call.root());
+            schedule.copy(call.input(), call.outputs().get(call.root()));
         } else {
-            plan.send(call.root(), call.input());
+            schedule.send(call.root(), call.input());
         }
     }
 }

@@ -1,4 +1,4 @@
-/** The algorithms for gather and gatherv. May use schedule and pattern. */
+/** The algorithms for gather and gatherv. */
 @NullMarked
 package io.rondo.collective.gather;
 

@@ -1,4 +1,4 @@
-/** The algorithms for the neighbourhood collectives. May use schedule. */
+/** The algorithm for the neighbourhood collectives. */
 @NullMarked
 package io.rondo.collective.neighbor;
 

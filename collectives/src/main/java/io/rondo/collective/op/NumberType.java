@@ -7,6 +7,8 @@ import static io.rondo.collective.op.Operator.MINLOC;
 import static io.rondo.collective.op.Operator.PROD;
 import static io.rondo.collective.op.Operator.SUM;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * What predefined operations compute on. Kernels number them in this order.
  *
@@ -42,6 +44,16 @@ public enum NumberType {
         this.trailingPadding = trailingPadding;
         this.first = first;
         this.last = last;
+    }
+
+    /** The type of a Java primitive; null for bytes and booleans, in which programs keep anything. */
+    public static @Nullable NumberType ofPrimitive(Class<?> primitive) {
+        if (primitive == int.class || primitive == long.class) {
+            return primitive == int.class ? INT32 : INT64;
+        } else if (primitive == float.class || primitive == double.class) {
+            return primitive == float.class ? FLOAT : DOUBLE;
+        }
+        return primitive == short.class ? INT16 : primitive == char.class ? UINT16 : null;
     }
 
     /** The bytes from one number to the next. */

@@ -8,8 +8,8 @@ import java.util.List;
 
 /** One rank's place in the binomial tree with root 0. Every subtree is a range of ranks that begins at its own root. */
 public record BinomialTree(int rank, int size) {
-    public static BinomialTree of(ScheduleBuilder plan) {
-        return new BinomialTree(plan.rank(), plan.size());
+    public static BinomialTree of(ScheduleBuilder schedule) {
+        return new BinomialTree(schedule.rank(), schedule.size());
     }
 
     public boolean isRoot() {

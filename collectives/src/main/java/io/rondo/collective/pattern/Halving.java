@@ -11,19 +11,19 @@ import io.rondo.collective.schedule.ScheduleBuilder;
 public final class Halving {
     private static final int EVERYONE = -1;
 
-    private final ScheduleBuilder plan;
+    private final ScheduleBuilder schedule;
     private final int root;
     private final Region incoming;
 
-    private Halving(ScheduleBuilder plan, int root, Region vector) {
-        this.plan = plan;
+    private Halving(ScheduleBuilder schedule, int root, Region vector) {
+        this.schedule = schedule;
         this.root = root;
-        this.incoming = plan.scratchLike(vector.part(0, 2));
+        this.incoming = schedule.scratchLike(vector.part(0, 2));
     }
 
     /** Leaves the result on every rank. */
-    public static void allreduce(ScheduleBuilder plan, Region input, Region output) {
-        Pairing pairing = new Pairing(plan, 0);
+    public static void allreduce(ScheduleBuilder schedule, Region input, Region output) {
+        Pairing pairing = new Pairing(schedule, 0);
         Region operand = pairing.fold(input, output);
         if (pairing.remains()) {
             new Halving(pairing.remaining(), EVERYONE, input).halve(1, operand, output);
@@ -32,9 +32,9 @@ public final class Halving {
     }
 
     /** Leaves the result on the root. */
-    public static void reduce(ScheduleBuilder plan, Region input, Region output, int root) {
-        Pairing pairing = new Pairing(plan, root);
-        Region work = plan.rank() == root ? output : plan.scratchLike(input);
+    public static void reduce(ScheduleBuilder schedule, Region input, Region output, int root) {
+        Pairing pairing = new Pairing(schedule, root);
+        Region work = schedule.rank() == root ? output : schedule.scratchLike(input);
         Region operand = pairing.fold(input, work);
         if (pairing.remains()) {
             new Halving(pairing.remaining(), pairing.positionOf(root), input).halve(1, operand, work);
@@ -42,28 +42,28 @@ public final class Halving {
     }
 
     private void halve(int distance, Region operand, Region result) {
-        if (distance == plan.size()) {
-            plan.copy(operand, result);
+        if (distance == schedule.size()) {
+            schedule.copy(operand, result);
             return;
         }
-        int partner = plan.rank() ^ distance;
-        int side = plan.rank() < partner ? 0 : 1;
+        int partner = schedule.rank() ^ distance;
+        int side = schedule.rank() < partner ? 0 : 1;
         Region kept = result.part(side, 2);
         Region theirs = incoming.resized(kept.count());
-        plan.exchange(partner, operand.part(1 - side, 2), partner, theirs);
-        plan.combineWith(partner, theirs, operand.part(side, 2), kept);
+        schedule.exchange(partner, operand.part(1 - side, 2), partner, theirs);
+        schedule.combineWith(partner, theirs, operand.part(side, 2), kept);
         halve(2 * distance, kept, kept);
         rejoin(distance, kept, result.part(1 - side, 2));
     }
 
     private void rejoin(int distance, Region kept, Region other) {
-        int partner = plan.rank() ^ distance;
+        int partner = schedule.rank() ^ distance;
         if (root == EVERYONE) {
-            plan.exchange(partner, kept, partner, other);
-        } else if ((plan.rank() ^ root) < distance) {
-            plan.await(plan.receive(partner, other));
+            schedule.exchange(partner, kept, partner, other);
+        } else if ((schedule.rank() ^ root) < distance) {
+            schedule.await(schedule.receive(partner, other));
         } else if ((partner ^ root) < distance) {
-            plan.await(plan.send(partner, kept));
+            schedule.await(schedule.send(partner, kept));
         }
     }
 }

@@ -10,41 +10,41 @@ import java.util.stream.IntStream;
 
 /** Divides ranks by node, however they are placed. The root leads its own node, and the lowest rank each other node. */
 public final class Levels {
-    private final ScheduleBuilder plan;
+    private final ScheduleBuilder schedule;
     private final int root;
     private final int[] neighbours;
     private final int[] leaders;
     private final int leader;
 
-    public Levels(ScheduleBuilder plan, int root) {
-        this.plan = plan;
+    public Levels(ScheduleBuilder schedule, int root) {
+        this.schedule = schedule;
         this.root = root;
         Map<Integer, Integer> leaderByNode = new TreeMap<>();
-        leaderByNode.put(plan.nodeOf(root), root);
-        for (int peer = 0; peer < plan.size(); peer++) {
-            leaderByNode.putIfAbsent(plan.nodeOf(peer), peer);
+        leaderByNode.put(schedule.nodeOf(root), root);
+        for (int peer = 0; peer < schedule.size(); peer++) {
+            leaderByNode.putIfAbsent(schedule.nodeOf(peer), peer);
         }
-        int node = plan.nodeOf(plan.rank());
-        neighbours = IntStream.range(0, plan.size())
-                .filter(peer -> plan.nodeOf(peer) == node)
+        int node = schedule.nodeOf(schedule.rank());
+        neighbours = IntStream.range(0, schedule.size())
+                .filter(peer -> schedule.nodeOf(peer) == node)
                 .toArray();
         leaders = leaderByNode.values().stream().mapToInt(rank -> rank).sorted().toArray();
-        leader = node == plan.nodeOf(root) ? root : neighbours[0];
+        leader = node == schedule.nodeOf(root) ? root : neighbours[0];
     }
 
     public boolean leads() {
-        return leader == plan.rank();
+        return leader == schedule.rank();
     }
 
     /** Runs a call, made from the leader's position, among the ranks of this node. */
     public void onNode(IntFunction<Call> call) {
-        plan.among(neighbours).run(call.apply(Arrays.binarySearch(neighbours, leader)));
+        schedule.among(neighbours).run(call.apply(Arrays.binarySearch(neighbours, leader)));
     }
 
     /** If this rank is a leader, runs a call, made from the root's position, among the leaders. */
     public void acrossNodes(IntFunction<Call> call) {
         if (leads()) {
-            plan.among(leaders).run(call.apply(Arrays.binarySearch(leaders, root)));
+            schedule.among(leaders).run(call.apply(Arrays.binarySearch(leaders, root)));
         }
     }
 }

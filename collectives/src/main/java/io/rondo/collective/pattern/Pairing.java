@@ -9,34 +9,34 @@ import java.util.stream.IntStream;
  * stands in for both, so the ranks that remain still hold their operands in rank order.
  */
 public final class Pairing {
-    private final ScheduleBuilder plan;
+    private final ScheduleBuilder schedule;
     private final int pairs;
     private final int favourite;
 
     /** Pairs the ranks so that {@code favourite} remains. */
-    public Pairing(ScheduleBuilder plan, int favourite) {
-        this.plan = plan;
-        this.pairs = plan.size() - Integer.highestOneBit(plan.size());
+    public Pairing(ScheduleBuilder schedule, int favourite) {
+        this.schedule = schedule;
+        this.pairs = schedule.size() - Integer.highestOneBit(schedule.size());
         this.favourite = favourite;
     }
 
     public boolean isPaired() {
-        return plan.rank() < 2 * pairs;
+        return schedule.rank() < 2 * pairs;
     }
 
     /** The other rank of this one's pair. */
     public int partner() {
-        return plan.rank() ^ 1;
+        return schedule.rank() ^ 1;
     }
 
     public boolean remains() {
-        return standIn(positionOf(plan.rank())) == plan.rank();
+        return standIn(positionOf(schedule.rank())) == schedule.rank();
     }
 
     /** The ranks that remain, of which this must be one. */
     public ScheduleBuilder remaining() {
-        return plan.among(
-                IntStream.range(0, plan.size() - pairs).map(this::standIn).toArray());
+        return schedule.among(
+                IntStream.range(0, schedule.size() - pairs).map(this::standIn).toArray());
     }
 
     /** The position, among the remaining ranks, of the one that stands for a rank. */
@@ -57,12 +57,12 @@ public final class Pairing {
      */
     public Region fold(Region input, Region work) {
         if (!remains()) {
-            plan.await(plan.send(partner(), input));
+            schedule.await(schedule.send(partner(), input));
         } else if (isPaired()) {
-            plan.scope(() -> {
-                Region theirs = plan.scratchLike(input);
-                plan.await(plan.receive(partner(), theirs));
-                plan.combineWith(partner(), theirs, input, work);
+            schedule.scope(() -> {
+                Region theirs = schedule.scratchLike(input);
+                schedule.await(schedule.receive(partner(), theirs));
+                schedule.combineWith(partner(), theirs, input, work);
             });
             return work;
         }
@@ -72,7 +72,7 @@ public final class Pairing {
     /** Hands a result from each rank that remained to its partner. */
     public void unfold(Region result) {
         if (isPaired()) {
-            plan.await(remains() ? plan.send(partner(), result) : plan.receive(partner(), result));
+            schedule.await(remains() ? schedule.send(partner(), result) : schedule.receive(partner(), result));
         }
     }
 

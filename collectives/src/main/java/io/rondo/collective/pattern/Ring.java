@@ -15,15 +15,19 @@ public final class Ring {
     private Ring() {}
 
     /** Gives every rank all the blocks. A rank's own may lie elsewhere at first, and is then copied while it travels. */
-    public static void allgather(ScheduleBuilder plan, Region own, List<Region> blocks) {
-        if (plan.size() > 1) {
-            plan.send(plan.next(1), own);
-            plan.receive(plan.next(-1), blocks.get(plan.next(-1)));
+    public static void allgather(ScheduleBuilder schedule, Region own, List<Region> blocks) {
+        if (schedule.size() > 1) {
+            schedule.send(schedule.next(1), own);
+            schedule.receive(schedule.next(-1), blocks.get(schedule.next(-1)));
         }
-        plan.copy(own, blocks.get(plan.rank()));
-        plan.awaitAll();
-        for (int step = 1; step < plan.size() - 1; step++) {
-            plan.exchange(plan.next(1), blocks.get(plan.next(-step)), plan.next(-1), blocks.get(plan.next(-step - 1)));
+        schedule.copy(own, blocks.get(schedule.rank()));
+        schedule.awaitAll();
+        for (int step = 1; step < schedule.size() - 1; step++) {
+            schedule.exchange(
+                    schedule.next(1),
+                    blocks.get(schedule.next(-step)),
+                    schedule.next(-1),
+                    blocks.get(schedule.next(-step - 1)));
         }
     }
 
@@ -32,39 +36,39 @@ public final class Ring {
      *
      * @param result may lie anywhere in the input at or before this rank's part
      */
-    public static void reduceScatter(ScheduleBuilder plan, List<Region> parts, Region result) {
-        Region own = parts.get(plan.rank());
-        if (plan.size() == 1) {
-            plan.copy(own, result);
+    public static void reduceScatter(ScheduleBuilder schedule, List<Region> parts, Region result) {
+        Region own = parts.get(schedule.rank());
+        if (schedule.size() == 1) {
+            schedule.copy(own, result);
             return;
         }
-        long longest = Parts.longest(parts);
-        long length = Math.min(longest, own.elementsIn(plan.parameters().segmentBytes() / (2 * LANES)));
+        long longest = Region.longest(parts);
+        long length = Math.min(longest, own.elementsIn(schedule.parameters().segmentBytes() / (2 * LANES)));
         for (long first = 0; first < longest; first += LANES * length) {
             long start = first;
-            plan.scope(() -> pass(plan, parts, result, start, length));
+            schedule.scope(() -> pass(schedule, parts, result, start, length));
         }
     }
 
-    private static void pass(ScheduleBuilder plan, List<Region> parts, Region result, long first, long length) {
+    private static void pass(ScheduleBuilder schedule, List<Region> parts, Region result, long first, long length) {
         List<Lane> lanes = new ArrayList<>();
-        for (int copyStream = 0; copyStream < LANES; copyStream++) {
-            long start = first + copyStream * length;
-            lanes.add(new Lane(plan, Parts.slices(parts, start, length), result.slice(start, length)));
+        for (int index = 0; index < LANES; index++) {
+            long start = first + index * length;
+            lanes.add(new Lane(schedule, Region.slices(parts, start, length), result.slice(start, length)));
         }
-        for (int step = 1; step < plan.size(); step++) {
-            for (Lane copyStream : lanes) {
-                copyStream.reduce(step);
+        for (int step = 1; step < schedule.size(); step++) {
+            for (Lane lane : lanes) {
+                lane.reduce(step);
             }
         }
-        for (Lane copyStream : lanes) {
-            plan.copy(copyStream.sum, copyStream.result);
+        for (Lane lane : lanes) {
+            schedule.copy(lane.sum, lane.result);
         }
     }
 
     /** One segment of every part on its way round. The sum for a rank starts at the next rank and ends at that one. */
     private static final class Lane {
-        private final ScheduleBuilder plan;
+        private final ScheduleBuilder schedule;
         private final List<Region> parts;
         private final Region result;
         private final Region incoming;
@@ -72,39 +76,39 @@ public final class Ring {
         private final ArrayDeque<Transfer> transfers = new ArrayDeque<>();
         private Region sum;
 
-        Lane(ScheduleBuilder plan, List<Region> parts, Region result) {
-            this.plan = plan;
+        Lane(ScheduleBuilder schedule, List<Region> parts, Region result) {
+            this.schedule = schedule;
             this.parts = parts;
             this.result = result;
-            this.incoming = plan.scratchLike(result.resized(Parts.longest(parts)));
-            this.outgoing = plan.scratchLike(incoming);
-            this.sum = parts.get(plan.next(-1));
+            this.incoming = schedule.scratchLike(result.resized(Region.longest(parts)));
+            this.outgoing = schedule.scratchLike(incoming);
+            this.sum = parts.get(schedule.next(-1));
             forward(1);
         }
 
         void reduce(int step) {
             while (!transfers.isEmpty()) {
-                plan.await(transfers.remove());
+                schedule.await(transfers.remove());
             }
             Region own = operand(step);
-            boolean last = step == plan.size() - 1;
+            boolean last = step == schedule.size() - 1;
             // A result that is shifted within the input could overwrite what the other lane has yet to read.
             boolean direct = last && (result.place() != own.place() || result.sameAs(own));
             sum = direct ? result : outgoing.resized(own.count());
-            plan.combine(incoming.resized(own.count()), own, sum);
+            schedule.combine(incoming.resized(own.count()), own, sum);
             if (!last) {
                 forward(step + 1);
             }
         }
 
         private void forward(int step) {
-            transfers.add(
-                    plan.receive(plan.next(-1), incoming.resized(operand(step).count())));
-            transfers.add(plan.send(plan.next(1), sum));
+            transfers.add(schedule.receive(
+                    schedule.next(-1), incoming.resized(operand(step).count())));
+            transfers.add(schedule.send(schedule.next(1), sum));
         }
 
         private Region operand(int step) {
-            return parts.get(plan.next(-step - 1));
+            return parts.get(schedule.next(-step - 1));
         }
     }
 }

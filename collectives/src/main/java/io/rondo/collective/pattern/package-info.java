@@ -1,4 +1,4 @@
-/** Patterns of communication that the algorithms of several operations are made of. May use schedule and node. */
+/** Patterns of communication that the algorithms of several operations are made of. */
 @NullMarked
 package io.rondo.collective.pattern;
 

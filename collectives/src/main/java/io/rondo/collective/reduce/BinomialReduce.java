@@ -12,40 +12,36 @@ import io.rondo.collective.schedule.ScheduleBuilder;
  *
  * <p>Serves any call. Cost: ⌈lg p⌉ (α + nβ + nγ).
  */
-public final class BinomialReduce extends Algorithm {
-    public BinomialReduce() {
-        super("binomial");
-    }
-
+public final class BinomialReduce implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
+    public void write(ScheduleBuilder schedule, Call call) {
         int root = call.root();
-        int top = plan.isCommutative() ? root : 0;
-        ScheduleBuilder fromTop = plan.startingAt(top);
-        plan.inSegments(call.input(), call.output(), (input, output) -> {
-            Region sum = climb(fromTop, input, plan.rank() == root ? output : plan.scratchLike(input));
-            if (plan.rank() == root && root == top) {
-                plan.copy(sum, output);
-            } else if (plan.rank() == root) {
-                plan.receive(top, output);
-            } else if (plan.rank() == top) {
-                plan.send(root, sum);
+        int top = schedule.isCommutative() ? root : 0;
+        ScheduleBuilder fromTop = schedule.startingAt(top);
+        schedule.inSegments(call.input(), call.output(), (input, output) -> {
+            Region sum = climb(fromTop, input, schedule.rank() == root ? output : schedule.scratchLike(input));
+            if (schedule.rank() == root && root == top) {
+                schedule.copy(sum, output);
+            } else if (schedule.rank() == root) {
+                schedule.receive(top, output);
+            } else if (schedule.rank() == top) {
+                schedule.send(root, sum);
             }
         });
     }
 
     /** Returns where the reduction of this rank's subtree lies. */
-    private static Region climb(ScheduleBuilder plan, Region input, Region work) {
-        BinomialTree tree = BinomialTree.of(plan);
-        Region incoming = plan.scratchLike(input);
+    private static Region climb(ScheduleBuilder schedule, Region input, Region work) {
+        BinomialTree tree = BinomialTree.of(schedule);
+        Region incoming = schedule.scratchLike(input);
         Region sum = input;
         for (int child : tree.children()) {
-            plan.await(plan.receive(child, incoming));
-            plan.combine(sum, incoming, work);
+            schedule.await(schedule.receive(child, incoming));
+            schedule.combine(sum, incoming, work);
             sum = work;
         }
         if (!tree.isRoot()) {
-            plan.await(plan.send(tree.parent(), sum));
+            schedule.await(schedule.send(tree.parent(), sum));
         }
         return sum;
     }

@@ -10,13 +10,9 @@ import io.rondo.collective.schedule.ScheduleBuilder;
  *
  * <p>Serves any call. Cost: 2 lg p α + (p − 1)/p (2nβ + nγ), and α + nβ + nγ more unless p is a power of two.
  */
-public final class ReduceScatterGatherReduce extends Algorithm {
-    public ReduceScatterGatherReduce() {
-        super("reduce_scatter_gather");
-    }
-
+public final class ReduceScatterGatherReduce implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
-        plan.inSegments(call.input(), call.output(), (in, out) -> Halving.reduce(plan, in, out, call.root()));
+    public void write(ScheduleBuilder schedule, Call call) {
+        schedule.inSegments(call.input(), call.output(), (in, out) -> Halving.reduce(schedule, in, out, call.root()));
     }
 }

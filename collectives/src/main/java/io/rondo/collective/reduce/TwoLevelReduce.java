@@ -3,7 +3,6 @@ package io.rondo.collective.reduce;
 import io.rondo.collective.pattern.Levels;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Need;
 import io.rondo.collective.schedule.Region;
 import io.rondo.collective.schedule.ScheduleBuilder;
 
@@ -13,17 +12,13 @@ import io.rondo.collective.schedule.ScheduleBuilder;
  * <p>Needs several nodes and a commutative operation. Cost: a reduction on a node, and one with a single rank per node on
  * the network.
  */
-public final class TwoLevelReduce extends Algorithm {
-    public TwoLevelReduce() {
-        super("two_level", Need.TWO_LEVELS, Need.COMMUTATIVE);
-    }
-
+public final class TwoLevelReduce implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
-        Levels levels = new Levels(plan, call.root());
-        boolean relays = levels.leads() && plan.rank() != call.root();
-        plan.inSegments(call.input(), call.output(), (input, output) -> {
-            Region nodeSum = relays ? plan.scratchLike(input) : output;
+    public void write(ScheduleBuilder schedule, Call call) {
+        Levels levels = new Levels(schedule, call.root());
+        boolean relays = levels.leads() && schedule.rank() != call.root();
+        schedule.inSegments(call.input(), call.output(), (input, output) -> {
+            Region nodeSum = relays ? schedule.scratchLike(input) : output;
             levels.onNode(leader -> Call.reduce(input, nodeSum, leader));
             levels.acrossNodes(root -> Call.reduce(nodeSum, output, root));
         });

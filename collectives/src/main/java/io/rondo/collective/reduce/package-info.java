@@ -1,4 +1,4 @@
-/** The algorithms for the reduction to one root. May use schedule and pattern. */
+/** The algorithms for reduce, and those in shared memory, which serve allreduce too. */
 @NullMarked
 package io.rondo.collective.reduce;
 

@@ -1,6 +1,5 @@
 package io.rondo.collective.reducescatter;
 
-import io.rondo.collective.pattern.Parts;
 import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.Region;
 import io.rondo.collective.schedule.ScheduleBuilder;
@@ -13,14 +12,10 @@ import java.util.List;
  * <p>Serves any call. Cost: an allreduce of n bytes.
  */
 public final class AllreduceReduceScatter extends SegmentedReduceScatter {
-    public AllreduceReduceScatter() {
-        super("allreduce");
-    }
-
     @Override
-    void writeSegment(ScheduleBuilder plan, List<Region> parts, Region result) {
-        Region vector = Parts.joined(parts);
-        plan.run(Call.allreduce(vector, vector));
-        plan.copy(parts.get(plan.rank()), result);
+    void writeSegment(ScheduleBuilder schedule, List<Region> parts, Region result) {
+        Region vector = Region.join(parts);
+        schedule.run(Call.allreduce(vector, vector));
+        schedule.copy(parts.get(schedule.rank()), result);
     }
 }

@@ -1,8 +1,6 @@
 package io.rondo.collective.reducescatter;
 
 import io.rondo.collective.pattern.Pairing;
-import io.rondo.collective.pattern.Parts;
-import io.rondo.collective.schedule.Need;
 import io.rondo.collective.schedule.Region;
 import io.rondo.collective.schedule.ScheduleBuilder;
 import java.util.List;
@@ -14,21 +12,17 @@ import java.util.List;
  * <p>Needs a commutative operation. Cost: lg p α + (p − 1)/p (nβ + nγ), and 2α + nβ + nγ more unless p is a power of two.
  */
 public final class RecursiveHalvingReduceScatter extends SegmentedReduceScatter {
-    public RecursiveHalvingReduceScatter() {
-        super("recursive_halving", Need.COMMUTATIVE);
-    }
-
     @Override
-    void writeSegment(ScheduleBuilder plan, List<Region> parts, Region result) {
-        Region vector = Parts.joined(parts);
-        Pairing pairing = new Pairing(plan, 0);
+    void writeSegment(ScheduleBuilder schedule, List<Region> parts, Region result) {
+        Region vector = Region.join(parts);
+        Pairing pairing = new Pairing(schedule, 0);
         pairing.fold(vector, vector);
         if (!pairing.remains()) {
-            plan.receive(pairing.partner(), result);
+            schedule.receive(pairing.partner(), result);
             return;
         }
         ScheduleBuilder remaining = pairing.remaining();
-        Region incoming = plan.scratchLike(vector);
+        Region incoming = schedule.scratchLike(vector);
         for (int distance = remaining.size() / 2; distance > 0; distance /= 2) {
             int partner = remaining.rank() ^ distance;
             Region kept = groupOf(remaining.rank(), distance, pairing, parts);
@@ -37,14 +31,14 @@ public final class RecursiveHalvingReduceScatter extends SegmentedReduceScatter 
             remaining.combineWith(partner, theirs, kept, kept);
         }
         if (pairing.isPaired()) {
-            plan.send(pairing.partner(), parts.get(pairing.partner()));
+            schedule.send(pairing.partner(), parts.get(pairing.partner()));
         }
-        plan.copy(parts.get(plan.rank()), result);
+        schedule.copy(parts.get(schedule.rank()), result);
     }
 
     /** The parts of the aligned group of so many remaining ranks that holds a position. */
     private static Region groupOf(int position, int width, Pairing pairing, List<Region> parts) {
         int first = position & -width;
-        return Parts.joined(parts.subList(pairing.firstRankAt(first), pairing.firstRankAt(first + width)));
+        return Region.join(parts.subList(pairing.firstRankAt(first), pairing.firstRankAt(first + width)));
     }
 }

@@ -3,7 +3,6 @@ package io.rondo.collective.reducescatter;
 import io.rondo.collective.pattern.Ring;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
-import io.rondo.collective.schedule.Need;
 import io.rondo.collective.schedule.ScheduleBuilder;
 
 /**
@@ -11,13 +10,9 @@ import io.rondo.collective.schedule.ScheduleBuilder;
  *
  * <p>Needs a commutative operation. Cost: (p − 1) α + (p − 1)/p (nβ + nγ).
  */
-public final class RingReduceScatter extends Algorithm {
-    public RingReduceScatter() {
-        super("ring", Need.COMMUTATIVE);
-    }
-
+public final class RingReduceScatter implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
-        Ring.reduceScatter(plan, call.inputs(), call.output());
+    public void write(ScheduleBuilder schedule, Call call) {
+        Ring.reduceScatter(schedule, call.inputs(), call.output());
     }
 }

@@ -1,4 +1,4 @@
-/** The algorithms for reduce-scatter. May use schedule and pattern. */
+/** The algorithms for reduce-scatter. */
 @NullMarked
 package io.rondo.collective.reducescatter;
 

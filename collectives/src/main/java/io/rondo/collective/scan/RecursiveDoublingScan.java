@@ -12,35 +12,32 @@ import io.rondo.collective.schedule.ScheduleBuilder;
  *
  * <p>Serves any call. Cost: ⌈lg p⌉ (α + nβ + nγ), with twice the arithmetic if exclusive.
  */
-public final class RecursiveDoublingScan extends Algorithm {
-    public RecursiveDoublingScan() {
-        super("recursive_doubling");
-    }
-
+public final class RecursiveDoublingScan implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
-        plan.inSegments(call.input(), call.output(), (input, output) -> {
+    public void write(ScheduleBuilder schedule, Call call) {
+        schedule.inSegments(call.input(), call.output(), (input, output) -> {
             if (call.kind() == CollectiveKind.SCAN) {
-                scan(plan, input, output, Region.NONE);
+                scan(schedule, input, output, Region.NONE);
             } else {
-                scan(plan, input, plan.scratchLike(input), output);
+                scan(schedule, input, schedule.scratchLike(input), output);
             }
         });
     }
 
-    private static void scan(ScheduleBuilder plan, Region input, Region inclusive, Region exclusive) {
-        Region incoming = plan.scratchLike(input);
-        plan.copy(input, inclusive);
-        for (int distance = 1; distance < plan.size(); distance *= 2) {
-            boolean sends = plan.rank() + distance < plan.size();
-            Region before = plan.rank() >= distance ? incoming : Region.NONE;
-            plan.exchange(plan.next(distance), sends ? inclusive : Region.NONE, plan.next(-distance), before);
+    private static void scan(ScheduleBuilder schedule, Region input, Region inclusive, Region exclusive) {
+        Region incoming = schedule.scratchLike(input);
+        schedule.copy(input, inclusive);
+        for (int distance = 1; distance < schedule.size(); distance *= 2) {
+            boolean sends = schedule.rank() + distance < schedule.size();
+            Region before = schedule.rank() >= distance ? incoming : Region.NONE;
+            schedule.exchange(
+                    schedule.next(distance), sends ? inclusive : Region.NONE, schedule.next(-distance), before);
             if (!before.isEmpty()) {
-                plan.combine(before, inclusive, inclusive);
+                schedule.combine(before, inclusive, inclusive);
                 if (distance > 1) {
-                    plan.combine(before, exclusive, exclusive);
+                    schedule.combine(before, exclusive, exclusive);
                 } else if (!exclusive.isEmpty()) {
-                    plan.copy(before, exclusive);
+                    schedule.copy(before, exclusive);
                 }
             }
         }

@@ -1,4 +1,4 @@
-/** The algorithms for the inclusive and the exclusive scan. May use schedule. */
+/** The algorithms for the inclusive and the exclusive scan. */
 @NullMarked
 package io.rondo.collective.scan;
 

@@ -11,27 +11,23 @@ import io.rondo.collective.schedule.ScheduleBuilder;
  *
  * <p>Needs equal blocks. Cost, for blocks of n bytes: ⌈lg p⌉ α + (p − 1) nβ.
  */
-public final class BinomialScatter extends Algorithm {
-    public BinomialScatter() {
-        super("binomial");
-    }
-
+public final class BinomialScatter implements Algorithm {
     @Override
     public void write(ScheduleBuilder all, Call call) {
-        ScheduleBuilder plan = all.startingAt(call.root());
-        BinomialTree tree = BinomialTree.of(plan);
+        ScheduleBuilder schedule = all.startingAt(call.root());
+        BinomialTree tree = BinomialTree.of(schedule);
         long block = call.bytes();
-        Region blocks = plan.scratchBytes(tree.span(plan.rank()) * block);
+        Region blocks = schedule.scratchBytes(tree.span(schedule.rank()) * block);
         if (tree.isRoot()) {
-            for (int index = 1; index < plan.size(); index++) {
-                plan.copy(call.inputs().get(all.next(index)), blocks.slice(index * block, block));
+            for (int index = 1; index < schedule.size(); index++) {
+                schedule.copy(call.inputs().get(all.next(index)), blocks.slice(index * block, block));
             }
         } else {
-            plan.await(plan.receive(tree.parent(), blocks));
+            schedule.await(schedule.receive(tree.parent(), blocks));
         }
         for (int child : tree.childrenFarthestFirst()) {
-            plan.send(child, tree.blocksOf(child, blocks, block));
+            schedule.send(child, tree.blocksOf(child, blocks, block));
         }
-        plan.copy(tree.isRoot() ? call.inputs().get(call.root()) : blocks.slice(0, block), call.output());
+        schedule.copy(tree.isRoot() ? call.inputs().get(call.root()) : blocks.slice(0, block), call.output());
     }
 }

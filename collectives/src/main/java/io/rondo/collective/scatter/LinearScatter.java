@@ -1,6 +1,5 @@
 package io.rondo.collective.scatter;
 
-import io.rondo.collective.pattern.Star;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.ScheduleBuilder;
@@ -10,18 +9,14 @@ import io.rondo.collective.schedule.ScheduleBuilder;
  *
  * <p>Serves any call, the v form too. Cost, for blocks of n bytes: (p − 1)(α + nβ) at the root, one message elsewhere.
  */
-public final class LinearScatter extends Algorithm {
-    public LinearScatter() {
-        super("linear");
-    }
-
+public final class LinearScatter implements Algorithm {
     @Override
-    public void write(ScheduleBuilder plan, Call call) {
-        if (plan.rank() == call.root()) {
-            Star.send(plan, call.inputs(), call.root());
-            plan.copy(call.inputs().get(call.root()), call.output());
+    public void write(ScheduleBuilder schedule, Call call) {
+        if (schedule.rank() == call.root()) {
+            schedule.sendEach(call.inputs(), call.root());
+            schedule.copy(call.inputs().get(call.root()), call.output());
         } else {
-            plan.receive(call.root(), call.output());
+            schedule.receive(call.root(), call.output());
         }
     }
 }

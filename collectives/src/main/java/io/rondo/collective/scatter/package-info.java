@@ -1,4 +1,4 @@
-/** The algorithms for scatter and scatterv. May use schedule and pattern. */
+/** The algorithms for scatter and scatterv. */
 @NullMarked
 package io.rondo.collective.scatter;
 

@@ -24,7 +24,7 @@ public final class AlgorithmCounter {
         return bytes;
     }
 
-    void count(long callBytes) {
+    public void count(long callBytes) {
         calls++;
         bytes += callBytes;
     }

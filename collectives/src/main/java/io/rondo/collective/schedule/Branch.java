@@ -1,76 +1,50 @@
 package io.rondo.collective.schedule;
 
-import io.rondo.collective.node.Answer;
-import io.rondo.collective.node.CollectiveSegment;
+import io.rondo.collective.segment.Answer;
+import io.rondo.collective.segment.CollectiveSegment;
 
 /** Asks a question that only the running schedule can answer, and skips some steps unless the answer is yes. */
-abstract class Branch extends Step {
+public abstract class Branch extends Step {
+    protected final CollectiveSegment segment;
+
     private int otherwise;
 
-    /** A branch that always skips. */
-    static Branch jump() {
-        return new Branch() {
+    protected Branch(CollectiveSegment segment) {
+        this.segment = segment;
+    }
+
+    /** Always skips. */
+    static Branch jump(CollectiveSegment segment) {
+        return new Branch(segment) {
             @Override
-            Answer ask(Schedule run) {
+            protected Answer ask(Schedule run) {
                 return Answer.NO;
             }
         };
     }
 
-    /** Whether the node's ranks have this board. They set it up on first use. */
-    static Branch ifOpen(CollectiveSegment board) {
-        return new Branch() {
+    /** Whether the node's ranks have this segment. They set it up on first use. */
+    static Branch ifOpen(CollectiveSegment segment) {
+        return new Branch(segment) {
             @Override
-            Answer ask(Schedule run) {
-                return board.open(run.messageTag());
-            }
-
-            @Override
-            protected String awaited(Schedule run) {
-                return board.awaited();
+            protected Answer ask(Schedule run) {
+                return segment.open(run.number());
             }
         };
     }
 
     /** Whether all the other ranks of the node have their buffers on a device, as this one has. */
-    static Branch ifAllOnDevice(CollectiveSegment board) {
-        return new Branch() {
+    static Branch ifAllOnDevice(CollectiveSegment segment) {
+        return new Branch(segment) {
             @Override
-            Answer ask(Schedule run) {
-                return board.rounds().allOnDevice();
-            }
-
-            @Override
-            protected String awaited(Schedule run) {
-                return board.awaited();
+            protected Answer ask(Schedule run) {
+                return segment.flags().allOnDevice(run.number());
             }
         };
     }
 
-    /** Gives {@link #ifAllOnDevice} its no where the algorithm itself posts nothing. It waits for no reply. */
-    static Step notAllOnDevice(CollectiveSegment board) {
-        return new Step() {
-            @Override
-            protected boolean advance(Schedule run) {
-                if (!board.rounds().mayPost(0)) {
-                    return false;
-                }
-                board.rounds().post(0);
-                return true;
-            }
-
-            @Override
-            protected String awaited(Schedule run) {
-                return board.awaited();
-            }
-        };
-    }
-
-    abstract Answer ask(Schedule run);
-
-    final void skipTo(int index) {
-        otherwise = index;
-    }
+    /** Does what can be done now. All ranks must come to the same answer. */
+    protected abstract Answer ask(Schedule run);
 
     @Override
     protected final boolean advance(Schedule run) {
@@ -79,5 +53,19 @@ abstract class Branch extends Step {
             run.continueAt(otherwise);
         }
         return answer != Answer.NOT_YET;
+    }
+
+    @Override
+    protected int[] awaitedRanks() {
+        return segment.awaited();
+    }
+
+    @Override
+    final boolean needsPeersInCall() {
+        return !segment.isOpen() || !segment.flags().waitsForRoom();
+    }
+
+    final void skipTo(int index) {
+        otherwise = index;
     }
 }

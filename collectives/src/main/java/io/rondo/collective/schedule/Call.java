@@ -3,9 +3,9 @@ package io.rondo.collective.schedule;
 import java.util.List;
 
 /**
- * One rank's arguments to a collective. A side that has a block for each rank lists them in rank order; any other side
- * is one region. In-place forms need no case of their own: the input is then the same region as its place in the
- * output. The two sides of an all-to-all never overlap.
+ * A collective as an algorithm sees it. A buffer that has a block for each rank lists them in rank order; any other is
+ * one region. In-place forms need no case of their own: the input is then the same region as its place in the output.
+ * The inputs and outputs of an all-to-all never overlap.
  */
 public record Call(CollectiveKind kind, List<Region> inputs, List<Region> outputs, int root) {
     public static Call barrier() {
@@ -24,9 +24,27 @@ public record Call(CollectiveKind kind, List<Region> inputs, List<Region> output
         return of(CollectiveKind.ALLREDUCE, input, output, 0);
     }
 
-    /** A call with one region on each side. */
+    /** A call with one input and one output. */
     public static Call of(CollectiveKind kind, Region input, Region output, int root) {
         return new Call(kind, List.of(input), List.of(output), root);
+    }
+
+    /** The regions of a rank's arguments. All in-place forms end here. */
+    static Call of(CollectiveArguments arguments, int rank, boolean intercomm) {
+        CollectiveKind kind = arguments.kind;
+        List<Region> inputs = arguments.send.regions();
+        List<Region> outputs = arguments.receive.regions();
+        boolean withinGroup = !intercomm && !kind.isAmongNeighbors();
+        if (kind.reduces() && arguments.overlap() == CollectiveArguments.Overlap.SAME_START) {
+            inputs = kind == CollectiveKind.REDUCE_SCATTER
+                    ? inputs.stream().map(Region::inReceiveBuffer).toList()
+                    : outputs;
+        } else if (arguments.send.blocks == 0 && (withinGroup || kind == CollectiveKind.BCAST)) {
+            inputs = kind.gathers() && !kind.isAllToAll() ? List.of(outputs.get(rank)) : outputs;
+        } else if (arguments.receive.blocks == 0 && withinGroup && kind.scatters()) {
+            outputs = List.of(inputs.get(rank));
+        }
+        return new Call(kind, inputs, outputs, arguments.root);
     }
 
     public Region input() {
@@ -40,19 +58,9 @@ public record Call(CollectiveKind kind, List<Region> inputs, List<Region> output
     /** The size on which all ranks agree: of the vector, or of one rank's block; 0 if there is no such size. */
     public long bytes() {
         return switch (kind) {
-            case SCATTER -> output().bytes();
-            case ALLGATHERV -> (total(outputs) + outputs.size() - 1) / outputs.size();
-            case REDUCE_SCATTER -> total(inputs);
+            case ALLGATHERV -> (Region.totalBytes(outputs) + outputs.size() - 1) / outputs.size();
+            case REDUCE_SCATTER -> Region.totalBytes(inputs);
             default -> kind.hasSize() ? input().bytes() : 0;
         };
-    }
-
-    /** The packed size of several regions together. */
-    static long total(List<Region> regions) {
-        long bytes = 0;
-        for (Region region : regions) {
-            bytes += region.bytes();
-        }
-        return bytes;
     }
 }

@@ -28,24 +28,43 @@ public enum CollectiveKind {
     }
 
     public boolean hasRoot() {
-        return switch (this) {
-            case BCAST, GATHER, GATHERV, SCATTER, SCATTERV, REDUCE -> true;
-            default -> false;
-        };
+        return startsAtRoot() || this == GATHER || this == GATHERV || this == REDUCE;
+    }
+
+    /** Whether the data goes from the root to the others. */
+    public boolean startsAtRoot() {
+        return this == BCAST || this == SCATTER || this == SCATTERV;
     }
 
     public boolean reduces() {
-        return switch (this) {
-            case REDUCE, ALLREDUCE, REDUCE_SCATTER, SCAN, EXSCAN -> true;
-            default -> false;
-        };
+        return this == ALLREDUCE || this == REDUCE || this == REDUCE_SCATTER || this == SCAN || this == EXSCAN;
     }
 
-    /** Whether a call has a size that every rank knows. */
+    public boolean isAllToAll() {
+        return this == ALLTOALL || this == ALLTOALLV;
+    }
+
+    public boolean isAmongNeighbors() {
+        return this == NEIGHBOR_ALLGATHER || this == NEIGHBOR_ALLTOALL;
+    }
+
+    /** Whether a send buffer has a block for each peer. */
+    public boolean scatters() {
+        return isAllToAll() || this == SCATTER || this == SCATTERV || this == NEIGHBOR_ALLTOALL;
+    }
+
+    /** Whether a receive buffer has a block for each peer. */
+    public boolean gathers() {
+        return isAllToAll()
+                || isAmongNeighbors()
+                || this == GATHER
+                || this == GATHERV
+                || this == ALLGATHER
+                || this == ALLGATHERV;
+    }
+
+    /** Whether a call within one group has a size that every rank knows. */
     public boolean hasSize() {
-        return switch (this) {
-            case BARRIER, GATHERV, SCATTERV, ALLTOALLV, NEIGHBOR_ALLGATHER, NEIGHBOR_ALLTOALL -> false;
-            default -> true;
-        };
+        return !(this == BARRIER || this == GATHERV || this == SCATTERV || this == ALLTOALLV || isAmongNeighbors());
     }
 }

@@ -1,77 +1,379 @@
 package io.rondo.collective.schedule;
 
-import io.rondo.collective.node.BoardSupply;
-import io.rondo.collective.node.Boards;
+import io.rondo.collective.segment.CollectiveSegment;
+import io.rondo.collective.segment.SegmentQuota;
+import io.rondo.datatype.Payload;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
+import io.rondo.protocol.PointToPoint;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What the collectives of one communicator share on one rank: their contexts, their boards, and their order. */
+/** What the collectives of one communicator share on one rank: their contexts, their segments, and their order. */
+@SuppressWarnings("ReferenceEquality")
 public final class CommState {
-    /** The plane of a communicator's contexts that keeps collectives apart from the user's messages. */
-    private static final int PLANE = 1;
+    /** Every rank must get a few bytes of a small slot. */
+    private static final int MOST_SHARING_RANKS = 512;
 
-    final Engine engine;
-    final Context local;
-    final @Nullable Context remote;
-    final Boards boards;
+    /** A stray message has been sent by the end of the next synchronizing call, so the one after that can find it. */
+    private static final int STRAY_SEARCHES = 2;
 
-    private int calls;
-    private int running;
-    private long ticketsTaken;
-    private long turn;
+    public final RankResources resources;
+    public final Context local;
+
+    /** The other group, on an intercommunicator. */
+    public final @Nullable Context remote;
+
+    final CallLog log = new CallLog();
+
+    /** The id of the communicator's own context, by which active messages find this. */
+    final int id;
+
+    /** The log that the previous rank sent when it closed the communicator. */
+    @Nullable
+    CallLog neighborsLog;
+
+    private final ArrayDeque<Schedule> running = new ArrayDeque<>(2);
+
+    /** Calls use the segments one at a time, in the order in which they were started. */
+    private final ArrayDeque<Schedule> segmentUsers = new ArrayDeque<>(2);
+
+    private int @Nullable [] sharingRanks;
+    private @Nullable CollectiveSegment small;
+    private @Nullable CollectiveSegment large;
     private @Nullable Runnable whenIdle;
 
+    /** Calls that failed on other ranks before this one had a schedule for them, by number. */
+    private @Nullable Map<Long, RondoException> failedAhead;
+
+    private int straySearches;
+    private boolean freed;
+
+    /** The call on the immediate path, which has its turn ahead of all schedules; 0 if there is none. */
+    private long immediate;
+
+    private long immediateSignature;
+    private boolean handingOver;
+
     /**
-     * Describes a communicator. Nothing is sent or mapped yet.
+     * Describes a communicator, given the contexts of the program's messages. Nothing is sent or mapped yet.
      *
-     * @param remote the other group, on an intercommunicator
+     * @param remote on an intercommunicator, the other group, under the same id
      */
-    public CommState(Engine engine, BoardSupply supply, Context local, @Nullable Context remote) {
-        this.engine = engine;
-        this.local = local.withOffset(PLANE);
-        this.remote = remote == null ? null : remote.withOffset(PLANE);
-        this.boards = new Boards(supply, this.local);
+    public CommState(RankResources resources, Context local, @Nullable Context remote) {
+        this.resources = resources;
+
+        this.id = local.id();
+        this.local = local.withOffset(remote == null ? 1 : 2);
+        this.remote = remote == null ? null : remote.withOffset(1);
+        resources.peerChecks.watch(this);
     }
 
-    /** A number that changes when schedules could be written with fewer branches than before. */
-    public int edition() {
-        return boards.settled();
+    /** This node's ranks of the communicator, if there are several and they can share memory; otherwise none. */
+    public int[] sharingRanks() {
+        if (sharingRanks == null) {
+            int[] ranks = new int[local.size()];
+            int count = 0;
+            boolean usable = true;
+            for (int peer = 0; peer < ranks.length; peer++) {
+                if (resources.p2p.processes().isLocal(local.peer(peer))) {
+                    ranks[count++] = peer;
+                    usable &= resources.p2p.sharesMemoryWith(local.peer(peer));
+                }
+            }
+            sharingRanks = Arrays.copyOf(ranks, usable && count > 1 && count <= MOST_SHARING_RANKS ? count : 0);
+        }
+        return sharingRanks;
     }
 
-    /** Closes the boards and runs an action, as soon as no collective is under way. */
+    /** The segment with small or with large slots. */
+    public CollectiveSegment segment(boolean isLarge) {
+        CollectiveSegment segment = isLarge ? large : small;
+        if (segment == null) {
+            SegmentQuota quota = isLarge ? resources.largeSegments : resources.smallSegments;
+            segment = new CollectiveSegment(resources.p2p, resources.notices, quota, local, sharingRanks());
+            small = isLarge ? small : segment;
+            large = isLarge ? segment : large;
+        }
+        return segment;
+    }
+
+    public int openSegments() {
+        return (small != null && small.isOpen() ? 1 : 0) + (large != null && large.isOpen() ? 1 : 0);
+    }
+
+    /** Closes the segments and runs an action, as soon as no collective is under way. */
     public void free(Runnable action) {
         whenIdle = action;
         closeIfIdle();
     }
 
-    /** Registers a collective, and returns the tag of its messages: all ranks start them in the same order. */
-    int begin() {
-        running++;
-        return calls++ & Integer.MAX_VALUE;
+    /**
+     * Begins a call without a schedule. It ends with {@link #endImmediate} or {@link #handOverImmediate}.
+     *
+     * @return its signature with the digest; 0 if a schedule must make this call
+     */
+    public long beginImmediate(long signature, long size, boolean synchronizes) {
+        if ((synchronizes && straySearches > 0 && findStray(false) != null)
+                || immediate != 0
+                || !segmentUsers.isEmpty()
+                || failedAhead != null) {
+            return 0;
+        }
+        immediateSignature = log.add(signature, size, true, synchronizes);
+        immediate = log.last;
+        return immediateSignature;
     }
 
-    void end() {
-        running--;
+    public long immediateNumber() {
+        return immediate;
+    }
+
+    /** Whether another rank has reported a failure that no schedule has taken up yet. */
+    public boolean hasFailureAhead() {
+        return failedAhead != null;
+    }
+
+    public void endImmediate() {
+        if (failedAhead != null) {
+            takeFailure(immediate);
+        }
+        immediate = 0;
+        if (whenIdle != null) {
+            closeIfIdle();
+        }
+    }
+
+    /** Makes the next schedule that starts carry the immediate call on. */
+    public void handOverImmediate() {
+        handingOver = true;
+    }
+
+    static int tagOf(long call) {
+        return (int) call & (CollectiveSegment.FIRST_TAG - 1);
+    }
+
+    int worldRank() {
+        return local.peer(local.rank());
+    }
+
+    /** The id under which a rank of the local group, or beyond those of the remote group, knows the communicator. */
+    int idAt(int member) {
+        return contextOf(member).idAt(indexOf(member)) - (contextOf(member).id() - id);
+    }
+
+    int worldRankOf(int member) {
+        return contextOf(member).peer(indexOf(member));
+    }
+
+    /** The inverse of {@link #worldRankOf}. */
+    int memberOf(int worldRank) {
+        int member = 0;
+        while (worldRankOf(member) != worldRank) {
+            member++;
+        }
+        return member;
+    }
+
+    boolean isFreed() {
+        return freed;
+    }
+
+    int members() {
+        return local.size() + (remote == null ? 0 : remote.size());
+    }
+
+    /** Whether no rank can finish such a call before it has heard, at first or second hand, from all others. */
+    boolean synchronizes(CollectiveKind kind, long size) {
+        return kind == CollectiveKind.BARRIER
+                || (remote == null
+                        && size != 0
+                        && (kind == CollectiveKind.ALLREDUCE
+                                || kind == CollectiveKind.ALLGATHER
+                                || kind == CollectiveKind.ALLTOALL));
+    }
+
+    /** Gives a schedule its number, and its place in the queue for the segments. */
+    void begin(Schedule run, CollectiveKind kind, long signature, long size) {
+        running.add(run);
+        if (handingOver) {
+            handingOver = false;
+            run.assign(immediate, immediateSignature);
+            segmentUsers.addFirst(run);
+            immediate = 0;
+            return;
+        }
+
+        long signed = log.add(signature, size, remote == null, synchronizes(kind, size));
+        run.assign(log.last, signed);
+        if (run.usesSegment) {
+            segmentUsers.add(run);
+        }
+        if (size == CallSignature.ANY_SIZE || (remote != null && kind != CollectiveKind.BARRIER)) {
+            // The digest does not cover this call's sizes, so a block that nobody expects shows only as a stray
+            // message.
+            straySearches = STRAY_SEARCHES;
+        }
+    }
+
+    /** Fails a run that has just begun if other ranks have failed in it, or if an earlier call left a stray message. */
+    void checkForEarlierFaults(Schedule run) {
+        RondoException failure = takeFailure(run.number());
+        if (failure != null) {
+            run.stall().failure = failure;
+        }
+        if (straySearches > 0 && run.synchronizes()) {
+            String stray = findStray(true);
+            if (stray != null) {
+                run.abort(new RondoException(ErrorClass.NOT_SAME, stray));
+            }
+        }
+    }
+
+    boolean hasTurn(Schedule run) {
+        return !run.usesSegment || (immediate == 0 && segmentUsers.peek() == run);
+    }
+
+    /** The run that a waiting one is queued behind, or else itself. */
+    Schedule inFrontOf(Schedule run) {
+        return run.usesSegment ? segmentUsers.element() : run;
+    }
+
+    @Nullable
+    Schedule running(long call) {
+        for (Schedule run : running) {
+            if (run.number() == call) {
+                return run;
+            }
+        }
+        return null;
+    }
+
+    boolean hasFinished(long call) {
+        return call <= log.last && call != immediate && running(call) == null;
+    }
+
+    void end(Schedule run) {
+        running.remove(run);
+        if (run.usesSegment) {
+            segmentUsers.remove();
+        }
+        if (run.error() != null) {
+            log.noteFailure(run.number());
+            straySearches = STRAY_SEARCHES;
+            for (CollectiveSegment segment : Arrays.asList(small, large)) {
+                if (segment != null && run.usesSegment) {
+                    segment.abandon(run.number());
+                }
+            }
+        }
         closeIfIdle();
     }
 
-    /** Collectives use the boards one at a time, in the order in which they were started. */
-    long takeTicket() {
-        return ticketsTaken++;
+    /** Makes a call fail on every rank that cannot finish it by itself. */
+    void failEverywhere(long call, RondoException failure) {
+        failHere(call, failure);
+        resources.peerChecks.announce(this, call, failure);
     }
 
-    boolean isTurnOf(long ticket) {
-        return turn == ticket;
+    void failHere(long call, RondoException failure) {
+        log.noteFailure(call);
+        Schedule run = running(call);
+        if (run != null && run.stall().failure == null) {
+            run.stall().failure = failure;
+        } else if (run == null && !hasFinished(call)) {
+            failedAhead = failedAhead == null ? new HashMap<>() : failedAhead;
+            failedAhead.putIfAbsent(call, failure);
+        }
     }
 
-    void passTurn() {
-        turn++;
+    /** Describes a message that has arrived for a call that this rank finished without it; null if there is none. */
+    @Nullable
+    String findStray(boolean discard) {
+        // The calls since may all have worked in shared segments. After a lull a poll takes only the first frame.
+        if (straySearches == 1 && !freed && resources.progress.pollOnly(resources.p2p)) {
+            resources.progress.pollOnly(resources.p2p);
+        }
+        String stray = findStray(local, discard);
+        stray = stray == null && remote != null ? findStray(remote, discard) : stray;
+        straySearches -= straySearches > 0 && (discard || stray == null) ? 1 : 0;
+        return stray;
+    }
+
+    /** Describes a rank's message for a call, if one has arrived that no receive has matched; otherwise null. */
+    @Nullable
+    String findUnmatched(int member, long call) {
+        Operation probe = probe(contextOf(member), indexOf(member), tagOf(call));
+        return probe == null ? null : describeStray(worldRankOf(member), probe.bytes(), call);
+    }
+
+    private @Nullable RondoException takeFailure(long call) {
+        RondoException failure = failedAhead == null ? null : failedAhead.remove(call);
+        failedAhead = failedAhead == null || failedAhead.isEmpty() ? null : failedAhead;
+        return failure;
+    }
+
+    /** Drops on the way what failed calls have left behind. */
+    private @Nullable String findStray(Context context, boolean discard) {
+        for (Operation probe; (probe = probe(context, PointToPoint.ANY, PointToPoint.ANY)) != null; ) {
+            long call = log.last - tagOf(log.last - probe.tag());
+            if (probe.tag() >= CollectiveSegment.FIRST_TAG
+                    || log.last - call > Math.min(log.last, CollectiveSegment.FIRST_TAG / 2)
+                    || !hasFinished(call)) {
+                break;
+            }
+            if (discard || call <= log.lastFailed) {
+                resources
+                        .p2p
+                        .receive(context, probe.source(), probe.tag(), new Payload())
+                        .release();
+            }
+            if (call > log.lastFailed) {
+                return describeStray(context.peer(probe.source()), probe.bytes(), call);
+            }
+        }
+        return null;
+    }
+
+    private @Nullable Operation probe(Context context, int source, int tag) {
+        Operation probe = resources.p2p.probe(context, source, tag, false);
+        probe.cancel();
+        return probe.isCancelled() ? null : probe;
+    }
+
+    private String describeStray(int sender, long bytes, long call) {
+        String name =
+                log.holds(call) ? " (" + CallSignature.describe(log.signature(call), log.size(call), 0) + ")" : "";
+        return CallLog.disagreement("in number " + call + " on this communicator" + name + ", rank " + sender + " sent "
+                + bytes + " bytes where rank " + worldRank() + " expected none");
+    }
+
+    private Context contextOf(int member) {
+        return member < local.size() ? local : Objects.requireNonNull(remote);
+    }
+
+    private int indexOf(int member) {
+        return member < local.size() ? member : member - local.size();
     }
 
     private void closeIfIdle() {
-        if (whenIdle != null && running == 0) {
-            boards.close();
-            whenIdle.run();
+        Runnable action = whenIdle;
+        if (action != null && running.isEmpty() && immediate == 0) {
+            whenIdle = null;
+            freed = true;
+            for (CollectiveSegment segment : Arrays.asList(small, large)) {
+                if (segment != null) {
+                    segment.close();
+                }
+            }
+            resources.peerChecks.close(this);
+            action.run();
         }
     }
 }

@@ -12,7 +12,7 @@ final class PackedReduction implements Reduction {
     private final Schedule run;
     private final Layout element;
     private final long piece;
-    private final Footprint footprint;
+    private final Region operand;
     private final Payload copy = new Payload();
 
     /** Wraps whichever reduction a run has. */
@@ -20,7 +20,7 @@ final class PackedReduction implements Reduction {
         this.run = run;
         this.element = element;
         this.piece = Math.max(1, PIECE_BYTES / Math.max(element.size(), Math.abs(element.extent())));
-        this.footprint = Footprint.of(element, piece);
+        this.operand = Region.inScratch(Region.Place.HOST_SCRATCH, 0, element, piece);
     }
 
     @Override
@@ -30,9 +30,9 @@ final class PackedReduction implements Reduction {
 
     @Override
     public void combine(Memory left, long leftAt, Memory right, long rightAt, Memory to, long at, long count) {
-        Memory room = run.engine.hostWorkspace.take(2 * footprint.bytes(), to);
-        long leftOrigin = footprint.origin();
-        long rightOrigin = footprint.bytes() + leftOrigin;
+        Memory room = run.workspace().takeOnHost(2 * operand.scratchEnd());
+        long leftOrigin = operand.offset();
+        long rightOrigin = operand.scratchEnd() + leftOrigin;
         try {
             for (long done = 0; done < count; done += piece) {
                 long elements = Math.min(piece, count - done);
@@ -44,7 +44,7 @@ final class PackedReduction implements Reduction {
                 copy.pack(0, to, at + skip, bytes);
             }
         } finally {
-            run.engine.hostWorkspace.give(room);
+            run.workspace().give(room);
         }
     }
 }

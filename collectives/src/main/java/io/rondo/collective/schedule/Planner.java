@@ -1,72 +1,257 @@
 package io.rondo.collective.schedule;
 
+import io.rondo.collective.segment.CollectiveSegment;
+import io.rondo.collective.segment.SegmentQuota;
+import io.rondo.datatype.Layout;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the schedule for one call: the check and the snapshot that it may need, and then its algorithm. */
+/**
+ * Writes the schedule for one call: chooses its algorithms, and collects what they write through the
+ * {@link ScheduleBuilder}s.
+ *
+ * <p>Two things are known only once a shared-memory algorithm runs: whether the other ranks have device buffers too, and
+ * whether the node has room for a shared segment. So the schedule gets the algorithm for each answer, and branches.
+ */
 public final class Planner {
-    private final CommState venue;
-    private final Script script;
-    private final ScheduleBuilder plan;
+    final CommState comm;
+    final boolean commutative;
+    final boolean onDevice;
+    final List<Step> steps = new ArrayList<>();
+    final ScratchStack scratch = new ScratchStack(Region.Place.SCRATCH);
+    final ScratchStack hostScratch = new ScratchStack(Region.Place.HOST_SCRATCH);
 
-    /** Begins a schedule, which can then be written once. */
-    public Planner(CommState venue, boolean commutative, boolean onDevice) {
-        this.venue = venue;
-        this.script = new Script(venue, commutative, onDevice);
-        this.plan = new ScheduleBuilder(script, venue.local);
+    /** The transfers that no step waits for yet. */
+    final Set<Transfer> open = new LinkedHashSet<>();
+
+    /** The segment of the shared-memory algorithm that is being written, or was last. */
+    @Nullable
+    CollectiveSegment segment;
+
+    /** The element of a reduction in a shared segment, unless it is plain bytes. */
+    @Nullable
+    Layout gappedElement;
+
+    /** The sizes of call for which the steps so far would be the same; see {@link Region#block}. */
+    long fromBytes;
+
+    long toBytes = Long.MAX_VALUE;
+
+    private Planner(CommState comm, CollectiveArguments arguments) {
+        this.comm = comm;
+        this.commutative = arguments.isCommutative();
+        this.onDevice = arguments.onDevice();
     }
 
     /**
-     * Writes the schedule.
+     * Writes a schedule.
      *
-     * @param fixed the algorithm, if the table has no say
-     * @param snapshot whether to read the input from a copy, since the output may overwrite it
+     * @param fixed the algorithm, if the rules have no say
      */
-    public Schedule write(Call call, @Nullable Algorithm fixed, boolean snapshot) {
-        Runnable steps = () -> {
-            Choice choice = new Choice(plan, script, snapshot ? withInputCopied(call) : call, true);
-            if (fixed == null) {
-                choice.write();
-            } else {
-                choice.follow(fixed, Call.total(call.inputs()));
-            }
-        };
-        String description = describe(call);
-        if (plan.parameters().check()) {
-            script.when(new Agreement(venue.engine.p2p, venue.local, description), steps);
+    public static Schedule plan(CommState comm, CollectiveArguments arguments, Selector.@Nullable Choice fixed) {
+        Planner planner = new Planner(comm, arguments);
+        ScheduleBuilder all = new ScheduleBuilder(planner, comm.local);
+        Call call = Call.of(arguments, comm.local.rank(), comm.remote != null);
+        if (comm.resources.parameters.check()) {
+            // Every message is signed, so after a barrier all ranks have compared their calls.
+            all.signalEveryone();
+        }
+        boolean inPlace = call.input().place() == Region.Place.RECEIVE;
+        if (inPlace
+                ? call.kind().isAllToAll() && comm.remote == null
+                : arguments.overlap() != CollectiveArguments.Overlap.NONE) {
+            call = withInputCopied(all, call);
+        }
+        if (fixed == null) {
+            planner.choose(all, call, true);
         } else {
-            script.scope(steps);
+            planner.limitToSizesLike(arguments.bytes());
+            planner.follow(all, call, fixed, arguments.bytes());
         }
-        return new Schedule(script, description);
+        return new Schedule(planner, arguments);
     }
 
-    /** The call in the words that all ranks of this group would use. */
-    private String describe(Call call) {
-        CollectiveKind kind = call.kind();
-        if (venue.remote != null) {
-            return kind.label() + " on an intercommunicator";
+    /** Writes a call among the ranks of a view, with the algorithm that the rules choose. */
+    void choose(ScheduleBuilder view, Call call, boolean wholeCall) {
+        use(call.input());
+        use(call.output());
+        if (call.kind().hasSize()) {
+            limitToSizesLike(call.bytes());
+            if (call.bytes() == 0) {
+                return;
+            }
         }
-        long bytes = kind == CollectiveKind.ALLGATHERV ? Call.total(call.outputs()) : call.bytes();
-        return kind.label()
-                + (kind.hasSize() ? " of " + bytes + " bytes" : "")
-                + (kind.hasRoot() ? " with root " + call.root() : "");
+        Situation situation = situation(view, call);
+        boolean mayAllBeOnDevice = onDevice && situation.sharedMemory();
+        Selector.Choice chosen = select(situation, wholeCall && !mayAllBeOnDevice);
+        Selector.Choice forDevices =
+                situation.sharedMemory() ? select(situation.allOnDevice(), wholeCall && mayAllBeOnDevice) : chosen;
+        if (!chosen.usesSharedMemory() && forDevices.name().equals(chosen.name())) {
+            follow(view, call, chosen, call.bytes());
+            return;
+        }
+        long mostInSmall = SegmentQuota.SMALL_SLOT_BYTES / call.inputs().size();
+        boolean large = chosen.usesSharedMemory() && call.bytes() > mostInSmall;
+        if (chosen.usesSharedMemory()) {
+            limitToSizes(large ? mostInSmall + 1 : 0, large ? Long.MAX_VALUE : mostInSmall);
+        }
+        CollectiveSegment shared = comm.segment(large);
+        segment = shared;
+        if (shared.isOpen()) {
+            writeInSegment(view, call, shared, chosen, forDevices);
+        } else {
+            either(
+                    Branch.ifOpen(shared),
+                    () -> writeInSegment(view, call, shared, chosen, forDevices),
+                    () -> writeWithoutSegment(view, call, chosen.algorithm().standIn(shared)));
+        }
     }
 
-    private Call withInputCopied(Call call) {
-        List<Region> inputs = call.inputs();
+    /** Writes a call whose buffers are all on devices, with messages. */
+    void chooseDeviceMessages(ScheduleBuilder view, Call call) {
+        follow(view, call, select(situation(view, call).allOnDevice().withoutSharedMemory(), false), call.bytes());
+    }
+
+    /** Notes that a step depends on a region. */
+    @SuppressWarnings("ReferenceEquality")
+    void use(Region region) {
+        if (region.block() == Region.NO_BLOCK && region != Region.NONE) {
+            dependOnCounts();
+        }
+    }
+
+    void dependOnCounts() {
+        toBytes = -1;
+    }
+
+    void awaitAll() {
+        for (Transfer transfer : open) {
+            steps.add(transfer.new End());
+        }
+        open.clear();
+    }
+
+    /** Writes steps that leave nothing behind: no open transfer, and no scratch memory in use. */
+    void scope(Runnable body) {
+        long scratchMark = scratch.used;
+        long hostMark = hostScratch.used;
+        body.run();
+        awaitAll();
+        scratch.used = scratchMark;
+        hostScratch.used = hostMark;
+    }
+
+    void either(Branch question, Runnable yes, Runnable no) {
+        Branch toEnd = Branch.jump(question.segment);
+        steps.add(question);
+        scope(yes);
+        steps.add(toEnd);
+        question.skipTo(steps.size());
+        scope(no);
+        toEnd.skipTo(steps.size());
+    }
+
+    private void writeInSegment(
+            ScheduleBuilder view,
+            Call call,
+            CollectiveSegment shared,
+            Selector.Choice chosen,
+            Selector.Choice forDevices) {
+        if (call.kind().reduces() && !call.input().hasPlainElements()) {
+            gappedElement = call.input().layout();
+        }
+        Runnable otherwise = () -> {
+            segment = shared;
+            if (!chosen.usesSharedMemory()) {
+                // An empty phase tells ranks with device buffers that this one has none.
+                steps.add(new SegmentStep(shared));
+            }
+            follow(view, call, chosen, call.bytes());
+        };
+        if (onDevice) {
+            either(Branch.ifAllOnDevice(shared), () -> follow(view, call, forDevices, call.bytes()), otherwise);
+        } else {
+            otherwise.run();
+        }
+    }
+
+    private void writeWithoutSegment(ScheduleBuilder view, Call call, @Nullable Algorithm standIn) {
+        Selector.Choice choice = standIn != null
+                ? Selector.Choice.fixed("ordered", standIn)
+                : select(situation(view, call).withoutSharedMemory(), false);
+        follow(view, call, choice, call.bytes());
+    }
+
+    private void follow(ScheduleBuilder view, Call call, Selector.Choice choice, long bytes) {
+        steps.add(new Step.Begin(comm.resources.counter(call.kind(), choice.name()), bytes));
+        scope(() -> choice.algorithm().write(view, call));
+    }
+
+    private Selector.Choice select(Situation situation, boolean wholeCall) {
+        Selector.Choice choice = comm.resources.selector.choose(situation, wholeCall);
+        limitToSizes(choice.fromBytes(), choice.toBytes());
+        return choice;
+    }
+
+    private Situation situation(ScheduleBuilder view, Call call) {
+        BitSet nodes = new BitSet();
+        for (int peer = 0; peer < view.size(); peer++) {
+            nodes.set(view.nodeOf(peer));
+        }
+        // Only the size of a reduction's element is the same on all ranks: a user's operation allows different layouts.
+        boolean shared = view.isWholeNode()
+                && (!call.kind().reduces()
+                        || call.input().layout().size() * view.size() <= SegmentQuota.SMALL_SLOT_BYTES);
+        return new Situation(call.kind(), call.bytes(), view.size(), nodes.cardinality(), commutative, shared, false);
+    }
+
+    /** An empty call has no steps, so it never shares a schedule with another. */
+    private void limitToSizesLike(long bytes) {
+        limitToSizes(Math.min(bytes, 1), bytes == 0 ? 0 : Long.MAX_VALUE);
+    }
+
+    private void limitToSizes(long from, long to) {
+        fromBytes = Math.max(fromBytes, from);
+        toBytes = Math.min(toBytes, to);
+    }
+
+    /** The same call on a copy of its input, which the output would otherwise overwrite. */
+    private static Call withInputCopied(ScheduleBuilder all, Call call) {
+        boolean typed = call.kind().reduces();
+        Region room = typed
+                ? all.scratchLike(Region.join(call.inputs()))
+                : all.scratchBytes(Region.totalBytes(call.inputs()));
         List<Region> copies = new ArrayList<>();
-        Region room = call.kind().reduces()
-                ? plan.scratchLike(call.input()
-                        .resized(inputs.stream().mapToLong(Region::count).sum()))
-                : plan.scratchBytes(Call.total(inputs));
         long used = 0;
-        for (Region input : inputs) {
-            Region copy = room.slice(used, call.kind().reduces() ? input.count() : input.bytes());
-            plan.copy(input, copy);
+        for (Region input : call.inputs()) {
+            Region copy = room.slice(used, typed ? input.count() : input.bytes());
+            all.copy(input, copy);
             copies.add(copy);
             used += copy.count();
         }
         return new Call(call.kind(), copies, call.outputs(), call.root());
+    }
+
+    /** Hands out one kind of scratch memory. */
+    final class ScratchStack {
+        private final Region.Place place;
+        private long used;
+        long peak;
+
+        ScratchStack(Region.Place place) {
+            this.place = place;
+        }
+
+        Region take(Layout layout, long count) {
+            dependOnCounts();
+            Region region = Region.inScratch(place, used, layout, count);
+            used = region.scratchEnd();
+            peak = Math.max(peak, used);
+            return region;
+        }
     }
 }

@@ -3,11 +3,87 @@ package io.rondo.collective.schedule;
 import io.rondo.datatype.Layout;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToLongFunction;
 
-/** Consecutive elements in one of a schedule's places, the first with its origin at a byte offset. */
-public record Region(Place place, long offset, Layout layout, long count) {
+/**
+ * Consecutive elements in one of a schedule's places, the first with its origin at a byte offset.
+ *
+ * @param block the block of a {@link BufferArgument} that this is the whole of, if any. A schedule that uses only such
+ *     regions serves other counts too, so an algorithm whose steps depend on a size must cut the region that has it.
+ */
+public record Region(Place place, long offset, Layout layout, long count, int block) {
+    static final int NO_BLOCK = -1;
+    static final int ALL_BLOCKS = -2;
+
     /** Stands for a buffer that this rank does not have. */
     public static final Region NONE = new Region(Place.RECEIVE, 0, Layout.BYTE, 0);
+
+    private static final long SCRATCH_ALIGNMENT = 64;
+
+    Region(Place place, long offset, Layout layout, long count) {
+        this(place, offset, layout, count, NO_BLOCK);
+    }
+
+    /** The greatest count of several regions. */
+    public static long longest(List<Region> parts) {
+        long longest = 0;
+        for (Region part : parts) {
+            longest = Math.max(longest, part.count);
+        }
+        return longest;
+    }
+
+    /** The same slice of each. */
+    public static List<Region> slices(List<Region> parts, long first, long count) {
+        List<Region> slices = new ArrayList<>(parts.size());
+        for (Region part : parts) {
+            slices.add(part.slice(first, count));
+        }
+        return slices;
+    }
+
+    /** Where each would start if they lay end to end, by some measure of length; and last, where they would end. */
+    public static long[] starts(List<Region> parts, ToLongFunction<Region> length) {
+        long[] starts = new long[parts.size() + 1];
+        for (int index = 0; index < parts.size(); index++) {
+            starts[index + 1] = starts[index] + length.applyAsLong(parts.get(index));
+        }
+        return starts;
+    }
+
+    /** Parts that follow each other in one layout, as one region. Whole blocks must be all those of their buffer. */
+    public static Region join(List<Region> parts) {
+        Region first = parts.get(0);
+        long count = 0;
+        for (Region part : parts) {
+            count += part.count;
+        }
+        int block = parts.size() == 1 || first.block == NO_BLOCK ? first.block : ALL_BLOCKS;
+        return new Region(first.place, first.offset, first.layout, count, block);
+    }
+
+    static long totalBytes(List<Region> regions) {
+        long bytes = 0;
+        for (Region region : regions) {
+            bytes += region.bytes();
+        }
+        return bytes;
+    }
+
+    /** Elements in scratch memory that is free from {@code start} on. Their gaps and bounds get room too. */
+    static Region inScratch(Place place, long start, Layout layout, long count) {
+        long last = Math.max(0, count - 1) * layout.extent();
+        long low = Math.min(0, Math.min(layout.lowerBound(), layout.trueLowerBound())) + Math.min(0, last);
+        return new Region(place, start + aligned(-low), layout, count);
+    }
+
+    /** Where scratch memory is free again after a region from {@link #inScratch}. */
+    long scratchEnd() {
+        long last = Math.max(0, count - 1) * layout.extent();
+        long bound = Math.max(0, layout.lowerBound()) + layout.extent();
+        long high = Math.max(bound, layout.trueLowerBound() + layout.trueExtent()) + Math.max(0, last);
+        return aligned(offset + Math.max(0, high));
+    }
 
     /** The size of the packed form. */
     public long bytes() {
@@ -47,7 +123,7 @@ public record Region(Place place, long offset, Layout layout, long count) {
     /** As many as exist of some bytes of the packed form. All ranks can cut there, whatever their layouts. */
     public Region excerpt(long first, long wanted) {
         if (first == 0 && wanted >= bytes()) {
-            return this;
+            return resized(count);
         }
         if (isContiguous()) {
             return asBytes().slice(first, wanted);
@@ -75,6 +151,9 @@ public record Region(Place place, long offset, Layout layout, long count) {
     /** Whether both certainly name the same bytes in the same order. */
     @SuppressWarnings("ReferenceEquality") // Equal layouts that are different objects only cost a copy.
     public boolean sameAs(Region other) {
+        if (block != NO_BLOCK && other.block != NO_BLOCK) {
+            return place == other.place && block == other.block;
+        }
         if (place != other.place || bytes() != other.bytes()) {
             return false;
         }
@@ -82,6 +161,16 @@ public record Region(Place place, long offset, Layout layout, long count) {
             return asBytes().offset == other.asBytes().offset;
         }
         return offset == other.offset && layout == other.layout;
+    }
+
+    /** Whether it is empty in every call that its schedule may serve. */
+    boolean isAlwaysEmpty() {
+        return block == NO_BLOCK && isEmpty();
+    }
+
+    /** The same part of the send buffer, where that starts at the same byte as the receive buffer. */
+    Region inReceiveBuffer() {
+        return new Region(Place.RECEIVE, offset, layout, count);
     }
 
     boolean isContiguous() {
@@ -95,5 +184,53 @@ public record Region(Place place, long offset, Layout layout, long count) {
 
     private static long startOfPart(long total, int index, int parts) {
         return index * (total / parts) + Math.min(index, total % parts);
+    }
+
+    private static long aligned(long bytes) {
+        return (bytes + SCRATCH_ALIGNMENT - 1) & -SCRATCH_ALIGNMENT;
+    }
+
+    /** The memories that a schedule speaks of. Each run says where they are. */
+    public enum Place {
+        SEND,
+        RECEIVE,
+        /** Temporary memory, on the GPU if the call's buffers are. */
+        SCRATCH,
+        /** Temporary memory that the processor can touch. */
+        HOST_SCRATCH
+    }
+
+    /** A range of the packed form of some elements with gaps, as one element. Its bounds are those of them all. */
+    private record Excerpt(Layout whole, long first, long size, long trueLowerBound, long trueExtent)
+            implements Layout {
+        static Excerpt of(Layout whole, long count, long first, long size) {
+            long last = (count - 1) * whole.extent();
+            return new Excerpt(
+                    whole,
+                    first,
+                    size,
+                    whole.trueLowerBound() + Math.min(0, last),
+                    whole.trueExtent() + Math.abs(last));
+        }
+
+        @Override
+        public long lowerBound() {
+            return trueLowerBound;
+        }
+
+        @Override
+        public long extent() {
+            return trueExtent;
+        }
+
+        @Override
+        public boolean isContiguous(long count) {
+            return false;
+        }
+
+        @Override
+        public void walk(long origin, long position, long bytes, Visitor visitor) {
+            whole.walk(origin, first + position, bytes, visitor);
+        }
     }
 }

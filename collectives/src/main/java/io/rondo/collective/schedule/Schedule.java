@@ -1,22 +1,35 @@
 package io.rondo.collective.schedule;
 
-import io.rondo.collective.op.PredefinedReduction;
 import io.rondo.collective.op.Reduction;
+import io.rondo.collective.segment.CollectiveSegment;
+import io.rondo.collective.segment.SequenceFlags;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
+import io.rondo.protocol.ReceiveRequest;
 import io.rondo.transport.Pollable;
+import io.rondo.transport.cudaipc.Devices;
+import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A schedule, and the state of one run of it. Once that run is done and released, it can be started again on other
- * buffers. After an error the steps still run to their end, so that no other rank is left waiting.
+ * The steps of a collective, and the state of one run of them. Once that run is done and released, the schedule can be
+ * started again on other buffers.
+ *
+ * <p>A run that fails stops at once and sends nothing more, so no rank gets data that cannot be trusted. Those that
+ * would wait for it are told by {@link PeerChecks}.
  */
 public final class Schedule extends Operation implements Pollable {
-    final Engine engine;
+    static final int NOBODY = -1;
+
+    final RankResources resources;
+    final CommState comm;
+
+    /** Whether it takes its turn at the communicator's shared segments. */
+    final boolean usesSegment;
 
     /** Flyweights for the steps' operands. */
     final Payload first = new Payload();
@@ -24,35 +37,56 @@ public final class Schedule extends Operation implements Pollable {
     final Payload second = new Payload();
     final Payload third = new Payload();
 
-    private final CommState venue;
-    private final String description;
+    private final CollectiveArguments arguments = new CollectiveArguments();
     private final Step[] steps;
-    private final boolean takesTurns;
-    private final Binding binding;
-    private final @Nullable Reduction packed;
+    private final boolean onDevice;
+    private final CollectiveArguments.Overlap overlap;
+    private final long scratchBytes;
+    private final long hostScratchBytes;
+    private final @Nullable Reduction packedReduction;
 
-    private @Nullable Reduction reduction;
-    private @Nullable AlgorithmCounter algorithm;
+    /** The sizes that the steps suit whatever the counts are; an empty range if they depend on the counts. */
+    private final long fromBytes;
+
+    private final long toBytes;
+
     private boolean inUse;
     private boolean listed;
     private boolean moved;
-    private int messageTag;
-    private long ticket;
     private int next;
+    private long number;
+    private long signature;
+    private long size;
+    private @Nullable Memory scratch;
+    private @Nullable Memory hostScratch;
+    private @Nullable AlgorithmCounter algorithm;
 
-    Schedule(Script script, String description) {
-        this.engine = script.engine;
-        this.venue = script.venue;
-        this.description = description;
-        this.steps = script.steps.toArray(new Step[0]);
-        this.takesTurns = script.board != null;
-        this.binding = new Binding(script);
-        this.packed = script.gappedElement == null ? null : new PackedReduction(this, script.gappedElement);
+    /** What is known about a run that has waited for long; null for all others. */
+    private PeerChecks.@Nullable Stall stall;
+
+    Schedule(Planner planner, CollectiveArguments model) {
+        this.comm = planner.comm;
+        this.resources = comm.resources;
+        this.usesSegment = planner.segment != null;
+        this.steps = planner.steps.toArray(new Step[0]);
+        this.onDevice = planner.onDevice;
+        this.overlap = model.overlap();
+        this.scratchBytes = planner.scratch.peak;
+        this.hostScratchBytes = planner.hostScratch.peak;
+        this.packedReduction = planner.gappedElement == null ? null : new PackedReduction(this, planner.gappedElement);
+        this.fromBytes = planner.fromBytes;
+        this.toBytes = planner.toBytes;
+        arguments.copyFrom(model);
     }
 
-    /** Whether it can be started. */
-    public boolean isIdle() {
-        return !inUse;
+    /** Whether it is free, and its steps suit a call. */
+    public boolean canServe(CollectiveArguments call) {
+        if (inUse || !arguments.hasFormOf(call) || onDevice != call.onDevice() || overlap != call.overlap()) {
+            return false;
+        }
+        long bytes = call.bytes();
+        return (fromBytes <= bytes && bytes <= toBytes)
+                || (arguments.send.hasShapeOf(call.send) && arguments.receive.hasShapeOf(call.receive));
     }
 
     /** The number of steps, as a measure of the heap that it takes. */
@@ -61,32 +95,39 @@ public final class Schedule extends Operation implements Pollable {
     }
 
     /**
-     * Starts a run on buffers of the shape that it was written for. If there is no memory for it, this throws before the
-     * call counts as made, so that it can be made again. Whatever a step throws later ends the job, since the other
-     * ranks could never finish.
+     * Starts a run. On host buffers it borrows its scratch memory now, and without any it throws before the call counts as
+     * made. On device buffers that waits until a step needs some, since most is for branches that are seldom taken.
      */
-    @SuppressWarnings("ReferenceEquality") // Skips a collector's barrier, as Memory does.
-    public void start(@Nullable Payload send, @Nullable Payload receive, @Nullable Reduction operation) {
-        binding.set(send, receive);
+    public Schedule start(CollectiveArguments call) {
+        if (!onDevice && scratchBytes > 0) {
+            scratch = workspace().takeOnHost(scratchBytes);
+        }
+        arguments.copyFrom(call);
         restart();
         inUse = true;
-        if (reduction != operation) {
-            reduction = operation;
-        }
-        messageTag = venue.begin();
-        if (takesTurns) {
-            ticket = venue.takeTicket();
-        }
         next = 0;
-        engine.progress.pollOnly(this);
+        size = CallSignature.sizeOf(arguments, comm);
+        comm.begin(this, arguments.kind, CallSignature.of(arguments, comm, size), size);
+        checkOwnBlock();
+        comm.checkForEarlierFaults(this);
+        resources.progress.pollOnly(this);
+        return this;
     }
 
     @Override
     public boolean poll() {
         int before = next;
         moved = false;
-        boolean ended = advance();
-        enlist(!ended);
+        boolean ended = comm.hasTurn(this) && (advance() || (error() != null && stop()));
+        if (ended == listed) {
+            // A run that ends at once is never on the progress engine's list.
+            listed = !ended;
+            if (listed) {
+                resources.progress.add(this);
+            } else {
+                resources.progress.remove(this);
+            }
+        }
         if (ended) {
             finish();
         }
@@ -94,33 +135,81 @@ public final class Schedule extends Operation implements Pollable {
     }
 
     @Override
+    public void checkPeers() {
+        resources.peerChecks.check(this);
+    }
+
+    @Override
+    public void giveUp(RondoException cause) {
+        comm.failEverywhere(number, cause);
+    }
+
+    @Override
     public String describe() {
-        String call = description + operatorText() + " (collective " + (messageTag + 1L) + " on its communicator"
+        String call = description() + " (collective " + number + " on its communicator"
                 + (algorithm == null ? ")" : ", algorithm " + algorithm.name() + ")");
         if (isDone()) {
             return call;
         }
+        Step step = currentStep();
         return call + ", waiting for "
-                + (hasTurn() ? steps[next].awaited(this) : "an earlier collective on the same communicator");
+                + (step == null ? "an earlier collective on the same communicator" : step.awaited())
+                + (stall == null || stall.absent == NOBODY ? "" : ", which is held up by rank " + stall.absent);
+    }
+
+    /** The number of this call on its communicator. */
+    public long number() {
+        return number;
+    }
+
+    public Reduction reduction() {
+        return Objects.requireNonNull(arguments.reduction);
+    }
+
+    public Devices devices() {
+        return resources.p2p.devices();
+    }
+
+    /** Host memory as large as two slots of a shared segment, which a step may use until it returns. */
+    public Memory stepScratch() {
+        return workspace().stepScratch();
     }
 
     /** Points a payload at a region as it lies in this run, and returns it. */
     public Payload bind(Region region, Payload into) {
-        return binding.bind(region, into);
+        Region.Place place = region.place();
+        if (place == Region.Place.SEND || place == Region.Place.RECEIVE) {
+            return (place == Region.Place.SEND ? arguments.send : arguments.receive).bind(region, into);
+        }
+        Memory memory = place == Region.Place.SCRATCH ? scratch() : hostScratch();
+        return into.set(memory, region.offset(), region.layout(), region.count());
     }
 
     /** Applies this run's reduction at once, as {@link Reduction#combine} does, but to packed elements. */
     public void combineOnHost(Memory left, long leftAt, Memory right, long rightAt, Memory to, long at, long count) {
-        Reduction applied = packed == null ? reduction() : packed;
-        RondoException failure = HostWorkspace.compute(applied, left, leftAt, right, rightAt, to, at, count);
-        if (failure != null) {
-            fail(failure);
-        }
+        Reduction applied = packedReduction == null ? reduction() : packedReduction;
+        Workspace.combineOnHost(applied, left, leftAt, right, rightAt, to, at, count);
     }
 
-    /** Reports that data did not fit this rank's buffer. */
-    public void truncated(long bytes, long room) {
-        report(ErrorClass.TRUNCATE.error("%s got %d bytes where it has room for %d", description, bytes, room));
+    /** Publishes the phase that was reserved, with this call's signature. */
+    public void publish(SequenceFlags flags) {
+        flags.publish(signature, CallSignature.mask(signature), size);
+        noteProgress();
+    }
+
+    /** Whether a source has published the same phase, for a call like this one. */
+    public boolean hasArrived(CollectiveSegment segment, int source) {
+        SequenceFlags flags = segment.flags();
+        int peer = flags.poll(source);
+        if (peer >= 0) {
+            disagree(segment.worldRank(peer), signature, size, flags.signatureOf(peer), flags.sizeOf(peer));
+        }
+        return peer == SequenceFlags.ARRIVED;
+    }
+
+    /** Says that a step got further, though not to its end. */
+    public void noteProgress() {
+        moved = true;
     }
 
     @Override
@@ -128,106 +217,217 @@ public final class Schedule extends Operation implements Pollable {
         inUse = false;
     }
 
+    void assign(long callNumber, long signed) {
+        number = callNumber;
+        signature = signed;
+    }
+
+    PeerChecks.Stall stall() {
+        if (stall == null) {
+            stall = new PeerChecks.Stall();
+        }
+        return stall;
+    }
+
+    Workspace workspace() {
+        return resources.workspace();
+    }
+
+    /** All ranks start a communicator's collectives in the same order, so the number keeps their messages apart. */
     int messageTag() {
-        return messageTag;
+        return CommState.tagOf(number);
     }
 
-    Reduction reduction() {
-        return Objects.requireNonNull(reduction);
+    /** The call in the words that all ranks would use. */
+    String description() {
+        return CallSignature.describe(signature, size, 0);
     }
 
-    /** The reduction, in the words that all ranks would use; empty if there is none. */
-    String operatorText() {
-        if (reduction instanceof PredefinedReduction predefined) {
-            return " by " + predefined.operator() + " on " + predefined.type();
+    boolean synchronizes() {
+        return comm.synchronizes(arguments.kind, size);
+    }
+
+    /** The step that the run waits in; null before its turn. */
+    @Nullable
+    Step currentStep() {
+        return comm.hasTurn(this) && next < steps.length ? steps[next] : null;
+    }
+
+    /** Whether this run will start no more sends to a rank of the world, or else no more receives from it. */
+    boolean isThroughWith(int worldRank, boolean sending) {
+        return !usesSegment
+                && Arrays.stream(steps, next, steps.length)
+                        .noneMatch(step -> step instanceof Transfer each && each.isWith(worldRank, sending, this));
+    }
+
+    /** In a call without a common size, each block is signed with its own type and size. */
+    long messageSignature(boolean outward, long blockBytes) {
+        return size != CallSignature.ANY_SIZE || blockBytes == 0
+                ? signature
+                : CallSignature.withType(signature, (outward ? arguments.send : arguments.receive).elementType);
+    }
+
+    long messageSize(long blockBytes) {
+        return size != CallSignature.ANY_SIZE || blockBytes == 0 ? size : blockBytes;
+    }
+
+    /** Whether a message that has been received belongs to a call like this one. */
+    boolean acceptsMessage(int worldRank, ReceiveRequest message, long blockBytes) {
+        long expected = messageSignature(false, blockBytes);
+        long expectedSize = messageSize(blockBytes);
+        long signed = message.signedCall();
+        if (CallSignature.conflicts(expected, signed) != 0
+                || CallSignature.sizesDiffer(expectedSize, message.signedSize())) {
+            disagree(worldRank, expected, expectedSize, signed, message.signedSize());
+            return false;
         }
-        if (reduction == null) {
-            return "";
-        }
-        return reduction.isCommutative() ? " by a commutative user operation" : " by a user operation";
+        signature = CallSignature.withOrderOf(signature, signed);
+        return true;
     }
 
     void continueAt(int index) {
         next = index;
     }
 
-    /** Says that a step got further, though not to its end. */
-    void noteProgress() {
-        moved = true;
-    }
-
-    @SuppressWarnings("ReferenceEquality") // Skips a collector's barrier, as Memory does.
-    void nowIn(AlgorithmCounter current) {
-        if (algorithm != current) {
-            algorithm = current;
+    @SuppressWarnings("ReferenceEquality") // Storing an unchanged reference would still cost a collector's barrier.
+    void count(AlgorithmCounter counter, long plannedBytes) {
+        counter.count(fromBytes <= toBytes ? arguments.bytes() : plannedBytes);
+        if (algorithm != counter) {
+            algorithm = counter;
         }
     }
 
-    void report(RondoException error) {
-        fail(error);
-    }
-
-    /** If an operation is done, takes over its error and releases it. Returns whether it was. */
-    boolean retire(Operation operation) {
-        if (!operation.isDone()) {
-            return false;
-        }
+    /** Releases an operation that is done, and fails if it did. */
+    void retire(Operation operation) {
         RondoException error = operation.error();
-        if (error != null) {
-            fail(error);
-        }
         operation.release();
-        return true;
-    }
-
-    private boolean hasTurn() {
-        return !takesTurns || venue.isTurnOf(ticket);
-    }
-
-    /** Has the progress engine poll this run, or no longer. One that ends at once is never on its list. */
-    private void enlist(boolean wanted) {
-        if (wanted && !listed) {
-            engine.progress.add(this);
-        } else if (listed && !wanted) {
-            engine.progress.remove(this);
+        if (error != null) {
+            abort(error);
         }
-        listed = wanted;
     }
 
+    /** Fails for a reason that only this rank knows. */
+    void abort(RondoException cause) {
+        if (error() == null) {
+            fail(cause);
+            comm.failEverywhere(
+                    number,
+                    cause.errorClass()
+                            .error("rank %d failed in %s: %s", comm.worldRank(), description(), cause.getMessage()));
+        }
+    }
+
+    /** Returns whether all steps have ended well. */
     private boolean advance() {
-        if (!hasTurn()) {
-            return false;
-        }
-        while (next < steps.length) {
+        while (error() == null && next < steps.length) {
             int current = next++;
             if (!take(steps[current])) {
                 next = current;
+                RondoException verdict = stall == null ? null : stall.verdict(this, steps[current]);
+                if (verdict != null) {
+                    fail(verdict);
+                }
                 return false;
             }
         }
-        return true;
+        return error() == null;
     }
 
-    /**
-     * Names the two kinds of step that a short call consists of, so that they are called directly. Under a hypervisor
-     * that turns the prediction of indirect branches off, each virtual call costs 10 ns.
-     */
     private boolean take(Step step) {
-        if (step instanceof BoardStep onBoard) {
-            return onBoard.advance(this);
+        try {
+            return step.advance(this);
+        } catch (RondoException e) {
+            // Anything else leaves a transport or a device in an unknown state, and ends the job.
+            if (e.errorClass() != ErrorClass.OP && e.errorClass() != ErrorClass.NO_MEM) {
+                throw e;
+            }
+            abort(e);
+            return false;
         }
-        return step instanceof Tally tally ? tally.advance(this) : step.advance(this);
+    }
+
+    private boolean stop() {
+        boolean stopped = true;
+        for (Step step : steps) {
+            stopped &= step.stop();
+        }
+        return stopped;
+    }
+
+    private void disagree(int peer, long own, long ownSize, long theirs, long theirSize) {
+        if (!CallSignature.differ(own, ownSize, theirs, theirSize)) {
+            resources.peerChecks.compareEarlierCalls(this, peer);
+            return;
+        }
+        boolean truncated =
+                CallSignature.isTruncation(own, ownSize, theirs, theirSize) && !resources.parameters.check();
+        ErrorClass errorClass = truncated ? ErrorClass.TRUNCATE : ErrorClass.NOT_SAME;
+        String text = CallLog.disagreement(
+                CallSignature.describeBoth(comm.worldRank(), own, ownSize, peer, theirs, theirSize));
+        RondoException mismatch = new RondoException(errorClass, text);
+        fail(mismatch);
+        comm.failEverywhere(number, mismatch);
+    }
+
+    /** The block that a rank sends to itself is in no message, so nothing else compares its two descriptions. */
+    private void checkOwnBlock() {
+        BufferArgument send = arguments.send;
+        BufferArgument receive = arguments.receive;
+        CollectiveKind kind = arguments.kind;
+        if (send.blocks == 0 || receive.blocks == 0 || kind.reduces()) {
+            return;
+        }
+        if (send.order().conflictsWith(receive.order())) {
+            abort(ErrorClass.BUFFER.error("its send and receive buffers differ in byte order"));
+        } else if (comm.remote == null && !kind.isAmongNeighbors()) {
+            long sent = send.blockBytes(kind.scatters() ? comm.local.rank() : 0);
+            long room = receive.blockBytes(kind.gathers() ? comm.local.rank() : 0);
+            if (sent != room) {
+                abort((sent > room ? ErrorClass.TRUNCATE : ErrorClass.NOT_SAME)
+                        .error(
+                                "it sends itself %d bytes but receives %d; a count is that of one rank's block",
+                                sent, room));
+            } else if (sent > 0
+                    && send.elementType != receive.elementType
+                    && send.elementType != null
+                    && receive.elementType != null) {
+                abort(ErrorClass.TYPE.error(
+                        "it sends itself %s but receives %s", send.elementType, receive.elementType));
+            }
+        }
+    }
+
+    private Memory scratch() {
+        if (scratch == null) {
+            BufferArgument buffer = arguments.send.onDevice() ? arguments.send : arguments.receive;
+            scratch = workspace().takeBeside(buffer.payload.memory(), scratchBytes);
+        }
+        return scratch;
+    }
+
+    private Memory hostScratch() {
+        if (hostScratch == null) {
+            hostScratch = workspace().takeOnHost(hostScratchBytes);
+        }
+        return hostScratch;
     }
 
     private void finish() {
-        binding.clear();
+        arguments.send.payload.clear();
+        arguments.receive.payload.clear();
         first.clear();
         second.clear();
         third.clear();
-        if (takesTurns) {
-            venue.passTurn();
+        if (scratch != null) {
+            workspace().give(scratch);
+            scratch = null;
         }
-        venue.end();
+        if (hostScratch != null) {
+            workspace().give(hostScratch);
+            hostScratch = null;
+        }
+        stall = null;
+        comm.end(this);
         complete();
     }
 }

@@ -1,35 +1,34 @@
 package io.rondo.collective.schedule;
 
-import io.rondo.collective.node.CollectiveSegment;
+import io.rondo.collective.segment.CollectiveSegment;
 import io.rondo.datatype.Dense;
 import io.rondo.datatype.Layout;
 import io.rondo.protocol.Context;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
-import java.util.stream.IntStream;
 
 /**
  * What an algorithm writes one rank's steps on. Steps run in the order written. Sends and receives only start there, and
  * overlap whatever follows until they are awaited; copies and combinations end before the next step.
  *
  * <p>Messages between two ranks match in the order written, so both must write them in the same order. An empty region
- * makes no message. A plan is also a view of some of the ranks, numbered from 0, so that one algorithm can run another on
+ * makes no message. A builder is also a view of some of the ranks, numbered from 0, so that one algorithm can run another on
  * a part of the communicator.
  */
 public final class ScheduleBuilder {
-    private final Script script;
+    private final Planner planner;
     private final Context context;
     private final int[] members;
     private final int rank;
 
-    ScheduleBuilder(Script script, Context context) {
-        this(script, context, IntStream.range(0, context.size()).toArray(), context.rank());
+    ScheduleBuilder(Planner planner, Context context) {
+        this(planner, context, ranksUpTo(context.size()), context.rank());
     }
 
-    private ScheduleBuilder(Script script, Context context, int[] members, int rank) {
-        this.script = script;
+    private ScheduleBuilder(Planner planner, Context context, int[] members, int rank) {
+        this.planner = planner;
         this.context = context;
         this.members = members;
         this.rank = rank;
@@ -50,15 +49,15 @@ public final class ScheduleBuilder {
 
     /** A number that is equal exactly for the ranks of one node. */
     public int nodeOf(int peer) {
-        return script.engine.p2p.processes().nodeOf(context.peer(members[peer]));
+        return planner.comm.resources.p2p.processes().nodeOf(context.peer(members[peer]));
     }
 
     public boolean isCommutative() {
-        return script.commutative;
+        return planner.commutative;
     }
 
     public Parameters parameters() {
-        return script.engine.parameters;
+        return planner.comm.resources.parameters;
     }
 
     /** A view of some ranks, this one among them, numbered in the order given. */
@@ -69,27 +68,47 @@ public final class ScheduleBuilder {
             chosen[index] = members[ranks[index]];
             own = ranks[index] == rank ? index : own;
         }
-        return new ScheduleBuilder(script, context, chosen, Objects.checkIndex(own, ranks.length));
+        return new ScheduleBuilder(planner, context, chosen, Objects.checkIndex(own, ranks.length));
     }
 
     /** A view of all ranks, numbered round the ring from this root. */
     public ScheduleBuilder startingAt(int root) {
         int[] ranks = new int[size()];
-        Arrays.setAll(ranks, index -> (root + index) % ranks.length);
+        for (int index = 0; index < ranks.length; index++) {
+            ranks[index] = (root + index) % ranks.length;
+        }
         return among(ranks);
     }
 
     /** A view of the other group of an intercommunicator, for sends and receives. */
     public ScheduleBuilder remote() {
-        return new ScheduleBuilder(script, Objects.requireNonNull(script.venue.remote));
+        return new ScheduleBuilder(planner, Objects.requireNonNull(planner.comm.remote));
     }
 
     public Transfer send(int to, Region data) {
-        return start(new Transfer(context, members[to], data, true), !data.isEmpty());
+        return start(new Transfer(context, members[to], data, true), isNeeded(data));
     }
 
     public Transfer receive(int from, Region into) {
-        return start(new Transfer(context, members[from], into, false), !into.isEmpty());
+        return start(new Transfer(context, members[from], into, false), isNeeded(into));
+    }
+
+    /** Starts to send each rank its block, except for one rank unless that is negative. */
+    public void sendEach(List<Region> blocks, int except) {
+        for (int peer = 0; peer < blocks.size(); peer++) {
+            if (peer != except) {
+                send(peer, blocks.get(peer));
+            }
+        }
+    }
+
+    /** Starts to receive each rank's block, except for one rank unless that is negative. */
+    public void receiveEach(List<Region> blocks, int except) {
+        for (int peer = 0; peer < blocks.size(); peer++) {
+            if (peer != except) {
+                receive(peer, blocks.get(peer));
+            }
+        }
     }
 
     /** Sends and receives at the same time, and waits for both. */
@@ -105,25 +124,38 @@ public final class ScheduleBuilder {
         await(start(new Transfer(context, members[from], Region.NONE, false), true));
     }
 
+    /** Signals ranks 1, 2, 4, ... places on. At the end this one has heard from all, at first or second hand. */
+    public void signalEveryone() {
+        for (int distance = 1; distance < size(); distance *= 2) {
+            exchangeSignals(next(distance), next(-distance));
+        }
+        awaitAll();
+    }
+
     public void await(Transfer transfer) {
-        script.await(transfer);
+        if (planner.open.remove(transfer)) {
+            planner.steps.add(transfer.new End());
+        }
     }
 
     public void awaitAll() {
-        script.awaitAll();
+        planner.awaitAll();
     }
 
     /** Copies between any two layouts, unless the data is in its place already. */
     public void copy(Region from, Region to) {
-        if (!from.isEmpty() && !from.sameAs(to)) {
-            add(LocalStep.copy(from, to));
+        planner.use(to);
+        if (isNeeded(from) && !from.sameAs(to)) {
+            planner.steps.add(new Step.Local(from, null, to));
         }
     }
 
     /** Computes {@code result = left op right}. The result may be either operand. */
     public void combine(Region left, Region right, Region result) {
-        if (!result.isEmpty()) {
-            add(LocalStep.combine(left, right, result));
+        planner.use(left);
+        planner.use(right);
+        if (isNeeded(result)) {
+            planner.steps.add(new Step.Local(left, right, result));
         }
     }
 
@@ -138,11 +170,11 @@ public final class ScheduleBuilder {
 
     /** Temporary memory for the same elements as a region holds. It lasts until the algorithm or its scope ends. */
     public Region scratchLike(Region model) {
-        return script.scratch.take(model.layout(), model.count());
+        return planner.scratch.take(model.layout(), model.count());
     }
 
     public Region scratchBytes(long bytes) {
-        return script.scratch.take(Layout.BYTE, bytes);
+        return planner.scratch.take(Layout.BYTE, bytes);
     }
 
     /**
@@ -155,7 +187,7 @@ public final class ScheduleBuilder {
 
     /** Writes steps whose transfers are awaited, and whose scratch memory is free again, at their end. */
     public void scope(Runnable steps) {
-        script.scope(steps);
+        planner.scope(steps);
     }
 
     /** Runs a reduction on one segment of the vector after another, which bounds its scratch memory. */
@@ -170,52 +202,62 @@ public final class ScheduleBuilder {
 
     /** Runs a collective among the ranks of this view, with the algorithm that the table chooses. */
     public void run(Call call) {
-        new Choice(this, script, call, false).write();
+        planner.choose(this, call, false);
+    }
+
+    /** The segment for an algorithm that needs shared memory. */
+    public CollectiveSegment segment() {
+        return Objects.requireNonNull(planner.segment);
+    }
+
+    /** Adds the step of a shared-memory algorithm, staging its buffers if they are on a device. */
+    public void inSharedMemory(Region input, Region output, SegmentStep step) {
+        step.inputRegion = onHost(input);
+        step.outputRegion = onHost(output);
+        copy(input, step.inputRegion);
+        planner.steps.add(step);
+        copy(step.outputRegion, output);
     }
 
     /**
-     * Adds the step of a shared-memory algorithm, staging its buffers if they are on a device.
-     *
-     * @param step makes the step from the board and the input and output in host memory
-     */
-    public void onBoard(Region input, Region output, BoardStep.Factory step) {
-        Region in = onHost(input);
-        Region out = onHost(output);
-        copy(input, in);
-        add(step.make(Objects.requireNonNull(script.board), in, out));
-        copy(out, output);
-    }
-
-    /**
-     * Adds a step that tries to do a call on device buffers. If that gives up, the call is done with messages.
+     * Adds a step that tries to do a call on device buffers. If it answers no, the call is done with messages.
      *
      * @param afterwards writes the steps that follow a success
      */
-    public void attempt(Call call, Function<CollectiveSegment, Attempt> step, Runnable afterwards) {
-        Attempt attempt = step.apply(Objects.requireNonNull(script.board));
-        script.either(attempt, afterwards, new Choice(this, script, call, false)::writeWithDeviceMessages);
+    public void attempt(Call call, Branch step, Runnable afterwards) {
+        planner.dependOnCounts();
+        planner.either(step, afterwards, () -> planner.chooseDeviceMessages(this, call));
     }
 
-    /** Whether this view is the communicator's ranks on this node, in their own order. */
+    /** Whether this view is the communicator's ranks on this node, in their own order, and they can share memory. */
     boolean isWholeNode() {
-        return script.venue.boards.serves(members);
-    }
-
-    void add(Step step) {
-        script.steps.add(step);
+        return Arrays.equals(members, planner.comm.sharingRanks());
     }
 
     private Region onHost(Region region) {
-        return script.onDevice
-                ? script.hostScratch.take(new Dense(region.layout().size()), region.count())
+        return planner.onDevice
+                ? planner.hostScratch.take(new Dense(region.layout().size()), region.count())
                 : region;
+    }
+
+    private boolean isNeeded(Region region) {
+        planner.use(region);
+        return !region.isAlwaysEmpty();
     }
 
     private Transfer start(Transfer transfer, boolean needed) {
         if (needed) {
-            add(transfer);
-            script.open.add(transfer);
+            planner.steps.add(transfer);
+            planner.open.add(transfer);
         }
         return transfer;
+    }
+
+    private static int[] ranksUpTo(int size) {
+        int[] ranks = new int[size];
+        for (int rank = 0; rank < size; rank++) {
+            ranks[rank] = rank;
+        }
+        return ranks;
     }
 }

@@ -7,5 +7,13 @@ public interface Selector {
      *
      * @param wholeCall whether the user made this call, rather than an algorithm for a part of its work
      */
-    Algorithm choose(Situation situation, boolean wholeCall);
+    Choice choose(Situation situation, boolean wholeCall);
+
+    /** An algorithm, and the sizes from one to another, both included, at which it would be chosen just the same. */
+    record Choice(String name, Algorithm algorithm, boolean usesSharedMemory, long fromBytes, long toBytes) {
+        /** An algorithm that sends messages, and that no rule has a say in. */
+        public static Choice fixed(String name, Algorithm algorithm) {
+            return new Choice(name, algorithm, false, 0, Long.MAX_VALUE);
+        }
+    }
 }

@@ -1,12 +1,103 @@
 package io.rondo.collective.schedule;
 
-/** One instruction of a schedule. It belongs to one execution, and is ready to run again once it has ended. */
+import io.rondo.datatype.Payload;
+import io.rondo.progress.Operation;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** One instruction of a schedule. It is ready to run again once it has ended or been stopped. */
 public abstract class Step {
+    private static final int[] NOBODY = {};
+
     /** Does what can be done now, without waiting, and returns whether the step has ended. */
     protected abstract boolean advance(Schedule run);
 
-    /** Completes the sentence "it waits for ...", while the step has not ended. */
-    protected String awaited(Schedule run) {
-        return "nothing";
+    /** Whether the call may be given up while this step waits. */
+    protected boolean canStop() {
+        return true;
+    }
+
+    /** Gives up what the step has under way, since the call has failed. Returns whether it has let go of all buffers. */
+    protected boolean stop() {
+        return true;
+    }
+
+    /** The world ranks that the step waits for. */
+    protected int[] awaitedRanks() {
+        return NOBODY;
+    }
+
+    /** Completes the sentence "it waits for ...". */
+    protected String awaited() {
+        int[] ranks = awaitedRanks();
+        String list = Arrays.toString(ranks);
+        return ranks.length == 0
+                ? "the device"
+                : (ranks.length == 1 ? "rank " : "ranks ") + list.substring(1, list.length() - 1) + " to arrive";
+    }
+
+    /** Whether the step can never end, now that a rank has done all that it will in this call. */
+    boolean isStrandedBy(int worldRank) {
+        return Arrays.stream(awaitedRanks()).anyMatch(rank -> rank == worldRank);
+    }
+
+    /** Whether the awaited ranks must make this very call to let the step end. */
+    boolean needsPeersInCall() {
+        return true;
+    }
+
+    /** A copy or a combination. The schedule waits for it, since a device takes its own time. */
+    static final class Local extends Step {
+        private final Region left;
+        private final @Nullable Region right;
+        private final Region result;
+        private @Nullable Operation pending;
+
+        /** Without a right operand it copies the left one. */
+        Local(Region left, @Nullable Region right, Region result) {
+            this.left = left;
+            this.right = right;
+            this.result = result;
+        }
+
+        @Override
+        protected boolean advance(Schedule run) {
+            Operation operation = pending != null ? pending : start(run);
+            pending = operation == null || operation.isDone() ? null : operation;
+            if (operation != null && pending == null) {
+                run.retire(operation);
+            }
+            return pending == null;
+        }
+
+        @Override
+        protected boolean canStop() {
+            return false;
+        }
+
+        private @Nullable Operation start(Schedule run) {
+            Payload from = run.bind(left, run.first);
+            Payload to = run.bind(result, run.second);
+            return right == null
+                    ? run.resources.p2p.copy(from, to)
+                    : run.workspace().combine(run.reduction(), from, run.bind(right, run.third), to);
+        }
+    }
+
+    /** Opens the steps of an algorithm: counts the call, and gives the run the name for a report of a hang. */
+    static final class Begin extends Step {
+        private final AlgorithmCounter counter;
+        private final long bytes;
+
+        Begin(AlgorithmCounter counter, long bytes) {
+            this.counter = counter;
+            this.bytes = bytes;
+        }
+
+        @Override
+        protected boolean advance(Schedule run) {
+            run.count(counter, bytes);
+            return true;
+        }
     }
 }

@@ -4,7 +4,7 @@ import io.rondo.datatype.Payload;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
 import io.rondo.protocol.PointToPoint;
-import io.rondo.protocol.SendMode;
+import io.rondo.protocol.ReceiveRequest;
 import org.jspecify.annotations.Nullable;
 
 /** Starts a send or a receive, and goes on at once. {@link ScheduleBuilder#await} waits for its end. */
@@ -13,8 +13,11 @@ public final class Transfer extends Step {
     private final int peer;
     private final Region region;
     private final boolean outward;
-    private @Nullable Operation pending;
 
+    private @Nullable Operation pending;
+    private long bytes;
+
+    /** A whole block that is empty makes no message, but any other empty region makes one without data. */
     Transfer(Context context, int peer, Region region, boolean outward) {
         this.context = context;
         this.peer = peer;
@@ -24,32 +27,79 @@ public final class Transfer extends Step {
 
     @Override
     protected boolean advance(Schedule run) {
-        PointToPoint p2p = run.engine.p2p;
         Payload data = run.bind(region, run.first);
-        Operation started = outward
-                ? p2p.send(context, peer, run.messageTag(), data, SendMode.STANDARD)
-                : p2p.receive(context, peer, run.messageTag(), data);
-        if (!run.retire(started)) {
-            pending = started;
+        bytes = data.bytes();
+        if (bytes > 0 || region.block() == Region.NO_BLOCK) {
+            PointToPoint p2p = run.resources.p2p;
+            pending = outward
+                    ? p2p.sendSigned(
+                            context,
+                            peer,
+                            run.messageTag(),
+                            data,
+                            run.messageSignature(true, bytes),
+                            run.messageSize(bytes))
+                    : p2p.receive(context, peer, run.messageTag(), data);
         }
         return true;
     }
 
-    /** The step that waits for this transfer. */
-    Step end() {
-        return new Step() {
-            @Override
-            protected boolean advance(Schedule run) {
-                if (pending != null && run.retire(pending)) {
-                    pending = null;
-                }
-                return pending == null;
+    @Override
+    protected boolean stop() {
+        if (pending != null) {
+            pending.cancel();
+            if (!pending.isDone()) {
+                return false;
             }
+            pending.release();
+            pending = null;
+        }
+        return true;
+    }
 
-            @Override
-            protected String awaited(Schedule run) {
-                return "rank " + context.peer(peer) + (outward ? " to receive" : " to send");
+    /** Whether, in this run, it is a message to or from a rank of the world. */
+    boolean isWith(int worldRank, boolean sending, Schedule run) {
+        return outward == sending
+                && context.peer(peer) == worldRank
+                && (region.block() == Region.NO_BLOCK
+                        || run.bind(region, run.first).bytes() > 0);
+    }
+
+    /** The step that waits for this transfer. */
+    final class End extends Step {
+        @Override
+        protected boolean advance(Schedule run) {
+            Operation operation = pending;
+            if (operation == null) {
+                return true;
             }
-        };
+            if (!operation.isDone()
+                    || (!outward && !run.acceptsMessage(context.peer(peer), (ReceiveRequest) operation, bytes))) {
+                return false;
+            }
+            pending = null;
+            run.retire(operation);
+            return true;
+        }
+
+        @Override
+        protected int[] awaitedRanks() {
+            return new int[] {context.peer(peer)};
+        }
+
+        @Override
+        protected String awaited() {
+            return "rank " + context.peer(peer) + (outward ? " to receive" : " to send");
+        }
+
+        /** Only a receive that no message has matched can be cancelled. */
+        @Override
+        boolean isStrandedBy(int worldRank) {
+            if (outward || pending == null || context.peer(peer) != worldRank) {
+                return false;
+            }
+            pending.cancel();
+            return pending.isCancelled();
+        }
     }
 }

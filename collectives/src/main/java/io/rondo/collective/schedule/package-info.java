@@ -1,7 +1,6 @@
 /**
- * How a collective is written down and run. An {@code Algorithm} writes one rank's steps on a {@code ScheduleBuilder}, over places
- * rather than buffers; an {@code Schedule} binds the buffers and runs the steps, as often as the call is repeated. Knows
- * no algorithm. May use node, reduce and the modules below.
+ * Schedules: the arguments of a call, how algorithms write steps for it, how those run, and how the ranks check that
+ * their calls agree. Knows no algorithm. May use segment and op.
  */
 @NullMarked
 package io.rondo.collective.schedule;

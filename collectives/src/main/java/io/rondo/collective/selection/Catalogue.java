@@ -2,7 +2,6 @@ package io.rondo.collective.selection;
 
 import io.rondo.collective.allgather.BruckAllgather;
 import io.rondo.collective.allgather.RingAllgather;
-import io.rondo.collective.allgather.SharedAllgather;
 import io.rondo.collective.allreduce.RecursiveDoublingAllreduce;
 import io.rondo.collective.allreduce.ReduceScatterAllgatherAllreduce;
 import io.rondo.collective.allreduce.RingAllreduce;
@@ -11,7 +10,7 @@ import io.rondo.collective.allreduce.TwoLevelAllreduce;
 import io.rondo.collective.alltoall.BruckAlltoall;
 import io.rondo.collective.alltoall.PairwiseAlltoall;
 import io.rondo.collective.alltoall.ScatteredAlltoall;
-import io.rondo.collective.alltoall.SharedAlltoall;
+import io.rondo.collective.alltoall.SharedExchange;
 import io.rondo.collective.barrier.DisseminationBarrier;
 import io.rondo.collective.barrier.SharedBarrier;
 import io.rondo.collective.barrier.TwoLevelBarrier;
@@ -26,6 +25,9 @@ import io.rondo.collective.gather.BinomialGather;
 import io.rondo.collective.gather.LinearGather;
 import io.rondo.collective.reduce.BinomialReduce;
 import io.rondo.collective.reduce.ReduceScatterGatherReduce;
+import io.rondo.collective.reduce.SharedFlatReduction;
+import io.rondo.collective.reduce.SharedRingReduction;
+import io.rondo.collective.reduce.SharedSplitReduction;
 import io.rondo.collective.reduce.TwoLevelReduce;
 import io.rondo.collective.reducescatter.AllreduceReduceScatter;
 import io.rondo.collective.reducescatter.RecursiveHalvingReduceScatter;
@@ -35,98 +37,179 @@ import io.rondo.collective.scatter.BinomialScatter;
 import io.rondo.collective.scatter.LinearScatter;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.CollectiveKind;
-import io.rondo.collective.sharedreduce.SharedFlatReduction;
-import io.rondo.collective.sharedreduce.SharedRingReduction;
-import io.rondo.collective.sharedreduce.SharedSplitReduction;
+import io.rondo.collective.schedule.Situation;
+import io.rondo.cuda.ReduceKernel;
 import java.util.ArrayList;
-import java.util.EnumMap;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Every algorithm that the table can choose. The first of each operation can serve any call. */
-public final class Catalogue {
-    private static final Map<CollectiveKind, List<Algorithm>> ALGORITHMS = new EnumMap<>(CollectiveKind.class);
+/**
+ * Every algorithm that the rules can choose, with its name in settings, what it needs, and the operations that it serves.
+ * The first for each operation can serve any call. An algorithm's class is loaded only once it is chosen.
+ */
+public enum Catalogue {
+    DISSEMINATION_BARRIER("dissemination", "barrier"),
+    SHARED_BARRIER("shared", "barrier", Need.SHARED_MEMORY),
+    TWO_LEVEL_BARRIER("two_level", "barrier", Need.TWO_LEVELS),
 
-    static {
-        add(CollectiveKind.BARRIER, new DisseminationBarrier(), new SharedBarrier(), new TwoLevelBarrier());
-        add(
-                CollectiveKind.BCAST,
-                new BinomialBcast(),
-                new ScatterAllgatherBcast(),
-                new ChainBcast(),
-                new SharedBcast(),
-                new TwoLevelBcast(),
-                new MappedExchange());
-        add(CollectiveKind.GATHER, new LinearGather(), new BinomialGather());
-        add(CollectiveKind.GATHERV, new LinearGather());
-        add(CollectiveKind.SCATTER, new LinearScatter(), new BinomialScatter());
-        add(CollectiveKind.SCATTERV, new LinearScatter());
-        add(
-                CollectiveKind.ALLGATHER,
-                new BruckAllgather(),
-                new RingAllgather(),
-                new SharedAllgather(),
-                new MappedExchange());
-        add(CollectiveKind.ALLGATHERV, new BruckAllgather(), new RingAllgather());
-        add(
-                CollectiveKind.ALLTOALL,
-                new ScatteredAlltoall(),
-                new PairwiseAlltoall(),
-                new BruckAlltoall(),
-                new SharedAlltoall(),
-                new MappedExchange());
-        add(CollectiveKind.ALLTOALLV, new ScatteredAlltoall(), new PairwiseAlltoall());
-        add(
-                CollectiveKind.REDUCE,
-                new BinomialReduce(),
-                new ReduceScatterGatherReduce(),
-                new SharedFlatReduction(),
-                new SharedSplitReduction(),
-                new SharedRingReduction(),
-                new TwoLevelReduce(),
-                new MappedReduction());
-        add(
-                CollectiveKind.ALLREDUCE,
-                new RecursiveDoublingAllreduce(),
-                new ReduceScatterAllgatherAllreduce(),
-                new RingAllreduce(),
-                new StreamingAllreduce(),
-                new SharedFlatReduction(),
-                new SharedSplitReduction(),
-                new SharedRingReduction(),
-                new TwoLevelAllreduce(),
-                new MappedReduction());
-        add(
-                CollectiveKind.REDUCE_SCATTER,
-                new AllreduceReduceScatter(),
-                new RecursiveHalvingReduceScatter(),
-                new RingReduceScatter(),
-                new MappedReduction());
-        add(CollectiveKind.SCAN, new RecursiveDoublingScan());
-        add(CollectiveKind.EXSCAN, new RecursiveDoublingScan());
+    BINOMIAL_BCAST("binomial", "bcast"),
+    SCATTER_ALLGATHER_BCAST("scatter_allgather", "bcast"),
+    CHAIN_BCAST("chain", "bcast"),
+    SHARED_BCAST("shared", "bcast", Need.SHARED_MEMORY),
+    TWO_LEVEL_BCAST("two_level", "bcast", Need.TWO_LEVELS),
+
+    LINEAR_GATHER("linear", "gather gatherv"),
+    BINOMIAL_GATHER("binomial", "gather"),
+    LINEAR_SCATTER("linear", "scatter scatterv"),
+    BINOMIAL_SCATTER("binomial", "scatter"),
+
+    BRUCK_ALLGATHER("bruck", "allgather allgatherv"),
+    RING_ALLGATHER("ring", "allgather allgatherv"),
+    SCATTERED_ALLTOALL("scattered", "alltoall alltoallv"),
+    PAIRWISE_ALLTOALL("pairwise", "alltoall alltoallv"),
+    BRUCK_ALLTOALL("bruck", "alltoall"),
+    SHARED_EXCHANGE("shared", "allgather alltoall", Need.SHARED_MEMORY),
+    MAPPED_EXCHANGE("cuda_ipc", "bcast allgather alltoall", Need.SHARED_MEMORY, Need.DEVICE_MEMORY),
+
+    BINOMIAL_REDUCE("binomial", "reduce"),
+    REDUCE_SCATTER_GATHER_REDUCE("reduce_scatter_gather", "reduce"),
+    RECURSIVE_DOUBLING_ALLREDUCE("recursive_doubling", "allreduce"),
+    REDUCE_SCATTER_ALLGATHER_ALLREDUCE("reduce_scatter_allgather", "allreduce"),
+    RING_ALLREDUCE("ring", "allreduce", Need.COMMUTATIVE),
+    STREAMING_ALLREDUCE("streaming", "allreduce"),
+    SHARED_FLAT_REDUCTION("shared_flat", "reduce allreduce", Need.SHARED_MEMORY),
+    SHARED_SPLIT_REDUCTION("shared_split", "reduce allreduce", Need.SHARED_MEMORY),
+    SHARED_RING_REDUCTION("shared_ring", "reduce allreduce", Need.SHARED_MEMORY, Need.COMMUTATIVE),
+    TWO_LEVEL_REDUCE("two_level", "reduce", Need.TWO_LEVELS, Need.COMMUTATIVE),
+    TWO_LEVEL_ALLREDUCE("two_level", "allreduce", Need.TWO_LEVELS, Need.COMMUTATIVE),
+
+    ALLREDUCE_REDUCE_SCATTER("allreduce", "reduce_scatter"),
+    RECURSIVE_HALVING_REDUCE_SCATTER("recursive_halving", "reduce_scatter", Need.COMMUTATIVE),
+    RING_REDUCE_SCATTER("ring", "reduce_scatter", Need.COMMUTATIVE),
+    MAPPED_REDUCTION("cuda_ipc", "reduce allreduce reduce_scatter", Need.SHARED_MEMORY, Need.DEVICE_MEMORY),
+
+    RECURSIVE_DOUBLING_SCAN("recursive_doubling", "scan exscan");
+
+    private static final Catalogue[] ALL = values();
+
+    private final String label;
+    private final String operations;
+
+    @SuppressWarnings("ImmutableEnumChecker") // List.of makes it unmodifiable.
+    private final List<Need> needs;
+
+    Catalogue(String label, String operations, Need... needs) {
+        this.label = label;
+        this.operations = " " + operations + " ";
+        this.needs = List.of(needs);
     }
-
-    private Catalogue() {}
 
     /** The operations that have algorithms here: all but those of neighbourhoods. */
     public static List<CollectiveKind> kinds() {
-        return List.copyOf(ALGORITHMS.keySet());
+        return Arrays.asList(CollectiveKind.values()).subList(0, CollectiveKind.NEIGHBOR_ALLGATHER.ordinal());
     }
 
-    public static List<Algorithm> of(CollectiveKind kind) {
-        return ALGORITHMS.getOrDefault(kind, List.of());
+    public static List<Catalogue> of(CollectiveKind kind) {
+        String operation = " " + kind.label() + " ";
+        List<Catalogue> serving = new ArrayList<>();
+        for (Catalogue algorithm : ALL) {
+            if (algorithm.operations.contains(operation)) {
+                serving.add(algorithm);
+            }
+        }
+        return serving;
     }
 
     /** The names of an operation's algorithms. */
     public static List<String> names(CollectiveKind kind) {
         List<String> names = new ArrayList<>();
-        for (Algorithm algorithm : of(kind)) {
-            names.add(algorithm.name());
+        for (Catalogue algorithm : of(kind)) {
+            names.add(algorithm.label);
         }
         return names;
     }
 
-    private static void add(CollectiveKind kind, Algorithm... algorithms) {
-        ALGORITHMS.put(kind, List.of(algorithms));
+    /** Its name in settings and reports. */
+    public String label() {
+        return label;
+    }
+
+    /** What it needs and does not find in a situation; null if it can serve. */
+    public @Nullable Need unmetNeed(Situation situation) {
+        for (Need need : needs) {
+            if (!need.isMetIn(situation)) {
+                return need;
+            }
+        }
+        return null;
+    }
+
+    boolean usesSharedMemory() {
+        return needs.contains(Need.SHARED_MEMORY);
+    }
+
+    Algorithm create() {
+        return switch (this) {
+            case DISSEMINATION_BARRIER -> new DisseminationBarrier();
+            case SHARED_BARRIER -> new SharedBarrier();
+            case TWO_LEVEL_BARRIER -> new TwoLevelBarrier();
+            case BINOMIAL_BCAST -> new BinomialBcast();
+            case SCATTER_ALLGATHER_BCAST -> new ScatterAllgatherBcast();
+            case CHAIN_BCAST -> new ChainBcast();
+            case SHARED_BCAST -> new SharedBcast();
+            case TWO_LEVEL_BCAST -> new TwoLevelBcast();
+            case LINEAR_GATHER -> new LinearGather();
+            case BINOMIAL_GATHER -> new BinomialGather();
+            case LINEAR_SCATTER -> new LinearScatter();
+            case BINOMIAL_SCATTER -> new BinomialScatter();
+            case BRUCK_ALLGATHER -> new BruckAllgather();
+            case RING_ALLGATHER -> new RingAllgather();
+            case SCATTERED_ALLTOALL -> new ScatteredAlltoall();
+            case PAIRWISE_ALLTOALL -> new PairwiseAlltoall();
+            case BRUCK_ALLTOALL -> new BruckAlltoall();
+            case SHARED_EXCHANGE -> new SharedExchange();
+            case MAPPED_EXCHANGE -> new MappedExchange();
+            case BINOMIAL_REDUCE -> new BinomialReduce();
+            case REDUCE_SCATTER_GATHER_REDUCE -> new ReduceScatterGatherReduce();
+            case RECURSIVE_DOUBLING_ALLREDUCE -> new RecursiveDoublingAllreduce();
+            case REDUCE_SCATTER_ALLGATHER_ALLREDUCE -> new ReduceScatterAllgatherAllreduce();
+            case RING_ALLREDUCE -> new RingAllreduce();
+            case STREAMING_ALLREDUCE -> new StreamingAllreduce();
+            case SHARED_FLAT_REDUCTION -> new SharedFlatReduction();
+            case SHARED_SPLIT_REDUCTION -> new SharedSplitReduction();
+            case SHARED_RING_REDUCTION -> new SharedRingReduction();
+            case TWO_LEVEL_REDUCE -> new TwoLevelReduce();
+            case TWO_LEVEL_ALLREDUCE -> new TwoLevelAllreduce();
+            case ALLREDUCE_REDUCE_SCATTER -> new AllreduceReduceScatter();
+            case RECURSIVE_HALVING_REDUCE_SCATTER -> new RecursiveHalvingReduceScatter();
+            case RING_REDUCE_SCATTER -> new RingReduceScatter();
+            case MAPPED_REDUCTION -> new MappedReduction();
+            case RECURSIVE_DOUBLING_SCAN -> new RecursiveDoublingScan();
+        };
+    }
+
+    /** A restriction on the calls that an algorithm can serve. */
+    public enum Need {
+        COMMUTATIVE("a commutative operation"),
+        SHARED_MEMORY("ranks that all share memory, and in a reduction small elements"),
+        DEVICE_MEMORY("device buffers on all ranks, of which there are at most " + ReduceKernel.CAPACITY),
+        TWO_LEVELS("several nodes, one of them with several ranks");
+
+        /** Completes the sentence "it needs ...". */
+        final String description;
+
+        Need(String description) {
+            this.description = description;
+        }
+
+        private boolean isMetIn(Situation situation) {
+            if (this == DEVICE_MEMORY) {
+                return situation.onDevice() && situation.ranks() <= ReduceKernel.CAPACITY;
+            } else if (this == TWO_LEVELS) {
+                return situation.nodes() > 1 && situation.nodes() < situation.ranks();
+            }
+            return this == COMMUTATIVE ? situation.commutative() : situation.sharedMemory();
+        }
     }
 }

@@ -6,7 +6,6 @@ import io.rondo.config.Setting;
 import io.rondo.config.Settings;
 import io.rondo.config.Syntax;
 import io.rondo.diagnostics.ErrorClass;
-import io.rondo.transport.JobContext;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -57,7 +56,7 @@ public final class CollectiveSettings {
             "check",
             Syntax.FLAG,
             "0",
-            "Before each collective, check that all ranks agree on which it is, and on its root, operation and size.");
+            "Before each collective, wait until all ranks have compared their calls, so that a faulty one fails at once on all.");
 
     private static final Map<CollectiveKind, Setting<List<Rule>>> RULES = declareRules();
 
@@ -81,22 +80,26 @@ public final class CollectiveSettings {
                 settings.get(CHECK));
     }
 
-    /** Compares the values in force with every other rank's, and throws on all ranks if any differ. */
-    public static void requireSameOnAllRanks(JobContext job) {
-        StringJoiner own = new StringJoiner("\n");
+    /** The values in force, in the same spelling however they were given. */
+    public static byte[] encode(Settings settings) {
+        StringBuilder text = new StringBuilder();
         for (Setting<?> setting : ALL) {
-            Object value = job.settings().get(setting);
-            own.add(value instanceof List<?> rules ? spell(rules) : value.toString());
+            Object value = settings.get(setting);
+            text.append(value instanceof List<?> rules ? spell(rules) : value).append('\n');
         }
-        List<byte[]> all = job.exchange().apply(own.toString().getBytes(StandardCharsets.UTF_8));
-        for (int rank = 1; rank < all.size(); rank++) {
-            if (!Arrays.equals(all.get(0), all.get(rank))) {
-                String[] first = lines(all.get(0));
-                String[] other = lines(all.get(rank));
-                int index = Arrays.mismatch(first, other);
+        return text.toString().getBytes(StandardCharsets.UTF_8);
+    }
+
+    /** Throws unless all ranks have the same values. So many bytes at the end of each rank's are something else. */
+    public static void requireSame(List<byte[]> encoded, int trailingBytes) {
+        byte[] first = encoded.get(0);
+        for (int rank = 1; rank < encoded.size(); rank++) {
+            byte[] other = encoded.get(rank);
+            if (!Arrays.equals(first, 0, first.length - trailingBytes, other, 0, other.length - trailingBytes)) {
+                int index = Arrays.mismatch(lines(first), lines(other));
                 throw ErrorClass.NOT_SAME.error(
                         "%s must be the same on all ranks, but is \"%s\" on rank 0 and \"%s\" on rank %d",
-                        ALL.get(index).variable(), first[index], other[index], rank);
+                        ALL.get(index).variable(), lines(first)[index], lines(other)[index], rank);
             }
         }
     }

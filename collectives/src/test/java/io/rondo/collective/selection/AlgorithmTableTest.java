@@ -36,7 +36,9 @@ class AlgorithmTableTest {
                     nodes == 1 && random.nextBoolean(),
                     random.nextBoolean());
 
-            assertThat(table.choose(situation, true).unmetNeed(situation))
+            int chosen = Catalogue.names(situation.kind())
+                    .indexOf(table.choose(situation, true).name());
+            assertThat(Catalogue.of(situation.kind()).get(chosen).unmetNeed(situation))
                     .as("%s", situation)
                     .isNull();
         }

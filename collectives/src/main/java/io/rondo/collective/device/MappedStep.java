@@ -1,0 +1,292 @@
+package io.rondo.collective.device;
+
+import io.rondo.collective.schedule.Branch;
+import io.rondo.collective.schedule.Region;
+import io.rondo.collective.schedule.Schedule;
+import io.rondo.collective.segment.Answer;
+import io.rondo.collective.segment.CollectiveSegment;
+import io.rondo.collective.segment.SequenceFlags;
+import io.rondo.cuda.DeviceRegion;
+import io.rondo.cuda.GpuContext;
+import io.rondo.datatype.Payload;
+import io.rondo.memory.DeviceContext;
+import io.rondo.memory.Memory;
+import io.rondo.transport.cudaipc.PeerBuffers;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A collective as kernels that work on all ranks' buffers at once. The lowest rank on each GPU is its <em>worker</em>,
+ * since a GPU takes far longer to change between processes than to run such a kernel. There are three phases:
+ *
+ * <ol>
+ *   <li>Each rank waits for the application's earlier work on its buffers, and publishes their keys.
+ *   <li>The workers map the buffers, and all vote. Unless all agree, nothing is written and the step answers no.
+ *   <li>The workers launch, and publish once their kernels have ended. Until all have, no buffer is free.
+ * </ol>
+ */
+abstract class MappedStep extends Branch {
+    // What a rank publishes in the first phase: some words, and a key for each buffer that is not empty.
+    private static final int MAPPABLE = 0;
+    private static final int UUID_HIGH = 1;
+    private static final int UUID_LOW = 2;
+    private static final int DELEGATES = 3;
+    private static final int INPUT_BYTES = 4;
+    private static final int OUTPUT_BYTES = 5;
+    private static final int WORDS = 6;
+    private static final int INPUT_KEY = WORDS * Long.BYTES;
+    private static final int OUTPUT_KEY = INPUT_KEY + PeerBuffers.KEY_BYTES;
+    private static final int KEYS_BYTES = OUTPUT_KEY + PeerBuffers.KEY_BYTES;
+
+    final RankBuffers[] ranks;
+    final int rank;
+
+    private final Region inputRegion;
+    private final Region outputRegion;
+    private final Payload bound = new Payload();
+    private final Memory input = new Memory();
+    private final Memory output = new Memory();
+    private final long[] words = new long[WORDS];
+    private @Nullable PeerBuffers mappings;
+    private @Nullable GpuContext gpu;
+
+    private Stage stage = Stage.EXPOSE;
+    private long launch;
+
+    /** The regions are contiguous. */
+    MappedStep(CollectiveSegment segment, Region input, Region output) {
+        super(segment);
+        this.rank = segment.rank();
+        this.inputRegion = input;
+        this.outputRegion = output;
+        this.ranks = new RankBuffers[segment.size()];
+        for (int peer = 0; peer < ranks.length; peer++) {
+            ranks[peer] = new RankBuffers();
+        }
+    }
+
+    /** Whether a kernel can do this call, and a rank's buffers have the sizes that it assumes. */
+    abstract boolean accepts(Schedule run, int peer);
+
+    /** Whether this rank, as a worker, writes to a rank's output. */
+    abstract boolean writesTo(int peer);
+
+    /** Starts this worker's part, on the copy stream of its GPU. */
+    abstract void launch(Schedule run, GpuContext on);
+
+    @Override
+    protected final Answer ask(Schedule run) {
+        SequenceFlags flags = segment.flags();
+        if (stage == Stage.EXPOSE && tryExpose(run, flags)) {
+            stage = Stage.VOTE;
+        }
+        if (stage == Stage.VOTE && run.hasArrived(segment, SequenceFlags.EVERYONE) && tryVote(run, flags)) {
+            stage = Stage.LAUNCH;
+        }
+        if (stage == Stage.LAUNCH && run.hasArrived(segment, SequenceFlags.EVERYONE)) {
+            if (!allAgree(flags)) {
+                return end(flags, Answer.NO);
+            }
+            if (isWorker()) {
+                launch(run, gpu());
+                gpu().copyStream().flush();
+                launch = gpu().copyStream().launchNumber();
+            }
+            run.noteProgress();
+            stage = Stage.REPORT;
+        }
+        if (stage == Stage.REPORT
+                && (!isWorker() || gpu().copyStream().isDone(launch))
+                && flags.reserve(run.number(), 0) >= 0) {
+            unmapBuffers();
+            run.publish(flags);
+            stage = Stage.LEAVE;
+        }
+        return stage == Stage.LEAVE && run.hasArrived(segment, SequenceFlags.EVERYONE)
+                ? end(flags, Answer.YES)
+                : Answer.NOT_YET;
+    }
+
+    /** After this rank's vote a worker may write to its buffer at any time, unless some rank has left without voting. */
+    @Override
+    protected final boolean canStop() {
+        return stage.compareTo(Stage.LAUNCH) < 0
+                || IntStream.range(0, ranks.length).anyMatch(segment.flags()::hasLeft);
+    }
+
+    @Override
+    protected final boolean stop() {
+        unmapBuffers();
+        bound.clear();
+        input.clear();
+        output.clear();
+        stage = Stage.EXPOSE;
+        return true;
+    }
+
+    @Override
+    protected final int[] awaitedRanks() {
+        return stage == Stage.REPORT || (stage == Stage.EXPOSE && !buffersAreReady())
+                ? new int[0]
+                : super.awaitedRanks();
+    }
+
+    @Override
+    protected final String awaited() {
+        return stage == Stage.EXPOSE && !buffersAreReady() ? "earlier work on the stream of a buffer" : super.awaited();
+    }
+
+    private Answer end(SequenceFlags flags, Answer answer) {
+        flags.finish();
+        stop();
+        return answer;
+    }
+
+    private boolean tryExpose(Schedule run, SequenceFlags flags) {
+        bind(run, inputRegion, input);
+        bind(run, outputRegion, output);
+        long at = buffersAreReady() ? flags.reserve(run.number(), KEYS_BYTES) : -1;
+        if (at < 0) {
+            return false;
+        }
+        Memory either = input.size() > 0 ? input : output;
+        gpu = either.onDevice() ? DeviceRegion.of(either).gpu() : null;
+        if (mappings == null) {
+            mappings = run.devices().newPeerBuffers();
+        }
+        words[MAPPABLE] = 0;
+        if (mappings != null
+                && gpu != null
+                && (input.size() == 0 || mappings.publish(input, flags.memory(), at + INPUT_KEY))
+                && (output.size() == 0 || mappings.publish(output, flags.memory(), at + OUTPUT_KEY))) {
+            UUID device = gpu.device().uuid();
+            words[MAPPABLE] = 1;
+            words[UUID_HIGH] = device.getMostSignificantBits();
+            words[UUID_LOW] = device.getLeastSignificantBits();
+            words[DELEGATES] = mappings.delegates() ? 1 : 0;
+            words[INPUT_BYTES] = input.size();
+            words[OUTPUT_BYTES] = output.size();
+        }
+        flags.memory().putLongs(at, words, WORDS);
+        run.publish(flags);
+        return true;
+    }
+
+    private boolean tryVote(Schedule run, SequenceFlags flags) {
+        long at = flags.reserve(run.number(), Long.BYTES);
+        if (at >= 0) {
+            flags.memory().putLong(at, readRanks(run, flags) && (!isWorker() || mapBuffers(flags.memory())) ? 1 : 0);
+            run.publish(flags);
+        }
+        return at >= 0;
+    }
+
+    private boolean allAgree(SequenceFlags flags) {
+        for (int peer = 0; peer < ranks.length; peer++) {
+            if (flags.memory().getLong(flags.dataOf(peer, Long.BYTES)) == 0) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Returns whether all their buffers are acceptable. */
+    private boolean readRanks(Schedule run, SequenceFlags flags) {
+        for (int peer = 0; peer < ranks.length; peer++) {
+            RankBuffers buffers = ranks[peer];
+            buffers.at = flags.dataOf(peer, KEYS_BYTES);
+            flags.memory().getLongs(buffers.at, buffers.words, WORDS);
+            buffers.inputBytes = buffers.words[INPUT_BYTES];
+            buffers.outputBytes = buffers.words[OUTPUT_BYTES];
+            buffers.worker = 0;
+            while (buffers.worker < peer && !buffers.sharesKernelWith(ranks[buffers.worker])) {
+                buffers.worker++;
+            }
+            if (buffers.words[MAPPABLE] == 0 || !accepts(run, peer)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean mapBuffers(Memory shared) {
+        PeerBuffers peers = Objects.requireNonNull(mappings);
+        for (int peer = 0; peer < ranks.length; peer++) {
+            RankBuffers buffers = ranks[peer];
+            boolean written = buffers.outputBytes > 0 && writesTo(peer);
+            buffers.input = buffers.inputBytes > 0 ? peers.open(gpu(), shared, buffers.at + INPUT_KEY) : 0;
+            buffers.output = written ? peers.open(gpu(), shared, buffers.at + OUTPUT_KEY) : 0;
+            if ((buffers.inputBytes > 0 && buffers.input == 0) || (written && buffers.output == 0)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void unmapBuffers() {
+        if (mappings != null && gpu != null) {
+            mappings.close(gpu);
+        }
+        gpu = null;
+    }
+
+    private void bind(Schedule run, Region region, Memory span) {
+        if (region.isEmpty()) {
+            span.clear();
+        } else {
+            run.bind(region, bound).view(0, region.bytes(), span);
+        }
+    }
+
+    private boolean buffersAreReady() {
+        return isReady(input) && isReady(output);
+    }
+
+    private static boolean isReady(Memory span) {
+        DeviceContext context = DeviceContext.of(span);
+        return context == null || context.isReady();
+    }
+
+    private boolean isWorker() {
+        return ranks[rank].worker == rank;
+    }
+
+    private GpuContext gpu() {
+        return Objects.requireNonNull(gpu);
+    }
+
+    /** What this rank does next. */
+    private enum Stage {
+        EXPOSE,
+        VOTE,
+        LAUNCH,
+        REPORT,
+        LEAVE
+    }
+
+    /** What a rank has published about its GPU and its two buffers. */
+    static final class RankBuffers {
+        long inputBytes;
+        long outputBytes;
+
+        /** The rank that launches kernels on this one's behalf, which may be itself. */
+        int worker;
+
+        /** The addresses of the buffers in our context, once we have mapped them. */
+        long input;
+
+        long output;
+
+        private final long[] words = new long[WORDS];
+        private long at;
+
+        private boolean sharesKernelWith(RankBuffers other) {
+            return words[DELEGATES] != 0
+                    && other.words[DELEGATES] != 0
+                    && words[UUID_HIGH] == other.words[UUID_HIGH]
+                    && words[UUID_LOW] == other.words[UUID_LOW];
+        }
+    }
+}

@@ -1,0 +1,167 @@
+package io.rondo.collective.schedule;
+
+import io.rondo.collective.op.NumberType;
+import io.rondo.datatype.Layout;
+import io.rondo.datatype.Payload;
+import io.rondo.datatype.ValueOrder;
+import io.rondo.memory.Memory;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The send or the receive buffer of {@link CollectiveArguments}: one block, or a block for each peer. It is absent where
+ * MPI ignores the buffer, and where MPI says {@code MPI_IN_PLACE}.
+ */
+@SuppressWarnings("ReferenceEquality") // Equal layouts that are different objects only cost another schedule.
+public final class BufferArgument {
+    private final Region.Place place;
+
+    /** Gives the memory, the origin and the layout of the blocks. Its own count is ignored. */
+    final Payload payload = new Payload();
+
+    /** 0 if the buffer is absent. */
+    int blocks;
+
+    /** What the elements are, if the datatype says more than bytes. */
+    @Nullable
+    NumberType elementType;
+
+    private long count;
+    private int @Nullable [] counts;
+    private int @Nullable [] displacements;
+    private Layout @Nullable [] layouts;
+
+    BufferArgument(Region.Place place) {
+        this.place = place;
+    }
+
+    /** Describes consecutive blocks of {@code blockCount} elements each. */
+    public BufferArgument set(Payload buffer, long blockCount, int newBlocks, @Nullable NumberType type) {
+        payload.set(buffer);
+        count = blockCount;
+        blocks = newBlocks;
+        elementType = type;
+        return this;
+    }
+
+    /**
+     * Gives the blocks counts of their own, places if there are displacements, and layouts if there are any.
+     * Displacements are in extents, or with layouts in bytes. The arrays may be longer than needed.
+     */
+    public void vary(int @Nullable [] newCounts, int @Nullable [] newDisplacements, Layout @Nullable [] newLayouts) {
+        counts = newCounts;
+        displacements = newDisplacements;
+        layouts = newLayouts;
+    }
+
+    void clear() {
+        payload.clear();
+        blocks = 0;
+        elementType = null;
+        vary(null, null, null);
+    }
+
+    /** Takes the same values, in arrays of its own. */
+    void copyFrom(BufferArgument other) {
+        set(other.payload, other.count, other.blocks, other.elementType);
+        if (counts != null || other.counts != null) {
+            vary(
+                    copy(other.counts, counts),
+                    copy(other.displacements, displacements),
+                    other.layouts == null ? null : Arrays.copyOf(other.layouts, blocks));
+        }
+    }
+
+    /** Whether both have equal blocks at equal offsets. */
+    boolean hasShapeOf(BufferArgument other) {
+        return blocks == 0
+                || (count == other.count
+                        && payload.layout() == other.payload.layout()
+                        && startsAlike(counts, other.counts)
+                        && startsAlike(displacements, other.displacements)
+                        && Arrays.equals(layouts, other.layouts));
+    }
+
+    boolean onDevice() {
+        return blocks > 0 && payload.memory().onDevice();
+    }
+
+    ValueOrder order() {
+        return blocks > 0 && payload.memory().size() > 0 ? payload.order() : ValueOrder.UNKNOWN;
+    }
+
+    long blockBytes(int block) {
+        return countOf(block) * layoutOf(block).size();
+    }
+
+    long totalBytes() {
+        return totalCount() * payload.layout().size();
+    }
+
+    /** A region for each block, or one empty region if the buffer is absent. */
+    List<Region> regions() {
+        List<Region> regions = new ArrayList<>();
+        long before = 0;
+        for (int block = 0; block < blocks; block++) {
+            long offset = displacements == null ? before * payload.layout().extent() : offsetOf(block);
+            regions.add(new Region(place, offset, layoutOf(block), countOf(block), block));
+            before += countOf(block);
+        }
+        return blocks == 0 ? List.of(Region.NONE) : regions;
+    }
+
+    /** Points a payload at a region of this buffer. Whole blocks have the places and counts of the present call. */
+    Payload bind(Region region, Payload into) {
+        Memory memory = payload.memory();
+        int block = region.block();
+        if (block == Region.ALL_BLOCKS) {
+            return into.set(memory, payload.offset(), payload.layout(), totalCount());
+        }
+        return block == Region.NO_BLOCK
+                ? into.set(memory, payload.offset() + region.offset(), region.layout(), region.count())
+                : into.set(memory, payload.offset() + offsetOf(block), layoutOf(block), countOf(block));
+    }
+
+    private long countOf(int block) {
+        return counts == null ? count : counts[block];
+    }
+
+    private long totalCount() {
+        return countBefore(blocks);
+    }
+
+    private long countBefore(int block) {
+        if (counts == null) {
+            return block * count;
+        }
+        long total = 0;
+        for (int earlier = 0; earlier < block; earlier++) {
+            total += counts[earlier];
+        }
+        return total;
+    }
+
+    private Layout layoutOf(int block) {
+        return layouts == null ? payload.layout() : layouts[block];
+    }
+
+    private long offsetOf(int block) {
+        long displacement = displacements == null ? countBefore(block) : displacements[block];
+        return layouts == null ? displacement * payload.layout().extent() : displacement;
+    }
+
+    private int @Nullable [] copy(int @Nullable [] values, int @Nullable [] room) {
+        if (values == null) {
+            return null;
+        }
+        int[] copy = room != null && room.length == blocks ? room : new int[blocks];
+        System.arraycopy(values, 0, copy, 0, blocks);
+        return copy;
+    }
+
+    private boolean startsAlike(int @Nullable [] one, int @Nullable [] other) {
+        return (one == null || other == null) ? one == other : Arrays.equals(one, 0, blocks, other, 0, blocks);
+    }
+}

@@ -1,0 +1,122 @@
+package io.rondo.collective.schedule;
+
+import io.rondo.collective.op.Reduction;
+import io.rondo.memory.Memory;
+import io.rondo.memory.MemoryKind;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One rank's arguments to a collective. Package {@code mpi} fills one instance anew for every call, so none allocates.
+ * Each schedule has a copy, which tells it where its buffers are and is its key in the communicator's cache.
+ *
+ * <p>A broadcast has only a receive buffer. A reduce-scatter has a send buffer with a block for each rank, which in place
+ * is the same memory as the receive buffer. The two buffers may be one array.
+ */
+@SuppressWarnings("ReferenceEquality") // Storing an unchanged reference would still cost a collector's barrier.
+public final class CollectiveArguments {
+    /** As the root on an intercommunicator: another rank of our group is the root. */
+    public static final int PROC_NULL = -2;
+
+    /** As the root on an intercommunicator: this rank is the root. */
+    public static final int ROOT = -4;
+
+    public final BufferArgument send = new BufferArgument(Region.Place.SEND);
+    public final BufferArgument receive = new BufferArgument(Region.Place.RECEIVE);
+
+    CollectiveKind kind = CollectiveKind.BARRIER;
+    int root;
+
+    @Nullable
+    Reduction reduction;
+
+    @Nullable
+    Neighbors neighbors;
+
+    /** Sets all but the buffers. The root is 0 for a collective that has none. */
+    public CollectiveArguments set(
+            CollectiveKind newKind, int newRoot, @Nullable Reduction newReduction, @Nullable Neighbors newNeighbors) {
+        if (kind != newKind || reduction != newReduction || neighbors != newNeighbors) {
+            kind = newKind;
+            reduction = newReduction;
+            neighbors = newNeighbors;
+        }
+        root = newRoot;
+        return this;
+    }
+
+    /** Makes both buffers absent. */
+    public void clear() {
+        send.clear();
+        receive.clear();
+    }
+
+    public CollectiveKind kind() {
+        return kind;
+    }
+
+    public @Nullable Neighbors neighbors() {
+        return neighbors;
+    }
+
+    void copyFrom(CollectiveArguments other) {
+        set(other.kind, other.root, other.reduction, other.neighbors);
+        send.copyFrom(other.send);
+        receive.copyFrom(other.receive);
+    }
+
+    /** Whether both are the same collective, whatever their counts and wherever their buffers are. */
+    boolean hasFormOf(CollectiveArguments other) {
+        return kind == other.kind
+                && root == other.root
+                && send.blocks == other.send.blocks
+                && receive.blocks == other.receive.blocks
+                && neighbors == other.neighbors
+                && isCommutative() == other.isCommutative()
+                && (reduction == null
+                        || data().payload.layout() == other.data().payload.layout());
+    }
+
+    boolean isCommutative() {
+        return reduction == null || reduction.isCommutative();
+    }
+
+    boolean onDevice() {
+        return send.onDevice() || receive.onDevice();
+    }
+
+    /** The same as {@link Call#bytes}. */
+    long bytes() {
+        if (kind == CollectiveKind.ALLGATHERV) {
+            return (receive.totalBytes() + receive.blocks - 1) / receive.blocks;
+        }
+        if (kind == CollectiveKind.REDUCE_SCATTER) {
+            return send.totalBytes();
+        }
+        return kind.hasSize() && data().blocks > 0 ? data().blockBytes(0) : 0;
+    }
+
+    /** The send buffer, or else the receive buffer. */
+    BufferArgument data() {
+        return send.blocks > 0 ? send : receive;
+    }
+
+    Overlap overlap() {
+        Memory from = send.payload.memory();
+        Memory to = receive.payload.memory();
+        if (send.blocks == 0 || receive.blocks == 0 || from.size() == 0 || to.size() == 0) {
+            return Overlap.NONE;
+        }
+        if (from.startsWith(to)) {
+            return send.payload.offset() == receive.payload.offset() ? Overlap.SAME_START : Overlap.POSSIBLE;
+        }
+        // MPI forbids overlap; only arrays, which Open MPI's bindings copy, have always allowed it.
+        return from.kind() == MemoryKind.HEAP && from.owner() == to.owner() ? Overlap.POSSIBLE : Overlap.NONE;
+    }
+
+    /** How the send and the receive buffer lie to each other. */
+    enum Overlap {
+        NONE,
+        SAME_START,
+        POSSIBLE
+    }
+}

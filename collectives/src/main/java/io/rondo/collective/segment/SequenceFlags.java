@@ -1,0 +1,190 @@
+package io.rondo.collective.segment;
+
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.memory.Memory;
+import io.rondo.transport.Doorbell;
+import io.rondo.transport.Endpoint;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the ranks of a {@link CollectiveSegment} pass data. A call goes through phases. In each, every rank writes data
+ * and then a flag that holds the phase's sequence number and the call's signature. A few bytes lie in the flag's own
+ * cache line, and more in a slot. A rank has several lines and slots, so it can run a little ahead of its readers.
+ *
+ * <p>By publishing a phase, a rank also says that it has finished reading all earlier ones. That is how the others know
+ * when a line or a slot may be written again. The layout is in {@code sequence_flags.c}.
+ */
+public final class SequenceFlags {
+    /** As a source: every other rank. */
+    public static final int EVERYONE = -1;
+
+    public static final int ARRIVED = -1;
+    public static final int WAITING = -2;
+    private static final int NOT_ALL = -3;
+
+    // The patterns of runWhole.
+    public static final int BARRIER = 0;
+    public static final int BCAST = 1;
+    public static final int ALLGATHER = 2;
+    public static final int ALLTOALL = 3;
+    public static final int REDUCE = 4;
+
+    // Where the words of a flag line lie, relative to its data.
+    private static final int SIGNATURE = -24;
+    private static final int SIZE = -8;
+
+    private final Memory memory;
+    private final long view;
+
+    SequenceFlags(Memory memory, int rank, int slotBytes, Doorbell[] doorbells) {
+        this.memory = memory;
+        this.view = open(memory.address(), rank, doorbells.length, slotBytes);
+        if (view == 0) {
+            throw ErrorClass.NO_MEM.error("cannot allocate the state of a shared collective segment");
+        }
+        for (int peer = 0; peer < doorbells.length; peer++) {
+            connect(view, peer, doorbells[peer].wordAddress(), doorbells[peer].pipe());
+        }
+    }
+
+    /** The memory that all offsets refer to. */
+    public Memory memory() {
+        return memory;
+    }
+
+    /** The first argument of {@link #runWhole}. */
+    public long view() {
+        return view;
+    }
+
+    /** Where to write so many bytes for a call's next phase; negative while a rank may still read what lies there. */
+    public long reserve(long call, int bytes) {
+        return reserve(view, call, bytes);
+    }
+
+    /** Publishes the reserved phase. Two signatures agree if they are equal in all the bits that both masks have. */
+    public void publish(long signature, long mask, long size) {
+        publish(view, signature, mask, size);
+    }
+
+    /**
+     * Looks for a source's flag of the phase that this rank published last.
+     *
+     * @return {@link #ARRIVED}, {@link #WAITING}, or a rank whose signature or size disagrees with ours
+     */
+    public int poll(int source) {
+        return poll(view, source);
+    }
+
+    /** Where a rank's data of the phase that this one published last lies. */
+    public long dataOf(int peer, int bytes) {
+        return locate(view, peer, 0, bytes);
+    }
+
+    /**
+     * Where a rank's slot of an earlier phase lies. All ranks may go on using it, even for writing, while they publish
+     * no data; they must then all publish one more phase, and wait for it.
+     */
+    public long earlierSlot(int peer, int phasesAgo) {
+        return locate(view, peer, phasesAgo, Integer.MAX_VALUE);
+    }
+
+    public long signatureOf(int peer) {
+        return memory.getLong(dataOf(peer, 0) + SIGNATURE);
+    }
+
+    public long sizeOf(int peer) {
+        return memory.getLong(dataOf(peer, 0) + SIZE);
+    }
+
+    /** Says that this rank has finished reading the phase that it published last. */
+    public void finish() {
+        finish(view);
+    }
+
+    /**
+     * Announces that this rank has device buffers, and asks whether all have. A rank with host buffers announces nothing,
+     * and is recognised by publishing its next phase.
+     */
+    public Answer allOnDevice(long call) {
+        int result = askAllOnDevice(view, call);
+        return result == ARRIVED ? Answer.YES : result == NOT_ALL ? Answer.NO : Answer.NOT_YET;
+    }
+
+    /** Whether the last wait was in {@link #reserve}, which may be for a rank that is still in an earlier call. */
+    public boolean waitsForRoom() {
+        return waitsForRoom(view);
+    }
+
+    /** Whether a rank has given up the call without publishing the phase that this one waits for. */
+    public boolean hasLeft(int peer) {
+        return hasLeft(view, peer);
+    }
+
+    /** Whether the last wait was for this rank, and still would be. */
+    boolean isLate(int peer) {
+        return isLate(view, peer);
+    }
+
+    void abandon(long call) {
+        abandon(view, call);
+    }
+
+    void close() {
+        close(view);
+    }
+
+    /**
+     * Runs a whole call of one phase, exactly as the steps of a schedule would. If it gives up, it can be called again,
+     * or a schedule can start the call anew.
+     *
+     * @param bytes the size of the vector, or of one rank's block
+     * @param input an array or a direct buffer, with an offset as for {@link Endpoint#send}; null if nothing is sent
+     * @param output the same; null if this rank gets no result
+     * @return as {@link #poll}
+     */
+    public static native int runWhole(
+            long view,
+            long call,
+            long signature,
+            long mask,
+            int pattern,
+            int root,
+            int operator,
+            int type,
+            int bytes,
+            @Nullable Object input,
+            long inputOffset,
+            @Nullable Object output,
+            long outputOffset,
+            int spinMicros,
+            int limitMicros);
+
+    static native long segmentBytes(int ranks, int slotBytes);
+
+    private static native long open(long segment, int rank, int ranks, int slotBytes);
+
+    private static native void connect(long view, int peer, long doorbellWord, int doorbellPipe);
+
+    private static native void close(long view);
+
+    private static native long reserve(long view, long call, int bytes);
+
+    private static native void publish(long view, long signature, long mask, long size);
+
+    private static native int poll(long view, int source);
+
+    private static native long locate(long view, int peer, int phasesAgo, int bytes);
+
+    private static native void finish(long view);
+
+    private static native void abandon(long view, long call);
+
+    private static native int askAllOnDevice(long view, long call);
+
+    private static native boolean waitsForRoom(long view);
+
+    private static native boolean isLate(long view, int peer);
+
+    private static native boolean hasLeft(long view, int peer);
+}

@@ -1,0 +1,122 @@
+package io.rondo.comm;
+
+import io.rondo.collective.schedule.CollectiveArguments;
+import io.rondo.collective.schedule.CollectiveKind;
+import io.rondo.datatype.Dense;
+import io.rondo.datatype.Layout;
+import io.rondo.datatype.Payload;
+import io.rondo.memory.Memory;
+import io.rondo.progress.Operation;
+import io.rondo.protocol.Context;
+import io.rondo.protocol.PointToPoint;
+import io.rondo.protocol.ProbeRequest;
+import io.rondo.protocol.SendMode;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The exchanges of int arrays by which ranks agree on a communicator, and the tables that they result in. */
+final class IntExchange {
+    private static final Layout INT = new Dense(Integer.BYTES);
+
+    private final PointToPoint p2p;
+    private final String call;
+
+    /** Exchanges on behalf of {@code call}, which a report of a hang will name. */
+    IntExchange(Communicator among, String call) {
+        p2p = among.p2p();
+        this.call = call;
+    }
+
+    /** One column of a table whose rows lie one after another. */
+    static int[] column(int[] table, int width, int column) {
+        return IntStream.range(0, table.length / width)
+                .map(row -> table[row * width + column])
+                .toArray();
+    }
+
+    static int[] pick(int[] values, int[] indexes) {
+        return Arrays.stream(indexes).map(index -> values[index]).toArray();
+    }
+
+    static int[] concat(int[] first, int[] second) {
+        return IntStream.concat(Arrays.stream(first), Arrays.stream(second)).toArray();
+    }
+
+    static Operation startAllGather(Communicator among, int[] row, int[] table) {
+        CollectiveArguments call = new CollectiveArguments().set(CollectiveKind.ALLGATHER, 0, null, null);
+        call.send.set(payload(row), row.length, 1, null);
+        call.receive.set(payload(table), row.length, among.size, null);
+        return among.collectives.start(call);
+    }
+
+    /** Every rank's row, in rank order. */
+    int[] allGather(Communicator among, int... row) {
+        int[] table = new int[row.length * among.local().size()];
+        finish(startAllGather(among, row, table));
+        return table;
+    }
+
+    /** The root's values, of which the others need not know the number. */
+    int[] bcast(Communicator among, int root, int[] values) {
+        int[] length = {values.length};
+        bcastInto(among, root, length);
+        int[] all = among.rank() == root ? values : new int[length[0]];
+        bcastInto(among, root, all);
+        return all;
+    }
+
+    /** What each rank has for this one, end to end. */
+    int[] allToAll(Communicator among, List<int[]> byRank) {
+        int[] sent = byRank.stream().mapToInt(values -> values.length).toArray();
+        int[] received = new int[among.size];
+        CollectiveArguments exchange = new CollectiveArguments().set(CollectiveKind.ALLTOALL, 0, null, null);
+        exchange.send.set(payload(sent), 1, among.size, null);
+        exchange.receive.set(payload(received), 1, among.size, null);
+        finish(among.collectives.start(exchange));
+        int[] outgoing = byRank.stream().flatMapToInt(Arrays::stream).toArray();
+        int[] incoming = new int[Arrays.stream(received).sum()];
+        exchange.send.set(payload(outgoing), 0, among.size, null).vary(sent, starts(sent), null);
+        exchange.receive.set(payload(incoming), 0, among.size, null).vary(received, starts(received), null);
+        finish(among.collectives.start(exchange.set(CollectiveKind.ALLTOALLV, 0, null, null)));
+        return incoming;
+    }
+
+    Operation startSend(Context context, int dest, int tag, int... values) {
+        return p2p.send(context, dest, tag, payload(values), SendMode.STANDARD);
+    }
+
+    /** Receives a message of any length. */
+    int[] receive(Context context, int source, int tag) {
+        ProbeRequest probe = p2p.probe(context, source, tag, true);
+        p2p.progress().await(probe, call);
+        int[] values = new int[(int) (probe.bytes() / Integer.BYTES)];
+        Operation receive = p2p.receive(probe, payload(values));
+        probe.release();
+        finish(receive);
+        return values;
+    }
+
+    void finish(Operation operation) {
+        p2p.progress().await(operation, call);
+        operation.releaseOrThrow();
+    }
+
+    private void bcastInto(Communicator among, int root, int[] values) {
+        CollectiveArguments bcast = new CollectiveArguments().set(CollectiveKind.BCAST, root, null, null);
+        bcast.receive.set(payload(values), values.length, 1, null);
+        finish(among.collectives.start(bcast));
+    }
+
+    private static Payload payload(int[] values) {
+        return new Payload().set(Memory.of(values), 0, INT, values.length);
+    }
+
+    private static int[] starts(int[] counts) {
+        int[] starts = new int[counts.length];
+        for (int i = 1; i < counts.length; i++) {
+            starts[i] = starts[i - 1] + counts[i - 1];
+        }
+        return starts;
+    }
+}
