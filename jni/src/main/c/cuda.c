@@ -8,7 +8,7 @@
 #include <dlfcn.h>
 #include <stddef.h>
 
-enum { LAZY_PEER_ACCESS = 1, MOST_ARGUMENT_BYTES = 4096 };
+enum { LAZY_PEER_ACCESS = 1, CAPTURE_MODE_RELAXED = 2, MOST_ARGUMENT_BYTES = 4096 };
 
 typedef struct {
     jbyte bytes[64];
@@ -19,27 +19,34 @@ typedef int (*any_function)(jlong, jlong, jlong, jlong, jlong);
 static void *library;
 static int (*push_context)(void *);
 static int (*pop_context)(void **);
+static int (*exchange_capture_mode)(int *);
 static int (*get_attributes)(unsigned, const int *, void **, jlong);
 static int (*get_handle)(ipc_handle *, jlong);
 static int (*open_handle)(jlong *, ipc_handle, unsigned);
 static int (*launch_kernel)(
     void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, void **, void **);
 
-static int enter(jlong context)
+/* Without the relaxed mode, allocating or freeing would spoil a graph that any thread of the program is capturing. */
+static int enter(jlong context, int *mode)
 {
-    return context == 0 ? 0 : push_context(POINTER(context));
+    return context == 0 ? 0 : push_context(POINTER(context)) ?: exchange_capture_mode(mode);
 }
 
-static int leave(jlong context, int status)
+static int leave(jlong context, int *mode, int status)
 {
     void *popped;
     if (context != 0) {
+        exchange_capture_mode(mode);
         pop_context(&popped);
     }
     return status;
 }
 
-#define IN_CONTEXT(context, call) (enter(context) ?: leave(context, call))
+#define IN_CONTEXT(context, call)                            \
+    ({                                                       \
+        int mode = CAPTURE_MODE_RELAXED;                     \
+        enter(context, &mode) ?: leave(context, &mode, call); \
+    })
 
 NATIVE(jstring, cuda_Cuda, load)
 {
@@ -49,11 +56,13 @@ NATIVE(jstring, cuda_Cuda, load)
     }
     push_context = dlsym(library, "cuCtxPushCurrent_v2");
     pop_context = dlsym(library, "cuCtxPopCurrent_v2");
+    exchange_capture_mode = dlsym(library, "cuThreadExchangeStreamCaptureMode");
     get_attributes = dlsym(library, "cuPointerGetAttributes");
     get_handle = dlsym(library, "cuIpcGetMemHandle");
     open_handle = dlsym(library, "cuIpcOpenMemHandle_v2");
     launch_kernel = dlsym(library, "cuLaunchKernel");
-    if (!push_context || !pop_context || !get_attributes || !get_handle || !open_handle || !launch_kernel) {
+    if (!push_context || !pop_context || !exchange_capture_mode || !get_attributes || !get_handle || !open_handle
+        || !launch_kernel) {
         return (*env)->NewStringUTF(env, "libcuda.so.1 is older than CUDA 12.0");
     }
     return NULL;

@@ -59,7 +59,7 @@ public interface Driver {
     /** Allocates device memory. */
     long allocate(long context, long bytes);
 
-    /** May wait for all work in the context, as {@link #unregister} and {@link #close} may. */
+    /** Waits for all work in the context and blocks its launches meanwhile, as {@link #unregister} and {@link #close} do. */
     void free(long context, long address);
 
     /** Pins host memory, and returns the address at which kernels reach it. */

@@ -35,7 +35,9 @@ public final class GpuContext {
     /** The events, oldest first, of which no poll has reported yet that they occurred. */
     private final ArrayDeque<Long> pendingEvents = new ArrayDeque<>();
 
-    private long lastEvent = GpuFlags.EVENT_WORDS;
+    private volatile long lastEvent = GpuFlags.EVENT_WORDS;
+    private volatile long oldestPendingEvent;
+    private long awaitedByCleanup;
     private int pollsInVain;
 
     /** Loads all kernels now: loading one may wait for the application's own, which no poll may do. */
@@ -122,18 +124,34 @@ public final class GpuContext {
         }
         // Streams advance in any order, so a word is passed over while an earlier event still needs it.
         for (int tries = 0; tries < recorded.length; tries++) {
-            long event = ++lastEvent;
+            long event = lastEvent + 1;
+            lastEvent = event;
             int word = (int) (event % recorded.length);
             if (flags.hasOccurred(recorded[word])) {
                 long address = flagsOnDevice + GpuFlags.offsetOf(event);
                 driver.writeValue(context, stream, address, (int) (event / recorded.length));
                 recorded[word] = event;
                 pendingEvents.addLast(event);
+                oldestPendingEvent = pendingEvents.getFirst();
                 return event;
             }
         }
         throw ErrorClass.OTHER.error(
                 "%d buffers wait for their CUDA streams already, which is the limit", recorded.length);
+    }
+
+    /**
+     * For the one thread that frees and unmaps. CUDA makes those calls wait for all work in the context, and blocks every
+     * launch meanwhile. So they are put off while a message waits for a stream, until that stream has got to the event.
+     */
+    boolean mayBeStopped() {
+        long oldest = oldestPendingEvent;
+        if (oldest != GpuFlags.NO_EVENT && awaitedByCleanup == GpuFlags.NO_EVENT) {
+            awaitedByCleanup = lastEvent;
+        }
+        boolean may = oldest == GpuFlags.NO_EVENT || oldest > awaitedByCleanup;
+        awaitedByCleanup = may ? GpuFlags.NO_EVENT : awaitedByCleanup;
+        return may;
     }
 
     /** Launches what was queued, and returns whether it did or the GPU has come further since the last call. */
@@ -144,6 +162,7 @@ public final class GpuContext {
         boolean news = copyStream.poll();
         while (!pendingEvents.isEmpty() && flags.hasOccurred(pendingEvents.getFirst())) {
             pendingEvents.removeFirst();
+            oldestPendingEvent = pendingEvents.isEmpty() ? GpuFlags.NO_EVENT : pendingEvents.getFirst();
             news = true;
         }
         if (news) {

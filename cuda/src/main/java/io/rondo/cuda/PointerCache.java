@@ -19,7 +19,7 @@ public final class PointerCache implements AutoCloseable {
     private final Driver driver;
     private final Consumer<Allocation> freeLater;
     private final @Nullable DeviceRegion[] cached = new DeviceRegion[CACHED];
-    private GpuContext[] gpus = {};
+    private volatile GpuContext[] gpus = {};
 
     /** Takes the way to free the library's own allocations without waiting. */
     public PointerCache(Driver driver, Consumer<Allocation> freeLater) {
@@ -69,6 +69,11 @@ public final class PointerCache implements AutoCloseable {
         return false;
     }
 
+    /** Whether now is a good time to free or unmap memory. Any one thread may ask, without the rank's lock. */
+    public boolean mayStopGpus() {
+        return Arrays.stream(gpus).allMatch(GpuContext::mayBeStopped);
+    }
+
     @Override
     public void close() {
         for (GpuContext gpu : gpus) {
@@ -103,8 +108,9 @@ public final class PointerCache implements AutoCloseable {
             }
         }
         GpuContext gpu = new GpuContext(driver, driver.devices().get(allocation.ordinal()), context, freeLater);
-        gpus = Arrays.copyOf(gpus, gpus.length + 1);
-        gpus[gpus.length - 1] = gpu;
+        GpuContext[] more = Arrays.copyOf(gpus, gpus.length + 1);
+        more[gpus.length] = gpu;
+        gpus = more;
         return gpu;
     }
 }

@@ -17,6 +17,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongSupplier;
@@ -56,7 +57,7 @@ final class CudaIpc implements StagingPool.Offloader {
         this.ipcAllowed = ipcAllowed;
         this.nanoClock = nanoClock;
         this.peers = new NodePeers(job);
-        this.exports = new ExportCache(job, driver, this::unmapRevoked);
+        this.exports = new ExportCache(job, driver, this);
         this.pointers = new PointerCache(driver, exports::freeInBackground);
         this.server = new OffloadServer(this, peers);
         peers.own().post(NodePeers.Shared.EXPORTS, exports.table().handle());
@@ -213,10 +214,11 @@ final class CudaIpc implements StagingPool.Offloader {
         return true;
     }
 
-    private boolean unmapRevoked() {
+    /** As {@link MappingCache#collectRevoked}, for all contexts. */
+    boolean collectRevoked(Collection<Runnable> due) {
         boolean again = false;
         for (MappingCache cache : caches) {
-            again |= cache.unmapRevoked();
+            again |= cache.collectRevoked(due, false);
         }
         return again;
     }

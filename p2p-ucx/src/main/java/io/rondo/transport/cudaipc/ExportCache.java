@@ -10,6 +10,7 @@ import io.rondo.diagnostics.RondoException;
 import io.rondo.os.FileHandle;
 import io.rondo.os.Linux;
 import io.rondo.transport.JobContext;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -18,7 +19,6 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ExportCache {
     private static final long CHECK_NANOS = 250_000_000;
-    private static final long RETRY_NANOS = 2_000_000;
+    private static final long RETRY_NANOS = 5_000_000;
 
     /** Unmapping waits for a peer's kernels, which may wait for this rank. After this long it is left to the thread. */
     private static final long UNMAP_PATIENCE_NANOS = 1_000_000_000;
@@ -43,7 +43,7 @@ final class ExportCache {
 
     private final JobContext job;
     private final Driver driver;
-    private final BooleanSupplier unmapRevoked;
+    private final CudaIpc ipc;
     private final ExportTable table;
     private final int pipe = (int) Linux.require(Linux.createPipe(), "create a pipe");
     private final Thread cleanup = new Thread(this::cleanUp, "rondo-gpu-cleanup");
@@ -53,6 +53,9 @@ final class ExportCache {
     private final @Nullable Export[] recent = new Export[RECENT];
 
     private long uses;
+
+    /** The cleanup thread's: what unmaps or frees memory that nothing uses any more. */
+    private final ArrayDeque<Runnable> due = new ArrayDeque<>();
 
     // Guarded by this.
     private final TreeMap<Long, Export> byBase = new TreeMap<>();
@@ -80,11 +83,10 @@ final class ExportCache {
         }
     }
 
-    /** The cleanup thread also runs {@code unmapRevoked}, which returns whether it must run again soon. */
-    ExportCache(JobContext job, Driver driver, BooleanSupplier unmapRevoked) {
+    ExportCache(JobContext job, Driver driver, CudaIpc ipc) {
         this.job = job;
         this.driver = driver;
-        this.unmapRevoked = unmapRevoked;
+        this.ipc = ipc;
         this.table = new ExportTable(null, job.processes().localSize());
         this.mostEntries = job.settings().get(IpcSettings.CACHE_ENTRIES);
         enrolIn(table);
@@ -164,6 +166,7 @@ final class ExportCache {
         while (cleanup.isAlive()) {
             LockSupport.parkNanos(100_000);
         }
+        due.forEach(Runnable::run);
         toFree.forEach(deferred -> deferred.free.run());
         table.close();
         Linux.close(pipe);
@@ -307,10 +310,12 @@ final class ExportCache {
             try {
                 boolean check = System.nanoTime() - lastCheck >= CHECK_NANOS;
                 lastCheck = check ? System.nanoTime() : lastCheck;
-                for (Runnable free : takeUnmapped(check)) {
-                    free.run();
+                collectUnmapped(check);
+                boolean stillInUse = ipc.collectRevoked(due);
+                while (!due.isEmpty() && ipc.pointers().mayStopGpus()) {
+                    due.removeFirst().run();
                 }
-                sleepNanos = unmapRevoked.getAsBoolean() ? RETRY_NANOS : sleepNanos();
+                sleepNanos = stillInUse || !due.isEmpty() ? RETRY_NANOS : sleepNanos();
             } catch (RondoException e) {
                 job.notices().say("cannot give GPU memory back: " + e.getMessage());
             }
@@ -319,19 +324,16 @@ final class ExportCache {
         }
     }
 
-    /** What can be freed now. */
-    private synchronized List<Runnable> takeUnmapped(boolean lookForFreed) {
+    private synchronized void collectUnmapped(boolean lookForFreed) {
         if (lookForFreed) {
             retireFreed(byBase);
         }
         forgetUnmapped();
-        List<Runnable> unmapped = new ArrayList<>();
         for (int i = toFree.size() - 1; i >= 0; i--) {
             if (!isMapped(toFree.get(i).allocation)) {
-                unmapped.add(toFree.remove(i).free);
+                due.add(toFree.remove(i).free);
             }
         }
-        return unmapped;
     }
 
     /** With nothing exported there is nothing to look for until the thread is woken. */

@@ -11,6 +11,7 @@ import io.rondo.memory.SharedSegment;
 import io.rondo.transport.JobContext;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -141,19 +142,11 @@ final class MappingCache {
         stagingBuffers.give(buffer);
     }
 
-    /** For the cleanup thread. Returns whether a revoked mapping is left because a kernel still uses it. */
-    boolean unmapRevoked() {
-        List<Mapping> due = new ArrayList<>();
-        boolean left = takeRevoked(due, false);
-        due.forEach(this::unmap);
-        return left;
-    }
-
     void close() {
         gpu.drain();
-        List<Mapping> all = new ArrayList<>();
-        takeRevoked(all, true);
-        all.forEach(this::unmap);
+        List<Runnable> all = new ArrayList<>();
+        collectRevoked(all, true);
+        all.forEach(Runnable::run);
         for (Pinned pinned : hostSegments.values()) {
             gpu.unpin(pinned.segment.memory());
             pinned.segment.close();
@@ -215,7 +208,8 @@ final class MappingCache {
         return pinned;
     }
 
-    private synchronized boolean takeRevoked(List<Mapping> due, boolean all) {
+    /** Adds what unmaps each revoked mapping, or else all. Returns whether one is left because a kernel still uses it. */
+    synchronized boolean collectRevoked(Collection<Runnable> due, boolean all) {
         boolean left = false;
         for (@Nullable Mapping[] ofOwner : mappings) {
             for (Mapping mapping : ofOwner) {
@@ -224,7 +218,7 @@ final class MappingCache {
                 }
                 if (all || gpu.copyStream().isDone(mapping.launch) || !gpu.isAlive()) {
                     ofOwner[mapping.slot] = null;
-                    due.add(mapping);
+                    due.add(() -> unmap(mapping));
                 } else {
                     left = true;
                 }

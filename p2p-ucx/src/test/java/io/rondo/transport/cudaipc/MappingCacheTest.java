@@ -61,6 +61,22 @@ class MappingCacheTest {
         }
     }
 
+    @Test
+    void nothingIsUnmappedWhileAMessageWaitsForAStream() {
+        try (Node node = Node.ofOneGpu(2, Map.of())) {
+            Rank rank = node.rank(0);
+            Memory buffer = rank.buffer(64);
+            long stream = rank.process.createStream(rank.context);
+            for (int round = 0; round < 2; round++) {
+                assertThat(rank.ipc.pointers().mayStopGpus()).isTrue();
+                rank.process.fillAsync(rank.context, stream, buffer.address(), (byte) 1, 64);
+                rank.wrap(buffer.address(), stream);
+                assertThat(rank.ipc.pointers().mayStopGpus()).isFalse();
+                node.run(0);
+            }
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void memoryThatTheLibraryFreesIsUnmappedFirst(boolean inBackground) {
