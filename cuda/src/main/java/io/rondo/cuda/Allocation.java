@@ -54,7 +54,7 @@ public record Allocation(
         return base < end && start < base + size;
     }
 
-    boolean contains(long address) {
-        return address >= base && address - base < size;
+    boolean holds(long wantedId, long address) {
+        return id == wantedId && address >= base && address - base < size;
     }
 }

@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the library keeps in one CUDA context. That is the context of the application's memory rather than one of our
@@ -39,6 +40,7 @@ public final class GpuContext {
     private volatile long oldestPendingEvent;
     private long awaitedByCleanup;
     private int pollsInVain;
+    private @Nullable StagingPool staging;
 
     /** Loads all kernels now: loading one may wait for the application's own, which no poll may do. */
     GpuContext(Driver driver, Device device, long context, Consumer<Allocation> freeLater) {
@@ -77,6 +79,14 @@ public final class GpuContext {
 
     public ReduceKernel reducer() {
         return reducer;
+    }
+
+    /** Made on first use. */
+    public StagingPool staging(StagingPool.Offloader offloader) {
+        if (staging == null) {
+            staging = new StagingPool(this, offloader);
+        }
+        return staging;
     }
 
     /** False once the application has destroyed or reset the context, and with it all that we had there. */
@@ -159,8 +169,9 @@ public final class GpuContext {
         if (!isPending()) {
             return false;
         }
-        boolean news = copyStream.poll();
-        while (!pendingEvents.isEmpty() && flags.hasOccurred(pendingEvents.getFirst())) {
+        boolean news = staging != null && staging.poll();
+        news |= copyStream.poll();
+        while (oldestPendingEvent != GpuFlags.NO_EVENT && flags.hasOccurred(oldestPendingEvent)) {
             pendingEvents.removeFirst();
             oldestPendingEvent = pendingEvents.isEmpty() ? GpuFlags.NO_EVENT : pendingEvents.getFirst();
             news = true;
@@ -178,7 +189,9 @@ public final class GpuContext {
 
     /** Whether a later {@link #poll} will have news, which nothing else would wake this rank for. */
     boolean isPending() {
-        return copyStream.isPending() || !pendingEvents.isEmpty();
+        return copyStream.isPending()
+                || oldestPendingEvent != GpuFlags.NO_EVENT
+                || (staging != null && staging.isPending());
     }
 
     void close() {
@@ -190,6 +203,9 @@ public final class GpuContext {
             }
         }
         drain();
+        if (staging != null) {
+            staging.close();
+        }
         if (isAlive()) {
             copyStream.close();
             driver.unloadModule(context, copyModule);

@@ -30,24 +30,25 @@ public final class PointerCache implements AutoCloseable {
     /** Points a span at the memory of a pointer, or at as much of it as lies within its allocation. */
     public void wrap(CudaPointer pointer, Memory into) {
         long address = pointer.address();
+        long stream = pointer.stream();
+        long offset = pointer.offset();
         long id = driver.allocationId(address);
         DeviceRegion region = cached[(int) id & (CACHED - 1)];
-        if (region == null
-                || region.allocation().id() != id
-                || !region.allocation().contains(address)) {
-            region = describe(address, pointer.stream());
+        if (region == null || !region.allocation().holds(id, address)) {
+            region = describe(address, stream);
         }
-        MemoryKind kind = region.allocation().kind();
-        long room = region.allocation().roomAfter(address, pointer.offset());
-        if (pointer.stream() != NO_STREAM && kind == MemoryKind.NATIVE) {
+        Allocation allocation = region.allocation();
+        MemoryKind kind = allocation.kind();
+        long room = allocation.roomAfter(address, offset);
+        if (stream != NO_STREAM && kind == MemoryKind.NATIVE) {
             // No kernel reaches it at this address, and the processor knows nothing of events.
-            driver.synchronize(region.gpu().context(), pointer.stream());
-        } else if (pointer.stream() != NO_STREAM) {
-            region = region.after(pointer.stream());
+            driver.synchronize(region.gpu().context(), stream);
+        } else if (stream != NO_STREAM) {
+            region = region.after(stream);
             // The processor would touch pinned memory at once. As device memory it is left to kernels, which wait.
             kind = region.streamEvent() == GpuFlags.NO_EVENT ? kind : MemoryKind.DEVICE;
         }
-        into.wrapAddress(kind, address + pointer.offset(), Math.min(room, pointer.bytes()), region);
+        into.wrapAddress(kind, address + offset, Math.min(room, pointer.bytes()), region);
     }
 
     /** Launches all queued copies, and returns whether any GPU has news. */

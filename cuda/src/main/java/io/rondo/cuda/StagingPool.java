@@ -63,7 +63,7 @@ public final class StagingPool {
     /** The uploads with chunks that wait for their buffer's stream, or for pinned memory. */
     private final ArrayDeque<Upload> delayed = new ArrayDeque<>();
 
-    public StagingPool(GpuContext gpu, Offloader offloader) {
+    StagingPool(GpuContext gpu, Offloader offloader) {
         this.gpu = gpu;
         this.offloader = offloader;
         Memory all = segment.memory();
@@ -83,7 +83,7 @@ public final class StagingPool {
         return onDevice.address() + offset;
     }
 
-    public boolean poll() {
+    boolean poll() {
         boolean any = false;
         for (int left = delayed.size(); left > 0; left--) {
             any |= delayed.removeFirst().resume();
@@ -91,11 +91,11 @@ public final class StagingPool {
         return any;
     }
 
-    public boolean isPending() {
+    boolean isPending() {
         return !delayed.isEmpty();
     }
 
-    public void close() {
+    void close() {
         gpu.unpin(segment.memory());
         segment.close();
     }

@@ -74,7 +74,7 @@ final class FakeAddressSpace {
     @Nullable
     Range find(long address) {
         Map.Entry<Long, Range> entry = ranges.floorEntry(address);
-        return entry != null && entry.getValue().allocation.contains(address) ? entry.getValue() : null;
+        return entry != null && entry.getValue().allocation.overlaps(address, address + 1) ? entry.getValue() : null;
     }
 
     Range require(long address) {

@@ -78,7 +78,7 @@ final class BounceClient implements ZeroCopyPath {
     BounceClient(JobContext job) {
         this.job = job;
         this.peers = new NodePeers(job);
-        peers.own().post(NodePeers.Shared.BOUNCE_QUEUE, queue.handle());
+        peers.own.post(NodePeers.BOUNCE_QUEUE, queue.handle());
     }
 
     @Override
@@ -122,7 +122,9 @@ final class BounceClient implements ZeroCopyPath {
             for (int bytes = 0; bytes < BYTES_PER_POLL && canPost(); ) {
                 bytes += postPiece(unposted.getFirst());
             }
-            queue.post(peers.get(job.processes().localIndex(owner.rank)), owner.context);
+            int server = job.processes().localIndex(owner.rank);
+            queue.post(server, owner.context);
+            peers.get(server).call(NodePeers.BOUNCE_QUEUE);
         }
         return postedPieces + endedPieces > before;
     }
@@ -143,7 +145,8 @@ final class BounceClient implements ZeroCopyPath {
     }
 
     private boolean start(byte[] key, long offset, Memory host, boolean toDevice, Completion done) {
-        IpcKey device = new IpcKey().read(key);
+        IpcKey device = new IpcKey();
+        device.read(Memory.of(key), 0);
         device.address += offset;
         if ((!unfinished.isEmpty() && unfinished.getFirst().device.inode != device.inode) || !peers.isReady(device)) {
             return false;
@@ -180,7 +183,7 @@ final class BounceClient implements ZeroCopyPath {
             throw ErrorClass.OTHER.error(
                     "rank %d destroyed a CUDA context while a message was using it", any.device.rank);
         }
-        return phase == OffloadQueue.ACCEPTED && any.flags.lastFinishedLaunch() >= queue.launch();
+        return phase == OffloadQueue.ACCEPTED && queue.hasEnded(any.flags);
     }
 
     private int endPiece(Copy copy) {

@@ -13,13 +13,9 @@ import io.rondo.transport.JobContext;
 import io.rondo.transport.Registration;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.ZeroCopyPath;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +34,7 @@ final class CudaIpc implements StagingPool.Offloader {
     private final OffloadServer server;
     private final ZeroCopyPath toSelf = new Path(true);
     private final ZeroCopyPath toOthers = new Path(false);
-    private final Map<GpuContext, StagingPool> stagingByContext = new HashMap<>();
+    private final Memory keyBytes = new Memory();
     private final ArrayDeque<IpcCopy> awaitingStreams = new ArrayDeque<>();
     private final ArrayDeque<IpcCopy> spareCopies = new ArrayDeque<>();
     private final ArrayDeque<Exposed> spareRegistrations = new ArrayDeque<>();
@@ -46,7 +42,6 @@ final class CudaIpc implements StagingPool.Offloader {
     /** One for each context, oldest first. The cleanup thread reads it too. */
     private volatile MappingCache[] caches = {};
 
-    private StagingPool[] stagingPools = {};
     private @Nullable OffloadClient client;
     private boolean offloadDecided;
 
@@ -60,7 +55,7 @@ final class CudaIpc implements StagingPool.Offloader {
         this.exports = new ExportCache(job, driver, this);
         this.pointers = new PointerCache(driver, exports::freeInBackground);
         this.server = new OffloadServer(this, peers);
-        peers.own().post(NodePeers.Shared.EXPORTS, exports.table().handle());
+        peers.own.post(NodePeers.EXPORTS, exports.table().handle());
     }
 
     PointerCache pointers() {
@@ -77,26 +72,22 @@ final class CudaIpc implements StagingPool.Offloader {
     }
 
     StagingPool stagingOf(Payload payload) {
-        GpuContext gpu = DeviceRegion.of(payload.memory()).gpu();
-        StagingPool pool = stagingByContext.get(gpu);
-        if (pool == null) {
-            pool = new StagingPool(gpu, this);
-            stagingByContext.put(gpu, pool);
-            stagingPools = stagingByContext.values().toArray(stagingPools);
-        }
-        return pool;
+        return DeviceRegion.of(payload.memory()).gpu().staging(this);
     }
 
-    /** Names the start of one of this rank's spans, and exports its allocation if that can be done now. */
-    void describe(Memory span, IpcKey key) {
+    /** Names the start of one of this rank's spans, and exports its allocation. Returns whether that could be done. */
+    boolean describe(Memory span, IpcKey key) {
         DeviceRegion region = DeviceRegion.of(span);
-        key.describe(rank, region, span.address()).slot = exports.slotOf(region);
+        key.describe(rank, region, span.address());
+        key.slot = exports.slotOf(region);
+        return key.slot != IpcKey.NOT_EXPORTED;
     }
 
     @Override
     public boolean tryOffload(Memory device, StagingPool pool, long offset, boolean toDevice, Completion done) {
-        IpcCopy copy = newCopy(device, !toDevice, done);
-        copy.remote.describeHost(rank, pool.segment(), offset).mappedAddress = pool.addressOf(offset);
+        IpcCopy copy = newCopy(device, DeviceRegion.of(device), !toDevice, done);
+        copy.remote.describeHost(rank, pool.segment(), offset);
+        copy.remote.mappedAddress = pool.addressOf(offset);
         if (client != null && client.trySubmit(copy)) {
             return true;
         }
@@ -111,30 +102,22 @@ final class CudaIpc implements StagingPool.Offloader {
         for (int left = awaitingStreams.size(); left > 0; left--) {
             any |= dispatch(awaitingStreams.removeFirst());
         }
-        for (StagingPool pool : stagingPools) {
-            any |= pool.poll();
-        }
+
         any |= client != null && client.poll();
         return pointers.poll() || any;
     }
 
     boolean isPending() {
-        boolean pending = pointers.isPending() || !awaitingStreams.isEmpty() || (client != null && client.isPending());
-        for (StagingPool pool : stagingPools) {
-            pending |= pool.isPending();
-        }
-        return pending;
+        return pointers.isPending() || !awaitingStreams.isEmpty() || (client != null && client.isPending());
     }
 
     void close() {
-        peers.own().leave();
+        peers.own.leave();
         for (MappingCache cache : caches) {
             cache.close();
         }
         exports.close();
-        for (StagingPool pool : stagingPools) {
-            pool.close();
-        }
+
         if (client != null) {
             client.close();
         }
@@ -143,10 +126,11 @@ final class CudaIpc implements StagingPool.Offloader {
         pointers.close();
     }
 
+    @SuppressWarnings("ReferenceEquality")
     MappingCache cacheOf(GpuContext gpu) {
         MappingCache[] known = caches;
         for (MappingCache cache : known) {
-            if (cache.gpu.equals(gpu)) {
+            if (cache.gpu == gpu) {
                 return cache;
             }
         }
@@ -169,33 +153,40 @@ final class CudaIpc implements StagingPool.Offloader {
     }
 
     /** A rank offloads, and serves others, in the first context whose device memory it moves. */
-    private MappingCache cacheFor(Memory span) {
-        GpuContext gpu = DeviceRegion.of(span).gpu();
+    private MappingCache cacheFor(Memory span, DeviceRegion region) {
+        MappingCache cache = cacheOf(region.gpu());
         if (!offloadDecided && span.onDevice()) {
             offloadDecided = true;
-            if (ipcAllowed
-                    && job.settings()
-                            .get(IpcSettings.DELEGATE)
-                            .orElse(!gpu.device().underMps())) {
-                client = new OffloadClient(gpu, peers, exports, nanoClock);
+            boolean underMps = cache.gpu.device().underMps();
+            if (ipcAllowed && job.settings().get(IpcSettings.DELEGATE).orElse(!underMps)) {
+                client = new OffloadClient(cache, peers, exports, nanoClock);
             }
         }
-        return cacheOf(gpu);
+        return cache;
     }
 
-    private IpcCopy newCopy(Memory local, boolean outward, Completion done) {
-        IpcCopy copy = spareCopies.isEmpty() ? new IpcCopy(spareCopies) : spareCopies.removeLast();
-        return copy.prepare(cacheFor(local), local, outward, done);
+    private IpcCopy newCopy(Memory local, DeviceRegion region, boolean isSource, Completion done) {
+        IpcCopy copy = spareCopies.pollLast();
+        copy = copy != null ? copy : new IpcCopy(spareCopies);
+        copy.cache = cacheFor(local, region);
+        copy.done = done;
+        copy.region = region;
+        copy.address = local.address();
+        copy.bytes = local.size();
+        copy.isSource = isSource;
+        return copy;
     }
 
     /** Returns false if this rank cannot reach both ends. Only if it can is it sure that somebody will run the copy. */
-    private boolean start(byte[] key, long offset, Memory local, boolean outward, Completion done) {
-        if (!(local.owner() instanceof DeviceRegion) || local.kind() == MemoryKind.NATIVE) {
+    private boolean start(byte[] key, long offset, Memory local, boolean isSource, Completion done) {
+        if (!(local.owner() instanceof DeviceRegion region) || local.kind() == MemoryKind.NATIVE) {
             return false;
         }
-        IpcCopy copy = newCopy(local, outward, done);
-        copy.remote.read(key).address += offset;
-        if (!copy.cache().acquire(copy.remote)) {
+        IpcCopy copy = newCopy(local, region, isSource, done);
+        keyBytes.tryWrap(key);
+        copy.remote.read(keyBytes, 0);
+        copy.remote.address += offset;
+        if (!copy.cache.acquire(copy.remote)) {
             copy.recycle();
             return false;
         }
@@ -204,7 +195,7 @@ final class CudaIpc implements StagingPool.Offloader {
     }
 
     private boolean dispatch(IpcCopy copy) {
-        if (!copy.region().isReady() || !peers.isReady(copy.remote)) {
+        if (!copy.region.isReady() || !peers.isReady(copy.remote)) {
             awaitingStreams.addLast(copy);
             return false;
         }
@@ -242,15 +233,15 @@ final class CudaIpc implements StagingPool.Offloader {
 
         @Override
         public @Nullable Registration expose(Memory local, boolean writable) {
-            if (!(local.owner() instanceof DeviceRegion)) {
+            if (!(local.owner() instanceof DeviceRegion region)) {
                 return null;
             }
-            Exposed exposed = spareRegistrations.isEmpty() ? new Exposed() : spareRegistrations.removeLast();
-            MappingCache cache = cacheFor(local);
-            describe(local, exposed.key);
-            // A source needs no stand-in: its owner can write straight into the target, or into the target's.
-            if (withinRank || exposed.key.isShared() || (writable && local.onDevice() && exposed.stage(cache, local))) {
-                exposed.key.write(exposed.encoded, 0);
+            Exposed exposed = spareRegistrations.pollLast();
+            exposed = exposed != null ? exposed : new Exposed();
+            MappingCache cache = cacheFor(local, region);
+            // A source needs no stand-in: its owner can write straight into the target, or into the target's stand-in.
+            if (describe(local, exposed.key) || withinRank || (writable && exposed.stage(cache, local))) {
+                exposed.key.write(exposed.encodedSpan, 0);
                 return exposed;
             }
             spareRegistrations.addLast(exposed);
@@ -271,12 +262,13 @@ final class CudaIpc implements StagingPool.Offloader {
     /** A span that a peer may use, or a staging buffer on the GPU that stands in for one that the peer cannot map. */
     private final class Exposed implements Registration {
         final IpcKey key = new IpcKey();
-        final ByteBuffer encoded = ByteBuffer.allocate(IpcKey.BYTES).order(ByteOrder.nativeOrder());
+        final byte[] encoded = new byte[IpcKey.BYTES];
+        final Memory encodedSpan = Memory.of(encoded);
         private final Memory target = new Memory();
         private @Nullable Memory standIn;
 
         boolean stage(MappingCache cache, Memory local) {
-            standIn = cache.takeStagingBuffer(local.size());
+            standIn = local.onDevice() ? cache.takeStagingBuffer(local.size()) : null;
             if (standIn != null) {
                 target.wrap(local);
                 describe(standIn, key);
@@ -286,7 +278,7 @@ final class CudaIpc implements StagingPool.Offloader {
 
         @Override
         public byte[] key() {
-            return encoded.array();
+            return encoded;
         }
 
         @Override
@@ -298,13 +290,14 @@ final class CudaIpc implements StagingPool.Offloader {
                 return;
             }
             standIn = null;
+            DeviceRegion region = DeviceRegion.of(target);
             Completion unstaged = () -> {
-                cacheFor(staged).giveStagingBuffer(staged);
+                cacheOf(region.gpu()).giveStagingBuffer(staged);
                 target.clear();
                 close(used, done);
             };
             if (used) {
-                IpcCopy copy = newCopy(target, false, unstaged);
+                IpcCopy copy = newCopy(target, region, false, unstaged);
                 describe(staged, copy.remote);
                 copy.remote.mappedAddress = staged.address();
                 dispatch(copy);

@@ -110,9 +110,10 @@ final class ExportCache {
     /** The slot by which other ranks can map an allocation; {@link IpcKey#NOT_EXPORTED} if they cannot, or not yet. */
     int slotOf(DeviceRegion region) {
         Allocation allocation = region.allocation();
-        int index = (int) allocation.id() & (RECENT - 1);
+        long id = allocation.id();
+        int index = (int) id & (RECENT - 1);
         Export export = recent[index];
-        if (export == null || export.allocation.id() != allocation.id() || !export.kept) {
+        if (export == null || export.allocation.id() != id || !export.kept) {
             export = allocation.exportable() ? export(allocation, region.gpu()) : null;
             if (export == null) {
                 return IpcKey.NOT_EXPORTED;

@@ -1,15 +1,16 @@
 package io.rondo.transport.cudaipc;
 
 import io.rondo.cuda.DeviceRegion;
+import io.rondo.memory.HostCopy;
+import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /** A place in one rank's GPU memory, or in shared host memory, as it is named to other ranks. */
 final class IpcKey {
-    static final int BYTES = 64;
+    static final int WORDS = 8;
+    static final int BYTES = WORDS * Long.BYTES;
 
     /** In place of a slot: only the owner can use the key. */
     static final int NOT_EXPORTED = -1;
@@ -40,64 +41,75 @@ final class IpcKey {
     long mappedAddress;
     MappingCache.@Nullable Mapping mapping;
 
+    private final long[] words = new long[WORDS];
+    private final Memory wordSpan = Memory.of(words);
+
+    /** What the fields were last filled from. Programs use the same buffers again and again. */
+    private @Nullable DeviceRegion described;
+
     /** Names all but the slot. */
-    IpcKey describe(int owner, DeviceRegion region, long place) {
-        id = region.allocation().id();
-        context = region.gpu().context();
-        firstUseEvent = region.firstUseEvent();
-        streamEvent = region.streamEvent();
-        return locate(owner, region.gpu().flags().handle(), place);
+    @SuppressWarnings("ReferenceEquality")
+    void describe(int owner, DeviceRegion region, long place) {
+        if (region != described) {
+            id = region.allocation().id();
+            context = region.gpu().context();
+            firstUseEvent = region.firstUseEvent();
+            streamEvent = region.streamEvent();
+            locate(owner, region.gpu().flags().handle());
+            described = region;
+        }
+        address = place;
     }
 
-    IpcKey describeHost(int owner, SharedSegment segment, long offset) {
+    void describeHost(int owner, SharedSegment segment, long offset) {
         slot = HOST;
         id = segment.memory().size();
-        return locate(owner, segment.handle(), offset);
-    }
-
-    /** Whether a process other than the owner's can use the key. */
-    boolean isShared() {
-        return slot != NOT_EXPORTED;
+        address = offset;
+        locate(owner, segment.handle());
     }
 
     FileHandle file() {
         return new FileHandle((int) (processAndDescriptor >>> Integer.SIZE), (int) processAndDescriptor, inode);
     }
 
-    void write(ByteBuffer to, int at) {
-        to.putLong(at, (long) slot << Integer.SIZE | rank)
-                .putLong(at + 8, id)
-                .putLong(at + 16, address)
-                .putLong(at + 24, context)
-                .putLong(at + 32, firstUseEvent)
-                .putLong(at + 40, streamEvent)
-                .putLong(at + 48, inode)
-                .putLong(at + 56, processAndDescriptor);
+    void write(Memory to, long offset) {
+        write(words, 0);
+        HostCopy.copy(wordSpan, 0, to, offset, BYTES);
     }
 
-    IpcKey read(byte[] encoded) {
-        return read(ByteBuffer.wrap(encoded).order(ByteOrder.nativeOrder()), 0);
+    void read(Memory from, long offset) {
+        HostCopy.copy(from, offset, wordSpan, 0, BYTES);
+        read(words, 0);
     }
 
-    IpcKey read(ByteBuffer from, int at) {
-        long slotAndRank = from.getLong(at);
-        slot = (int) (slotAndRank >> Integer.SIZE);
-        rank = (int) slotAndRank;
-        id = from.getLong(at + 8);
-        address = from.getLong(at + 16);
-        context = from.getLong(at + 24);
-        firstUseEvent = from.getLong(at + 32);
-        streamEvent = from.getLong(at + 40);
-        inode = from.getLong(at + 48);
-        processAndDescriptor = from.getLong(at + 56);
-        return this;
+    void write(long[] to, int at) {
+        to[at] = (long) slot << Integer.SIZE | rank;
+        to[at + 1] = id;
+        to[at + 2] = address;
+        to[at + 3] = context;
+        to[at + 4] = firstUseEvent;
+        to[at + 5] = streamEvent;
+        to[at + 6] = inode;
+        to[at + 7] = processAndDescriptor;
     }
 
-    private IpcKey locate(int owner, FileHandle file, long place) {
+    void read(long[] from, int at) {
+        slot = (int) (from[at] >> Integer.SIZE);
+        rank = (int) from[at];
+        id = from[at + 1];
+        address = from[at + 2];
+        context = from[at + 3];
+        firstUseEvent = from[at + 4];
+        streamEvent = from[at + 5];
+        inode = from[at + 6];
+        processAndDescriptor = from[at + 7];
+        described = null;
+    }
+
+    private void locate(int owner, FileHandle file) {
         rank = owner;
-        address = place;
         inode = file.inode();
         processAndDescriptor = (long) file.pid() << Integer.SIZE | file.fd();
-        return this;
+        described = null;
     }
 }

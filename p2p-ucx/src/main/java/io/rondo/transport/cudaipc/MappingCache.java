@@ -1,5 +1,6 @@
 package io.rondo.transport.cudaipc;
 
+import io.rondo.cuda.CopyStream;
 import io.rondo.cuda.DeviceRegion;
 import io.rondo.cuda.Driver;
 import io.rondo.cuda.GpuContext;
@@ -9,6 +10,7 @@ import io.rondo.memory.BlockPool;
 import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.transport.JobContext;
+import io.rondo.transport.ProcessTable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -32,7 +34,9 @@ final class MappingCache {
     private static final int STAGING_SHARE = 32;
 
     final GpuContext gpu;
+    final CopyStream stream;
     private final JobContext job;
+    private final ProcessTable processes;
     private final int rank;
     private final NodePeers peers;
     private final ExportCache exports;
@@ -78,8 +82,10 @@ final class MappingCache {
 
     MappingCache(JobContext job, GpuContext gpu, NodePeers peers, ExportCache exports, LongSupplier nanoClock) {
         this.gpu = gpu;
+        this.stream = gpu.copyStream();
         this.job = job;
-        this.rank = job.processes().rank();
+        this.processes = job.processes();
+        this.rank = processes.rank();
         this.peers = peers;
         this.exports = exports;
         this.nanoClock = nanoClock;
@@ -97,7 +103,7 @@ final class MappingCache {
             key.mappedAddress = key.address;
             return key.context == gpu.context();
         }
-        return key.isShared() && acquireMapping(key, job.processes().localIndex(key.rank));
+        return key.slot != IpcKey.NOT_EXPORTED && acquireMapping(key, processes.localIndex(key.rank));
     }
 
     /** The mapping stays open until the copies that were queued so far have ended. */
@@ -106,10 +112,8 @@ final class MappingCache {
         if (mapping != null) {
             key.mapping = null;
             synchronized (this) {
-                mapping.launch = gpu.copyStream().launchNumber();
-                if (--mapping.users == 0 && !mapping.table.isKept(mapping.slot)) {
-                    exports.wakeCleanupThread();
-                }
+                mapping.launch = stream.launchNumber();
+                mapping.users--;
             }
         }
     }
@@ -183,6 +187,9 @@ final class MappingCache {
         if (address > 0) {
             exports.enrolIn(table);
             table.countMappings(key.slot, 1);
+            if (!table.isKept(key.slot)) {
+                exports.wakeCleanupThread();
+            }
             return new Mapping(owner, key, address);
         }
         if (address != Driver.ALREADY_MAPPED) {
@@ -208,15 +215,15 @@ final class MappingCache {
         return pinned;
     }
 
-    /** Adds what unmaps each revoked mapping, or else all. Returns whether one is left because a kernel still uses it. */
+    /** Adds what unmaps each revoked mapping, or else all. Returns whether one is left because a copy still uses it. */
     synchronized boolean collectRevoked(Collection<Runnable> due, boolean all) {
         boolean left = false;
         for (@Nullable Mapping[] ofOwner : mappings) {
             for (Mapping mapping : ofOwner) {
-                if (mapping == null || !(all || (mapping.users == 0 && !mapping.table.isKept(mapping.slot)))) {
+                if (mapping == null || (!all && mapping.table.isKept(mapping.slot))) {
                     continue;
                 }
-                if (all || gpu.copyStream().isDone(mapping.launch) || !gpu.isAlive()) {
+                if (all || (mapping.users == 0 && stream.isDone(mapping.launch)) || !gpu.isAlive()) {
                     ofOwner[mapping.slot] = null;
                     due.add(() -> unmap(mapping));
                 } else {

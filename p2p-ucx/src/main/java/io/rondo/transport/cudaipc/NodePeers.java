@@ -20,7 +20,7 @@ final class NodePeers {
     private static final int UUID_LOW = 24;
     private static final int HANDLES = 32;
 
-    /** A bit for each rank, modulo 64, that has posted a batch. It has cache lines of its own. */
+    /** A bit for each queue, modulo 64, on which a batch was posted. It has cache lines of its own. */
     private static final int CALLERS = 128;
 
     // Its state as an offload server.
@@ -30,17 +30,16 @@ final class NodePeers {
     /** It let a batch wait, and has not polled since. */
     private static final long AWAY = 2;
 
-    /** The shared memory whose handle a rank may post. */
-    enum Shared {
-        FLAGS,
-        EXPORTS,
-        OFFLOAD_QUEUE,
-        BOUNCE_QUEUE
-    }
+    // The shared memory whose handles a rank may post. The first two are queues, which are numbered through the node.
+    static final int OFFLOAD_QUEUE = 0;
+    static final int BOUNCE_QUEUE = 1;
+    static final int QUEUES = 2;
+    static final int FLAGS = 2;
+    static final int EXPORTS = 3;
 
+    final Peer own;
     private final JobContext job;
     private final @Nullable Peer[] peers;
-    private final Peer own;
 
     /** By inode. */
     private final Map<Long, GpuFlags> flags = new HashMap<>();
@@ -53,10 +52,6 @@ final class NodePeers {
 
     int size() {
         return peers.length;
-    }
-
-    Peer own() {
-        return own;
     }
 
     Peer get(int index) {
@@ -98,13 +93,14 @@ final class NodePeers {
     final class Peer {
         final int index;
         final int rank;
-        private final Doorbell doorbell;
+        final Doorbell doorbell;
         private final Memory posted;
         private @Nullable ExportTable exports;
 
         // Of the context that it serves in, once that is known. It never changes.
         private @Nullable GpuFlags servingFlags;
         private boolean sharesGpu;
+        long servingContext;
 
         private Peer(int index) {
             this.index = index;
@@ -113,16 +109,16 @@ final class NodePeers {
             this.posted = doorbell.noticeboard();
         }
 
-        void post(Shared what, FileHandle handle) {
-            int at = HANDLES + what.ordinal() * FileHandle.BYTES;
+        void post(int what, FileHandle handle) {
+            int at = HANDLES + what * FileHandle.BYTES;
             posted.putLong(at, (long) handle.pid() << Integer.SIZE | handle.fd());
             posted.putLongRelease(at + Long.BYTES, handle.inode());
         }
 
         /** Null until it is posted. */
         @Nullable
-        FileHandle handleOf(Shared what) {
-            int at = HANDLES + what.ordinal() * FileHandle.BYTES;
+        FileHandle handleOf(int what) {
+            int at = HANDLES + what * FileHandle.BYTES;
             long inode = posted.getLongAcquire(at + Long.BYTES);
             long owner = posted.getLong(at);
             return inode == 0 ? null : new FileHandle((int) (owner >>> Integer.SIZE), (int) owner, inode);
@@ -131,7 +127,7 @@ final class NodePeers {
         /** For a rank whose key we hold. */
         ExportTable exports() {
             if (exports == null) {
-                exports = new ExportTable(Objects.requireNonNull(handleOf(Shared.EXPORTS)), size());
+                exports = new ExportTable(Objects.requireNonNull(handleOf(EXPORTS)), size());
             }
             return exports;
         }
@@ -140,7 +136,7 @@ final class NodePeers {
             posted.putLong(CONTEXT, gpu.context());
             posted.putLong(UUID_HIGH, gpu.device().uuid().getMostSignificantBits());
             posted.putLong(UUID_LOW, gpu.device().uuid().getLeastSignificantBits());
-            post(Shared.FLAGS, gpu.flags().handle());
+            post(FLAGS, gpu.flags().handle());
             posted.putLongRelease(STATE, SERVING);
         }
 
@@ -154,15 +150,12 @@ final class NodePeers {
                 return false;
             }
             if (servingFlags == null) {
-                servingFlags = flagsOf(Objects.requireNonNull(handleOf(Shared.FLAGS)));
+                servingFlags = flagsOf(Objects.requireNonNull(handleOf(FLAGS)));
+                servingContext = posted.getLong(CONTEXT);
                 sharesGpu = posted.getLong(UUID_HIGH) == own.posted.getLong(UUID_HIGH)
                         && posted.getLong(UUID_LOW) == own.posted.getLong(UUID_LOW);
             }
             return sharesGpu;
-        }
-
-        long servingContext() {
-            return posted.getLong(CONTEXT);
         }
 
         GpuFlags servingFlags() {
@@ -172,35 +165,29 @@ final class NodePeers {
         /** Spares everybody the wait for this rank until it polls again. */
         void markAway() {
             posted.compareAndSetLong(STATE, SERVING, AWAY);
-            doorbell.ring();
+            call(OFFLOAD_QUEUE);
         }
 
-        void markBack() {
-            if (posted.getLongAcquire(STATE) == AWAY) {
-                posted.putLongRelease(STATE, SERVING);
-            }
-        }
-
-        /** Tells it that this rank has posted a batch. */
-        void call() {
-            long callers;
-            do {
+        /** Tells it that this rank has posted a batch on one of its queues. */
+        void call(int queue) {
+            long bit = 1L << (own.index * QUEUES + queue);
+            long callers = 0;
+            while (!posted.compareAndSetLong(CALLERS, callers, callers | bit)) {
                 callers = posted.getLongAcquire(CALLERS);
-            } while (!posted.compareAndSetLong(CALLERS, callers, callers | 1L << own.index));
+            }
             doorbell.ring();
         }
 
-        /** Has bit {@code 1L << index} set for each rank that has called since the last time. */
+        /** Has bit {@code 1L << number} set for each queue that has called since the last time. The rank is back, too. */
         long takeCallers() {
             long callers;
             do {
                 callers = posted.getLongAcquire(CALLERS);
             } while (callers != 0 && !posted.compareAndSetLong(CALLERS, callers, 0));
+            if (callers != 0) {
+                posted.compareAndSetLong(STATE, AWAY, SERVING);
+            }
             return callers;
-        }
-
-        void ring() {
-            doorbell.ring();
         }
     }
 }

@@ -1,7 +1,5 @@
 package io.rondo.transport.cudaipc;
 
-import io.rondo.cuda.DeviceRegion;
-import io.rondo.cuda.GpuContext;
 import java.util.ArrayDeque;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +15,7 @@ final class OffloadClient {
 
     private static final int MOST_POLLS_IN_A_BURST = 4;
 
-    private final GpuContext gpu;
+    private final MappingCache cache;
     private final NodePeers peers;
     private final ExportCache exports;
     private final LongSupplier nanoClock;
@@ -34,29 +32,30 @@ final class OffloadClient {
     private long timedSince;
 
     /** Also makes this rank a server for those above it. */
-    OffloadClient(GpuContext gpu, NodePeers peers, ExportCache exports, LongSupplier nanoClock) {
-        this.gpu = gpu;
+    OffloadClient(MappingCache cache, NodePeers peers, ExportCache exports, LongSupplier nanoClock) {
+        this.cache = cache;
         this.peers = peers;
         this.exports = exports;
         this.nanoClock = nanoClock;
-        peers.own().post(NodePeers.Shared.OFFLOAD_QUEUE, queue.handle());
-        peers.own().startServing(gpu);
+        peers.own.post(NodePeers.OFFLOAD_QUEUE, queue.handle());
+        peers.own.startServing(cache.gpu);
     }
 
     /** Takes a copy that is ready; false if it is to run here. A lone one goes at once, since this rank may now leave. */
+    @SuppressWarnings("ReferenceEquality")
     boolean trySubmit(IpcCopy copy) {
         submittedSincePoll++;
-        DeviceRegion region = copy.region();
-        if (findServer() == null || !region.gpu().equals(gpu) || !copy.remote.isShared()) {
+        NodePeers.Peer server = findServer();
+        if (server == null || copy.cache != cache || copy.remote.slot == IpcKey.NOT_EXPORTED) {
             return false;
         }
-        copy.localSlot = exports.slotOf(region);
-        if (copy.localSlot == IpcKey.NOT_EXPORTED) {
+        copy.slot = exports.slotOf(copy.region);
+        if (copy.slot == IpcKey.NOT_EXPORTED) {
             return false;
         }
         unposted.addLast(copy);
-        if (posted.isEmpty()) {
-            post();
+        if (queue.isEmpty()) {
+            post(server);
         }
         return true;
     }
@@ -73,7 +72,7 @@ final class OffloadClient {
         while (!queue.isEmpty() && settleOldest()) {
             any = true;
         }
-        return (!unposted.isEmpty() && post()) || any;
+        return (!unposted.isEmpty() && post(findServer())) || any;
     }
 
     boolean isPending() {
@@ -85,7 +84,7 @@ final class OffloadClient {
     }
 
     private NodePeers.@Nullable Peer findServer() {
-        for (int index = 0; index < peers.own().index; index++) {
+        for (int index = 0; index < peers.own.index; index++) {
             if (peers.get(index).serves()) {
                 return peers.get(index);
             }
@@ -93,29 +92,30 @@ final class OffloadClient {
         return null;
     }
 
-    private boolean post() {
-        int before = unposted.size();
-        NodePeers.Peer server = findServer();
+    private boolean post(NodePeers.@Nullable Peer server) {
+        boolean any = server == null || queue.hasRoom();
         while (server == null && !unposted.isEmpty()) {
             unposted.removeFirst().run();
         }
         while (server != null && !unposted.isEmpty() && queue.hasRoom()) {
-            while (!unposted.isEmpty() && queue.hasRoom()) {
+            do {
                 IpcCopy copy = unposted.removeFirst();
-                local.describe(peers.own().rank, copy.region(), copy.local.address()).slot = copy.localSlot;
-                queue.add(copy.outward ? local : copy.remote, copy.outward ? copy.remote : local, copy.local.size());
+                local.describe(peers.own.rank, copy.region, copy.address);
+                local.slot = copy.slot;
+                queue.add(copy.isSource ? local : copy.remote, copy.isSource ? copy.remote : local, copy.bytes);
                 posted.addLast(copy);
-            }
-            queue.post(server, server.servingContext());
+            } while (!unposted.isEmpty() && queue.hasRoom());
+            queue.post(server.index, server.servingContext);
+            server.call(NodePeers.OFFLOAD_QUEUE);
         }
-        return unposted.size() < before;
+        return any;
     }
 
     /** Returns whether the oldest batch has left the queue. */
     private boolean settleOldest() {
-        NodePeers.Peer server = peers.get(queue.server());
         int phase = queue.phase();
-        if (phase == OffloadQueue.ACCEPTED && server.servingFlags().lastFinishedLaunch() >= queue.launch()) {
+        NodePeers.Peer server = peers.get(queue.server);
+        if (phase == OffloadQueue.ACCEPTED && queue.hasEnded(server.servingFlags())) {
             for (int left = queue.remove(); left > 0; left--) {
                 posted.removeFirst().finish();
             }
@@ -123,9 +123,7 @@ final class OffloadClient {
             for (int left = queue.remove(); left > 0; left--) {
                 posted.removeFirst().run();
             }
-        } else if (phase == OffloadQueue.POSTED
-                && hasWaitedInVain(server)
-                && queue.take(server.index, OffloadQueue.RETURNED)) {
+        } else if (phase == OffloadQueue.POSTED && hasWaitedInVain(server) && queue.take(OffloadQueue.RETURNED)) {
             server.markAway();
             for (int left = queue.remove(); left > 0; left--) {
                 unposted.addLast(posted.removeFirst());
@@ -138,8 +136,8 @@ final class OffloadClient {
 
     private boolean hasWaitedInVain(NodePeers.Peer server) {
         long now = nanoClock.getAsLong();
-        if (timedBatch != queue.number()) {
-            timedBatch = queue.number();
+        if (timedBatch != queue.current) {
+            timedBatch = queue.current;
             timedSince = now;
         }
         return now - timedSince >= PATIENCE_NANOS || !server.serves();

@@ -1,9 +1,9 @@
 package io.rondo.transport.cudaipc;
 
+import io.rondo.cuda.GpuFlags;
 import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
-import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,37 +29,38 @@ final class OffloadQueue {
     private static final int PHASE_BITS = 2;
     private static final int NUMBER_SHIFT = 16;
 
-    // Within a copy.
-    private static final int SIZE = 0;
-    private static final int FROM = 8;
-    private static final int TO = FROM + IpcKey.BYTES;
-    private static final int COPY_BYTES = TO + IpcKey.BYTES;
-
-    // Within a slot.
+    // The bytes of a slot, after its first word.
     private static final int LAUNCH = 8;
-    private static final int CONTEXT = 16;
-    private static final int COUNT = 24;
-    private static final int COPIES = 32;
-    private static final int SLOT_BYTES = (COPIES + BATCH_COPIES * COPY_BYTES + 63) & -64;
+    private static final int COUNT = 16;
+    private static final int BATCH = 24;
 
-    private static final int BYTES = SLOTS * SLOT_BYTES;
+    // The words of a batch: the server's context, and for each copy its size and the keys of its source and target.
+    private static final int COPY_WORDS = 1 + 2 * IpcKey.WORDS;
+    private static final int BATCH_WORDS = 1 + BATCH_COPIES * COPY_WORDS;
+    private static final long SLOT_BYTES = (BATCH + BATCH_WORDS * Long.BYTES + 63) & -64;
 
     private final SharedSegment segment;
-    private final Memory words;
-    private final ByteBuffer fields;
+    private final Memory slots;
+
+    /** The batch that the client is filling, or that the server has claimed. */
+    private final long[] batch = new long[BATCH_WORDS];
+
+    private int count;
+    private long next = 1;
 
     /** For the client the oldest batch that it has not removed; for a server the one that it looks at. */
-    private long current = 1;
+    long current = 1;
 
-    // The batch that the client is filling.
-    private long next = 1;
-    private int filled;
+    private long currentSlot = SLOT_BYTES;
+
+    /** The current batch's, as of the last {@link #phase}. */
+    int server;
 
     /** Creates a client's queue, or opens one for a server if given its handle. */
     OffloadQueue(@Nullable FileHandle handle) {
-        segment = handle == null ? SharedSegment.create(BYTES) : SharedSegment.open(handle, BYTES);
-        words = segment.memory();
-        fields = words.asByteBuffer(0, BYTES);
+        long bytes = SLOTS * SLOT_BYTES;
+        segment = handle == null ? SharedSegment.create(bytes) : SharedSegment.open(handle, bytes);
+        slots = segment.memory();
     }
 
     FileHandle handle() {
@@ -72,101 +73,91 @@ final class OffloadQueue {
 
     /** Whether the client can {@link #add} a copy. */
     boolean hasRoom() {
-        return next - current < SLOTS && filled < BATCH_COPIES;
+        return next - current < SLOTS && count < BATCH_COPIES;
     }
 
     void add(IpcKey from, IpcKey to, long bytes) {
-        int at = slot(next) + COPIES + filled++ * COPY_BYTES;
-        fields.putLong(at + SIZE, bytes);
-        from.write(fields, at + FROM);
-        to.write(fields, at + TO);
+        int at = 1 + count++ * COPY_WORDS;
+        batch[at] = bytes;
+        from.write(batch, at + 1);
+        to.write(batch, at + 1 + IpcKey.WORDS);
     }
 
-    /** Hands the added copies to a server, to run in one of its contexts. */
-    void post(NodePeers.Peer server, long context) {
-        fields.putLong(slot(next) + CONTEXT, context).putLong(slot(next) + COUNT, filled);
-        words.putLongRelease(slot(next), state(next, server.index, POSTED));
-        next++;
-        filled = 0;
-        server.call();
+    /** Hands the added copies to a server, to run in one of its contexts. The client must then call that rank. */
+    void post(int toServer, long context) {
+        long slot = next % SLOTS * SLOT_BYTES;
+        batch[0] = context;
+        slots.putLongs(slot + BATCH, batch, 1 + count * COPY_WORDS);
+        slots.putLong(slot + COUNT, count);
+        slots.putLongRelease(slot, next++ << NUMBER_SHIFT | (long) toServer << PHASE_BITS | POSTED);
+        count = 0;
     }
 
     /** Removes the client's oldest batch, and returns how many copies it had. */
     int remove() {
-        int count = count();
-        current++;
-        return count;
+        int copies = (int) slots.getLong(currentSlot + COUNT);
+        moveTo(current + 1);
+        return copies;
     }
 
-    /** Claims the next batch that was posted for a server, and makes it the current one; false if there is none. */
-    boolean claimNext(int server) {
-        while (true) {
-            long occupant = words.getLongAcquire(slot(current)) >>> NUMBER_SHIFT;
-            if (occupant < current) {
-                return false;
+    /** Claims and reads the next batch that was posted for a server. Returns how many copies it has; 0 if there is none. */
+    int claimNext(int ownIndex) {
+        server = ownIndex;
+        for (long occupant; (occupant = slots.getLongAcquire(currentSlot) >>> NUMBER_SHIFT) >= current; ) {
+            if (take(CLAIMED)) {
+                int copies = (int) slots.getLong(currentSlot + COUNT);
+                slots.getLongs(currentSlot + BATCH, batch, 1 + copies * COPY_WORDS);
+                return copies;
             }
-            if (take(server, CLAIMED)) {
-                return true;
-            }
-            current = Math.max(current, occupant - SLOTS) + 1;
+            moveTo(Math.max(current, occupant - SLOTS) + 1);
         }
+        return 0;
     }
 
     // The rest concerns the current batch.
 
-    long number() {
-        return current;
-    }
-
     int phase() {
-        return (int) words.getLongAcquire(slot(current)) & ((1 << PHASE_BITS) - 1);
-    }
-
-    int server() {
-        return ((int) words.getLongAcquire(slot(current)) & ((1 << NUMBER_SHIFT) - 1)) >> PHASE_BITS;
+        int state = (int) slots.getLongAcquire(currentSlot) & ((1 << NUMBER_SHIFT) - 1);
+        server = state >> PHASE_BITS;
+        return state & ((1 << PHASE_BITS) - 1);
     }
 
     /** Moves it on from {@link #POSTED}; false if it is past that, or was posted for another server. */
-    boolean take(int server, int phase) {
-        return words.compareAndSetLong(slot(current), state(current, server, POSTED), state(current, server, phase));
+    boolean take(int phase) {
+        long posted = current << NUMBER_SHIFT | (long) server << PHASE_BITS;
+        return slots.compareAndSetLong(currentSlot, posted, posted | phase);
     }
 
     long context() {
-        return fields.getLong(slot(current) + CONTEXT);
+        return batch[0];
     }
 
-    int count() {
-        return (int) fields.getLong(slot(current) + COUNT);
-    }
-
-    /** Reads the keys of a copy, and returns its size. */
+    /** Reads the keys of a claimed copy, and returns its size. */
     long read(int copy, IpcKey from, IpcKey to) {
-        int at = slot(current) + COPIES + copy * COPY_BYTES;
-        from.read(fields, at + FROM);
-        to.read(fields, at + TO);
-        return fields.getLong(at + SIZE);
+        int at = 1 + copy * COPY_WORDS;
+        from.read(batch, at + 1);
+        to.read(batch, at + 1 + IpcKey.WORDS);
+        return batch[at];
     }
 
     /** Ends a server's claim with {@link #ACCEPTED} and a launch, or with {@link #RETURNED}. */
-    void answer(int server, int phase, long launch) {
-        fields.putLong(slot(current) + LAUNCH, launch);
-        words.putLongRelease(slot(current), state(current, server, phase));
-        current++;
+    void answer(int phase, long launch) {
+        slots.putLong(currentSlot + LAUNCH, launch);
+        slots.putLongRelease(currentSlot, current << NUMBER_SHIFT | (long) server << PHASE_BITS | phase);
+        moveTo(current + 1);
     }
 
-    long launch() {
-        return fields.getLong(slot(current) + LAUNCH);
+    /** Whether the launch that it was accepted for has ended. */
+    boolean hasEnded(GpuFlags ofServer) {
+        return ofServer.lastFinishedLaunch() >= slots.getLong(currentSlot + LAUNCH);
     }
 
     void close() {
         segment.close();
     }
 
-    private static long state(long batch, int server, int phase) {
-        return batch << NUMBER_SHIFT | (long) server << PHASE_BITS | phase;
-    }
-
-    private static int slot(long batch) {
-        return (int) (batch % SLOTS) * SLOT_BYTES;
+    private void moveTo(long number) {
+        current = number;
+        currentSlot = number % SLOTS * SLOT_BYTES;
     }
 }

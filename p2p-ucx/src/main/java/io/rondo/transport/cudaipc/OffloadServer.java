@@ -3,6 +3,8 @@ package io.rondo.transport.cudaipc;
 import io.rondo.cuda.CopyStream;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.os.FileHandle;
+import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,9 +16,8 @@ final class OffloadServer {
     private final NodePeers peers;
     private final NodePeers.Peer own;
 
-    // By the client's index on the node.
-    private final @Nullable OffloadQueue[] offloadQueues;
-    private final @Nullable OffloadQueue[] bounceQueues;
+    /** By their numbers on the node. */
+    private final @Nullable OffloadQueue[] queues;
 
     /** The source and the target of each copy of one batch. */
     private final IpcKey[] keys = new IpcKey[2 * OffloadQueue.BATCH_COPIES];
@@ -27,91 +28,77 @@ final class OffloadServer {
     OffloadServer(CudaIpc ipc, NodePeers peers) {
         this.ipc = ipc;
         this.peers = peers;
-        this.own = peers.own();
-        this.offloadQueues = new OffloadQueue[peers.size()];
-        this.bounceQueues = new OffloadQueue[peers.size()];
-        for (int i = 0; i < keys.length; i++) {
-            keys[i] = new IpcKey();
-        }
+        this.own = peers.own;
+        this.queues = new OffloadQueue[NodePeers.QUEUES * peers.size()];
+        Arrays.setAll(keys, i -> new IpcKey());
     }
 
     boolean poll() {
-        own.markBack();
         long callers = own.takeCallers();
-        for (int index = 0; callers != 0 && index < peers.size(); index++) {
-            if ((callers & 1L << index) != 0) {
-                NodePeers.Peer client = peers.get(index);
-                serve(client, offloadQueues, NodePeers.Shared.OFFLOAD_QUEUE);
-                serve(client, bounceQueues, NodePeers.Shared.BOUNCE_QUEUE);
-                client.ring();
+        for (int number = 0; callers != 0 && number < queues.length; number++) {
+            if ((callers & 1L << number) != 0) {
+                serve(number);
             }
         }
-        launchUnless(null);
+        if (unflushed != null) {
+            unflushed.flush();
+            unflushed = null;
+        }
         return callers != 0;
     }
 
     void close() {
-        for (int index = 0; index < peers.size(); index++) {
-            closeIfOpen(offloadQueues[index]);
-            closeIfOpen(bounceQueues[index]);
-        }
+        Arrays.stream(queues).filter(Objects::nonNull).forEach(OffloadQueue::close);
     }
 
-    private void serve(NodePeers.Peer client, @Nullable OffloadQueue[] queues, NodePeers.Shared which) {
-        FileHandle handle = queues[client.index] == null ? client.handleOf(which) : null;
-        if (handle != null) {
-            try {
-                queues[client.index] = new OffloadQueue(handle);
-            } catch (RondoException finalizing) {
-                // The client has taken its batch back, run it, and closed the queue.
-            }
-        }
-        OffloadQueue queue = queues[client.index];
-        while (queue != null && queue.claimNext(own.index)) {
+    @SuppressWarnings("ReferenceEquality")
+    private void serve(int number) {
+        NodePeers.Peer client = peers.get(number / NodePeers.QUEUES);
+        OffloadQueue queue = queues[number] != null ? queues[number] : open(client, number);
+        for (int count; queue != null && (count = queue.claimNext(own.index)) > 0; ) {
             MappingCache cache = ipc.cacheOf(queue.context());
-            if (cache != null && tryQueue(queue, cache)) {
-                queue.answer(
-                        own.index, OffloadQueue.ACCEPTED, cache.gpu.copyStream().launchNumber());
-            } else {
-                queue.answer(own.index, OffloadQueue.RETURNED, 0);
-            }
             if (cache == null) {
                 own.leave();
             }
+            if (cache == null || !tryQueue(queue, count, cache)) {
+                queue.answer(OffloadQueue.RETURNED, 0);
+                continue;
+            }
+            queue.answer(OffloadQueue.ACCEPTED, cache.stream.launchNumber());
+            if (unflushed != null && unflushed != cache.stream) {
+                unflushed.flush();
+            }
+            unflushed = cache.stream;
+        }
+        if (number % NodePeers.QUEUES == NodePeers.BOUNCE_QUEUE) {
+            client.doorbell.ring();
         }
     }
 
-    /** Queues all copies of the current batch, or else none. */
-    private boolean tryQueue(OffloadQueue queue, MappingCache cache) {
-        int count = queue.count();
+    private @Nullable OffloadQueue open(NodePeers.Peer client, int number) {
+        FileHandle handle = client.handleOf(number % NodePeers.QUEUES);
+        try {
+            queues[number] = handle == null ? null : new OffloadQueue(handle);
+        } catch (RondoException finalizing) {
+            // The client has taken its batch back, run it, and closed the queue.
+        }
+        return queues[number];
+    }
+
+    /** Queues all copies of the claimed batch, or else none. */
+    private boolean tryQueue(OffloadQueue queue, int count, MappingCache cache) {
         boolean mapped = true;
         for (int i = 0; mapped && i < count; i++) {
             sizes[i] = queue.read(i, keys[2 * i], keys[2 * i + 1]);
             mapped = cache.acquire(keys[2 * i]) && cache.acquire(keys[2 * i + 1]);
         }
-        CopyStream stream = cache.gpu.copyStream();
-        launchUnless(stream);
         for (int i = 0; i < count; i++) {
             if (mapped) {
-                stream.copy(keys[2 * i].mappedAddress, keys[2 * i + 1].mappedAddress, sizes[i]);
+                cache.stream.copy(keys[2 * i].mappedAddress, keys[2 * i + 1].mappedAddress, sizes[i]);
             }
             cache.release(keys[2 * i]);
             cache.release(keys[2 * i + 1]);
         }
         return mapped;
-    }
-
-    /** Launches what was queued, unless more is about to be queued on the same stream. */
-    private void launchUnless(@Nullable CopyStream next) {
-        if (unflushed != null && !unflushed.equals(next)) {
-            unflushed.flush();
-        }
-        unflushed = next;
-    }
-
-    private static void closeIfOpen(@Nullable OffloadQueue queue) {
-        if (queue != null) {
-            queue.close();
-        }
     }
 }

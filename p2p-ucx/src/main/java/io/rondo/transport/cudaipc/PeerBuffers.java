@@ -1,10 +1,7 @@
 package io.rondo.transport.cudaipc;
 
 import io.rondo.cuda.GpuContext;
-import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -19,8 +16,6 @@ public final class PeerBuffers {
     private final CudaIpc ipc;
     private final boolean delegates;
     private final IpcKey published = new IpcKey();
-    private final ByteBuffer encoded = ByteBuffer.allocate(KEY_BYTES).order(ByteOrder.nativeOrder());
-    private final Memory encodedSpan = Memory.of(encoded.array());
     private final List<IpcKey> opened = new ArrayList<>();
     private int used;
 
@@ -39,10 +34,9 @@ public final class PeerBuffers {
         if (!span.onDevice()) {
             return false;
         }
-        ipc.describe(span, published);
-        published.write(encoded, 0);
-        HostCopy.copy(encodedSpan, 0, to, offset, KEY_BYTES);
-        return published.isShared();
+        boolean exported = ipc.describe(span, published);
+        published.write(to, offset);
+        return exported;
     }
 
     /** The address at which a GPU reaches a published span until {@link #close}; 0 if it cannot. */
@@ -50,8 +44,9 @@ public final class PeerBuffers {
         if (used == opened.size()) {
             opened.add(new IpcKey());
         }
-        HostCopy.copy(from, offset, encodedSpan, 0, KEY_BYTES);
-        IpcKey key = opened.get(used++).read(encoded, 0);
+
+        IpcKey key = opened.get(used++);
+        key.read(from, offset);
         return ipc.cacheOf(gpu).acquire(key) ? key.mappedAddress : 0;
     }
 
