@@ -50,6 +50,7 @@ public enum DeviceScenario {
                     boolean ours = on.rank == allocator.ordinal() % on.size;
                     trials(on, MAPPED, List.of(ours ? on.ints(allocator) : device), 3, 3000);
                 }
+                trials(on, MAPPED, List.of(on.ints(Allocator.POOL)), 1, 5, 3000);
             }
             case EVERY_REDUCTION -> DeviceReductions.checkAll(on);
             case COLLECTIVES_AFTER_STREAMS -> streams(on);

@@ -96,6 +96,19 @@ class DeviceScenariosTest {
     }
 
     @Test
+    void poolMemoryStaysOnTheGpuAndInOneKernel() {
+        run(TestCluster.of(3), FakeGpus.running(10), on -> {
+            Payload in = new Payload().set(on.allocate(Allocator.POOL, 4000), 0, Ints.DENSE, 1000);
+            on.self.await(on.world.allReduce(null, in, Participant.INT_SUM));
+            assertThat(on.self.collectives().usage())
+                    .singleElement()
+                    .extracting(AlgorithmCounter::name)
+                    .asString()
+                    .endsWith("ipc");
+        });
+    }
+
+    @Test
     void aGpuWithoutRoomForScratchMemoryStillServes() {
         FakeGpus gpus = new FakeGpus(2, 1 << 20, 8).start();
         run(TestCluster.of(2), gpus, on -> {

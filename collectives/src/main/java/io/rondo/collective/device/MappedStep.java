@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>The workers map the buffers, and all vote. Unless all agree, nothing is written and the step answers no.
  *   <li>The workers launch, and publish once their kernels have ended. Until all have, no buffer is free.
  * </ol>
+ *
+ * <p>A buffer that cannot be mapped is copied to a staging buffer before the vote, or from one at the end.
  */
 abstract class MappedStep extends Branch {
     // What a rank publishes in the first phase: some words, and a key for each buffer that is not empty.
@@ -82,7 +84,10 @@ abstract class MappedStep extends Branch {
         if (stage == Stage.EXPOSE && tryExpose(run, flags)) {
             stage = Stage.VOTE;
         }
-        if (stage == Stage.VOTE && run.hasArrived(segment, SequenceFlags.EVERYONE) && tryVote(run, flags)) {
+        if (stage == Stage.VOTE
+                && !isCopying()
+                && run.hasArrived(segment, SequenceFlags.EVERYONE)
+                && tryVote(run, flags)) {
             stage = Stage.LAUNCH;
         }
         if (stage == Stage.LAUNCH && run.hasArrived(segment, SequenceFlags.EVERYONE)) {
@@ -104,21 +109,27 @@ abstract class MappedStep extends Branch {
             run.publish(flags);
             stage = Stage.LEAVE;
         }
-        return stage == Stage.LEAVE && run.hasArrived(segment, SequenceFlags.EVERYONE)
-                ? end(flags, Answer.YES)
-                : Answer.NOT_YET;
+        if (stage == Stage.LEAVE && run.hasArrived(segment, SequenceFlags.EVERYONE)) {
+            Objects.requireNonNull(mappings).copyBack();
+            stage = Stage.COPY_BACK;
+        }
+        return stage == Stage.COPY_BACK && !isCopying() ? end(flags, Answer.YES) : Answer.NOT_YET;
     }
 
     /** After this rank's vote a worker may write to its buffer at any time, unless some rank has left without voting. */
     @Override
     protected final boolean canStop() {
-        return stage.compareTo(Stage.LAUNCH) < 0
-                || IntStream.range(0, ranks.length).anyMatch(segment.flags()::hasLeft);
+        return !isCopying()
+                && (stage.compareTo(Stage.LAUNCH) < 0
+                        || IntStream.range(0, ranks.length).anyMatch(segment.flags()::hasLeft));
     }
 
     @Override
     protected final boolean stop() {
         unmapBuffers();
+        if (mappings != null) {
+            mappings.unpublish();
+        }
         bound.clear();
         input.clear();
         output.clear();
@@ -128,7 +139,7 @@ abstract class MappedStep extends Branch {
 
     @Override
     protected final int[] awaitedRanks() {
-        return stage == Stage.REPORT || (stage == Stage.EXPOSE && !buffersAreReady())
+        return stage == Stage.REPORT || isCopying() || (stage == Stage.EXPOSE && !buffersAreReady())
                 ? new int[0]
                 : super.awaitedRanks();
     }
@@ -159,8 +170,8 @@ abstract class MappedStep extends Branch {
         words[MAPPABLE] = 0;
         if (mappings != null
                 && gpu != null
-                && (input.size() == 0 || mappings.publish(input, flags.memory(), at + INPUT_KEY))
-                && (output.size() == 0 || mappings.publish(output, flags.memory(), at + OUTPUT_KEY))) {
+                && (input.size() == 0 || mappings.publish(input, false, flags.memory(), at + INPUT_KEY))
+                && (output.size() == 0 || mappings.publish(output, true, flags.memory(), at + OUTPUT_KEY))) {
             UUID device = gpu.device().uuid();
             words[MAPPABLE] = 1;
             words[UUID_HIGH] = device.getMostSignificantBits();
@@ -249,6 +260,10 @@ abstract class MappedStep extends Branch {
         return context == null || context.isReady();
     }
 
+    private boolean isCopying() {
+        return mappings != null && mappings.isCopying();
+    }
+
     private boolean isWorker() {
         return ranks[rank].worker == rank;
     }
@@ -263,7 +278,8 @@ abstract class MappedStep extends Branch {
         VOTE,
         LAUNCH,
         REPORT,
-        LEAVE
+        LEAVE,
+        COPY_BACK
     }
 
     /** What a rank has published about its GPU and its two buffers. */
