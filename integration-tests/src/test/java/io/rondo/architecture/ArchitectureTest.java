@@ -95,6 +95,16 @@ class ArchitectureTest {
         slices().matching("(**)").should().beFreeOfCycles().check(MAIN);
     }
 
+    /** A name in a stack trace or a conversation should mean one class. */
+    @Test
+    void noTwoClassesShareAName() {
+        assertThat(MAIN.stream()
+                        .filter(JavaClass::isTopLevelClass)
+                        .map(JavaClass::getSimpleName)
+                        .filter(name -> !name.equals("package-info")))
+                .doesNotHaveDuplicates();
+    }
+
     /** NullAway passes over any other package in silence. */
     @Test
     void everyPackageIsNullMarked() {
