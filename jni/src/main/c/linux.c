@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -47,6 +48,36 @@ NATIVE(jint, os_Linux, userId)
 NATIVE(jstring, os_Linux, describe, jint error)
 {
     return (*env)->NewStringUTF(env, strerror(-error));
+}
+
+NATIVE(jbyteArray, os_Linux, search, jstring file, jchar separator, jstring text, jboolean at_start)
+{
+    const char *path = (*env)->GetStringUTFChars(env, file, NULL);
+    FILE *in = fopen(path, "re");
+    (*env)->ReleaseStringUTFChars(env, file, path);
+    if (in == NULL) {
+        return NULL;
+    }
+    const char *sought = (*env)->GetStringUTFChars(env, text, NULL);
+    char *line = NULL;
+    size_t room = 0;
+    ssize_t length;
+    const char *found = NULL;
+    while (found == NULL && (length = getdelim(&line, &room, separator, in)) > 0) {
+        found = strstr(line, sought);
+        found = at_start && found != line ? NULL : found;
+    }
+    (*env)->ReleaseStringUTFChars(env, text, sought);
+    fclose(in);
+    jbyteArray bytes = NULL;
+    if (found != NULL) {
+        length -= line[length - 1] == separator;
+        if ((bytes = (*env)->NewByteArray(env, length)) != NULL) {
+            (*env)->SetByteArrayRegion(env, bytes, 0, length, (jbyte *) line);
+        }
+    }
+    free(line);
+    return bytes;
 }
 
 NATIVE(jint, os_Linux, createMemoryFile, jlong bytes)

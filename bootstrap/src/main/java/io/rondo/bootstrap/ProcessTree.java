@@ -1,6 +1,6 @@
 package io.rondo.bootstrap;
 
-import io.rondo.os.ProcFile;
+import io.rondo.os.Linux;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -29,18 +29,13 @@ final class ProcessTree {
 
     /** The value that a variable had when the process started. */
     static @Nullable String variable(int pid, String name) {
-        return between("\0" + read(pid, "environ"), "\0" + name + "=", '\0');
+        return valueAfter(name + "=", pid, "environ", '\0');
     }
 
     /** The path of a file whose name starts this way and that the process has mapped, or else the empty string. */
     static String mappedFile(int pid, String name) {
-        String maps = read(pid, "maps");
-        int found = maps.indexOf("/" + name);
-        if (found < 0) {
-            return "";
-        }
-        int line = maps.lastIndexOf('\n', found) + 1;
-        return maps.substring(maps.indexOf('/', line), maps.indexOf('\n', found));
+        String line = Linux.findLine("/proc/" + pid + "/maps", '\n', "/" + name, false);
+        return line.substring(Math.max(0, line.indexOf('/')));
     }
 
     /** Returns 0 above the first process. */
@@ -50,16 +45,11 @@ final class ProcessTree {
     }
 
     private static String status(int pid, String field) {
-        return Objects.requireNonNullElse(between("\n" + read(pid, "status"), "\n" + field + ":\t", '\n'), "");
+        return Objects.requireNonNullElse(valueAfter(field + ":\t", pid, "status", '\n'), "");
     }
 
-    private static @Nullable String between(String text, String before, char after) {
-        int found = text.indexOf(before);
-        int end = found < 0 ? -1 : text.indexOf(after, found + before.length());
-        return end < 0 ? null : text.substring(found + before.length(), end);
-    }
-
-    private static String read(int pid, String file) {
-        return ProcFile.read("/proc/" + pid + "/" + file);
+    private static @Nullable String valueAfter(String label, int pid, String file, char separator) {
+        String line = Linux.findLine("/proc/" + pid + "/" + file, separator, label, true);
+        return line.isEmpty() ? null : line.substring(label.length());
     }
 }

@@ -16,6 +16,7 @@ class ApiIT {
             SendCases.class,
             RequestCases.class,
             BufferCases.class,
+            ByteOrderCases.class,
             ErrorCases.class,
             CommunicatorCases.class,
             IntercommCases.class,

@@ -2,7 +2,6 @@ package io.rondo.network;
 
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.os.Linux;
-import io.rondo.os.ProcFile;
 import io.rondo.os.Processors;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,7 +32,7 @@ public record Host(String name, String identity, BitSet cores) {
     }
 
     private static String read(String file) {
-        String text = ProcFile.head(file);
+        String text = Linux.firstLine(file);
         if (text.isEmpty()) {
             throw ErrorClass.OTHER.error("cannot read %s; is /proc mounted?", file);
         }

@@ -1,6 +1,8 @@
 package io.rondo.os;
 
 import io.rondo.diagnostics.ErrorClass;
+import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
 
 /** Linux calls that Java lacks. One that can fail returns {@code -errno}, which {@link #describe} puts in words. */
 public final class Linux {
@@ -25,6 +27,20 @@ public final class Linux {
     public static native int parentPid();
 
     public static native int userId();
+
+    /** The first line of a file, such as one of {@code /proc}; empty if it cannot be read. */
+    public static String firstLine(String file) {
+        return findLine(file, '\n', "", true);
+    }
+
+    /** The first line that starts with a text, or else contains it; empty if there is none, or no such file. */
+    public static String findLine(String file, char separator, String text, boolean atStart) {
+        byte[] line = search(file, separator, text, atStart);
+        return line == null ? "" : new String(line, StandardCharsets.UTF_8);
+    }
+
+    /** Java would interpret its way through a launcher's memory map for several milliseconds. */
+    private static native byte @Nullable [] search(String file, char separator, String text, boolean atStart);
 
     /** A file of zeros in anonymous memory: it has no name to leak, and does not count against /dev/shm. */
     public static native int createMemoryFile(long bytes);

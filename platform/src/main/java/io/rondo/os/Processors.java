@@ -40,7 +40,7 @@ public final class Processors {
     public static void moveCompilers(BitSet cores) {
         String[] threads = new File("/proc/self/task").list();
         for (String thread : threads == null ? new String[0] : threads) {
-            if (ProcFile.head("/proc/self/task/" + thread + "/comm").contains("CompilerThre")) {
+            if (Linux.firstLine("/proc/self/task/" + thread + "/comm").contains("CompilerThre")) {
                 Linux.setAffinity(Integer.parseInt(thread), cores.toLongArray());
             }
         }

@@ -2,7 +2,6 @@ package io.rondo.transport.shm;
 
 import io.rondo.config.Settings;
 import io.rondo.os.Linux;
-import io.rondo.os.ProcFile;
 import java.util.function.LongConsumer;
 
 /**
@@ -37,7 +36,8 @@ final class HugePages {
     static HugePages of(Settings settings) {
         // The kernel would obey even where the administrator has said never. Before Linux 6.1 it refuses, at no cost.
         boolean wanted = settings.get(ShmSettings.HUGE_PAGES)
-                && !ProcFile.head("/sys/kernel/mm/transparent_hugepage/enabled").contains("[never]");
+                && !Linux.firstLine("/sys/kernel/mm/transparent_hugepage/enabled")
+                        .contains("[never]");
         return new HugePages(wanted ? address -> Linux.collapsePages(address, REGION_BYTES) : address -> {});
     }
 
