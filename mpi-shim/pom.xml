@@ -97,6 +97,29 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- Inflating its classes would add a tenth to every rank's Init. The shade plug-in always compresses. -->
+            <id>store-uncompressed</id>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <property name="jar" value="${project.build.directory}/${project.build.finalName}.jar"/>
+                <zip destfile="${jar}.stored" compress="false" modificationtime="${project.build.outputTimestamp}">
+                  <zipfileset src="${jar}" includes="META-INF/MANIFEST.MF"/>
+                  <zipfileset src="${jar}" excludes="META-INF/MANIFEST.MF"/>
+                </zip>
+                <move file="${jar}.stored" tofile="${jar}"/>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 
