@@ -108,6 +108,11 @@ final class Operand {
         Payload all = layouts == null
                 ? buffers.blocks(buffer, written, blocks, lengths, offsets, type())
                 : buffers.blocks(buffer, written, lengths, offsets, layouts);
+        for (int block = 0; types != null && layouts != null && block < blocks; block++) {
+            if (lengths[block] > 0 && types[block].wide) {
+                all.inOrder(Buffers.orderOf(buffer, types[block]));
+            }
+        }
         argument.set(all, 0, blocks, type().elementType).vary(lengths, offsets, layouts);
     }
 

@@ -1,11 +1,13 @@
 package io.rondo.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
 import java.nio.IntBuffer;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import mpi.Comm;
@@ -99,6 +101,18 @@ final class ByteOrderCases extends Cases {
             assertThat(assertRaises(MPI.ERR_TYPE, () -> pass(got, count, MPI.INT, new int[count], count, MPI.INT)))
                     .hasMessageContaining("order");
             assertThat(assertRaises(MPI.ERR_TYPE, () -> pass(new int[count], count, MPI.INT, got, count, MPI.INT)))
+                    .hasMessageContaining("order");
+        }
+    }
+
+    public void aCollectiveWithATypeForEachBlockNamesTheOrderToo() {
+        int[] ones = ints(size, rank -> 1);
+        int[] offsets = ints(size, rank -> 4 * rank);
+        Datatype[] types = Collections.nCopies(size, MPI.INT).toArray(Datatype[]::new);
+        IntBuffer out = me == 0 ? swapped(ones) : direct(ones);
+        IntBuffer in = me == 0 ? swapped(ones) : direct(ones);
+        try (Comm own = world.dup()) {
+            assertThatThrownBy(() -> own.allToAllw(out, ones, offsets, types, in, ones, offsets, types))
                     .hasMessageContaining("order");
         }
     }

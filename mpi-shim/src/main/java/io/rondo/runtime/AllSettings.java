@@ -56,6 +56,11 @@ public final class AllSettings {
         return all;
     }
 
+    /** See {@link Settings#check}. */
+    static List<String> check(Settings settings) {
+        return settings.check(settings.hasOwn() ? all() : SelectionSettings.WITH_UCX_VARIABLE);
+    }
+
     /** Whether the library is to call Finalize when the JVM shuts down. */
     public static boolean finalizesAtExit(Settings settings) {
         // As mpirun 4 and 5 pass it on.

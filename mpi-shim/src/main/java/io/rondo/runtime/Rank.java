@@ -49,7 +49,7 @@ public final class Rank {
     private Rank(Bootstrap bootstrap, ExitGuard guard, Settings settings, Notices notices) {
         this.bootstrap = bootstrap;
         this.guard = guard;
-        for (String warning : settings.hasAny() ? settings.check(AllSettings.all()) : List.<String>of()) {
+        for (String warning : AllSettings.check(settings)) {
             if (bootstrap.rank() == 0) {
                 notices.say(warning);
             }

@@ -4,6 +4,7 @@ import io.rondo.config.Origin.Source;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -11,7 +12,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** The values that one rank was given. Looking one up parses it, so callers do that once, at start-up. */
@@ -64,11 +64,6 @@ public final class Settings {
         return !properties.isEmpty() || !environment.isEmpty() || !tuning.isEmpty();
     }
 
-    /** Whether there is anything to {@link #check}. */
-    public boolean hasAny() {
-        return hasOwn() || !ucxVariables.isEmpty();
-    }
-
     /** The value in force. A malformed one is an error that says where it stands and what is accepted. */
     public <T> T get(Setting<T> setting) {
         SettingValue given = given(setting);
@@ -113,11 +108,9 @@ public final class Settings {
             if (given(setting).origin().source() != Source.DEFAULT) {
                 get(setting);
             }
-            if (hasOwn()) {
-                variables.add(setting.variable());
-                propertyNames.add(setting.property());
-                keys.add(setting.key());
-            }
+            variables.add(setting.variable());
+            propertyNames.add(setting.property());
+            keys.add(setting.key());
         }
         List<String> warnings = new ArrayList<>(unknown(environment.keySet(), "RONDO_", variables));
         warnings.addAll(unknown(properties.keySet(), "rondo.", propertyNames));
@@ -126,15 +119,18 @@ public final class Settings {
                 warnings.addAll(nearMisses(setting.ucxVariable(), setting));
             }
         }
-        for (String name : new TreeSet<>(properties.keySet())) {
+        for (String name : properties.keySet()) {
             if (name.startsWith("RONDO_")) {
                 warnings.add(misplaced(name, Spelling.nearest(name.toLowerCase(Locale.ROOT), propertyNames)));
             }
         }
-        for (String key : new TreeSet<>(tuning.keySet())) {
+        for (String key : tuning.keySet()) {
             for (String warning : unknown(Set.of(key), "", keys)) {
                 warnings.add(Objects.requireNonNull(tuning.get(key)).origin() + ": " + warning);
             }
+        }
+        if (warnings.size() > 1) {
+            Collections.sort(warnings);
         }
         return warnings;
     }
@@ -178,7 +174,6 @@ public final class Settings {
                         name + " is not a setting and is ignored; did you mean " + Spelling.nearest(name, known) + "?");
             }
         }
-        warnings.sort(null);
         return warnings;
     }
 

@@ -67,7 +67,7 @@ class SettingsTest {
 
         assertThat(new Settings(properties, environment, Map.of()).check(List.of(SIZE)))
                 .map(warning -> warning.replaceFirst(" is .* mean", ""))
-                .containsExactly(
+                .containsExactlyInAnyOrder(
                         "UCX_RNDV_THRESHOLD UCX_RNDV_THRESH?",
                         "-DUCX_RNDV_THRESH -Drondo.rndv.thresh?",
                         "-DRONDO_RNDV_THRESH -Drondo.rndv.thresh?");

@@ -35,6 +35,9 @@ public final class SelectionSettings {
             "A rendezvous message below this size is fetched by a receiver that has nothing else to do, even without a "
                     + "receive, so that ranks which all send first do not hang. It does not apply at a threshold of 0.");
 
+    /** Those that a job may set without naming Rondo. */
+    public static final List<Setting<?>> WITH_UCX_VARIABLE = List.of(THRESHOLD.general);
+
     private SelectionSettings() {}
 
     public static List<Setting<?>> all() {
