@@ -69,7 +69,7 @@ public final class CartComm extends Intracomm {
 
     /** Replaces the zeros in {@code dims} with lengths as even as possible, longest first, to hold all the nodes. */
     public static void createDims(int nodes, int[] dims) throws MPIException {
-        LocalCall.run("createDims", () -> Dimensions.fill(nodes, dims));
+        Library.run("createDims", () -> Dimensions.fill(nodes, dims));
     }
 
     private Grid grid() {

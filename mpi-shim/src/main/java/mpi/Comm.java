@@ -220,12 +220,12 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** A new key for attributes of communicators. */
     public static int createKeyval() throws MPIException {
-        return LocalCall.get("createKeyval", () -> Attributes.createKeyval(Attributes.Holder.COMMUNICATOR));
+        return Library.call("createKeyval", () -> Attributes.createKeyval(Attributes.Holder.COMMUNICATOR));
     }
 
     /** Gives a key back. */
     public static void freeKeyval(int keyval) throws MPIException {
-        LocalCall.run("freeKeyval", () -> Attributes.freeKeyval(Attributes.Holder.COMMUNICATOR, keyval));
+        Library.run("freeKeyval", () -> Attributes.freeKeyval(Attributes.Holder.COMMUNICATOR, keyval));
     }
 
     /** Attaches a snapshot of a serializable value. {@link #dup} copies it; other ways to make a communicator do not. */

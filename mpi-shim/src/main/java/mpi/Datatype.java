@@ -132,17 +132,17 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
 
     /** A new key for {@link #setAttr}. */
     public static int createKeyval() throws MPIException {
-        return LocalCall.get("Datatype.createKeyval", () -> Attributes.createKeyval(Attributes.Holder.DATATYPE));
+        return Library.call("Datatype.createKeyval", () -> Attributes.createKeyval(Attributes.Holder.DATATYPE));
     }
 
     /** Gives a key back. Attributes that are stored under it can still be read and deleted. */
     public static void freeKeyval(int keyval) throws MPIException {
-        LocalCall.run("Datatype.freeKeyval", () -> Attributes.freeKeyval(Attributes.Holder.DATATYPE, keyval));
+        Library.run("Datatype.freeKeyval", () -> Attributes.freeKeyval(Attributes.Holder.DATATYPE, keyval));
     }
 
     /** The base elements of data in one element; {@code MPI.UNDEFINED} if they are too many for an int. */
     public int getSize() throws MPIException {
-        long size = LocalCall.get("Datatype.getSize", () -> map().size()) / base.unit;
+        long size = Library.call("Datatype.getSize", () -> map().size()) / base.unit;
         return size > Integer.MAX_VALUE ? MPI.UNDEFINED : (int) size;
     }
 
@@ -173,13 +173,13 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
 
     /** Allows the type to carry data. Doing so again is harmless. */
     public void commit() throws MPIException {
-        setCommitted(LocalCall.get("Datatype.commit", () -> map().layout()));
+        setCommitted(Library.call("Datatype.commit", () -> map().layout()));
     }
 
     /** Makes a derived type null. Types derived from it, and operations under way with it, are not affected. */
     @Override
     public void free() throws MPIException {
-        LocalCall.run("Datatype.free", () -> {
+        Library.run("Datatype.free", () -> {
             if (predefined) {
                 throw ErrorClass.TYPE.error("the predefined datatype %s cannot be freed", name);
             }
@@ -196,7 +196,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
 
     /** A derived type with the same elements and attributes, committed if this one is. */
     public Datatype dup() throws MPIException {
-        Datatype copy = LocalCall.get("Datatype.dup", () -> new Datatype(base, map(), attributes.copy()));
+        Datatype copy = Library.call("Datatype.dup", () -> new Datatype(base, map(), attributes.copy()));
         copy.setCommitted(predefined ? layout() : committed);
         return copy;
     }
@@ -209,29 +209,29 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
 
     /** The name in C of a predefined type, or else empty, unless {@link #setName} gave another. */
     public String getName() throws MPIException {
-        return LocalCall.get("Datatype.getName", () -> checkAlive().name);
+        return Library.call("Datatype.getName", () -> checkAlive().name);
     }
 
     /** Names the type, with up to {@code MPI.MAX_OBJECT_NAME - 1} characters; the rest is cut off. */
     public void setName(String newName) throws MPIException {
         String cut = Attributes.fitName(newName);
-        LocalCall.run("Datatype.setName", () -> checkAlive().name = cut);
+        Library.run("Datatype.setName", () -> checkAlive().name = cut);
     }
 
     /** Stores a snapshot of a serializable value. */
     public void setAttr(int keyval, @Nullable Object value) throws MPIException {
-        LocalCall.run("Datatype.setAttr", () -> checkAlive().attributes.set(keyval, value));
+        Library.run("Datatype.setAttr", () -> checkAlive().attributes.set(keyval, value));
     }
 
     /** A copy of the value stored under a key; null if there is none. */
     public @Nullable Object getAttr(int keyval) throws MPIException {
-        return LocalCall.<@Nullable Object>get(
+        return Library.<@Nullable Object>call(
                 "Datatype.getAttr", () -> checkAlive().attributes.get(keyval));
     }
 
     /** Removes the value stored under a key, if there is one. */
     public void deleteAttr(int keyval) throws MPIException {
-        LocalCall.run("Datatype.deleteAttr", () -> checkAlive().attributes.delete(keyval));
+        Library.run("Datatype.deleteAttr", () -> checkAlive().attributes.delete(keyval));
     }
 
     /** The layout for a transfer. Fails with ERR_TYPE if the type is null or uncommitted. */
@@ -304,7 +304,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
     }
 
     private int measure(String call, ToLongFunction<Layout> figure) {
-        return LocalCall.get(call, () -> {
+        return Library.call(call, () -> {
             long units = figure.applyAsLong(map()) / base.unit;
             if (units != (int) units) {
                 throw ErrorClass.COUNT.error("the answer, %d, does not fit an int", units);
@@ -314,7 +314,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
     }
 
     static Datatype derive(String call, Datatype oldType, UnaryOperator<TypeMap> constructor) {
-        TypeMap map = LocalCall.get(call, () -> constructor.apply(mapOf(oldType)));
+        TypeMap map = Library.call(call, () -> constructor.apply(mapOf(oldType)));
         return new Datatype(oldType.base, map, new Attributes(Attributes.Holder.DATATYPE));
     }
 

@@ -16,12 +16,12 @@ public final class Group implements Freeable, AutoCloseable {
 
     /** The number of members. */
     public int getSize() throws MPIException {
-        return LocalCall.get("Group.getSize", () -> membersOf(this).size());
+        return Library.call("Group.getSize", () -> membersOf(this).size());
     }
 
     /** The caller's rank in the group, or {@link MPI#UNDEFINED} if it is not a member. */
     public int getRank() throws MPIException {
-        return LocalCall.get(
+        return Library.call(
                 "Group.getRank",
                 () -> rankIn(membersOf(this), Library.session().rank.processes().rank()));
     }
@@ -35,7 +35,7 @@ public final class Group implements Freeable, AutoCloseable {
     @Override
     @SuppressWarnings("ReferenceEquality")
     public void free() throws MPIException {
-        LocalCall.run("Group.free", () -> membersOf(this));
+        Library.run("Group.free", () -> membersOf(this));
         if (this != MPI.GROUP_EMPTY) {
             members = null;
         }
@@ -51,7 +51,7 @@ public final class Group implements Freeable, AutoCloseable {
 
     /** The ranks in the second group of some members of the first; {@link MPI#UNDEFINED} for those it lacks. */
     public static int[] translateRanks(Group group1, int[] ranks1, Group group2) throws MPIException {
-        return LocalCall.get("Group.translateRanks", () -> {
+        return Library.call("Group.translateRanks", () -> {
             ProcessGroup from = membersOf(group1);
             ProcessGroup to = membersOf(group2);
             return Arrays.stream(ranks1)
@@ -62,7 +62,7 @@ public final class Group implements Freeable, AutoCloseable {
 
     /** Returns {@link MPI#IDENT}, {@link MPI#SIMILAR} if only the order differs, or {@link MPI#UNEQUAL}. */
     public static int compare(Group group1, Group group2) throws MPIException {
-        return LocalCall.get(
+        return Library.call(
                 "Group.compare",
                 () -> membersOf(group1).compare(membersOf(group2)).ordinal());
     }
@@ -114,7 +114,7 @@ public final class Group implements Freeable, AutoCloseable {
     }
 
     private static Group derive(String call, Supplier<ProcessGroup> members) {
-        return new Group(LocalCall.get(call, members));
+        return new Group(Library.call(call, members));
     }
 
     private static int rankIn(ProcessGroup members, int worldRank) {

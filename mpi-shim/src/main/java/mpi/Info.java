@@ -45,19 +45,19 @@ public final class Info implements Freeable, AutoCloseable, Cloneable {
      * {@code MPI.MAX_INFO_KEY} and {@code MPI.MAX_INFO_VAL}.
      */
     public void set(String key, String value) throws MPIException {
-        LocalCall.run(
+        Library.run(
                 "Info.set",
                 () -> entries().put(checkKey(key), check(value, "value", LONGEST_VALUE, ErrorClass.INFO_VALUE)));
     }
 
     /** The value of a hint; null if it is not set. */
     public @Nullable String get(String key) throws MPIException {
-        return LocalCall.<@Nullable String>get("Info.get", () -> entries().get(checkKey(key)));
+        return Library.<@Nullable String>call("Info.get", () -> entries().get(checkKey(key)));
     }
 
     /** Removes a hint, which must be set. */
     public void delete(String key) throws MPIException {
-        LocalCall.run("Info.delete", () -> {
+        Library.run("Info.delete", () -> {
             if (entries().remove(checkKey(key)) == null) {
                 throw ErrorClass.INFO_NOKEY.error("there is no key \"%s\"", key);
             }
@@ -66,12 +66,12 @@ public final class Info implements Freeable, AutoCloseable, Cloneable {
 
     /** The number of hints. */
     public int size() throws MPIException {
-        return LocalCall.get("Info.size", () -> entries().size());
+        return Library.call("Info.size", () -> entries().size());
     }
 
     /** The key of a hint, counting from 0. */
     public String getKey(int index) throws MPIException {
-        return LocalCall.get("Info.getKey", () -> {
+        return Library.call("Info.getKey", () -> {
             String[] keys = entries().keySet().toArray(new String[0]);
             if (index < 0 || index >= keys.length) {
                 throw (index < 0 ? ErrorClass.ARG : ErrorClass.INFO_KEY)
@@ -83,7 +83,7 @@ public final class Info implements Freeable, AutoCloseable, Cloneable {
 
     /** An independent copy. */
     public Info dup() throws MPIException {
-        return LocalCall.get("Info.dup", () -> {
+        return Library.call("Info.dup", () -> {
             Map<String, String> alive = entries();
             synchronized (alive) {
                 return copyOf(alive);
@@ -100,7 +100,7 @@ public final class Info implements Freeable, AutoCloseable, Cloneable {
     /** Makes this object null, which it must not be already. */
     @Override
     public void free() throws MPIException {
-        LocalCall.run("Info.free", () -> {
+        Library.run("Info.free", () -> {
             if (predefined || isNull()) {
                 throw ErrorClass.INFO.error("the Info is predefined or has been freed");
             }

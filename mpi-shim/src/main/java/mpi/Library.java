@@ -2,6 +2,7 @@ package mpi;
 
 import io.rondo.diagnostics.RondoException;
 import io.rondo.runtime.Rank;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The state of the library in this process. */
@@ -72,6 +73,23 @@ final class Library {
             throw new MPIException("MPI is finalized.");
         }
         return current;
+    }
+
+    /** Runs a call that involves no communicator and needs no lock. Its failures go to COMM_WORLD's handler. */
+    static <T extends @Nullable Object> T call(String call, Supplier<T> body) {
+        check();
+        try {
+            return body.get();
+        } catch (RondoException failure) {
+            throw raise(call, failure);
+        }
+    }
+
+    static void run(String call, Runnable body) {
+        call(call, () -> {
+            body.run();
+            return true;
+        });
     }
 
     /** Gives a failure that belongs to no communicator to COMM_WORLD's handler; the caller throws what comes back. */

@@ -74,7 +74,7 @@ public final class Op implements Freeable, AutoCloseable {
     /** Ends the life of a program's own operation. Calls under way with it still finish; new ones fail with ERR_OP. */
     @Override
     public void free() throws MPIException {
-        LocalCall.run("Op.free", () -> {
+        Library.run("Op.free", () -> {
             if (function == null) {
                 throw ErrorClass.OP.error("the predefined operation MPI.%s cannot be freed", name);
             }

@@ -78,7 +78,7 @@ public final class Status {
     /** {@link #getElements} without its limit. */
     public Count getElementsX(Datatype type) throws MPIException {
         long elements =
-                LocalCall.get("Status.getElements", () -> Datatype.mapOf(type).elementsIn(bytes));
+                Library.call("Status.getElements", () -> Datatype.mapOf(type).elementsIn(bytes));
         return new Count(elements < 0 ? MPI.UNDEFINED : elements);
     }
 
@@ -89,7 +89,7 @@ public final class Status {
 
     /** {@link #setElements} without its limit. */
     public void setElementsX(Datatype type, Count count) throws MPIException {
-        bytes = LocalCall.get(
+        bytes = Library.call(
                 "Status.setElements", () -> Datatype.mapOf(type).bytesOf(Datatype.checkCount(count.getCount())));
     }
 

@@ -79,14 +79,14 @@ final class LocalRankWatch {
                 || expected < 2
                 || expected > jobSize
                 || (allJoined && daemon != Daemon.SLURM)
-                || spotCheckPasses()) {
+                || sampledRankIsAlive()) {
             return null;
         }
         List<Integer> before = present;
         present = ProcessTree.liveChildren(daemonPid);
         // We are there ourselves, so an empty list only means that /proc is closed to us.
-        boolean falling = !present.isEmpty() && present.size() < expected && present.size() <= before.size();
-        shortfalls = falling ? shortfalls + 1 : 0;
+        boolean tooFew = !present.isEmpty() && present.size() < expected && present.size() <= before.size();
+        shortfalls = tooFew ? shortfalls + 1 : 0;
         if (shortfalls < CONFIRMATIONS) {
             return null;
         }
@@ -108,7 +108,7 @@ final class LocalRankWatch {
     }
 
     /** Looks at one rank only, so as not to disturb a running job. The other ranks look at others. */
-    private boolean spotCheckPasses() {
+    private boolean sampledRankIsAlive() {
         if (present.size() < expected) {
             return false;
         }

@@ -3,7 +3,6 @@ package io.rondo.runtime;
 import io.rondo.bootstrap.Bootstraps;
 import io.rondo.collective.Collectives;
 import io.rondo.config.Setting;
-import io.rondo.config.SettingValue;
 import io.rondo.config.Settings;
 import io.rondo.config.Syntax;
 import io.rondo.config.TuningFile;
@@ -81,9 +80,9 @@ public final class AllSettings {
         if (file.isEmpty()) {
             return settings;
         }
-        Map<String, SettingValue> entries = TuningFile.read(file, all());
+        Map<String, Settings.Value> entries = TuningFile.read(file, all());
         for (Setting<?> early : List.of(Bootstraps.PMIX_LIBRARY, TuningFile.NAME)) {
-            SettingValue given = entries.get(early.key());
+            Settings.Value given = entries.get(early.key());
             if (given != null) {
                 throw ErrorClass.ARG.error(
                         "%s: %s is needed before this file is read; set %s instead",

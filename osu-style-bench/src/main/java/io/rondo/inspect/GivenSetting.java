@@ -3,7 +3,6 @@ package io.rondo.inspect;
 import io.rondo.config.Origin;
 import io.rondo.config.Origin.Source;
 import io.rondo.config.Setting;
-import io.rondo.config.SettingValue;
 import io.rondo.config.Settings;
 import io.rondo.runtime.AllSettings;
 import java.util.ArrayList;
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param overriddenBy the stronger place that keeps it from counting, if any
  */
 public record GivenSetting(
-        Setting<?> setting, SettingValue given, @Nullable Origin overriddenBy) {
+        Setting<?> setting, Settings.Value given, @Nullable Origin overriddenBy) {
     /** The values in force that are not defaults, and the entries of the tuning file that lose to them. */
     public static List<GivenSetting> madeIn(Settings settings) {
         List<GivenSetting> choices = new ArrayList<>();
@@ -52,7 +51,7 @@ public record GivenSetting(
                 : given.origin() + "=" + given.text();
     }
 
-    private static @Nullable Origin stronger(Settings settings, Setting<?> setting, SettingValue given) {
+    private static @Nullable Origin stronger(Settings settings, Setting<?> setting, Settings.Value given) {
         return AllSettings.all().stream()
                 .filter(other -> other.equals(setting) || SettingsPage.isNarrowForm(setting, other))
                 .map(other -> settings.given(other).origin())

@@ -2,7 +2,6 @@ package io.rondo.tune;
 
 import io.rondo.bench.RankAccess;
 import io.rondo.config.Origin;
-import io.rondo.config.SettingValue;
 import io.rondo.config.Settings;
 import java.util.HashMap;
 import java.util.Map;
@@ -15,9 +14,9 @@ final class CandidateSettings {
 
     /** Just these, the later over the earlier, and nothing that the user set. */
     static Settings of(Map<String, String> earlier, Map<String, String> later) {
-        Map<String, SettingValue> entries = new HashMap<>();
-        earlier.forEach((key, value) -> entries.put(key, new SettingValue(value, ORIGIN)));
-        later.forEach((key, value) -> entries.put(key, new SettingValue(value, ORIGIN)));
+        Map<String, Settings.Value> entries = new HashMap<>();
+        earlier.forEach((key, value) -> entries.put(key, new Settings.Value(value, ORIGIN)));
+        later.forEach((key, value) -> entries.put(key, new Settings.Value(value, ORIGIN)));
         return Settings.of(Map.of()).withTuning(entries);
     }
 

@@ -1,6 +1,6 @@
 package io.rondo.tune;
 
-import io.rondo.config.SettingValue;
+import io.rondo.config.Settings;
 import io.rondo.config.TuningFile;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.report.TextFile;
@@ -19,9 +19,9 @@ final class TuningFileWriter {
     private static final String EVIDENCE = "#   ";
 
     private final List<String> earlierLines;
-    private final Map<String, SettingValue> earlier;
+    private final Map<String, Settings.Value> earlier;
 
-    private TuningFileWriter(List<String> earlierLines, Map<String, SettingValue> earlier) {
+    private TuningFileWriter(List<String> earlierLines, Map<String, Settings.Value> earlier) {
         this.earlierLines = earlierLines;
         this.earlier = earlier;
     }
@@ -68,7 +68,7 @@ final class TuningFileWriter {
     }
 
     private void addEntry(List<String> lines, SweepResult result, String key) {
-        SettingValue before = earlier.get(key);
+        Settings.Value before = earlier.get(key);
         String value =
                 result.sweep().merge(key, result.entries().getOrDefault(key, ""), before == null ? "" : before.text());
         if (!value.isEmpty()) {

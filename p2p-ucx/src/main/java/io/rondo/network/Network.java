@@ -1,7 +1,6 @@
 package io.rondo.network;
 
 import io.rondo.bootstrap.Bootstrap;
-import io.rondo.config.SettingValue;
 import io.rondo.config.Settings;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.Notices;
@@ -68,7 +67,7 @@ public final class Network implements AutoCloseable {
         useShm = nodes < processes.size() && allowed.contains(TransportKind.SHM);
         boolean useUcx = nodes > 1 || (processes.size() > 1 && !useShm);
         if (useUcx && !allowed.contains(TransportKind.UCX)) {
-            SettingValue given = settings.given(NetworkSettings.TRANSPORTS);
+            Settings.Value given = settings.given(NetworkSettings.TRANSPORTS);
             throw ErrorClass.ARG.error(
                     "%s is \"%s\", but %s",
                     given.origin(),

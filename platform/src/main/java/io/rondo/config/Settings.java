@@ -19,14 +19,17 @@ public final class Settings {
     private final Map<String, String> properties;
     private final Map<String, String> environment;
     private final Map<String, String> ucxVariables;
-    private final Map<String, SettingValue> tuning;
+    private final Map<String, Value> tuning;
+
+    /** The text of a setting's value, and where it was written. */
+    public record Value(String text, Origin origin) {}
 
     /**
      * Takes values from three places, strongest first.
      *
      * @param tuning the entries of the tuning file, by key
      */
-    public Settings(Map<String, String> properties, Map<String, String> environment, Map<String, SettingValue> tuning) {
+    public Settings(Map<String, String> properties, Map<String, String> environment, Map<String, Value> tuning) {
         this.properties = withPrefix(properties, "rondo.", "RONDO_", "UCX_");
         this.environment = withPrefix(environment, "RONDO_");
         this.ucxVariables = withPrefix(environment, "UCX_", "ucx_");
@@ -48,14 +51,14 @@ public final class Settings {
     }
 
     /** These settings over the entries of a tuning file. */
-    public Settings withTuning(Map<String, SettingValue> entries) {
+    public Settings withTuning(Map<String, Value> entries) {
         Map<String, String> variables = new HashMap<>(environment);
         variables.putAll(ucxVariables);
         return new Settings(properties, variables, entries);
     }
 
     /** The entries of the tuning file by key, whether or not they are in force. */
-    public Map<String, SettingValue> tuning() {
+    public Map<String, Value> tuning() {
         return tuning;
     }
 
@@ -66,7 +69,7 @@ public final class Settings {
 
     /** The value in force. A malformed one is an error that says where it stands and what is accepted. */
     public <T> T get(Setting<T> setting) {
-        SettingValue given = given(setting);
+        Value given = given(setting);
         try {
             return setting.syntax().parse(given.text());
         } catch (IllegalArgumentException e) {
@@ -80,8 +83,8 @@ public final class Settings {
     }
 
     /** The text in force and its origin. A blank value counts as not given. */
-    public SettingValue given(Setting<?> setting) {
-        SettingValue given = properties.isEmpty() ? null : find(properties, setting.property(), Source.PROPERTY);
+    public Value given(Setting<?> setting) {
+        Value given = properties.isEmpty() ? null : find(properties, setting.property(), Source.PROPERTY);
         if (given == null && !environment.isEmpty()) {
             given = find(environment, setting.variable(), Source.ENVIRONMENT);
         }
@@ -91,7 +94,7 @@ public final class Settings {
         }
         return given != null
                 ? given
-                : tuning.getOrDefault(setting.key(), new SettingValue(setting.defaultText(), Origin.DEFAULT));
+                : tuning.getOrDefault(setting.key(), new Value(setting.defaultText(), Origin.DEFAULT));
     }
 
     /**
@@ -177,11 +180,11 @@ public final class Settings {
         return warnings;
     }
 
-    private static @Nullable SettingValue find(Map<String, String> values, String name, Source source) {
+    private static @Nullable Value find(Map<String, String> values, String name, Source source) {
         String text = values.get(name);
         if (text == null || text.isBlank()) {
             return null;
         }
-        return new SettingValue(text.strip(), new Origin(source, source == Source.PROPERTY ? "-D" + name : name));
+        return new Value(text.strip(), new Origin(source, source == Source.PROPERTY ? "-D" + name : name));
     }
 }

@@ -33,7 +33,7 @@ public final class TuningFile {
     private final Pattern entry = Pattern.compile("(?:export )?([A-Za-z][\\w.-]*) ?[=:](.*)");
     private final String file;
     private final Map<String, String> keysByVariable = new HashMap<>();
-    private final Map<String, SettingValue> entries = new HashMap<>();
+    private final Map<String, Settings.Value> entries = new HashMap<>();
 
     private TuningFile(String file, List<Setting<?>> known) {
         this.file = file;
@@ -43,7 +43,7 @@ public final class TuningFile {
     }
 
     /** A file's entries by key. A known setting may go by any of its names there. Values are not parsed yet. */
-    public static Map<String, SettingValue> read(String file, List<Setting<?>> known) {
+    public static Map<String, Settings.Value> read(String file, List<Setting<?>> known) {
         return new TuningFile(file, known).parse(textOf(file).lines().toList());
     }
 
@@ -61,7 +61,7 @@ public final class TuningFile {
         }
     }
 
-    private Map<String, SettingValue> parse(List<String> lines) {
+    private Map<String, Settings.Value> parse(List<String> lines) {
         int next = 0;
         while (next < lines.size()) {
             Origin origin = new Origin(Source.TUNING_FILE, file + ":" + (next + 1));
@@ -91,7 +91,7 @@ public final class TuningFile {
         } else if (value.isEmpty()) {
             throw ErrorClass.ARG.error("%s: %s has no value", origin, key);
         }
-        SettingValue earlier = entries.putIfAbsent(key, new SettingValue(value, origin));
+        Settings.Value earlier = entries.putIfAbsent(key, new Settings.Value(value, origin));
         if (earlier != null && !earlier.text().equals(value)) {
             throw ErrorClass.ARG.error("%s: %s was already given another value at %s", origin, key, earlier.origin());
         }

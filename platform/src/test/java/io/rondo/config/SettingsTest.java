@@ -16,14 +16,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SettingsTest {
     private static final Setting<Long> SIZE =
             new Setting<>("rndv.thresh", Syntax.bytes(0, ByteSize.INFINITE), "1", "A size.", "UCX_RNDV_THRESH");
-    private static final SettingValue IN_FILE =
-            new SettingValue("2", new Origin(Origin.Source.TUNING_FILE, "my.properties:3"));
+    private static final Settings.Value IN_FILE =
+            new Settings.Value("2", new Origin(Origin.Source.TUNING_FILE, "my.properties:3"));
 
     @Test
     void theStrongestPlaceWins() {
         Map<String, String> properties = new HashMap<>();
         Map<String, String> environment = new HashMap<>();
-        Map<String, SettingValue> tuning = new HashMap<>();
+        Map<String, Settings.Value> tuning = new HashMap<>();
         Supplier<Long> value = () -> new Settings(properties, environment, tuning).get(SIZE);
         assertThat(value.get()).isEqualTo(1);
         tuning.put("rndv.thresh", IN_FILE);

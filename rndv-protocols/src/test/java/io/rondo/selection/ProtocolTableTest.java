@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rondo.config.ByteSize;
 import io.rondo.config.Origin;
-import io.rondo.config.SettingValue;
 import io.rondo.config.Settings;
 import io.rondo.memory.MemoryKind;
 import java.util.HashMap;
@@ -54,7 +53,7 @@ class ProtocolTableTest {
 
     @Test
     void aGeneralVariableOverridesANarrowEntryOfATuningFile() {
-        SettingValue entry = new SettingValue("2", new Origin(Origin.Source.TUNING_FILE, "file:1"));
+        Settings.Value entry = new Settings.Value("2", new Origin(Origin.Source.TUNING_FILE, "file:1"));
         Settings settings = new Settings(Map.of(), Map.of("UCX_RNDV_THRESH", "1"), Map.of("rndv.thresh.shm.hh", entry));
         assertThat(new ProtocolTable(settings, false)
                         .route(PeerClass.SHM, MemoryPair.HH)
