@@ -1,4 +1,4 @@
-/* What the transports share for Endpoint.send and Endpoint.receive, which move a whole frame in one native call. */
+/* Copies between the program's buffers and frames, and the interface by which native code uses any transport. */
 #ifndef RONDO_FRAME_H
 #define RONDO_FRAME_H
 
@@ -6,55 +6,90 @@
 
 #include "copy.h"
 
-/* The constants of io.rondo.transport.Endpoint. */
-#define WHOLE_BUFFER (-1)
-#define NO_MATCH (-1)
-#define TIMED_OUT (-2)
-
 struct frame {
     jlong head;
     jlong word;
     char data[];
 };
 
-/* The user's side of a copy: an array and an offset into it, or NULL and an address. */
+/* The kinds of buffer, as io.rondo.protocol.ImmediatePath numbers them. */
+enum kind { DIRECT, BYTES, INTS, LONGS, FLOATS, DOUBLES, ANY_ARRAY };
+
+/* An array and a byte offset into it, or NULL and an address. */
 struct user_data {
     jarray array;
     jlong offset;
+    enum kind kind;
 };
 
-static inline struct user_data resolve(JNIEnv *env, jobject base, jlong offset)
+/* Takes what mpi.Buffers.plain says of a buffer. */
+static inline struct user_data resolve_plain(JNIEnv *env, jobject buffer, jlong plain)
 {
-    if (offset == WHOLE_BUFFER) {
-        return (struct user_data) {NULL, ADDRESS((*env)->GetDirectBufferAddress(env, base))};
-    }
-    return (struct user_data) {base, offset};
+    enum kind kind = plain >> 32 & 7;
+    return kind == DIRECT ? (struct user_data) {NULL, ADDRESS((*env)->GetDirectBufferAddress(env, buffer)), kind}
+                          : (struct user_data) {buffer, 0, kind};
 }
 
-/* The header comes last, since a reader may be polling its cache line and would take it away between two writes. */
-static inline void fill_frame(JNIEnv *env, struct frame *frame, jlong head, jlong word, struct user_data from,
-                              jint bytes, bool past_cache)
+/* Holding an array takes two calls into the JVM and copying a region one, though by a loop that is slower for long ones. */
+#define MOST_REGION_BYTES 256
+#define COPY_REGION(verb, user, memory, bytes)                                                           \
+    if (bytes <= MOST_REGION_BYTES && user.offset == 0) {                                                \
+        switch (user.kind) {                                                                             \
+        case BYTES: (*env)->verb##ByteArrayRegion(env, user.array, 0, bytes, memory); return;            \
+        case INTS: REGION_OF(verb##IntArrayRegion, 4, user, memory, bytes); break;                       \
+        case LONGS: REGION_OF(verb##LongArrayRegion, 8, user, memory, bytes); break;                     \
+        case FLOATS: REGION_OF(verb##FloatArrayRegion, 4, user, memory, bytes); break;                   \
+        case DOUBLES: REGION_OF(verb##DoubleArrayRegion, 8, user, memory, bytes); break;                 \
+        default: break;                                                                                  \
+        }                                                                                                \
+    }
+#define REGION_OF(function, size, user, memory, bytes)                                                   \
+    if (bytes % size == 0) {                                                                             \
+        (*env)->function(env, user.array, 0, bytes / size, memory);                                      \
+        return;                                                                                          \
+    }
+
+static inline void read_user(JNIEnv *env, struct user_data from, void *to, jint bytes)
 {
+    COPY_REGION(Get, from, to, bytes)
     char *held = hold(env, from.array);
-    (past_cache ? stream_bytes : move_bytes)(frame->data, at(held, from.offset), bytes);
-    frame->head = head;
-    frame->word = word;
+    move_bytes(to, at(held, from.offset), bytes);
     release(env, from.array, held);
 }
 
-/* Copies a frame's data out if it has the wanted header and fits. Answers as Endpoint.receive does. */
-static inline jlong take_frame(JNIEnv *env, const struct frame *frame, jlong frame_bytes, jlong head, jlong word,
-                               jlong word_mask, struct user_data into, jint room)
+static inline void write_user(JNIEnv *env, struct user_data to, const void *from, jint bytes)
 {
-    jlong bytes = frame_bytes - sizeof *frame;
-    if (bytes < 0 || bytes > room || (frame->head | 1) != (head | 1) || ((frame->word ^ word) & word_mask) != 0
-        || frame->word < 0) {
-        return NO_MATCH;
-    }
-    char *held = hold(env, into.array);
-    move_bytes(at(held, into.offset), frame->data, bytes);
-    release(env, into.array, held);
-    return (frame->word & ~(jlong) UINT32_MAX) | bytes;
+    COPY_REGION(Set, to, from, bytes)
+    char *held = hold(env, to.array);
+    move_bytes(at(held, to.offset), from, bytes);
+    release(env, to.array, held);
 }
+
+/* The header comes last, since a reader may be polling its cache line and would take it away between two writes. */
+static inline void fill_frame(JNIEnv *env, struct frame *frame, jlong head, jlong word, struct user_data from, jint bytes)
+{
+    read_user(env, from, frame->data, bytes);
+    frame->head = head;
+    frame->word = word;
+}
+
+enum sent { NOT_SENT, SENT, SENT_AND_NEEDS_POLL };
+
+/* The first member of a transport's own struct for one peer. */
+struct endpoint {
+    enum sent (*send)(JNIEnv *env, struct endpoint *to, jlong head, jlong word, struct user_data from, jint bytes);
+    /*
+     * Shows the peer's next frame until it is consumed, and sets its length. Returns NULL if there is none, with a length of
+     * 0 if that is because nothing has arrived, and of -1 if something has that only Java can handle.
+     */
+    const struct frame *(*peek)(struct endpoint *from, jlong *bytes);
+    void (*consume)(struct endpoint *from, jlong bytes);
+};
+
+/* The first member of a transport's own struct for a rank. */
+struct transport {
+    /* Whether anything has arrived, other than from this peer. */
+    bool (*has_news)(struct transport *transport, const struct endpoint *awaited);
+};
 
 #endif

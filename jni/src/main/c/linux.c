@@ -13,7 +13,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "wait.h"
+#include "doorbell.h"
 
 #define MAX_POLLED 8
 

@@ -18,8 +18,8 @@
 #define _GNU_SOURCE
 #include <stdlib.h>
 
+#include "doorbell.h"
 #include "frame.h"
-#include "wait.h"
 
 #define RINGS(result, name, ...) NATIVE(result, transport_shm_Rings, name, ##__VA_ARGS__)
 #define LOAD(word) __atomic_load_n(&(word), __ATOMIC_ACQUIRE)
@@ -57,6 +57,7 @@ struct cursor {
 
 /* The rings to and from one peer. */
 struct channel {
+    struct endpoint endpoint;
     struct cursor in;
     struct cursor out;
     struct doorbell doorbell;
@@ -70,6 +71,7 @@ struct channel {
 
 /* A rank's side of all rings. */
 struct node {
+    struct transport transport;
     struct mailbox *mailbox;
     jint ranks;
     jint own_index;
@@ -195,14 +197,49 @@ static inline jint find_new_writer(struct node *node)
     return -1;
 }
 
-static inline bool has_other_news(struct node *node, const struct channel *awaited)
+static bool has_news(struct transport *transport, const struct endpoint *awaited)
 {
+    struct node *node = (struct node *) transport;
+    release_held(node);
     for (jint i = 0; i < node->connected_count; i++) {
-        if (node->connected[i] != awaited && peek(&node->connected[i]->in) >= 0) {
+        if (&node->connected[i]->endpoint != awaited && peek(&node->connected[i]->in) >= 0) {
             return true;
         }
     }
     return find_new_writer(node) >= 0;
+}
+
+static enum sent send_frame(JNIEnv *env, struct endpoint *to, jlong head, jlong word, struct user_data from, jint bytes)
+{
+    struct channel *channel = (struct channel *) to;
+    struct frame *frame = (struct frame *) claim(channel, sizeof *frame + bytes);
+    if (frame == NULL) {
+        return NOT_SENT;
+    }
+    bool past_cache = bytes >= channel->stream_from;
+    if (past_cache) {
+        char *held = hold(env, from.array);
+        stream_bytes(frame->data, at(held, from.offset), bytes);
+        release(env, from.array, held);
+    }
+    fill_frame(env, frame, head, word, from, past_cache ? 0 : bytes);
+    publish(channel);
+    return SENT;
+}
+
+static const struct frame *peek_frame(struct endpoint *from, jlong *bytes)
+{
+    struct channel *channel = (struct channel *) from;
+    release_held(channel->node);
+    jlong length = peek(&channel->in);
+    uint32_t end;
+    *bytes = length < 0 ? 0 : length;
+    return length < 0 ? NULL : (struct frame *) place(&channel->in, length, &end);
+}
+
+static void consume_frame(struct endpoint *from, UNUSED jlong bytes)
+{
+    consume((struct channel *) from);
 }
 
 RINGS(jlong, ringOffset, jint ranks, jint bulk_bytes, jint index)
@@ -215,6 +252,7 @@ RINGS(jlong, open, jlong mailbox, jint ranks, jint own_index, jint bulk_bytes)
     struct node *node = calloc(1, sizeof *node + ranks * (sizeof(struct channel) + sizeof(struct channel *)));
     if (node != NULL) {
         *node = (struct node) {.mailbox = POINTER(mailbox), .ranks = ranks, .own_index = own_index, .bulk_bytes = bulk_bytes};
+        node->transport.has_news = has_news;
         node->connected = (struct channel **) (node->channels + ranks);
     }
     return ADDRESS(node);
@@ -232,6 +270,7 @@ RINGS(jlong, connect, jlong handle, jint index, jlong peer_mailbox, jint peer_bu
     struct mailbox *theirs = POINTER(peer_mailbox);
     struct channel *channel = node->connected[node->connected_count++] = &node->channels[index];
     *channel = (struct channel) {
+        .endpoint = {send_frame, peek_frame, consume_frame},
         .in = cursor_at(node->mailbox, node->ranks, node->bulk_bytes, index),
         .out = cursor_at(theirs, node->ranks, peer_bulk_bytes, node->own_index),
         .doorbell = {POINTER(asleep), pipe},
@@ -254,39 +293,9 @@ RINGS(void, publish, jlong channel)
     publish(POINTER(channel));
 }
 
-RINGS(jboolean, send, jlong handle, jlong head, jlong word, jobject base, jlong offset, jint bytes)
+RINGS(jboolean, send, jlong channel, jlong head, jlong word, jarray array, jlong offset, jint bytes)
 {
-    struct channel *channel = POINTER(handle);
-    struct frame *frame = (struct frame *) claim(channel, sizeof *frame + bytes);
-    if (frame != NULL) {
-        fill_frame(env, frame, head, word, resolve(env, base, offset), bytes, bytes >= channel->stream_from);
-        publish(channel);
-    }
-    return frame != NULL;
-}
-
-RINGS(jlong, receive, jlong handle, jlong head, jlong word, jlong word_mask, jobject base, jlong offset, jint room,
-      jint spin_micros, jint limit_micros)
-{
-    struct channel *channel = POINTER(handle);
-    struct user_data into = resolve(env, base, offset);
-    struct wait wait = {.spin_micros = spin_micros, .limit_micros = limit_micros};
-    release_held(channel->node);
-    jlong bytes;
-    while ((bytes = peek(&channel->in)) < 0) {
-        if (has_other_news(channel->node, channel)) {
-            return NO_MATCH;
-        } else if (!keep_waiting(&wait)) {
-            return TIMED_OUT;
-        }
-    }
-    uint32_t end;
-    struct frame *frame = (struct frame *) place(&channel->in, bytes, &end);
-    jlong result = take_frame(env, frame, bytes, head, word, word_mask, into, room);
-    if (result >= 0) {
-        consume(channel);
-    }
-    return result;
+    return send_frame(env, POINTER(channel), head, word, (struct user_data) {array, offset, ANY_ARRAY}, bytes) == SENT;
 }
 
 /* The rings take turns, so that one busy peer cannot shut out the others. */
@@ -324,5 +333,5 @@ RINGS(jboolean, prepareToSleep, jlong handle)
             channel->known_read = read;
         }
     }
-    return may_sleep && !has_other_news(node, NULL);
+    return may_sleep && !has_news(&node->transport, NULL);
 }

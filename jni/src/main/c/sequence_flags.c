@@ -347,7 +347,7 @@ FLAGS(jint, runWhole, jlong handle, jlong call, jlong signature, jlong mask, jin
         publish(view, signature, mask, bytes);
     }
     if (output != NULL || pattern == BARRIER) {
-        struct user_data to = output == NULL ? (struct user_data) {NULL, 0} : resolve(env, output, output_offset);
+        struct user_data to = output == NULL ? (struct user_data) {NULL, 0, DIRECT} : resolve(env, output, output_offset);
         jint result;
         while ((result = look(view, view->next, pattern == BCAST ? root : EVERYONE, signature, mask, bytes)) != ARRIVED) {
             if (result != WAITING || !keep_waiting(&wait)) {

@@ -2,12 +2,10 @@
  * The native half of io.rondo.transport.ucx.Ucp, part two: a worker and its operations. UCX's callbacks only append to
  * a batch of events, which Java reads in place.
  */
-#define _GNU_SOURCE
 #include <stdlib.h>
 
 #include "frame.h"
 #include "ucx.h"
-#include "wait.h"
 
 #define FRAME_HANDLER_ID 0
 #define FRAME_ALIGNMENT 8
@@ -16,7 +14,11 @@
 #define PREFETCH_BYTES 2048
 #define ARRIVAL (-1)
 #define TOKEN_TO_FOLLOW 0
-#define BRIEF 1 /* as in Sequencer.java */
+
+/* Of the trailer that Sequencer.java describes. */
+#define BRIEF 1
+#define TINY_FRAME_BYTES 24
+#define BRIEF_REACH 64 /* how far a brief message's number may be ahead of the last tiny one's */
 
 /* UcxWorker.java reads these two layouts. */
 struct event {
@@ -33,13 +35,38 @@ struct batch {
 };
 
 struct worker {
+    struct transport transport;
     ucp_context_h context;
     ucp_worker_h ucp;
     ucp_worker_h aside;    /* NULL, or a second one that only sends, and shares the event descriptor of the first */
     struct batch *filling; /* may move as it grows, so Java never sees it */
     struct batch *shown;
-    bool lost_event;
+    ucs_status_t failure; /* for the next poll to report */
+    bool dirty;           /* whether UCX was given anything since the last flush began */
+    jint flushes;
+    /* The send buffer of the immediate path. */
+    struct frame *spare;
+    ucp_mem_h spare_registration;
+    bool spare_in_use;
 };
+
+/* The frames to and from one peer. */
+struct channel {
+    struct endpoint endpoint;
+    struct worker *worker;
+    ucp_ep_h ep;
+    jint rank;
+    jint peer;
+    bool keeps_its_ep;
+    uint32_t sent;
+    uint32_t last_tiny_sent;
+    /* Sequencer.java reads and writes these three. */
+    _Alignas(jlong) uint32_t expected;
+    uint32_t last_tiny_received;
+    jint has_early_messages;
+};
+
+static bool has_news(struct transport *transport, const struct endpoint *awaited);
 
 static struct batch *resize(struct batch *batch, jlong capacity)
 {
@@ -72,7 +99,7 @@ static inline void *append(struct worker *worker, struct event event)
     if (end > worker->filling->capacity) {
         struct batch *larger = resize(worker->filling, 2 * end);
         if (larger == NULL) {
-            worker->lost_event = true;
+            worker->failure = UCS_ERR_NO_MEMORY;
             return NULL;
         }
         worker->filling = larger;
@@ -134,6 +161,7 @@ static ucs_status_t on_frame(void *worker, UNUSED const void *header, UNUSED siz
 
 static void on_done(void *request, ucs_status_t status, void *worker)
 {
+    ((struct worker *) worker)->dirty = true; /* The end of a transfer may have been acknowledged. */
     append(worker, (struct event) {TOKEN_TO_FOLLOW, status, request});
 }
 
@@ -229,6 +257,7 @@ UCP(jlong, createWorker, jlong context)
     if (worker == NULL) {
         return UCS_ERR_NO_MEMORY;
     }
+    worker->transport.has_news = has_news;
     worker->filling = resize(NULL, FIRST_CAPACITY);
     worker->shown = resize(NULL, FIRST_CAPACITY);
     ucs_status_t status = worker->filling && worker->shown ? start_worker(worker, POINTER(context)) : UCS_ERR_NO_MEMORY;
@@ -280,61 +309,41 @@ UCP(jlong, poll, jlong handle)
 {
     struct worker *worker = POINTER(handle);
     empty(worker, worker->shown);
-    if (progress(worker) == 0 && worker->filling->bytes == 0) {
+    if (progress(worker) == 0 && worker->filling->bytes == 0 && worker->failure == UCS_OK) {
         return 0;
     }
     struct batch *filled = worker->filling;
     worker->filling = worker->shown;
     worker->shown = filled;
     add_tokens(filled);
-    return worker->lost_event ? UCS_ERR_NO_MEMORY : ADDRESS(filled);
+    return worker->failure != UCS_OK ? worker->failure : ADDRESS(filled);
 }
 
-/* The length of the frame in a message that ends in this trailer, in its brief or its whole form; else -1. */
-static inline jlong frame_bytes(const char *message, jlong length, jlong trailer)
+static void on_flushed(void *request, UNUSED ucs_status_t status, void *worker)
 {
-    jlong found;
-    if (length < (jlong) sizeof(struct frame)) {
-        return -1;
-    }
-    memcpy(&found, message + length - sizeof found, sizeof found);
-    if (found == trailer) {
-        return length - sizeof(jlong);
-    }
-    return found >> 32 == (trailer >> 32 | BRIEF) ? length - (jlong) sizeof(jint) : -1;
+    ((struct worker *) worker)->flushes--;
+    ucx.ucp_request_free(request);
 }
 
-UCP(jlong, receiveFrame, jlong handle, jlong trailer, jlong head, jlong word, jlong word_mask, jobject base, jlong offset,
-    jint room, jint spin_micros, jint limit_micros)
+/*
+ * The end of a send does not say that it has left: on a full socket UCX keeps the rest of a message, reports success, and
+ * writes it when it is next polled. Only a flush tells.
+ */
+static bool is_flushed(struct worker *worker)
 {
-    struct worker *worker = POINTER(handle);
-    struct user_data into = resolve(env, base, offset);
-    struct wait wait = {.spin_micros = spin_micros, .limit_micros = limit_micros};
-    empty(worker, worker->shown);
-    while (worker->filling->bytes == 0) {
-        if (progress(worker) == 0 && !keep_waiting(&wait)) {
-            return TIMED_OUT;
-        }
+    if (worker->dirty && worker->flushes == 0 && !worker->spare_in_use) {
+        ucp_request_param_t params = reporting_to(ADDRESS(worker), false);
+        params.cb.send = on_flushed;
+        worker->dirty = false;
+        worker->flushes += UCS_PTR_IS_PTR(ucx.ucp_worker_flush_nbx(worker->ucp, &params));
+        worker->flushes += worker->aside != NULL && UCS_PTR_IS_PTR(ucx.ucp_worker_flush_nbx(worker->aside, &params));
     }
-    struct event *event = first_event(worker->filling);
-    if (event->token != ARRIVAL) {
-        return NO_MATCH;
-    }
-    const char *message = event->held != NULL ? event->held : (void *) (event + 1);
-    jlong bytes = frame_bytes(message, event->value, trailer);
-    jlong result = take_frame(env, (const struct frame *) message, bytes, head, word, word_mask, into, room);
-    if (result >= 0) {
-        drop_first(worker, worker->filling);
-    }
-    return result;
+    return worker->flushes == 0 && !worker->spare_in_use;
 }
 
-UCP(jlong, flush, jlong handle, jboolean aside, jlong token)
+UCP(jboolean, isFlushed, jlong worker)
 {
-    struct worker *worker = POINTER(handle);
-    ucp_worker_h flushed = aside ? worker->aside : worker->ucp;
-    ucp_request_param_t params = reporting_to(handle, false);
-    return flushed == NULL ? UCS_OK : started(ucx.ucp_worker_flush_nbx(flushed, &params), token);
+    return is_flushed(POINTER(worker));
 }
 
 UCP(jint, arm, jlong handle)
@@ -368,32 +377,141 @@ UCP(jlong, disconnect, jlong worker, jlong endpoint, jlong token)
     return started(ucx.ucp_ep_close_nbx(POINTER(endpoint), &params), token);
 }
 
-UCP(jlong, sendFrame, jlong worker, jlong endpoint, jlong address, jint bytes, jlong trailer, jlong registration,
-    jlong token)
+static inline jlong trailer_of(jint sender, uint32_t number)
 {
-    bool brief = trailer >> 32 & BRIEF;
-    jlong ending = brief ? trailer >> 32 : trailer;
-    memcpy(POINTER(address + bytes), &ending, sizeof ending);
-    ucp_request_param_t params = reporting_to(worker, true);
-    params.op_attr_mask |= UCP_OP_ATTR_FIELD_FLAGS | UCP_OP_ATTR_FIELD_MEMH;
-    params.flags = UCP_AM_SEND_FLAG_EAGER;
-    params.memh = POINTER(registration);
-    size_t length = bytes + (brief ? sizeof(jint) : sizeof(jlong));
-    return started(ucx.ucp_am_send_nbx(POINTER(endpoint), FRAME_HANDLER_ID, NULL, 0, POINTER(address), length, &params), token);
+    return (jlong) ((uint64_t) (sender << 9 | (number & 0xff) << 1) << 32 | number);
 }
 
-UCP(jlong, fillAndSendFrame, jlong worker, jlong endpoint, jlong address, jlong head, jlong word, jobject base,
-    jlong offset, jint bytes, jlong trailer, jlong registration, jlong token)
+/* Appends the trailer to a frame, and sends it. */
+static inline ucs_status_ptr_t post_frame(struct channel *channel, void *frame, jint bytes, ucp_mem_h registration,
+                                          ucp_send_nbx_callback_t callback)
 {
-    fill_frame(env, POINTER(address), head, word, resolve(env, base, offset), bytes, false);
-    return Java_io_rondo_transport_ucx_Ucp_sendFrame(env, owner, worker, endpoint, address, sizeof(struct frame) + bytes,
-                                                     trailer, registration, token);
+    bool tiny = bytes <= TINY_FRAME_BYTES && channel->keeps_its_ep;
+    bool brief = tiny && channel->sent - channel->last_tiny_sent < BRIEF_REACH;
+    channel->last_tiny_sent = tiny ? channel->sent : channel->last_tiny_sent;
+    jlong trailer = trailer_of(channel->rank, channel->sent++);
+    trailer = brief ? trailer >> 32 | BRIEF : trailer;
+    memcpy((char *) frame + bytes, &trailer, sizeof trailer);
+
+    ucp_request_param_t params = reporting_to(ADDRESS(channel->worker), true);
+    params.op_attr_mask |= UCP_OP_ATTR_FIELD_FLAGS | UCP_OP_ATTR_FIELD_MEMH;
+    params.flags = UCP_AM_SEND_FLAG_EAGER;
+    params.memh = registration;
+    params.cb.send = callback;
+    channel->worker->dirty = true;
+    size_t length = bytes + (brief ? sizeof(jint) : sizeof(jlong));
+    return ucx.ucp_am_send_nbx(channel->ep, FRAME_HANDLER_ID, NULL, 0, frame, length, &params);
+}
+
+UCP(jlong, sendFrame, jlong channel, jlong address, jint bytes, jlong registration, jlong token)
+{
+    return started(post_frame(POINTER(channel), POINTER(address), bytes, POINTER(registration), on_done), token);
+}
+
+UCP(jlong, fillAndSendFrame, jlong channel, jlong address, jlong head, jlong word, jarray array, jlong offset, jint bytes,
+    jlong registration, jlong token)
+{
+    fill_frame(env, POINTER(address), head, word, (struct user_data) {array, offset, ANY_ARRAY}, bytes);
+    bytes += sizeof(struct frame);
+    return started(post_frame(POINTER(channel), POINTER(address), bytes, POINTER(registration), on_done), token);
+}
+
+static void on_spare_sent(void *request, ucs_status_t status, void *data)
+{
+    struct worker *worker = data;
+    worker->spare_in_use = false;
+    worker->failure = status != UCS_OK ? status : worker->failure;
+    ucx.ucp_request_free(request);
+}
+
+static enum sent send_frame(JNIEnv *env, struct endpoint *to, jlong head, jlong word, struct user_data from, jint bytes)
+{
+    struct channel *channel = (struct channel *) to;
+    struct worker *worker = channel->worker;
+    if (worker->spare_in_use) {
+        return NOT_SENT;
+    }
+    fill_frame(env, worker->spare, head, word, from, bytes);
+    ucs_status_ptr_t result =
+        post_frame(channel, worker->spare, sizeof(struct frame) + bytes, worker->spare_registration, on_spare_sent);
+    worker->spare_in_use = UCS_PTR_IS_PTR(result);
+    worker->failure = UCS_PTR_IS_ERR(result) ? UCS_PTR_STATUS(result) : worker->failure;
+    return worker->failure == UCS_OK && is_flushed(worker) ? SENT : SENT_AND_NEEDS_POLL;
+}
+
+static bool has_news(struct transport *transport, UNUSED const struct endpoint *awaited)
+{
+    struct worker *worker = (struct worker *) transport;
+    empty(worker, worker->shown);
+    if (worker->filling->bytes == 0) {
+        progress(worker);
+    }
+    return worker->filling->bytes > 0;
+}
+
+/* Only the first event will do, and only if its trailer is that of this peer's next message. */
+static const struct frame *peek_frame(struct endpoint *from, jlong *bytes)
+{
+    struct channel *channel = (struct channel *) from;
+    *bytes = has_news(&channel->worker->transport, NULL) ? -1 : 0;
+    struct event *event = first_event(channel->worker->filling);
+    if (*bytes == 0 || event->token != ARRIVAL || event->value < (jlong) sizeof(struct frame) || channel->has_early_messages) {
+        return NULL;
+    }
+    const char *message = event->held != NULL ? event->held : (void *) (event + 1);
+    jlong expected = trailer_of(channel->peer, channel->expected);
+    jlong found;
+    memcpy(&found, message + event->value - sizeof found, sizeof found);
+    if (found != expected && found >> 32 != (expected >> 32 | BRIEF)) {
+        return NULL;
+    }
+    *bytes = event->value - (found == expected ? sizeof(jlong) : sizeof(jint));
+    return (const struct frame *) message;
+}
+
+static void consume_frame(struct endpoint *from, jlong bytes)
+{
+    struct channel *channel = (struct channel *) from;
+    channel->last_tiny_received = bytes <= TINY_FRAME_BYTES ? channel->expected : channel->last_tiny_received;
+    channel->expected++;
+    drop_first(channel->worker, channel->worker->filling);
+}
+
+UCP(jint, channelBytes)
+{
+    return sizeof(struct channel);
+}
+
+UCP(jint, openChannel, jlong address, jlong worker, jint rank, jint peer, jboolean keeps_its_ep)
+{
+    *(struct channel *) POINTER(address) = (struct channel) {
+        .endpoint = {send_frame, peek_frame, consume_frame},
+        .worker = POINTER(worker),
+        .rank = rank,
+        .peer = peer,
+        .keeps_its_ep = keeps_its_ep,
+        .last_tiny_sent = -BRIEF_REACH,
+    };
+    return offsetof(struct channel, expected);
+}
+
+UCP(void, sendFramesOn, jlong channel, jlong ep)
+{
+    ((struct channel *) POINTER(channel))->ep = POINTER(ep);
+}
+
+UCP(void, lendBuffer, jlong handle, jlong address, jlong registration)
+{
+    struct worker *worker = POINTER(handle);
+    worker->spare = POINTER(address);
+    worker->spare_registration = POINTER(registration);
 }
 
 UCP(jlong, sendTagged, jlong worker, jlong endpoint, jlong tag, jlong address, jlong bytes, jboolean host_memory,
     jlong token)
 {
     ucp_request_param_t params = reporting_to(worker, host_memory);
+    ((struct worker *) POINTER(worker))->dirty = true;
     return started(ucx.ucp_tag_send_nbx(POINTER(endpoint), POINTER(address), bytes, tag, &params), token);
 }
 

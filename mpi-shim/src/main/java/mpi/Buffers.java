@@ -10,8 +10,8 @@ import io.rondo.memory.DeviceContext;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import io.rondo.progress.Operation;
+import io.rondo.protocol.ImmediatePath;
 import io.rondo.transport.cudaipc.Devices;
-import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -50,31 +50,42 @@ final class Buffers {
     }
 
     /**
-     * The size of a message that is simply the first bytes of an array or an ordinary direct buffer, with any values in
-     * native order. For everything else, mistakes included, it is -1.
+     * Describes, for the {@link ImmediatePath}, a message that is simply the first bytes of an array or an ordinary direct
+     * buffer, with any values in native order. For everything else, mistakes included, it is -1.
      */
-    static int plainBytes(@Nullable Object buffer, int count, @Nullable Datatype type, boolean written) {
+    static long plain(@Nullable Object buffer, int count, @Nullable Datatype type, boolean written) {
         long room;
+        long kind;
         if (buffer instanceof double[] doubles) {
             room = (long) doubles.length * Double.BYTES;
+            kind = ImmediatePath.DOUBLES;
         } else if (buffer instanceof int[] ints) {
             room = (long) ints.length * Integer.BYTES;
+            kind = ImmediatePath.INTS;
         } else if (buffer instanceof byte[] bytes) {
             room = bytes.length;
+            kind = ImmediatePath.BYTES;
         } else if (buffer instanceof long[] longs) {
             room = (long) longs.length * Long.BYTES;
+            kind = ImmediatePath.LONGS;
         } else if (buffer instanceof float[] floats) {
             room = (long) floats.length * Float.BYTES;
+            kind = ImmediatePath.FLOATS;
         } else if (buffer instanceof Buffer nio) {
             room = plainRoom(nio, written);
-        } else if (buffer instanceof char[] || buffer instanceof short[]) {
-            room = (long) Array.getLength(buffer) * Short.BYTES;
+            kind = ImmediatePath.DIRECT;
         } else {
-            room = buffer instanceof boolean[] booleans ? booleans.length : -1;
+            room = buffer instanceof char[] || buffer instanceof short[] || buffer instanceof boolean[]
+                    ? Memory.of(buffer).size()
+                    : -1;
+            kind = ImmediatePath.ANY_ARRAY;
         }
-        int size = type == null ? -1 : type.plainSize;
-        long bytes = (long) count * size;
-        return (count | size) >= 0 && bytes <= room && bytes <= Integer.MAX_VALUE ? (int) bytes : -1;
+        long bytes = type == null || (count | type.plainSize) < 0 ? -1 : (long) count * type.plainSize;
+        if (type == null || bytes < 0 || bytes > room || bytes > Integer.MAX_VALUE) {
+            return -1;
+        }
+        boolean typed = kind != ImmediatePath.BYTES && !(buffer instanceof ByteBuffer || buffer instanceof boolean[]);
+        return (typed && type.wide ? ImmediatePath.NATIVE_ORDER : 0) | kind | bytes;
     }
 
     /** In which order the buffer holds the values of this type, if its class tells. */

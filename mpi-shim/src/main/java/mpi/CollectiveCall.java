@@ -66,7 +66,7 @@ final class CollectiveCall {
         try {
             Communicator on = comm.communicator;
             if (on == null
-                    || !session.immediate.isOpen()
+                    || !on.context().immediate.isOpen()
                     || sendCount != count
                     || sendType != type
                     || !runImmediately(on, name, kind, sendBuf, recvBuf, count, type, op, root)) {
@@ -183,10 +183,10 @@ final class CollectiveCall {
         Object from = !sends ? null : sendBuf == null && reduces ? recvBuf : sendBuf;
         Object to = receives ? recvBuf : null;
         int blocks = reduces || bcast ? 1 : on.size;
-        if ((receives && Buffers.plainBytes(to, count * blocks, type, true) <= 0)
+        if ((receives && (int) Buffers.plain(to, count * blocks, type, true) <= 0)
                 || (sends
                         && from != to
-                        && Buffers.plainBytes(
+                        && (int) Buffers.plain(
                                         from, kind == CollectiveKind.ALLTOALL ? count * blocks : count, type, false)
                                 <= 0)
                 || (sends && from == null)) {

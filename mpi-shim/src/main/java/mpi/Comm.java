@@ -12,6 +12,7 @@ import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
+import io.rondo.protocol.ImmediatePath;
 import io.rondo.protocol.SendMode;
 import java.nio.Buffer;
 import java.util.LinkedHashMap;
@@ -247,7 +248,9 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Sends a message, and returns once the buffer may be changed. It may wait for the receiver. */
     public final void send(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
-        PointToPointCalls.send(this, "send", SendMode.STANDARD, buf, count, type, dest, tag);
+        if (!ImmediatePath.send(contextOrNull(), dest, tag, buf, Buffers.plain(buf, count, type, false))) {
+            PointToPointCalls.send(this, "send", SendMode.STANDARD, buf, count, type, dest, tag);
+        }
     }
 
     /** Sends a message, and returns only once the receiver has begun to receive it. */
@@ -270,7 +273,10 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
      * {@link MPI#ANY_TAG}. The rest of the buffer is left alone.
      */
     public final Status recv(@Nullable Object buf, int count, Datatype type, int source, int tag) throws MPIException {
-        return PointToPointCalls.recv(this, buf, count, type, source, tag);
+        long found = ImmediatePath.receive(contextOrNull(), source, tag, buf, Buffers.plain(buf, count, type, true));
+        return found >= 0
+                ? new Status(source, found)
+                : PointToPointCalls.recv(this, "recv", buf, count, type, source, tag);
     }
 
     /** Sends one message and receives another at the same time, so that a ring of such calls cannot deadlock. */
@@ -311,7 +317,9 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Starts a {@link #send}. */
     public final Request iSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
-        return PointToPointCalls.iSend(this, "iSend", SendMode.STANDARD, buf, count, type, dest, tag);
+        return ImmediatePath.send(contextOrNull(), dest, tag, buf, Buffers.plain(buf, count, type, false))
+                ? new Request(errors, "iSend", Operation.DONE, null)
+                : PointToPointCalls.iSend(this, "iSend", SendMode.STANDARD, buf, count, type, dest, tag);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -352,7 +360,14 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Starts a {@link #recv}. */
     public final Request iRecv(@Nullable Object buf, int count, Datatype type, int source, int tag)
             throws MPIException {
-        return PointToPointCalls.iRecv(this, buf, count, type, source, tag);
+        ImmediatePath.Preposted receive =
+                ImmediatePath.post(contextOrNull(), source, tag, buf, Buffers.plain(buf, count, type, true));
+        if (receive == null) {
+            return PointToPointCalls.iRecv(this, buf, count, type, source, tag);
+        }
+        Request request = new Request(errors, "iRecv", null, null);
+        request.preposted = receive;
+        return request;
     }
 
     /** The same, with the signature that Open MPI has. */

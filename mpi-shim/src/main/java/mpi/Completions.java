@@ -26,7 +26,7 @@ final class Completions {
         Session session = Library.enter();
         try {
             for (Request request : requests) {
-                if (request.operation != null && !session.settle(request.operation, wait, call)) {
+                if (!request.settle(session, wait, call)) {
                     return false;
                 }
             }
@@ -134,7 +134,8 @@ final class Completions {
     }
 
     private static boolean isDone(@Nullable Request request) {
-        return request != null && request.operation != null && request.operation.isDone();
+        Operation operation = request == null ? null : request.operation();
+        return operation != null && operation.isDone();
     }
 
     /**
@@ -159,7 +160,7 @@ final class Completions {
             end = 0;
             watched = 0;
             for (int i = 0; i < array.length; i++) {
-                Operation operation = array[i].operation;
+                Operation operation = array[i].operation();
                 if (operation != null) {
                     watched++;
                     if (operation.isDone()) {
@@ -225,8 +226,9 @@ final class Completions {
         private List<Operation> pending() {
             List<Operation> pending = new ArrayList<>();
             for (Request request : requests) {
-                if (request.operation != null && !request.operation.isDone()) {
-                    pending.add(request.operation);
+                Operation operation = request.operation();
+                if (operation != null && !operation.isDone()) {
+                    pending.add(operation);
                 }
             }
             return pending;

@@ -13,8 +13,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sends, receives and probes of {@link Comm}. Those of plain buffers first try the immediate path, which declines
- * whatever it cannot do, mistakes included. Each spells out its try block, because a lambda would be allocated.
+ * The general path of the sends, receives and probes of {@link Comm}. Each spells out its try block, because a lambda would
+ * be allocated.
  */
 final class PointToPointCalls {
     /** Any operation with {@link MPI#PROC_NULL}. */
@@ -27,9 +27,6 @@ final class PointToPointCalls {
 
     static void send(
             Comm comm, String call, SendMode mode, @Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        if (mode == SendMode.STANDARD && sendImmediately(comm, buf, count, type, dest, tag)) {
-            return;
-        }
         Session session = Library.enter();
         try {
             Context context = comm.context();
@@ -44,9 +41,6 @@ final class PointToPointCalls {
 
     static Request iSend(
             Comm comm, String call, SendMode mode, @Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        if (mode == SendMode.STANDARD && sendImmediately(comm, buf, count, type, dest, tag)) {
-            return new Request(comm.errors, call, Operation.DONE, null);
-        }
         Session session = Library.enter();
         try {
             Context context = comm.context();
@@ -54,7 +48,7 @@ final class PointToPointCalls {
             if (mode == SendMode.BUFFERED && data.bytes() <= UNBUFFERED_BYTES && !session.p2p.canBuffer(data.bytes())) {
                 Request request =
                         session.request(comm, call, startSend(session, context, SendMode.STANDARD, data, dest, tag));
-                Objects.requireNonNull(request.operation).giveBackBuffers();
+                Objects.requireNonNull(request.operation()).giveBackBuffers();
                 return request;
             }
             return session.request(comm, call, startSend(session, context, mode, data, dest, tag));
@@ -77,23 +71,14 @@ final class PointToPointCalls {
         });
     }
 
-    static Status recv(Comm comm, @Nullable Object buf, int count, Datatype type, int source, int tag) {
-        Session running = Library.session;
-        Context space = comm.contextOrNull();
-        int room = Buffers.plainBytes(buf, count, type, true);
-        if (running != null && space != null && buf != null && room >= 0) {
-            long found = running.immediate.receive(space, source, tag, buf, room);
-            if (found != ImmediatePath.DECLINED) {
-                return new Status(source, (int) (found >>> Integer.SIZE), (int) found);
-            }
-        }
+    static Status recv(Comm comm, String call, @Nullable Object buf, int count, Datatype type, int source, int tag) {
         Session session = Library.enter();
         try {
             Context context = comm.context();
             Payload into = incoming(session, context, buf, count, type, source, tag);
-            return session.finishWithStatus(startReceive(session, context, into, source, tag), "recv");
+            return session.finishWithStatus(startReceive(session, context, into, source, tag), call);
         } catch (RondoException e) {
-            throw comm.raise("recv" + from(source, tag), e);
+            throw comm.raise(call + from(source, tag), e);
         } finally {
             session.exit();
         }
@@ -103,10 +88,6 @@ final class PointToPointCalls {
         Session session = Library.enter();
         try {
             Context context = comm.context();
-            Operation posted = postImmediately(session, context, buf, count, type, source, tag);
-            if (posted != null) {
-                return new Request(comm.errors, "iRecv", posted, null);
-            }
             Payload into = incoming(session, context, buf, count, type, source, tag);
             return session.request(comm, "iRecv", startReceive(session, context, into, source, tag));
         } catch (RondoException e) {
@@ -143,18 +124,22 @@ final class PointToPointCalls {
             Datatype recvType,
             int source,
             int recvTag) {
+        Context space = comm.contextOrNull();
+        long room = Buffers.plain(recvBuf, recvCount, recvType, true);
+        // A message that has left in one piece cannot make the ranks wait for each other.
+        if (space != null
+                && ImmediatePath.accepts(space, source, recvTag, room)
+                && ImmediatePath.send(
+                        space, dest, sendTag, sendBuf, Buffers.plain(sendBuf, sendCount, sendType, false))) {
+            long found = ImmediatePath.receive(space, source, recvTag, recvBuf, room);
+            return found >= 0
+                    ? new Status(source, found)
+                    : recv(comm, call, recvBuf, recvCount, recvType, source, recvTag);
+        }
         Session session = Library.enter();
         Memory copy = null;
         try {
             Context context = comm.context();
-            checkSource(context, source, recvTag);
-            if (Buffers.plainBytes(recvBuf, recvCount, recvType, true) >= 0
-                    && source != MPI.ANY_SOURCE
-                    && source != MPI.PROC_NULL
-                    && sendImmediately(comm, sendBuf, sendCount, sendType, dest, sendTag)) {
-                Operation posted = postImmediately(session, context, recvBuf, recvCount, recvType, source, recvTag);
-                return session.finishWithStatus(Objects.requireNonNull(posted), call);
-            }
             Payload data = outgoing(session, context, sendBuf, sendCount, sendType, dest, sendTag);
             Payload into = incoming(session, context, recvBuf, recvCount, recvType, source, recvTag);
             // Both buffers are in use until both operations are done.
@@ -210,26 +195,6 @@ final class PointToPointCalls {
         } finally {
             session.exit();
         }
-    }
-
-    private static boolean sendImmediately(
-            Comm comm, @Nullable Object buf, int count, Datatype type, int dest, int tag) {
-        Session session = Library.session;
-        Context context = comm.contextOrNull();
-        int bytes = Buffers.plainBytes(buf, count, type, false);
-        return session != null
-                && context != null
-                && buf != null
-                && bytes >= 0
-                && session.immediate.send(context, dest, tag, buf, bytes, Buffers.orderOf(buf, type));
-    }
-
-    private static @Nullable Operation postImmediately(
-            Session session, Context context, @Nullable Object buf, int count, Datatype type, int source, int tag) {
-        int room = Buffers.plainBytes(buf, count, type, true);
-        return buf == null || room < 0
-                ? null
-                : session.immediate.post(context, source, tag, buf, room, Buffers.orderOf(buf, type));
     }
 
     private static void checkSource(Context context, int source, int tag) {

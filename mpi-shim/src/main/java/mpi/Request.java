@@ -3,6 +3,7 @@ package mpi;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
+import io.rondo.protocol.ImmediatePath;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -15,10 +16,10 @@ import org.jspecify.annotations.Nullable;
  * {@link MPI#ERR_IN_STATUS}.
  */
 public class Request implements Freeable, AutoCloseable {
-    /** Null unless the request is active. */
-    @Nullable
-    Operation operation;
+    /** A receive that has no operation yet. */
+    ImmediatePath.@Nullable Preposted preposted;
 
+    private @Nullable Operation operation;
     private final Errhandler.Owner owner;
     private final String origin;
     private @Nullable Lease lease;
@@ -33,11 +34,14 @@ public class Request implements Freeable, AutoCloseable {
 
     /** Whether the request has been freed or, unless it is persistent, completed. */
     public final boolean isNull() {
-        return operation == null && !canRestart();
+        return !isActive() && !canRestart();
     }
 
     /** Waits until the operation is done, and completes it. */
     public final void waitFor() throws MPIException {
+        if (completeImmediately()) {
+            return;
+        }
         Session session = Library.enter();
         try {
             settle(session, true, "waitFor");
@@ -89,8 +93,10 @@ public class Request implements Freeable, AutoCloseable {
         try {
             if (isNull()) {
                 throw ErrorClass.REQUEST.error("the request is null");
-            } else if (operation != null) {
-                operation.cancel();
+            }
+            Operation active = operation();
+            if (active != null) {
+                active.cancel();
             }
         } catch (RondoException e) {
             throw raise("cancel", e);
@@ -121,8 +127,9 @@ public class Request implements Freeable, AutoCloseable {
         if (isActive() && Library.isRunning()) {
             Session session = Library.enter();
             try {
-                if (operation != null) {
-                    operation.giveBackBuffers();
+                Operation active = operation();
+                if (active != null) {
+                    active.giveBackBuffers();
                 }
                 settle(session, true, "close");
             } catch (RondoException e) {
@@ -136,7 +143,12 @@ public class Request implements Freeable, AutoCloseable {
 
     /** Completes all the requests. */
     public static void waitAll(Request[] requests) throws MPIException {
-        Completions.all("waitAll", requests, true, null);
+        for (Request request : requests) {
+            if (request == null || !request.completeImmediately()) {
+                Completions.all("waitAll", requests, true, null);
+                return;
+            }
+        }
     }
 
     /** {@link #waitAll}, returning a status for each request. */
@@ -211,8 +223,17 @@ public class Request implements Freeable, AutoCloseable {
         deactivate();
     }
 
+    /** Null unless the request is active. Needs the lock, whose taking has given a preposted receive its operation. */
+    final @Nullable Operation operation() {
+        if (preposted != null) {
+            operation = preposted.posted;
+            preposted = null;
+        }
+        return operation;
+    }
+
     final boolean isActive() {
-        return operation != null;
+        return operation != null || preposted != null;
     }
 
     final boolean isPending() {
@@ -226,6 +247,7 @@ public class Request implements Freeable, AutoCloseable {
 
     /** Gives the operation up, and returns its failure if it has one. */
     final @Nullable RondoException deactivate() {
+        operation();
         if (operation == null) {
             return null;
         }
@@ -239,7 +261,8 @@ public class Request implements Freeable, AutoCloseable {
     }
 
     final boolean settle(Session session, boolean wait, String call) {
-        return operation == null || session.settle(operation, wait, call);
+        Operation active = operation();
+        return active == null || session.settle(active, wait, call);
     }
 
     final Status status() {
@@ -256,6 +279,19 @@ public class Request implements Freeable, AutoCloseable {
 
     final MPIException raise(String call, RondoException failure) {
         return owner.raise(call + " for " + origin, failure);
+    }
+
+    /** Completes the request without the lock if it can, which for a preposted receive may be after a wait. */
+    @SuppressWarnings("ReferenceEquality")
+    private boolean completeImmediately() {
+        boolean over = preposted != null
+                ? ImmediatePath.finish(preposted) >= 0
+                : (operation == null || operation == Operation.DONE) && lease == null && Library.session != null;
+        if (over) {
+            preposted = null;
+            operation = null;
+        }
+        return over;
     }
 
     private @Nullable RondoException endLease(Lease held, Operation done) {

@@ -7,7 +7,6 @@ import io.rondo.progress.Operation;
 import io.rondo.progress.ProgressEngine;
 import io.rondo.progress.RankLock;
 import io.rondo.protocol.Context;
-import io.rondo.protocol.ImmediatePath;
 import io.rondo.protocol.PointToPoint;
 import io.rondo.runtime.Rank;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +17,6 @@ final class Session {
     final PointToPoint p2p;
     final ProgressEngine progress;
     final RankLock lock;
-    final ImmediatePath immediate;
     final Buffers buffers;
 
     final int threadLevel;
@@ -36,7 +34,6 @@ final class Session {
         p2p = rank.p2p();
         progress = rank.progress();
         lock = progress.lock;
-        immediate = p2p.immediate();
         buffers = new Buffers(p2p.devices(), p2p.blocks());
     }
 
@@ -64,9 +61,7 @@ final class Session {
             if (!wait) {
                 return progress.test(operation, call);
             }
-            if (operation.isDone() || !immediate.finish(operation)) {
-                progress.await(operation, call);
-            }
+            progress.await(operation, call);
             return true;
         } catch (RondoException finalized) {
             throw Library.raise(call, finalized);

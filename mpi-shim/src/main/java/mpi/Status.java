@@ -29,11 +29,11 @@ public final class Status {
         }
     }
 
-    /** A message that was received without an operation. */
-    Status(int source, int tag, long bytes) {
+    /** A message that the immediate path has received, with its tag and size in one word. */
+    Status(int source, long found) {
         this.source = source;
-        this.tag = tag;
-        this.bytes = bytes;
+        this.tag = (int) (found >>> Integer.SIZE);
+        this.bytes = (int) found;
     }
 
     /** The sender's rank. */

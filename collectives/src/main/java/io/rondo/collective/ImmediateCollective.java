@@ -11,7 +11,6 @@ import io.rondo.collective.selection.AlgorithmTable;
 import io.rondo.datatype.ValueOrder;
 import io.rondo.progress.Operation;
 import io.rondo.progress.ProgressEngine;
-import io.rondo.transport.Endpoint;
 import io.rondo.transport.Pollable;
 import java.nio.Buffer;
 import java.util.Arrays;
@@ -68,7 +67,7 @@ public final class ImmediateCollective extends Operation implements Pollable {
     int limit(CollectiveKind kind) {
         int ranks = comm.local.size();
         if (comm.resources.parameters.check()
-                || !comm.resources.p2p.immediate().isOpen()
+                || !comm.local.immediate.isOpen()
                 || patternOf(kind) < 0
                 || comm.remote != null
                 || ranks > MOST_RANKS
@@ -168,15 +167,15 @@ public final class ImmediateCollective extends Operation implements Pollable {
                 type,
                 callBytes,
                 send,
-                send instanceof Buffer ? Endpoint.WHOLE_BUFFER : 0,
+                send instanceof Buffer ? -1 : 0,
                 receive,
-                receive instanceof Buffer ? Endpoint.WHOLE_BUFFER : 0,
+                receive instanceof Buffer ? -1 : 0,
                 progress.spinMicros,
                 waitMicros);
     }
 
     private int await(String name, @Nullable Object send, @Nullable Object receive) {
-        int patience = Math.min(IDLE_WAIT_MICROS, progress.nativeWaitMicros(!comm.resources.p2p.isPending()));
+        int patience = comm.resources.p2p.isPending() ? 0 : IDLE_WAIT_MICROS;
         outcome = attempt(send, receive, patience);
         if (outcome == SequenceFlags.WAITING) {
             input = send;

@@ -70,8 +70,12 @@ record Participant(PointToPoint p2p, Collectives collectives, TestComm world) {
         int id = collectives.newContextId();
         int[] ids = new int[size()];
         await(world.allGather(ints(id), ints(ids).describe(0, Ints.DENSE, 1)));
-        return new Context(
-                id, ownRank, peers, Arrays.stream(peers).map(peer -> ids[peer]).toArray());
+        return p2p.world()
+                .another(
+                        id,
+                        ownRank,
+                        peers,
+                        Arrays.stream(peers).map(peer -> ids[peer]).toArray());
     }
 
     TestComm duplicateOfWorld() {
@@ -85,12 +89,17 @@ record Participant(PointToPoint p2p, Collectives collectives, TestComm world) {
         int rank = Arrays.binarySearch(own, rank());
         return new TestComm(
                 collectives,
-                new Context(
-                        all.id(), rank, own, Arrays.stream(own).map(all::idAt).toArray()),
-                new Context(
-                        all.id(),
-                        rank,
-                        remote,
-                        Arrays.stream(remote).map(all::idAt).toArray()));
+                p2p.world()
+                        .another(
+                                all.id(),
+                                rank,
+                                own,
+                                Arrays.stream(own).map(all::idAt).toArray()),
+                p2p.world()
+                        .another(
+                                all.id(),
+                                rank,
+                                remote,
+                                Arrays.stream(remote).map(all::idAt).toArray()));
     }
 }

@@ -154,7 +154,7 @@ public final class Communicator {
 
     private Context contextTo(GroupWithIds targets) {
 
-        return new Context(local.ids()[rank], rank, targets.members().worldRanks(), targets.ids());
+        return p2p.world().another(local.ids()[rank], rank, targets.members().worldRanks(), targets.ids());
     }
 
     /** A group of a communicator, with the context id that each member chose for it. */

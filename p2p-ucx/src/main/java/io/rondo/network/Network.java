@@ -110,11 +110,6 @@ public final class Network implements AutoCloseable {
         return isNear ? near : Objects.requireNonNull(far);
     }
 
-    /** Whether all other ranks are reached in the same way, so that a wait need watch one transport only. */
-    public boolean hasOneTransport() {
-        return far == null || !useShm;
-    }
-
     /** Polls every transport once. */
     public boolean poll(FrameHandler handler) {
         boolean worked = near.poll(handler);
@@ -154,7 +149,8 @@ public final class Network implements AutoCloseable {
         job.doorbells().close();
     }
 
-    private List<Transport> transports() {
+    /** The one for this node, and then UCX if it is in use. */
+    public List<Transport> transports() {
         return far == null ? List.of(near) : List.of(near, far);
     }
 

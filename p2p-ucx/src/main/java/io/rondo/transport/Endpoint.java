@@ -6,22 +6,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reliable, ordered frames to one peer. A frame is written in place (claim, fill, publish) or, if it is two words of
  * header and contiguous host data, in one native call.
- *
- * <p>Those calls name data by a base and an offset: a primitive array and a byte offset into it, null and an address, or a
- * direct buffer and {@link #WHOLE_BUFFER}. The caller checks the bounds.
  */
 public interface Endpoint {
-    /** The two words before the data in {@link #send} and {@link #receive}. */
+    /** The two words before the data in {@link #send}. */
     int HEADER_BYTES = 2 * Long.BYTES;
-
-    /** As an offset: the data starts where the direct buffer does. */
-    long WHOLE_BUFFER = -1;
-
-    /** From {@link #receive}: something else has arrived, and the transport must be polled. */
-    long NO_MATCH = -1;
-
-    /** From {@link #receive}: nothing has arrived. */
-    long TIMED_OUT = -2;
 
     /** The most that a frame may hold; at least 1 KiB. */
     int maxFrameBytes();
@@ -37,19 +25,13 @@ public interface Endpoint {
     /** Sends the frame that was claimed last. */
     void publish();
 
-    /** Sends a whole frame. Returns false if there is no room now. */
-    boolean send(long head, long word, @Nullable Object base, long offset, int bytes);
+    /** Sends a whole frame, of data as {@link Memory#locate} gives it. Returns false if there is no room now. */
+    boolean send(long head, long word, @Nullable Object array, long offset, int bytes);
 
-    /**
-     * Waits for this peer's next frame, and takes it if its data fits and its header is the wanted one. The lowest bit of
-     * the head is not compared, and of the second word only the bits of the mask are.
-     *
-     * @param spinMicros how long to wait before yielding the core between looks
-     * @param limitMicros how long to wait in all
-     * @return the upper half of the frame's second word over the number of bytes, {@link #NO_MATCH} or {@link #TIMED_OUT}
-     */
-    long receive(
-            long head, long word, long wordMask, Object base, long offset, int room, int spinMicros, int limitMicros);
+    /** The {@code struct endpoint} of {@code frame.h}, for the immediate path; 0 if there is none. */
+    default long nativeHandle() {
+        return 0;
+    }
 
     /** How to copy straight between our buffers and this peer's, if the transport can. */
     @Nullable

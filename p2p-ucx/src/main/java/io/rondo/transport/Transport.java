@@ -31,6 +31,11 @@ public interface Transport extends AutoCloseable {
         return false;
     }
 
+    /** The {@code struct transport} of {@code frame.h}, for the immediate path; 0 if there is none. */
+    default long nativeHandle() {
+        return 0;
+    }
+
     /** Reads again those of its settings that the tuner varies. */
     default void reconfigure(Settings settings) {}
 

@@ -44,13 +44,6 @@ final class Backoff {
         timing = false;
     }
 
-    /** Goes on to sleeping, since native code has spun and yielded already. */
-    void skipToSleep() {
-        spins = 0;
-        timing = true;
-        idleSince = System.nanoTime() - sleepAfterNanos;
-    }
-
     /** Pauses once. Returns the time, or 0 if the pause was too short to be worth reading the clock. */
     long pause() {
         if (spins > 0) {

@@ -24,19 +24,17 @@ public final class ProgressEngine {
     /** Roughly, with the lock given up between them. */
     private static final int POLLS_PER_MICROSECOND = 10;
 
-    /** How long native code may wait where it cannot see all that may need a poll. */
-    private static final int BRIEF_WAIT_MICROS = 2;
-
     /** Tests that are further apart than this are no way of waiting. */
     private static final long TEST_LOOP_GAP_NANOS = 1_000_000_000;
 
-    /** For a path that leaves no work behind and needs no poll; all others use {@link #enter} and {@link #exit}. */
     public final RankLock lock = new RankLock();
 
     /** How long a wait spins before it yields its core. */
     public final int spinMicros;
 
-    private final int sleepAfterMicros;
+    /** How long it goes on before it sleeps. */
+    public final int sleepAfterMicros;
+
     private final Supervisor supervisor;
     private final Doorbell doorbell;
     private final Backoff backoff;
@@ -55,7 +53,6 @@ public final class ProgressEngine {
     private @Nullable Thread poller;
     private @Nullable Operation pollersOperation;
     private @Nullable ProgressThread thread;
-    private boolean spunAlready;
     /** The one thread that may still wait, once the rank is shutting down. */
     private @Nullable Thread finalizer;
 
@@ -190,21 +187,35 @@ public final class ProgressEngine {
         }
     }
 
-    /**
-     * How long a native call may wait with the lock held. It holds up other threads and tasks, so only a rank that has
-     * neither may stay there until it would sleep.
-     *
-     * @param seesEverything whether the call returns at anything that the first task would have to handle
-     */
-    public int nativeWaitMicros(boolean seesEverything) {
-        return seesEverything && taskCount == 1 && !lock.shared && poller == null
-                ? sleepAfterMicros
-                : Math.min(spinMicros, BRIEF_WAIT_MICROS);
+    /** Lets native code use the rank between the holders of the lock, which nobody may hold yet. */
+    public void setBypass(LockBypass bypass) {
+        lock.bypass = bypass;
     }
 
-    /** Says that a native call has waited so long in vain, so that the wait that follows need not spin as well. */
-    public void waitedNatively(int micros) {
-        spunAlready = micros == sleepAfterMicros;
+    public boolean hasOneTask() {
+        return taskCount == 1;
+    }
+
+    public boolean hasPoller() {
+        return poller != null;
+    }
+
+    /** Whether work may be left pending without a call to {@link #exit}. */
+    public boolean isWatched() {
+        return !inBackground || (thread != null && thread.onDuty && poller == null);
+    }
+
+    /** Takes the lock to bring that about, and returns whether it could. */
+    public boolean putThreadOnDuty() {
+        lock.lock();
+        try {
+            if (poller == null && finalizer == null) {
+                wakeThread();
+            }
+            return isWatched();
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** The operation that the polling thread of the program waits for, if there is such a thread. */
@@ -230,6 +241,10 @@ public final class ProgressEngine {
             doorbell.ring();
             letOthersIn();
         }
+    }
+
+    int bypassStarts() {
+        return lock.bypass == null ? 0 : lock.bypass.starts();
     }
 
     /** Gives up the lock and the core for a moment. */
@@ -302,7 +317,6 @@ public final class ProgressEngine {
                 parkUntilDone(operation, call);
             }
         } finally {
-            spunAlready = false;
             if (becomesPoller) {
                 poller = null;
                 pollersOperation = null;
@@ -311,11 +325,7 @@ public final class ProgressEngine {
     }
 
     private void pollUntilDone(Operation operation, String call) {
-        if (spunAlready) {
-            backoff.skipToSleep();
-        } else {
-            backoff.reset();
-        }
+        backoff.reset();
         long since = 0;
         StallWatch watch = null;
         while (!operation.done) {
@@ -389,14 +399,18 @@ public final class ProgressEngine {
         if (poller != null || finalizer != null) {
             handOverSleep();
         } else if (!parked.isEmpty() || (inBackground && (thread == null || !thread.onDuty) && isPending())) {
-            if (thread == null) {
-                thread = new ProgressThread(this);
-                thread.start();
-            }
-            thread.urgent = !parked.isEmpty();
-            thread.onDuty = true;
-            LockSupport.unpark(thread);
+            wakeThread();
         }
+    }
+
+    private void wakeThread() {
+        if (thread == null) {
+            thread = new ProgressThread(this);
+            thread.start();
+        }
+        thread.urgent = !parked.isEmpty();
+        thread.onDuty = true;
+        LockSupport.unpark(thread);
     }
 
     /** The poller may sleep in the belief that there is nothing to do, which the caller may have changed. */

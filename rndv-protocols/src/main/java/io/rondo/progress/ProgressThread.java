@@ -50,13 +50,15 @@ final class ProgressThread extends Thread {
                 continue;
             }
             int entries = lock.entries;
+            int starts = engine.bypassStarts();
             if (!urgent) {
                 LockSupport.parkNanos(nap);
             }
             nap = Math.min(2 * nap, LONGEST_NAP_NANOS);
             if (urgent) {
                 lock.lockQuietly();
-            } else if (!lock.tryLockQuietly()) {
+            } else if (engine.bypassStarts() != starts || !lock.tryLockQuietly()) {
+                // Taking the lock would put a program that is in the middle of its immediate calls on the general path.
                 continue;
             }
             try {

@@ -2,9 +2,10 @@ package io.rondo.progress;
 
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.AbstractQueuedLongSynchronizer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Lets one thread at a time use a rank, at every thread level. Without a rival it costs one atomic instruction each way.
+ * Lets one thread at a time use a rank, at every thread level. Without a rival it costs a few atomic instructions.
  * The state is the holder's thread id. It is reentrant, since a user's function may call the library.
  */
 @SuppressWarnings("serial") // Never serialised.
@@ -26,6 +27,9 @@ public final class RankLock extends AbstractQueuedLongSynchronizer {
     /** Set while threads wait for the lock, so that a holder that only polls lets them in. */
     volatile boolean contended;
 
+    @Nullable
+    LockBypass bypass;
+
     private final AtomicInteger rivals = new AtomicInteger();
     private long lastUser;
     private int nesting;
@@ -41,6 +45,7 @@ public final class RankLock extends AbstractQueuedLongSynchronizer {
             }
             contend(thread);
         }
+        shutOutBypass(true, true);
         entries++;
         if (lastUser != thread) {
             shared |= lastUser != FREE;
@@ -53,21 +58,38 @@ public final class RankLock extends AbstractQueuedLongSynchronizer {
             nesting--;
             return;
         }
-        setState(FREE);
-        if (contended) {
-            release(FREE);
+        try {
+            if (bypass != null) {
+                bypass.admit();
+            }
+        } finally {
+            free();
         }
+    }
+
+    /** Says that several threads have used the rank, some of them without the lock. */
+    public void noteShared() {
+        shared = true;
     }
 
     /** Takes the lock without counting as a call of the program's. */
     void lockQuietly() {
-        if (!tryLockQuietly()) {
-            contend(Thread.currentThread().getId());
+        long thread = Thread.currentThread().getId();
+        if (!tryAcquire(thread)) {
+            contend(thread);
         }
+        shutOutBypass(true, false);
     }
 
     boolean tryLockQuietly() {
-        return tryAcquire(Thread.currentThread().getId());
+        if (!tryAcquire(Thread.currentThread().getId())) {
+            return false;
+        }
+        boolean alone = shutOutBypass(false, false);
+        if (!alone) {
+            free();
+        }
+        return alone;
     }
 
     /** Lets other threads in, however often this one has locked. Returns what {@link #resume} needs. */
@@ -90,10 +112,21 @@ public final class RankLock extends AbstractQueuedLongSynchronizer {
         return getState() == FREE && compareAndSetState(FREE, thread);
     }
 
-    /** {@link #unlock} has freed the lock already, and only needs a queued thread woken. */
+    /** {@link #free} has freed the lock already, and only needs a queued thread woken. */
     @Override
     protected boolean tryRelease(long unused) {
         return true;
+    }
+
+    private boolean shutOutBypass(boolean wait, boolean forProgram) {
+        return bypass == null || bypass.shutOut(wait, forProgram);
+    }
+
+    private void free() {
+        setState(FREE);
+        if (contended) {
+            release(FREE);
+        }
     }
 
     private void contend(long thread) {

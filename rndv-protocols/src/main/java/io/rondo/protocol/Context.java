@@ -7,25 +7,22 @@ package io.rondo.protocol;
  * ranks never have to agree on a free number, however many threads create communicators at once.
  */
 public final class Context {
+    /** Of the rank that this context belongs to. */
+    public final ImmediatePath immediate;
+
     final int id;
     final int rank;
     final int[] peers;
     final int[] peerIds;
     final int offset;
 
-    /**
-     * Describes a context. The arrays are kept, not copied.
-     *
-     * @param id our own number for it
-     * @param rank the source that our messages show to their receivers
-     * @param peers the world rank of each rank that can be addressed: on an intercommunicator, the remote group
-     * @param peerIds the number that each of those chose
-     */
-    public Context(int id, int rank, int[] peers, int[] peerIds) {
-        this(id, rank, peers, peerIds, 0);
+    /** See {@link #another}. */
+    Context(ImmediatePath immediate, int id, int rank, int[] peers, int[] peerIds) {
+        this(immediate, id, rank, peers, peerIds, 0);
     }
 
-    private Context(int id, int rank, int[] peers, int[] peerIds, int offset) {
+    private Context(ImmediatePath immediate, int id, int rank, int[] peers, int[] peerIds, int offset) {
+        this.immediate = immediate;
         this.id = id;
         this.rank = rank;
         this.peers = peers;
@@ -33,9 +30,21 @@ public final class Context {
         this.offset = offset;
     }
 
+    /**
+     * Describes another context of the same rank. The arrays are kept, not copied.
+     *
+     * @param ownId our own number for it
+     * @param ownRank the source that our messages show to their receivers
+     * @param worldRanks of each rank that can be addressed: on an intercommunicator, the remote group
+     * @param ids the number that each of those chose
+     */
+    public Context another(int ownId, int ownRank, int[] worldRanks, int[] ids) {
+        return new Context(immediate, ownId, ownRank, worldRanks, ids);
+    }
+
     /** The same ranks in a separate space, numbered {@code distance} higher by everyone. */
     public Context withOffset(int distance) {
-        return new Context(id, rank, peers, peerIds, offset + distance);
+        return new Context(immediate, id, rank, peers, peerIds, offset + distance);
     }
 
     public int id() {

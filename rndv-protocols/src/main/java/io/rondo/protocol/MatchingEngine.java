@@ -39,16 +39,11 @@ final class MatchingEngine {
         this.flowControl = flowControl;
     }
 
-    /** A receive that is neither posted nor given a buffer yet. */
-    ReceiveRequest newReceive(Context context, int source, int tag) {
-        ReceiveRequest receive = receives.take();
-        return (receive != null ? receive : new ReceiveRequest(p2p)).start(context, source, tag);
-    }
-
-    ReceiveRequest post(ReceiveRequest receive, int context, int source, int tag) {
-        IncomingMessage message = unexpected.size() == 0 ? null : findUnexpected(context, source, tag, true);
+    ReceiveRequest post(Context context, int source, int tag, Payload into) {
+        ReceiveRequest receive = newReceive(context, source, tag, into);
+        IncomingMessage message = findUnexpected(context.id(), source, tag, true);
         if (message == null) {
-            posted.add(receive.entry, context, source, tag);
+            posted.add(receive.entry, context.id(), source, tag);
         } else {
             removeUnexpected(message);
             deliver(message, receive);
@@ -58,8 +53,7 @@ final class MatchingEngine {
 
     ReceiveRequest receive(ProbeRequest probe, Payload into) {
         IncomingMessage message = probe.takeClaimed();
-        ReceiveRequest receive =
-                newReceive(probe.context, message.source, message.tag).into(into);
+        ReceiveRequest receive = newReceive(probe.context, message.source, message.tag, into);
         deliver(message, receive);
         return receive;
     }
@@ -147,8 +141,8 @@ final class MatchingEngine {
             if (flowControl.hasRoomFor(message.size) && !isCancelled(message, true)) {
                 bufferableRts.remove(message.rtsEntry);
                 Memory block = flowControl.take(message.peer, message.size);
-                ReceiveRequest fetch = newReceive(p2p.finalization.context, Wildcards.ANY, message.tag)
-                        .into(Payload.of(block));
+                ReceiveRequest fetch =
+                        newReceive(p2p.finalization.context, Wildcards.ANY, message.tag, Payload.of(block));
                 message.data = block;
                 message.fetch = fetch;
                 fetching.add(message);
@@ -161,6 +155,11 @@ final class MatchingEngine {
 
     boolean isBuffering() {
         return !fetching.isEmpty();
+    }
+
+    private ReceiveRequest newReceive(Context context, int source, int tag, Payload into) {
+        ReceiveRequest pooled = receives.take();
+        return (pooled != null ? pooled : new ReceiveRequest(p2p)).start(context, source, tag, into);
     }
 
     /** Turns the messages that have been fetched into ordinary unexpected ones, and returns whether there were any. */

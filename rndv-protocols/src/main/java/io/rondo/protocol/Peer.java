@@ -20,17 +20,11 @@ final class Peer {
     final Endpoint endpoint;
     final SendQueue queue;
 
-    /** Whether a frame has left as soon as it is published, and the endpoint needs no polls afterwards. */
-    final boolean sharesMemory;
-
     /** The peer's row of {@link TrafficCounters}, and where in it the eager messages are counted. */
     final long[] counters;
 
     final int eagerSent;
     final int eagerReceived;
-
-    /** The largest message that the {@link ImmediatePath} may send now; -1 for none. */
-    int immediateBytes;
 
     /** The peer holds too many of our messages, so all new ones wait for their receives. */
     boolean pausedUs;
@@ -54,18 +48,19 @@ final class Peer {
 
     private final Route[] routes;
     private final Devices devices;
+    private final ImmediatePath immediate;
 
     Peer(PointToPoint p2p, int rank, Endpoint endpoint) {
         this.rank = rank;
         this.endpoint = endpoint;
         peerClass = p2p.classOf(rank);
-        sharesMemory = peerClass.transport() != TransportKind.UCX;
         queue = new SendQueue(p2p, endpoint);
-        counters = p2p.traffic().rowOf(rank);
+        counters = p2p.traffic.rowOf(rank);
         eagerSent = TrafficCounters.indexOf(true, peerClass.transport(), Protocol.EAGER);
         eagerReceived = TrafficCounters.indexOf(false, peerClass.transport(), Protocol.EAGER);
         routes = p2p.table().routesTo(peerClass);
         devices = p2p.devices();
+        immediate = p2p.immediate;
         updateImmediateBytes();
     }
 
@@ -82,9 +77,8 @@ final class Peer {
 
     /** To be called when the routes have changed. */
     void updateImmediateBytes() {
-        immediateBytes = pausedUs || receivesOnDevice
-                ? -1
-                : Math.min(mostInOneFrame(route(MemoryPair.HH)), mostInOneFrame(route(MemoryPair.AH)));
+        int most = Math.min(mostInOneFrame(route(MemoryPair.HH)), mostInOneFrame(route(MemoryPair.AH)));
+        immediate.update(this, pausedUs || receivesOnDevice ? -1 : most);
     }
 
     /** The largest message that is eager on a route and fits one frame. */

@@ -43,7 +43,10 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     public static final int MAX_ACTIVE_BYTES = 256;
 
     /** A rank that only sends must still poll now and then, to hear that it is paused. */
-    static final int SENDS_PER_POLL = 256;
+    private static final int SENDS_PER_POLL = 256;
+
+    /** On a node with up to this many ranks all are connected at the start, so that even first messages are immediate. */
+    private static final int CONNECTED_AT_START = 8;
 
     /** How many consecutive numbers a context id reserves; see {@link Context#withOffset}. */
     private static final int OFFSETS = 4;
@@ -56,8 +59,10 @@ public final class PointToPoint implements Pollable, AutoCloseable {
 
     // What the requests share.
     final MatchingEngine matching;
+    final ImmediatePath immediate;
     final BufferedSends buffered = new BufferedSends(this);
     final Finalization finalization;
+    final TrafficCounters traffic = new TrafficCounters();
     final Pool<SendRequest> sends = new Pool<>();
     final RequestIds<SendRequest> sendIds = new RequestIds<>();
     final RequestIds<RendezvousReceive> receiveIds = new RequestIds<>();
@@ -73,16 +78,13 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     /** The receives that have matched and are not done. */
     int activeReceives;
 
-    int sendsSincePoll;
     boolean inPoll;
 
     private final Network network;
     private final ProgressEngine progress;
     private final Devices devices;
     private final ProtocolTable table;
-    private final ImmediatePath immediate;
     private final FrameDispatcher dispatcher = new FrameDispatcher(this);
-    private final TrafficCounters traffic = new TrafficCounters();
     private final BlockPool blocks = new BlockPool(KEPT_BLOCK_BYTES);
     private final Context world;
     private final Context self;
@@ -93,9 +95,8 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     /** By world rank. It grows with the process table. */
     private @Nullable Peer[] peers;
 
+    private int sendsSincePoll;
     private int lastContextId = PRIVATE_ID;
-    private boolean mayNativelyWait;
-
     /** Takes over a network and devices, and has the progress engine poll them. */
     public PointToPoint(Network network, ProgressEngine progress, Devices devices) {
         this.network = network;
@@ -104,22 +105,31 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         Settings settings = network.job().settings();
         table = new ProtocolTable(settings, network.ucxCopiesLocally());
         matching = new MatchingEngine(this, new FlowControl(MessageSettings.eagerLimit(settings), blocks));
-        immediate = new ImmediatePath(this, settings.get(MessageSettings.IMMEDIATE));
+        immediate = new ImmediatePath(this, network, settings.get(MessageSettings.IMMEDIATE));
         sendOutcomes = doorbells().own().sendOutcomes();
-        mayNativelyWait = network.hasOneTransport();
 
         int[] everyone = new int[processes().size()];
         for (int rank = 0; rank < everyone.length; rank++) {
             everyone[rank] = rank;
         }
         peers = new Peer[everyone.length];
-        world = new Context(WORLD_ID, processes().rank(), everyone, new int[everyone.length]);
-        self = new Context(SELF_ID, 0, new int[] {processes().rank()}, new int[] {SELF_ID});
+        world = new Context(immediate, WORLD_ID, processes().rank(), everyone, new int[everyone.length]);
+        self = new Context(immediate, SELF_ID, 0, new int[] {processes().rank()}, new int[] {SELF_ID});
         copies = self.withOffset(PRIVATE_ID - SELF_ID);
         contextNames.putAll(Map.of(WORLD_ID, "MPI_COMM_WORLD", SELF_ID, "MPI_COMM_SELF", PRIVATE_ID, ""));
         finalization = new Finalization(this, world.withOffset(PRIVATE_ID + 1));
         register(ActiveMessageId.FINALIZE, finalization);
         progress.add(this);
+        for (int index = 0;
+                processes().localSize() <= CONNECTED_AT_START
+                        && index < processes().localSize();
+                index++) {
+            if (sharesMemoryWith(processes().localRank(index))) {
+                connect(processes().localRank(index));
+            }
+        }
+        progress.setBypass(immediate);
+        immediate.admit();
     }
 
     public Operation send(Context context, int target, int tag, Payload data, SendMode mode) {
@@ -130,9 +140,7 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         Operation send = mode == SendMode.STANDARD && sendAtOnce(peer, context, target, tag, data)
                 ? Operation.DONE
                 : newSend().sign(0, 0).start(peer, context, target, tag, data, mode);
-        if (++sendsSincePoll == SENDS_PER_POLL) {
-            pollAfterSends();
-        }
+        pollNowAndThen();
         return send;
     }
 
@@ -140,15 +148,13 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     public Operation sendSigned(Context context, int target, int tag, Payload data, long call, long size) {
         Peer peer = peer(context.peer(target));
         Operation send = newSend().sign(call, size).start(peer, context, target, tag, data, SendMode.STANDARD);
-        if (++sendsSincePoll == SENDS_PER_POLL) {
-            pollAfterSends();
-        }
+        pollNowAndThen();
         return send;
     }
 
     public ReceiveRequest receive(Context context, int source, int tag, Payload into) {
-        mayNativelyWait &= !into.memory().onDevice();
-        return matching.post(matching.newReceive(context, source, tag).into(into), context.id(), source, tag);
+        immediate.usesDevices |= into.memory().onDevice();
+        return matching.post(context, source, tag, into);
     }
 
     /** Receives the message that a probe claimed. */
@@ -289,6 +295,7 @@ public final class PointToPoint implements Pollable, AutoCloseable {
 
     /** A number that changes whenever a message gets any further. */
     public long activity() {
+        collectCounters();
         long sum = framesSent + dispatcher.framesReceived;
         for (Peer peer : peers) {
             sum += peer == null ? 0 : peer.counters[peer.eagerSent] + peer.counters[peer.eagerReceived];
@@ -309,10 +316,8 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     }
 
     /** Whether only the arrival of a frame can bring work, so that native code may wait for one without polls. */
-    public boolean onlyAwaitsFrames() {
-        return mayNativelyWait
-                && activeSends + activeReceives + matching.bufferableRts.size() == 0
-                && backlog.isEmpty();
+    boolean onlyAwaitsFrames() {
+        return activeSends + activeReceives + matching.bufferableRts.size() == 0 && !devices.isPending() && isFlushed();
     }
 
     public Context world() {
@@ -321,10 +326,6 @@ public final class PointToPoint implements Pollable, AutoCloseable {
 
     public Context self() {
         return self;
-    }
-
-    public ImmediatePath immediate() {
-        return immediate;
     }
 
     public ProcessTable processes() {
@@ -347,8 +348,15 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         return table;
     }
 
+    /** The counts so far. Takes the lock. */
     public TrafficCounters traffic() {
-        return traffic;
+        progress.enter();
+        try {
+            collectCounters();
+            return traffic;
+        } finally {
+            progress.exit();
+        }
     }
 
     /** Native memory for temporary use. */
@@ -395,6 +403,7 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     public void close() {
         progress.evictOtherThreads();
         progress.remove(this);
+        immediate.close();
         devices.close();
         network.close();
         blocks.close();
@@ -441,13 +450,6 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         return block;
     }
 
-    void pollAfterSends() {
-        sendsSincePoll = 0;
-        if (!inPoll) {
-            progress.pollOnly(this);
-        }
-    }
-
     /** Whether all that was sent has left this process. */
     boolean isFlushed() {
         return backlog.isEmpty() && network.isFlushed();
@@ -471,10 +473,25 @@ public final class PointToPoint implements Pollable, AutoCloseable {
                 + (tag == ANY ? "any tag" : "tag " + tag) + describeContext(context.id());
     }
 
+    private void pollNowAndThen() {
+        if (++sendsSincePoll >= SENDS_PER_POLL && !inPoll) {
+            sendsSincePoll = 0;
+            progress.pollOnly(this);
+        }
+    }
+
+    private void collectCounters() {
+        for (Peer peer : peers) {
+            if (peer != null) {
+                immediate.collectCounters(peer);
+            }
+        }
+    }
+
     private boolean sendAtOnce(Peer peer, Context context, int target, int tag, Payload data) {
         long bytes = data.bytes();
         if (data.memory().onDevice()) {
-            mayNativelyWait = false;
+            immediate.usesDevices = true;
             return false;
         }
         MemoryPair pair = MemoryPair.of(data.memory().kind(), peer.receivesOnDevice);

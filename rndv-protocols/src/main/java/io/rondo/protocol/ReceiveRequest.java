@@ -1,7 +1,6 @@
 package io.rondo.protocol;
 
 import io.rondo.cuda.Upload;
-import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
 import io.rondo.datatype.ValueOrder;
 import io.rondo.diagnostics.ErrorClass;
@@ -19,16 +18,6 @@ public final class ReceiveRequest extends Operation {
     final QueueEntry<ReceiveRequest> entry = new QueueEntry<>(this);
     final Payload payload = new Payload();
     Context context;
-
-    /**
-     * The program's array or direct buffer, of which the {@link ImmediatePath} has described nothing but the next two. It
-     * becomes the payload only if the message takes the general path after all.
-     */
-    @Nullable
-    Object plainBuffer;
-
-    long room;
-    ValueOrder order = ValueOrder.UNKNOWN;
 
     private final PointToPoint p2p;
     private @Nullable RendezvousReceive rendezvous;
@@ -79,21 +68,19 @@ public final class ReceiveRequest extends Operation {
 
     @Override
     public String describe() {
-        return "a receive of up to " + room + " bytes " + p2p.describeWanted(context, source, tag)
+        return "a receive of up to " + payload.bytes() + " bytes " + p2p.describeWanted(context, source, tag)
                 + (matched ? ", which is arriving" : "");
     }
 
     @Override
     protected void recycle() {
-        plainBuffer = null;
-        if (matched || cancelled || error() != null) {
-            payload.clear();
-        }
+        payload.clear();
         p2p.matching.receives.give(this);
     }
 
-    ReceiveRequest start(Context in, int wantedSource, int wantedTag) {
+    ReceiveRequest start(Context in, int wantedSource, int wantedTag, Payload into) {
         restart();
+        payload.set(into);
         context = in;
         source = wantedSource;
         tag = wantedTag;
@@ -102,31 +89,13 @@ public final class ReceiveRequest extends Operation {
         return this;
     }
 
-    ReceiveRequest into(Payload buffer) {
-        payload.set(buffer);
-        room = buffer.bytes();
-        order = buffer.order();
-        return this;
-    }
-
-    /** Ends with a message that the {@link ImmediatePath} has put in the buffer. */
-    void completeWith(int messageTag, long size) {
-        tag = messageTag;
-        bytes = size;
-        complete();
-    }
-
     /** Takes on a message. The bytes of an eager one follow through {@link #append}. */
     void match(IncomingMessage message) {
-        if (plainBuffer != null) {
-            payload.memory().tryWrap(plainBuffer);
-            payload.describe(0, Layout.BYTE, room);
-        }
         matched = true;
         p2p.activeReceives++;
         source = message.source;
         tag = message.tag;
-        bytes = Math.min(message.size, room);
+        bytes = Math.min(message.size, payload.bytes());
         signedCall = message.call;
         signedSize = message.callSize;
         check(message);
@@ -188,6 +157,8 @@ public final class ReceiveRequest extends Operation {
     }
 
     private void check(IncomingMessage message) {
+        long room = payload.bytes();
+        ValueOrder order = payload.order();
         if (message.size > room) {
             fail(ErrorClass.TRUNCATE.error(
                     "a message of %d bytes from %s with tag %d does not fit the receive buffer of %d bytes",

@@ -81,6 +81,11 @@ class FrameFuzzTest {
         }
 
         @Override
+        public long nativeHandle() {
+            return 0;
+        }
+
+        @Override
         public void publish() {}
 
         @Override
@@ -128,7 +133,10 @@ class FrameFuzzTest {
                 new Network(twin, new Host("a", "a", new BitSet()), settings, notices, (kind, job) -> new Puppet());
         JobContext job = network.job();
         ProgressEngine progress = new ProgressEngine(
-                settings, job.doorbells().own(), TestCluster.supervisor(job, new AtomicReference<>()), true);
+                settings,
+                job.doorbells().own(),
+                TestCluster.supervisor(job, new AtomicReference<>(), new Phaser(1)),
+                true);
         PointToPoint p2p = new PointToPoint(network, progress, new Devices(job, false));
         for (int i = 0; i < RECEIVES; i++) {
             Payload buffer = Payload.of(Memory.of(memory).slice(GUARD + (long) i * (BUFFER + GUARD), BUFFER));

@@ -18,16 +18,10 @@ abstract class PlainEndpoint implements Endpoint {
         frame.putLongs(0, new long[] {head, word}, 2);
         Memory data = base == null
                 ? new Memory().wrapAddress(MemoryKind.NATIVE, offset, bytes, null)
-                : Memory.of(base).slice(Math.max(0, offset), bytes);
+                : Memory.of(base).slice(offset, bytes);
         HostCopy.copy(data, 0, frame, HEADER_BYTES, bytes);
         publish();
         return true;
-    }
-
-    @Override
-    public long receive(
-            long head, long word, long wordMask, Object base, long offset, int room, int spinMicros, int limitMicros) {
-        return NO_MATCH;
     }
 
     @Override

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
 import io.rondo.datatype.TypeMap;
-import io.rondo.datatype.ValueOrder;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
+import io.rondo.protocol.ImmediatePath.Preposted;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -36,7 +36,7 @@ class RandomTrafficTest {
 
     private record Message(int source, int tag, byte[] bytes) {}
 
-    private record Posted(Operation receive, Payload buffer, int source, int tag) {}
+    private record Posted(Supplier<Operation> status, Payload buffer, int source, int tag) {}
 
     /** Which messages try the immediate path. */
     enum Immediate {
@@ -84,6 +84,7 @@ class RandomTrafficTest {
         private final PointToPoint p2p;
         private final Context context;
         private final int planSeed;
+        private final int largest;
         private final Immediate immediate;
         private final Random random;
         private final List<Message> expected = new ArrayList<>();
@@ -93,14 +94,16 @@ class RandomTrafficTest {
             this.context = p2p.world().withOffset(100 + 4 * thread);
             this.planSeed = 10 * seed + thread;
             this.immediate = immediate;
+            // With only small messages the queues are often empty, which the immediate path needs.
+            this.largest = immediate != Immediate.NONE && seed % 4 != 3 ? 2000 : LARGEST;
             this.random = new Random(planSeed * 31L + context.rank());
         }
 
         void exchange() {
             List<Operation> sends = new ArrayList<>();
             for (int peer = 0; peer < RANKS; peer++) {
-                expected.addAll(plan(planSeed, peer, context.rank()));
-                for (Message message : plan(planSeed, context.rank(), peer)) {
+                expected.addAll(plan(planSeed, peer, context.rank(), largest));
+                for (Message message : plan(planSeed, context.rank(), peer, largest)) {
                     sends.add(send(peer, message));
                 }
             }
@@ -121,7 +124,7 @@ class RandomTrafficTest {
             SendMode mode = random.nextInt(5) == 0 ? SendMode.SYNCHRONOUS : SendMode.STANDARD;
             if (mode == SendMode.STANDARD
                     && triesImmediate(data)
-                    && p2p.immediate().send(context, peer, message.tag(), plain(data), size, ValueOrder.UNKNOWN)) {
+                    && ImmediatePath.send(context, peer, message.tag(), plain(data), describe(data))) {
                 return Operation.DONE;
             }
             boolean givesBack = random.nextInt(8) == 0;
@@ -147,35 +150,46 @@ class RandomTrafficTest {
                     .count();
             List<Posted> posted = new ArrayList<>();
             for (long i = Math.min(available, 1 + random.nextInt(4)); i > 0; i--) {
-                Payload buffer = buffer(random, LARGEST);
+                Payload buffer = buffer(random, largest);
                 posted.add(new Posted(receive(source, tag, buffer), buffer, source, tag));
             }
             return posted;
         }
 
-        private Operation receive(int source, int tag, Payload buffer) {
-            if (source == PointToPoint.ANY || !triesImmediate(buffer)) {
-                return call(() -> p2p.receive(context, source, tag, buffer));
+        /** Starts a receive, and returns what waits for it. */
+        private Supplier<Operation> receive(int source, int tag, Payload buffer) {
+            boolean tries = triesImmediate(buffer);
+            if (tries && random.nextBoolean()) {
+                long found = ImmediatePath.receive(context, source, tag, plain(buffer), describe(buffer));
+                if (found >= 0) {
+                    return () -> new Received(source, found);
+                }
             }
-            long found = p2p.immediate().receive(context, source, tag, plain(buffer), LARGEST);
-            if (found != ImmediatePath.DECLINED) {
-                return new Received(source, (int) (found >>> Integer.SIZE), (int) found);
+            Preposted preposted =
+                    tries ? ImmediatePath.post(context, source, tag, plain(buffer), describe(buffer)) : null;
+            if (preposted == null) {
+                Operation receive = call(() -> p2p.receive(context, source, tag, buffer));
+                return () -> await(() -> receive);
             }
-            return call(() -> Objects.requireNonNull(
-                    p2p.immediate().post(context, source, tag, plain(buffer), LARGEST, ValueOrder.UNKNOWN)));
+            return () -> {
+                long found = ImmediatePath.finish(preposted);
+                return found >= 0 ? new Received(source, found) : await(() -> Objects.requireNonNull(preposted.posted));
+            };
+        }
+
+        private Operation await(Supplier<Operation> receive) {
+            return call(() -> {
+                Operation pending = receive.get();
+                p2p.progress().await(pending, "a test");
+                Operation status = new Received(pending.source(), (long) pending.tag() << 32 | pending.bytes());
+                pending.releaseOrThrow();
+                return status;
+            });
         }
 
         /** The model: a receive gets the first message of its sender that it accepts and that no earlier receive got. */
         private void check(Posted posted) {
-            Operation receive = call(() -> {
-                Operation pending = posted.receive();
-                if (pending.isDone() || !p2p.immediate().finish(pending)) {
-                    p2p.progress().await(pending, "a test");
-                }
-                Operation status = new Received(pending.source(), pending.tag(), pending.bytes());
-                pending.releaseOrThrow();
-                return status;
-            });
+            Operation receive = posted.status().get();
             Message first = expected.stream()
                     .filter(message ->
                             message.source() == receive.source() && accepts(posted.source(), posted.tag(), message))
@@ -185,7 +199,7 @@ class RandomTrafficTest {
 
             assertThat(receive.tag()).isEqualTo(first.tag());
             assertThat(receive.bytes()).isEqualTo(first.bytes().length);
-            assertThat(Arrays.mismatch(Talk.contents(posted.buffer(), LARGEST), Arrays.copyOf(first.bytes(), LARGEST)))
+            assertThat(Arrays.mismatch(Talk.contents(posted.buffer(), largest), Arrays.copyOf(first.bytes(), largest)))
                     .as("the first wrong byte")
                     .isEqualTo(-1);
         }
@@ -207,16 +221,20 @@ class RandomTrafficTest {
                     && (immediate == Immediate.ALL || (immediate == Immediate.SOME && random.nextBoolean()));
         }
 
+        private static long describe(Payload data) {
+            return (plain(data) instanceof int[] ? ImmediatePath.INTS : ImmediatePath.DIRECT) | data.bytes();
+        }
+
         private static Object plain(Payload data) {
             return Objects.requireNonNull(data.memory().owner());
         }
     }
 
     private static final class Received extends Operation {
-        Received(int from, int withTag, long size) {
+        Received(int from, long found) {
             source = from;
-            tag = withTag;
-            bytes = size;
+            tag = (int) (found >>> 32);
+            bytes = (int) found;
             complete();
         }
 
@@ -226,11 +244,11 @@ class RandomTrafficTest {
         }
     }
 
-    private static List<Message> plan(int seed, int source, int target) {
+    private static List<Message> plan(int seed, int source, int target, int largest) {
         Random random = new Random((seed * 100L + source) * 100 + target);
         List<Message> messages = new ArrayList<>();
         for (int i = 0; i < MESSAGES_PER_PAIR; i++) {
-            int length = 4 * random.nextInt(pick(random, 3, 20, 2000, LARGEST / 4));
+            int length = 4 * random.nextInt(pick(random, 3, 20, 500, largest / 4));
             messages.add(new Message(source, random.nextInt(TAGS), Talk.pattern(random.nextLong(), length)));
         }
         return messages;

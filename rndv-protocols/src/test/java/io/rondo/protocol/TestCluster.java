@@ -8,7 +8,6 @@ import io.rondo.network.Network;
 import io.rondo.progress.ProgressEngine;
 import io.rondo.progress.Supervisor;
 import io.rondo.transport.JobContext;
-import io.rondo.transport.Pollable;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.cudaipc.Devices;
 import java.util.ArrayList;
@@ -127,23 +126,10 @@ public final class TestCluster {
                         : new ShuffledTransport(kind, job, wires, seed == null ? 0 : seed));
         JobContext job = network.job();
         AtomicReference<PointToPoint> started = new AtomicReference<>();
-        ProgressEngine progress = new ProgressEngine(settings, job.doorbells().own(), supervisor(job, started), true);
+        ProgressEngine progress =
+                new ProgressEngine(settings, job.doorbells().own(), supervisor(job, started, phaser), true);
         PointToPoint p2p = new PointToPoint(network, progress, devices.apply(job));
         started.set(p2p);
-        progress.add(new Pollable() {
-            @Override
-            public boolean poll() {
-                if (phaser.isTerminated()) {
-                    throw new IllegalStateException("another rank failed");
-                }
-                return false;
-            }
-
-            @Override
-            public boolean isPending() {
-                return false;
-            }
-        });
         progress.enter();
         body.run(job, p2p);
         p2p.quiesce("the end of the test", false);
@@ -154,10 +140,13 @@ public final class TestCluster {
         progress.exit();
     }
 
-    static Supervisor supervisor(JobContext job, AtomicReference<PointToPoint> p2p) {
+    static Supervisor supervisor(JobContext job, AtomicReference<PointToPoint> p2p, Phaser phaser) {
         return new Supervisor() {
             @Override
             public long activity() {
+                if (phaser.isTerminated()) {
+                    throw new IllegalStateException("another rank failed");
+                }
                 return p2p.get().activity();
             }
 

@@ -3,7 +3,6 @@ package io.rondo.collective.segment;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Memory;
 import io.rondo.transport.Doorbell;
-import io.rondo.transport.Endpoint;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -139,7 +138,7 @@ public final class SequenceFlags {
      * or a schedule can start the call anew.
      *
      * @param bytes the size of the vector, or of one rank's block
-     * @param input an array or a direct buffer, with an offset as for {@link Endpoint#send}; null if nothing is sent
+     * @param input an array or a direct buffer, the latter with an offset of -1; null if nothing is sent
      * @param output the same; null if this rank gets no result
      * @return as {@link #poll}
      */

@@ -34,18 +34,7 @@ final class Rings {
 
     static native void publish(long channel);
 
-    static native boolean send(long channel, long head, long word, @Nullable Object base, long offset, int bytes);
-
-    static native long receive(
-            long channel,
-            long head,
-            long word,
-            long wordMask,
-            Object base,
-            long offset,
-            int room,
-            int spinMicros,
-            int limitMicros);
+    static native boolean send(long channel, long head, long word, @Nullable Object array, long offset, int bytes);
 
     /**
      * Gives the last frame back and finds the next.

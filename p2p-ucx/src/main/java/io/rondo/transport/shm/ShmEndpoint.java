@@ -37,14 +37,13 @@ final class ShmEndpoint implements Endpoint {
     }
 
     @Override
-    public boolean send(long head, long word, @Nullable Object base, long offset, int bytes) {
-        return Rings.send(channel, head, word, base, offset, bytes);
+    public boolean send(long head, long word, @Nullable Object array, long offset, int bytes) {
+        return Rings.send(channel, head, word, array, offset, bytes);
     }
 
     @Override
-    public long receive(
-            long head, long word, long wordMask, Object base, long offset, int room, int spinMicros, int limitMicros) {
-        return Rings.receive(channel, head, word, wordMask, base, offset, room, spinMicros, limitMicros);
+    public long nativeHandle() {
+        return channel;
     }
 
     @Override

@@ -120,6 +120,11 @@ public final class ShmTransport implements Transport {
     }
 
     @Override
+    public long nativeHandle() {
+        return node;
+    }
+
+    @Override
     public void close() {
         Rings.close(node);
         mailbox.close();

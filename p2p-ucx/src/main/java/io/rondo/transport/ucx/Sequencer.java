@@ -8,8 +8,9 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Puts the active messages between this rank and one peer back in order. UCX tells neither who sent a message nor in
- * which order: with several rails a short one overtakes a long one. So each frame is followed by a trailer:
+ * Puts the active messages from one peer back in order. UCX tells neither who sent a message nor in
+ * which order: with several rails a short one overtakes a long one. So {@code ucx_worker.c} ends each frame with a
+ * trailer:
  *
  * <pre>
  * whole   | int sequence number | int label
@@ -23,31 +24,28 @@ import java.util.Map;
  */
 final class Sequencer {
     static final int TRAILER_BYTES = Long.BYTES;
+    static final int STATE_BYTES = 3 * Integer.BYTES;
 
+    private static final int EXPECTED = 0;
+    private static final int LAST_TINY = 4;
+    private static final int HAS_EARLY = 8;
     private static final int BRIEF = 1;
     private static final int SENDER_SHIFT = 1 + Byte.SIZE;
     private static final int TINY_FRAME_BYTES = 24;
-    /** How far a brief message's number may be ahead of the last tiny one's. */
-    private static final int BRIEF_REACH = 64;
     /** Far more messages than the buffers of a network hold, so a number further ahead is corrupt. */
     private static final int MAX_LEAD = 1 << 20;
 
-    private final int rank;
     private final int peer;
-    private final boolean oneConnection;
+    /** The number that is due, that of the last tiny message, and how many are early. Native code receives by them too. */
+    private final Memory state;
+
     private final Memory frame = new Memory();
     /** Copies of the messages that overtook another, by number. */
     private final Map<Integer, Memory> early = new HashMap<>();
 
-    private int sent;
-    private int lastTinySent = -BRIEF_REACH;
-    private int expected;
-    private int lastTinyReceived;
-
-    Sequencer(int rank, int peer, boolean oneConnection) {
-        this.rank = rank;
+    Sequencer(int peer, Memory state) {
         this.peer = peer;
-        this.oneConnection = oneConnection;
+        this.state = state;
     }
 
     /** Checks a message's size, and returns its label, from which {@link #senderOf} tells whose it is. */
@@ -64,53 +62,28 @@ final class Sequencer {
         return label >>> SENDER_SHIFT;
     }
 
-    /** Numbers the next frame to the peer, and returns its trailer. Of a brief one only the upper half is sent. */
-    long nextTrailer(int frameBytes) {
-        boolean brief = false;
-        if (frameBytes <= TINY_FRAME_BYTES && oneConnection) {
-            int distance = sent - lastTinySent;
-            brief = distance >= 0 && distance < BRIEF_REACH;
-            lastTinySent = sent;
-        }
-        return trailer(rank, sent++) | (brief ? (long) BRIEF << Integer.SIZE : 0);
-    }
-
-    /** Whether native code can tell the next message by its trailer alone. */
-    boolean isInOrder() {
-        return early.isEmpty();
-    }
-
-    /** The whole trailer of the message that is due. */
-    long expectedTrailer() {
-        return trailer(peer, expected);
-    }
-
-    /** Notes that native code has taken the message that was due. */
-    void skip(int frameBytes) {
-        lastTinyReceived = frameBytes <= TINY_FRAME_BYTES ? expected : lastTinyReceived;
-        expected++;
-    }
-
     /** Hands over a message's frame, and those that waited for it, or keeps it until its turn. */
     void accept(Memory message, int label, FrameHandler handler) {
         long frameBytes = message.size() - trailerBytes(label);
-        int number = (label & BRIEF) != 0
-                ? lastTinyReceived + (byte) ((label >> 1) - lastTinyReceived)
-                : message.getInt(frameBytes);
+        int expected = state.getInt(EXPECTED);
+        int lastTiny = frameBytes <= TINY_FRAME_BYTES ? state.getInt(LAST_TINY) : 0;
+        int number = (label & BRIEF) != 0 ? lastTiny + (byte) ((label >> 1) - lastTiny) : message.getInt(frameBytes);
         if (frameBytes <= TINY_FRAME_BYTES) {
-            lastTinyReceived = number;
+            state.putInt(LAST_TINY, number);
         }
         frame.wrap(message, 0, frameBytes);
         if (number != expected) {
-            keep(number);
+            keep(number, expected);
             return;
         }
-        expected++;
         handler.onFrame(peer, frame);
-        for (Memory kept; !early.isEmpty() && (kept = early.remove(expected)) != null; kept.free()) {
-            expected++;
+        expected++;
+        for (Memory kept; !early.isEmpty() && (kept = early.remove(expected)) != null; expected++) {
             handler.onFrame(peer, kept);
+            kept.free();
+            state.putInt(HAS_EARLY, early.size());
         }
+        state.putInt(EXPECTED, expected);
     }
 
     void close() {
@@ -120,7 +93,7 @@ final class Sequencer {
         early.clear();
     }
 
-    private void keep(int number) {
+    private void keep(int number, int expected) {
         int lead = number - expected;
         if (lead < 0 || lead >= MAX_LEAD || early.containsKey(number)) {
             throw ErrorClass.INTERN.error(
@@ -129,10 +102,7 @@ final class Sequencer {
         Memory copy = Memory.allocate(frame.size());
         HostCopy.copy(frame, 0, copy, 0, frame.size());
         early.put(number, copy);
-    }
-
-    private static long trailer(int sender, int number) {
-        return (long) (sender << SENDER_SHIFT | (number & 0xFF) << 1) << Integer.SIZE | (number & 0xFFFFFFFFL);
+        state.putInt(HAS_EARLY, early.size());
     }
 
     private static int trailerBytes(int label) {

@@ -126,7 +126,6 @@ final class TagTransfers {
         }
 
         private void end(long status) {
-            worker.dirty = true;
             if (span.onDevice() && --activeOnDevice == 0) {
                 worker.device = null;
             }

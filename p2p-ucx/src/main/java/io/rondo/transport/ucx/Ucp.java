@@ -67,8 +67,8 @@ final class Ucp {
     /** Gives up the last batch of events and advances UCX. Returns the next batch, or 0 if nothing happened. */
     static native long poll(long worker);
 
-    /** Ends once all that a worker was given has left: the main one, or else the one that is set aside. */
-    static native long flush(long worker, boolean aside, long token);
+    /** Whether all that UCX has reported as sent has left. If that is not known, this starts a flush. */
+    static native boolean isFlushed(long worker);
 
     /** Asks that the event descriptor announce the next event. Returns {@link #BUSY} if one is here already. */
     static native int arm(long worker);
@@ -78,36 +78,30 @@ final class Ucp {
 
     static native long disconnect(long worker, long endpoint, long token);
 
-    /** Appends the {@link Sequencer}'s trailer to a frame in a send buffer, and sends it. */
-    static native long sendFrame(
-            long worker, long endpoint, long address, int bytes, long trailer, long registration, long token);
+    static native int channelBytes();
+
+    /** Sets up the frames to and from a peer in so many bytes, and returns where in them the {@link Sequencer}'s state is. */
+    static native int openChannel(long channel, long worker, int rank, int peer, boolean keepsItsConnection);
+
+    static native void sendFramesOn(long channel, long endpoint);
+
+    /** Gives the immediate path its send buffer. */
+    static native void lendBuffer(long worker, long address, long registration);
+
+    /** Appends the trailer to a frame in a send buffer, and sends it. */
+    static native long sendFrame(long channel, long address, int bytes, long registration, long token);
 
     /** Writes the frame first, from what {@link UcxEndpoint#send} was given. */
     static native long fillAndSendFrame(
-            long worker,
-            long endpoint,
+            long channel,
             long address,
             long head,
             long word,
-            @Nullable Object base,
+            @Nullable Object array,
             long offset,
             int bytes,
-            long trailer,
             long registration,
             long token);
-
-    /** Does {@link UcxEndpoint#receive}, if the next event is the message with this trailer. */
-    static native long receiveFrame(
-            long worker,
-            long trailer,
-            long head,
-            long word,
-            long wordMask,
-            Object base,
-            long offset,
-            int room,
-            int spinMicros,
-            int limitMicros);
 
     static native long sendTagged(
             long worker, long endpoint, long tag, long address, long bytes, boolean hostMemory, long token);

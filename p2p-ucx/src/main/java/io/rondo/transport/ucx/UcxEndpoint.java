@@ -30,6 +30,9 @@ final class UcxEndpoint implements Endpoint {
     private final ConnectionPolicy policy;
     private final List<Long> connections = new ArrayList<>();
     private final Memory frame = new Memory();
+    /** The {@code struct channel} of {@code ucx_worker.c}. */
+    private final Memory channel = Memory.allocate(Ucp.channelBytes());
+
     private long forFrames;
     private long forBulk = NONE;
     private boolean provisional;
@@ -43,9 +46,10 @@ final class UcxEndpoint implements Endpoint {
         policy = transport.policy;
         hostName = processes.hostName(peer);
         provisional = policy == ConnectionPolicy.TCP_BY_TURNS;
-        sequencer = new Sequencer(processes.rank(), peer, !provisional);
+        int sequence = Ucp.openChannel(channel.address(), worker.handle, processes.rank(), peer, !provisional);
+        sequencer = new Sequencer(peer, channel.slice(sequence, Sequencer.STATE_BYTES));
         path = new TagPath(processes.rank(), this, transport.transfers, transport.gpuDirect);
-        forFrames = connect(false);
+        connectForFrames();
         if (processes.rank() < peer) {
             reconnectIfProvisional();
         }
@@ -63,45 +67,25 @@ final class UcxEndpoint implements Endpoint {
 
     @Override
     public void publish() {
-        int bytes = (int) frame.size();
-        long trailer = sequencer.nextTrailer(bytes);
         sent(Ucp.sendFrame(
-                worker.handle, forFrames, frame.address(), bytes, trailer, buffers.registration(claimed), claimed));
+                channel.address(), frame.address(), (int) frame.size(), buffers.registration(claimed), claimed));
     }
 
     @Override
-    public boolean send(long head, long word, @Nullable Object base, long offset, int bytes) {
+    public boolean send(long head, long word, @Nullable Object array, long offset, int bytes) {
         if (!takeBuffer(HEADER_BYTES + bytes)) {
             return false;
         }
+        long address = buffers.address(claimed);
         sent(Ucp.fillAndSendFrame(
-                worker.handle,
-                forFrames,
-                buffers.address(claimed),
-                head,
-                word,
-                base,
-                offset,
-                bytes,
-                sequencer.nextTrailer(HEADER_BYTES + bytes),
-                buffers.registration(claimed),
-                claimed));
+                channel.address(), address, head, word, array, offset, bytes, buffers.registration(claimed), claimed));
         return true;
     }
 
+    /** Only Java replaces a provisional connection. */
     @Override
-    public long receive(
-            long head, long word, long wordMask, Object base, long offset, int room, int spinMicros, int limitMicros) {
-        if (provisional || worker.device != null || !sequencer.isInOrder()) {
-            return NO_MATCH;
-        }
-        long trailer = sequencer.expectedTrailer();
-        long result = Ucp.receiveFrame(
-                worker.handle, trailer, head, word, wordMask, base, offset, room, spinMicros, limitMicros);
-        if (result >= 0) {
-            sequencer.skip(HEADER_BYTES + (int) result);
-        }
-        return result;
+    public long nativeHandle() {
+        return policy == ConnectionPolicy.TCP_BY_TURNS ? 0 : channel.address();
     }
 
     @Override
@@ -113,7 +97,7 @@ final class UcxEndpoint implements Endpoint {
     void reconnectIfProvisional() {
         if (provisional) {
             provisional = false;
-            forFrames = connect(false);
+            connectForFrames();
         }
     }
 
@@ -135,6 +119,11 @@ final class UcxEndpoint implements Endpoint {
         }
         connections.clear();
         return closing;
+    }
+
+    void close() {
+        sequencer.close();
+        channel.free();
     }
 
     RondoException failure(long status) {
@@ -164,7 +153,11 @@ final class UcxEndpoint implements Endpoint {
             buffers.give(claimed);
         }
         claimed = SendBuffers.NONE;
-        worker.dirty = true;
+    }
+
+    private void connectForFrames() {
+        forFrames = connect(false);
+        Ucp.sendFramesOn(channel.address(), forFrames);
     }
 
     private long connect(boolean aside) {

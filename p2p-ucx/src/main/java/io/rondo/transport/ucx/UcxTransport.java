@@ -48,6 +48,9 @@ public final class UcxTransport implements Transport {
         addresses = job.exchange().apply(worker.address());
         endpoints = new UcxEndpoint[processes.size()];
         buffers = new SendBuffers(context, processes.size());
+        // Kept for good by the immediate path.
+        int spare = buffers.take(processes.rank());
+        Ucp.lendBuffer(worker.handle, buffers.address(spare), buffers.registration(spare));
         transfers = new TagTransfers(worker);
     }
 
@@ -110,13 +113,18 @@ public final class UcxTransport implements Transport {
     }
 
     @Override
+    public long nativeHandle() {
+        return worker.handle;
+    }
+
+    @Override
     public void reconfigure(Settings settings) {
         gpuDirect.reconfigure(settings);
     }
 
     @Override
     public boolean isFlushed() {
-        return disconnected || (buffers.inUse() == 0 && worker.isFlushed());
+        return disconnected || (buffers.inUse() == 1 && Ucp.isFlushed(worker.handle));
     }
 
     /** Frames that arrive from now on, such as returned credits, are dropped: they could not be answered. */
@@ -147,7 +155,7 @@ public final class UcxTransport implements Transport {
             closed = true;
             for (UcxEndpoint endpoint : endpoints) {
                 if (endpoint != null) {
-                    endpoint.sequencer.close();
+                    endpoint.close();
                 }
             }
             worker.close();

@@ -20,8 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class UcxWorker implements AutoCloseable {
     // The tokens by which an event says which operation has ended. Those below these are the numbers of send buffers.
-    static final long FLUSH = 1L << Integer.SIZE;
-    static final long DISCONNECT = FLUSH + 1;
+    static final long DISCONNECT = 1L << Integer.SIZE;
     static final long FIRST_TRANSFER = DISCONNECT + 1;
 
     private static final long ARRIVAL = -1;
@@ -29,9 +28,6 @@ final class UcxWorker implements AutoCloseable {
     private static final int RECORD_BYTES = RECORD_WORDS * Long.BYTES;
 
     final long handle;
-
-    /** Whether UCX was given anything since the last flush began. */
-    boolean dirty;
 
     /** The context that must be current while UCX works, for as long as it touches device memory. */
     @Nullable
@@ -41,7 +37,6 @@ final class UcxWorker implements AutoCloseable {
     private final Memory message = new Memory();
     private final long[] record = new long[RECORD_WORDS];
     private final LongSupplier pollCall;
-    private int flushes;
 
     /** What a poll reports. */
     interface Listener {
@@ -70,7 +65,7 @@ final class UcxWorker implements AutoCloseable {
     }
 
     boolean poll(Listener listener) {
-        long address = Ucp.require(call(pollCall), "queue what arrived");
+        long address = Ucp.require(call(pollCall), "exchange messages");
         if (address == 0) {
             return false;
         }
@@ -85,26 +80,11 @@ final class UcxWorker implements AutoCloseable {
                 long start = record[2] != 0 ? record[2] : batch.address() + at;
                 at += record[2] != 0 ? 0 : (value + Long.BYTES - 1) & -Long.BYTES;
                 listener.arrived(message.wrapAddress(MemoryKind.NATIVE, start, value, null));
-            } else if (token == FLUSH) {
-                flushes--;
             } else {
                 listener.ended(token, (int) value);
             }
         }
         return true;
-    }
-
-    /**
-     * Whether all that was sent has left. The end of a send does not say so: on a full socket UCX keeps the rest of a
-     * message, reports success, and writes it when it is next polled. Only a flush tells.
-     */
-    boolean isFlushed() {
-        if (dirty && flushes == 0) {
-            dirty = false;
-            flushes += Ucp.flush(handle, false, FLUSH) > 0 ? 1 : 0;
-            flushes += Ucp.flush(handle, true, FLUSH) > 0 ? 1 : 0;
-        }
-        return flushes == 0;
     }
 
     /** Answers as {@link Pollable#prepareToSleep} does. */

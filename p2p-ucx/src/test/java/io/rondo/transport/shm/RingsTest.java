@@ -47,7 +47,7 @@ class RingsTest {
 
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3, 4})
-    void framesComeOutAsTheyWentInHoweverTheyAreWrittenAndRead(int seed) {
+    void framesComeOutAsTheyWentInHoweverTheyAreWritten(int seed) {
         Random random = new Random(seed);
         int most = endpoint.maxFrameBytes() - Endpoint.HEADER_BYTES;
         Queue<byte[]> model = new ArrayDeque<>();
@@ -65,32 +65,16 @@ class RingsTest {
                     refusals++;
                 }
             } else if (random.nextInt(8) == 0) {
-                transport.poll((peer, frame) -> {
+                boolean expected = !model.isEmpty();
+                boolean found = transport.poll((peer, frame) -> {
                     int bytes = (int) frame.size() - Endpoint.HEADER_BYTES;
                     HostCopy.copy(frame, Endpoint.HEADER_BYTES, Memory.of(into), 0, bytes);
                     assertThat(Arrays.copyOf(into, bytes)).isEqualTo(model.remove());
                 });
-            } else {
-                long result = endpoint.receive(HEAD, 0, -1, into, 0, most, 0, 0);
-                assertThat(result == Endpoint.TIMED_OUT ? null : Arrays.copyOf(into, (int) result))
-                        .isEqualTo(model.poll());
+                assertThat(found).isEqualTo(expected);
             }
         }
         assertThat(refusals).isPositive();
-    }
-
-    @Test
-    void aFrameIsLeftAloneUnlessItIsTheWantedOneAndFits() {
-        byte[] into = new byte[3];
-        long word = 7L << Integer.SIZE | 5;
-        endpoint.send(HEAD, word, new byte[] {1, 2, 3}, 0, 3);
-
-        assertThat(endpoint.receive(HEAD + 2, word, -1, into, 0, 3, 0, 0)).isEqualTo(Endpoint.NO_MATCH);
-        assertThat(endpoint.receive(HEAD, 5, -1, into, 0, 3, 0, 0)).isEqualTo(Endpoint.NO_MATCH);
-        assertThat(endpoint.receive(HEAD, word, -1, into, 0, 2, 0, 0)).isEqualTo(Endpoint.NO_MATCH);
-        assertThat(into).containsOnly(0);
-        assertThat(endpoint.receive(HEAD + 1, 5, 0xFFFFFFFFL, into, 0, 3, 0, 0)).isEqualTo(7L << Integer.SIZE | 3);
-        assertThat(into).containsExactly(1, 2, 3);
     }
 
     @Test
@@ -100,7 +84,7 @@ class RingsTest {
         assertThat(transport.prepareToSleep()).as("its own frames are news").isEqualTo(Pollable.STAY_AWAKE);
         assertThat(Linux.awaitReadable(pipe, 1, 0)).isZero();
 
-        endpoint.receive(HEAD, 0, -1, new byte[0], 0, 0, 0, 0);
+        while (transport.poll((peer, frame) -> {})) {}
 
         assertThat(Linux.awaitReadable(pipe, 1, 0)).isOne();
     }

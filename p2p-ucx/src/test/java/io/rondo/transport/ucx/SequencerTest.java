@@ -26,8 +26,7 @@ class SequencerTest {
             IntStream.range(0, FRAMES).boxed().toList();
 
     private final Memory wire = Memory.of(ByteBuffer.allocateDirect(300_000));
-    private final Sequencer sender = new Sequencer(1, 0, true);
-    private final Sequencer receiver = new Sequencer(0, 1, true);
+    private final Sequencer receiver = new Sequencer(1, Memory.of(ByteBuffer.allocateDirect(Sequencer.STATE_BYTES)));
     private final List<Integer> delivered = new ArrayList<>();
 
     private record Sent(int content, int bytes, long trailer) {}
@@ -53,7 +52,6 @@ class SequencerTest {
         Sent overtaken = send(0, LONG);
         IntStream.range(1, FRAMES).forEach(i -> arrive(send(i, TINY)));
         assertThat(delivered).isEmpty();
-        assertThat(receiver.isInOrder()).isFalse();
 
         arrive(overtaken);
 
@@ -79,7 +77,8 @@ class SequencerTest {
     }
 
     private Sent send(int content, int bytes) {
-        return new Sent(content, bytes, sender.nextTrailer(bytes));
+        long label = 1 << 9 | (content & 0xFF) << 1 | (bytes == TINY && content > 1 ? 1 : 0);
+        return new Sent(content, bytes, label << Integer.SIZE | content);
     }
 
     /** The memory is used again at once, as UCX's is. */

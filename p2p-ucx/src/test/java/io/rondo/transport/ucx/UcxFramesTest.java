@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.rondo.os.Linux;
-import io.rondo.transport.Endpoint;
 import io.rondo.transport.Pollable;
 import io.rondo.transport.ucx.UcxJob.Frame;
 import io.rondo.transport.ucx.UcxJob.Wire;
@@ -45,38 +44,6 @@ class UcxFramesTest {
                         .as("seed %d", SEED)
                         .isEqualTo(-1);
                 assertThat(frame.address() % Long.BYTES).isZero();
-            }
-        }
-    }
-
-    @ParameterizedTest
-    @EnumSource
-    void theWantedFrameIsReceivedInOneCallAndAnyOtherIsLeftForAPoll(Wire wire) {
-        Random random = new Random(SEED);
-        try (UcxJob job = new UcxJob(wire, 2)) {
-            job.trySend(0, 1, new byte[1]);
-            job.pollUntil(() -> job.received(1).size() == 1);
-            for (int i = 0; i < 600; i++) {
-                byte[] bytes = new byte[random.nextInt(1 << random.nextInt(13))];
-                byte[] into = new byte[bytes.length];
-                random.nextBytes(bytes);
-                boolean wanted = random.nextInt(4) > 0;
-                job.pollUntil(() -> job.link(0, 1).send(4, wanted ? 9 : 8, bytes, 0, bytes.length), 0);
-                long[] result = {Endpoint.TIMED_OUT};
-
-                job.pollUntil(
-                        () -> (result[0] = job.link(1, 0).receive(4, 9, -1, into, 0, into.length, 0, 0))
-                                != Endpoint.TIMED_OUT,
-                        0);
-
-                assertThat(result[0]).isEqualTo(wanted ? bytes.length : Endpoint.NO_MATCH);
-                if (wanted) {
-                    assertThat(into).isEqualTo(bytes);
-                } else {
-                    job.received(1).clear();
-                    job.pollUntil(() -> !job.received(1).isEmpty());
-                    assertThat(job.received(1).get(0).bytes()).hasSize(Endpoint.HEADER_BYTES + bytes.length);
-                }
             }
         }
     }
