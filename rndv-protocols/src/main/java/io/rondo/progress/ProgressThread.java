@@ -14,6 +14,11 @@ final class ProgressThread extends Thread {
     private static final long FIRST_NAP_NANOS = 1_000_000;
     /** For a program that keeps doing its own polling. */
     private static final long LONGEST_NAP_NANOS = 4_000_000;
+    /**
+     * For one in the middle of immediate calls, which taking the lock would put on the general path. It outlasts a time slice
+     * of the compiler's, and only a synchronous or a flooding sender waits for it.
+     */
+    private static final long BYPASS_NAP_NANOS = 8_000_000;
     /** For work that needs polls and cannot announce its end, such as a kernel. */
     private static final long SHORTEST_NAP_NANOS = 50_000;
 
@@ -42,23 +47,26 @@ final class ProgressThread extends Thread {
         RankLock lock = engine.lock;
         long nap = FIRST_NAP_NANOS;
         while (!stopped) {
-            // A program that interrupts all its threads must not turn our parking into spinning.
-            interrupted();
             if (!onDuty) {
                 LockSupport.park();
+                interrupted(); // A program that interrupts all its threads must not turn our parking into spinning.
                 nap = Math.max(nap, FIRST_NAP_NANOS);
                 continue;
             }
             int entries = lock.entries;
             int starts = engine.bypassStarts();
-            if (!urgent) {
-                LockSupport.parkNanos(nap);
+            long end = System.nanoTime() + nap;
+            for (long left = nap; left > 0 && !urgent && !stopped; left = end - System.nanoTime()) {
+                LockSupport.parkNanos(left);
+                interrupted();
             }
             nap = Math.min(2 * nap, LONGEST_NAP_NANOS);
             if (urgent) {
                 lock.lockQuietly();
-            } else if (engine.bypassStarts() != starts || !lock.tryLockQuietly()) {
-                // Taking the lock would put a program that is in the middle of its immediate calls on the general path.
+            } else if (engine.bypassStarts() != starts) {
+                nap = BYPASS_NAP_NANOS;
+                continue;
+            } else if (!lock.tryLockQuietly()) {
                 continue;
             }
             try {
