@@ -198,7 +198,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     public final void setName(String newName) throws MPIException {
         run("setName", session -> {
             name = Attributes.fitName(newName);
-            session.p2p.nameContext(context().id(), name);
+            session.p2p.contexts.setName(context().id(), name);
         });
     }
 

@@ -72,7 +72,7 @@ public final class Collectives implements AutoCloseable {
 
     /** An id for a communicator that is being created. Ranks that finish first may report on it before it exists here. */
     public int newContextId() {
-        int id = p2p.newContextId();
+        int id = p2p.contexts.newId();
         resources.peerChecks.expect(id);
         return id;
     }

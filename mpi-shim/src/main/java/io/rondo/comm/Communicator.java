@@ -118,7 +118,7 @@ public final class Communicator {
         if (whole != null) {
             whole.free();
         }
-        collectives.free(() -> p2p.freeContextId(context.id()));
+        collectives.free(() -> p2p.contexts.free(context.id()));
     }
 
     /** Another intracommunicator of this rank. */

@@ -27,8 +27,7 @@ final class Finalization extends Operation implements Pollable, FrameHandler {
     private static final byte STRANDED = 3;
     private static final long GRACE_NANOS = 900_000_000;
 
-    /** The world, apart from all other traffic. */
-    final Context context;
+    private final Context context;
 
     private final PointToPoint p2p;
     private final BitSet watched = new BitSet();

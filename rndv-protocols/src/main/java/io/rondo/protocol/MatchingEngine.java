@@ -142,7 +142,7 @@ final class MatchingEngine {
                 bufferableRts.remove(message.rtsEntry);
                 Memory block = flowControl.take(message.peer, message.size);
                 ReceiveRequest fetch =
-                        newReceive(p2p.finalization.context, Wildcards.ANY, message.tag, Payload.of(block));
+                        newReceive(p2p.contexts.finalization, Wildcards.ANY, message.tag, Payload.of(block));
                 message.data = block;
                 message.fetch = fetch;
                 fetching.add(message);

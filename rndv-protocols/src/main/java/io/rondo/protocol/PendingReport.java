@@ -19,20 +19,20 @@ final class PendingReport {
         sends.removeIf(send -> !send.isReported());
 
         List<ReceiveRequest> posted = new ArrayList<>(p2p.matching.posted.list());
-        posted.removeIf(receive -> p2p.isInternal(receive.context.id()));
+        posted.removeIf(receive -> p2p.contexts.isInternal(receive.context.id()));
         List<ReceiveRequest> receives = new ArrayList<>(posted);
         p2p.receiveIds.list().forEach(rendezvous -> receives.add(rendezvous.receive));
-        receives.removeIf(receive -> p2p.isInternal(receive.context.id()));
+        receives.removeIf(receive -> p2p.contexts.isInternal(receive.context.id()));
 
         List<ReceiveRequest> shown = posted.subList(0, Math.min(posted.size(), LINES_PER_LIST));
         List<String> nearMisses = new ArrayList<>();
         List<String> others = new ArrayList<>();
         for (IncomingMessage message : p2p.matching.unexpected.list()) {
-            if (!p2p.isInternal(message.context)) {
+            if (!p2p.contexts.isInternal(message.context)) {
                 String miss = nearMiss(p2p, message, shown);
                 (miss.isEmpty() ? others : nearMisses)
                         .add(message.size + " bytes from " + Context.describe(message.source, message.peer.rank)
-                                + " with tag " + message.tag + p2p.describeContext(message.context) + miss);
+                                + " with tag " + message.tag + p2p.contexts.describe(message.context) + miss);
             }
         }
         nearMisses.addAll(others);
@@ -53,7 +53,7 @@ final class PendingReport {
             if (context ? source != tag : source && tag) {
                 String difference = !context ? "communicator" : source ? "tag" : "source";
                 return "; only its " + difference + " differs from the receive "
-                        + p2p.describeWanted(receive.context, receive.source(), receive.tag());
+                        + p2p.contexts.describeWanted(receive.context, receive.source(), receive.tag());
             }
         }
         return "";

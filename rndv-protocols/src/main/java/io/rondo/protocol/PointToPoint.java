@@ -23,9 +23,7 @@ import io.rondo.transport.TransportKind;
 import io.rondo.transport.cudaipc.Devices;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,14 +46,10 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     /** On a node with up to this many ranks all are connected at the start, so that even first messages are immediate. */
     private static final int CONNECTED_AT_START = 8;
 
-    /** How many consecutive numbers a context id reserves; see {@link Context#withOffset}. */
-    private static final int OFFSETS = 4;
-
-    private static final int WORLD_ID = 0;
-    private static final int SELF_ID = OFFSETS;
-    private static final int PRIVATE_ID = 2 * OFFSETS;
     private static final long KEPT_BLOCK_BYTES = 64 << 20;
     private static final int COPY_CHUNK_BYTES = 64 << 10;
+
+    public final ContextTable contexts;
 
     // What the requests share.
     final MatchingEngine matching;
@@ -86,17 +80,11 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     private final ProtocolTable table;
     private final FrameDispatcher dispatcher = new FrameDispatcher(this);
     private final BlockPool blocks = new BlockPool(KEPT_BLOCK_BYTES);
-    private final Context world;
-    private final Context self;
-    private final Context copies;
-    /** The ids in use, with the names that the program gave their communicators. */
-    private final Map<Integer, String> contextNames = new HashMap<>();
 
     /** By world rank. It grows with the process table. */
     private @Nullable Peer[] peers;
 
     private int sendsSincePoll;
-    private int lastContextId = PRIVATE_ID;
     /** Takes over a network and devices, and has the progress engine poll them. */
     public PointToPoint(Network network, ProgressEngine progress, Devices devices) {
         this.network = network;
@@ -108,16 +96,9 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         immediate = new ImmediatePath(this, network, settings.get(MessageSettings.IMMEDIATE));
         sendOutcomes = doorbells().own().sendOutcomes();
 
-        int[] everyone = new int[processes().size()];
-        for (int rank = 0; rank < everyone.length; rank++) {
-            everyone[rank] = rank;
-        }
-        peers = new Peer[everyone.length];
-        world = new Context(immediate, WORLD_ID, processes().rank(), everyone, new int[everyone.length]);
-        self = new Context(immediate, SELF_ID, 0, new int[] {processes().rank()}, new int[] {SELF_ID});
-        copies = self.withOffset(PRIVATE_ID - SELF_ID);
-        contextNames.putAll(Map.of(WORLD_ID, "MPI_COMM_WORLD", SELF_ID, "MPI_COMM_SELF", PRIVATE_ID, ""));
-        finalization = new Finalization(this, world.withOffset(PRIVATE_ID + 1));
+        peers = new Peer[processes().size()];
+        contexts = new ContextTable(immediate, processes());
+        finalization = new Finalization(this, contexts.finalization);
         register(ActiveMessageId.FINALIZE, finalization);
         progress.add(this);
         for (int index = 0;
@@ -180,7 +161,13 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         long before = framesSent;
         newSend()
                 .sign(0, 0)
-                .start(peer(worldRank), copies, 0, id.ordinal(), Payload.of(Memory.of(message)), SendMode.ACTIVE)
+                .start(
+                        peer(worldRank),
+                        contexts.copies,
+                        0,
+                        id.ordinal(),
+                        Payload.of(Memory.of(message)),
+                        SendMode.ACTIVE)
                 .release();
         framesSent = before; // Asking after a peer is no sign of life; see activity.
     }
@@ -190,8 +177,8 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         long bytes = from.bytes();
         if (bytes > to.bytes()
                 || (bytes > 0 && (from.memory().onDevice() || to.memory().onDevice()))) {
-            ReceiveRequest receive = receive(copies, 0, 0, to);
-            send(copies, 0, 0, from, SendMode.STANDARD).release();
+            ReceiveRequest receive = receive(contexts.copies, 0, 0, to);
+            send(contexts.copies, 0, 0, from, SendMode.STANDARD).release();
             return receive;
         }
         if (from.isContiguous()) {
@@ -223,32 +210,6 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     /** Ends that allowance; the result completes once all buffered messages have left. */
     public Operation detachBuffer() {
         return buffered.detach();
-    }
-
-    /**
-     * A number for a new context. A freed one comes round again only after all others, so that stragglers and pending
-     * receives of a freed communicator do not meet those of a new one.
-     */
-    public int newContextId() {
-        do {
-            lastContextId = (lastContextId + OFFSETS) & Integer.MAX_VALUE;
-        } while (contextNames.putIfAbsent(lastContextId, "") != null);
-        return lastContextId;
-    }
-
-    /** Gives a context the name by which reports call it. */
-    public void nameContext(int id, String name) {
-        contextNames.replace(id, name);
-    }
-
-    public void freeContextId(int id) {
-        contextNames.remove(id);
-    }
-
-    /** Such as {@code " on MPI_COMM_WORLD"}, for a context or one at an offset from it. */
-    public String describeContext(int id) {
-        String name = contextNames.getOrDefault(id - id % OFFSETS, "");
-        return name.isEmpty() ? " on unnamed communicator " + id / OFFSETS : " on " + name;
     }
 
     /** The pending sends and receives and the unmatched messages, as indented lines that each start with a newline. */
@@ -321,11 +282,11 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     }
 
     public Context world() {
-        return world;
+        return contexts.world;
     }
 
     public Context self() {
-        return self;
+        return contexts.self;
     }
 
     public ProcessTable processes() {
@@ -460,17 +421,6 @@ public final class PointToPoint implements Pollable, AutoCloseable {
             peer.sendOutcomes = doorbells().of(peer.rank).sendOutcomes();
         }
         return peer.sendOutcomes;
-    }
-
-    /** Whether a context carries the library's own messages. */
-    boolean isInternal(int contextId) {
-        return contextId % OFFSETS != 0 || contextId == PRIVATE_ID;
-    }
-
-    /** What a receive or a probe accepts, in words. */
-    String describeWanted(Context context, int source, int tag) {
-        return "from " + (source == ANY ? "any source" : context.describe(source)) + " with "
-                + (tag == ANY ? "any tag" : "tag " + tag) + describeContext(context.id());
     }
 
     private void pollNowAndThen() {

@@ -44,7 +44,7 @@ public final class ProbeRequest extends Operation {
 
     @Override
     public String describe() {
-        return "a message " + p2p.describeWanted(context, source, tag);
+        return "a message " + p2p.contexts.describeWanted(context, source, tag);
     }
 
     boolean accepts(IncomingMessage message) {

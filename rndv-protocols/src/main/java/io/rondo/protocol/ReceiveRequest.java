@@ -68,7 +68,7 @@ public final class ReceiveRequest extends Operation {
 
     @Override
     public String describe() {
-        return "a receive of up to " + payload.bytes() + " bytes " + p2p.describeWanted(context, source, tag)
+        return "a receive of up to " + payload.bytes() + " bytes " + p2p.contexts.describeWanted(context, source, tag)
                 + (matched ? ", which is arriving" : "");
     }
 

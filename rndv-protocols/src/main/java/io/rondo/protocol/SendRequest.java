@@ -261,12 +261,12 @@ final class SendRequest extends Operation {
         };
         String kind = mode == SendMode.SYNCHRONOUS ? "synchronous " : isBuffered() ? "buffered " : "";
         return "a " + kind + "send of " + payload.bytes() + " bytes with tag " + messageTag + " to "
-                + context.describe(target) + p2p.describeContext(context.id()) + ", " + waitsFor;
+                + context.describe(target) + p2p.contexts.describe(context.id()) + ", " + waitsFor;
     }
 
     /** Whether it is one of the program's that is still to be delivered. */
     boolean isReported() {
-        return !cancelled && !p2p.isInternal(context.id());
+        return !cancelled && !p2p.contexts.isInternal(context.id());
     }
 
     boolean isBuffered() {
