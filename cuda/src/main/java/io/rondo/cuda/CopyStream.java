@@ -147,8 +147,8 @@ public final class CopyStream implements BlockCopier {
             waiters.removeFirst().done.complete();
             news = true;
         }
-        // A burst of small copies arrives over several polls, and is better launched whole.
-        boolean growing = queued > 1 && queued > queuedAtLastPoll && queuedBytes < WORTH_A_LAUNCH;
+        // A burst of small copies arrives over several polls, and is better launched whole. An idle poll costs little.
+        boolean growing = queued > queuedAtLastPoll && queuedBytes < WORTH_A_LAUNCH;
         queuedAtLastPoll = queued;
         return growing || flush() || news;
     }

@@ -30,6 +30,7 @@ final class NativeDriver implements Driver {
     private static final int PORTABLE_AND_MAPPED = 3;
     private static final int STREAM_NON_BLOCKING = 1;
     private static final int NOT_READY = 600;
+    private static final int CONTEXT_IS_DESTROYED = 709;
 
     /** The driver clamps it to the highest priority that it has. */
     private static final int FIRST_PRIORITY = -100;
@@ -125,7 +126,7 @@ final class NativeDriver implements Driver {
 
     @Override
     public void free(long context, long address) {
-        Cuda.run("cuMemFree_v2", context, address);
+        release("cuMemFree_v2", context, address);
     }
 
     @Override
@@ -136,7 +137,7 @@ final class NativeDriver implements Driver {
 
     @Override
     public void unregister(long context, Memory host) {
-        Cuda.run("cuMemHostUnregister", context, host.address());
+        release("cuMemHostUnregister", context, host.address());
     }
 
     @Override
@@ -165,7 +166,7 @@ final class NativeDriver implements Driver {
 
     @Override
     public void close(long context, long address) {
-        Cuda.run("cuIpcCloseMemHandle", context, address);
+        release("cuIpcCloseMemHandle", context, address);
     }
 
     @Override
@@ -222,6 +223,12 @@ final class NativeDriver implements Driver {
     @Override
     public void launch(long context, long stream, long kernel, int groups, int threads, long[] argument, int words) {
         Cuda.check("cuLaunchKernel", Cuda.launch(context, stream, kernel, groups, threads, argument, words));
+    }
+
+    /** The application may be destroying the context on another thread, which releases everything in it. */
+    private static void release(String function, long context, long address) {
+        int status = Cuda.attempt(function, context, address);
+        Cuda.check(function, status == CONTEXT_IS_DESTROYED ? 0 : status);
     }
 
     /** For virtual memory the driver's range is what was reserved, of which only a part may be mapped. */

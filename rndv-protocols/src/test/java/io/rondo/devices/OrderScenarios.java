@@ -100,6 +100,10 @@ final class OrderScenarios {
             List<Operation> held = new ArrayList<>();
             for (int i = 0; i < targets.size(); i++) {
                 held.add(trial.receive(trial.previous, 1 + i, targets.get(i).on(stream)));
+            }
+            // Sending makes a rank notice what earlier scenarios freed, and CUDA cannot unmap beside a held stream.
+            trial.barrier();
+            for (int i = 0; i < targets.size(); i++) {
                 held.add(trial.send(
                         trial.next,
                         1 + i,

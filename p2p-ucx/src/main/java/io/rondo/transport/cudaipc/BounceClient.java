@@ -146,8 +146,7 @@ final class BounceClient implements ZeroCopyPath {
 
     private boolean start(byte[] key, long offset, Memory host, boolean toDevice, Completion done) {
         IpcKey device = new IpcKey();
-        device.read(Memory.of(key), 0);
-        device.address += offset;
+        device.decode(key, offset);
         if ((!unfinished.isEmpty() && unfinished.getFirst().device.inode != device.inode) || !peers.isReady(device)) {
             return false;
         }

@@ -34,7 +34,7 @@ final class CudaIpc implements StagingPool.Offloader {
     private final OffloadServer server;
     private final ZeroCopyPath toSelf = new Path(true);
     private final ZeroCopyPath toOthers = new Path(false);
-    private final Memory keyBytes = new Memory();
+
     private final ArrayDeque<IpcCopy> awaitingStreams = new ArrayDeque<>();
     private final ArrayDeque<IpcCopy> spareCopies = new ArrayDeque<>();
     private final ArrayDeque<Exposed> spareRegistrations = new ArrayDeque<>();
@@ -183,9 +183,7 @@ final class CudaIpc implements StagingPool.Offloader {
             return false;
         }
         IpcCopy copy = newCopy(local, region, isSource, done);
-        keyBytes.tryWrap(key);
-        copy.remote.read(keyBytes, 0);
-        copy.remote.address += offset;
+        copy.remote.decode(key, offset);
         if (!copy.cache.acquire(copy.remote)) {
             copy.recycle();
             return false;
@@ -241,7 +239,7 @@ final class CudaIpc implements StagingPool.Offloader {
             MappingCache cache = cacheFor(local, region);
             // A source needs no stand-in: its owner can write straight into the target, or into the target's stand-in.
             if (describe(local, exposed.key) || withinRank || (writable && exposed.stage(cache, local))) {
-                exposed.key.write(exposed.encodedSpan, 0);
+                exposed.key.encode(exposed.encoded);
                 return exposed;
             }
             spareRegistrations.addLast(exposed);
@@ -263,7 +261,7 @@ final class CudaIpc implements StagingPool.Offloader {
     private final class Exposed implements Registration {
         final IpcKey key = new IpcKey();
         final byte[] encoded = new byte[IpcKey.BYTES];
-        final Memory encodedSpan = Memory.of(encoded);
+
         private final Memory target = new Memory();
         private @Nullable Memory standIn;
 

@@ -1,10 +1,9 @@
 package io.rondo.transport.cudaipc;
 
 import io.rondo.cuda.DeviceRegion;
-import io.rondo.memory.HostCopy;
-import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A place in one rank's GPU memory, or in shared host memory, as it is named to other ranks. */
@@ -42,7 +41,6 @@ final class IpcKey {
     MappingCache.@Nullable Mapping mapping;
 
     private final long[] words = new long[WORDS];
-    private final Memory wordSpan = Memory.of(words);
 
     /** What the fields were last filled from. Programs use the same buffers again and again. */
     private @Nullable DeviceRegion described;
@@ -72,14 +70,22 @@ final class IpcKey {
         return new FileHandle((int) (processAndDescriptor >>> Integer.SIZE), (int) processAndDescriptor, inode);
     }
 
-    void write(Memory to, long offset) {
+    void encode(byte[] to) {
         write(words, 0);
-        HostCopy.copy(wordSpan, 0, to, offset, BYTES);
+        ByteBuffer bytes = ByteBuffer.wrap(to);
+        for (int i = 0; i < WORDS; i++) {
+            bytes.putLong(i * Long.BYTES, words[i]);
+        }
     }
 
-    void read(Memory from, long offset) {
-        HostCopy.copy(from, offset, wordSpan, 0, BYTES);
+    /** Names the place some bytes after the one that an encoded key names. */
+    void decode(byte[] from, long skipped) {
+        ByteBuffer bytes = ByteBuffer.wrap(from);
+        for (int i = 0; i < WORDS; i++) {
+            words[i] = bytes.getLong(i * Long.BYTES);
+        }
         read(words, 0);
+        address += skipped;
     }
 
     void write(long[] to, int at) {

@@ -15,8 +15,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -50,8 +53,11 @@ final class MappingCache {
     /** By inode. CUDA pins an address only once, so each context maps a host segment for itself. */
     private final Map<Long, Pinned> hostSegments = new HashMap<>();
 
-    /** By the owner's index on the node and the slot in its table. Guarded by this, as the mappings' fields are. */
+    /** By the owner's index on the node and the slot in its table. Changed only under the monitor. */
     private final @Nullable Mapping[][] mappings;
+
+    /** Those that no key can acquire any more, but that a launch may still touch. */
+    private final Set<Mapping> closing = new HashSet<>();
 
     private record Pinned(SharedSegment segment, long address) {}
 
@@ -64,8 +70,8 @@ final class MappingCache {
         private final long base;
         private final long address;
 
-        /** How many keys have acquired it. */
-        private int users;
+        /** How many keys have acquired it; negative once it is to be closed, which can begin only at 0. */
+        private final AtomicInteger users = new AtomicInteger(1);
 
         /** The last launch that may touch it. */
         private long launch;
@@ -111,10 +117,8 @@ final class MappingCache {
         Mapping mapping = key.mapping;
         if (mapping != null) {
             key.mapping = null;
-            synchronized (this) {
-                mapping.launch = stream.launchNumber();
-                mapping.users--;
-            }
+            mapping.launch = stream.launchNumber();
+            mapping.users.lazySet(mapping.users.get() - 1);
         }
     }
 
@@ -158,22 +162,29 @@ final class MappingCache {
         stagingBuffers.close();
     }
 
-    private synchronized boolean acquireMapping(IpcKey key, int owner) {
-        if (key.slot >= mappings[owner].length) {
-            mappings[owner] = Arrays.copyOf(mappings[owner], 2 * key.slot + 1);
-        }
-        Mapping mapping = mappings[owner][key.slot];
-        if (mapping == null) {
+    private boolean acquireMapping(IpcKey key, int owner) {
+        Mapping mapping = key.slot < mappings[owner].length ? mappings[owner][key.slot] : null;
+        if (mapping == null || mapping.allocationId != key.id || mapping.users.incrementAndGet() <= 0) {
             mapping = open(key, peers.get(owner));
-            mappings[owner][key.slot] = mapping;
+            if (mapping == null) {
+                return false;
+            }
+            remember(mapping);
         }
-        if (mapping == null || mapping.allocationId != key.id) {
-            return false;
-        }
-        mapping.users++;
         key.mapping = mapping;
         key.mappedAddress = mapping.address + key.address - mapping.base;
         return true;
+    }
+
+    private synchronized void remember(Mapping mapping) {
+        int owner = mapping.owner.index;
+        if (mapping.slot >= mappings[owner].length) {
+            mappings[owner] = Arrays.copyOf(mappings[owner], 2 * mapping.slot + 1);
+        }
+        mappings[owner][mapping.slot] = mapping;
+        if (!mapping.table.isKept(mapping.slot)) {
+            exports.wakeCleanupThread();
+        }
     }
 
     private @Nullable Mapping open(IpcKey key, NodePeers.Peer owner) {
@@ -187,9 +198,7 @@ final class MappingCache {
         if (address > 0) {
             exports.enrolIn(table);
             table.countMappings(key.slot, 1);
-            if (!table.isKept(key.slot)) {
-                exports.wakeCleanupThread();
-            }
+
             return new Mapping(owner, key, address);
         }
         if (address != Driver.ALREADY_MAPPED) {
@@ -220,18 +229,22 @@ final class MappingCache {
         boolean left = false;
         for (@Nullable Mapping[] ofOwner : mappings) {
             for (Mapping mapping : ofOwner) {
-                if (mapping == null || (!all && mapping.table.isKept(mapping.slot))) {
-                    continue;
-                }
-                if (all || (mapping.users == 0 && stream.isDone(mapping.launch)) || !gpu.isAlive()) {
+                boolean revoked = mapping != null && (all || !mapping.table.isKept(mapping.slot));
+                if (mapping != null && revoked && (mapping.users.compareAndSet(0, Integer.MIN_VALUE) || all)) {
                     ofOwner[mapping.slot] = null;
-                    due.add(() -> unmap(mapping));
+                    closing.add(mapping);
                 } else {
-                    left = true;
+                    left |= revoked;
                 }
             }
         }
-        return left;
+        for (Mapping mapping : List.copyOf(closing)) {
+            if (all || stream.isDone(mapping.launch) || !gpu.isAlive()) {
+                closing.remove(mapping);
+                due.add(() -> unmap(mapping));
+            }
+        }
+        return left || !closing.isEmpty();
     }
 
     private void unmap(Mapping mapping) {

@@ -28,6 +28,7 @@ final class OffloadClient {
 
     private int submittedSincePoll;
     private int pollsInBurst;
+    private boolean heldBack;
     private long timedBatch;
     private long timedSince;
 
@@ -41,12 +42,11 @@ final class OffloadClient {
         peers.own.startServing(cache.gpu);
     }
 
-    /** Takes a copy that is ready; false if it is to run here. A lone one goes at once, since this rank may now leave. */
+    /** Takes a copy that is ready; false if it is to run here. */
     @SuppressWarnings("ReferenceEquality")
     boolean trySubmit(IpcCopy copy) {
         submittedSincePoll++;
-        NodePeers.Peer server = findServer();
-        if (server == null || copy.cache != cache || copy.remote.slot == IpcKey.NOT_EXPORTED) {
+        if (findServer() == null || copy.cache != cache || copy.remote.slot == IpcKey.NOT_EXPORTED) {
             return false;
         }
         copy.slot = exports.slotOf(copy.region);
@@ -54,9 +54,7 @@ final class OffloadClient {
             return false;
         }
         unposted.addLast(copy);
-        if (queue.isEmpty()) {
-            post(server);
-        }
+
         return true;
     }
 
@@ -72,7 +70,10 @@ final class OffloadClient {
         while (!queue.isEmpty() && settleOldest()) {
             any = true;
         }
-        return (!unposted.isEmpty() && post(findServer())) || any;
+        // The first message of a burst often comes in a poll of its own, and is not worth a launch of its own.
+        boolean mayGrow = unposted.size() == 1 && !heldBack;
+        heldBack = mayGrow;
+        return mayGrow || (!unposted.isEmpty() && post(findServer())) || any;
     }
 
     boolean isPending() {

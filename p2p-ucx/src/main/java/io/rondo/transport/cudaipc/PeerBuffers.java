@@ -20,6 +20,7 @@ public final class PeerBuffers {
     private final IpcKey published = new IpcKey();
     private final List<IpcKey> opened = new ArrayList<>();
     private final List<StandIn> standIns = new ArrayList<>();
+    private final long[] words = new long[IpcKey.WORDS];
     private int used;
     private int copies;
 
@@ -55,7 +56,8 @@ public final class PeerBuffers {
                 copy(cache.stream, span.address(), buffer.address(), span.size());
             }
         }
-        published.write(to, offset);
+        published.write(words, 0);
+        to.putLongs(offset, words, IpcKey.WORDS);
         return true;
     }
 
@@ -88,7 +90,8 @@ public final class PeerBuffers {
             opened.add(new IpcKey());
         }
         IpcKey key = opened.get(used++);
-        key.read(from, offset);
+        from.getLongs(offset, words, IpcKey.WORDS);
+        key.read(words, 0);
         return ipc.cacheOf(gpu).acquire(key) ? key.mappedAddress : 0;
     }
 

@@ -51,6 +51,7 @@ class MappingCacheTest {
             deliver(node, node.rank(1).buffer(64));
             Memory freed = node.rank(1).buffer(1 << 20);
             Node.Get get = node.rank(2).get(node.rank(1), freed, node.rank(2).buffer(1 << 20));
+            node.run(2);
             node.rank(0).poll();
             node.run(2);
             assertThat(get.completions).isOne();

@@ -33,9 +33,10 @@ class OffloadTest {
     }
 
     @Test
-    void aBurstThatArrivesOverSeveralPollsIsOneLaunchAndALoneCopyGoesAtOnce() {
+    void aBurstThatArrivesOverSeveralPollsIsOneLaunchAndALoneCopyGoesWithTheNextPoll() {
         try (Node node = Node.ofOneGpu(2, Map.of())) {
             List<Message> messages = new ArrayList<>(List.of(Message.start(node, 1, 0)));
+            node.rank(0).poll();
             node.rank(0).poll();
             assertThat(launches(node, 2)).containsExactly(1, 0);
 
@@ -55,6 +56,7 @@ class OffloadTest {
     void aCopyEndsThoughItsServerLeftTheLibraryAfterLaunchingIt() {
         try (Node node = Node.ofOneGpu(2, Map.of())) {
             Message message = Message.start(node, 0, 1);
+            node.run(1);
             node.rank(0).poll();
             node.nanos += 10 * OffloadClient.PATIENCE_NANOS;
             node.rank(1).poll();
