@@ -1,6 +1,5 @@
 package mpi;
 
-import io.rondo.collective.ImmediateCollective;
 import io.rondo.collective.op.NumberType;
 import io.rondo.collective.op.Reduction;
 import io.rondo.collective.schedule.CollectiveArguments;
@@ -8,7 +7,6 @@ import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.schedule.Neighbors;
 import io.rondo.comm.Communicator;
 import io.rondo.datatype.Payload;
-import io.rondo.datatype.ValueOrder;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
@@ -44,43 +42,6 @@ final class CollectiveCall {
         }
         call.root = 0;
         return call;
-    }
-
-    /**
-     * Makes a blocking call of a kind that the {@link ImmediateCollective} may serve. The send buffer is null in place, and a
-     * broadcast passes its buffer as both.
-     */
-    static void run(
-            Comm comm,
-            String name,
-            CollectiveKind kind,
-            @Nullable Object sendBuf,
-            int sendCount,
-            Datatype sendType,
-            @Nullable Object recvBuf,
-            int count,
-            Datatype type,
-            @Nullable Op op,
-            int root) {
-        Session session = Library.enter();
-        try {
-            Communicator on = comm.communicator;
-            if (on == null
-                    || !on.context().immediate.isOpen()
-                    || sendCount != count
-                    || sendType != type
-                    || !runImmediately(on, name, kind, sendBuf, recvBuf, count, type, op, root)) {
-                on(comm).from(sendBuf, sendCount, sendType)
-                        .into(recvBuf, count, type)
-                        .by(op)
-                        .root(root)
-                        .await(name, kind);
-            }
-        } catch (RondoException e) {
-            throw comm.raise(name, e);
-        } finally {
-            session.lock.unlock();
-        }
     }
 
     static void reduceLocal(@Nullable Object inBuf, @Nullable Object inOutBuf, int count, Datatype type, Op op) {
@@ -130,12 +91,15 @@ final class CollectiveCall {
 
     /** The buffers of a reduction. The send buffer is null in place. */
     CollectiveCall reducing(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op by) {
-        return from(sendBuf, count, type).into(recvBuf, count, type).by(by);
+        if (op != by) {
+            op = by;
+        }
+        return from(sendBuf, count, type).into(recvBuf, count, type);
     }
 
     /** The same where each rank gets a part of its own length. */
     CollectiveCall reducing(@Nullable Object sendBuf, @Nullable Object recvBuf, int[] counts, Datatype type, Op by) {
-        return from(sendBuf, 0, type).into(recvBuf, counts, null, type).by(by);
+        return reducing(sendBuf, recvBuf, 0, type, by).into(recvBuf, counts, null, type);
     }
 
     CollectiveCall root(int rank) {
@@ -151,75 +115,6 @@ final class CollectiveCall {
     /** Starts the call. */
     Request request(String name, CollectiveKind kind) {
         return make(name, kind, false);
-    }
-
-    /** Returns false if the call is not plain enough, or has a mistake, which the general path then reports. */
-    private static boolean runImmediately(
-            Communicator on,
-            String name,
-            CollectiveKind kind,
-            @Nullable Object sendBuf,
-            @Nullable Object recvBuf,
-            int count,
-            Datatype type,
-            @Nullable Op op,
-            int givenRoot) {
-        ImmediateCollective path = on.collectives.immediate;
-        if (kind == CollectiveKind.BARRIER) {
-            return path.run(name, kind, -1, -1, -1, ValueOrder.UNKNOWN, 0, null, null);
-        }
-        boolean bcast = kind == CollectiveKind.BCAST;
-        boolean rooted = bcast || kind == CollectiveKind.REDUCE;
-        boolean reduces = kind == CollectiveKind.ALLREDUCE || kind == CollectiveKind.REDUCE;
-        int root = rooted ? givenRoot : -1;
-        if (count <= 0
-                || count > ImmediateCollective.MOST_BYTES
-                || (rooted && (root < 0 || root >= on.size))
-                || (sendBuf == recvBuf && !bcast)) {
-            return false;
-        }
-        boolean sends = !bcast || root == on.rank;
-        boolean receives = !rooted || (root == on.rank) != bcast;
-        Object from = !sends ? null : sendBuf == null && reduces ? recvBuf : sendBuf;
-        Object to = receives ? recvBuf : null;
-        int blocks = reduces || bcast ? 1 : on.size;
-        if ((receives && (int) Buffers.plain(to, count * blocks, type, true) <= 0)
-                || (sends
-                        && from != to
-                        && (int) Buffers.plain(
-                                        from, kind == CollectiveKind.ALLTOALL ? count * blocks : count, type, false)
-                                <= 0)
-                || (sends && from == null)) {
-            return false;
-        }
-        int bytes = count * type.plainSize;
-        if (!reduces) {
-            ValueOrder order = Buffers.orderOf(from, type);
-            int element = type.elementType == null ? -1 : type.elementType.ordinal();
-            return path.run(
-                    name,
-                    kind,
-                    root,
-                    -1,
-                    element,
-                    order == ValueOrder.UNKNOWN ? Buffers.orderOf(to, type) : order,
-                    bytes,
-                    from,
-                    to);
-        }
-        if (op == null || type.number < 0 || (op.numberTypes >> type.number & 1) == 0) {
-            return false;
-        }
-        Buffers.checkOperand(from, type, op);
-        Buffers.checkOperand(to, type, op);
-        return path.run(name, kind, root, op.operator, type.number, ValueOrder.UNKNOWN, bytes, from, to);
-    }
-
-    private CollectiveCall by(@Nullable Op operation) {
-        if (op != operation) {
-            op = operation;
-        }
-        return this;
     }
 
     private Request make(String name, CollectiveKind kind, boolean wait) {

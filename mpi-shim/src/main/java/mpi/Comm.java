@@ -49,8 +49,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         }
     };
 
-    @Nullable
-    Communicator communicator;
+    private @Nullable Communicator communicator;
 
     private volatile Errhandler errhandler = MPI.ERRORS_ARE_FATAL;
     private volatile String name = "";
@@ -475,7 +474,9 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Returns once every rank has called it. */
     public final void barrier() throws MPIException {
-        CollectiveCall.run(this, "barrier", CollectiveKind.BARRIER, null, 0, MPI.BYTE, null, 0, MPI.BYTE, null, 0);
+        if (!ImmediateCalls.barrier(communicator)) {
+            CollectiveCall.on(this).await("barrier", CollectiveKind.BARRIER);
+        }
     }
 
     /** Starts {@link #barrier()}. */
@@ -485,7 +486,13 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Copies the root's buffer to every other rank. */
     public final void bcast(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
-        CollectiveCall.run(this, "bcast", CollectiveKind.BCAST, buf, count, type, buf, count, type, null, root);
+        if (!ImmediateCalls.bcast(communicator, buf, count, type, root)) {
+            CollectiveCall.on(this)
+                    .from(buf, count, type)
+                    .into(buf, count, type)
+                    .root(root)
+                    .await("bcast", CollectiveKind.BCAST);
+        }
     }
 
     /** Starts {@link #bcast(Object, int, Datatype, int)}. */
@@ -851,18 +858,15 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        CollectiveCall.run(
-                this,
-                "allGather",
-                CollectiveKind.ALLGATHER,
-                sendBuf,
-                sendCount,
-                sendType,
-                recvBuf,
-                recvCount,
-                recvType,
-                null,
-                0);
+        if (sendCount != recvCount
+                || !Objects.equals(sendType, recvType)
+                || !ImmediateCalls.exchange(
+                        communicator, "allGather", CollectiveKind.ALLGATHER, sendBuf, recvBuf, recvCount, recvType)) {
+            CollectiveCall.on(this)
+                    .from(sendBuf, sendCount, sendType)
+                    .into(recvBuf, recvCount, recvType)
+                    .await("allGather", CollectiveKind.ALLGATHER);
+        }
     }
 
     /** Starts {@link #allGather(Object, int, Datatype, Object, int, Datatype)}. */
@@ -983,18 +987,15 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        CollectiveCall.run(
-                this,
-                "allToAll",
-                CollectiveKind.ALLTOALL,
-                sendBuf,
-                sendCount,
-                sendType,
-                recvBuf,
-                recvCount,
-                recvType,
-                null,
-                0);
+        if (sendCount != recvCount
+                || !Objects.equals(sendType, recvType)
+                || !ImmediateCalls.exchange(
+                        communicator, "allToAll", CollectiveKind.ALLTOALL, sendBuf, recvBuf, recvCount, recvType)) {
+            CollectiveCall.on(this)
+                    .from(sendBuf, sendCount, sendType)
+                    .into(recvBuf, recvCount, recvType)
+                    .await("allToAll", CollectiveKind.ALLTOALL);
+        }
     }
 
     /** Starts {@link #allToAll(Object, int, Datatype, Object, int, Datatype)}. */
@@ -1155,7 +1156,12 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     public final void reduce(
             @Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op, int root)
             throws MPIException {
-        CollectiveCall.run(this, "reduce", CollectiveKind.REDUCE, sendBuf, count, type, recvBuf, count, type, op, root);
+        if (!ImmediateCalls.reduce(communicator, CollectiveKind.REDUCE, sendBuf, recvBuf, count, type, op, root)) {
+            CollectiveCall.on(this)
+                    .reducing(sendBuf, recvBuf, count, type, op)
+                    .root(root)
+                    .await("reduce", CollectiveKind.REDUCE);
+        }
     }
 
     /** Starts {@link #reduce(Object, Object, int, Datatype, Op, int)}. */
@@ -1177,7 +1183,12 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Reduces in place: the result replaces the root's vector. */
     public final void reduce(@Nullable Object buf, int count, Datatype type, Op op, int root) throws MPIException {
-        CollectiveCall.run(this, "reduce", CollectiveKind.REDUCE, null, count, type, buf, count, type, op, root);
+        if (!ImmediateCalls.reduce(communicator, CollectiveKind.REDUCE, null, buf, count, type, op, root)) {
+            CollectiveCall.on(this)
+                    .reducing(null, buf, count, type, op)
+                    .root(root)
+                    .await("reduce", CollectiveKind.REDUCE);
+        }
     }
 
     /** Starts {@link #reduce(Object, int, Datatype, Op, int)}. */
@@ -1196,8 +1207,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Combines all ranks' vectors, element by element, and gives every rank the same result. */
     public final void allReduce(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
             throws MPIException {
-        CollectiveCall.run(
-                this, "allReduce", CollectiveKind.ALLREDUCE, sendBuf, count, type, recvBuf, count, type, op, 0);
+        if (!ImmediateCalls.reduce(communicator, CollectiveKind.ALLREDUCE, sendBuf, recvBuf, count, type, op, -1)) {
+            CollectiveCall.on(this)
+                    .reducing(sendBuf, recvBuf, count, type, op)
+                    .await("allReduce", CollectiveKind.ALLREDUCE);
+        }
     }
 
     /** Starts {@link #allReduce(Object, Object, int, Datatype, Op)}. */
@@ -1216,7 +1230,9 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Reduces to all in place: the result replaces each rank's vector. */
     public final void allReduce(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        CollectiveCall.run(this, "allReduce", CollectiveKind.ALLREDUCE, null, count, type, buf, count, type, op, 0);
+        if (!ImmediateCalls.reduce(communicator, CollectiveKind.ALLREDUCE, null, buf, count, type, op, -1)) {
+            CollectiveCall.on(this).reducing(null, buf, count, type, op).await("allReduce", CollectiveKind.ALLREDUCE);
+        }
     }
 
     /** Starts {@link #allReduce(Object, int, Datatype, Op)}. */

@@ -20,10 +20,9 @@ import io.rondo.protocol.PointToPoint;
 import io.rondo.transport.JobContext;
 import io.rondo.transport.ProcessTable;
 import java.nio.ByteBuffer;
-import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The collectives of one rank. Like all below package {@code mpi}, it is used only inside the progress engine's lock. */
@@ -35,7 +34,7 @@ public final class Collectives implements AutoCloseable {
     private final AlgorithmTable table;
     private final RankResources resources;
     private final CommCollectives world;
-    private final Set<CommCollectives> all = Collections.newSetFromMap(new WeakHashMap<>());
+    private final Set<CommCollectives> all = new HashSet<>();
 
     /** Starts up on all ranks together, and throws on all if their settings differ. */
     public Collectives(JobContext job, PointToPoint p2p) {
@@ -104,6 +103,9 @@ public final class Collectives implements AutoCloseable {
 
     /** The algorithms that have run on this rank, those that served as parts of others included. */
     public List<AlgorithmCounter> usage() {
+        for (CommCollectives comm : all) {
+            comm.immediate.collectCounts(false);
+        }
         return resources.usage();
     }
 
@@ -123,8 +125,6 @@ public final class Collectives implements AutoCloseable {
     }
 
     private CommCollectives add(Context local, @Nullable Context remote) {
-        CommCollectives added = new CommCollectives(new CommState(resources, local, remote), table);
-        all.add(added);
-        return added;
+        return new CommCollectives(new CommState(resources, local, remote), table, all);
     }
 }

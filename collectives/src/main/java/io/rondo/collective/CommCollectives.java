@@ -14,6 +14,7 @@ import io.rondo.collective.selection.AlgorithmTable;
 import io.rondo.progress.Operation;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Starts the collectives of one communicator, each on the schedule of an earlier call if one of those suits it. */
@@ -27,6 +28,9 @@ public final class CommCollectives {
 
     final CommState state;
 
+    /** Those of the rank that have not been freed. */
+    private final Set<CommCollectives> live;
+
     /** Oldest first. */
     private final List<Schedule> kept = new ArrayList<>();
 
@@ -38,7 +42,9 @@ public final class CommCollectives {
     /** Where the last call found its schedule. Programs repeat a call or a cycle of calls, so the search starts there. */
     private int last;
 
-    CommCollectives(CommState state, AlgorithmTable table) {
+    CommCollectives(CommState state, AlgorithmTable table, Set<CommCollectives> live) {
+        this.live = live;
+        live.add(this);
         this.state = state;
         this.immediate = new ImmediateCollective(state, table);
     }
@@ -50,7 +56,7 @@ public final class CommCollectives {
     public Operation start(CollectiveArguments call) {
         if (openSegments != state.openSegments()) {
             openSegments = state.openSegments();
-            forget();
+            forgetSchedules();
         }
         for (int tried = 0; tried < kept.size(); tried++) {
             if (kept.get(last).canServe(call)) {
@@ -67,12 +73,17 @@ public final class CommCollectives {
      * @param whenIdle runs then, perhaps at once; from then on the contexts are no longer used
      */
     public void free(Runnable whenIdle) {
+        live.remove(this);
         forget();
         state.free(whenIdle);
     }
 
     void forget() {
-        immediate.forget();
+        immediate.collectCounts(true);
+        forgetSchedules();
+    }
+
+    private void forgetSchedules() {
         kept.clear();
         keptSteps = 0;
         last = 0;

@@ -1,6 +1,5 @@
 package io.rondo.collective;
 
-import io.rondo.collective.schedule.AlgorithmCounter;
 import io.rondo.collective.schedule.CallSignature;
 import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.schedule.CommState;
@@ -8,136 +7,92 @@ import io.rondo.collective.schedule.Situation;
 import io.rondo.collective.segment.SegmentQuota;
 import io.rondo.collective.segment.SequenceFlags;
 import io.rondo.collective.selection.AlgorithmTable;
-import io.rondo.datatype.ValueOrder;
+import io.rondo.diagnostics.FlightEvents;
+import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
 import io.rondo.progress.ProgressEngine;
+import io.rondo.protocol.ImmediatePath;
 import io.rondo.transport.Pollable;
-import java.nio.Buffer;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a small blocking collective on one node without a schedule, in one native call. It does just what the schedule of
- * the same algorithm would, so other ranks may take either way. If the call has to wait, this is the operation that it
- * waits for; if anything is amiss, or the wait is long, it hands the call over to a schedule, which finds out why.
+ * Runs a small blocking collective on one node without a schedule. It does just what the schedule of the same algorithm
+ * would, so other ranks may take either way. There are three levels, each the fallback of the one before:
+ *
+ * <ol>
+ *   <li>One native call without the rank's lock, as for a message on the {@link ImmediatePath}.
+ *   <li>If the rank has other work, this is an operation that the progress engine polls with the same native call.
+ *   <li>If anything is amiss, or the wait is long, a schedule takes the call over and finds out why.
+ * </ol>
  */
 public final class ImmediateCollective extends Operation implements Pollable {
-    /** No larger call takes this path. */
-    public static final int MOST_BYTES = SegmentQuota.SMALL_SLOT_BYTES;
-
-    /** The name under which its calls are counted, after that of the algorithm. */
-    private static final String SUFFIX = " immediate";
-
     /** Elements of 16 bytes from so many ranks fit in a small slot. */
     private static final int MOST_RANKS = 256;
 
-    /** A wait in native code holds up the rank's other messages, so it is kept this short. */
-    private static final int BRIEF_WAIT_MICROS = 2;
-
-    private static final int IDLE_WAIT_MICROS = 200;
-
-    private static final int KINDS = CollectiveKind.values().length;
+    // What attempt returns, beside the constants of SequenceFlags.
+    private static final int DECLINED = -3;
 
     private final CommState comm;
     private final AlgorithmTable table;
-    private final ProgressEngine progress;
+    private final long rankHandle;
 
     /** By kind of collective; null until its first call. */
-    private final @Nullable Route[] routes = new Route[KINDS];
+    private final @Nullable Route[] routes = new Route[CollectiveKind.ALLREDUCE.ordinal() + 1];
 
-    // The call under way.
+    /** The call that the progress engine polls. */
     private long view;
-    private int pattern;
-    private long signature;
-    private int root;
-    private int operator;
-    private int type;
-    private int callBytes;
+
+    private int size;
     private @Nullable Object input;
+    private long inputPlain;
     private @Nullable Object output;
+    private long outputPlain;
     private int outcome;
 
     ImmediateCollective(CommState comm, AlgorithmTable table) {
         this.comm = comm;
         this.table = table;
-        this.progress = comm.resources.p2p.progress();
-    }
-
-    /** The greatest size of call that takes this path; negative if none does. */
-    int limit(CollectiveKind kind) {
-        int ranks = comm.local.size();
-        if (comm.resources.parameters.check()
-                || !comm.local.immediate.isOpen()
-                || patternOf(kind) < 0
-                || comm.remote != null
-                || ranks > MOST_RANKS
-                || comm.sharingRanks().length < ranks) {
-            return -1;
-        }
-        int most = MOST_BYTES / (kind == CollectiveKind.ALLTOALL ? ranks : 1);
-        return (int) table.chosenUpTo(new Situation(kind, 0, ranks, 1, true, true, false), algorithmOf(kind), most);
+        this.rankHandle = comm.local.immediate.handle;
     }
 
     /**
-     * Makes a call on whole arrays or direct buffers, if it can. If it returns false, the caller must at once start the
-     * same call with a schedule.
+     * Makes a call, if it can. If it returns false, the caller must next start the same call with a schedule. Each buffer
+     * is null where it is not used, and comes with its description for the {@link ImmediatePath}. Needs no lock.
      *
-     * @param callRoot like the ordinals of the operator and the type, -1 for none
-     * @param size of the vector or of one rank's block; positive except in a barrier
-     * @param send null on a rank that sends nothing
-     * @param receive null on a rank that gets no result
+     * @param signature see {@link CallSignature#of}
+     * @param bytes of the vector or of one rank's block; positive except in a barrier
      */
     public boolean run(
             String name,
             CollectiveKind kind,
-            int callRoot,
-            int callOperator,
-            int callType,
-            ValueOrder order,
-            int size,
-            @Nullable Object send,
-            @Nullable Object receive) {
-        int index = kind.ordinal();
-        Route chosen = routes[index];
-        if (chosen == null) {
-            chosen = route(kind);
-        }
-        if (chosen == null || size > chosen.limit) {
+            long signature,
+            int bytes,
+            @Nullable Object from,
+            long fromPlain,
+            @Nullable Object to,
+            long toPlain) {
+        Route route = routes[kind.ordinal()];
+        if (route != null && bytes > route.limit) {
             return false;
         }
-        long signed = comm.beginImmediate(
-                CallSignature.of(index, callRoot, callOperator, callType, order), size, callRoot < 0);
-        if (signed == 0) {
-            return false;
+        int result = route == null || FlightEvents.isOn()
+                ? DECLINED
+                : attempt(rankHandle, comm.log.address, route.view, signature, bytes, from, fromPlain, to, toPlain);
+        if (route == null || result != SequenceFlags.ARRIVED) {
+            return runWithLock(name, kind, result, signature, bytes, from, fromPlain, to, toPlain);
         }
-        view = chosen.view;
-        pattern = chosen.pattern;
-        signature = signed;
-        root = callRoot;
-        operator = callOperator;
-        type = callType;
-        callBytes = size;
-        int result = attempt(send, receive, BRIEF_WAIT_MICROS);
-        if (result == SequenceFlags.WAITING) {
-            result = await(name, send, receive);
-        }
-        if (result != SequenceFlags.ARRIVED) {
-            comm.handOverImmediate();
-            return false;
-        }
-        chosen.counter.count(size);
-        comm.endImmediate();
+        route.calls++;
+        route.bytes += bytes;
         return true;
     }
 
     @Override
     public boolean poll() {
-        outcome = attempt(input, output, 0);
-        if (outcome == SequenceFlags.WAITING && !comm.hasFailureAhead()) {
-            return false;
+        outcome = attempt(0, comm.log.address, view, 0, size, input, inputPlain, output, outputPlain);
+        if (outcome != SequenceFlags.WAITING || comm.hasImmediateFailed()) {
+            end();
         }
-        end();
-        return true;
+        return isDone();
     }
 
     @Override
@@ -150,52 +105,102 @@ public final class ImmediateCollective extends Operation implements Pollable {
         return "a small collective";
     }
 
-    /** Forgets the limits, since the rules have changed. */
-    void forget() {
-        Arrays.fill(routes, null);
+    /** The greatest size of call that takes this path; negative if none does. */
+    int limit(CollectiveKind kind) {
+        int ranks = comm.local.size();
+        boolean onePhase = kind == CollectiveKind.ALLREDUCE
+                || kind == CollectiveKind.REDUCE
+                || kind == CollectiveKind.BARRIER
+                || kind == CollectiveKind.BCAST
+                || kind == CollectiveKind.ALLGATHER
+                || kind == CollectiveKind.ALLTOALL;
+        if (!onePhase
+                || comm.resources.parameters.check()
+                || !comm.local.immediate.isOpen()
+                || comm.remote != null
+                || ranks > MOST_RANKS
+                || comm.sharingRanks().length < ranks) {
+            return -1;
+        }
+        int most = SegmentQuota.SMALL_SLOT_BYTES / (kind == CollectiveKind.ALLTOALL ? ranks : 1);
+        return (int) table.chosenUpTo(new Situation(kind, 0, ranks, 1, true, true, false), algorithmOf(kind), most);
     }
 
-    private int attempt(@Nullable Object send, @Nullable Object receive, int waitMicros) {
-        return SequenceFlags.runWhole(
-                view,
-                comm.immediateNumber(),
-                signature,
-                CallSignature.mask(signature),
-                pattern,
-                root,
-                operator,
-                type,
-                callBytes,
-                send,
-                send instanceof Buffer ? -1 : 0,
-                receive,
-                receive instanceof Buffer ? -1 : 0,
-                progress.spinMicros,
-                waitMicros);
-    }
-
-    private int await(String name, @Nullable Object send, @Nullable Object receive) {
-        int patience = comm.resources.p2p.isPending() ? 0 : IDLE_WAIT_MICROS;
-        outcome = attempt(send, receive, patience);
-        if (outcome == SequenceFlags.WAITING) {
-            input = send;
-            output = receive;
-            restart();
-            progress.enter();
-            progress.add(this);
-            try {
-                progress.await(this, name);
-            } finally {
-                end();
-                progress.exit();
+    /** Moves the counts of calls to the rank's counters, and if the rules have changed forgets the limits. */
+    void collectCounts(boolean forget) {
+        for (int kind = 0; kind < routes.length; kind++) {
+            Route route = routes[kind];
+            if (route != null) {
+                long calls = route.calls;
+                long bytes = route.bytes;
+                comm.resources
+                        .counter(route.kind, algorithmOf(route.kind) + " immediate")
+                        .count(calls - route.collectedCalls, bytes - route.collectedBytes);
+                route.collectedCalls = calls;
+                route.collectedBytes = bytes;
             }
+            routes[kind] = forget ? null : route;
+        }
+    }
+
+    private boolean runWithLock(
+            String name,
+            CollectiveKind kind,
+            int begun,
+            long signature,
+            int bytes,
+            @Nullable Object from,
+            long fromPlain,
+            @Nullable Object to,
+            long toPlain) {
+        ProgressEngine progress = comm.resources.p2p.progress();
+        progress.enter();
+        try {
+            Route route = comm.local.immediate.isOpen() ? routeFor(kind) : null;
+            int result = begun;
+            if (result == DECLINED) {
+                if (route == null || bytes > route.limit || !comm.allowsImmediate(!kind.hasRoot())) {
+                    return false;
+                }
+                result = attempt(0, comm.log.address, route.view, signature, bytes, from, fromPlain, to, toPlain);
+            }
+            if (route != null && result == SequenceFlags.WAITING) {
+                view = route.view;
+                size = bytes;
+                input = from;
+                inputPlain = fromPlain;
+                output = to;
+                outputPlain = toPlain;
+                result = await(progress, name);
+            }
+            if (route == null || result != SequenceFlags.ARRIVED) {
+                comm.handOverImmediate();
+                return false;
+            }
+            route.calls++;
+            route.bytes += bytes;
+            return true;
+        } finally {
+            progress.exit();
+        }
+    }
+
+    private int await(ProgressEngine progress, String name) {
+        outcome = SequenceFlags.WAITING;
+        restart();
+        progress.add(this);
+        try {
+            progress.await(this, name);
+        } catch (RondoException finalized) {
+            // The general path has the error for a call that another thread's Finalize has ended.
+            end();
         }
         return outcome;
     }
 
     private void end() {
         if (!isDone()) {
-            progress.remove(this);
+            comm.resources.p2p.progress().remove(this);
             input = null;
             output = null;
             complete();
@@ -203,14 +208,14 @@ public final class ImmediateCollective extends Operation implements Pollable {
     }
 
     /** Null while the segment is not open, which a schedule may yet change. */
-    private @Nullable Route route(CollectiveKind kind) {
-        int limit = limit(kind);
-        if (limit >= 0 && !comm.segment(false).isOpen()) {
-            return null;
+    private @Nullable Route routeFor(CollectiveKind kind) {
+        if (routes[kind.ordinal()] == null) {
+            int limit = limit(kind);
+            if (limit < 0 || comm.segment(false).isOpen()) {
+                routes[kind.ordinal()] = new Route(
+                        kind, limit, limit < 0 ? 0 : comm.segment(false).flags().view());
+            }
         }
-        long view = limit < 0 ? 0 : comm.segment(false).flags().view();
-        AlgorithmCounter counter = comm.resources.counter(kind, algorithmOf(kind) + SUFFIX);
-        routes[kind.ordinal()] = new Route(limit, view, patternOf(kind), counter);
         return routes[kind.ordinal()];
     }
 
@@ -218,19 +223,38 @@ public final class ImmediateCollective extends Operation implements Pollable {
         return kind.reduces() ? "shared_flat" : "shared";
     }
 
-    private static int patternOf(CollectiveKind kind) {
-        if (kind == CollectiveKind.ALLREDUCE || kind == CollectiveKind.REDUCE) {
-            return SequenceFlags.REDUCE;
-        } else if (kind == CollectiveKind.BARRIER) {
-            return SequenceFlags.BARRIER;
-        } else if (kind == CollectiveKind.BCAST) {
-            return SequenceFlags.BCAST;
-        }
-        return kind == CollectiveKind.ALLGATHER
-                ? SequenceFlags.ALLGATHER
-                : kind == CollectiveKind.ALLTOALL ? SequenceFlags.ALLTOALL : -1;
-    }
+    /**
+     * Begins a call, or with the lock held goes on with the unfinished one. It is no static method, so that the log stays
+     * reachable meanwhile.
+     *
+     * @param rank the handle by which it takes the rank and may wait; 0 if the caller has the lock
+     * @return {@link #DECLINED} if nothing was done; otherwise the call has begun, and has ended only if it is ARRIVED
+     */
+    private native int attempt(
+            long rank,
+            long log,
+            long flags,
+            long signature,
+            int bytes,
+            @Nullable Object from,
+            long fromPlain,
+            @Nullable Object to,
+            long toPlain);
 
-    /** What is decided once for each kind of collective. */
-    private record Route(int limit, long view, int pattern, AlgorithmCounter counter) {}
+    /** What is decided once for each kind of collective. Only the calling thread adds to the counts, without the lock. */
+    private static final class Route {
+        final CollectiveKind kind;
+        final int limit;
+        final long view;
+        long calls;
+        long bytes;
+        long collectedCalls;
+        long collectedBytes;
+
+        Route(CollectiveKind kind, int limit, long view) {
+            this.kind = kind;
+            this.limit = limit;
+            this.view = view;
+        }
+    }
 }

@@ -9,9 +9,10 @@ import io.rondo.collective.op.NumberType;
 import io.rondo.collective.op.Operator;
 import io.rondo.collective.op.PredefinedReduction;
 import io.rondo.collective.op.Reduction;
+import io.rondo.collective.schedule.CallSignature;
 import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.datatype.Payload;
-import io.rondo.datatype.ValueOrder;
+import io.rondo.protocol.ImmediatePath;
 import io.rondo.protocol.TestCluster;
 import java.util.Arrays;
 import java.util.List;
@@ -98,19 +99,33 @@ class ImmediateCollectiveTest {
         int[] output = new int[count * ranks];
         boolean sends = kind != CollectiveKind.BARRIER && (kind != CollectiveKind.BCAST || isRoot);
         boolean receives = kind != CollectiveKind.BARRIER && (!kind.hasRoot() || isRoot == kind.reduces());
+        int bytes = kind == CollectiveKind.BARRIER ? 0 : count * Integer.BYTES;
+        long signature = CallSignature.of(
+                kind.ordinal(),
+                kind.hasRoot() ? root : -1,
+                kind.reduces() ? Operator.SUM.ordinal() : -1,
+                kind.reduces() ? NumberType.FLOAT.ordinal() : -1,
+                0);
+        // The path takes the rank itself, unless the caller has the lock.
+        boolean unlocked = seed % 4 > 0;
+        if (unlocked) {
+            self.p2p().progress().exit();
+        }
         boolean done = immediately
                 && self.world()
                         .immediate()
                         .run(
                                 "test",
                                 kind,
-                                kind.hasRoot() ? root : -1,
-                                kind.reduces() ? Operator.SUM.ordinal() : -1,
-                                kind.reduces() ? NumberType.FLOAT.ordinal() : -1,
-                                ValueOrder.UNKNOWN,
-                                kind == CollectiveKind.BARRIER ? 0 : count * Integer.BYTES,
+                                signature,
+                                bytes,
                                 sends ? input : null,
-                                receives ? output : null);
+                                ImmediatePath.INTS | bytes * (kind.scatters() ? ranks : 1),
+                                receives ? output : null,
+                                ImmediatePath.INTS | bytes * (kind.gathers() ? ranks : 1));
+        if (unlocked) {
+            self.p2p().progress().enter();
+        }
         if (!done) {
             Payload in = ints(input).describe(0, Ints.DENSE, count);
             Payload out = ints(output).describe(0, Ints.DENSE, count);

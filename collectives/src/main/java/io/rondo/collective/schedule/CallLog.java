@@ -1,6 +1,8 @@
 package io.rondo.collective.schedule;
 
+import io.rondo.memory.Memory;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,37 +12,48 @@ import org.jspecify.annotations.Nullable;
  * signature carries a digest of the calls before it, and the next call finds the difference. The digest starts anew after
  * a call in which every rank hears from all others, and agrees with anything between a failure and such a call: one
  * mistake is then not reported again and again.
+ *
+ * <p>The words are in native memory, since the immediate path enters its calls there; see {@code immediate_collective.c}.
  */
-final class CallLog {
+public final class CallLog {
     /** As many as fit in an active message. */
     private static final int LENGTH = 12;
 
-    private static final long FRESH = 1L << CallSignature.DIGEST_SHIFT;
+    private static final long FRESH = Long.lowestOneBit(CallSignature.DIGEST);
 
-    /** The signature and the size of each call, round a ring. */
-    private final long[] entries = new long[2 * LENGTH];
+    // The words of struct call_log. Other ranks get those below DIGEST.
+    private static final int LAST = 0;
+    private static final int ENTRIES = 1;
+    private static final int DIGEST = ENTRIES + 2 * LENGTH;
+    private static final int UNFINISHED = DIGEST + 1;
+    private static final int UNFINISHED_SIGNATURE = DIGEST + 2;
+    private static final int NEEDS_JAVA = DIGEST + 3;
 
-    private long digest = FRESH;
-
-    /** The number of the latest call. */
-    long last;
+    /** Of the struct; 0 for another rank's log. */
+    public final long address;
 
     /** The number of the latest call that is known to have failed. */
     long lastFailed;
 
-    static CallLog read(ByteBuffer from) {
-        CallLog log = new CallLog();
-        log.last = from.getLong();
-        for (int index = 0; index < log.entries.length; index++) {
-            log.entries[index] = from.getLong();
-        }
-        return log;
+    /** It is the collector's to free, since a thread may still be about to call when another frees the communicator. */
+    private final ByteBuffer words;
+
+    CallLog() {
+        words = ByteBuffer.allocateDirect((NEEDS_JAVA + 1) * Long.BYTES).order(ByteOrder.nativeOrder());
+        address = Memory.of(words).address();
+        set(DIGEST, FRESH);
     }
 
-    void write(ByteBuffer to) {
-        to.putLong(last);
-        for (long word : entries) {
-            to.putLong(word);
+    /** Reads what another rank has written. */
+    CallLog(ByteBuffer frame) {
+        words = frame.slice(frame.position(), DIGEST * Long.BYTES);
+        address = 0;
+        frame.position(frame.position() + words.capacity());
+    }
+
+    void write(ByteBuffer frame) {
+        for (int word = 0; word < DIGEST; word++) {
+            frame.putLong(get(word));
         }
     }
 
@@ -50,25 +63,33 @@ final class CallLog {
      * @param oneGroup false on an intercommunicator, where some ranks know only the kind of a call
      */
     long add(long signature, long size, boolean oneGroup, boolean synchronizes) {
-        long signed = signature | digest;
-        int index = 2 * (int) (++last % LENGTH);
-        entries[index] = signed;
-        entries[index + 1] = size;
-        if (synchronizes) {
-            digest = FRESH;
-        } else if (digest != 0) {
-            long common = oneGroup
-                    ? CallSignature.mix(CallSignature.mix(0, size), signature & CallSignature.EQUAL_FIELDS)
-                    : signature & CallSignature.KIND;
-            digest = (CallSignature.mix(digest >>> CallSignature.DIGEST_SHIFT, common) & CallSignature.DIGEST)
-                    | 2 * FRESH;
-        }
-        return signed;
+        return add(address, signature, size, oneGroup, synchronizes);
+    }
+
+    /** The number of the latest call. */
+    long last() {
+        return get(LAST);
+    }
+
+    /** The number of a call that has begun on the immediate path and not ended; 0 if there is none. */
+    long unfinished() {
+        return get(UNFINISHED);
+    }
+
+    /** Makes that call a schedule's business, and returns its signature. */
+    long takeUnfinished() {
+        set(UNFINISHED, 0);
+        return get(UNFINISHED_SIGNATURE);
+    }
+
+    /** Whether the immediate path must take the lock and ask before it begins a call. */
+    void setNeedsJava(boolean needed) {
+        set(NEEDS_JAVA, needed ? 1 : 0);
     }
 
     void noteFailure(long call) {
         lastFailed = Math.max(lastFailed, call);
-        digest = 0;
+        set(DIGEST, 0);
     }
 
     /** Whether, when a call began, all earlier ones had been compared with the other ranks'. */
@@ -78,23 +99,23 @@ final class CallLog {
 
     /** Whether a failure came shortly before the latest call, or after it. */
     boolean hasFailedLately() {
-        return digest == 0 || (signature(last) & CallSignature.DIGEST) == 0;
+        return (address != 0 && get(DIGEST) == 0) || (signature(last()) & CallSignature.DIGEST) == 0;
     }
 
     boolean isClosed() {
-        return (signature(last) & CallSignature.KIND) == CallSignature.CLOSED;
+        return (signature(last()) & CallSignature.KIND) == CallSignature.CLOSED;
     }
 
     boolean holds(long call) {
-        return call > 0 && call <= last && call > last - LENGTH;
+        return call > 0 && call <= last() && call > last() - LENGTH;
     }
 
     long signature(long call) {
-        return entries[2 * (int) (call % LENGTH)];
+        return get(ENTRIES + 2 * (int) (call % LENGTH));
     }
 
     long size(long call) {
-        return entries[2 * (int) (call % LENGTH) + 1];
+        return get(ENTRIES + 2 * (int) (call % LENGTH) + 1);
     }
 
     /** How two ranks' logs differ in a call that both hold, or in those before it; null if they agree. */
@@ -124,4 +145,14 @@ final class CallLog {
         return "ranks " + Math.min(rank, otherRank) + " and " + Math.max(rank, otherRank)
                 + " disagreed on one of their earlier collectives; RONDO_CHECK=1 finds it when it is made";
     }
+
+    private long get(int word) {
+        return words.getLong(word * Long.BYTES);
+    }
+
+    private void set(int word, long value) {
+        words.putLong(word * Long.BYTES, value);
+    }
+
+    private static native long add(long log, long signature, long size, boolean oneGroup, boolean synchronizes);
 }

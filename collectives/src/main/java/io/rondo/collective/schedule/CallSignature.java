@@ -26,8 +26,7 @@ public final class CallSignature {
     static final long ANY_SIZE = -1;
 
     static final long KIND = 31;
-    static final int DIGEST_SHIFT = 40;
-    static final long DIGEST = -1L << DIGEST_SHIFT;
+    static final long DIGEST = -1L << 40;
 
     private static final int OPERATOR_SHIFT = 5;
     private static final int TYPE_SHIFT = 9;
@@ -37,9 +36,6 @@ public final class CallSignature {
     private static final long TYPE = 31L << TYPE_SHIFT;
     private static final long ORDER = 3L << ORDER_SHIFT;
     private static final long ROOT = 0xffffffL << ROOT_SHIFT;
-
-    /** The fields that are the same on all ranks of an intracommunicator, and not merely compatible. */
-    static final long EQUAL_FIELDS = KIND | OPERATOR | ROOT;
 
     private static final int USER_OPERATION = 14;
     private static final int COMMUTATIVE_USER_OPERATION = 15;
@@ -53,21 +49,20 @@ public final class CallSignature {
     private CallSignature() {}
 
     /**
-     * Packs the fields. Kind, operator and type are ordinals.
+     * Packs the fields. All but the root are ordinals.
      *
      * @param root like the operator and the type, -1 for none
      */
-    public static long of(int kind, int root, int operator, int type, ValueOrder order) {
-        long orderField = order == ValueOrder.UNKNOWN ? 0 : order == ValueOrder.NATIVE ? 1 : 2;
+    public static long of(int kind, int root, int operator, int type, int order) {
         return (kind + 1L)
                 | (operator + 1L) << OPERATOR_SHIFT
                 | (type + 1L) << TYPE_SHIFT
-                | orderField << ORDER_SHIFT
+                | (long) order << ORDER_SHIFT
                 | (root + 1L) << ROOT_SHIFT;
     }
 
     /** The bits of the fields that have a value. */
-    public static long mask(long signature) {
+    private static long mask(long signature) {
         return KIND
                 | ((signature & OPERATOR) == 0 ? 0 : OPERATOR)
                 | ((signature & TYPE) == 0 ? 0 : TYPE)
@@ -96,7 +91,7 @@ public final class CallSignature {
                 root,
                 hasData ? operator : -1,
                 hasData && type != null ? type.ordinal() : -1,
-                order);
+                order.ordinal());
     }
 
     static long sizeOf(CollectiveArguments call, CommState comm) {
@@ -196,8 +191,7 @@ public final class CallSignature {
         return text.toString();
     }
 
-    /** Hashes one more value in. */
-    static long mix(long hash, long value) {
+    private static long mix(long hash, long value) {
         long product = (hash ^ value) * 0x9e3779b97f4a7c15L + 1;
         return product ^ product >>> 32;
     }

@@ -30,7 +30,7 @@ public final class CommState {
     /** The other group, on an intercommunicator. */
     public final @Nullable Context remote;
 
-    final CallLog log = new CallLog();
+    public final CallLog log = new CallLog();
 
     /** The id of the communicator's own context, by which active messages find this. */
     final int id;
@@ -55,11 +55,8 @@ public final class CommState {
     private int straySearches;
     private boolean freed;
 
-    /** The call on the immediate path, which has its turn ahead of all schedules; 0 if there is none. */
-    private long immediate;
-
-    private long immediateSignature;
-    private boolean handingOver;
+    /** The thread whose next schedule carries on the unfinished immediate call. */
+    private @Nullable Thread handingOver;
 
     /**
      * Describes a communicator, given the contexts of the program's messages. Nothing is sent or mapped yet.
@@ -114,45 +111,23 @@ public final class CommState {
         closeIfIdle();
     }
 
-    /**
-     * Begins a call without a schedule. It ends with {@link #endImmediate} or {@link #handOverImmediate}.
-     *
-     * @return its signature with the digest; 0 if a schedule must make this call
-     */
-    public long beginImmediate(long signature, long size, boolean synchronizes) {
-        if ((synchronizes && straySearches > 0 && findStray(false) != null)
-                || immediate != 0
-                || !segmentUsers.isEmpty()
-                || failedAhead != null) {
-            return 0;
-        }
-        immediateSignature = log.add(signature, size, true, synchronizes);
-        immediate = log.last;
-        return immediateSignature;
+    /** Whether a call may begin on the immediate path. If not, a schedule must wait its turn or report a fault. */
+    public boolean allowsImmediate(boolean synchronizes) {
+        return !(synchronizes && straySearches > 0 && findStray(false) != null)
+                && !freed
+                && log.unfinished() == 0
+                && segmentUsers.isEmpty()
+                && failedAhead == null;
     }
 
-    public long immediateNumber() {
-        return immediate;
+    /** Whether another rank has reported that the unfinished immediate call has failed. */
+    public boolean hasImmediateFailed() {
+        return failedAhead != null && failedAhead.containsKey(log.unfinished());
     }
 
-    /** Whether another rank has reported a failure that no schedule has taken up yet. */
-    public boolean hasFailureAhead() {
-        return failedAhead != null;
-    }
-
-    public void endImmediate() {
-        if (failedAhead != null) {
-            takeFailure(immediate);
-        }
-        immediate = 0;
-        if (whenIdle != null) {
-            closeIfIdle();
-        }
-    }
-
-    /** Makes the next schedule that starts carry the immediate call on. */
+    /** Makes the next schedule that this thread starts carry the unfinished immediate call on. */
     public void handOverImmediate() {
-        handingOver = true;
+        handingOver = Thread.currentThread();
     }
 
     static int tagOf(long call) {
@@ -202,23 +177,21 @@ public final class CommState {
     /** Gives a schedule its number, and its place in the queue for the segments. */
     void begin(Schedule run, CollectiveKind kind, long signature, long size) {
         running.add(run);
-        if (handingOver) {
-            handingOver = false;
-            run.assign(immediate, immediateSignature);
+        if (handingOver != null && handingOver == Thread.currentThread()) {
+            handingOver = null;
+            run.assign(log.unfinished(), log.takeUnfinished());
             segmentUsers.addFirst(run);
-            immediate = 0;
             return;
         }
-
         long signed = log.add(signature, size, remote == null, synchronizes(kind, size));
-        run.assign(log.last, signed);
+        run.assign(log.last(), signed);
         if (run.usesSegment) {
             segmentUsers.add(run);
         }
         if (size == CallSignature.ANY_SIZE || (remote != null && kind != CollectiveKind.BARRIER)) {
             // The digest does not cover this call's sizes, so a block that nobody expects shows only as a stray
             // message.
-            straySearches = STRAY_SEARCHES;
+            expectStrays(STRAY_SEARCHES);
         }
     }
 
@@ -237,7 +210,7 @@ public final class CommState {
     }
 
     boolean hasTurn(Schedule run) {
-        return !run.usesSegment || (immediate == 0 && segmentUsers.peek() == run);
+        return !run.usesSegment || (log.unfinished() == 0 && segmentUsers.peek() == run);
     }
 
     /** The run that a waiting one is queued behind, or else itself. */
@@ -256,7 +229,7 @@ public final class CommState {
     }
 
     boolean hasFinished(long call) {
-        return call <= log.last && call != immediate && running(call) == null;
+        return call <= log.last() && call != log.unfinished() && running(call) == null;
     }
 
     void end(Schedule run) {
@@ -266,7 +239,7 @@ public final class CommState {
         }
         if (run.error() != null) {
             log.noteFailure(run.number());
-            straySearches = STRAY_SEARCHES;
+            expectStrays(STRAY_SEARCHES);
             for (CollectiveSegment segment : Arrays.asList(small, large)) {
                 if (segment != null && run.usesSegment) {
                     segment.abandon(run.number());
@@ -290,6 +263,7 @@ public final class CommState {
         } else if (run == null && !hasFinished(call)) {
             failedAhead = failedAhead == null ? new HashMap<>() : failedAhead;
             failedAhead.putIfAbsent(call, failure);
+            log.setNeedsJava(true);
         }
     }
 
@@ -302,7 +276,7 @@ public final class CommState {
         }
         String stray = findStray(local, discard);
         stray = stray == null && remote != null ? findStray(remote, discard) : stray;
-        straySearches -= straySearches > 0 && (discard || stray == null) ? 1 : 0;
+        expectStrays(discard || stray == null ? Math.max(0, straySearches - 1) : straySearches);
         return stray;
     }
 
@@ -313,18 +287,29 @@ public final class CommState {
         return probe == null ? null : describeStray(worldRankOf(member), probe.bytes(), call);
     }
 
+    /** Forgets on the way the failures of calls that the immediate path finished all the same. */
     private @Nullable RondoException takeFailure(long call) {
-        RondoException failure = failedAhead == null ? null : failedAhead.remove(call);
-        failedAhead = failedAhead == null || failedAhead.isEmpty() ? null : failedAhead;
+        if (failedAhead == null) {
+            return null;
+        }
+        RondoException failure = failedAhead.get(call);
+        failedAhead.keySet().removeIf(number -> number == call || hasFinished(number));
+        failedAhead = failedAhead.isEmpty() ? null : failedAhead;
+        expectStrays(straySearches);
         return failure;
+    }
+
+    private void expectStrays(int searches) {
+        straySearches = searches;
+        log.setNeedsJava(freed || searches > 0 || failedAhead != null);
     }
 
     /** Drops on the way what failed calls have left behind. */
     private @Nullable String findStray(Context context, boolean discard) {
         for (Operation probe; (probe = probe(context, PointToPoint.ANY, PointToPoint.ANY)) != null; ) {
-            long call = log.last - tagOf(log.last - probe.tag());
+            long call = log.last() - tagOf(log.last() - probe.tag());
             if (probe.tag() >= CollectiveSegment.FIRST_TAG
-                    || log.last - call > Math.min(log.last, CollectiveSegment.FIRST_TAG / 2)
+                    || log.last() - call > Math.min(log.last(), CollectiveSegment.FIRST_TAG / 2)
                     || !hasFinished(call)) {
                 break;
             }
@@ -364,9 +349,10 @@ public final class CommState {
 
     private void closeIfIdle() {
         Runnable action = whenIdle;
-        if (action != null && running.isEmpty() && immediate == 0) {
+        if (action != null && running.isEmpty() && log.unfinished() == 0) {
             whenIdle = null;
             freed = true;
+            log.setNeedsJava(true);
             for (CollectiveSegment segment : Arrays.asList(small, large)) {
                 if (segment != null) {
                     segment.close();

@@ -77,7 +77,7 @@ public final class PeerChecks implements FrameHandler {
     /** A disagreement that no call has reported, if there is one. All ranks must be past {@link #closeAll}. */
     public @Nullable RondoException unreported() {
         for (CommState comm : comms.values()) {
-            noteUnreported(comm.log.last > 1 ? comm.findStray(true) : null);
+            noteUnreported(comm.log.last() > 1 ? comm.findStray(true) : null);
         }
         return unreported == null ? null : new RondoException(ErrorClass.NOT_SAME, unreported);
     }
@@ -102,7 +102,7 @@ public final class PeerChecks implements FrameHandler {
         if (type == QUERY) {
             answer(sender, comm, call, frame);
         } else if (comm != null && type == CLOSING) {
-            comm.neighborsLog = CallLog.read(frame);
+            comm.neighborsLog = new CallLog(frame);
             compareClosed(comm);
         } else if (comm != null && type == FAILED) {
             ErrorClass errorClass = ErrorClass.values()[frame.getInt()];
@@ -196,9 +196,9 @@ public final class PeerChecks implements FrameHandler {
     void close(CommState comm) {
         CallLog log = comm.log;
         log.add(CallSignature.CLOSED, CallSignature.ANY_SIZE, false, false);
-        if (comm.local.size() > 1 && (comm.isFreed() || !log.wasComparedBefore(log.last))) {
+        if (comm.local.size() > 1 && (comm.isFreed() || !log.wasComparedBefore(log.last()))) {
             int next = (comm.local.rank() + 1) % comm.local.size();
-            ByteBuffer frame = frame(CLOSING, comm.idAt(next), log.last);
+            ByteBuffer frame = frame(CLOSING, comm.idAt(next), log.last());
             log.write(frame);
             send(comm.worldRankOf(next), frame);
         }
@@ -213,8 +213,8 @@ public final class PeerChecks implements FrameHandler {
         if (theirs != null && comm.log.isClosed()) {
             if (!comm.log.hasFailedLately() && !theirs.hasFailedLately()) {
                 int previous = comm.worldRankOf((comm.local.rank() + comm.local.size() - 1) % comm.local.size());
-                noteUnreported(
-                        comm.log.difference(Math.min(comm.log.last, theirs.last), comm.worldRank(), theirs, previous));
+                noteUnreported(comm.log.difference(
+                        Math.min(comm.log.last(), theirs.last()), comm.worldRank(), theirs, previous));
             }
             if (comm.isFreed()) {
                 noteUnreported(comm.findStray(true));
@@ -238,11 +238,11 @@ public final class PeerChecks implements FrameHandler {
 
     private void answer(int asker, @Nullable CommState comm, long call, ByteBuffer frame) {
         int askersId = frame.getInt();
-        CallLog theirs = CallLog.read(frame);
+        CallLog theirs = new CallLog(frame);
         Origin origin = new Origin(frame.getInt(), frame.getInt(), frame.getLong(), frame.getInt() - 1);
-        if (comm == null || (call >= comm.log.last && comm.log.isClosed())) {
+        if (comm == null || (call >= comm.log.last() && comm.log.isClosed())) {
             send(asker, frame(comm == null || comm.isFreed() ? FINISHED : FINALIZED, askersId, call));
-        } else if (call > comm.log.last) {
+        } else if (call > comm.log.last()) {
             followDeadlock(asker, theirs, call, origin);
         } else if (call != comm.log.lastFailed) {
             compareCall(asker, askersId, comm, call, theirs, origin);

@@ -193,7 +193,7 @@ public final class Schedule extends Operation implements Pollable {
 
     /** Publishes the phase that was reserved, with this call's signature. */
     public void publish(SequenceFlags flags) {
-        flags.publish(signature, CallSignature.mask(signature), size);
+        flags.publish(signature, size);
         noteProgress();
     }
 
@@ -291,7 +291,7 @@ public final class Schedule extends Operation implements Pollable {
 
     @SuppressWarnings("ReferenceEquality") // Storing an unchanged reference would still cost a collector's barrier.
     void count(AlgorithmCounter counter, long plannedBytes) {
-        counter.count(fromBytes <= toBytes ? arguments.bytes() : plannedBytes);
+        counter.count(1, fromBytes <= toBytes ? arguments.bytes() : plannedBytes);
         if (algorithm != counter) {
             algorithm = counter;
         }

@@ -3,7 +3,6 @@ package io.rondo.collective.segment;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Memory;
 import io.rondo.transport.Doorbell;
-import org.jspecify.annotations.Nullable;
 
 /**
  * How the ranks of a {@link CollectiveSegment} pass data. A call goes through phases. In each, every rank writes data
@@ -11,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * cache line, and more in a slot. A rank has several lines and slots, so it can run a little ahead of its readers.
  *
  * <p>By publishing a phase, a rank also says that it has finished reading all earlier ones. That is how the others know
- * when a line or a slot may be written again. The layout is in {@code sequence_flags.c}.
+ * when a line or a slot may be written again. The layout is in {@code sequence_flags.h}.
  */
 public final class SequenceFlags {
     /** As a source: every other rank. */
@@ -21,15 +20,8 @@ public final class SequenceFlags {
     public static final int WAITING = -2;
     private static final int NOT_ALL = -3;
 
-    // The patterns of runWhole.
-    public static final int BARRIER = 0;
-    public static final int BCAST = 1;
-    public static final int ALLGATHER = 2;
-    public static final int ALLTOALL = 3;
-    public static final int REDUCE = 4;
-
     // Where the words of a flag line lie, relative to its data.
-    private static final int SIGNATURE = -24;
+    private static final int SIGNATURE = -16;
     private static final int SIZE = -8;
 
     private final Memory memory;
@@ -51,7 +43,7 @@ public final class SequenceFlags {
         return memory;
     }
 
-    /** The first argument of {@link #runWhole}. */
+    /** The {@code struct view}, for native code that runs a whole call. */
     public long view() {
         return view;
     }
@@ -61,9 +53,9 @@ public final class SequenceFlags {
         return reserve(view, call, bytes);
     }
 
-    /** Publishes the reserved phase. Two signatures agree if they are equal in all the bits that both masks have. */
-    public void publish(long signature, long mask, long size) {
-        publish(view, signature, mask, size);
+    /** Publishes the reserved phase. */
+    public void publish(long signature, long size) {
+        publish(view, signature, size);
     }
 
     /**
@@ -133,32 +125,6 @@ public final class SequenceFlags {
         close(view);
     }
 
-    /**
-     * Runs a whole call of one phase, exactly as the steps of a schedule would. If it gives up, it can be called again,
-     * or a schedule can start the call anew.
-     *
-     * @param bytes the size of the vector, or of one rank's block
-     * @param input an array or a direct buffer, the latter with an offset of -1; null if nothing is sent
-     * @param output the same; null if this rank gets no result
-     * @return as {@link #poll}
-     */
-    public static native int runWhole(
-            long view,
-            long call,
-            long signature,
-            long mask,
-            int pattern,
-            int root,
-            int operator,
-            int type,
-            int bytes,
-            @Nullable Object input,
-            long inputOffset,
-            @Nullable Object output,
-            long outputOffset,
-            int spinMicros,
-            int limitMicros);
-
     static native long segmentBytes(int ranks, int slotBytes);
 
     private static native long open(long segment, int rank, int ranks, int slotBytes);
@@ -169,7 +135,7 @@ public final class SequenceFlags {
 
     private static native long reserve(long view, long call, int bytes);
 
-    private static native void publish(long view, long signature, long mask, long size);
+    private static native void publish(long view, long signature, long size);
 
     private static native int poll(long view, int source);
 
