@@ -1,7 +1,6 @@
 package mpi;
 
 import io.rondo.collective.ImmediateCollective;
-import io.rondo.collective.schedule.CallSignature;
 import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.segment.SegmentQuota;
 import io.rondo.comm.Communicator;
@@ -22,7 +21,7 @@ final class ImmediateCalls {
     private ImmediateCalls() {}
 
     static boolean barrier(@Nullable Communicator on) {
-        long signature = CallSignature.of(CollectiveKind.BARRIER.ordinal(), -1, -1, -1, 0);
+        long signature = CollectiveKind.BARRIER.signature(-1, -1, -1, ValueOrder.UNKNOWN);
         return on != null
                 && on.collectives.immediate.run("barrier", CollectiveKind.BARRIER, signature, 0, null, 0, null, 0);
     }
@@ -103,7 +102,7 @@ final class ImmediateCalls {
                 && on.collectives.immediate.run(
                         everywhere ? "allReduce" : "reduce",
                         kind,
-                        CallSignature.of(kind.ordinal(), root, op.operator, type.number, 0),
+                        kind.signature(root, op.operator, type.number, ValueOrder.UNKNOWN),
                         (int) from,
                         input,
                         from,
@@ -126,7 +125,6 @@ final class ImmediateCalls {
 
     private static long signature(CollectiveKind kind, int root, Datatype type, long plain) {
         ValueOrder order = (plain & ImmediatePath.NATIVE_ORDER) != 0 ? ValueOrder.NATIVE : ValueOrder.UNKNOWN;
-        return CallSignature.of(
-                kind.ordinal(), root, -1, type.elementType == null ? -1 : type.elementType.ordinal(), order.ordinal());
+        return kind.signature(root, -1, type.elementType == null ? -1 : type.elementType.ordinal(), order);
     }
 }

@@ -6,6 +6,7 @@ import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.schedule.CommState;
 import io.rondo.collective.schedule.RankResources;
 import io.rondo.collective.schedule.Situation;
+import io.rondo.collective.segment.SegmentQuota;
 import io.rondo.collective.selection.AlgorithmTable;
 import io.rondo.collective.selection.CollectiveSettings;
 import io.rondo.config.Setting;
@@ -36,27 +37,22 @@ public final class Collectives implements AutoCloseable {
     private final CommCollectives world;
     private final Set<CommCollectives> all = new HashSet<>();
 
-    /** Starts up on all ranks together, and throws on all if their settings differ. */
-    public Collectives(JobContext job, PointToPoint p2p) {
+    /** Throws on all ranks if their settings differ. Every rank's attachment in the job is that of its start-up. */
+    public Collectives(JobContext job, PointToPoint p2p, StartUp startUp) {
+        CollectiveSettings.requireSame(job.attachments(), FileHandle.BYTES);
         this.p2p = p2p;
         this.table = new AlgorithmTable(job.settings(), job.notices());
         this.resources = new RankResources(p2p, job.notices(), table, CollectiveSettings.parameters(job.settings()));
         this.world = add(p2p.world(), null);
-
-        // The world's small segment is shared now, so that the first collective of a job needs no set-up.
         int[] sharing = world.state.sharingRanks();
-        SharedSegment created = sharing.length > 0 && sharing[0] == p2p.world().rank()
-                ? resources.smallSegments.create(sharing.length)
-                : null;
-        byte[] settings = CollectiveSettings.encode(job.settings());
-        ByteBuffer own = ByteBuffer.allocate(settings.length + FileHandle.BYTES).put(settings);
-        List<byte[]> everyones =
-                job.exchange().apply((created == null ? own : created.handle().write(own)).array());
-        CollectiveSettings.requireSame(everyones, FileHandle.BYTES);
+        boolean leads = sharing.length > 0 && sharing[0] == p2p.world().rank();
         if (sharing.length > 0) {
-            FileHandle handle =
-                    FileHandle.read(ByteBuffer.wrap(everyones.get(sharing[0])).position(settings.length));
-            world.state.segment(false).shareAtStart(handle, created);
+            ByteBuffer leaders = ByteBuffer.wrap(job.attachments().get(sharing[0]));
+            FileHandle handle = FileHandle.read(leaders.position(leaders.limit() - FileHandle.BYTES));
+            world.state.segment(false).shareAtStart(handle, leads ? startUp.segment : null);
+        }
+        if (!leads) {
+            startUp.segment.close();
         }
     }
 
@@ -126,5 +122,24 @@ public final class Collectives implements AutoCloseable {
 
     private CommCollectives add(Context local, @Nullable Context remote) {
         return new CommCollectives(new CommState(resources, local, remote), table, all);
+    }
+
+    /**
+     * What a rank attaches to its address, which spares the launcher an exchange: its settings, and a small segment for the
+     * world, so that a job's first collective needs no set-up. Only the lowest rank of each node keeps its segment.
+     */
+    public static final class StartUp {
+        public final byte[] attachment;
+
+        private final SharedSegment segment;
+
+        public StartUp(Settings settings, int jobSize) {
+            byte[] values = CollectiveSettings.encode(settings);
+            segment = SegmentQuota.create(Math.min(jobSize, SegmentQuota.MOST_RANKS), SegmentQuota.SMALL_SLOT_BYTES);
+            ByteBuffer both =
+                    ByteBuffer.allocate(values.length + FileHandle.BYTES).put(values);
+            segment.handle().write(both);
+            attachment = both.array();
+        }
     }
 }

@@ -1,6 +1,5 @@
 package io.rondo.collective;
 
-import io.rondo.collective.schedule.CallSignature;
 import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.schedule.CommState;
 import io.rondo.collective.schedule.Situation;
@@ -59,7 +58,7 @@ public final class ImmediateCollective extends Operation implements Pollable {
      * Makes a call, if it can. If it returns false, the caller must next start the same call with a schedule. Each buffer
      * is null where it is not used, and comes with its description for the {@link ImmediatePath}. Needs no lock.
      *
-     * @param signature see {@link CallSignature#of}
+     * @param signature see {@link CollectiveKind#signature}
      * @param bytes of the vector or of one rank's block; positive except in a barrier
      */
     public boolean run(

@@ -146,12 +146,9 @@ class FaultsTest {
 
     @Test
     void ranksWithDifferentSettingsRefuseToStart() {
-        TestCluster.of(3)
-                .setting(2, "RONDO_COLL_BCAST", "chain")
-                .run(
-                        (job, p2p) -> assertThatThrownBy(() -> new Collectives(job, p2p))
-                                .hasMessage(
-                                        "RONDO_COLL_BCAST must be the same on all ranks, but is \"auto\" on rank 0 and \"chain\" on rank 2"));
+        assertThatThrownBy(() -> onAll(TestCluster.of(3).setting(2, "RONDO_COLL_BCAST", "chain"), self -> {}))
+                .hasMessageEndingWith(
+                        "RONDO_COLL_BCAST must be the same on all ranks, but is \"auto\" on rank 0 and \"chain\" on rank 2");
     }
 
     @Test

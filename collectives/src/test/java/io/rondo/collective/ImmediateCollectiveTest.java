@@ -9,9 +9,9 @@ import io.rondo.collective.op.NumberType;
 import io.rondo.collective.op.Operator;
 import io.rondo.collective.op.PredefinedReduction;
 import io.rondo.collective.op.Reduction;
-import io.rondo.collective.schedule.CallSignature;
 import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.datatype.Payload;
+import io.rondo.datatype.ValueOrder;
 import io.rondo.protocol.ImmediatePath;
 import io.rondo.protocol.TestCluster;
 import java.util.Arrays;
@@ -100,12 +100,11 @@ class ImmediateCollectiveTest {
         boolean sends = kind != CollectiveKind.BARRIER && (kind != CollectiveKind.BCAST || isRoot);
         boolean receives = kind != CollectiveKind.BARRIER && (!kind.hasRoot() || isRoot == kind.reduces());
         int bytes = kind == CollectiveKind.BARRIER ? 0 : count * Integer.BYTES;
-        long signature = CallSignature.of(
-                kind.ordinal(),
+        long signature = kind.signature(
                 kind.hasRoot() ? root : -1,
                 kind.reduces() ? Operator.SUM.ordinal() : -1,
                 kind.reduces() ? NumberType.FLOAT.ordinal() : -1,
-                0);
+                ValueOrder.UNKNOWN);
         // The path takes the rank itself, unless the caller has the lock.
         boolean unlocked = seed % 4 > 0;
         if (unlocked) {

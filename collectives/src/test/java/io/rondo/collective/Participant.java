@@ -22,8 +22,13 @@ record Participant(PointToPoint p2p, Collectives collectives, TestComm world) {
 
     /** Runs a body on every rank of a cluster. */
     static void onAll(TestCluster cluster, Consumer<Participant> body) {
+        ThreadLocal<Collectives.StartUp> startUp = new ThreadLocal<>();
+        cluster.attachments((settings, size) -> {
+            startUp.set(new Collectives.StartUp(settings, size));
+            return startUp.get().attachment;
+        });
         cluster.run((job, p2p) -> {
-            try (Collectives collectives = new Collectives(job, p2p)) {
+            try (Collectives collectives = new Collectives(job, p2p, startUp.get())) {
                 body.accept(new Participant(p2p, collectives, new TestComm(collectives, p2p.world(), null)));
                 collectives.finish();
                 p2p.quiesce("the end of the test", false);

@@ -55,7 +55,8 @@ public final class Rank {
             }
         }
         guard.limitStart(settings.get(ProgressSettings.STALL_TIMEOUT), settings.get(ProgressSettings.STALL_ABORT));
-        network = new Network(bootstrap, Host.local(), settings, notices, Network.Opener.REAL);
+        Collectives.StartUp startUp = new Collectives.StartUp(settings, bootstrap.size());
+        network = new Network(bootstrap, Host.local(), settings, notices, startUp.attachment, Network.Opener.REAL);
         guard.started();
         if (settings.get(AllSettings.COMPILE_ON_SPARE_CORES)) {
             compileOn(network.spareCores());
@@ -64,7 +65,7 @@ public final class Rank {
         JobContext job = network.job();
         progress = new ProgressEngine(settings, job.doorbells().own(), new Trouble(), network.isOversubscribed());
         p2p = new PointToPoint(network, progress, new Devices(job, network.allows(TransportKind.CUDA_IPC)));
-        collectives = new Collectives(job, p2p);
+        collectives = new Collectives(job, p2p, startUp);
         if (bootstrap.rank() == 0) {
             noticeUnusedSettings(settings, notices);
         }

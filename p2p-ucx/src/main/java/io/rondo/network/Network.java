@@ -51,12 +51,13 @@ public final class Network implements AutoCloseable {
     }
 
     /** Joins the job. All its ranks do so together. */
-    public Network(Bootstrap bootstrap, Host host, Settings settings, Notices notices, Opener opener) {
+    public Network(
+            Bootstrap bootstrap, Host host, Settings settings, Notices notices, byte[] attachment, Opener opener) {
         allowed = EnumSet.of(TransportKind.SELF);
         allowed.addAll(settings.get(NetworkSettings.TRANSPORTS));
         Doorbell doorbell = Doorbell.create();
-        List<RankAddress> cards =
-                swapCards(bootstrap, new RankAddress(RondoVersion.VERSION, host, allowed, doorbell.address()));
+        List<RankAddress> cards = swapCards(
+                bootstrap, new RankAddress(RondoVersion.VERSION, host, allowed, doorbell.address(), attachment));
         job = siteOf(bootstrap, cards, settings, notices, doorbell);
         ProcessTable processes = job.processes();
         for (int i = 0; i < processes.localSize(); i++) {
@@ -173,10 +174,12 @@ public final class Network implements AutoCloseable {
         List<String> identities = new ArrayList<>();
         List<String> names = new ArrayList<>();
         List<byte[]> doorbells = new ArrayList<>();
+        List<byte[]> attachments = new ArrayList<>();
         for (RankAddress card : cards) {
             identities.add(card.host().identity());
             names.add(card.host().name());
             doorbells.add(card.doorbell());
+            attachments.add(card.attachment());
         }
         int rank = bootstrap.rank();
         return new JobContext(
@@ -184,6 +187,7 @@ public final class Network implements AutoCloseable {
                 settings,
                 notices,
                 new Doorbells(rank, doorbell, doorbells),
+                attachments,
                 new Function<>() {
                     @Override
                     public List<byte[]> apply(byte[] own) {

@@ -15,7 +15,7 @@ import java.util.Set;
 
 /** What a rank tells all the others first. The version leads in every release, so that any two can tell they differ. */
 @SuppressWarnings("ArrayRecordComponent") // Nobody compares two cards.
-record RankAddress(String version, Host host, Set<TransportKind> transports, byte[] doorbell) {
+record RankAddress(String version, Host host, Set<TransportKind> transports, byte[] doorbell, byte[] attachment) {
     byte[] encode() {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (DataOutputStream out = new DataOutputStream(bytes)) {
@@ -27,6 +27,7 @@ record RankAddress(String version, Host host, Set<TransportKind> transports, byt
                 out.writeBoolean(transports.contains(kind));
             }
             write(out, doorbell);
+            write(out, attachment);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -49,7 +50,7 @@ record RankAddress(String version, Host host, Set<TransportKind> transports, byt
                     transports.add(kind);
                 }
             }
-            return new RankAddress(version, host, transports, read(in));
+            return new RankAddress(version, host, transports, read(in), read(in));
         } catch (IOException e) {
             throw new RondoException(ErrorClass.OTHER, "rank " + peer + " is not a Rondo rank that we understand", e);
         }

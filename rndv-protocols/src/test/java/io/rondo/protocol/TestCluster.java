@@ -19,6 +19,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,7 @@ public final class TestCluster {
     private final Queue<String> notices = new ConcurrentLinkedQueue<>();
     private int[] nodes;
     private @Nullable Long seed;
+    private BiFunction<Settings, Integer, byte[]> attachments = (settings, ranks) -> new byte[0];
     private Function<JobContext, Devices> devices = job -> new Devices(job, true);
 
     /** What each rank does. It runs inside {@link ProgressEngine#enter}. */
@@ -69,6 +71,12 @@ public final class TestCluster {
 
     public TestCluster setting(int rank, String name, String value) {
         environments.get(rank).put(name, value);
+        return this;
+    }
+
+    /** Has each rank's thread make the attachment to its address from its settings and the job's size. */
+    public TestCluster attachments(BiFunction<Settings, Integer, byte[]> factory) {
+        attachments = factory;
         return this;
     }
 
@@ -121,6 +129,7 @@ public final class TestCluster {
                 host,
                 settings,
                 new Notices(rank, notices::add),
+                attachments.apply(settings, size),
                 (kind, job) -> seed == null && kind == TransportKind.SHM
                         ? Network.Opener.REAL.open(kind, job)
                         : new ShuffledTransport(kind, job, wires, seed == null ? 0 : seed));

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The digest stands for the rank's earlier calls; see {@link CallLog}.
  */
-public final class CallSignature {
+final class CallSignature {
     /** The kind of the last entry in a {@link CallLog}. */
     static final long CLOSED = 31;
 
@@ -28,10 +28,10 @@ public final class CallSignature {
     static final long KIND = 31;
     static final long DIGEST = -1L << 40;
 
-    private static final int OPERATOR_SHIFT = 5;
-    private static final int TYPE_SHIFT = 9;
-    private static final int ORDER_SHIFT = 14;
-    private static final int ROOT_SHIFT = 16;
+    static final int OPERATOR_SHIFT = 5;
+    static final int TYPE_SHIFT = 9;
+    static final int ORDER_SHIFT = 14;
+    static final int ROOT_SHIFT = 16;
     private static final long OPERATOR = 15L << OPERATOR_SHIFT;
     private static final long TYPE = 31L << TYPE_SHIFT;
     private static final long ORDER = 3L << ORDER_SHIFT;
@@ -47,19 +47,6 @@ public final class CallSignature {
     private static final long BYTES = (1L << HASH_SHIFT) - 1;
 
     private CallSignature() {}
-
-    /**
-     * Packs the fields. All but the root are ordinals.
-     *
-     * @param root like the operator and the type, -1 for none
-     */
-    public static long of(int kind, int root, int operator, int type, int order) {
-        return (kind + 1L)
-                | (operator + 1L) << OPERATOR_SHIFT
-                | (type + 1L) << TYPE_SHIFT
-                | (long) order << ORDER_SHIFT
-                | (root + 1L) << ROOT_SHIFT;
-    }
 
     /** The bits of the fields that have a value. */
     private static long mask(long signature) {
@@ -86,12 +73,7 @@ public final class CallSignature {
         }
         ValueOrder order = call.send.order() != ValueOrder.UNKNOWN ? call.send.order() : call.receive.order();
         boolean hasData = size != 0 && size != ANY_SIZE;
-        return of(
-                call.kind.ordinal(),
-                root,
-                hasData ? operator : -1,
-                hasData && type != null ? type.ordinal() : -1,
-                order.ordinal());
+        return call.kind.signature(root, hasData ? operator : -1, hasData && type != null ? type.ordinal() : -1, order);
     }
 
     static long sizeOf(CollectiveArguments call, CommState comm) {

@@ -1,5 +1,6 @@
 package io.rondo.collective.schedule;
 
+import io.rondo.datatype.ValueOrder;
 import java.util.Locale;
 
 /** The collective operations, as far as they differ in their algorithms. */
@@ -22,9 +23,20 @@ public enum CollectiveKind {
     NEIGHBOR_ALLGATHER,
     NEIGHBOR_ALLTOALL;
 
+    private final String label = name().toLowerCase(Locale.ROOT);
+
     /** Its name in settings and reports. */
     public String label() {
-        return name().toLowerCase(Locale.ROOT);
+        return label;
+    }
+
+    /** The {@link CallSignature} of such a call. The root, and the ordinals of operator and type, are -1 for none. */
+    public long signature(int root, int operator, int type, ValueOrder order) {
+        return (ordinal() + 1L)
+                | (operator + 1L) << CallSignature.OPERATOR_SHIFT
+                | (type + 1L) << CallSignature.TYPE_SHIFT
+                | (long) order.ordinal() << CallSignature.ORDER_SHIFT
+                | (root + 1L) << CallSignature.ROOT_SHIFT;
     }
 
     public boolean hasRoot() {

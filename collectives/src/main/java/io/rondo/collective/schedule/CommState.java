@@ -18,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 /** What the collectives of one communicator share on one rank: their contexts, their segments, and their order. */
 @SuppressWarnings("ReferenceEquality")
 public final class CommState {
-    /** Every rank must get a few bytes of a small slot. */
-    private static final int MOST_SHARING_RANKS = 512;
 
     /** A stray message has been sent by the end of the next synchronizing call, so the one after that can find it. */
     private static final int STRAY_SEARCHES = 2;
@@ -84,7 +82,7 @@ public final class CommState {
                     usable &= resources.p2p.sharesMemoryWith(local.peer(peer));
                 }
             }
-            sharingRanks = Arrays.copyOf(ranks, usable && count > 1 && count <= MOST_SHARING_RANKS ? count : 0);
+            sharingRanks = Arrays.copyOf(ranks, usable && count > 1 && count <= SegmentQuota.MOST_RANKS ? count : 0);
         }
         return sharingRanks;
     }

@@ -13,13 +13,14 @@ import org.jspecify.annotations.Nullable;
 public final class RankResources implements AutoCloseable {
     public final PointToPoint p2p;
     public final PeerChecks peerChecks;
-    public final SegmentQuota smallSegments;
+
     public final Parameters parameters;
 
     final ProgressEngine progress;
     final Notices notices;
     final Selector selector;
 
+    final SegmentQuota smallSegments;
     final SegmentQuota largeSegments;
 
     private final Map<String, AlgorithmCounter> counters = new TreeMap<>();

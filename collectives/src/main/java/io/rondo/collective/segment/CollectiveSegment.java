@@ -200,7 +200,7 @@ public final class CollectiveSegment implements AutoCloseable {
                 + " messages are all taken; free the communicators that are no longer needed";
         try {
             if (quota.tryTake(this)) {
-                memory = handle == null ? quota.create(size()) : map(handle);
+                memory = handle == null ? SegmentQuota.create(size(), slotBytes()) : map(handle);
                 return;
             }
         } catch (RondoException refused) {

@@ -13,6 +13,9 @@ public final class SegmentQuota implements AutoCloseable {
     public static final int SMALL_SLOT_BYTES = 4 << 10;
     public static final int LARGE_SLOT_BYTES = 64 << 10;
 
+    /** Every rank must get a few bytes of a small slot. */
+    public static final int MOST_RANKS = 512;
+
     private static final int SMALL_SEGMENTS = 14;
     private static final int LARGE_SEGMENTS = 3;
     private static final int BUDGETED_RANKS = 16;
@@ -31,7 +34,7 @@ public final class SegmentQuota implements AutoCloseable {
     }
 
     /** Creates the memory of a segment for so many ranks. */
-    public SharedSegment create(int ranks) {
+    public static SharedSegment create(int ranks, int slotBytes) {
         return SharedSegment.create(SequenceFlags.segmentBytes(ranks, slotBytes));
     }
 

@@ -2,6 +2,7 @@ package io.rondo.collective.segment;
 
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Memory;
+import io.rondo.os.NativeLibrary;
 import io.rondo.transport.Doorbell;
 
 /**
@@ -23,6 +24,10 @@ public final class SequenceFlags {
     // Where the words of a flag line lie, relative to its data.
     private static final int SIGNATURE = -16;
     private static final int SIZE = -8;
+
+    static {
+        NativeLibrary.require();
+    }
 
     private final Memory memory;
     private final long view;

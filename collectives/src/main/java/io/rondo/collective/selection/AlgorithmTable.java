@@ -17,65 +17,8 @@ import java.util.Map;
  * whose algorithm can serve the call.
  */
 public final class AlgorithmTable implements Selector {
-    /**
-     * The built-in rules, in the syntax of the settings. The last rule of each operation must serve every call. The limits
-     * for one node were measured on 2, 3, 4, 8 and 16 cores. Those for more ranks, for several nodes, and for gather and
-     * scatter follow from the algorithms' costs.
-     */
-    private static final String BUILT_IN = """
-            [barrier] shared; two_level; dissemination
-            [bcast] cuda_ipc;
-                binomial if ranks=2 bytes>=8k;
-                binomial if ranks=3 bytes>=32k nodes=1;
-                shared;
-                two_level;
-                binomial if bytes<=32k;
-                binomial if ranks<=2;
-                chain if bytes>=2m ranks<=16;
-                scatter_allgather
-            [gather] binomial if bytes<=1k ranks>16; linear
-            [gatherv] linear
-            [scatter] binomial if bytes<=1k ranks>16; linear
-            [scatterv] linear
-            [allgather] cuda_ipc; ring if ranks=2 bytes>=16k; shared; bruck if bytes<=16k ranks>3; ring
-            [allgatherv] bruck if bytes<=16k ranks>3; ring
-            [alltoall] cuda_ipc;
-                shared if bytes<=1k;
-                shared if bytes<=4k ranks<=16;
-                bruck if bytes<=256 ranks>=8;
-                scattered
-            [alltoallv] scattered
-            [reduce] cuda_ipc;
-                shared_flat if bytes<=4k;
-                shared_flat if bytes<=256k ranks<=16;
-                shared_flat if ranks=2;
-                shared_ring if bytes>256k;
-                shared_split;
-                two_level;
-                binomial if bytes<=256k;
-                reduce_scatter_gather
-            [allreduce] cuda_ipc;
-                shared_flat if bytes<=64;
-                shared_flat if bytes<=1k ranks<=16;
-                shared_flat if bytes<=2k ranks<=8;
-                shared_flat if bytes<=8k ranks<=4;
-                shared_ring if bytes>=16k ranks<=8;
-                shared_ring if bytes>=64k ranks<=16;
-                shared_ring if bytes>=512k;
-                shared_split;
-                two_level;
-                recursive_doubling if bytes<=8k;
-                ring if bytes>=1m;
-                reduce_scatter_allgather
-            [reduce_scatter] cuda_ipc;
-                allreduce if bytes<=512 nodes=1;
-                recursive_halving if bytes<=8k;
-                recursive_halving if bytes<=256k ranks>2;
-                ring;
-                allreduce
-            [scan] recursive_doubling
-            [exscan] recursive_doubling
-            """;
+    private static final long KIB = 1 << 10;
+    private static final long MIB = 1 << 20;
 
     private final Notices notices;
 
@@ -144,6 +87,115 @@ public final class AlgorithmTable implements Selector {
         return ranges;
     }
 
+    /**
+     * The last rule of each operation must serve every call. The limits for one node were measured on 2, 3, 4, 8 and 16
+     * cores. Those for more ranks, for several nodes, and for gather and scatter follow from the algorithms' costs. They
+     * are not text, since a job's first collective would take 2 ms to parse it.
+     */
+    private static List<Rule> builtIn(CollectiveKind kind) {
+        return switch (kind.label()) {
+            case "barrier" ->
+                List.of(
+                        new Rule(Catalogue.SHARED_BARRIER),
+                        new Rule(Catalogue.TWO_LEVEL_BARRIER),
+                        new Rule(Catalogue.DISSEMINATION_BARRIER));
+            case "bcast" ->
+                List.of(
+                        new Rule(Catalogue.MAPPED_EXCHANGE),
+                        new Rule(Catalogue.BINOMIAL_BCAST).ranksUpTo(2).bytesFrom(8 * KIB),
+                        new Rule(Catalogue.BINOMIAL_BCAST)
+                                .ranksFrom(3)
+                                .ranksUpTo(3)
+                                .bytesFrom(32 * KIB)
+                                .onOneNode(),
+                        new Rule(Catalogue.SHARED_BCAST),
+                        new Rule(Catalogue.TWO_LEVEL_BCAST),
+                        new Rule(Catalogue.BINOMIAL_BCAST).bytesUpTo(32 * KIB),
+                        new Rule(Catalogue.BINOMIAL_BCAST).ranksUpTo(2),
+                        new Rule(Catalogue.CHAIN_BCAST).bytesFrom(2 * MIB).ranksUpTo(16),
+                        new Rule(Catalogue.SCATTER_ALLGATHER_BCAST));
+            case "gather" ->
+                List.of(
+                        new Rule(Catalogue.BINOMIAL_GATHER).bytesUpTo(KIB).ranksFrom(17),
+                        new Rule(Catalogue.LINEAR_GATHER));
+            case "gatherv" -> List.of(new Rule(Catalogue.LINEAR_GATHER));
+            case "scatter" ->
+                List.of(
+                        new Rule(Catalogue.BINOMIAL_SCATTER).bytesUpTo(KIB).ranksFrom(17),
+                        new Rule(Catalogue.LINEAR_SCATTER));
+            case "scatterv" -> List.of(new Rule(Catalogue.LINEAR_SCATTER));
+            case "allgather" ->
+                List.of(
+                        new Rule(Catalogue.MAPPED_EXCHANGE),
+                        new Rule(Catalogue.RING_ALLGATHER).ranksUpTo(2).bytesFrom(16 * KIB),
+                        new Rule(Catalogue.SHARED_EXCHANGE),
+                        new Rule(Catalogue.BRUCK_ALLGATHER).bytesUpTo(16 * KIB).ranksFrom(4),
+                        new Rule(Catalogue.RING_ALLGATHER));
+            case "allgatherv" ->
+                List.of(
+                        new Rule(Catalogue.BRUCK_ALLGATHER).bytesUpTo(16 * KIB).ranksFrom(4),
+                        new Rule(Catalogue.RING_ALLGATHER));
+            case "alltoall" ->
+                List.of(
+                        new Rule(Catalogue.MAPPED_EXCHANGE),
+                        new Rule(Catalogue.SHARED_EXCHANGE).bytesUpTo(KIB),
+                        new Rule(Catalogue.SHARED_EXCHANGE).bytesUpTo(4 * KIB).ranksUpTo(16),
+                        new Rule(Catalogue.BRUCK_ALLTOALL).bytesUpTo(256).ranksFrom(8),
+                        new Rule(Catalogue.SCATTERED_ALLTOALL));
+            case "alltoallv" -> List.of(new Rule(Catalogue.SCATTERED_ALLTOALL));
+            case "reduce" ->
+                List.of(
+                        new Rule(Catalogue.MAPPED_REDUCTION),
+                        new Rule(Catalogue.SHARED_FLAT_REDUCTION).bytesUpTo(4 * KIB),
+                        new Rule(Catalogue.SHARED_FLAT_REDUCTION)
+                                .bytesUpTo(256 * KIB)
+                                .ranksUpTo(16),
+                        new Rule(Catalogue.SHARED_FLAT_REDUCTION).ranksUpTo(2),
+                        new Rule(Catalogue.SHARED_RING_REDUCTION).bytesFrom(256 * KIB + 1),
+                        new Rule(Catalogue.SHARED_SPLIT_REDUCTION),
+                        new Rule(Catalogue.TWO_LEVEL_REDUCE),
+                        new Rule(Catalogue.BINOMIAL_REDUCE).bytesUpTo(256 * KIB),
+                        new Rule(Catalogue.REDUCE_SCATTER_GATHER_REDUCE));
+            case "allreduce" ->
+                List.of(
+                        new Rule(Catalogue.MAPPED_REDUCTION),
+                        new Rule(Catalogue.SHARED_FLAT_REDUCTION).bytesUpTo(64),
+                        new Rule(Catalogue.SHARED_FLAT_REDUCTION).bytesUpTo(KIB).ranksUpTo(16),
+                        new Rule(Catalogue.SHARED_FLAT_REDUCTION)
+                                .bytesUpTo(2 * KIB)
+                                .ranksUpTo(8),
+                        new Rule(Catalogue.SHARED_FLAT_REDUCTION)
+                                .bytesUpTo(8 * KIB)
+                                .ranksUpTo(4),
+                        new Rule(Catalogue.SHARED_RING_REDUCTION)
+                                .bytesFrom(16 * KIB)
+                                .ranksUpTo(8),
+                        new Rule(Catalogue.SHARED_RING_REDUCTION)
+                                .bytesFrom(64 * KIB)
+                                .ranksUpTo(16),
+                        new Rule(Catalogue.SHARED_RING_REDUCTION).bytesFrom(512 * KIB),
+                        new Rule(Catalogue.SHARED_SPLIT_REDUCTION),
+                        new Rule(Catalogue.TWO_LEVEL_ALLREDUCE),
+                        new Rule(Catalogue.RECURSIVE_DOUBLING_ALLREDUCE).bytesUpTo(8 * KIB),
+                        new Rule(Catalogue.RING_ALLREDUCE).bytesFrom(MIB),
+                        new Rule(Catalogue.REDUCE_SCATTER_ALLGATHER_ALLREDUCE));
+            case "reduce_scatter" ->
+                List.of(
+                        new Rule(Catalogue.MAPPED_REDUCTION),
+                        new Rule(Catalogue.ALLREDUCE_REDUCE_SCATTER)
+                                .bytesUpTo(512)
+                                .onOneNode(),
+                        new Rule(Catalogue.RECURSIVE_HALVING_REDUCE_SCATTER).bytesUpTo(8 * KIB),
+                        new Rule(Catalogue.RECURSIVE_HALVING_REDUCE_SCATTER)
+                                .bytesUpTo(256 * KIB)
+                                .ranksFrom(3),
+                        new Rule(Catalogue.RING_REDUCE_SCATTER),
+                        new Rule(Catalogue.ALLREDUCE_REDUCE_SCATTER));
+            case "scan", "exscan" -> List.of(new Rule(Catalogue.RECURSIVE_DOUBLING_SCAN));
+            default -> List.of();
+        };
+    }
+
     /** The index of the rule that wins. */
     private int find(Situation situation) {
         List<Rule> rows = rulesOf(situation.kind());
@@ -189,10 +241,7 @@ public final class AlgorithmTable implements Selector {
         if (rows == null) {
             rows = new ArrayList<>(settings.get(CollectiveSettings.rulesFor(kind)));
             usersRules[kind.ordinal()] = rows.size();
-            String heading = "[" + kind.label() + "]";
-            int start = BUILT_IN.indexOf(heading) + heading.length();
-            int end = BUILT_IN.indexOf('[', start);
-            rows.addAll(Rule.parseAll(kind, BUILT_IN.substring(start, end < 0 ? BUILT_IN.length() : end)));
+            rows.addAll(builtIn(kind));
             rules.put(kind, rows);
         }
         return rows;

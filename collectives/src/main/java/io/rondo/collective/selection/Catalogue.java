@@ -1,5 +1,21 @@
 package io.rondo.collective.selection;
 
+import static io.rondo.collective.schedule.CollectiveKind.ALLGATHER;
+import static io.rondo.collective.schedule.CollectiveKind.ALLGATHERV;
+import static io.rondo.collective.schedule.CollectiveKind.ALLREDUCE;
+import static io.rondo.collective.schedule.CollectiveKind.ALLTOALL;
+import static io.rondo.collective.schedule.CollectiveKind.ALLTOALLV;
+import static io.rondo.collective.schedule.CollectiveKind.BARRIER;
+import static io.rondo.collective.schedule.CollectiveKind.BCAST;
+import static io.rondo.collective.schedule.CollectiveKind.EXSCAN;
+import static io.rondo.collective.schedule.CollectiveKind.GATHER;
+import static io.rondo.collective.schedule.CollectiveKind.GATHERV;
+import static io.rondo.collective.schedule.CollectiveKind.REDUCE;
+import static io.rondo.collective.schedule.CollectiveKind.REDUCE_SCATTER;
+import static io.rondo.collective.schedule.CollectiveKind.SCAN;
+import static io.rondo.collective.schedule.CollectiveKind.SCATTER;
+import static io.rondo.collective.schedule.CollectiveKind.SCATTERV;
+
 import io.rondo.collective.allgather.BruckAllgather;
 import io.rondo.collective.allgather.RingAllgather;
 import io.rondo.collective.allreduce.RecursiveDoublingAllreduce;
@@ -49,59 +65,60 @@ import org.jspecify.annotations.Nullable;
  * The first for each operation can serve any call. An algorithm's class is loaded only once it is chosen.
  */
 public enum Catalogue {
-    DISSEMINATION_BARRIER("dissemination", "barrier"),
-    SHARED_BARRIER("shared", "barrier", Need.SHARED_MEMORY),
-    TWO_LEVEL_BARRIER("two_level", "barrier", Need.TWO_LEVELS),
+    DISSEMINATION_BARRIER("dissemination", serving(BARRIER)),
+    SHARED_BARRIER("shared", serving(BARRIER), Need.SHARED_MEMORY),
+    TWO_LEVEL_BARRIER("two_level", serving(BARRIER), Need.TWO_LEVELS),
 
-    BINOMIAL_BCAST("binomial", "bcast"),
-    SCATTER_ALLGATHER_BCAST("scatter_allgather", "bcast"),
-    CHAIN_BCAST("chain", "bcast"),
-    SHARED_BCAST("shared", "bcast", Need.SHARED_MEMORY),
-    TWO_LEVEL_BCAST("two_level", "bcast", Need.TWO_LEVELS),
+    BINOMIAL_BCAST("binomial", serving(BCAST)),
+    SCATTER_ALLGATHER_BCAST("scatter_allgather", serving(BCAST)),
+    CHAIN_BCAST("chain", serving(BCAST)),
+    SHARED_BCAST("shared", serving(BCAST), Need.SHARED_MEMORY),
+    TWO_LEVEL_BCAST("two_level", serving(BCAST), Need.TWO_LEVELS),
 
-    LINEAR_GATHER("linear", "gather gatherv"),
-    BINOMIAL_GATHER("binomial", "gather"),
-    LINEAR_SCATTER("linear", "scatter scatterv"),
-    BINOMIAL_SCATTER("binomial", "scatter"),
+    LINEAR_GATHER("linear", serving(GATHER, GATHERV)),
+    BINOMIAL_GATHER("binomial", serving(GATHER)),
+    LINEAR_SCATTER("linear", serving(SCATTER, SCATTERV)),
+    BINOMIAL_SCATTER("binomial", serving(SCATTER)),
 
-    BRUCK_ALLGATHER("bruck", "allgather allgatherv"),
-    RING_ALLGATHER("ring", "allgather allgatherv"),
-    SCATTERED_ALLTOALL("scattered", "alltoall alltoallv"),
-    PAIRWISE_ALLTOALL("pairwise", "alltoall alltoallv"),
-    BRUCK_ALLTOALL("bruck", "alltoall"),
-    SHARED_EXCHANGE("shared", "allgather alltoall", Need.SHARED_MEMORY),
-    MAPPED_EXCHANGE("cuda_ipc", "bcast allgather alltoall", Need.SHARED_MEMORY, Need.DEVICE_MEMORY),
+    BRUCK_ALLGATHER("bruck", serving(ALLGATHER, ALLGATHERV)),
+    RING_ALLGATHER("ring", serving(ALLGATHER, ALLGATHERV)),
+    SCATTERED_ALLTOALL("scattered", serving(ALLTOALL, ALLTOALLV)),
+    PAIRWISE_ALLTOALL("pairwise", serving(ALLTOALL, ALLTOALLV)),
+    BRUCK_ALLTOALL("bruck", serving(ALLTOALL)),
+    SHARED_EXCHANGE("shared", serving(ALLGATHER, ALLTOALL), Need.SHARED_MEMORY),
+    MAPPED_EXCHANGE("cuda_ipc", serving(BCAST, ALLGATHER, ALLTOALL), Need.SHARED_MEMORY, Need.DEVICE_MEMORY),
 
-    BINOMIAL_REDUCE("binomial", "reduce"),
-    REDUCE_SCATTER_GATHER_REDUCE("reduce_scatter_gather", "reduce"),
-    RECURSIVE_DOUBLING_ALLREDUCE("recursive_doubling", "allreduce"),
-    REDUCE_SCATTER_ALLGATHER_ALLREDUCE("reduce_scatter_allgather", "allreduce"),
-    RING_ALLREDUCE("ring", "allreduce", Need.COMMUTATIVE),
-    STREAMING_ALLREDUCE("streaming", "allreduce"),
-    SHARED_FLAT_REDUCTION("shared_flat", "reduce allreduce", Need.SHARED_MEMORY),
-    SHARED_SPLIT_REDUCTION("shared_split", "reduce allreduce", Need.SHARED_MEMORY),
-    SHARED_RING_REDUCTION("shared_ring", "reduce allreduce", Need.SHARED_MEMORY, Need.COMMUTATIVE),
-    TWO_LEVEL_REDUCE("two_level", "reduce", Need.TWO_LEVELS, Need.COMMUTATIVE),
-    TWO_LEVEL_ALLREDUCE("two_level", "allreduce", Need.TWO_LEVELS, Need.COMMUTATIVE),
+    BINOMIAL_REDUCE("binomial", serving(REDUCE)),
+    REDUCE_SCATTER_GATHER_REDUCE("reduce_scatter_gather", serving(REDUCE)),
+    RECURSIVE_DOUBLING_ALLREDUCE("recursive_doubling", serving(ALLREDUCE)),
+    REDUCE_SCATTER_ALLGATHER_ALLREDUCE("reduce_scatter_allgather", serving(ALLREDUCE)),
+    RING_ALLREDUCE("ring", serving(ALLREDUCE), Need.COMMUTATIVE),
+    STREAMING_ALLREDUCE("streaming", serving(ALLREDUCE)),
+    SHARED_FLAT_REDUCTION("shared_flat", serving(REDUCE, ALLREDUCE), Need.SHARED_MEMORY),
+    SHARED_SPLIT_REDUCTION("shared_split", serving(REDUCE, ALLREDUCE), Need.SHARED_MEMORY),
+    SHARED_RING_REDUCTION("shared_ring", serving(REDUCE, ALLREDUCE), Need.SHARED_MEMORY, Need.COMMUTATIVE),
+    TWO_LEVEL_REDUCE("two_level", serving(REDUCE), Need.TWO_LEVELS, Need.COMMUTATIVE),
+    TWO_LEVEL_ALLREDUCE("two_level", serving(ALLREDUCE), Need.TWO_LEVELS, Need.COMMUTATIVE),
 
-    ALLREDUCE_REDUCE_SCATTER("allreduce", "reduce_scatter"),
-    RECURSIVE_HALVING_REDUCE_SCATTER("recursive_halving", "reduce_scatter", Need.COMMUTATIVE),
-    RING_REDUCE_SCATTER("ring", "reduce_scatter", Need.COMMUTATIVE),
-    MAPPED_REDUCTION("cuda_ipc", "reduce allreduce reduce_scatter", Need.SHARED_MEMORY, Need.DEVICE_MEMORY),
+    ALLREDUCE_REDUCE_SCATTER("allreduce", serving(REDUCE_SCATTER)),
+    RECURSIVE_HALVING_REDUCE_SCATTER("recursive_halving", serving(REDUCE_SCATTER), Need.COMMUTATIVE),
+    RING_REDUCE_SCATTER("ring", serving(REDUCE_SCATTER), Need.COMMUTATIVE),
+    MAPPED_REDUCTION("cuda_ipc", serving(REDUCE, ALLREDUCE, REDUCE_SCATTER), Need.SHARED_MEMORY, Need.DEVICE_MEMORY),
 
-    RECURSIVE_DOUBLING_SCAN("recursive_doubling", "scan exscan");
+    RECURSIVE_DOUBLING_SCAN("recursive_doubling", serving(SCAN, EXSCAN));
 
     private static final Catalogue[] ALL = values();
 
     private final String label;
-    private final String operations;
+    /** A bit for the ordinal of each operation that it serves. */
+    private final int operations;
 
     @SuppressWarnings("ImmutableEnumChecker") // List.of makes it unmodifiable.
     private final List<Need> needs;
 
-    Catalogue(String label, String operations, Need... needs) {
+    Catalogue(String label, int operations, Need... needs) {
         this.label = label;
-        this.operations = " " + operations + " ";
+        this.operations = operations;
         this.needs = List.of(needs);
     }
 
@@ -111,14 +128,14 @@ public enum Catalogue {
     }
 
     public static List<Catalogue> of(CollectiveKind kind) {
-        String operation = " " + kind.label() + " ";
-        List<Catalogue> serving = new ArrayList<>();
+        int operation = serving(kind);
+        List<Catalogue> found = new ArrayList<>();
         for (Catalogue algorithm : ALL) {
-            if (algorithm.operations.contains(operation)) {
-                serving.add(algorithm);
+            if ((algorithm.operations & operation) != 0) {
+                found.add(algorithm);
             }
         }
-        return serving;
+        return found;
     }
 
     /** The names of an operation's algorithms. */
@@ -187,6 +204,14 @@ public enum Catalogue {
             case MAPPED_REDUCTION -> new MappedReduction();
             case RECURSIVE_DOUBLING_SCAN -> new RecursiveDoublingScan();
         };
+    }
+
+    private static int serving(CollectiveKind... kinds) {
+        int bits = 0;
+        for (CollectiveKind kind : kinds) {
+            bits |= 1 << kind.ordinal();
+        }
+        return bits;
     }
 
     /** A restriction on the calls that an algorithm can serve. */

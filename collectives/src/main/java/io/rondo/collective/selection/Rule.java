@@ -6,7 +6,8 @@ import io.rondo.config.ByteSize;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.StringTokenizer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A row of the table: an algorithm, and the range that each figure of a situation must lie in for it to be wanted. */
 final class Rule {
@@ -24,23 +25,44 @@ final class Rule {
 
     private final long[] max = {Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE};
 
-    private Rule(Catalogue algorithm) {
+    /** A rule without conditions. */
+    Rule(Catalogue algorithm) {
         this.algorithm = algorithm;
     }
 
-    /**
-     * Reads rules such as {@code ring if bytes>=1m ranks>2; streaming}. There are none in {@code auto}. A job's first
-     * collective waits for this, so it does without regular expressions, which take milliseconds to load.
-     */
+    /** Reads rules such as {@code ring if bytes>=1m ranks>2; streaming}. There are none in {@code auto}. */
     static List<Rule> parseAll(CollectiveKind kind, String text) {
         List<Rule> rules = new ArrayList<>();
-        List<Catalogue> known = Catalogue.of(kind);
-        for (String rule : text.toLowerCase(Locale.ROOT).split(";", -1)) {
-            if (!rule.isBlank() && !rule.strip().equals("auto")) {
-                rules.add(parse(known, new StringTokenizer(rule)));
+        if (!text.equals("auto")) {
+            for (String rule : text.toLowerCase(Locale.ROOT)
+                    .replaceAll("\\s*([<>=]+)\\s*", "$1")
+                    .split(";", -1)) {
+                if (!rule.isBlank() && !rule.strip().equals("auto")) {
+                    rules.add(parse(kind, rule.strip().split("\\s+", -1)));
+                }
             }
         }
         return rules;
+    }
+
+    Rule bytesFrom(long least) {
+        return within(BYTES, least, Long.MAX_VALUE);
+    }
+
+    Rule bytesUpTo(long most) {
+        return within(BYTES, 0, most);
+    }
+
+    Rule ranksFrom(int least) {
+        return within(RANKS, least, Long.MAX_VALUE);
+    }
+
+    Rule ranksUpTo(int most) {
+        return within(RANKS, 0, most);
+    }
+
+    Rule onOneNode() {
+        return within(NODES, 1, 1);
     }
 
     boolean holdsIn(Situation situation) {
@@ -80,55 +102,37 @@ final class Rule {
         return min[figure] <= value && value <= max[figure];
     }
 
-    private static Rule parse(List<Catalogue> known, StringTokenizer words) {
-        String name = words.nextToken();
-        Rule rule = null;
-        for (Catalogue algorithm : known) {
-            rule = algorithm.label().equals(name) ? new Rule(algorithm) : rule;
+    private Rule within(int figure, long least, long most) {
+        min[figure] = Math.max(min[figure], least);
+        max[figure] = Math.min(max[figure], most);
+        return this;
+    }
+
+    private static Rule parse(CollectiveKind kind, String[] words) {
+        int index = Catalogue.names(kind).indexOf(words[0]);
+        if (index < 0 || words.length == 2 || (words.length > 2 && !words[1].equals("if"))) {
+            throw new IllegalArgumentException("not a rule: " + String.join(" ", words));
         }
-        if (rule == null || (words.hasMoreTokens() && !(words.nextToken().equals("if") && words.hasMoreTokens()))) {
-            throw new IllegalArgumentException("not a rule for " + name);
-        }
-        while (words.hasMoreTokens()) {
-            // There may be spaces around the sign.
-            StringBuilder condition = new StringBuilder(words.nextToken());
-            while (words.hasMoreTokens()
-                    && (FIGURES.contains(condition.toString()) || isSign(condition, condition.length() - 1))) {
-                condition.append(words.nextToken());
+        Rule rule = new Rule(Catalogue.of(kind).get(index));
+        for (int word = 2; word < words.length; word++) {
+            Matcher parts = Pattern.compile("(bytes|ranks|nodes|memory)(<=|>=|<|>|=)(\\w+)")
+                    .matcher(words[word]);
+            int figure = parts.matches() ? FIGURES.indexOf(parts.group(1)) : -1;
+            String text = figure < 0 ? "-1" : parts.group(3);
+            long value = figure == BYTES
+                    ? ByteSize.parse(text)
+                    : figure == MEMORY ? MEMORIES.indexOf(text) : Integer.parseInt(text);
+            if (value < 0) {
+                throw new IllegalArgumentException("not a comparison: " + words[word]);
             }
-            rule.narrow(condition);
+            switch (parts.group(2)) {
+                case "<=" -> rule.within(figure, 0, value);
+                case "<" -> rule.within(figure, 0, value - 1);
+                case ">=" -> rule.within(figure, value, Long.MAX_VALUE);
+                case ">" -> rule.within(figure, Math.max(value, value + 1), Long.MAX_VALUE);
+                default -> rule.within(figure, value, value);
+            }
         }
         return rule;
-    }
-
-    /** Adds a comparison such as {@code bytes<=8k}. */
-    private void narrow(StringBuilder condition) {
-        int signStart = 0;
-        while (signStart < condition.length() && !isSign(condition, signStart)) {
-            signStart++;
-        }
-        int signEnd = signStart;
-        while (signEnd < condition.length() && isSign(condition, signEnd)) {
-            signEnd++;
-        }
-        int figure = FIGURES.indexOf(condition.substring(0, signStart));
-        String sign = condition.substring(signStart, signEnd);
-        String text = condition.substring(signEnd);
-        long value = figure == BYTES
-                ? ByteSize.parse(text)
-                : figure == MEMORY ? MEMORIES.indexOf(text) : Integer.parseInt(text);
-        if (figure < 0 || value < 0 || !List.of("<", "<=", "=", ">=", ">").contains(sign)) {
-            throw new IllegalArgumentException("not a comparison: " + condition);
-        }
-        if (!sign.startsWith("<")) {
-            min[figure] = Math.max(min[figure], sign.equals(">") ? Math.max(value, value + 1) : value);
-        }
-        if (!sign.startsWith(">")) {
-            max[figure] = Math.min(max[figure], sign.equals("<") ? value - 1 : value);
-        }
-    }
-
-    private static boolean isSign(CharSequence text, int index) {
-        return "<=>".indexOf(text.charAt(index)) >= 0;
     }
 }

@@ -42,6 +42,7 @@ final class Node implements AutoCloseable {
                     Settings.of(settings),
                     new Notices(rank, said::add),
                     new Doorbells(rank, bells.get(rank), addresses),
+                    List.of(),
                     List::of)));
         }
     }

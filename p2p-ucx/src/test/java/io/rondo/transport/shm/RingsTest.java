@@ -35,6 +35,7 @@ class RingsTest {
                     Settings.of(Map.of("RONDO_SHM_RING_SIZE", "32k", "RONDO_SHM_STREAM_THRESH", "4k")),
                     new Notices(0, text -> {}),
                     doorbells,
+                    List.of(),
                     List::of),
             false);
     private final Endpoint endpoint = transport.connect(0);

@@ -145,6 +145,7 @@ final class UcxJob implements AutoCloseable {
                 Settings.of(settings),
                 new Notices(rank, notices::add),
                 bells,
+                List.of(),
                 card -> {
                     cards.get(rank).complete(card);
                     return cards.stream().map(CompletableFuture::join).toList();
