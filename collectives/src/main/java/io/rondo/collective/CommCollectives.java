@@ -73,7 +73,9 @@ public final class CommCollectives {
      * @param whenIdle runs then, perhaps at once; from then on the contexts are no longer used
      */
     public void free(Runnable whenIdle) {
-        live.remove(this);
+        // Each free sends a message, which a rank that never has to wait would otherwise leave unread.
+state.resources.p2p.progress().poll();
+live.remove(this);
         forget();
         state.free(whenIdle);
     }

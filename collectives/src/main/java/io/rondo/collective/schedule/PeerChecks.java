@@ -76,7 +76,7 @@ public final class PeerChecks implements FrameHandler {
 
     /** A disagreement that no call has reported, if there is one. All ranks must be past {@link #closeAll}. */
     public @Nullable RondoException unreported() {
-        for (CommState comm : comms.values()) {
+        for (CommState comm : new ArrayList<>(comms.values())) {
             noteUnreported(comm.log.last() > 1 ? comm.findStray(true) : null);
         }
         return unreported == null ? null : new RondoException(ErrorClass.NOT_SAME, unreported);

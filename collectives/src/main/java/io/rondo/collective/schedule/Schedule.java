@@ -146,7 +146,7 @@ public final class Schedule extends Operation implements Pollable {
 
     @Override
     public String describe() {
-        String call = description() + " (collective " + number + " on its communicator"
+        String call = description() + " (collective " + number + resources.p2p.describeContext(comm.id)
                 + (algorithm == null ? ")" : ", algorithm " + algorithm.name() + ")");
         if (isDone()) {
             return call;
