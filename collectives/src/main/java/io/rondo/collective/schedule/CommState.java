@@ -172,14 +172,14 @@ public final class CommState {
                                 || kind == CollectiveKind.ALLTOALL));
     }
 
-    /** Gives a schedule its number, and its place in the queue for the segments. */
-    void begin(Schedule run, CollectiveKind kind, long signature, long size) {
+    /** Gives a schedule its number and its place in the queue. Returns whether it carries on an immediate call. */
+    boolean begin(Schedule run, CollectiveKind kind, long signature, long size) {
         running.add(run);
         if (handingOver != null && handingOver == Thread.currentThread()) {
             handingOver = null;
             run.assign(log.unfinished(), log.takeUnfinished());
             segmentUsers.addFirst(run);
-            return;
+            return true;
         }
         long signed = log.add(signature, size, remote == null, synchronizes(kind, size));
         run.assign(log.last(), signed);
@@ -191,6 +191,7 @@ public final class CommState {
             // message.
             expectStrays(STRAY_SEARCHES);
         }
+        return false;
     }
 
     /** Fails a run that has just begun if other ranks have failed in it, or if an earlier call left a stray message. */

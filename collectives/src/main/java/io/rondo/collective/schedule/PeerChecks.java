@@ -168,6 +168,8 @@ public final class PeerChecks implements FrameHandler {
         if (Integer.bitCount(++stall.checks) == 1 || stall.checks % SLOWEST_QUERIES == 0) {
             int hops = step.needsPeersInCall() && isBlockedIn(run) ? MOST_HOPS : 0;
             for (int peer : step.awaitedRanks()) {
+                // Subscribes to the news, so that it is here by the time of a reply that needs it.
+                p2p.hasFinalized(peer);
                 // One path is enough: a deadlock holds up whoever leads into it, and its own members find it.
                 query(run, peer, new Origin(run.comm.worldRank(), run.comm.id, run.number(), hops));
                 hops = 0;

@@ -107,10 +107,14 @@ public final class Schedule extends Operation implements Pollable {
         inUse = true;
         next = 0;
         size = CallSignature.sizeOf(arguments, comm);
-        comm.begin(this, arguments.kind, CallSignature.of(arguments, comm, size), size);
+        boolean handedOver = comm.begin(this, arguments.kind, CallSignature.of(arguments, comm, size), size);
         checkOwnBlock();
         comm.checkForEarlierFaults(this);
         resources.progress.pollOnly(this);
+        if (handedOver && !isDone()) {
+            // The call has been waiting for a while already.
+            checkPeers();
+        }
         return this;
     }
 
@@ -146,7 +150,7 @@ public final class Schedule extends Operation implements Pollable {
 
     @Override
     public String describe() {
-        String call = description() + " (collective " + number + resources.p2p.describeContext(comm.id)
+        String call = description() + " (collective " + number + resources.p2p.contexts.describe(comm.id)
                 + (algorithm == null ? ")" : ", algorithm " + algorithm.name() + ")");
         if (isDone()) {
             return call;
