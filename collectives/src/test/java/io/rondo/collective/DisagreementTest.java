@@ -37,16 +37,98 @@ class DisagreementTest {
     private static final Reduction INT_MAX = new PredefinedReduction(Operator.MAX, NumberType.INT32);
     private static final Reduction FLOAT_SUM = new PredefinedReduction(Operator.SUM, NumberType.FLOAT);
 
+    private static final int[] ONES = {1, 1, 1};
+    private static final int[] PLACES = {0, 2000, 4000};
+
+    /** In each, rank 1 is the odd one. */
+    private static final List<Mistake> MISTAKES = List.of(
+            new Mistake(
+                    "(allreduce.*bcast|bcast.*allreduce)",
+                    (self, odd) ->
+                            odd ? self.world().bcast(ints(1), 0) : self.world().allReduce(null, ints(1), INT_SUM)),
+            new Mistake(
+                    "rank 1 called barrier",
+                    (self, odd) -> odd ? self.world().barrier() : self.world().scan(null, ints(1), INT_SUM)),
+            new Mistake(
+                    "rank 1 called bcast of 4 bytes with root 1",
+                    (self, odd) -> self.world().bcast(ints(1), odd ? 1 : 0)),
+            new Mistake(
+                    "rank 1 called reduce of 4 bytes with root 2",
+                    (self, odd) -> self.world().reduce(null, ints(1), INT_SUM, odd ? 2 : 1)),
+            new Mistake(
+                    "by SUM on FLOAT", (self, odd) -> self.world().allReduce(null, ints(1), odd ? FLOAT_SUM : INT_SUM)),
+            new Mistake(
+                    "rank 1 called bcast of 4000 bytes",
+                    (self, odd) -> self.world().bcast(ints(new int[odd ? 1000 : 1250]), 0)),
+            new Mistake(
+                    "rank 1 called bcast of 0 bytes",
+                    (self, odd) -> self.world().bcast(ints(new int[odd ? 0 : 1]), 0)),
+            new Mistake(
+                    "rank 1 called bcast of 0 bytes",
+                    (self, odd) -> self.world().bcast(ints(new int[odd ? 0 : 1]), 1)),
+            new Mistake(
+                    "rank 1 called allreduce of 8 bytes",
+                    (self, odd) -> self.world().allReduce(null, ints(new int[odd ? 2 : 200_000]), INT_SUM)),
+            new Mistake(
+                    "BIG_ENDIAN byte order",
+                    (self, odd) ->
+                            self.world().bcast(ints(1).inOrder(odd ? ValueOrder.SWAPPED : ValueOrder.NATIVE), 0)),
+            new Mistake(
+                    "rank 1 called gatherv of 8 bytes",
+                    (self, odd) ->
+                            self.world().gatherv(ints(new int[odd ? 2 : 1]), ints(new int[5000]), ONES, PLACES, 0)),
+            new Mistake(
+                    "rank 0 expects data from rank 1",
+                    (self, odd) ->
+                            self.world().gatherv(ints(new int[odd ? 0 : 1]), ints(new int[5000]), ONES, PLACES, 0)),
+            new Mistake(
+                    "rank 1 sent 4 bytes where rank 0 expected none",
+                    (self, odd) -> self.world().gatherv(ints(1), ints(new int[5000]), new int[] {1, 0, 1}, PLACES, 0)),
+            new Mistake(
+                    "rank 1 sent 4000000 bytes where rank 0 expected none",
+                    (self, odd) -> self.world()
+                            .gatherv(
+                                    ints(new int[odd ? 1_000_000 : 1]),
+                                    ints(new int[5000]),
+                                    new int[] {1, 0, 1},
+                                    PLACES,
+                                    0)),
+            new Mistake(
+                    "expects data from rank",
+                    (self, odd) -> self.world()
+                            .allToAllv(
+                                    ints(1),
+                                    new int[3],
+                                    PLACES,
+                                    ints(new int[5000]),
+                                    IntStream.range(0, 3)
+                                            .map(peer -> peer == self.rank() ? 0 : 1)
+                                            .toArray(),
+                                    PLACES)),
+            new Mistake(
+                    "with other counts",
+                    (self, odd) -> self.world()
+                            .allGatherv(
+                                    null,
+                                    ints(new int[5000]),
+                                    odd ? new int[] {2, 1, 1} : new int[] {1, 1, 2},
+                                    PLACES)),
+            new Mistake(
+                    "sends itself 8 bytes but receives 4",
+                    (self, odd) -> self.world()
+                            .allGather(
+                                    ints(new int[odd ? 2 : 1]), ints(new int[3]).describe(0, Ints.DENSE, 1))));
+
     @ParameterizedTest
     @ValueSource(strings = {"segments", "messages", "nodes", "checked"})
     void everyKindOfMistakeIsReportedByTheNextCollective(String setup) {
-        List<Mistake> mistakes = mistakes();
-        List<Queue<String>> errors = mistakes.stream()
+
+        List<Queue<String>> errors = MISTAKES.stream()
                 .<Queue<String>>map(each -> new ConcurrentLinkedQueue<>())
                 .toList();
         onAll(cluster(setup), self -> {
-            for (int index = 0; index < mistakes.size(); index++) {
-                collect(self, mistakes.get(index).call.apply(self, self.rank() == 1), errors.get(index));
+            for (int index = 0; index < MISTAKES.size(); index++) {
+                collect(self, MISTAKES.get(index).call.apply(self, self.rank() == 1), errors.get(index));
                 for (int barrier = 0; barrier < 3; barrier++) {
                     collect(self, self.world().barrier(), errors.get(index));
                 }
@@ -55,8 +137,8 @@ class DisagreementTest {
                 Trials.run(self, world, CollectiveKind.ALLREDUCE, index, 3, 30_000);
             }
         });
-        for (int index = 0; index < mistakes.size(); index++) {
-            String expected = mistakes.get(index).expected;
+        for (int index = 0; index < MISTAKES.size(); index++) {
+            String expected = MISTAKES.get(index).expected;
             assertThat(errors.get(index)).as(expected).anyMatch(error -> error.matches("(?s).*" + expected + ".*"));
         }
     }
@@ -141,94 +223,6 @@ class DisagreementTest {
                 }
             }
         });
-    }
-
-    /** In each, rank 1 is the odd one. */
-    private static List<Mistake> mistakes() {
-        int[] ones = {1, 1, 1};
-        int[] places = {0, 2000, 4000};
-        return List.of(
-                new Mistake(
-                        "(allreduce.*bcast|bcast.*allreduce)",
-                        (self, odd) -> odd
-                                ? self.world().bcast(ints(1), 0)
-                                : self.world().allReduce(null, ints(1), INT_SUM)),
-                new Mistake(
-                        "rank 1 called barrier",
-                        (self, odd) ->
-                                odd ? self.world().barrier() : self.world().scan(null, ints(1), INT_SUM)),
-                new Mistake(
-                        "rank 1 called bcast of 4 bytes with root 1",
-                        (self, odd) -> self.world().bcast(ints(1), odd ? 1 : 0)),
-                new Mistake(
-                        "rank 1 called reduce of 4 bytes with root 2",
-                        (self, odd) -> self.world().reduce(null, ints(1), INT_SUM, odd ? 2 : 1)),
-                new Mistake(
-                        "by SUM on FLOAT",
-                        (self, odd) -> self.world().allReduce(null, ints(1), odd ? FLOAT_SUM : INT_SUM)),
-                new Mistake(
-                        "rank 1 called bcast of 4000 bytes",
-                        (self, odd) -> self.world().bcast(ints(new int[odd ? 1000 : 1250]), 0)),
-                new Mistake(
-                        "rank 1 called bcast of 0 bytes",
-                        (self, odd) -> self.world().bcast(ints(new int[odd ? 0 : 1]), 0)),
-                new Mistake(
-                        "rank 1 called bcast of 0 bytes",
-                        (self, odd) -> self.world().bcast(ints(new int[odd ? 0 : 1]), 1)),
-                new Mistake(
-                        "rank 1 called allreduce of 8 bytes",
-                        (self, odd) -> self.world().allReduce(null, ints(new int[odd ? 2 : 200_000]), INT_SUM)),
-                new Mistake(
-                        "BIG_ENDIAN byte order",
-                        (self, odd) ->
-                                self.world().bcast(ints(1).inOrder(odd ? ValueOrder.SWAPPED : ValueOrder.NATIVE), 0)),
-                new Mistake(
-                        "rank 1 called gatherv of 8 bytes",
-                        (self, odd) ->
-                                self.world().gatherv(ints(new int[odd ? 2 : 1]), ints(new int[5000]), ones, places, 0)),
-                new Mistake(
-                        "rank 0 expects data from rank 1",
-                        (self, odd) ->
-                                self.world().gatherv(ints(new int[odd ? 0 : 1]), ints(new int[5000]), ones, places, 0)),
-                new Mistake(
-                        "rank 1 sent 4 bytes where rank 0 expected none",
-                        (self, odd) ->
-                                self.world().gatherv(ints(1), ints(new int[5000]), new int[] {1, 0, 1}, places, 0)),
-                new Mistake(
-                        "rank 1 sent 4000000 bytes where rank 0 expected none",
-                        (self, odd) -> self.world()
-                                .gatherv(
-                                        ints(new int[odd ? 1_000_000 : 1]),
-                                        ints(new int[5000]),
-                                        new int[] {1, 0, 1},
-                                        places,
-                                        0)),
-                new Mistake(
-                        "expects data from rank",
-                        (self, odd) -> self.world()
-                                .allToAllv(
-                                        ints(1),
-                                        new int[3],
-                                        places,
-                                        ints(new int[5000]),
-                                        IntStream.range(0, 3)
-                                                .map(peer -> peer == self.rank() ? 0 : 1)
-                                                .toArray(),
-                                        places)),
-                new Mistake(
-                        "with other counts",
-                        (self, odd) -> self.world()
-                                .allGatherv(
-                                        null,
-                                        ints(new int[5000]),
-                                        odd ? new int[] {2, 1, 1} : new int[] {1, 1, 2},
-                                        places)),
-                new Mistake(
-                        "sends itself 8 bytes but receives 4",
-                        (self, odd) -> self.world()
-                                .allGather(
-                                        ints(new int[odd ? 2 : 1]),
-                                        ints(new int[3]).describe(0, Ints.DENSE, 1))));
     }
 
     /** A short stall timeout makes the ranks ask after each other sooner. */

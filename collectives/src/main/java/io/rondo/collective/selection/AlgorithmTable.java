@@ -1,5 +1,13 @@
 package io.rondo.collective.selection;
 
+import static io.rondo.collective.selection.Rule.BYTES;
+import static io.rondo.collective.selection.Rule.NODES;
+import static io.rondo.collective.selection.Rule.RANKS;
+import static io.rondo.collective.selection.Rule.atLeast;
+import static io.rondo.collective.selection.Rule.atMost;
+import static io.rondo.collective.selection.Rule.exactly;
+import static io.rondo.collective.selection.Rule.rule;
+
 import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.schedule.Selector;
 import io.rondo.collective.schedule.Situation;
@@ -19,6 +27,97 @@ import java.util.Map;
 public final class AlgorithmTable implements Selector {
     private static final long KIB = 1 << 10;
     private static final long MIB = 1 << 20;
+
+    /**
+     * The last rule of each operation must serve every call. The limits for one node were measured on 2, 3, 4, 8 and 16
+     * cores. Those for more ranks, for several nodes, and for gather and scatter follow from the algorithms' costs. They
+     * are not text, since a job's first collective would take 2 ms to parse it.
+     */
+    private static final Map<CollectiveKind, List<Rule>> BUILT_IN = new HashMap<>();
+
+    static {
+        builtIn(
+                CollectiveKind.BARRIER,
+                rule(Catalogue.SHARED_BARRIER),
+                rule(Catalogue.TWO_LEVEL_BARRIER),
+                rule(Catalogue.DISSEMINATION_BARRIER));
+        builtIn(
+                CollectiveKind.BCAST,
+                rule(Catalogue.MAPPED_EXCHANGE),
+                rule(Catalogue.BINOMIAL_BCAST, atMost(RANKS, 2), atLeast(BYTES, 8 * KIB)),
+                rule(Catalogue.BINOMIAL_BCAST, exactly(RANKS, 3), atLeast(BYTES, 32 * KIB), atMost(NODES, 1)),
+                rule(Catalogue.SHARED_BCAST),
+                rule(Catalogue.TWO_LEVEL_BCAST),
+                rule(Catalogue.BINOMIAL_BCAST, atMost(BYTES, 32 * KIB)),
+                rule(Catalogue.BINOMIAL_BCAST, atMost(RANKS, 2)),
+                rule(Catalogue.CHAIN_BCAST, atLeast(BYTES, 2 * MIB), atMost(RANKS, 16)),
+                rule(Catalogue.SCATTER_ALLGATHER_BCAST));
+        builtIn(
+                CollectiveKind.GATHER,
+                rule(Catalogue.BINOMIAL_GATHER, atMost(BYTES, KIB), atLeast(RANKS, 17)),
+                rule(Catalogue.LINEAR_GATHER));
+        builtIn(CollectiveKind.GATHERV, rule(Catalogue.LINEAR_GATHER));
+        builtIn(
+                CollectiveKind.SCATTER,
+                rule(Catalogue.BINOMIAL_SCATTER, atMost(BYTES, KIB), atLeast(RANKS, 17)),
+                rule(Catalogue.LINEAR_SCATTER));
+        builtIn(CollectiveKind.SCATTERV, rule(Catalogue.LINEAR_SCATTER));
+        builtIn(
+                CollectiveKind.ALLGATHER,
+                rule(Catalogue.MAPPED_EXCHANGE),
+                rule(Catalogue.RING_ALLGATHER, atMost(RANKS, 2), atLeast(BYTES, 16 * KIB)),
+                rule(Catalogue.SHARED_EXCHANGE),
+                rule(Catalogue.BRUCK_ALLGATHER, atMost(BYTES, 16 * KIB), atLeast(RANKS, 4)),
+                rule(Catalogue.RING_ALLGATHER));
+        builtIn(
+                CollectiveKind.ALLGATHERV,
+                rule(Catalogue.BRUCK_ALLGATHER, atMost(BYTES, 16 * KIB), atLeast(RANKS, 4)),
+                rule(Catalogue.RING_ALLGATHER));
+        builtIn(
+                CollectiveKind.ALLTOALL,
+                rule(Catalogue.MAPPED_EXCHANGE),
+                rule(Catalogue.SHARED_EXCHANGE, atMost(BYTES, KIB)),
+                rule(Catalogue.SHARED_EXCHANGE, atMost(BYTES, 4 * KIB), atMost(RANKS, 16)),
+                rule(Catalogue.BRUCK_ALLTOALL, atMost(BYTES, 256), atLeast(RANKS, 8)),
+                rule(Catalogue.SCATTERED_ALLTOALL));
+        builtIn(CollectiveKind.ALLTOALLV, rule(Catalogue.SCATTERED_ALLTOALL));
+        builtIn(
+                CollectiveKind.REDUCE,
+                rule(Catalogue.MAPPED_REDUCTION),
+                rule(Catalogue.SHARED_FLAT_REDUCTION, atMost(BYTES, 4 * KIB)),
+                rule(Catalogue.SHARED_FLAT_REDUCTION, atMost(BYTES, 256 * KIB), atMost(RANKS, 16)),
+                rule(Catalogue.SHARED_FLAT_REDUCTION, atMost(RANKS, 2)),
+                rule(Catalogue.SHARED_RING_REDUCTION, atLeast(BYTES, 256 * KIB + 1)),
+                rule(Catalogue.SHARED_SPLIT_REDUCTION),
+                rule(Catalogue.TWO_LEVEL_REDUCE),
+                rule(Catalogue.BINOMIAL_REDUCE, atMost(BYTES, 256 * KIB)),
+                rule(Catalogue.REDUCE_SCATTER_GATHER_REDUCE));
+        builtIn(
+                CollectiveKind.ALLREDUCE,
+                rule(Catalogue.MAPPED_REDUCTION),
+                rule(Catalogue.SHARED_FLAT_REDUCTION, atMost(BYTES, 64)),
+                rule(Catalogue.SHARED_FLAT_REDUCTION, atMost(BYTES, KIB), atMost(RANKS, 16)),
+                rule(Catalogue.SHARED_FLAT_REDUCTION, atMost(BYTES, 2 * KIB), atMost(RANKS, 8)),
+                rule(Catalogue.SHARED_FLAT_REDUCTION, atMost(BYTES, 8 * KIB), atMost(RANKS, 4)),
+                rule(Catalogue.SHARED_RING_REDUCTION, atLeast(BYTES, 16 * KIB), atMost(RANKS, 8)),
+                rule(Catalogue.SHARED_RING_REDUCTION, atLeast(BYTES, 64 * KIB), atMost(RANKS, 16)),
+                rule(Catalogue.SHARED_RING_REDUCTION, atLeast(BYTES, 512 * KIB)),
+                rule(Catalogue.SHARED_SPLIT_REDUCTION),
+                rule(Catalogue.TWO_LEVEL_ALLREDUCE),
+                rule(Catalogue.RECURSIVE_DOUBLING_ALLREDUCE, atMost(BYTES, 8 * KIB)),
+                rule(Catalogue.RING_ALLREDUCE, atLeast(BYTES, MIB)),
+                rule(Catalogue.REDUCE_SCATTER_ALLGATHER_ALLREDUCE));
+        builtIn(
+                CollectiveKind.REDUCE_SCATTER,
+                rule(Catalogue.MAPPED_REDUCTION),
+                rule(Catalogue.ALLREDUCE_REDUCE_SCATTER, atMost(BYTES, 512), atMost(NODES, 1)),
+                rule(Catalogue.RECURSIVE_HALVING_REDUCE_SCATTER, atMost(BYTES, 8 * KIB)),
+                rule(Catalogue.RECURSIVE_HALVING_REDUCE_SCATTER, atMost(BYTES, 256 * KIB), atLeast(RANKS, 3)),
+                rule(Catalogue.RING_REDUCE_SCATTER),
+                rule(Catalogue.ALLREDUCE_REDUCE_SCATTER));
+        builtIn(CollectiveKind.SCAN, rule(Catalogue.RECURSIVE_DOUBLING_SCAN));
+        builtIn(CollectiveKind.EXSCAN, rule(Catalogue.RECURSIVE_DOUBLING_SCAN));
+    }
 
     private final Notices notices;
 
@@ -48,7 +147,7 @@ public final class AlgorithmTable implements Selector {
         }
         long from = 0;
         for (Rule rule : rulesOf(situation.kind()).subList(0, row + 1)) {
-            from = Math.max(from, rule.sameFrom(situation.bytes()));
+            from = Math.max(from, rule.lastLike(situation.bytes(), false));
         }
         return new Choice(chosen.label(), chosen.create(), chosen.usesSharedMemory(), from, sameUpTo(row, situation));
     }
@@ -87,120 +186,15 @@ public final class AlgorithmTable implements Selector {
         return ranges;
     }
 
-    /**
-     * The last rule of each operation must serve every call. The limits for one node were measured on 2, 3, 4, 8 and 16
-     * cores. Those for more ranks, for several nodes, and for gather and scatter follow from the algorithms' costs. They
-     * are not text, since a job's first collective would take 2 ms to parse it.
-     */
-    private static List<Rule> builtIn(CollectiveKind kind) {
-        return switch (kind.label()) {
-            case "barrier" ->
-                List.of(
-                        new Rule(Catalogue.SHARED_BARRIER),
-                        new Rule(Catalogue.TWO_LEVEL_BARRIER),
-                        new Rule(Catalogue.DISSEMINATION_BARRIER));
-            case "bcast" ->
-                List.of(
-                        new Rule(Catalogue.MAPPED_EXCHANGE),
-                        new Rule(Catalogue.BINOMIAL_BCAST).ranksUpTo(2).bytesFrom(8 * KIB),
-                        new Rule(Catalogue.BINOMIAL_BCAST)
-                                .ranksFrom(3)
-                                .ranksUpTo(3)
-                                .bytesFrom(32 * KIB)
-                                .onOneNode(),
-                        new Rule(Catalogue.SHARED_BCAST),
-                        new Rule(Catalogue.TWO_LEVEL_BCAST),
-                        new Rule(Catalogue.BINOMIAL_BCAST).bytesUpTo(32 * KIB),
-                        new Rule(Catalogue.BINOMIAL_BCAST).ranksUpTo(2),
-                        new Rule(Catalogue.CHAIN_BCAST).bytesFrom(2 * MIB).ranksUpTo(16),
-                        new Rule(Catalogue.SCATTER_ALLGATHER_BCAST));
-            case "gather" ->
-                List.of(
-                        new Rule(Catalogue.BINOMIAL_GATHER).bytesUpTo(KIB).ranksFrom(17),
-                        new Rule(Catalogue.LINEAR_GATHER));
-            case "gatherv" -> List.of(new Rule(Catalogue.LINEAR_GATHER));
-            case "scatter" ->
-                List.of(
-                        new Rule(Catalogue.BINOMIAL_SCATTER).bytesUpTo(KIB).ranksFrom(17),
-                        new Rule(Catalogue.LINEAR_SCATTER));
-            case "scatterv" -> List.of(new Rule(Catalogue.LINEAR_SCATTER));
-            case "allgather" ->
-                List.of(
-                        new Rule(Catalogue.MAPPED_EXCHANGE),
-                        new Rule(Catalogue.RING_ALLGATHER).ranksUpTo(2).bytesFrom(16 * KIB),
-                        new Rule(Catalogue.SHARED_EXCHANGE),
-                        new Rule(Catalogue.BRUCK_ALLGATHER).bytesUpTo(16 * KIB).ranksFrom(4),
-                        new Rule(Catalogue.RING_ALLGATHER));
-            case "allgatherv" ->
-                List.of(
-                        new Rule(Catalogue.BRUCK_ALLGATHER).bytesUpTo(16 * KIB).ranksFrom(4),
-                        new Rule(Catalogue.RING_ALLGATHER));
-            case "alltoall" ->
-                List.of(
-                        new Rule(Catalogue.MAPPED_EXCHANGE),
-                        new Rule(Catalogue.SHARED_EXCHANGE).bytesUpTo(KIB),
-                        new Rule(Catalogue.SHARED_EXCHANGE).bytesUpTo(4 * KIB).ranksUpTo(16),
-                        new Rule(Catalogue.BRUCK_ALLTOALL).bytesUpTo(256).ranksFrom(8),
-                        new Rule(Catalogue.SCATTERED_ALLTOALL));
-            case "alltoallv" -> List.of(new Rule(Catalogue.SCATTERED_ALLTOALL));
-            case "reduce" ->
-                List.of(
-                        new Rule(Catalogue.MAPPED_REDUCTION),
-                        new Rule(Catalogue.SHARED_FLAT_REDUCTION).bytesUpTo(4 * KIB),
-                        new Rule(Catalogue.SHARED_FLAT_REDUCTION)
-                                .bytesUpTo(256 * KIB)
-                                .ranksUpTo(16),
-                        new Rule(Catalogue.SHARED_FLAT_REDUCTION).ranksUpTo(2),
-                        new Rule(Catalogue.SHARED_RING_REDUCTION).bytesFrom(256 * KIB + 1),
-                        new Rule(Catalogue.SHARED_SPLIT_REDUCTION),
-                        new Rule(Catalogue.TWO_LEVEL_REDUCE),
-                        new Rule(Catalogue.BINOMIAL_REDUCE).bytesUpTo(256 * KIB),
-                        new Rule(Catalogue.REDUCE_SCATTER_GATHER_REDUCE));
-            case "allreduce" ->
-                List.of(
-                        new Rule(Catalogue.MAPPED_REDUCTION),
-                        new Rule(Catalogue.SHARED_FLAT_REDUCTION).bytesUpTo(64),
-                        new Rule(Catalogue.SHARED_FLAT_REDUCTION).bytesUpTo(KIB).ranksUpTo(16),
-                        new Rule(Catalogue.SHARED_FLAT_REDUCTION)
-                                .bytesUpTo(2 * KIB)
-                                .ranksUpTo(8),
-                        new Rule(Catalogue.SHARED_FLAT_REDUCTION)
-                                .bytesUpTo(8 * KIB)
-                                .ranksUpTo(4),
-                        new Rule(Catalogue.SHARED_RING_REDUCTION)
-                                .bytesFrom(16 * KIB)
-                                .ranksUpTo(8),
-                        new Rule(Catalogue.SHARED_RING_REDUCTION)
-                                .bytesFrom(64 * KIB)
-                                .ranksUpTo(16),
-                        new Rule(Catalogue.SHARED_RING_REDUCTION).bytesFrom(512 * KIB),
-                        new Rule(Catalogue.SHARED_SPLIT_REDUCTION),
-                        new Rule(Catalogue.TWO_LEVEL_ALLREDUCE),
-                        new Rule(Catalogue.RECURSIVE_DOUBLING_ALLREDUCE).bytesUpTo(8 * KIB),
-                        new Rule(Catalogue.RING_ALLREDUCE).bytesFrom(MIB),
-                        new Rule(Catalogue.REDUCE_SCATTER_ALLGATHER_ALLREDUCE));
-            case "reduce_scatter" ->
-                List.of(
-                        new Rule(Catalogue.MAPPED_REDUCTION),
-                        new Rule(Catalogue.ALLREDUCE_REDUCE_SCATTER)
-                                .bytesUpTo(512)
-                                .onOneNode(),
-                        new Rule(Catalogue.RECURSIVE_HALVING_REDUCE_SCATTER).bytesUpTo(8 * KIB),
-                        new Rule(Catalogue.RECURSIVE_HALVING_REDUCE_SCATTER)
-                                .bytesUpTo(256 * KIB)
-                                .ranksFrom(3),
-                        new Rule(Catalogue.RING_REDUCE_SCATTER),
-                        new Rule(Catalogue.ALLREDUCE_REDUCE_SCATTER));
-            case "scan", "exscan" -> List.of(new Rule(Catalogue.RECURSIVE_DOUBLING_SCAN));
-            default -> List.of();
-        };
+    private static void builtIn(CollectiveKind kind, Rule... rows) {
+        BUILT_IN.put(kind, List.of(rows));
     }
 
     /** The index of the rule that wins. */
     private int find(Situation situation) {
         List<Rule> rows = rulesOf(situation.kind());
         for (int row = 0; row < rows.size(); row++) {
-            if (rows.get(row).holdsIn(situation) && rows.get(row).algorithm.unmetNeed(situation) == null) {
+            if (rows.get(row).holdsIn(situation) && rows.get(row).algorithm().unmetNeed(situation) == null) {
                 return row;
             }
         }
@@ -208,14 +202,14 @@ public final class AlgorithmTable implements Selector {
     }
 
     private Catalogue algorithmIn(int row, Situation situation) {
-        return rulesOf(situation.kind()).get(row).algorithm;
+        return rulesOf(situation.kind()).get(row).algorithm();
     }
 
     /** The greatest size at which the same rule still wins for certain. */
     private long sameUpTo(int row, Situation situation) {
         long to = Long.MAX_VALUE;
         for (int earlier = 0; earlier <= row; earlier++) {
-            to = Math.min(to, rulesOf(situation.kind()).get(earlier).sameUpTo(situation.bytes()));
+            to = Math.min(to, rulesOf(situation.kind()).get(earlier).lastLike(situation.bytes(), true));
         }
         return to;
     }
@@ -223,8 +217,9 @@ public final class AlgorithmTable implements Selector {
     private void warnIfForcedInVain(Situation situation, Catalogue chosen) {
         CollectiveKind kind = situation.kind();
         Rule first = rulesOf(kind).get(0);
-        Catalogue.Need unmet = usersRules[kind.ordinal()] > 0 ? first.algorithm.unmetNeed(situation) : null;
-        if (unmet != null && situation.ranks() > 1 && first.toString().equals(first.algorithm.label())) {
+        Catalogue.Need unmet =
+                usersRules[kind.ordinal()] > 0 ? first.algorithm().unmetNeed(situation) : null;
+        if (unmet != null && situation.ranks() > 1 && first.conditions().isEmpty()) {
             notices.sayOnce(
                     "forced " + kind.label(),
                     originOf(kind) + " asks for " + first + ", which needs " + unmet.description + "; this "
@@ -241,7 +236,7 @@ public final class AlgorithmTable implements Selector {
         if (rows == null) {
             rows = new ArrayList<>(settings.get(CollectiveSettings.rulesFor(kind)));
             usersRules[kind.ordinal()] = rows.size();
-            rows.addAll(builtIn(kind));
+            rows.addAll(BUILT_IN.getOrDefault(kind, List.of()));
             rules.put(kind, rows);
         }
         return rows;
