@@ -23,6 +23,7 @@ public enum DeviceScenario {
     MEMORY_THAT_CANNOT_BE_MAPPED,
     EVERY_REDUCTION,
     COLLECTIVES_AFTER_STREAMS,
+    COLLECTIVES_FINISH_WHILE_RANKS_COMPUTE,
     A_SHORT_RECEIVE_BUFFER;
 
     /** The operations that can work on mapped buffers. */
@@ -54,6 +55,7 @@ public enum DeviceScenario {
             }
             case EVERY_REDUCTION -> DeviceReductions.checkAll(on);
             case COLLECTIVES_AFTER_STREAMS -> streams(on);
+            case COLLECTIVES_FINISH_WHILE_RANKS_COMPUTE -> computingRanks(on);
             case A_SHORT_RECEIVE_BUFFER -> shortBuffer(on);
         }
         on.self.await(on.world.barrier());
@@ -113,6 +115,27 @@ public enum DeviceScenario {
             on.expect(saved, filled(bytes, 0), "what work before a collective read");
         }
         on.expect(out, filled(bytes, result), "a collective after work on a stream");
+    }
+
+    /** One call in a kernel and one by messages, with only the progress thread polling. */
+    private static void computingRanks(DeviceRank on) {
+        int bytes = 40_000;
+        for (Allocator allocator : List.of(Allocator.PLAIN, Allocator.POOL)) {
+            Payload in = asInts(on.write(on.allocate(allocator, bytes), filled(bytes, 1)));
+            Memory sum = on.allocate(allocator, bytes);
+            Memory prefix = on.allocate(allocator, bytes);
+            Operation allReduce = on.world.allReduce(in, asInts(sum), Participant.INT_SUM);
+            Operation scan = on.world.scan(in, asInts(prefix), Participant.INT_SUM);
+            on.self.p2p().progress().exit();
+            while (!allReduce.isDone() || !scan.isDone()) {
+                LockSupport.parkNanos(1_000_000);
+            }
+            on.self.p2p().progress().enter();
+            on.self.await(allReduce);
+            on.self.await(scan);
+            on.expect(sum, filled(bytes, on.size), "an allreduce in the background");
+            on.expect(prefix, filled(bytes, on.rank + 1), "a scan in the background");
+        }
     }
 
     private static void releaseSoon(Memory brake) {

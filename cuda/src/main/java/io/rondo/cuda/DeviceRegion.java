@@ -14,10 +14,6 @@ import java.util.function.LongSupplier;
 public record DeviceRegion(Allocation allocation, GpuContext gpu, long firstUseEvent, long streamEvent)
         implements DeviceContext {
 
-    DeviceRegion(Allocation allocation, GpuContext gpu) {
-        this(allocation, gpu, GpuFlags.NO_EVENT, GpuFlags.NO_EVENT);
-    }
-
     /** The region of a span that {@link PointerCache} has wrapped, or of a part of one. */
     public static DeviceRegion of(Memory span) {
         if (span.owner() instanceof DeviceRegion region) {

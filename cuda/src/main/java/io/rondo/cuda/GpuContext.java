@@ -1,6 +1,8 @@
 package io.rondo.cuda;
 
 import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.memory.BlockPool;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import java.io.IOException;
@@ -16,11 +18,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class GpuContext {
     private static final int POLLS_BETWEEN_FAULT_CHECKS = 1 << 14;
+    private static final long KEPT_SCRATCH_BYTES = 128 << 20;
 
     private final Driver driver;
     private final Device device;
     private final long context;
-    private final Consumer<Allocation> freeLater;
+    private final BlockPool scratch;
     private final long groupCounter;
     private final long groupCounterId;
     private final GpuFlags flags = GpuFlags.create();
@@ -47,7 +50,10 @@ public final class GpuContext {
         this.driver = driver;
         this.device = device;
         this.context = context;
-        this.freeLater = freeLater;
+        scratch = new BlockPool(
+                KEPT_SCRATCH_BYTES,
+                this::allocate,
+                block -> freeLater.accept(DeviceRegion.of(block).allocation()));
         groupCounter = driver.allocate(context, Integer.BYTES);
         groupCounterId = driver.allocationId(groupCounter);
         flagsOnDevice = driver.register(context, flags.memory());
@@ -94,25 +100,23 @@ public final class GpuContext {
         return driver.allocationId(groupCounter) == groupCounterId;
     }
 
-    /** Allocates device memory that serves wherever a buffer of the application's does. */
-    public Memory allocateBuffer(long bytes) {
-        long address = driver.allocate(context, bytes);
-        DeviceRegion region = new DeviceRegion(Allocation.at(driver, address), this);
-        return new Memory().wrapAddress(MemoryKind.DEVICE, address, bytes, region);
+    /** Lends at least so many bytes, which serve wherever a buffer of the application's does; null if there is no room. */
+    public @Nullable Memory takeScratch(long bytes) {
+        try {
+            return scratch.take(bytes);
+        } catch (RondoException e) {
+            if (e.errorClass() == ErrorClass.NO_MEM) {
+                return null;
+            }
+            throw e;
+        }
     }
 
-    /** Has what {@link #allocateBuffer} returned freed on another thread, since freeing waits for all work here. */
-    public void free(Memory buffer) {
-        freeLater.accept(DeviceRegion.of(buffer).allocation());
-        buffer.clear();
+    public void giveScratch(Memory block) {
+        scratch.give(block);
     }
 
-    /** Lets kernels reach host memory, at the address that this returns. */
-    public long pin(Memory host) {
-        return driver.register(context, host);
-    }
-
-    /** Undoes {@link #pin}. Only for closing down, since it waits. */
+    /** Undoes {@link Driver#register}. Only for closing down, since it waits. */
     public void unpin(Memory host) {
         drain();
         if (isAlive()) {
@@ -203,6 +207,7 @@ public final class GpuContext {
             }
         }
         drain();
+        scratch.close();
         if (staging != null) {
             staging.close();
         }
@@ -214,6 +219,13 @@ public final class GpuContext {
             driver.free(context, groupCounter);
         }
         flags.close();
+    }
+
+    private Memory allocate(long bytes) {
+        long address = driver.allocate(context, bytes);
+        DeviceRegion region =
+                new DeviceRegion(Allocation.at(driver, address), this, GpuFlags.NO_EVENT, GpuFlags.NO_EVENT);
+        return new Memory().wrapAddress(MemoryKind.DEVICE, address, bytes, region);
     }
 
     /** The compiled form of {@code src/main/cuda/FILE.cu}. */

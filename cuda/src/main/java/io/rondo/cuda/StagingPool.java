@@ -67,7 +67,8 @@ public final class StagingPool {
         this.gpu = gpu;
         this.offloader = offloader;
         Memory all = segment.memory();
-        this.onDevice = new Memory().wrapAddress(MemoryKind.DEVICE, gpu.pin(all), all.size(), null);
+        this.onDevice = new Memory()
+                .wrapAddress(MemoryKind.DEVICE, gpu.driver().register(gpu.context(), all), all.size(), null);
         for (int i = 0; i < CHUNKS; i++) {
             pinned[i] = all.slice((long) i * CHUNK_BYTES, CHUNK_BYTES);
             free[i] = i;

@@ -34,7 +34,7 @@ public final class RealCuda implements CudaApplication {
             case VIRTUAL -> {
                 long bytes = Objects.requireNonNull(driver.describe(address)).size();
                 Cuda.run("cuMemUnmap", context, address, bytes);
-                Cuda.run("cuMemAddressFree", context, address, bytes);
+                Cuda.run("cuMemAddressFree", context, address, 3 * bytes);
             }
             case POOL -> Cuda.run("cuMemFreeAsync", context, address, Driver.LEGACY_STREAM);
             case PINNED -> Cuda.run("cuMemFreeHost", context, address);
@@ -82,11 +82,12 @@ public final class RealCuda implements CudaApplication {
         Cuda.run("cuStreamWaitValue32_v2", context, stream, word, 1, WAIT_UNTIL_AT_LEAST);
     }
 
+    /** Maps only the start of what it reserves, as allocators that grow in place do. */
     private static long mapVirtual(long context, long bytes) {
         // CUmemAllocationProp: resident, not shareable, on device 0. CUmemAccessDesc: device 0 reads and writes.
         long handle = Cuda.withCopy(
                 new int[] {1, 0, 1, 0, 0, 0, 0, 0}, where -> Cuda.ask("cuMemCreate", context, bytes, where.address()));
-        long address = Cuda.ask("cuMemAddressReserve", context, bytes);
+        long address = Cuda.ask("cuMemAddressReserve", context, 3 * bytes);
         Cuda.run("cuMemMap", context, address, bytes, 0, handle);
         Cuda.run("cuMemRelease", context, handle);
         int status = Cuda.withCopy(

@@ -69,7 +69,7 @@ final class CopyScenarios {
     }
 
     /** More than one launch, one batch or the staging pool holds, to every rank, with half of them unexpected. */
-    static void windows(Trial trial) {
+    static void manyAtOnce(Trial trial) {
         int messages = 600;
         int bytes = 304;
         int share = messages * bytes;
@@ -87,7 +87,7 @@ final class CopyScenarios {
             }
             trial.await(all);
             for (int peer = 0; peer < trial.size; peer++) {
-                expect(to.read((long) peer * share, share), pattern(share, peer), "the window from rank " + peer);
+                expect(to.read((long) peer * share, share), pattern(share, peer), "the messages from rank " + peer);
             }
         }
     }

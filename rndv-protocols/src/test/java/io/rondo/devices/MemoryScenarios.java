@@ -90,6 +90,9 @@ final class MemoryScenarios {
         expectRefusal(() -> buffer.payload(-1, 1), "offset -1");
         buffer.close();
         expectRefusal(buffer::payload, "freed");
+        try (Buffer virtual = trial.allocate(Allocator.VIRTUAL, 2 << 20)) {
+            require(virtual.payload(0, Long.MAX_VALUE).bytes() == virtual.bytes, "a span beyond what is mapped");
+        }
     }
 
     private static void expectRefusal(Runnable use, String cause) {

@@ -25,7 +25,7 @@ public enum Scenario {
         switch (this) {
             case EVERY_SIZE_AND_ALIGNMENT -> CopyScenarios.sizes(trial);
             case EVERY_PAIR_OF_ALLOCATORS -> MemoryScenarios.allocators(trial);
-            case MANY_MESSAGES_AT_ONCE -> CopyScenarios.windows(trial);
+            case MANY_MESSAGES_AT_ONCE -> CopyScenarios.manyAtOnce(trial);
             case DERIVED_DATATYPES -> CopyScenarios.datatypes(trial);
             case SHORT_AND_TRUNCATED_MESSAGES -> CopyScenarios.mismatchedSizes(trial);
             case STALLED_READERS_HOLD_UP_NOBODY -> CopyScenarios.stalledReaders(trial);

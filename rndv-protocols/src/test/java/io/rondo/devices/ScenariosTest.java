@@ -90,18 +90,18 @@ class ScenariosTest {
     }
 
     @Test
-    void aWindowOfEagerMessagesLeavesTheDeviceInOneLaunch() {
+    void aBurstOfEagerMessagesLeavesTheDeviceInOneLaunch() {
         FakeGpus gpus = FakeGpus.running(7);
         run(
                 TestCluster.of(2).setting("RONDO_RNDV_THRESH", "1k").setting("RONDO_GPU_DELEGATE", "0"),
                 gpus,
                 true,
                 trial -> {
-                    byte[] window = Trial.pattern(1000);
-                    byte[] received = new byte[window.length];
+                    byte[] burst = Trial.pattern(1000);
+                    byte[] received = new byte[burst.length];
                     List<Operation> all = new ArrayList<>();
-                    try (Buffer from = trial.allocate(window.length).write(window)) {
-                        for (int at = 0; at < window.length; at += 100) {
+                    try (Buffer from = trial.allocate(burst.length).write(burst)) {
+                        for (int at = 0; at < burst.length; at += 100) {
                             all.add(trial.receive(
                                     trial.previous,
                                     0,
@@ -110,7 +110,7 @@ class ScenariosTest {
                         }
                         trial.await(all);
                     }
-                    assertThat(received).isEqualTo(window);
+                    assertThat(received).isEqualTo(burst);
                 });
         assertThat(gpus.process(0).launches()).isOne();
     }

@@ -15,8 +15,6 @@ import io.rondo.progress.Operation;
 import io.rondo.protocol.PointToPoint;
 import io.rondo.transport.Pollable;
 import java.util.ArrayDeque;
-import java.util.HashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,11 +25,9 @@ public final class Workspace {
     /** The most idle scratch memory that a rank keeps for its next collectives. */
     private static final long KEPT_HOST_BYTES = 64 << 20;
 
-    private static final long KEPT_DEVICE_BYTES = 128 << 20;
-
     private final PointToPoint p2p;
     private final BlockPool hostPool = new BlockPool(KEPT_HOST_BYTES);
-    private final Map<GpuContext, BlockPool> devicePools = new HashMap<>();
+
     private final Memory stepScratch = Memory.allocate(2L * SegmentQuota.LARGE_SLOT_BYTES);
 
     Workspace(PointToPoint p2p) {
@@ -89,31 +85,22 @@ public final class Workspace {
 
     /** Lends at least so many bytes, on the GPU where a buffer lies if there is room. */
     Memory takeBeside(Memory buffer, long bytes) {
-        try {
-            return buffer.onDevice() ? poolOf(buffer).take(bytes) : takeOnHost(bytes);
-        } catch (RondoException refused) {
-            if (refused.errorClass() != ErrorClass.NO_MEM) {
-                throw refused;
-            }
-            return takeOnHost(bytes);
-        }
+        Memory onDevice = buffer.onDevice() ? gpuOf(buffer).takeScratch(bytes) : null;
+        return onDevice != null ? onDevice : takeOnHost(bytes);
     }
 
     void give(Memory scratch) {
-        (scratch.onDevice() ? poolOf(scratch) : hostPool).give(scratch);
+        if (scratch.onDevice()) {
+            gpuOf(scratch).giveScratch(scratch);
+        } else {
+            hostPool.give(scratch);
+        }
     }
 
     void close() {
-        for (BlockPool pool : devicePools.values()) {
-            pool.close();
-        }
+
         hostPool.close();
         stepScratch.free();
-    }
-
-    private BlockPool poolOf(Memory span) {
-        return devicePools.computeIfAbsent(
-                gpuOf(span), gpu -> new BlockPool(KEPT_DEVICE_BYTES, gpu::allocateBuffer, gpu::free));
     }
 
     private static boolean liesWith(Payload operand, Payload result) {

@@ -27,7 +27,7 @@ public final class Devices implements Pollable, AutoCloseable {
     private final boolean ipcAllowed;
     private final @Nullable Supplier<Driver> otherDriver;
     private @Nullable JCudaObjects jcuda;
-    private volatile @Nullable CudaIpc ipc;
+    private @Nullable CudaIpc ipc;
     private @Nullable BounceClient bounce;
 
     public Devices(JobContext job, boolean ipcAllowed) {
@@ -117,31 +117,27 @@ public final class Devices implements Pollable, AutoCloseable {
 
     @Override
     public boolean poll() {
-        CudaIpc active = ipc;
         boolean bounced = bounce != null && bounce.poll();
-        return (active != null && active.poll()) || bounced;
+        return (ipc != null && ipc.poll()) || bounced;
     }
 
     /** Whether a copy or an event is under way. Polls are needed until none is. */
     @Override
     public boolean isPending() {
-        CudaIpc active = ipc;
-        return (active != null && active.isPending()) || (bounce != null && bounce.isPending());
+        return (ipc != null && ipc.isPending()) || (bounce != null && bounce.isPending());
     }
 
     /** A GPU rings no doorbell. */
     @Override
     public int prepareToSleep() {
-        CudaIpc active = ipc;
-        boolean onGpu = (active != null && active.isPending()) || (bounce != null && bounce.needsPolls());
+        boolean onGpu = (ipc != null && ipc.isPending()) || (bounce != null && bounce.needsPolls());
         return onGpu ? STAY_AWAKE : NO_DESCRIPTOR;
     }
 
     @Override
     public void close() {
-        CudaIpc active = ipc;
-        if (active != null) {
-            active.close();
+        if (ipc != null) {
+            ipc.close();
             ipc = null;
         }
         if (bounce != null) {
@@ -151,13 +147,11 @@ public final class Devices implements Pollable, AutoCloseable {
     }
 
     private CudaIpc ipc() {
-        CudaIpc active = ipc;
-        if (active == null) {
+        if (ipc == null) {
             Driver driver = otherDriver == null ? Driver.load() : otherDriver.get();
-            active = new CudaIpc(job, driver, ipcAllowed, System::nanoTime);
-            ipc = active;
+            ipc = new CudaIpc(job, driver, ipcAllowed, System::nanoTime);
         }
-        return active;
+        return ipc;
     }
 
     /** A pointer to nothing becomes an empty span, which serves for a count of 0. */

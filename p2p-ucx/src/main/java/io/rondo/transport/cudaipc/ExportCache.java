@@ -6,6 +6,7 @@ import io.rondo.cuda.Device;
 import io.rondo.cuda.DeviceRegion;
 import io.rondo.cuda.Driver;
 import io.rondo.cuda.GpuContext;
+import io.rondo.diagnostics.Notices;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.os.FileHandle;
 import io.rondo.os.Linux;
@@ -42,6 +43,7 @@ final class ExportCache {
     private static final int RECENT = 4096;
 
     private final JobContext job;
+    private final Notices notices;
     private final Driver driver;
     private final CudaIpc ipc;
     private final ExportTable table;
@@ -85,6 +87,7 @@ final class ExportCache {
 
     ExportCache(JobContext job, Driver driver, CudaIpc ipc) {
         this.job = job;
+        this.notices = job.notices();
         this.driver = driver;
         this.ipc = ipc;
         this.table = new ExportTable(null, job.processes().localSize());
@@ -188,12 +191,11 @@ final class ExportCache {
             }
             setKept(export, true);
         } else if (budget > 0) {
-            job.notices()
-                    .sayOnce(
-                            "cuda_ipc.large",
-                            "an allocation of " + ByteSize.format(allocation.size())
-                                    + " is mapped anew for each message; a larger "
-                                    + IpcSettings.CACHE_BYTES.variable() + " would keep it mapped");
+            notices.sayOnce(
+                    "cuda_ipc.large",
+                    "an allocation of " + ByteSize.format(allocation.size())
+                            + " is mapped anew for each message; a larger "
+                            + IpcSettings.CACHE_BYTES.variable() + " would keep it mapped");
         }
         return export;
     }
@@ -228,10 +230,9 @@ final class ExportCache {
         int slot = usedSlots.nextClearBit(0);
         byte[] handle = slot < ExportTable.SLOTS ? driver.export(gpu.context(), allocation.base()) : null;
         if (handle == null) {
-            job.notices()
-                    .sayOnce(
-                            "cuda_ipc.export",
-                            "an allocation cannot be shared with other processes; its messages are staged, which is slower");
+            notices.sayOnce(
+                    "cuda_ipc.export",
+                    "an allocation cannot be shared with other processes; its messages are staged, which is slower");
             return null;
         }
         if (byBase.isEmpty()) {
@@ -318,7 +319,7 @@ final class ExportCache {
                 }
                 sleepNanos = stillInUse || !due.isEmpty() ? RETRY_NANOS : sleepNanos();
             } catch (RondoException e) {
-                job.notices().say("cannot give GPU memory back: " + e.getMessage());
+                notices.say("cannot give GPU memory back: " + e.getMessage());
             }
             Linux.awaitReadable(new int[] {pipe}, 1, sleepNanos);
             Linux.drainPipe(pipe);

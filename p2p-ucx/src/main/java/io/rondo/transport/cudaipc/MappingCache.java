@@ -4,9 +4,7 @@ import io.rondo.cuda.CopyStream;
 import io.rondo.cuda.DeviceRegion;
 import io.rondo.cuda.Driver;
 import io.rondo.cuda.GpuContext;
-import io.rondo.diagnostics.ErrorClass;
-import io.rondo.diagnostics.RondoException;
-import io.rondo.memory.BlockPool;
+import io.rondo.diagnostics.Notices;
 import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.transport.JobContext;
@@ -31,20 +29,18 @@ final class MappingCache {
     /** A GPU that could not be reached is tried again after this long, in case the cause has passed. */
     private static final long RETRY_NANOS = 1_000_000_000;
 
-    private static final long KEPT_STAGING_BYTES = 64 << 20;
-
     /** The staging buffers in use take at most this part of the GPU's memory. Further messages go through the host. */
     private static final int STAGING_SHARE = 32;
 
     final GpuContext gpu;
     final CopyStream stream;
-    private final JobContext job;
+    private final Notices notices;
     private final ProcessTable processes;
     private final int rank;
     private final NodePeers peers;
     private final ExportCache exports;
     private final LongSupplier nanoClock;
-    private final BlockPool stagingBuffers;
+
     private long stagingBytes;
 
     /** By the inode of a context's flags: when mapping its memory last failed. */
@@ -89,13 +85,13 @@ final class MappingCache {
     MappingCache(JobContext job, GpuContext gpu, NodePeers peers, ExportCache exports, LongSupplier nanoClock) {
         this.gpu = gpu;
         this.stream = gpu.copyStream();
-        this.job = job;
+        this.notices = job.notices();
         this.processes = job.processes();
         this.rank = processes.rank();
         this.peers = peers;
         this.exports = exports;
         this.nanoClock = nanoClock;
-        this.stagingBuffers = new BlockPool(KEPT_STAGING_BYTES, gpu::allocateBuffer, gpu::free);
+
         this.mappings = new Mapping[peers.size()][0];
     }
 
@@ -125,17 +121,10 @@ final class MappingCache {
     /** Device memory that other ranks can map; null if there is no room for it, or it cannot be exported now. */
     @Nullable
     Memory takeStagingBuffer(long bytes) {
-        if (stagingBytes + bytes > gpu.device().totalBytes() / STAGING_SHARE) {
+        boolean allowed = stagingBytes + bytes <= gpu.device().totalBytes() / STAGING_SHARE;
+        Memory buffer = allowed ? gpu.takeScratch(bytes) : null;
+        if (buffer == null) {
             return null;
-        }
-        Memory buffer;
-        try {
-            buffer = stagingBuffers.take(bytes);
-        } catch (RondoException e) {
-            if (e.errorClass() == ErrorClass.NO_MEM) {
-                return null;
-            }
-            throw e;
         }
         stagingBytes += buffer.size();
         if (exports.slotOf(DeviceRegion.of(buffer)) == IpcKey.NOT_EXPORTED) {
@@ -147,7 +136,7 @@ final class MappingCache {
 
     void giveStagingBuffer(Memory buffer) {
         stagingBytes -= buffer.size();
-        stagingBuffers.give(buffer);
+        gpu.giveScratch(buffer);
     }
 
     void close() {
@@ -159,7 +148,6 @@ final class MappingCache {
             gpu.unpin(pinned.segment.memory());
             pinned.segment.close();
         }
-        stagingBuffers.close();
     }
 
     private boolean acquireMapping(IpcKey key, int owner) {
@@ -198,18 +186,16 @@ final class MappingCache {
         if (address > 0) {
             exports.enrolIn(table);
             table.countMappings(key.slot, 1);
-
             return new Mapping(owner, key, address);
         }
         if (address != Driver.ALREADY_MAPPED) {
             failures.put(key.inode, nanoClock.getAsLong());
-            job.notices()
-                    .sayOnce(
-                            "cuda_ipc.open",
-                            "cannot map the GPU memory of rank " + key.rank + ": "
-                                    + gpu.driver().explain(address)
-                                    + "; such messages go through host memory, which is slower. Is its GPU hidden by"
-                                    + " CUDA_VISIBLE_DEVICES or without peer access, or does a rank use several contexts?");
+            notices.sayOnce(
+                    "cuda_ipc.open",
+                    "cannot map the GPU memory of rank " + key.rank + ": "
+                            + gpu.driver().explain(address)
+                            + "; such messages go through host memory, which is slower. Is its GPU hidden by"
+                            + " CUDA_VISIBLE_DEVICES or without peer access, or does a rank use several contexts?");
         }
         return null;
     }
@@ -218,7 +204,7 @@ final class MappingCache {
         Pinned pinned = hostSegments.get(key.inode);
         if (pinned == null) {
             SharedSegment segment = SharedSegment.open(key.file(), key.id);
-            pinned = new Pinned(segment, gpu.pin(segment.memory()));
+            pinned = new Pinned(segment, gpu.driver().register(gpu.context(), segment.memory()));
             hostSegments.put(key.inode, pinned);
         }
         return pinned;
