@@ -54,13 +54,15 @@ public final class CommCollectives {
      * operation. What a reduction throws becomes the cause of its error, whose class is then {@code OP}.
      */
     public Operation start(CollectiveArguments call) {
+        call.summarize();
         if (openSegments != state.openSegments()) {
             openSegments = state.openSegments();
             forgetSchedules();
         }
         for (int tried = 0; tried < kept.size(); tried++) {
-            if (kept.get(last).canServe(call)) {
-                return kept.get(last).start(call);
+            Schedule schedule = kept.get(last);
+            if (schedule.canServe(call)) {
+                return schedule.start(call);
             }
             last = last + 1 < kept.size() ? last + 1 : 0;
         }

@@ -212,7 +212,7 @@ public final class ImmediateCollective extends Operation implements Pollable {
             int limit = limit(kind);
             if (limit < 0 || comm.segment(false).isOpen()) {
                 routes[kind.ordinal()] = new Route(
-                        kind, limit, limit < 0 ? 0 : comm.segment(false).flags().view());
+                        kind, limit, limit < 0 ? 0 : comm.segment(false).flags().view);
             }
         }
         return routes[kind.ordinal()];

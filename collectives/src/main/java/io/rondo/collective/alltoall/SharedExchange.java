@@ -57,7 +57,7 @@ public final class SharedExchange implements Algorithm {
 
         @Override
         protected void write(Schedule run, long phase, long offset) {
-            Memory shared = segment.flags().memory();
+            Memory shared = segment.flags().memory;
             for (int block = 0; block < blocks; block++) {
                 if (blocks == 1 || block != segment.rank() || !input.isContiguous()) {
                     input.pack(
@@ -80,7 +80,7 @@ public final class SharedExchange implements Algorithm {
                             to, input.memory(), input.start() + ours * blockBytes + phase * piece, pieceBytes(phase));
                 } else {
                     output.unpack(
-                            to, flags.memory(), flags.dataOf(peer, length(phase)) + ours * piece, pieceBytes(phase));
+                            to, flags.memory, flags.dataOf(peer, length(phase)) + ours * piece, pieceBytes(phase));
                 }
             }
         }

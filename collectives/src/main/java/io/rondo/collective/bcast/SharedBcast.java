@@ -58,13 +58,13 @@ public final class SharedBcast implements Algorithm {
 
         @Override
         protected void write(Schedule run, long phase, long offset) {
-            input.pack(phase * chunk, segment.flags().memory(), offset, length(phase));
+            input.pack(phase * chunk, segment.flags().memory, offset, length(phase));
         }
 
         @Override
         protected void read(Schedule run, long phase) {
             SequenceFlags flags = segment.flags();
-            output.unpack(phase * chunk, flags.memory(), flags.dataOf(root, chunkBytes(phase)), chunkBytes(phase));
+            output.unpack(phase * chunk, flags.memory, flags.dataOf(root, chunkBytes(phase)), chunkBytes(phase));
         }
 
         private int chunkBytes(long phase) {

@@ -31,7 +31,9 @@ public final class MappedReduction implements Algorithm {
         boolean overwrites = scatters && schedule.rank() > 0 && input.place() == output.place();
         Region result = overwrites ? schedule.scratchLike(output) : output;
         schedule.attempt(
-                call, new Kernel(schedule.segment(), input, result, scatters), () -> schedule.copy(result, output));
+                call,
+                new Kernel(schedule.segment(), schedule.packed(input), schedule.packed(result), scatters),
+                () -> schedule.copy(result, output));
     }
 
     private static final class Kernel extends MappedStep {

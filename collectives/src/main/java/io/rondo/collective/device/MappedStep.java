@@ -8,7 +8,6 @@ import io.rondo.collective.segment.CollectiveSegment;
 import io.rondo.collective.segment.SequenceFlags;
 import io.rondo.cuda.DeviceRegion;
 import io.rondo.cuda.GpuContext;
-import io.rondo.datatype.Payload;
 import io.rondo.memory.DeviceContext;
 import io.rondo.memory.Memory;
 import io.rondo.transport.cudaipc.PeerBuffers;
@@ -47,7 +46,7 @@ abstract class MappedStep extends Branch {
 
     private final Region inputRegion;
     private final Region outputRegion;
-    private final Payload bound = new Payload();
+
     private final Memory input = new Memory();
     private final Memory output = new Memory();
     private final long[] words = new long[WORDS];
@@ -57,7 +56,7 @@ abstract class MappedStep extends Branch {
     private Stage stage = Stage.EXPOSE;
     private long launch;
 
-    /** The regions are contiguous. */
+    /** The regions are plain bytes. */
     MappedStep(CollectiveSegment segment, Region input, Region output) {
         super(segment);
         this.rank = segment.rank();
@@ -95,9 +94,10 @@ abstract class MappedStep extends Branch {
                 return end(flags, Answer.NO);
             }
             if (isWorker()) {
-                launch(run, gpu());
-                gpu().copyStream().flush();
-                launch = gpu().copyStream().launchNumber();
+                GpuContext on = gpu();
+                launch(run, on);
+                on.copyStream().flush();
+                launch = on.copyStream().launchNumber();
             }
             run.noteProgress();
             stage = Stage.REPORT;
@@ -130,7 +130,7 @@ abstract class MappedStep extends Branch {
         if (mappings != null) {
             mappings.unpublish();
         }
-        bound.clear();
+
         input.clear();
         output.clear();
         stage = Stage.EXPOSE;
@@ -156,8 +156,8 @@ abstract class MappedStep extends Branch {
     }
 
     private boolean tryExpose(Schedule run, SequenceFlags flags) {
-        bind(run, inputRegion, input);
-        bind(run, outputRegion, output);
+        run.view(inputRegion, input);
+        run.view(outputRegion, output);
         long at = buffersAreReady() ? flags.reserve(run.number(), KEYS_BYTES) : -1;
         if (at < 0) {
             return false;
@@ -170,8 +170,8 @@ abstract class MappedStep extends Branch {
         words[MAPPABLE] = 0;
         if (mappings != null
                 && gpu != null
-                && (input.size() == 0 || mappings.publish(input, false, flags.memory(), at + INPUT_KEY))
-                && (output.size() == 0 || mappings.publish(output, true, flags.memory(), at + OUTPUT_KEY))) {
+                && (input.size() == 0 || mappings.publish(input, false, flags.memory, at + INPUT_KEY))
+                && (output.size() == 0 || mappings.publish(output, true, flags.memory, at + OUTPUT_KEY))) {
             UUID device = gpu.device().uuid();
             words[MAPPABLE] = 1;
             words[UUID_HIGH] = device.getMostSignificantBits();
@@ -180,7 +180,7 @@ abstract class MappedStep extends Branch {
             words[INPUT_BYTES] = input.size();
             words[OUTPUT_BYTES] = output.size();
         }
-        flags.memory().putLongs(at, words, WORDS);
+        flags.memory.putLongs(at, words, WORDS);
         run.publish(flags);
         return true;
     }
@@ -188,7 +188,7 @@ abstract class MappedStep extends Branch {
     private boolean tryVote(Schedule run, SequenceFlags flags) {
         long at = flags.reserve(run.number(), Long.BYTES);
         if (at >= 0) {
-            flags.memory().putLong(at, readRanks(run, flags) && (!isWorker() || mapBuffers(flags.memory())) ? 1 : 0);
+            flags.memory.putLong(at, readRanks(run, flags) && (!isWorker() || mapBuffers(flags.memory)) ? 1 : 0);
             run.publish(flags);
         }
         return at >= 0;
@@ -196,7 +196,7 @@ abstract class MappedStep extends Branch {
 
     private boolean allAgree(SequenceFlags flags) {
         for (int peer = 0; peer < ranks.length; peer++) {
-            if (flags.memory().getLong(flags.dataOf(peer, Long.BYTES)) == 0) {
+            if (flags.memory.getLong(flags.dataOf(peer, Long.BYTES)) == 0) {
                 return false;
             }
         }
@@ -208,7 +208,7 @@ abstract class MappedStep extends Branch {
         for (int peer = 0; peer < ranks.length; peer++) {
             RankBuffers buffers = ranks[peer];
             buffers.at = flags.dataOf(peer, KEYS_BYTES);
-            flags.memory().getLongs(buffers.at, buffers.words, WORDS);
+            flags.memory.getLongs(buffers.at, buffers.words, WORDS);
             buffers.inputBytes = buffers.words[INPUT_BYTES];
             buffers.outputBytes = buffers.words[OUTPUT_BYTES];
             buffers.worker = 0;
@@ -224,11 +224,12 @@ abstract class MappedStep extends Branch {
 
     private boolean mapBuffers(Memory shared) {
         PeerBuffers peers = Objects.requireNonNull(mappings);
+        GpuContext on = gpu();
         for (int peer = 0; peer < ranks.length; peer++) {
             RankBuffers buffers = ranks[peer];
             boolean written = buffers.outputBytes > 0 && writesTo(peer);
-            buffers.input = buffers.inputBytes > 0 ? peers.open(gpu(), shared, buffers.at + INPUT_KEY) : 0;
-            buffers.output = written ? peers.open(gpu(), shared, buffers.at + OUTPUT_KEY) : 0;
+            buffers.input = buffers.inputBytes > 0 ? peers.open(on, shared, buffers.at + INPUT_KEY) : 0;
+            buffers.output = written ? peers.open(on, shared, buffers.at + OUTPUT_KEY) : 0;
             if ((buffers.inputBytes > 0 && buffers.input == 0) || (written && buffers.output == 0)) {
                 return false;
             }
@@ -241,14 +242,6 @@ abstract class MappedStep extends Branch {
             mappings.close(gpu);
         }
         gpu = null;
-    }
-
-    private void bind(Schedule run, Region region, Memory span) {
-        if (region.isEmpty()) {
-            span.clear();
-        } else {
-            run.bind(region, bound).view(0, region.bytes(), span);
-        }
     }
 
     private boolean buffersAreReady() {

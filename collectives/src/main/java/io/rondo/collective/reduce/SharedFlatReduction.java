@@ -48,7 +48,7 @@ public final class SharedFlatReduction implements Algorithm {
         @Override
         protected void write(Schedule run, long phase, long offset) {
             if (root != segment.rank()) {
-                input.pack(phase * chunk * elementBytes, segment.flags().memory(), offset, length(phase));
+                input.pack(phase * chunk * elementBytes, segment.flags().memory, offset, length(phase));
             }
         }
 

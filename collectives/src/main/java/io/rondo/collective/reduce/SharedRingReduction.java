@@ -65,7 +65,7 @@ public final class SharedRingReduction implements Algorithm {
             int stage = stage(phase);
             long first = first(phase, owner(stage));
             int elements = available(first, share);
-            Memory sums = segment.flags().memory();
+            Memory sums = segment.flags().memory;
             if (stage == 0) {
                 input.pack(first * elementBytes, sums, offset, (long) elements * elementBytes);
             } else if (stage < segment.size() && elements > 0) {
@@ -90,7 +90,7 @@ public final class SharedRingReduction implements Algorithm {
         }
 
         private void copyOut(long position, long sum, int bytes) {
-            Memory sums = segment.flags().memory();
+            Memory sums = segment.flags().memory;
             if (output.bytes() >= UNCACHED_BYTES && bytes > 0 && output.isContiguous()) {
                 HostCopy.stream(sums, sum, output.memory(), output.start() + position, bytes);
             } else {

@@ -65,7 +65,7 @@ public final class SharedSplitReduction implements Algorithm {
                         available(first, share),
                         published,
                         cell(rank),
-                        segment.flags().memory(),
+                        segment.flags().memory,
                         offset + cell(rank));
             }
         }
@@ -79,14 +79,14 @@ public final class SharedSplitReduction implements Algorithm {
             for (int peer = 0; peer < segment.size(); peer++) {
                 long first = first(phase - 1, peer);
                 long bytes = (long) available(first, share) * elementBytes;
-                output.unpack(first * elementBytes, flags.memory(), flags.dataOf(peer, published) + cell(peer), bytes);
+                output.unpack(first * elementBytes, flags.memory, flags.dataOf(peer, published) + cell(peer), bytes);
             }
         }
 
         private void writeInput(long chunk, int fromRank, int toRank, long offset) {
             long first = first(chunk, fromRank);
             long bytes = (long) available(first, (toRank - fromRank) * share) * elementBytes;
-            input.pack(first * elementBytes, segment.flags().memory(), offset + cell(fromRank), bytes);
+            input.pack(first * elementBytes, segment.flags().memory, offset + cell(fromRank), bytes);
         }
 
         /** The first element of a rank's share of a chunk. */

@@ -18,8 +18,17 @@ import org.jspecify.annotations.Nullable;
 public final class BufferArgument {
     private final Region.Place place;
 
-    /** Gives the memory, the origin and the layout of the blocks. Its own count is ignored. */
-    final Payload payload = new Payload();
+    private final Memory ownMemory = new Memory();
+
+    /** The caller's flyweight, or in a schedule's copy one of its own. */
+    Memory memory = ownMemory;
+
+    /** Where the displacements count from. */
+    long origin;
+
+    Layout layout = Layout.BYTE;
+    ValueOrder order = ValueOrder.UNKNOWN;
+    boolean onDevice;
 
     /** 0 if the buffer is absent. */
     int blocks;
@@ -37,12 +46,19 @@ public final class BufferArgument {
         this.place = place;
     }
 
-    /** Describes consecutive blocks of {@code blockCount} elements each. */
+    /** Describes consecutive blocks of {@code blockCount} elements each. The payload's own count is ignored. */
     public BufferArgument set(Payload buffer, long blockCount, int newBlocks, @Nullable NumberType type) {
-        payload.set(buffer);
+        Memory span = buffer.memory();
+        if (memory != span || layout != buffer.layout() || elementType != type) {
+            memory = span;
+            layout = buffer.layout();
+            elementType = type;
+        }
+        origin = buffer.offset();
+        order = span.size() > 0 ? buffer.order() : ValueOrder.UNKNOWN;
+        onDevice = span.onDevice();
         count = blockCount;
         blocks = newBlocks;
-        elementType = type;
         return this;
     }
 
@@ -57,15 +73,29 @@ public final class BufferArgument {
     }
 
     void clear() {
-        payload.clear();
         blocks = 0;
         elementType = null;
-        vary(null, null, null);
+        order = ValueOrder.UNKNOWN;
+        onDevice = false;
+        counts = null;
+        displacements = null;
+        layouts = null;
     }
 
     /** Takes the same values, in arrays of its own. */
     void copyFrom(BufferArgument other) {
-        set(other.payload, other.count, other.blocks, other.elementType);
+        if (other.blocks > 0) {
+            ownMemory.wrap(other.memory);
+        }
+        if (layout != other.layout || elementType != other.elementType || order != other.order) {
+            layout = other.layout;
+            elementType = other.elementType;
+            order = other.order;
+        }
+        origin = other.origin;
+        onDevice = other.onDevice;
+        count = other.count;
+        blocks = other.blocks;
         if (counts != null || other.counts != null) {
             vary(
                     copy(other.counts, counts),
@@ -78,18 +108,8 @@ public final class BufferArgument {
     boolean hasShapeOf(BufferArgument other) {
         return blocks == 0
                 || (count == other.count
-                        && payload.layout() == other.payload.layout()
-                        && startsAlike(counts, other.counts)
-                        && startsAlike(displacements, other.displacements)
-                        && Arrays.equals(layouts, other.layouts));
-    }
-
-    boolean onDevice() {
-        return blocks > 0 && payload.memory().onDevice();
-    }
-
-    ValueOrder order() {
-        return blocks > 0 && payload.memory().size() > 0 ? payload.order() : ValueOrder.UNKNOWN;
+                        && layout == other.layout
+                        && (counts == null ? other.counts == null : variesLike(other)));
     }
 
     long blockBytes(int block) {
@@ -97,7 +117,7 @@ public final class BufferArgument {
     }
 
     long totalBytes() {
-        return totalCount() * payload.layout().size();
+        return totalCount() * layout.size();
     }
 
     /** A region for each block, or one empty region if the buffer is absent. */
@@ -105,7 +125,7 @@ public final class BufferArgument {
         List<Region> regions = new ArrayList<>();
         long before = 0;
         for (int block = 0; block < blocks; block++) {
-            long offset = displacements == null ? before * payload.layout().extent() : offsetOf(block);
+            long offset = displacements == null ? before * layout.extent() : offsetOf(block);
             regions.add(new Region(place, offset, layoutOf(block), countOf(block), block));
             before += countOf(block);
         }
@@ -114,14 +134,14 @@ public final class BufferArgument {
 
     /** Points a payload at a region of this buffer. Whole blocks have the places and counts of the present call. */
     Payload bind(Region region, Payload into) {
-        Memory memory = payload.memory();
+
         int block = region.block();
         if (block == Region.ALL_BLOCKS) {
-            return into.set(memory, payload.offset(), payload.layout(), totalCount());
+            return into.set(memory, origin, layout, totalCount());
         }
         return block == Region.NO_BLOCK
-                ? into.set(memory, payload.offset() + region.offset(), region.layout(), region.count())
-                : into.set(memory, payload.offset() + offsetOf(block), layoutOf(block), countOf(block));
+                ? into.set(memory, origin + region.offset(), region.layout(), region.count())
+                : into.set(memory, origin + offsetOf(block), layoutOf(block), countOf(block));
     }
 
     private long countOf(int block) {
@@ -144,12 +164,12 @@ public final class BufferArgument {
     }
 
     private Layout layoutOf(int block) {
-        return layouts == null ? payload.layout() : layouts[block];
+        return layouts == null ? layout : layouts[block];
     }
 
     private long offsetOf(int block) {
         long displacement = displacements == null ? countBefore(block) : displacements[block];
-        return layouts == null ? displacement * payload.layout().extent() : displacement;
+        return layouts == null ? displacement * layout.extent() : displacement;
     }
 
     private int @Nullable [] copy(int @Nullable [] values, int @Nullable [] room) {
@@ -159,6 +179,12 @@ public final class BufferArgument {
         int[] copy = room != null && room.length == blocks ? room : new int[blocks];
         System.arraycopy(values, 0, copy, 0, blocks);
         return copy;
+    }
+
+    private boolean variesLike(BufferArgument other) {
+        return startsAlike(counts, other.counts)
+                && startsAlike(displacements, other.displacements)
+                && Arrays.equals(layouts, other.layouts);
     }
 
     private boolean startsAlike(int @Nullable [] one, int @Nullable [] other) {

@@ -35,7 +35,7 @@ public record Call(CollectiveKind kind, List<Region> inputs, List<Region> output
         List<Region> inputs = arguments.send.regions();
         List<Region> outputs = arguments.receive.regions();
         boolean withinGroup = !intercomm && !kind.isAmongNeighbors();
-        if (kind.reduces() && arguments.overlap() == CollectiveArguments.Overlap.SAME_START) {
+        if (kind.reduces() && arguments.overlap == CollectiveArguments.Overlap.SAME_START) {
             inputs = kind == CollectiveKind.REDUCE_SCATTER
                     ? inputs.stream().map(Region::inReceiveBuffer).toList()
                     : outputs;

@@ -2,7 +2,6 @@ package io.rondo.collective.schedule;
 
 import io.rondo.memory.Memory;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,26 +28,25 @@ public final class CallLog {
     private static final int UNFINISHED_SIGNATURE = DIGEST + 2;
     private static final int NEEDS_JAVA = DIGEST + 3;
 
-    /** Of the struct; 0 for another rank's log. */
-    public final long address;
-
     /** The number of the latest call that is known to have failed. */
     long lastFailed;
 
     /** It is the collector's to free, since a thread may still be about to call when another frees the communicator. */
-    private final ByteBuffer words;
+    private final Memory words = Memory.of(ByteBuffer.allocateDirect((NEEDS_JAVA + 1) * Long.BYTES));
+
+    /** Of the struct. */
+    public final long address = words.address();
 
     CallLog() {
-        words = ByteBuffer.allocateDirect((NEEDS_JAVA + 1) * Long.BYTES).order(ByteOrder.nativeOrder());
-        address = Memory.of(words).address();
         set(DIGEST, FRESH);
     }
 
     /** Reads what another rank has written. */
     CallLog(ByteBuffer frame) {
-        words = frame.slice(frame.position(), DIGEST * Long.BYTES);
-        address = 0;
-        frame.position(frame.position() + words.capacity());
+        this();
+        for (int word = 0; word < DIGEST; word++) {
+            set(word, frame.getLong());
+        }
     }
 
     void write(ByteBuffer frame) {
@@ -99,7 +97,7 @@ public final class CallLog {
 
     /** Whether a failure came shortly before the latest call, or after it. */
     boolean hasFailedLately() {
-        return (address != 0 && get(DIGEST) == 0) || (signature(last()) & CallSignature.DIGEST) == 0;
+        return get(DIGEST) == 0 || (signature(last()) & CallSignature.DIGEST) == 0;
     }
 
     boolean isClosed() {
@@ -147,11 +145,11 @@ public final class CallLog {
     }
 
     private long get(int word) {
-        return words.getLong(word * Long.BYTES);
+        return words.getLong((long) word * Long.BYTES);
     }
 
     private void set(int word, long value) {
-        words.putLong(word * Long.BYTES, value);
+        words.putLong((long) word * Long.BYTES, value);
     }
 
     private static native long add(long log, long signature, long size, boolean oneGroup, boolean synchronizes);

@@ -69,9 +69,9 @@ final class CallSignature {
             operator = predefined.operator().ordinal();
             type = predefined.type();
         } else if (call.reduction != null) {
-            operator = (call.isCommutative() ? COMMUTATIVE_USER_OPERATION : USER_OPERATION) - 1;
+            operator = (call.commutative ? COMMUTATIVE_USER_OPERATION : USER_OPERATION) - 1;
         }
-        ValueOrder order = call.send.order() != ValueOrder.UNKNOWN ? call.send.order() : call.receive.order();
+        ValueOrder order = call.send.order != ValueOrder.UNKNOWN ? call.send.order : call.receive.order;
         boolean hasData = size != 0 && size != ANY_SIZE;
         return call.kind.signature(root, hasData ? operator : -1, hasData && type != null ? type.ordinal() : -1, order);
     }
@@ -84,11 +84,11 @@ final class CallSignature {
         if (!common) {
             return kind == CollectiveKind.BARRIER ? 0 : ANY_SIZE;
         }
-        long bytes = kind == CollectiveKind.ALLGATHERV ? call.receive.totalBytes() : call.bytes();
+        long bytes = kind == CollectiveKind.ALLGATHERV ? call.receive.totalBytes() : call.bytes;
         // Only the size of an element can tell whether the counts of a user's operation are equal.
         long hash = call.reduction == null || call.reduction instanceof PredefinedReduction
                 ? 0
-                : call.data().payload.layout().size();
+                : call.data().layout.size();
         if (comm.remote == null && (kind == CollectiveKind.ALLGATHERV || kind == CollectiveKind.REDUCE_SCATTER)) {
             BufferArgument blocks = kind == CollectiveKind.ALLGATHERV ? call.receive : call.send;
             for (int block = 0; block < blocks.blocks; block++) {

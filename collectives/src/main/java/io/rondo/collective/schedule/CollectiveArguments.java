@@ -32,6 +32,14 @@ public final class CollectiveArguments {
     @Nullable
     Neighbors neighbors;
 
+    // What follows from the rest; see summarize.
+    boolean commutative;
+    boolean onDevice;
+    Overlap overlap = Overlap.NONE;
+
+    /** The same as {@link Call#bytes}. */
+    long bytes;
+
     /** Sets all but the buffers. The root is 0 for a collective that has none. */
     public CollectiveArguments set(
             CollectiveKind newKind, int newRoot, @Nullable Reduction newReduction, @Nullable Neighbors newNeighbors) {
@@ -58,7 +66,25 @@ public final class CollectiveArguments {
         return neighbors;
     }
 
+    /** Works out, once all is set, what the choice of a schedule depends on. */
+    public void summarize() {
+        commutative = reduction == null || reduction.isCommutative();
+        onDevice = send.onDevice || receive.onDevice;
+        overlap = findOverlap();
+        if (kind == CollectiveKind.ALLGATHERV) {
+            bytes = (receive.totalBytes() + receive.blocks - 1) / receive.blocks;
+        } else if (kind == CollectiveKind.REDUCE_SCATTER) {
+            bytes = send.totalBytes();
+        } else {
+            bytes = kind.hasSize() && send.blocks + receive.blocks > 0 ? data().blockBytes(0) : 0;
+        }
+    }
+
     void copyFrom(CollectiveArguments other) {
+        commutative = other.commutative;
+        onDevice = other.onDevice;
+        overlap = other.overlap;
+        bytes = other.bytes;
         set(other.kind, other.root, other.reduction, other.neighbors);
         send.copyFrom(other.send);
         receive.copyFrom(other.receive);
@@ -71,28 +97,10 @@ public final class CollectiveArguments {
                 && send.blocks == other.send.blocks
                 && receive.blocks == other.receive.blocks
                 && neighbors == other.neighbors
-                && isCommutative() == other.isCommutative()
-                && (reduction == null
-                        || data().payload.layout() == other.data().payload.layout());
-    }
-
-    boolean isCommutative() {
-        return reduction == null || reduction.isCommutative();
-    }
-
-    boolean onDevice() {
-        return send.onDevice() || receive.onDevice();
-    }
-
-    /** The same as {@link Call#bytes}. */
-    long bytes() {
-        if (kind == CollectiveKind.ALLGATHERV) {
-            return (receive.totalBytes() + receive.blocks - 1) / receive.blocks;
-        }
-        if (kind == CollectiveKind.REDUCE_SCATTER) {
-            return send.totalBytes();
-        }
-        return kind.hasSize() && data().blocks > 0 ? data().blockBytes(0) : 0;
+                && commutative == other.commutative
+                && onDevice == other.onDevice
+                && overlap == other.overlap
+                && (reduction == null || data().layout == other.data().layout);
     }
 
     /** The send buffer, or else the receive buffer. */
@@ -100,14 +108,14 @@ public final class CollectiveArguments {
         return send.blocks > 0 ? send : receive;
     }
 
-    Overlap overlap() {
-        Memory from = send.payload.memory();
-        Memory to = receive.payload.memory();
+    private Overlap findOverlap() {
+        Memory from = send.memory;
+        Memory to = receive.memory;
         if (send.blocks == 0 || receive.blocks == 0 || from.size() == 0 || to.size() == 0) {
             return Overlap.NONE;
         }
         if (from.startsWith(to)) {
-            return send.payload.offset() == receive.payload.offset() ? Overlap.SAME_START : Overlap.POSSIBLE;
+            return send.origin == receive.origin ? Overlap.SAME_START : Overlap.POSSIBLE;
         }
         // MPI forbids overlap; only arrays, which Open MPI's bindings copy, have always allowed it.
         return from.kind() == MemoryKind.HEAP && from.owner() == to.owner() ? Overlap.POSSIBLE : Overlap.NONE;

@@ -43,8 +43,8 @@ public final class Planner {
 
     private Planner(CommState comm, CollectiveArguments arguments) {
         this.comm = comm;
-        this.commutative = arguments.isCommutative();
-        this.onDevice = arguments.onDevice();
+        this.commutative = arguments.commutative;
+        this.onDevice = arguments.onDevice;
     }
 
     /**
@@ -63,14 +63,14 @@ public final class Planner {
         boolean inPlace = call.input().place() == Region.Place.RECEIVE;
         if (inPlace
                 ? call.kind().isAllToAll() && comm.remote == null
-                : arguments.overlap() != CollectiveArguments.Overlap.NONE) {
+                : arguments.overlap != CollectiveArguments.Overlap.NONE) {
             call = withInputCopied(all, call);
         }
         if (fixed == null) {
             planner.choose(all, call, true);
         } else {
-            planner.limitToSizesLike(arguments.bytes());
-            planner.follow(all, call, fixed, arguments.bytes());
+            planner.limitToSizesLike(arguments.bytes);
+            planner.follow(all, call, fixed, arguments.bytes);
         }
         return new Schedule(planner, arguments);
     }

@@ -39,8 +39,7 @@ public final class Schedule extends Operation implements Pollable {
 
     private final CollectiveArguments arguments = new CollectiveArguments();
     private final Step[] steps;
-    private final boolean onDevice;
-    private final CollectiveArguments.Overlap overlap;
+
     private final long scratchBytes;
     private final long hostScratchBytes;
     private final @Nullable Reduction packedReduction;
@@ -69,8 +68,7 @@ public final class Schedule extends Operation implements Pollable {
         this.resources = comm.resources;
         this.usesSegment = planner.segment != null;
         this.steps = planner.steps.toArray(new Step[0]);
-        this.onDevice = planner.onDevice;
-        this.overlap = model.overlap();
+
         this.scratchBytes = planner.scratch.peak;
         this.hostScratchBytes = planner.hostScratch.peak;
         this.packedReduction = planner.gappedElement == null ? null : new PackedReduction(this, planner.gappedElement);
@@ -81,12 +79,10 @@ public final class Schedule extends Operation implements Pollable {
 
     /** Whether it is free, and its steps suit a call. */
     public boolean canServe(CollectiveArguments call) {
-        if (inUse || !arguments.hasFormOf(call) || onDevice != call.onDevice() || overlap != call.overlap()) {
-            return false;
-        }
-        long bytes = call.bytes();
-        return (fromBytes <= bytes && bytes <= toBytes)
-                || (arguments.send.hasShapeOf(call.send) && arguments.receive.hasShapeOf(call.receive));
+        return !inUse
+                && arguments.hasFormOf(call)
+                && ((fromBytes <= call.bytes && call.bytes <= toBytes)
+                        || (arguments.send.hasShapeOf(call.send) && arguments.receive.hasShapeOf(call.receive)));
     }
 
     /** The number of steps, as a measure of the heap that it takes. */
@@ -99,7 +95,7 @@ public final class Schedule extends Operation implements Pollable {
      * made. On device buffers that waits until a step needs some, since most is for branches that are seldom taken.
      */
     public Schedule start(CollectiveArguments call) {
-        if (!onDevice && scratchBytes > 0) {
+        if (!call.onDevice && scratchBytes > 0) {
             scratch = workspace().takeOnHost(scratchBytes);
         }
         arguments.copyFrom(call);
@@ -122,7 +118,7 @@ public final class Schedule extends Operation implements Pollable {
     public boolean poll() {
         int before = next;
         moved = false;
-        boolean ended = comm.hasTurn(this) && (advance() || (error() != null && stop()));
+        boolean ended = (next > 0 || comm.hasTurn(this)) && (advance() || (error() != null && stop()));
         if (ended == listed) {
             // A run that ends at once is never on the progress engine's list.
             listed = !ended;
@@ -187,6 +183,18 @@ public final class Schedule extends Operation implements Pollable {
         }
         Memory memory = place == Region.Place.SCRATCH ? scratch() : hostScratch();
         return into.set(memory, region.offset(), region.layout(), region.count());
+    }
+
+    /** Points a span at a region of plain bytes as it lies in this run. */
+    public void view(Region bytes, Memory span) {
+        BufferArgument buffer = bytes.place() == Region.Place.SEND ? arguments.send : arguments.receive;
+        if (bytes.count() == 0) {
+            span.clear();
+        } else if (bytes.place() == Region.Place.SCRATCH) {
+            span.wrap(scratch(), bytes.offset(), bytes.count());
+        } else {
+            span.wrap(buffer.memory, buffer.origin + bytes.offset(), bytes.count());
+        }
     }
 
     /** Applies this run's reduction at once, as {@link Reduction#combine} does, but to packed elements. */
@@ -295,7 +303,7 @@ public final class Schedule extends Operation implements Pollable {
 
     @SuppressWarnings("ReferenceEquality") // Storing an unchanged reference would still cost a collector's barrier.
     void count(AlgorithmCounter counter, long plannedBytes) {
-        counter.count(1, fromBytes <= toBytes ? arguments.bytes() : plannedBytes);
+        counter.count(1, fromBytes <= toBytes ? arguments.bytes : plannedBytes);
         if (algorithm != counter) {
             algorithm = counter;
         }
@@ -381,7 +389,7 @@ public final class Schedule extends Operation implements Pollable {
         if (send.blocks == 0 || receive.blocks == 0 || kind.reduces()) {
             return;
         }
-        if (send.order().conflictsWith(receive.order())) {
+        if (send.order.conflictsWith(receive.order)) {
             abort(ErrorClass.BUFFER.error("its send and receive buffers differ in byte order"));
         } else if (comm.remote == null && !kind.isAmongNeighbors()) {
             long sent = send.blockBytes(kind.scatters() ? comm.local.rank() : 0);
@@ -403,8 +411,8 @@ public final class Schedule extends Operation implements Pollable {
 
     private Memory scratch() {
         if (scratch == null) {
-            BufferArgument buffer = arguments.send.onDevice() ? arguments.send : arguments.receive;
-            scratch = workspace().takeBeside(buffer.payload.memory(), scratchBytes);
+            BufferArgument buffer = arguments.send.onDevice ? arguments.send : arguments.receive;
+            scratch = workspace().takeBeside(buffer.memory, scratchBytes);
         }
         return scratch;
     }
@@ -417,8 +425,8 @@ public final class Schedule extends Operation implements Pollable {
     }
 
     private void finish() {
-        arguments.send.payload.clear();
-        arguments.receive.payload.clear();
+        arguments.send.memory.clear();
+        arguments.receive.memory.clear();
         first.clear();
         second.clear();
         third.clear();

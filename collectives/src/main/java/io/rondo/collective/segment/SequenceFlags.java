@@ -29,8 +29,11 @@ public final class SequenceFlags {
         NativeLibrary.require();
     }
 
-    private final Memory memory;
-    private final long view;
+    /** What all offsets refer to. */
+    public final Memory memory;
+
+    /** The {@code struct view}, for native code that runs a whole call. */
+    public final long view;
 
     SequenceFlags(Memory memory, int rank, int slotBytes, Doorbell[] doorbells) {
         this.memory = memory;
@@ -41,16 +44,6 @@ public final class SequenceFlags {
         for (int peer = 0; peer < doorbells.length; peer++) {
             connect(view, peer, doorbells[peer].wordAddress(), doorbells[peer].pipe());
         }
-    }
-
-    /** The memory that all offsets refer to. */
-    public Memory memory() {
-        return memory;
-    }
-
-    /** The {@code struct view}, for native code that runs a whole call. */
-    public long view() {
-        return view;
     }
 
     /** Where to write so many bytes for a call's next phase; negative while a rank may still read what lies there. */
