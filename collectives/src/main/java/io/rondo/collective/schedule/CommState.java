@@ -305,24 +305,36 @@ public final class CommState {
 
     /** Drops on the way what failed calls have left behind. */
     private @Nullable String findStray(Context context, boolean discard) {
-        for (Operation probe; (probe = probe(context, PointToPoint.ANY, PointToPoint.ANY)) != null; ) {
-            long call = log.last() - tagOf(log.last() - probe.tag());
-            if (probe.tag() >= CollectiveSegment.FIRST_TAG
-                    || log.last() - call > Math.min(log.last(), CollectiveSegment.FIRST_TAG / 2)
-                    || !hasFinished(call)) {
-                break;
-            }
+        PointToPoint p2p = resources.p2p;
+        for (Operation probe; (probe = probeFinished(context)) != null; ) {
+            long call = callOf(probe.tag());
             if (discard || call <= log.lastFailed) {
-                resources
-                        .p2p
-                        .receive(context, probe.source(), probe.tag(), new Payload())
-                        .release();
+                p2p.receive(context, probe.source(), probe.tag(), new Payload()).release();
             }
             if (call > log.lastFailed) {
                 return describeStray(context.peer(probe.source()), probe.bytes(), call);
             }
         }
         return null;
+    }
+
+    /** Finds a message for a finished call. An early one for a later call hides those behind it from a wildcard. */
+    private @Nullable Operation probeFinished(Context context) {
+        Operation first = probe(context, PointToPoint.ANY, PointToPoint.ANY);
+        if (first == null || (first.tag() < CollectiveSegment.FIRST_TAG && hasFinished(callOf(first.tag())))) {
+            return first;
+        }
+        Operation found = null;
+        for (long call = log.last(); found == null && log.holds(call); call--) {
+            found = hasFinished(call) ? probe(context, PointToPoint.ANY, tagOf(call)) : null;
+        }
+        return found;
+    }
+
+    /** The call with this tag that is nearest to the latest. */
+    private long callOf(int tag) {
+        int half = CollectiveSegment.FIRST_TAG / 2;
+        return log.last() + tagOf(tag - log.last() + half) - half;
     }
 
     private @Nullable Operation probe(Context context, int source, int tag) {
