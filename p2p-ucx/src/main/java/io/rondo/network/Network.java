@@ -1,5 +1,7 @@
 package io.rondo.network;
 
+import io.rondo.transport.Endpoint;
+
 import io.rondo.bootstrap.Bootstrap;
 import io.rondo.config.Settings;
 import io.rondo.diagnostics.ErrorClass;
@@ -105,11 +107,15 @@ public final class Network implements AutoCloseable {
         return spare;
     }
 
-    public Transport transportTo(int peer) {
-        boolean isNear =
-                peer == job.processes().rank() || (useShm && job.processes().isLocal(peer));
-        return isNear ? near : Objects.requireNonNull(far);
-    }
+    /** The transport of the frames to a peer. */
+public TransportKind transportTo(int peer) {
+if (peer == job.processes().rank()) { return TransportKind.SELF; }
+return useShm && job.processes().isLocal(peer) ? TransportKind.SHM : TransportKind.UCX;
+}
+
+public Endpoint connect(int peer) {
+return (transportTo(peer) == TransportKind.UCX ? Objects.requireNonNull(far) : near).connect(peer);
+}
 
     /** Polls every transport once. */
     public boolean poll(FrameHandler handler) {

@@ -4,7 +4,6 @@ import io.rondo.config.Settings;
 
 /** Carries frames between this rank and the peers that it reaches. */
 public interface Transport extends AutoCloseable {
-    TransportKind kind();
 
     /** Opens the endpoint to a peer, on first use. Frames from a peer arrive whether or not it was connected. */
     Endpoint connect(int peer);

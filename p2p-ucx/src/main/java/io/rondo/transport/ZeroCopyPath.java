@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Copies straight between a buffer of ours and a buffer of one peer, with no frames in between. One side exposes its
- * buffer and sends the key in a frame; the other answers that key with one {@link #get}, {@link #put} or {@link #decline}.
+ * buffer and sends the key in a frame; the other answers that key with one {@link #copy} or {@link #decline}.
  *
  * <p>Spans are contiguous and not empty. They, and the keys, stay unchanged until the completion is called.
  */
@@ -15,22 +15,19 @@ public interface ZeroCopyPath {
 
     TransportKind kind();
 
-    /** Whether a get or a put may cover any part of what was exposed. If not, it must cover the whole. */
-    boolean copiesParts();
+    /** Whether a copy may cover only the start of what was exposed. */
+    default boolean copiesParts() { return true; }
 
-    /** Opens a span to the peer, for its {@link #put} if {@code writable} and else its {@link #get}; null if it cannot. */
+    /** Opens a span to the peer, for its put if {@code writable} and else its get; null if it cannot. */
     @Nullable
     Registration expose(Memory local, boolean writable);
 
     /**
-     * Starts to fill {@code into} from what the peer exposed, beginning {@code offset} bytes into that.
+     * Starts a put of {@code local} into what the peer exposed if {@code outward}, and else a get from there.
      *
      * @return false, with nothing done and the key still unanswered, if this path cannot serve the two buffers
      */
-    boolean get(byte[] key, long offset, Memory into, Completion done);
-
-    /** Starts to copy {@code from} into what the peer exposed. Otherwise like {@link #get}. */
-    boolean put(byte[] key, long offset, Memory from, Completion done);
+    boolean copy(byte[] key, Memory local, boolean outward, Completion done);
 
     /** Answers a key that will not be used. */
     default void decline(byte[] key) {}

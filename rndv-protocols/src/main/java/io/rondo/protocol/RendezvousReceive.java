@@ -110,7 +110,7 @@ final class RendezvousReceive {
     /** Starts to copy the first {@code bytes} of the message ourselves. */
     private boolean get(long bytes) {
         ZeroCopyPath path = peer.pathFor(senderKey, payload.memory());
-        getting = path != null && path.get(senderKey.bytes, 0, payload.view(0, bytes, getRange), onGet);
+        getting = path != null && path.copy(senderKey.bytes, payload.view(0, bytes, getRange), false, onGet);
         return getting;
     }
 

@@ -368,7 +368,7 @@ final class SendRequest extends Operation {
         putKey.read(frame, Frames.CTS_WORDS, Frames.second(header[Frames.VALUE]));
         ZeroCopyPath path = payload.isContiguous() ? peer.pathFor(putKey, payload.memory()) : null;
         unsettled++;
-        if (path != null && path.put(putKey.bytes, 0, payload.view(first, size, putRange), onPut)) {
+        if (path != null && path.copy(putKey.bytes, payload.view(first, size, putRange), true, onPut)) {
             return true;
         }
         unsettled--;

@@ -46,10 +46,6 @@ class FrameFuzzTest {
     private final class Puppet extends PlainEndpoint implements Transport {
         private final Memory sink = Memory.of(ByteBuffer.allocateDirect(4096));
 
-        @Override
-        public TransportKind kind() {
-            return TransportKind.SHM;
-        }
 
         @Override
         public Endpoint connect(int peer) {

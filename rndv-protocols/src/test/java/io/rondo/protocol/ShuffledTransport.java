@@ -53,10 +53,6 @@ final class ShuffledTransport implements Transport {
         }
     }
 
-    @Override
-    public TransportKind kind() {
-        return kind;
-    }
 
     @Override
     public Endpoint connect(int peer) {

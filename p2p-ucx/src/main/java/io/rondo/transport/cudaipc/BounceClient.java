@@ -86,27 +86,27 @@ final class BounceClient implements ZeroCopyPath {
         return TransportKind.CUDA_IPC;
     }
 
-    @Override
-    public boolean copiesParts() {
-        return true;
-    }
 
     @Override
     public @Nullable Registration expose(Memory local, boolean writable) {
         return null;
     }
 
-    @Override
-    public boolean get(byte[] key, long offset, Memory into, Completion done) {
-        return start(key, offset, into, false, done);
+
+
+    @Override public boolean copy(byte[] key, Memory host, boolean toDevice, Completion done) {
+        IpcKey device = new IpcKey();
+        device.decode(key);
+        if ((!unfinished.isEmpty() && unfinished.getFirst().device.inode != device.inode) || !peers.isReady(device)) {
+            return false;
+        }
+        Copy copy = new Copy(host, device, peers.flagsOf(device.file()), toDevice, done);
+        unposted.addLast(copy);
+        unfinished.addLast(copy);
+        return true;
     }
 
-    @Override
-    public boolean put(byte[] key, long offset, Memory from, Completion done) {
-        return start(key, offset, from, true, done);
-    }
-
-    boolean poll() {
+boolean poll() {
         if (unfinished.isEmpty()) {
             return false;
         }
@@ -144,17 +144,6 @@ final class BounceClient implements ZeroCopyPath {
         buffer.close();
     }
 
-    private boolean start(byte[] key, long offset, Memory host, boolean toDevice, Completion done) {
-        IpcKey device = new IpcKey();
-        device.decode(key, offset);
-        if ((!unfinished.isEmpty() && unfinished.getFirst().device.inode != device.inode) || !peers.isReady(device)) {
-            return false;
-        }
-        Copy copy = new Copy(host, device, peers.flagsOf(device.file()), toDevice, done);
-        unposted.addLast(copy);
-        unfinished.addLast(copy);
-        return true;
-    }
 
     private boolean canPost() {
         return !unposted.isEmpty() && postedPieces - endedPieces < SLOTS && queue.hasRoom();

@@ -178,12 +178,12 @@ final class CudaIpc implements StagingPool.Offloader {
     }
 
     /** Returns false if this rank cannot reach both ends. Only if it can is it sure that somebody will run the copy. */
-    private boolean start(byte[] key, long offset, Memory local, boolean isSource, Completion done) {
+    private boolean start(byte[] key, Memory local, boolean isSource, Completion done) {
         if (!(local.owner() instanceof DeviceRegion region) || local.kind() == MemoryKind.NATIVE) {
             return false;
         }
         IpcCopy copy = newCopy(local, region, isSource, done);
-        copy.remote.decode(key, offset);
+        copy.remote.decode(key);
         if (!copy.cache.acquire(copy.remote)) {
             copy.recycle();
             return false;
@@ -224,10 +224,6 @@ final class CudaIpc implements StagingPool.Offloader {
             return TransportKind.CUDA_IPC;
         }
 
-        @Override
-        public boolean copiesParts() {
-            return true;
-        }
 
         @Override
         public @Nullable Registration expose(Memory local, boolean writable) {
@@ -247,14 +243,9 @@ final class CudaIpc implements StagingPool.Offloader {
         }
 
         @Override
-        public boolean get(byte[] key, long offset, Memory into, Completion done) {
-            return start(key, offset, into, false, done);
+        public boolean copy(byte[] key, Memory local, boolean outward, Completion done) { return start(key, local, outward, done);
         }
 
-        @Override
-        public boolean put(byte[] key, long offset, Memory from, Completion done) {
-            return start(key, offset, from, true, done);
-        }
     }
 
     /** A span that a peer may use, or a staging buffer on the GPU that stands in for one that the peer cannot map. */

@@ -79,13 +79,13 @@ final class IpcKey {
     }
 
     /** Names the place some bytes after the one that an encoded key names. */
-    void decode(byte[] from, long skipped) {
+    void decode(byte[] from) {
         ByteBuffer bytes = ByteBuffer.wrap(from);
         for (int i = 0; i < WORDS; i++) {
             words[i] = bytes.getLong(i * Long.BYTES);
         }
         read(words, 0);
-        address += skipped;
+        
     }
 
     void write(long[] to, int at) {

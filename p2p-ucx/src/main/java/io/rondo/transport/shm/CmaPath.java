@@ -35,10 +35,6 @@ final class CmaPath implements ZeroCopyPath {
         return TransportKind.SHM;
     }
 
-    @Override
-    public boolean copiesParts() {
-        return true;
-    }
 
     @Override
     public @Nullable Registration expose(Memory local, boolean writable) {
@@ -53,21 +49,13 @@ final class CmaPath implements ZeroCopyPath {
         return exposed;
     }
 
-    @Override
-    public boolean get(byte[] key, long offset, Memory into, Completion done) {
-        return copy(key, offset, into, false, done);
-    }
 
-    @Override
-    public boolean put(byte[] key, long offset, Memory from, Completion done) {
-        return copy(key, offset, from, true, done);
-    }
 
-    private boolean copy(byte[] key, long offset, Memory local, boolean outward, Completion done) {
+    @Override public boolean copy(byte[] key, Memory local, boolean outward, Completion done) {
         if (refused || local.onDevice()) {
             return false;
         }
-        int result = HostCopy.copyAcross(local, pid, peerKey.put(0, key).getLong(0) + offset, outward);
+        int result = HostCopy.copyAcross(local, pid, peerKey.put(0, key).getLong(0), outward);
         if (result == 0) {
             done.complete();
         } else if (result != BAD_ADDRESS) {

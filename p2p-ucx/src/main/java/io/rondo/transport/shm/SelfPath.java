@@ -22,10 +22,6 @@ final class SelfPath implements ZeroCopyPath {
         return TransportKind.SELF;
     }
 
-    @Override
-    public boolean copiesParts() {
-        return true;
-    }
 
     @Override
     public @Nullable Registration expose(Memory local, boolean writable) {
@@ -49,25 +45,11 @@ final class SelfPath implements ZeroCopyPath {
     }
 
     @Override
-    public boolean get(byte[] key, long offset, Memory into, Completion done) {
-        return copy(find(key).slice(offset, into.size()), into, done);
-    }
-
-    @Override
-    public boolean put(byte[] key, long offset, Memory from, Completion done) {
-        return copy(from, find(key).slice(offset, from.size()), done);
-    }
-
-    private Memory find(byte[] key) {
-        return Objects.requireNonNull(exposed.get(ByteBuffer.wrap(key).getLong()));
-    }
-
-    private static boolean copy(Memory from, Memory to, Completion done) {
-        if (from.onDevice() || to.onDevice()) {
-            return false;
-        }
-        HostCopy.copy(from, 0, to, 0, from.size());
-        done.complete();
-        return true;
+    public boolean copy(byte[] key, Memory local, boolean outward, Completion done) {
+if (local.onDevice()) { return false; }
+Memory other = Objects.requireNonNull(exposed.get(ByteBuffer.wrap(key).getLong()));
+HostCopy.copy(outward ? local : other, 0, outward ? other : local, 0, local.size());
+done.complete();
+return true;
     }
 }

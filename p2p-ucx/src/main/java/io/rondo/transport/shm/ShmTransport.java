@@ -69,10 +69,6 @@ public final class ShmTransport implements Transport {
         addresses = withPeers ? job.exchange().apply(address.putInt(bulkBytes).array()) : List.of();
     }
 
-    @Override
-    public TransportKind kind() {
-        return TransportKind.SHM;
-    }
 
     @Override
     public Endpoint connect(int peer) {

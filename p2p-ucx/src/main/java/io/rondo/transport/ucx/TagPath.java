@@ -58,17 +58,17 @@ final class TagPath implements ZeroCopyPath {
         return registration;
     }
 
-    @Override
-    public boolean get(byte[] key, long offset, Memory into, Completion done) {
-        return answer(key, offset, into, true, done);
-    }
+
 
     @Override
-    public boolean put(byte[] key, long offset, Memory from, Completion done) {
-        return answer(key, offset, from, false, done);
-    }
+public boolean copy(byte[] key, Memory local, boolean outward, Completion done) {
+if (read(key) != outward) { throw ErrorClass.INTERN.error("%s sent a UCX key for the wrong direction", endpoint); }
+if (local.size() != fields.getLong(0) || !accepts(local, !outward)) { return false; }
+transfers.start(endpoint, tag(outward ? rank : endpoint.peer), local, !outward).whenEnded(done);
+return true;
+}
 
-    /** A send cannot be withdrawn, so it is received into nothing. The peer withdraws a receive itself. */
+/** A send cannot be withdrawn, so it is received into nothing. The peer withdraws a receive itself. */
     @Override
     public void decline(byte[] key) {
         if (!read(key)) {
@@ -76,18 +76,6 @@ final class TagPath implements ZeroCopyPath {
         }
     }
 
-    private boolean answer(byte[] key, long offset, Memory local, boolean inbound, Completion done) {
-        if (read(key) == inbound) {
-            throw ErrorClass.INTERN.error("%s sent a UCX key for the wrong direction", endpoint);
-        }
-        if (offset != 0 || local.size() != fields.getLong(0) || !accepts(local, inbound)) {
-            return false;
-        }
-        transfers
-                .start(endpoint, tag(inbound ? endpoint.peer : rank), local, inbound)
-                .whenEnded(done);
-        return true;
-    }
 
     /** Loads a peer's key into {@link #fields}, and returns whether it is for a put. */
     private boolean read(byte[] key) {

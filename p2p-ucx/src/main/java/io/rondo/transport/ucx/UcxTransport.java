@@ -74,10 +74,6 @@ public final class UcxTransport implements Transport {
         }
     }
 
-    @Override
-    public TransportKind kind() {
-        return TransportKind.UCX;
-    }
 
     @Override
     public Endpoint connect(int peer) {

@@ -37,7 +37,7 @@ class BounceClientTest {
                 boolean put = i % 2 == 0;
                 byte[] expected = put ? host.clone() : owner.read(device);
                 byte[] key = key(owner, device);
-                assertThat(put ? path.put(key, 0, Memory.of(host), count) : path.get(key, 0, Memory.of(host), count))
+                assertThat(path.copy(key, Memory.of(host), put, count))
                         .isTrue();
                 checks.add(() -> assertThat(Arrays.mismatch(put ? owner.read(device) : host, expected))
                         .as("seed %d", SEED)
@@ -81,7 +81,7 @@ class BounceClientTest {
 
     private boolean get(Node node, int owner) {
         byte[] key = key(node.rank(owner), node.rank(owner).buffer(100));
-        return node.rank(0).bounce.get(key, 0, Memory.of(new byte[100]), count);
+        return node.rank(0).bounce.copy(key, Memory.of(new byte[100]), false, count);
     }
 
     private static byte[] key(Rank owner, Memory device) {

@@ -195,7 +195,7 @@ class MappingCacheTest {
             List<String> steps = new ArrayList<>();
             Registration exposed =
                     Objects.requireNonNull(node.rank(1).ipc.pathTo(0).expose(into, true));
-            node.rank(0).ipc.pathTo(1).put(exposed.key(), 0, from, () -> steps.add("put"));
+            node.rank(0).ipc.pathTo(1).copy(exposed.key(), from, true, () -> steps.add("put"));
             node.run(0);
             exposed.close(true, () -> steps.add("closed"));
             node.run(1);

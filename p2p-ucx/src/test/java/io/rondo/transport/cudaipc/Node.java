@@ -128,7 +128,7 @@ final class Node implements AutoCloseable {
             Registration exposure = sender.ipc.pathTo(job.processes().rank()).expose(from, false);
             Get get = new Get();
             get.started = ipc.pathTo(sender.job.processes().rank())
-                    .get(Objects.requireNonNull(exposure).key(), 0, into, () -> get.completions++);
+                    .copy(Objects.requireNonNull(exposure).key(), into, false, () -> get.completions++);
             return get;
         }
 

@@ -48,8 +48,8 @@ class TagPathTest {
             for (Copy copy : copies) {
                 byte[] key = copy.exposure().key();
                 boolean started = copy.put()
-                        ? path(job, copy.from(), copy.to()).put(key, 0, copy.source(), count)
-                        : path(job, copy.to(), copy.from()).get(key, 0, copy.target(), count);
+                        ? path(job, copy.from(), copy.to()).copy(key, copy.source(), true, count)
+                        : path(job, copy.to(), copy.from()).copy(key, copy.target(), false, count);
                 assertThat(started).isTrue();
             }
             job.pollUntil(() -> completions.get() == copies.size());
@@ -98,7 +98,7 @@ class TagPathTest {
             job.pollUntil(() -> job.received(1).size() == 1);
             copy.source().putLong(8, 42);
 
-            path(job, 1, 0).get(copy.exposure().key(), 0, copy.target(), count);
+            path(job, 1, 0).copy(copy.exposure().key(), copy.target(), false, count);
             copy.exposure().close(true, count);
             job.pollUntil(() -> completions.get() == 2);
 
@@ -114,16 +114,16 @@ class TagPathTest {
             byte[] key = expose(job, 0, 1, 64, false).exposure().key();
 
             assertThat(path.expose(array, true)).isNull();
-            assertThat(path.get(key, 0, array, count)).isFalse();
-            assertThat(path.get(key, 0, randomSpan(32), count)).isFalse();
-            assertThatThrownBy(() -> path.put(key, 0, randomSpan(64), count))
+            assertThat(path.copy(key, array, false, count)).isFalse();
+            assertThat(path.copy(key, randomSpan(32), false, count)).isFalse();
+            assertThatThrownBy(() -> path.copy(key, randomSpan(64), true, count))
                     .isInstanceOf(RondoException.class)
                     .hasMessageContaining("wrong direction");
             assertThatThrownBy(() -> path.decline(new byte[3]))
                     .isInstanceOf(RondoException.class)
                     .hasMessageContaining("3 bytes");
 
-            assertThat(path.get(key, 0, randomSpan(64), count)).isTrue();
+            assertThat(path.copy(key, randomSpan(64), false, count)).isTrue();
             job.pollUntil(() -> completions.get() == 1);
         }
     }
