@@ -45,7 +45,9 @@ final class PointToPointCalls {
         try {
             Context context = comm.context();
             Payload data = outgoing(session, context, buf, count, type, dest, tag);
-            if (mode == SendMode.BUFFERED && data.bytes() <= UNBUFFERED_BYTES && !session.p2p.canBuffer(data.bytes())) {
+            if (mode == SendMode.BUFFERED
+                    && data.bytes() <= UNBUFFERED_BYTES
+                    && !session.p2p.buffered.hasRoomFor(data.bytes())) {
                 Request request =
                         session.request(comm, call, startSend(session, context, SendMode.STANDARD, data, dest, tag));
                 Objects.requireNonNull(request.operation()).giveBackBuffers();
@@ -146,7 +148,7 @@ final class PointToPointCalls {
             Lease lease = session.buffers.takeLease();
             if ((sendBuf == recvBuf && sendType == recvType) || Buffers.shareArray(data, into)) {
                 into = new Payload().set(into);
-                copy = session.p2p.blocks().take(data.bytes());
+                copy = session.p2p.blocks.take(data.bytes());
                 Payload packed =
                         new Payload().set(copy, 0, Layout.BYTE, data.bytes()).inOrder(data.order());
                 session.finish(session.p2p.copy(data, packed), call);
@@ -166,7 +168,7 @@ final class PointToPointCalls {
             throw comm.raise(call + to(dest, sendTag) + " and" + from(source, recvTag), e);
         } finally {
             if (copy != null) {
-                session.p2p.blocks().give(copy);
+                session.p2p.blocks.give(copy);
             }
             session.exit();
         }

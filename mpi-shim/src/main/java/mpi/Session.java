@@ -34,13 +34,13 @@ final class Session {
         p2p = rank.p2p();
         progress = rank.progress();
         lock = progress.lock;
-        buffers = new Buffers(p2p.devices(), p2p.blocks());
+        buffers = new Buffers(p2p.devices, p2p.blocks);
     }
 
     /** Brings the predefined objects of class {@code MPI} to life. */
     void openPredefined() {
-        MPI.COMM_WORLD.open(communicatorOf(p2p.world()), "MPI_COMM_WORLD");
-        MPI.COMM_SELF.open(communicatorOf(p2p.self()), "MPI_COMM_SELF");
+        MPI.COMM_WORLD.open(communicatorOf(p2p.contexts.world), "MPI_COMM_WORLD");
+        MPI.COMM_SELF.open(communicatorOf(p2p.contexts.self), "MPI_COMM_SELF");
     }
 
     CollectiveCall collectiveCall() {
@@ -116,7 +116,7 @@ final class Session {
         if (buffer == null || attached != null) {
             throw ErrorClass.BUFFER.error(buffer == null ? "the buffer is null" : "a buffer is already attached");
         }
-        p2p.attachBuffer(buffer.length);
+        p2p.buffered.attach(buffer.length);
         attached = buffer;
     }
 
@@ -125,7 +125,7 @@ final class Session {
         if (buffer == null) {
             throw ErrorClass.BUFFER.error("no buffer is attached");
         }
-        finish(p2p.detachBuffer(), "detachBuffer");
+        finish(p2p.buffered.detach(), "detachBuffer");
         attached = null;
         return buffer;
     }

@@ -43,9 +43,9 @@ public final class Collectives implements AutoCloseable {
         this.p2p = p2p;
         this.table = new AlgorithmTable(job.settings(), job.notices());
         this.resources = new RankResources(p2p, job.notices(), table, CollectiveSettings.parameters(job.settings()));
-        this.world = add(p2p.world(), null);
+        this.world = add(p2p.contexts.world, null);
         int[] sharing = world.state.sharingRanks();
-        boolean leads = sharing.length > 0 && sharing[0] == p2p.world().rank();
+        boolean leads = sharing.length > 0 && sharing[0] == p2p.contexts.world.rank();
         if (sharing.length > 0) {
             ByteBuffer leaders = ByteBuffer.wrap(job.attachments().get(sharing[0]));
             FileHandle handle = FileHandle.read(leaders.position(leaders.limit() - FileHandle.BYTES));
@@ -62,7 +62,7 @@ public final class Collectives implements AutoCloseable {
      * @param remote on an intercommunicator, the other group, under the same id
      */
     public CommCollectives of(Context local, @Nullable Context remote) {
-        return local.id() == p2p.world().id() ? world : add(local, remote);
+        return local.id() == p2p.contexts.world.id() ? world : add(local, remote);
     }
 
     /** An id for a communicator that is being created. Ranks that finish first may report on it before it exists here. */
@@ -80,7 +80,7 @@ public final class Collectives implements AutoCloseable {
 
     /** What would serve an operation on the whole world at each size, for a commutative operation on numbers. */
     public List<AlgorithmTable.SizeRange> explain(CollectiveKind kind, boolean onDevice) {
-        ProcessTable processes = p2p.processes();
+        ProcessTable processes = p2p.processes;
         boolean shared = world.state.sharingRanks().length == processes.size();
         return table.explain(
                 new Situation(kind, 0, processes.size(), processes.nodeCount(), true, shared, onDevice && shared));

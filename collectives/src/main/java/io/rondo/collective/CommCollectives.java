@@ -76,7 +76,7 @@ public final class CommCollectives {
      */
     public void free(Runnable whenIdle) {
         // Each free sends a message, which a rank that never has to wait would otherwise leave unread.
-        state.resources.p2p.progress().poll();
+        state.resources.p2p.progress.poll();
         live.remove(this);
         forget();
         state.free(whenIdle);

@@ -152,7 +152,7 @@ public final class ImmediateCollective extends Operation implements Pollable {
             long fromPlain,
             @Nullable Object to,
             long toPlain) {
-        ProgressEngine progress = comm.resources.p2p.progress();
+        ProgressEngine progress = comm.resources.p2p.progress;
         progress.enter();
         try {
             Route route = comm.local.immediate.isOpen() ? routeFor(kind) : null;
@@ -199,7 +199,7 @@ public final class ImmediateCollective extends Operation implements Pollable {
 
     private void end() {
         if (!isDone()) {
-            comm.resources.p2p.progress().remove(this);
+            comm.resources.p2p.progress.remove(this);
             input = null;
             output = null;
             complete();

@@ -44,7 +44,7 @@ class BehaviourTest {
         onAll(TestCluster.of(4).setting("RONDO_COLL_ALLREDUCE", "ring"), self -> {
             self.await(self.world().allReduce(ints(new int[MIB]), ints(new int[MIB]), INT_SUM));
 
-            assertThat(self.p2p().traffic().flows().stream()
+            assertThat(self.p2p().flows().stream()
                             .filter(flow -> !flow.sent())
                             .mapToLong(flow -> flow.bytes())
                             .sum())
@@ -78,10 +78,10 @@ class BehaviourTest {
         onAll(TestCluster.of(3).seed(1).nodes(0, 1, 2), self -> {
             PointToPoint p2p = self.p2p();
             int[] received = new int[1];
-            Operation receive = p2p.receive(p2p.world(), PointToPoint.ANY, PointToPoint.ANY, ints(received));
+            Operation receive = p2p.receive(p2p.contexts.world, PointToPoint.ANY, PointToPoint.ANY, ints(received));
 
             Trials.run(self, Trial.Group.world(self, Trial.Group.HOST), CollectiveKind.ALLREDUCE, 1, 1, 1);
-            self.await(p2p.send(p2p.world(), self.rank(), 0, ints(42), SendMode.STANDARD));
+            self.await(p2p.send(p2p.contexts.world, self.rank(), 0, ints(42), SendMode.STANDARD));
             self.await(receive);
 
             assertThat(received).containsExactly(42);

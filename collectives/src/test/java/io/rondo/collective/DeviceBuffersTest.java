@@ -70,7 +70,7 @@ class DeviceBuffersTest {
                 FakeProcess process = gpus.process(self.rank());
                 long address = process.allocate(process.primaryContext(0), ARENA_BYTES);
                 Memory arena = new Memory();
-                self.p2p().devices().tryWrap(new CudaPointer(address, 0, ARENA_BYTES, PointerCache.NO_STREAM), arena);
+                self.p2p().devices.tryWrap(new CudaPointer(address, 0, ARENA_BYTES, PointerCache.NO_STREAM), arena);
                 AtomicInteger used = new AtomicInteger();
                 body.accept(
                         self, ints -> arena.slice(used.getAndAdd(ints * Integer.BYTES), (long) ints * Integer.BYTES));

@@ -26,7 +26,7 @@ public final class DeviceRank {
     private final List<Runnable> frees = new ArrayList<>();
 
     public DeviceRank(PointToPoint p2p, Collectives collectives, CudaApplication cuda) {
-        this.world = new TestComm(collectives, p2p.world(), null);
+        this.world = new TestComm(collectives, p2p.contexts.world, null);
         this.self = new Participant(p2p, collectives, world);
         this.cuda = cuda;
         this.driver = cuda.driver();
@@ -71,7 +71,7 @@ public final class DeviceRank {
 
     private Memory wrap(long address, long bytes, long stream) {
         Memory span = new Memory();
-        self.p2p().devices().tryWrap(new CudaPointer(address, 0, bytes, stream), span);
+        self.p2p().devices.tryWrap(new CudaPointer(address, 0, bytes, stream), span);
         return span;
     }
 }

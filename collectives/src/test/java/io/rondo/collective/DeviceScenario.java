@@ -126,11 +126,11 @@ public enum DeviceScenario {
             Memory prefix = on.allocate(allocator, bytes);
             Operation allReduce = on.world.allReduce(in, asInts(sum), Participant.INT_SUM);
             Operation scan = on.world.scan(in, asInts(prefix), Participant.INT_SUM);
-            on.self.p2p().progress().exit();
+            on.self.p2p().progress.exit();
             while (!allReduce.isDone() || !scan.isDone()) {
                 LockSupport.parkNanos(1_000_000);
             }
-            on.self.p2p().progress().enter();
+            on.self.p2p().progress.enter();
             on.self.await(allReduce);
             on.self.await(scan);
             on.expect(sum, filled(bytes, on.size), "an allreduce in the background");
@@ -148,7 +148,7 @@ public enum DeviceScenario {
         boolean last = on.rank == on.size - 1;
         Memory data = on.write(on.allocate(Allocator.PLAIN, 400), filled(400, on.rank + 1));
         Operation bcast = on.world.bcast(Payload.of(data.slice(0, last ? 200 : 400)), 0);
-        on.self.p2p().progress().await(bcast, "a short broadcast");
+        on.self.p2p().progress.await(bcast, "a short broadcast");
         RondoException error = bcast.error();
         bcast.release();
         if (last && error == null) {

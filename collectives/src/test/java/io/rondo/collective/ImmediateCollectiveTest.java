@@ -108,7 +108,7 @@ class ImmediateCollectiveTest {
         // The path takes the rank itself, unless the caller has the lock.
         boolean unlocked = seed % 4 > 0;
         if (unlocked) {
-            self.p2p().progress().exit();
+            self.p2p().progress.exit();
         }
         boolean done = immediately
                 && self.world()
@@ -123,7 +123,7 @@ class ImmediateCollectiveTest {
                                 receives ? output : null,
                                 ImmediatePath.INTS | bytes * (kind.gathers() ? ranks : 1));
         if (unlocked) {
-            self.p2p().progress().enter();
+            self.p2p().progress.enter();
         }
         if (!done) {
             Payload in = ints(input).describe(0, Ints.DENSE, count);

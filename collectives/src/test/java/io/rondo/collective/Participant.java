@@ -29,9 +29,9 @@ record Participant(PointToPoint p2p, Collectives collectives, TestComm world) {
         });
         cluster.run((job, p2p) -> {
             try (Collectives collectives = new Collectives(job, p2p, startUp.get())) {
-                body.accept(new Participant(p2p, collectives, new TestComm(collectives, p2p.world(), null)));
+                body.accept(new Participant(p2p, collectives, new TestComm(collectives, p2p.contexts.world, null)));
                 collectives.finish();
-                p2p.quiesce("the end of the test", false);
+                p2p.finalization.await("the end of the test", false);
                 RondoException unreported = collectives.unreportedDisagreement();
                 if (unreported != null) {
                     throw unreported;
@@ -45,16 +45,16 @@ record Participant(PointToPoint p2p, Collectives collectives, TestComm world) {
     }
 
     int rank() {
-        return p2p.world().rank();
+        return p2p.contexts.world.rank();
     }
 
     int size() {
-        return p2p.world().size();
+        return p2p.contexts.world.size();
     }
 
     /** Waits for an operation, and throws its error. */
     void await(Operation operation) {
-        p2p.progress().await(operation, "test");
+        p2p.progress.await(operation, "test");
         RondoException error = operation.error();
         operation.release();
         if (error != null) {
@@ -75,12 +75,8 @@ record Participant(PointToPoint p2p, Collectives collectives, TestComm world) {
         int id = collectives.newContextId();
         int[] ids = new int[size()];
         await(world.allGather(ints(id), ints(ids).describe(0, Ints.DENSE, 1)));
-        return p2p.world()
-                .another(
-                        id,
-                        ownRank,
-                        peers,
-                        Arrays.stream(peers).map(peer -> ids[peer]).toArray());
+        return p2p.contexts.world.another(
+                id, ownRank, peers, Arrays.stream(peers).map(peer -> ids[peer]).toArray());
     }
 
     TestComm duplicateOfWorld() {
@@ -94,17 +90,12 @@ record Participant(PointToPoint p2p, Collectives collectives, TestComm world) {
         int rank = Arrays.binarySearch(own, rank());
         return new TestComm(
                 collectives,
-                p2p.world()
-                        .another(
-                                all.id(),
-                                rank,
-                                own,
-                                Arrays.stream(own).map(all::idAt).toArray()),
-                p2p.world()
-                        .another(
-                                all.id(),
-                                rank,
-                                remote,
-                                Arrays.stream(remote).map(all::idAt).toArray()));
+                p2p.contexts.world.another(
+                        all.id(), rank, own, Arrays.stream(own).map(all::idAt).toArray()),
+                p2p.contexts.world.another(
+                        all.id(),
+                        rank,
+                        remote,
+                        Arrays.stream(remote).map(all::idAt).toArray()));
     }
 }

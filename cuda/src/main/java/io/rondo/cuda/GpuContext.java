@@ -51,10 +51,16 @@ public final class GpuContext {
         this.device = device;
         this.context = context;
         scratch = new BlockPool(KEPT_SCRATCH_BYTES) {
-@Override protected Memory allocate(long bytes) { return GpuContext.this.allocate(bytes); }
+            @Override
+            protected Memory allocate(long bytes) {
+                return GpuContext.this.allocate(bytes);
+            }
 
-@Override protected void free(Memory block) { freeLater.accept(DeviceRegion.of(block).allocation()); }
-};
+            @Override
+            protected void free(Memory block) {
+                freeLater.accept(DeviceRegion.of(block).allocation());
+            }
+        };
         groupCounter = driver.allocate(context, Integer.BYTES);
         groupCounterId = driver.allocationId(groupCounter);
         flagsOnDevice = driver.register(context, flags.memory());

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.rondo.bench.RankAccess;
 import io.rondo.collective.schedule.AlgorithmCounter;
-import io.rondo.protocol.TrafficCounters.Flow;
+import io.rondo.protocol.Flow;
 import io.rondo.selection.Protocol;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -28,7 +28,7 @@ final class Switching {
                     Map.of("rndv.scheme.shm.hh", "pipeline"), Map.of("rndv.thresh.shm.hh", threshold)));
             MPI.COMM_WORLD.sendRecv(out, BYTES, MPI.BYTE, other, 0, in, BYTES, MPI.BYTE, other, 0);
         }
-        List<Flow> flows = RankAccess.inside(rank -> rank.p2p().traffic().flows());
+        List<Flow> flows = RankAccess.inside(rank -> rank.p2p().flows());
         assertThat(flows)
                 .filteredOn(Flow::sent)
                 .extracting(Flow::protocol, Flow::bytes)

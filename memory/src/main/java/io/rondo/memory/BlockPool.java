@@ -3,9 +3,6 @@ package io.rondo.memory;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
-import java.util.function.LongFunction;
-import org.jspecify.annotations.Nullable;
 
 /** Native memory for temporary use, in sizes that are powers of two. Keeps a bounded amount for the next taker. */
 public class BlockPool implements AutoCloseable {
@@ -13,8 +10,6 @@ public class BlockPool implements AutoCloseable {
 
     private final List<ArrayDeque<Memory>> idleBySize = new ArrayList<>();
     private final long keptLimit;
-
-    
 
     private long kept;
 
@@ -60,9 +55,13 @@ public class BlockPool implements AutoCloseable {
     }
 
     /** A pool of another kind of memory overrides this and {@link #free}. */
-protected Memory allocate(long bytes) { return Memory.allocate(bytes); }
+    protected Memory allocate(long bytes) {
+        return Memory.allocate(bytes);
+    }
 
-protected void free(Memory block) { block.free(); }
+    protected void free(Memory block) {
+        block.free();
+    }
 
     private static int sizeBits(long bytes) {
         return bytes <= 1 << SMALLEST_BITS ? SMALLEST_BITS : Long.SIZE - Long.numberOfLeadingZeros(bytes - 1);

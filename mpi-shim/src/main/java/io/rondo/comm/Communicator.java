@@ -49,7 +49,7 @@ public final class Communicator {
         this.remote = remote;
         this.topology = topology;
         this.whole = whole;
-        rank = local.members().rankOf(p2p.processes().rank());
+        rank = local.members().rankOf(p2p.processes.rank());
         size = local.members().size();
         context = contextTo(remote);
         collectives = whole == null ? allCollectives.of(context, null) : allCollectives.of(contextTo(local), context);
@@ -154,7 +154,8 @@ public final class Communicator {
 
     private Context contextTo(GroupWithIds targets) {
 
-        return p2p.world().another(local.ids()[rank], rank, targets.members().worldRanks(), targets.ids());
+        return p2p.contexts.world.another(
+                local.ids()[rank], rank, targets.members().worldRanks(), targets.ids());
     }
 
     /** A group of a communicator, with the context id that each member chose for it. */

@@ -33,7 +33,7 @@ public final class Creation {
 
     /** Joins the ranks of each node. */
     public static Communicator splitByNode(Communicator parent, int key) {
-        int node = parent.p2p().processes().nodeOf(worldRank(parent));
+        int node = parent.p2p().processes.nodeOf(worldRank(parent));
         return split(parent, "splitType", node, key, null);
     }
 
@@ -91,7 +91,7 @@ public final class Creation {
         group.local().checkRank(leader);
         PointToPoint p2p = group.p2p();
         IntExchange exchange = new IntExchange(group, "createIntercomm");
-        int[] ours = exchange.allGather(group, p2p.processes().rank(), group.newContextId(), group.newContextId());
+        int[] ours = exchange.allGather(group, p2p.processes.rank(), group.newContextId(), group.newContextId());
         int[] theirs = {};
         try {
             if (group.rank() == leader) {
@@ -146,7 +146,7 @@ public final class Creation {
     }
 
     private static int worldRank(Communicator parent) {
-        return parent.p2p().processes().rank();
+        return parent.p2p().processes.rank();
     }
 
     private static int[] swap(IntExchange exchange, Communicator peer, int remoteLeader, int tag, int[] ours) {

@@ -22,7 +22,7 @@ public final class Duplication extends Operation implements Pollable {
     private Duplication(Communicator original, Consumer<Communicator> taker) {
         this.original = original;
         this.taker = taker;
-        progress = original.p2p().progress();
+        progress = original.p2p().progress;
         width = original.isInter() ? 2 : 1;
         int[] ids = new int[width];
         for (int i = 0; i < width; i++) {

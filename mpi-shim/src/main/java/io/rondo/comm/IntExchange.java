@@ -89,7 +89,7 @@ final class IntExchange {
     /** Receives a message of any length. */
     int[] receive(Context context, int source, int tag) {
         ProbeRequest probe = p2p.probe(context, source, tag, true);
-        p2p.progress().await(probe, call);
+        p2p.progress.await(probe, call);
         int[] values = new int[(int) (probe.bytes() / Integer.BYTES)];
         Operation receive = p2p.receive(probe, payload(values));
         probe.release();
@@ -98,7 +98,7 @@ final class IntExchange {
     }
 
     void finish(Operation operation) {
-        p2p.progress().await(operation, call);
+        p2p.progress.await(operation, call);
         operation.releaseOrThrow();
     }
 

@@ -72,7 +72,7 @@ public final class Rank {
     }
 
     private void noticeUnusedSettings(Settings settings, Notices notices) {
-        ProcessTable processes = p2p.processes();
+        ProcessTable processes = p2p.processes;
         Set<PeerClass> present = new HashSet<>();
         for (int peer = 0; peer < processes.size(); peer++) {
             present.add(p2p.classOf(peer));
@@ -81,7 +81,7 @@ public final class Rank {
             // Ranks share another node, and how they reach each other is not known here.
             present.addAll(List.of(PeerClass.SHM, PeerClass.UCX_SAME_NODE));
         }
-        for (String notice : p2p.table().unusedSettings(settings, present)) {
+        for (String notice : p2p.table.unusedSettings(settings, present)) {
             notices.say(notice);
         }
     }
@@ -161,9 +161,8 @@ public final class Rank {
         p2p.refuseCalls();
         progress.evictOtherThreads();
         collectives.finish();
-        String statistics =
-                settings().get(AllSettings.STATS) ? Statistics.of(p2p.traffic().flows(), collectives.usage()) : null;
-        if (p2p.quiesce("Finalize", true) || !finishInBackground(statistics)) {
+        String statistics = settings().get(AllSettings.STATS) ? Statistics.of(p2p.flows(), collectives.usage()) : null;
+        if (p2p.finalization.await("Finalize", true) || !finishInBackground(statistics)) {
             tearDown(statistics);
         }
     }
@@ -174,7 +173,7 @@ public final class Rank {
     }
 
     private void tearDown(@Nullable String statistics) {
-        p2p.quiesce("Finalize", false);
+        p2p.finalization.await("Finalize", false);
         network.disconnect();
         bootstrap.barrier(new Runnable() {
             @Override

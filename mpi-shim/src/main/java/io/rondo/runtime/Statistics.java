@@ -1,7 +1,7 @@
 package io.rondo.runtime;
 
 import io.rondo.collective.schedule.AlgorithmCounter;
-import io.rondo.protocol.TrafficCounters;
+import io.rondo.protocol.Flow;
 import java.util.Formatter;
 import java.util.List;
 import java.util.Locale;
@@ -13,10 +13,10 @@ final class Statistics {
 
     private Statistics() {}
 
-    static String of(List<TrafficCounters.Flow> flows, List<AlgorithmCounter> algorithms) {
+    static String of(List<Flow> flows, List<AlgorithmCounter> algorithms) {
         Formatter text = new Formatter(new StringBuilder("traffic"), Locale.ROOT);
         text.format(FLOW, "direction", "peer", "transport", "protocol", "messages", "bytes");
-        for (TrafficCounters.Flow flow : flows) {
+        for (Flow flow : flows) {
             String direction = flow.sent() ? "sent" : "received";
             text.format(FLOW, direction, flow.peer(), flow.transport(), flow.protocol(), flow.messages(), flow.bytes());
         }

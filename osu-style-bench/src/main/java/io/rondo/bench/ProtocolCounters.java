@@ -1,6 +1,6 @@
 package io.rondo.bench;
 
-import io.rondo.protocol.TrafficCounters;
+import io.rondo.protocol.Flow;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +16,7 @@ final class ProtocolCounters {
     ProtocolCounters() {
         RankAccess.inside(rank -> rank.collectives().usage())
                 .forEach(usage -> calls.put(usage.name().replace(' ', '/'), usage.calls()));
-        for (TrafficCounters.Flow flow : flows()) {
+        for (Flow flow : flows()) {
             if (flow.sent()) {
                 String path = flow.transport() + "/" + flow.protocol();
                 bytes.merge(path, flow.bytes(), Long::sum);
@@ -44,7 +44,7 @@ final class ProtocolCounters {
         return after.getOrDefault(name, 0L) - before.getOrDefault(name, 0L);
     }
 
-    static List<TrafficCounters.Flow> flows() {
-        return RankAccess.inside(rank -> rank.p2p().traffic().flows());
+    static List<Flow> flows() {
+        return RankAccess.inside(rank -> rank.p2p().flows());
     }
 }

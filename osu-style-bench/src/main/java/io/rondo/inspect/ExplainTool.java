@@ -75,8 +75,8 @@ public final class ExplainTool implements JobTool {
         for (PeerClass peers : shown) {
             lines.add("");
             lines.add("Messages " + describe(peers) + (present.contains(peers) ? "" : " (none in this job)"));
-            lines.addAll(SelectionRows.protocols(rank.p2p().table(), peers, devices));
-            lines.addAll(SelectionRows.buffering(rank.p2p().table(), peers, rank.settings()));
+            lines.addAll(SelectionRows.protocols(rank.p2p().table, peers, devices));
+            lines.addAll(SelectionRows.buffering(rank.p2p().table, peers, rank.settings()));
         }
         lines.add("");
         lines.add("Buffers that a scheme cannot serve take the pipeline: those with gaps, and an array that the other");

@@ -1,7 +1,5 @@
 package io.rondo.network;
 
-import io.rondo.transport.Endpoint;
-
 import io.rondo.bootstrap.Bootstrap;
 import io.rondo.config.Settings;
 import io.rondo.diagnostics.ErrorClass;
@@ -11,6 +9,7 @@ import io.rondo.os.Linux;
 import io.rondo.os.Processors;
 import io.rondo.transport.Doorbell;
 import io.rondo.transport.Doorbells;
+import io.rondo.transport.Endpoint;
 import io.rondo.transport.FrameHandler;
 import io.rondo.transport.JobContext;
 import io.rondo.transport.Pollable;
@@ -108,14 +107,16 @@ public final class Network implements AutoCloseable {
     }
 
     /** The transport of the frames to a peer. */
-public TransportKind transportTo(int peer) {
-if (peer == job.processes().rank()) { return TransportKind.SELF; }
-return useShm && job.processes().isLocal(peer) ? TransportKind.SHM : TransportKind.UCX;
-}
+    public TransportKind transportTo(int peer) {
+        if (peer == job.processes().rank()) {
+            return TransportKind.SELF;
+        }
+        return useShm && job.processes().isLocal(peer) ? TransportKind.SHM : TransportKind.UCX;
+    }
 
-public Endpoint connect(int peer) {
-return (transportTo(peer) == TransportKind.UCX ? Objects.requireNonNull(far) : near).connect(peer);
-}
+    public Endpoint connect(int peer) {
+        return (transportTo(peer) == TransportKind.UCX ? Objects.requireNonNull(far) : near).connect(peer);
+    }
 
     /** Polls every transport once. */
     public boolean poll(FrameHandler handler) {

@@ -16,7 +16,9 @@ public interface ZeroCopyPath {
     TransportKind kind();
 
     /** Whether a copy may cover only the start of what was exposed. */
-    default boolean copiesParts() { return true; }
+    default boolean copiesParts() {
+        return true;
+    }
 
     /** Opens a span to the peer, for its put if {@code writable} and else its get; null if it cannot. */
     @Nullable

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * The account of sends that complete at once because they go from a copy. The buffer that the user attaches only sets how
  * much may be in flight; the copies lie in native memory, from where they can take any protocol.
  */
-final class BufferedSends {
+public final class BufferedSends {
     /** What MPI lets each message take beyond its data: the value of {@code MPI.BSEND_OVERHEAD}. */
     private static final int OVERHEAD = 128;
 
@@ -24,7 +24,8 @@ final class BufferedSends {
         this.p2p = p2p;
     }
 
-    void attach(long bytes) {
+    /** Allows buffered sends of this many bytes to be in flight. */
+    public void attach(long bytes) {
         if (capacity >= 0) {
             throw ErrorClass.BUFFER.error("a buffer of %d bytes is already attached", capacity);
         }
@@ -32,7 +33,7 @@ final class BufferedSends {
     }
 
     /** Detaches the buffer, and returns what completes when the messages in it have left. */
-    Operation detach() {
+    public Operation detach() {
         capacity = -1;
         if (used == 0) {
             return Operation.DONE;
@@ -43,9 +44,9 @@ final class BufferedSends {
     }
 
     /** The overhead is asked of earlier messages only, so that a buffer of exactly one message's size serves. */
-    boolean hasRoomFor(long bytes) {
+    public boolean hasRoomFor(long bytes) {
         // The news that earlier messages have left may stand behind any number of other frames.
-        while (capacity >= 0 && bytes > capacity - used && p2p.progress().poll()) {}
+        while (capacity >= 0 && bytes > capacity - used && p2p.progress.poll()) {}
         return bytes <= capacity - used;
     }
 

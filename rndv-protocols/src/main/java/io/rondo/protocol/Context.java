@@ -16,12 +16,8 @@ public final class Context {
     final int[] peerIds;
     final int offset;
 
-    /** See {@link #another}. */
-    Context(ImmediatePath immediate, int id, int rank, int[] peers, int[] peerIds) {
-        this(immediate, id, rank, peers, peerIds, 0);
-    }
-
-    private Context(ImmediatePath immediate, int id, int rank, int[] peers, int[] peerIds, int offset) {
+    /** See {@link #another} and {@link #withOffset}. */
+    Context(ImmediatePath immediate, int id, int rank, int[] peers, int[] peerIds, int offset) {
         this.immediate = immediate;
         this.id = id;
         this.rank = rank;
@@ -39,7 +35,7 @@ public final class Context {
      * @param ids the number that each of those chose
      */
     public Context another(int ownId, int ownRank, int[] worldRanks, int[] ids) {
-        return new Context(immediate, ownId, ownRank, worldRanks, ids);
+        return new Context(immediate, ownId, ownRank, worldRanks, ids, 0);
     }
 
     /** The same ranks in a separate space, numbered {@code distance} higher by everyone. */

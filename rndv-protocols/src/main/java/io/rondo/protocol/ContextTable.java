@@ -14,8 +14,8 @@ public final class ContextTable {
     private static final int SELF_ID = OFFSETS;
     private static final int PRIVATE_ID = 2 * OFFSETS;
 
-    final Context world;
-    final Context self;
+    public final Context world;
+    public final Context self;
     /** For the messages to self by which the library copies. */
     final Context copies;
     /** The world, apart from all other traffic. */
@@ -31,7 +31,7 @@ public final class ContextTable {
         for (int rank = 0; rank < everyone.length; rank++) {
             everyone[rank] = rank;
         }
-        world = new Context(immediate, WORLD_ID, processes.rank(), everyone, new int[everyone.length]);
+        world = new Context(immediate, WORLD_ID, processes.rank(), everyone, new int[everyone.length], 0);
         self = world.another(SELF_ID, 0, new int[] {processes.rank()}, new int[] {SELF_ID});
         copies = self.withOffset(PRIVATE_ID - SELF_ID);
         finalization = world.withOffset(PRIVATE_ID + 1);

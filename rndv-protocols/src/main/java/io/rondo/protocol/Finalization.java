@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * a {@code finally} block, with an exception that nobody has seen yet. So before the waiter fails, and perhaps ends the job,
  * it tells the peer to let its program go on (STRANDED), and gives it a moment.
  */
-final class Finalization extends Operation implements Pollable, FrameHandler {
+public final class Finalization extends Operation implements Pollable, FrameHandler {
     private static final byte WATCH = 1;
     private static final byte FINALIZED = 2;
     private static final byte STRANDED = 3;
@@ -48,25 +48,33 @@ final class Finalization extends Operation implements Pollable, FrameHandler {
         this.context = context;
     }
 
-    /** See {@link PointToPoint#quiesce}. */
-    boolean await(String call, boolean leaveEarly) {
+    /**
+     * Waits until every rank has called this, and until all that we sent has left. No rank needs anything from us after
+     * that, even for sends that were freed or buffered.
+     *
+     * @param leaveEarly whether to return false if another rank turns out to wait for this one; call it again then
+     */
+    public boolean await(String call, boolean leaveEarly) {
         mayLeaveEarly = leaveEarly;
         if (!started) {
             started = true;
-            p2p.progress().add(this);
+            p2p.progress.add(this);
             for (int rank = watchers.nextSetBit(0); rank >= 0; rank = watchers.nextSetBit(rank + 1)) {
                 tell(rank, FINALIZED);
             }
         }
         if (!passed) {
             restart();
-            p2p.progress().await(this, call);
+            p2p.progress.await(this, call);
         }
         return passed;
     }
 
-    /** See {@link PointToPoint#hasFinalized}. */
-    boolean hasFinalized(int worldRank) {
+    /**
+     * Whether a rank has called Finalize, and all that it sent before has arrived. For {@link Operation#checkPeers}: the
+     * first call only subscribes to the news, and a rank is given a moment to show an exception before this says yes.
+     */
+    public boolean hasFinalized(int worldRank) {
         if (!isKnownFinalized(worldRank)) {
             return false;
         }
@@ -100,14 +108,15 @@ final class Finalization extends Operation implements Pollable, FrameHandler {
             all &= in.peer(peer) == context.rank() || hasFinalized(in.peer(peer));
         }
         // Another thread of this rank may still send to it.
-        if (!all || (others < in.size() && !p2p.progress().hasOneUser())) {
+        if (!all || (others < in.size() && !p2p.progress.hasOneUser())) {
             return null;
         }
         String named = Context.describe(last, in.peer(last));
         return error(others == 1 ? named + " has" : named + " and all other ranks that could send have");
     }
 
-    static RondoException error(String whoHas) {
+    /** The failure of a wait for ranks that have finalized, which are given in words such as "rank 1 has". */
+    public static RondoException error(String whoHas) {
         return ErrorClass.FINALIZED.error("%s called MPI.Finalize, so this would wait for ever", whoHas);
     }
 
@@ -150,7 +159,7 @@ final class Finalization extends Operation implements Pollable, FrameHandler {
         }
         passed = distance >= size && p2p.isFlushed();
         if (passed) {
-            p2p.progress().remove(this);
+            p2p.progress.remove(this);
             complete();
         }
         return passed || distance != before;

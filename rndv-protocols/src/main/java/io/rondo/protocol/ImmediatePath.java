@@ -105,9 +105,9 @@ public final class ImmediatePath implements LockBypass {
     ImmediatePath(PointToPoint p2p, Network network, boolean open) {
         this.p2p = p2p;
         this.open = open && !FlightEvents.isOn();
-        progress = p2p.progress();
+        progress = p2p.progress;
         List<Transport> transports = network.transports();
-        Doorbell doorbell = p2p.doorbells().own();
+        Doorbell doorbell = p2p.doorbells.own();
         handle = start(
                 state,
                 transports.get(0).nativeHandle(),

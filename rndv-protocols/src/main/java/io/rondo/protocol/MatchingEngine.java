@@ -233,7 +233,7 @@ final class MatchingEngine {
         if (!message.isRts || message.serial == 0) {
             return false;
         }
-        Memory words = p2p.sendOutcomesOf(message.peer);
+        Memory words = message.peer.sendOutcomes();
         if (!claim) {
             return SendOutcome.CANCELLED.isSettled(words, message.sendId, message.serial);
         }

@@ -10,18 +10,20 @@ import io.rondo.selection.Route;
 import io.rondo.transport.Endpoint;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.ZeroCopyPath;
-import io.rondo.transport.cudaipc.Devices;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What this rank knows about its conversation with one other. Made on first contact. */
 final class Peer {
+    private static final int PROTOCOLS = Protocol.values().length;
+
     final int rank;
     final PeerClass peerClass;
     final Endpoint endpoint;
     final SendQueue queue;
 
-    /** The peer's row of {@link TrafficCounters}, and where in it the eager messages are counted. */
-    final long[] counters;
+    /** Messages, each followed by their bytes, by {@link #counterOf}. The next two say where the eager ones are. */
+    final long[] counters = new long[4 * PROTOCOLS * TransportKind.values().length];
 
     final int eagerSent;
     final int eagerReceived;
@@ -42,25 +44,21 @@ final class Peer {
     @Nullable
     IncomingMessage arriving;
 
-    /** The words of its {@link SendOutcome}s, once they have been needed. */
-    @Nullable
-    Memory sendOutcomes;
-
+    private final PointToPoint p2p;
     private final Route[] routes;
-    private final Devices devices;
-    private final ImmediatePath immediate;
+    private @Nullable Memory sendOutcomes;
 
     Peer(PointToPoint p2p, int rank, Endpoint endpoint) {
+        this.p2p = p2p;
         this.rank = rank;
         this.endpoint = endpoint;
         peerClass = p2p.classOf(rank);
         queue = new SendQueue(p2p, endpoint);
-        counters = p2p.traffic.rowOf(rank);
-        eagerSent = TrafficCounters.indexOf(true, peerClass.transport(), Protocol.EAGER);
-        eagerReceived = TrafficCounters.indexOf(false, peerClass.transport(), Protocol.EAGER);
-        routes = p2p.table().routesTo(peerClass);
-        devices = p2p.devices();
-        immediate = p2p.immediate;
+
+        eagerSent = counterOf(true, peerClass.transport(), Protocol.EAGER);
+        eagerReceived = counterOf(false, peerClass.transport(), Protocol.EAGER);
+        routes = p2p.table.routesTo(peerClass);
+
         updateImmediateBytes();
     }
 
@@ -78,7 +76,7 @@ final class Peer {
     /** To be called when the routes have changed. */
     void updateImmediateBytes() {
         int most = Math.min(mostInOneFrame(route(MemoryPair.HH)), mostInOneFrame(route(MemoryPair.AH)));
-        immediate.update(this, pausedUs || receivesOnDevice ? -1 : most);
+        p2p.immediate.update(this, pausedUs || receivesOnDevice ? -1 : most);
     }
 
     /** The largest message that is eager on a route and fits one frame. */
@@ -88,12 +86,33 @@ final class Peer {
     }
 
     void count(boolean sent, TransportKind transport, Protocol protocol, long bytes) {
-        int index = TrafficCounters.indexOf(sent, transport, protocol);
+        int index = counterOf(sent, transport, protocol);
         counters[index]++;
         counters[index + 1] += bytes;
         if (FlightEvents.isOn()) {
             FlightEvents.Message.record(rank, sent, transport, protocol, bytes);
         }
+    }
+
+    void addFlowsTo(List<Flow> flows) {
+        for (boolean sent : new boolean[] {true, false}) {
+            for (TransportKind transport : TransportKind.values()) {
+                for (Protocol protocol : Protocol.values()) {
+                    int index = counterOf(sent, transport, protocol);
+                    if (counters[index] > 0) {
+                        flows.add(new Flow(rank, sent, transport, protocol, counters[index], counters[index + 1]));
+                    }
+                }
+            }
+        }
+    }
+
+    /** The words that hold the {@link SendOutcome}s of its sends. Only for a peer on this node. */
+    Memory sendOutcomes() {
+        if (sendOutcomes == null) {
+            sendOutcomes = p2p.doorbells.of(rank).sendOutcomes();
+        }
+        return sendOutcomes;
     }
 
     /** Tells the peer where we receive, if that has changed. */
@@ -107,7 +126,7 @@ final class Peer {
     /** The path through which a buffer of ours would be exposed. */
     @Nullable
     ZeroCopyPath pathToExpose(Memory local) {
-        ZeroCopyPath onNode = local.onDevice() ? devices.pathTo(rank) : null;
+        ZeroCopyPath onNode = local.onDevice() ? p2p.devices.pathTo(rank) : null;
         return onNode != null ? onNode : endpoint.zeroCopyPath();
     }
 
@@ -121,7 +140,7 @@ final class Peer {
         }
         // A rank with ordinary buffers must not be made to load CUDA.
         boolean knownToCuda = local.onDevice() || local.kind() == MemoryKind.PINNED;
-        return knownToCuda ? devices.pathTo(rank) : devices.pageablePathTo(rank);
+        return knownToCuda ? p2p.devices.pathTo(rank) : p2p.devices.pageablePathTo(rank);
     }
 
     /** Answers a key that we will not use, if there is one. */
@@ -131,5 +150,9 @@ final class Peer {
             path.decline(key.bytes);
         }
         key.present = false;
+    }
+
+    private static int counterOf(boolean sent, TransportKind transport, Protocol protocol) {
+        return 4 * (transport.ordinal() * PROTOCOLS + protocol.ordinal()) + (sent ? 0 : 2);
     }
 }

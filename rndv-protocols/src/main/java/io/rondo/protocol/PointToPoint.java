@@ -4,7 +4,6 @@ import io.rondo.config.Settings;
 import io.rondo.cuda.Download;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
-import io.rondo.diagnostics.RondoException;
 import io.rondo.match.Wildcards;
 import io.rondo.memory.BlockPool;
 import io.rondo.memory.Memory;
@@ -49,14 +48,21 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     private static final long KEPT_BLOCK_BYTES = 64 << 20;
     private static final int COPY_CHUNK_BYTES = 64 << 10;
 
+    public final ProcessTable processes;
+    public final Doorbells doorbells;
+    public final ProgressEngine progress;
+    public final Devices devices;
+    public final ProtocolTable table;
     public final ContextTable contexts;
+    public final BufferedSends buffered = new BufferedSends(this);
+    public final Finalization finalization;
+
+    /** Native memory for temporary use. */
+    public final BlockPool blocks = new BlockPool(KEPT_BLOCK_BYTES);
 
     // What the requests share.
     final MatchingEngine matching;
     final ImmediatePath immediate;
-    final BufferedSends buffered = new BufferedSends(this);
-    final Finalization finalization;
-    final TrafficCounters traffic = new TrafficCounters();
     final Pool<SendRequest> sends = new Pool<>();
     final RequestIds<SendRequest> sendIds = new RequestIds<>();
     final RequestIds<RendezvousReceive> receiveIds = new RequestIds<>();
@@ -75,11 +81,7 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     boolean inPoll;
 
     private final Network network;
-    private final ProgressEngine progress;
-    private final Devices devices;
-    private final ProtocolTable table;
     private final FrameDispatcher dispatcher = new FrameDispatcher(this);
-    private final BlockPool blocks = new BlockPool(KEPT_BLOCK_BYTES);
 
     /** By world rank. It grows with the process table. */
     private @Nullable Peer[] peers;
@@ -90,23 +92,22 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         this.network = network;
         this.progress = progress;
         this.devices = devices;
+        processes = network.job().processes();
+        doorbells = network.job().doorbells();
         Settings settings = network.job().settings();
         table = new ProtocolTable(settings, network.ucxCopiesLocally());
         matching = new MatchingEngine(this, new FlowControl(MessageSettings.eagerLimit(settings), blocks));
         immediate = new ImmediatePath(this, network, settings.get(MessageSettings.IMMEDIATE));
-        sendOutcomes = doorbells().own().sendOutcomes();
+        sendOutcomes = doorbells.own().sendOutcomes();
 
-        peers = new Peer[processes().size()];
-        contexts = new ContextTable(immediate, processes());
+        peers = new Peer[processes.size()];
+        contexts = new ContextTable(immediate, processes);
         finalization = new Finalization(this, contexts.finalization);
         register(ActiveMessageId.FINALIZE, finalization);
         progress.add(this);
-        for (int index = 0;
-                processes().localSize() <= CONNECTED_AT_START
-                        && index < processes().localSize();
-                index++) {
-            if (sharesMemoryWith(processes().localRank(index))) {
-                connect(processes().localRank(index));
+        for (int index = 0; processes.localSize() <= CONNECTED_AT_START && index < processes.localSize(); index++) {
+            if (sharesMemoryWith(processes.localRank(index))) {
+                connect(processes.localRank(index));
             }
         }
         progress.setBypass(immediate);
@@ -197,46 +198,9 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         return Operation.DONE;
     }
 
-    /** Allows buffered sends of this many bytes to be in flight. */
-    public void attachBuffer(long bytes) {
-        buffered.attach(bytes);
-    }
-
-    /** Whether a buffered send of this size would be allowed now. */
-    public boolean canBuffer(long bytes) {
-        return buffered.hasRoomFor(bytes);
-    }
-
-    /** Ends that allowance; the result completes once all buffered messages have left. */
-    public Operation detachBuffer() {
-        return buffered.detach();
-    }
-
     /** The pending sends and receives and the unmatched messages, as indented lines that each start with a newline. */
     public String describePending() {
         return PendingReport.of(this);
-    }
-
-    /**
-     * Whether a rank has called Finalize, and all that it sent before has arrived. For {@link Operation#checkPeers}: the
-     * first call only subscribes to the news, and a rank is given a moment to show an exception before this says yes.
-     */
-    public boolean hasFinalized(int worldRank) {
-        return finalization.hasFinalized(worldRank);
-    }
-
-    public RondoException finalizedError(int worldRank) {
-        return Finalization.error("world rank " + worldRank + " has");
-    }
-
-    /**
-     * Waits until every rank has called this, and until all that we sent has left. No rank needs anything from us after
-     * that, even for sends that were freed or buffered.
-     *
-     * @param leaveEarly whether to return false if another rank turns out to wait for this one; call it again then
-     */
-    public boolean quiesce(String call, boolean leaveEarly) {
-        return finalization.await(call, leaveEarly);
     }
 
     /** Closes the immediate path, which does not ask whether the rank still runs. */
@@ -256,24 +220,23 @@ public final class PointToPoint implements Pollable, AutoCloseable {
 
     /** A number that changes whenever a message gets any further. */
     public long activity() {
-        collectCounters();
         long sum = framesSent + dispatcher.framesReceived;
         for (Peer peer : peers) {
-            sum += peer == null ? 0 : peer.counters[peer.eagerSent] + peer.counters[peer.eagerReceived];
+            if (peer != null) {
+                immediate.collectCounters(peer);
+                sum += peer.counters[peer.eagerSent] + peer.counters[peer.eagerReceived];
+            }
         }
         return sum;
     }
 
     /** Whether a rank of the world is this one or is reached through shared memory. */
     public boolean sharesMemoryWith(int worldRank) {
-        return classOf(worldRank).transport() != TransportKind.UCX;
+        return network.transportTo(worldRank) != TransportKind.UCX;
     }
 
     public PeerClass classOf(int worldRank) {
-        return worldRank == processes().rank()
-                ? PeerClass.SELF
-                : PeerClass.of(
-                        network.transportTo(worldRank).kind(), processes().isLocal(worldRank));
+        return PeerClass.of(network.transportTo(worldRank), processes.isLocal(worldRank));
     }
 
     /** Whether only the arrival of a frame can bring work, so that native code may wait for one without polls. */
@@ -281,48 +244,21 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         return activeSends + activeReceives + matching.bufferableRts.size() == 0 && !devices.isPending() && isFlushed();
     }
 
-    public Context world() {
-        return contexts.world;
-    }
-
-    public Context self() {
-        return contexts.self;
-    }
-
-    public ProcessTable processes() {
-        return network.job().processes();
-    }
-
-    public Doorbells doorbells() {
-        return network.job().doorbells();
-    }
-
-    public ProgressEngine progress() {
-        return progress;
-    }
-
-    public Devices devices() {
-        return devices;
-    }
-
-    public ProtocolTable table() {
-        return table;
-    }
-
-    /** The counts so far. Takes the lock. */
-    public TrafficCounters traffic() {
+    /** Every flow that has carried a message so far, by peer. Takes the lock. */
+    public List<Flow> flows() {
         progress.enter();
         try {
-            collectCounters();
-            return traffic;
+            List<Flow> flows = new ArrayList<>();
+            for (Peer peer : peers) {
+                if (peer != null) {
+                    immediate.collectCounters(peer);
+                    peer.addFlowsTo(flows);
+                }
+            }
+            return flows;
         } finally {
             progress.exit();
         }
-    }
-
-    /** Native memory for temporary use. */
-    public BlockPool blocks() {
-        return blocks;
     }
 
     @Override
@@ -416,25 +352,10 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         return backlog.isEmpty() && network.isFlushed();
     }
 
-    Memory sendOutcomesOf(Peer peer) {
-        if (peer.sendOutcomes == null) {
-            peer.sendOutcomes = doorbells().of(peer.rank).sendOutcomes();
-        }
-        return peer.sendOutcomes;
-    }
-
     private void pollNowAndThen() {
         if (++sendsSincePoll >= SENDS_PER_POLL && !inPoll) {
             sendsSincePoll = 0;
             progress.pollOnly(this);
-        }
-    }
-
-    private void collectCounters() {
-        for (Peer peer : peers) {
-            if (peer != null) {
-                immediate.collectCounters(peer);
-            }
         }
     }
 
@@ -463,8 +384,8 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     }
 
     private Peer connect(int rank) {
-        peers = rank < peers.length ? peers : Arrays.copyOf(peers, processes().size());
-        Peer peer = new Peer(this, rank, network.transportTo(rank).connect(rank));
+        peers = rank < peers.length ? peers : Arrays.copyOf(peers, processes.size());
+        Peer peer = new Peer(this, rank, network.connect(rank));
         peers[rank] = peer;
         return peer;
     }

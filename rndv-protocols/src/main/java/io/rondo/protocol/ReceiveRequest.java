@@ -126,7 +126,7 @@ public final class ReceiveRequest extends Operation {
             payload.unpack(position, from, offset, length);
             return;
         }
-        Upload flow = upload != null ? upload : p2p.devices().write(payload, bytes);
+        Upload flow = upload != null ? upload : p2p.devices.write(payload, bytes);
         flow.put(from, offset, length);
         boolean last = position + length == bytes;
         upload = last ? null : flow;

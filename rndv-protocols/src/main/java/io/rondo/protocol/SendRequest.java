@@ -230,7 +230,7 @@ final class SendRequest extends Operation {
         }
         Memory block = p2p.copyToHost(payload); // This polls, if the data is on a device.
         if (isDone() || state == State.MATCHED || (registration != null && !propose(SendOutcome.KEY_REVOKED))) {
-            p2p.blocks().give(block);
+            p2p.blocks.give(block);
             return;
         }
         if (download != null) {
@@ -342,7 +342,7 @@ final class SendRequest extends Operation {
         MemoryKind memory = payload.memory().kind();
         boolean bufferable = mode != SendMode.SYNCHRONOUS
                 && payload.bytes() < Math.max(route.bufferedBelow(), route.threshold())
-                && (!peer.pausedUs || peer.rank == p2p.processes().rank());
+                && (!peer.pausedUs || peer.rank == p2p.processes.rank());
         int flags = (memory == MemoryKind.DEVICE ? Frames.FROM_DEVICE : 0)
                 | (memory == MemoryKind.HEAP ? Frames.FROM_HEAP : 0)
                 | (bufferable ? Frames.BUFFERABLE : 0)
@@ -391,7 +391,7 @@ final class SendRequest extends Operation {
         end = first + size;
         if (payload.memory().onDevice() && size > 0) {
             Frames.require(first == 0, "it asks for the middle of a device buffer");
-            download = p2p.devices().read(payload, size);
+            download = p2p.devices.read(payload, size);
         }
     }
 
@@ -451,7 +451,7 @@ final class SendRequest extends Operation {
         exposed.clear();
         payload.clear();
         if (copy != null) {
-            p2p.blocks().give(copy);
+            p2p.blocks.give(copy);
             copy = null;
         }
         if (isBuffered()) {

@@ -137,7 +137,7 @@ final class CopyScenarios {
             to.fill(UNTOUCHED);
             Operation receive = trial.receive(trial.previous, 0, to.payload(0, 150_000));
             trial.await(trial.send(trial.next, 0, from.payload()));
-            trial.p2p.progress().await(receive, "a GPU scenario");
+            trial.p2p.progress.await(receive, "a GPU scenario");
             RondoException error = receive.error();
             require(error != null && error.errorClass() == ErrorClass.TRUNCATE, "no truncation, but " + error);
             receive.release();
@@ -153,7 +153,7 @@ final class CopyScenarios {
         byte[] own = pattern(3 * StagingPool.CHUNK_BYTES + 5, trial.rank);
         try (Buffer from = trial.allocate(Allocator.POOL, own.length).write(own)) {
             List<Download> stalled = IntStream.range(0, StagingPool.CHUNKS)
-                    .mapToObj(i -> trial.p2p.devices().read(from.payload(), 100))
+                    .mapToObj(i -> trial.p2p.devices.read(from.payload(), 100))
                     .toList();
             byte[] received = new byte[own.length];
             trial.shift(from.payload(), host(received));
@@ -161,7 +161,7 @@ final class CopyScenarios {
 
             for (Download reader : stalled) {
                 while (reader.available() == 0) {
-                    trial.p2p.progress().poll();
+                    trial.p2p.progress.poll();
                 }
                 reader.take(Memory.of(received), 0, 100);
                 expect(Arrays.copyOf(received, 100), Arrays.copyOf(own, 100), "a stalled reader");

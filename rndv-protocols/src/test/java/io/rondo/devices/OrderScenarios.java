@@ -129,10 +129,10 @@ final class OrderScenarios {
         long primary = trial.context;
         for (long current : new long[] {0, primary}) {
             trial.context = trial.cuda.createContext();
-            trial.p2p.progress().exit();
+            trial.p2p.progress.exit();
             CompletableFuture.runAsync(() -> exchangeUnder(trial, current), task -> new Thread(task).start())
                     .join();
-            trial.p2p.progress().enter();
+            trial.p2p.progress.enter();
             trial.barrier();
             trial.cuda.destroyContext(trial.context);
         }
@@ -199,9 +199,9 @@ final class OrderScenarios {
                 all.add(trial.send(trial.next, 1 + end, ends.get(end)));
                 all.add(trial.receive(trial.previous, 1 + end, ends.get(end + 1)));
             }
-            trial.p2p.progress().exit();
+            trial.p2p.progress.exit();
             Trial.eventually(() -> all.stream().allMatch(Operation::isDone), "transfers stand still between calls");
-            trial.p2p.progress().enter();
+            trial.p2p.progress.enter();
             trial.await(all);
         }
         checks.forEach(Runnable::run);
@@ -210,7 +210,7 @@ final class OrderScenarios {
     }
 
     private static void exchangeUnder(Trial trial, long current) {
-        trial.p2p.progress().enter();
+        trial.p2p.progress.enter();
         if (current != 0) {
             trial.driver.pushContext(current);
         }
@@ -223,7 +223,7 @@ final class OrderScenarios {
             expect(array, pattern(BYTES, trial.previous), "staged from a context of the application's");
             require(trial.driver.currentContext() == current, "the thread's context has changed");
         } finally {
-            trial.p2p.progress().exit();
+            trial.p2p.progress.exit();
         }
     }
 

@@ -7,8 +7,8 @@ import io.rondo.datatype.Payload;
 import io.rondo.devices.Trial.Buffer;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
+import io.rondo.protocol.Flow;
 import io.rondo.protocol.TestCluster;
-import io.rondo.protocol.TrafficCounters.Flow;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.cudaipc.Devices;
 import java.util.ArrayList;
@@ -76,7 +76,7 @@ class ScenariosTest {
             try (Buffer from = trial.allocate(8);
                     Buffer to = trial.allocate(8)) {
                 trial.shift(from.payload(), to.payload());
-                assertThat(trial.p2p.traffic().flows())
+                assertThat(trial.p2p.flows())
                         .filteredOn(flow -> flow.bytes() > 0)
                         .extracting(Flow::transport)
                         .containsExactly(expected, expected);

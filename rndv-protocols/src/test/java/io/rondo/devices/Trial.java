@@ -37,8 +37,8 @@ public final class Trial {
         this.p2p = p2p;
         this.cuda = cuda;
         this.driver = cuda.driver();
-        this.rank = p2p.world().rank();
-        this.size = p2p.world().size();
+        this.rank = p2p.contexts.world.rank();
+        this.size = p2p.contexts.world.size();
         this.next = (rank + 1) % size;
         this.previous = (rank + size - 1) % size;
         this.context = driver.primaryContext(rank % driver.devices().size());
@@ -90,11 +90,11 @@ public final class Trial {
     }
 
     Operation send(int target, int tag, Payload data) {
-        return p2p.send(p2p.world(), target, tag, data, SendMode.STANDARD);
+        return p2p.send(p2p.contexts.world, target, tag, data, SendMode.STANDARD);
     }
 
     Operation receive(int source, int tag, Payload into) {
-        return p2p.receive(p2p.world(), source, tag, into);
+        return p2p.receive(p2p.contexts.world, source, tag, into);
     }
 
     /** Sends to the next rank, and receives from the previous one. */
@@ -108,7 +108,7 @@ public final class Trial {
 
     void await(List<Operation> operations) {
         for (Operation operation : operations) {
-            p2p.progress().await(operation, "a GPU scenario");
+            p2p.progress.await(operation, "a GPU scenario");
             RondoException error = operation.error();
             operation.release();
             if (error != null) {
@@ -172,7 +172,7 @@ public final class Trial {
 
         Memory span(long offset, long length, long stream) {
             Memory span = new Memory();
-            require(p2p.devices().tryWrap(new CudaPointer(address, offset, length, stream), span), "no pointer");
+            require(p2p.devices.tryWrap(new CudaPointer(address, offset, length, stream), span), "no pointer");
             return span;
         }
 

@@ -39,7 +39,7 @@ class BackgroundProgressTest {
     void aTransferEndsWhileOneOfItsRanksIsAway(String way, Absent absent, boolean direct) {
         Talk.run(cluster(way), talk -> {
             Object buffer = buffer(direct, talk.rank() == 0 ? DATA : new byte[LARGE]);
-            talk.p2p().attachBuffer(LARGE);
+            talk.p2p().buffered.attach(LARGE);
             Operation transfer = talk.rank() == 1
                     ? talk.post(0, 0, buffer)
                     : talk.start(

@@ -17,7 +17,6 @@ import io.rondo.transport.FrameHandler;
 import io.rondo.transport.JobContext;
 import io.rondo.transport.Pollable;
 import io.rondo.transport.Transport;
-import io.rondo.transport.TransportKind;
 import io.rondo.transport.cudaipc.Devices;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -45,7 +44,6 @@ class FrameFuzzTest {
     /** A peer that swallows what it is sent, and says what the test tells it to. */
     private final class Puppet extends PlainEndpoint implements Transport {
         private final Memory sink = Memory.of(ByteBuffer.allocateDirect(4096));
-
 
         @Override
         public Endpoint connect(int peer) {
@@ -98,7 +96,7 @@ class FrameFuzzTest {
             try (PointToPoint p2p = start(memory)) {
                 for (int frames = 0; frames < 30; frames++) {
                     arriving.add(randomFrame(random));
-                    p2p.progress().poll();
+                    p2p.progress.poll();
                     accepted++;
                 }
             } catch (RondoException e) {
@@ -136,7 +134,7 @@ class FrameFuzzTest {
         PointToPoint p2p = new PointToPoint(network, progress, new Devices(job, false));
         for (int i = 0; i < RECEIVES; i++) {
             Payload buffer = Payload.of(Memory.of(memory).slice(GUARD + (long) i * (BUFFER + GUARD), BUFFER));
-            p2p.receive(p2p.world(), PointToPoint.ANY, PointToPoint.ANY, buffer);
+            p2p.receive(p2p.contexts.world, PointToPoint.ANY, PointToPoint.ANY, buffer);
             new Talk(p2p).start(1, i, new byte[BUFFER], SendMode.SYNCHRONOUS);
         }
         return p2p;

@@ -102,7 +102,7 @@ class PointToPointTest {
                 sends.add(talk.start(0, tag, new int[1], SendMode.SYNCHRONOUS));
             }
             if (allOffered) {
-                talk.await(talk.p2p().probe(talk.p2p().world(), 0, MANY - 1, false));
+                talk.await(talk.p2p().probe(talk.p2p().contexts.world, 0, MANY - 1, false));
             }
             sends.forEach(Operation::cancel);
             assertThat(sends).allMatch(send -> talk.await(send).isCancelled());
@@ -127,7 +127,7 @@ class PointToPointTest {
                 return;
             }
             talk.meet();
-            ProbeRequest claim = talk.await(talk.p2p().probe(talk.p2p().world(), 0, 1, true));
+            ProbeRequest claim = talk.await(talk.p2p().probe(talk.p2p().contexts.world, 0, 1, true));
             talk.meet();
             talk.meet();
             int[] got = new int[1];
@@ -139,7 +139,7 @@ class PointToPointTest {
     @Test
     void anyNumberOfBufferedSendsCanBeInFlight() {
         Talk.run(TestCluster.of(1).setting("RONDO_RNDV_THRESH", "0"), talk -> {
-            talk.p2p().attachBuffer(MANY * (4L + 128));
+            talk.p2p().buffered.attach(MANY * (4L + 128));
             for (int i = 0; i < MANY; i++) {
                 talk.start(0, 0, new int[] {i}, SendMode.BUFFERED);
             }
@@ -148,7 +148,7 @@ class PointToPointTest {
                 talk.receive(0, 0, got);
                 assertThat(got[0]).isEqualTo(i);
             }
-            talk.await(talk.p2p().detachBuffer());
+            talk.await(talk.p2p().buffered.detach());
         });
     }
 
@@ -157,7 +157,7 @@ class PointToPointTest {
         Talk.run(TestCluster.of(1), talk -> {
             Operation send = talk.start(0, 1, new byte[LARGE]);
             while (!send.isDone()) {
-                talk.p2p().progress().test(send, "test");
+                talk.p2p().progress.test(send, "test");
             }
             talk.receive(0, 1, new byte[LARGE]);
             assertThat(talk.protocols(true)).containsExactly(Protocol.GET);
@@ -187,8 +187,9 @@ class PointToPointTest {
                 talk.await(first);
                 return;
             }
-            assertThat(talk.await(p2p.probe(p2p.world(), 0, 1, false)).bytes()).isEqualTo(LARGE);
-            ProbeRequest claim = talk.await(p2p.probe(p2p.world(), PointToPoint.ANY, PointToPoint.ANY, true));
+            assertThat(talk.await(p2p.probe(p2p.contexts.world, 0, 1, false)).bytes())
+                    .isEqualTo(LARGE);
+            ProbeRequest claim = talk.await(p2p.probe(p2p.contexts.world, PointToPoint.ANY, PointToPoint.ANY, true));
             int[] second = new int[1];
             talk.receive(0, 1, second);
             byte[] first = new byte[LARGE];
@@ -215,13 +216,13 @@ class PointToPointTest {
         Talk.run(TestCluster.of(2), talk -> {
             byte[] bytes = Talk.pattern(1, LARGE);
             if (talk.rank() == 0) {
-                talk.p2p().attachBuffer(LARGE + 128);
+                talk.p2p().buffered.attach(LARGE + 128);
                 assertThat(talk.start(1, 0, bytes, SendMode.BUFFERED).isDone()).isTrue();
                 Arrays.fill(bytes, (byte) 0);
                 assertThatThrownBy(() -> talk.start(1, 0, bytes, SendMode.BUFFERED))
                         .hasMessageContaining("does not fit");
                 talk.meet();
-                talk.await(talk.p2p().detachBuffer());
+                talk.await(talk.p2p().buffered.detach());
             } else {
                 talk.meet();
                 byte[] got = new byte[LARGE];
@@ -293,7 +294,7 @@ class PointToPointTest {
     void aBlockedThreadDoesNotStopTheOthers() {
         int threads = 6;
         Talk.run(TestCluster.of(2), talk -> {
-            ProgressEngine progress = talk.p2p().progress();
+            ProgressEngine progress = talk.p2p().progress;
             List<FutureTask<Integer>> sums = new ArrayList<>();
             for (int tag = 0; tag < threads; tag++) {
                 int own = tag;
@@ -317,7 +318,7 @@ class PointToPointTest {
     private static int pingPong(Talk talk, int tag) {
         int[] ball = new int[tag % 2 == 0 ? 1 : 20_000];
         for (int hit = 0; hit < 400; hit++) {
-            talk.p2p().progress().enter();
+            talk.p2p().progress.enter();
             try {
                 if (hit % 2 == talk.rank()) {
                     ball[0]++;
@@ -326,7 +327,7 @@ class PointToPointTest {
                     talk.receive(1 - talk.rank(), tag, ball);
                 }
             } finally {
-                talk.p2p().progress().exit();
+                talk.p2p().progress.exit();
             }
         }
         return ball[0];

@@ -91,7 +91,7 @@ class RandomTrafficTest {
 
         Worker(PointToPoint p2p, int seed, int thread, Immediate immediate) {
             this.p2p = p2p;
-            this.context = p2p.world().withOffset(100 + 4 * thread);
+            this.context = p2p.contexts.world.withOffset(100 + 4 * thread);
             this.planSeed = 10 * seed + thread;
             this.immediate = immediate;
             // With only small messages the queues are often empty, which the immediate path needs.
@@ -111,7 +111,7 @@ class RandomTrafficTest {
                 postSome().forEach(this::check);
             }
             sends.forEach(send -> call(() -> {
-                p2p.progress().await(send, "a test");
+                p2p.progress.await(send, "a test");
                 send.releaseOrThrow();
                 return send;
             }));
@@ -180,7 +180,7 @@ class RandomTrafficTest {
         private Operation await(Supplier<Operation> receive) {
             return call(() -> {
                 Operation pending = receive.get();
-                p2p.progress().await(pending, "a test");
+                p2p.progress.await(pending, "a test");
                 Operation status = new Received(pending.source(), (long) pending.tag() << 32 | pending.bytes());
                 pending.releaseOrThrow();
                 return status;
@@ -208,11 +208,11 @@ class RandomTrafficTest {
             if (random.nextInt(60) == 0) {
                 LockSupport.parkNanos(random.nextInt(8_000_000));
             }
-            p2p.progress().enter();
+            p2p.progress.enter();
             try {
                 return body.get();
             } finally {
-                p2p.progress().exit();
+                p2p.progress.exit();
             }
         }
 

@@ -53,7 +53,6 @@ final class ShuffledTransport implements Transport {
         }
     }
 
-
     @Override
     public Endpoint connect(int peer) {
         Queue<Frame> wire = wires.to(kind, peer);

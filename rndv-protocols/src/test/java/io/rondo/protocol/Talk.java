@@ -39,11 +39,11 @@ record Talk(PointToPoint p2p) {
     }
 
     int rank() {
-        return p2p.processes().rank();
+        return p2p.processes.rank();
     }
 
     Operation start(int target, int tag, Object buffer, SendMode mode) {
-        return p2p.send(p2p.world(), target, tag, payload(buffer), mode);
+        return p2p.send(p2p.contexts.world, target, tag, payload(buffer), mode);
     }
 
     Operation start(int target, int tag, Object buffer) {
@@ -51,7 +51,7 @@ record Talk(PointToPoint p2p) {
     }
 
     ReceiveRequest post(int source, int tag, Object buffer) {
-        return p2p.receive(p2p.world(), source, tag, payload(buffer));
+        return p2p.receive(p2p.contexts.world, source, tag, payload(buffer));
     }
 
     void send(int target, int tag, Object buffer) {
@@ -65,7 +65,7 @@ record Talk(PointToPoint p2p) {
     }
 
     <T extends Operation> T await(T operation) {
-        p2p.progress().await(operation, "a test");
+        p2p.progress.await(operation, "a test");
         return operation;
     }
 
@@ -77,11 +77,11 @@ record Talk(PointToPoint p2p) {
 
     /** Leaves the library for a while, as a program that computes does. */
     void away(Absence absence) throws Exception {
-        p2p.progress().exit();
+        p2p.progress.exit();
         try {
             absence.run();
         } finally {
-            p2p.progress().enter();
+            p2p.progress.enter();
         }
     }
 
@@ -94,9 +94,9 @@ record Talk(PointToPoint p2p) {
 
     /** The protocols by which messages with data were sent or received. */
     List<Protocol> protocols(boolean sent) {
-        return p2p.traffic().flows().stream()
+        return p2p.flows().stream()
                 .filter(flow -> flow.sent() == sent && flow.bytes() > 0)
-                .map(TrafficCounters.Flow::protocol)
+                .map(Flow::protocol)
                 .toList();
     }
 }

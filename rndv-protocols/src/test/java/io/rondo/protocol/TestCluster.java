@@ -141,7 +141,7 @@ public final class TestCluster {
         started.set(p2p);
         progress.enter();
         body.run(job, p2p);
-        p2p.quiesce("the end of the test", false);
+        p2p.finalization.await("the end of the test", false);
         bootstrap.barrier(progress::poll);
         if (!phaser.isTerminated()) {
             p2p.close();

@@ -77,7 +77,7 @@ public final class CommState {
             int count = 0;
             boolean usable = true;
             for (int peer = 0; peer < ranks.length; peer++) {
-                if (resources.p2p.processes().isLocal(local.peer(peer))) {
+                if (resources.p2p.processes.isLocal(local.peer(peer))) {
                     ranks[count++] = peer;
                     usable &= resources.p2p.sharesMemoryWith(local.peer(peer));
                 }

@@ -4,6 +4,7 @@ import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.protocol.ActiveMessageId;
+import io.rondo.protocol.Finalization;
 import io.rondo.protocol.PointToPoint;
 import io.rondo.transport.FrameHandler;
 import java.nio.ByteBuffer;
@@ -169,7 +170,7 @@ public final class PeerChecks implements FrameHandler {
             int hops = step.needsPeersInCall() && isBlockedIn(run) ? MOST_HOPS : 0;
             for (int peer : step.awaitedRanks()) {
                 // Subscribes to the news, so that it is here by the time of a reply that needs it.
-                p2p.hasFinalized(peer);
+                p2p.finalization.hasFinalized(peer);
                 // One path is enough: a deadlock holds up whoever leads into it, and its own members find it.
                 query(run, peer, new Origin(run.comm.worldRank(), run.comm.id, run.number(), hops));
                 hops = 0;
@@ -180,8 +181,8 @@ public final class PeerChecks implements FrameHandler {
     /** The point-to-point layer decides when to fail, since it first lets the rank show an exception. */
     private void checkFinalized(Schedule run) {
         int peer = run.stall().finalized;
-        if (peer != Schedule.NOBODY && run.stall().failure == null && p2p.hasFinalized(peer)) {
-            RondoException error = p2p.finalizedError(peer);
+        if (peer != Schedule.NOBODY && run.stall().failure == null && p2p.finalization.hasFinalized(peer)) {
+            RondoException error = Finalization.error("world rank " + peer + " has");
             run.giveUp(error.errorClass().error("%s cannot finish: %s", run.description(), error.getMessage()));
         }
     }
@@ -282,7 +283,7 @@ public final class PeerChecks implements FrameHandler {
 
     /** The asker waits for a call that this rank has not made, and never will if it is blocked in another for good. */
     private void followDeadlock(int asker, CallLog theirs, long call, Origin origin) {
-        if (origin.hops < 0 || !(p2p.progress().blockedOn() instanceof Schedule run) || !isBlockedIn(run)) {
+        if (origin.hops < 0 || !(p2p.progress.blockedOn() instanceof Schedule run) || !isBlockedIn(run)) {
             return;
         }
         int rank = run.comm.worldRank();
@@ -309,7 +310,7 @@ public final class PeerChecks implements FrameHandler {
     /** Whether the program can make no call before this run ends: it waits for it, and its other threads for each other. */
     private boolean isBlockedIn(Schedule run) {
         Thread caller = Thread.currentThread();
-        return run.equals(p2p.progress().blockedOn())
+        return run.equals(p2p.progress.blockedOn())
                 && Thread.getAllStackTraces().keySet().stream()
                         .allMatch(thread -> thread.equals(caller)
                                 || thread.getState() == Thread.State.WAITING

@@ -28,15 +28,13 @@ public final class RankResources implements AutoCloseable {
 
     public RankResources(PointToPoint p2p, Notices notices, Selector selector, Parameters parameters) {
         this.p2p = p2p;
-        this.progress = p2p.progress();
+        this.progress = p2p.progress;
         this.notices = notices;
         this.selector = selector;
         this.parameters = parameters;
         this.peerChecks = new PeerChecks(p2p);
-        this.smallSegments =
-                new SegmentQuota(SegmentQuota.SMALL_SLOT_BYTES, p2p.processes().localSize());
-        this.largeSegments =
-                new SegmentQuota(SegmentQuota.LARGE_SLOT_BYTES, p2p.processes().localSize());
+        this.smallSegments = new SegmentQuota(SegmentQuota.SMALL_SLOT_BYTES, p2p.processes.localSize());
+        this.largeSegments = new SegmentQuota(SegmentQuota.LARGE_SLOT_BYTES, p2p.processes.localSize());
     }
 
     public Workspace workspace() {

@@ -167,7 +167,7 @@ public final class Schedule extends Operation implements Pollable {
     }
 
     public Devices devices() {
-        return resources.p2p.devices();
+        return resources.p2p.devices;
     }
 
     /** Host memory as large as two slots of a shared segment, which a step may use until it returns. */

@@ -49,7 +49,7 @@ public final class ScheduleBuilder {
 
     /** A number that is equal exactly for the ranks of one node. */
     public int nodeOf(int peer) {
-        return planner.comm.resources.p2p.processes().nodeOf(context.peer(members[peer]));
+        return planner.comm.resources.p2p.processes.nodeOf(context.peer(members[peer]));
     }
 
     public boolean isCommutative() {

@@ -127,7 +127,7 @@ public final class Workspace {
             this.left = left.memory().slice(left.offset(), bytes);
             this.right = right.memory().slice(right.offset(), bytes);
             this.result = result.memory().slice(result.offset(), bytes);
-            p2p.progress().add(this);
+            p2p.progress.add(this);
             tryLaunch();
         }
 
@@ -139,7 +139,7 @@ public final class Workspace {
             if (!gpuOf(result).copyStream().isDone(launch)) {
                 return false;
             }
-            p2p.progress().remove(this);
+            p2p.progress.remove(this);
             complete();
             return true;
         }
@@ -184,7 +184,7 @@ public final class Workspace {
             right.set(scratch, first.scratchEnd() + first.offset(), target.layout(), target.count());
             copies.add(p2p.copy(leftOperand, left));
             copies.add(p2p.copy(rightOperand, right));
-            p2p.progress().add(this);
+            p2p.progress.add(this);
         }
 
         @Override
@@ -201,7 +201,7 @@ public final class Workspace {
                     copies.add(p2p.copy(right, result));
                 } else {
                     give(scratch);
-                    p2p.progress().remove(this);
+                    p2p.progress.remove(this);
                     complete();
                 }
             } catch (RondoException e) {

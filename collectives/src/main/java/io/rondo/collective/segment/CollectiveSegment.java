@@ -229,7 +229,7 @@ public final class CollectiveSegment implements AutoCloseable {
         memory = mapped;
         Doorbell[] doorbells = new Doorbell[size()];
         for (int peer = 0; peer < size(); peer++) {
-            doorbells[peer] = p2p.doorbells().of(worldRank(peer));
+            doorbells[peer] = p2p.doorbells.of(worldRank(peer));
         }
         flags = new SequenceFlags(mapped.memory(), rank, slotBytes(), doorbells);
     }

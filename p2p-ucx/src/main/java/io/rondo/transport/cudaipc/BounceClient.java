@@ -86,15 +86,13 @@ final class BounceClient implements ZeroCopyPath {
         return TransportKind.CUDA_IPC;
     }
 
-
     @Override
     public @Nullable Registration expose(Memory local, boolean writable) {
         return null;
     }
 
-
-
-    @Override public boolean copy(byte[] key, Memory host, boolean toDevice, Completion done) {
+    @Override
+    public boolean copy(byte[] key, Memory host, boolean toDevice, Completion done) {
         IpcKey device = new IpcKey();
         device.decode(key);
         if ((!unfinished.isEmpty() && unfinished.getFirst().device.inode != device.inode) || !peers.isReady(device)) {
@@ -106,7 +104,7 @@ final class BounceClient implements ZeroCopyPath {
         return true;
     }
 
-boolean poll() {
+    boolean poll() {
         if (unfinished.isEmpty()) {
             return false;
         }
@@ -143,7 +141,6 @@ boolean poll() {
         queue.close();
         buffer.close();
     }
-
 
     private boolean canPost() {
         return !unposted.isEmpty() && postedPieces - endedPieces < SLOTS && queue.hasRoom();

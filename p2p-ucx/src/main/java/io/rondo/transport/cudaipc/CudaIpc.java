@@ -224,7 +224,6 @@ final class CudaIpc implements StagingPool.Offloader {
             return TransportKind.CUDA_IPC;
         }
 
-
         @Override
         public @Nullable Registration expose(Memory local, boolean writable) {
             if (!(local.owner() instanceof DeviceRegion region)) {
@@ -243,9 +242,9 @@ final class CudaIpc implements StagingPool.Offloader {
         }
 
         @Override
-        public boolean copy(byte[] key, Memory local, boolean outward, Completion done) { return start(key, local, outward, done);
+        public boolean copy(byte[] key, Memory local, boolean outward, Completion done) {
+            return start(key, local, outward, done);
         }
-
     }
 
     /** A span that a peer may use, or a staging buffer on the GPU that stands in for one that the peer cannot map. */

@@ -85,7 +85,6 @@ final class IpcKey {
             words[i] = bytes.getLong(i * Long.BYTES);
         }
         read(words, 0);
-        
     }
 
     void write(long[] to, int at) {

@@ -35,7 +35,6 @@ final class CmaPath implements ZeroCopyPath {
         return TransportKind.SHM;
     }
 
-
     @Override
     public @Nullable Registration expose(Memory local, boolean writable) {
         if (refused || local.onDevice() || local.kind() == MemoryKind.HEAP) {
@@ -49,9 +48,8 @@ final class CmaPath implements ZeroCopyPath {
         return exposed;
     }
 
-
-
-    @Override public boolean copy(byte[] key, Memory local, boolean outward, Completion done) {
+    @Override
+    public boolean copy(byte[] key, Memory local, boolean outward, Completion done) {
         if (refused || local.onDevice()) {
             return false;
         }

@@ -22,7 +22,6 @@ final class SelfPath implements ZeroCopyPath {
         return TransportKind.SELF;
     }
 
-
     @Override
     public @Nullable Registration expose(Memory local, boolean writable) {
         if (local.onDevice()) {
@@ -46,10 +45,12 @@ final class SelfPath implements ZeroCopyPath {
 
     @Override
     public boolean copy(byte[] key, Memory local, boolean outward, Completion done) {
-if (local.onDevice()) { return false; }
-Memory other = Objects.requireNonNull(exposed.get(ByteBuffer.wrap(key).getLong()));
-HostCopy.copy(outward ? local : other, 0, outward ? other : local, 0, local.size());
-done.complete();
-return true;
+        if (local.onDevice()) {
+            return false;
+        }
+        Memory other = Objects.requireNonNull(exposed.get(ByteBuffer.wrap(key).getLong()));
+        HostCopy.copy(outward ? local : other, 0, outward ? other : local, 0, local.size());
+        done.complete();
+        return true;
     }
 }

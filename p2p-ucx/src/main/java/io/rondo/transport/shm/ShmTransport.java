@@ -12,7 +12,6 @@ import io.rondo.transport.JobContext;
 import io.rondo.transport.Pollable;
 import io.rondo.transport.ProcessTable;
 import io.rondo.transport.Transport;
-import io.rondo.transport.TransportKind;
 import io.rondo.transport.ZeroCopyPath;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -68,7 +67,6 @@ public final class ShmTransport implements Transport {
         ByteBuffer address = mailbox.handle().write(ByteBuffer.allocate(FileHandle.BYTES + Integer.BYTES));
         addresses = withPeers ? job.exchange().apply(address.putInt(bulkBytes).array()) : List.of();
     }
-
 
     @Override
     public Endpoint connect(int peer) {

@@ -58,24 +58,27 @@ final class TagPath implements ZeroCopyPath {
         return registration;
     }
 
-
-
     @Override
-public boolean copy(byte[] key, Memory local, boolean outward, Completion done) {
-if (read(key) != outward) { throw ErrorClass.INTERN.error("%s sent a UCX key for the wrong direction", endpoint); }
-if (local.size() != fields.getLong(0) || !accepts(local, !outward)) { return false; }
-transfers.start(endpoint, tag(outward ? rank : endpoint.peer), local, !outward).whenEnded(done);
-return true;
-}
+    public boolean copy(byte[] key, Memory local, boolean outward, Completion done) {
+        if (read(key) != outward) {
+            throw ErrorClass.INTERN.error("%s sent a UCX key for the wrong direction", endpoint);
+        }
+        if (local.size() != fields.getLong(0) || !accepts(local, !outward)) {
+            return false;
+        }
+        transfers
+                .start(endpoint, tag(outward ? rank : endpoint.peer), local, !outward)
+                .whenEnded(done);
+        return true;
+    }
 
-/** A send cannot be withdrawn, so it is received into nothing. The peer withdraws a receive itself. */
+    /** A send cannot be withdrawn, so it is received into nothing. The peer withdraws a receive itself. */
     @Override
     public void decline(byte[] key) {
         if (!read(key)) {
             transfers.start(endpoint, tag(endpoint.peer), new Memory(), true).abandon();
         }
     }
-
 
     /** Loads a peer's key into {@link #fields}, and returns whether it is for a put. */
     private boolean read(byte[] key) {

@@ -10,7 +10,6 @@ import io.rondo.transport.FrameHandler;
 import io.rondo.transport.JobContext;
 import io.rondo.transport.ProcessTable;
 import io.rondo.transport.Transport;
-import io.rondo.transport.TransportKind;
 import io.rondo.transport.ucx.GpuDirect.Abilities;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -73,7 +72,6 @@ public final class UcxTransport implements Transport {
             return List.of("not available: " + e.getMessage());
         }
     }
-
 
     @Override
     public Endpoint connect(int peer) {

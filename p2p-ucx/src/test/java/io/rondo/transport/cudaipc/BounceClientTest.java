@@ -37,8 +37,7 @@ class BounceClientTest {
                 boolean put = i % 2 == 0;
                 byte[] expected = put ? host.clone() : owner.read(device);
                 byte[] key = key(owner, device);
-                assertThat(path.copy(key, Memory.of(host), put, count))
-                        .isTrue();
+                assertThat(path.copy(key, Memory.of(host), put, count)).isTrue();
                 checks.add(() -> assertThat(Arrays.mismatch(put ? owner.read(device) : host, expected))
                         .as("seed %d", SEED)
                         .isEqualTo(-1));
