@@ -15,24 +15,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The values that a program attaches to one communicator or datatype, and the keys they go under. Thread-safe. */
 final class Attributes {
-    /** What a key is good for. */
-    enum Holder {
-        COMMUNICATOR,
-        DATATYPE
-    }
-
     /** Lower keys are those of the predefined attributes, which cannot be changed and are not kept here. */
     private static final int FIRST_KEY = 12;
 
     /** A key is never issued twice, so an attribute that outlives its key cannot turn up under a new one. */
     private static final AtomicInteger NEXT_KEY = new AtomicInteger(FIRST_KEY);
 
-    private static final Map<Integer, Holder> KEYS = new ConcurrentHashMap<>();
+    /** Whether each key is for a Comm or for a Datatype. */
+    private static final Map<Integer, Class<?>> KEYS = new ConcurrentHashMap<>();
 
-    private final Holder holder;
+    private final Class<?> holder;
     private final Map<Integer, Snapshot> values = new ConcurrentHashMap<>();
 
-    Attributes(Holder holder) {
+    Attributes(Class<?> holder) {
         this.holder = holder;
     }
 
@@ -42,13 +37,13 @@ final class Attributes {
                 .stripTrailing();
     }
 
-    static int createKeyval(Holder holder) {
+    static int createKeyval(Class<?> holder) {
         int key = NEXT_KEY.getAndIncrement();
         KEYS.put(key, holder);
         return key;
     }
 
-    static void freeKeyval(Holder holder, int key) {
+    static void freeKeyval(Class<?> holder, int key) {
         check(holder, key);
         KEYS.remove(key);
     }
@@ -81,10 +76,10 @@ final class Attributes {
         return copy;
     }
 
-    private static void check(Holder holder, int key) {
+    private static void check(Class<?> holder, int key) {
         if (KEYS.get(key) != holder) {
-            String creator = holder == Holder.DATATYPE ? "Datatype" : "Comm";
-            throw ErrorClass.KEYVAL.error("the key %d is not from %s.createKeyval, or has been freed", key, creator);
+            throw ErrorClass.KEYVAL.error(
+                    "the key %d is not from %s.createKeyval, or has been freed", key, holder.getSimpleName());
         }
     }
 

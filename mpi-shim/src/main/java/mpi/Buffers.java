@@ -6,7 +6,6 @@ import io.rondo.datatype.ValueOrder;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.BlockPool;
-import io.rondo.memory.DeviceContext;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import io.rondo.progress.Operation;
@@ -118,25 +117,29 @@ final class Buffers {
         Class<?> held = buffer instanceof Buffer typed
                 ? Objects.requireNonNull(NioBuffers.elementOf(typed).datatype.arrayType)
                 : buffer instanceof DeviceBuffer<?> device ? device.arrayType() : buffer.getClass();
-        if (expected != null && held != expected && held != byte[].class && isPrimitiveArray(held)) {
+        if (expected != null
+                && held != expected
+                && held != byte[].class
+                && held.isArray()
+                && held.componentType().isPrimitive()) {
             throw ErrorClass.TYPE.error(
                     "the buffer holds %s values, which cannot be reduced as %s", held.componentType(), type.describe());
         }
     }
 
-    /** What a call reads. */
-    Payload source(@Nullable Object buffer, long count, Datatype type) {
-        return resolve(source, buffer, count, layoutOf(type), false).inOrder(orderOf(buffer, type));
-    }
-
-    /** What a point-to-point receive writes. Its lease must hear of the arrival. */
+    /** What a point-to-point receive writes. Only as much of it as arrives is ever copied. */
     Payload inbox(@Nullable Object buffer, long count, Datatype type) {
-        return resolve(inbox, buffer, count, layoutOf(type), false).inOrder(orderOf(buffer, type));
+        return resolve(inbox, buffer, count, type, false);
     }
 
-    /** What any other call writes. */
-    Payload target(@Nullable Object buffer, long count, Datatype type) {
-        return resolve(target, buffer, count, layoutOf(type), false).inOrder(orderOf(buffer, type));
+    /** What any other call reads or writes. */
+    Payload whole(@Nullable Object buffer, boolean written, long count, Datatype type) {
+        return resolve(written ? target : source, buffer, count, type, false);
+    }
+
+    /** As {@link #whole}, but the payload has a typed buffer's values in native order. */
+    Payload values(@Nullable Object buffer, boolean written, long count, Datatype type) {
+        return resolve(written ? target : source, buffer, count, type, true);
     }
 
     /** What a reduction reads or writes. */
@@ -147,59 +150,42 @@ final class Buffers {
         return values(buffer, written, count, type);
     }
 
-    /** As {@link #source} or {@link #target}, but the payload has a typed buffer's values in native order. */
-    Payload values(@Nullable Object buffer, boolean written, long count, Datatype type) {
-        Layout layout = layoutOf(type);
-        ValueOrder order = orderOf(buffer, type);
-        boolean swap = order == ValueOrder.SWAPPED;
-        return resolve(written ? target : source, buffer, count, layout, swap)
-                .inOrder(swap ? ValueOrder.NATIVE : order);
-    }
-
-    /** Blocks at displacements in extents. The payload describes no elements, at the origin of the displacements. */
-    Payload blocks(
-            @Nullable Object buffer, boolean written, int peers, int[] counts, int[] displacements, Datatype type) {
-        return blocks(written ? target : source, buffer, peers, counts, displacements, layoutOf(type), null)
-                .inOrder(orderOf(buffer, type));
-    }
-
-    /** The same with a layout for each block, at displacements in bytes. */
-    Payload blocks(@Nullable Object buffer, boolean written, int[] counts, int[] displacements, Layout[] layouts) {
-        return blocks(written ? target : source, buffer, layouts.length, counts, displacements, Layout.BYTE, layouts)
-                .inOrder(ValueOrder.UNKNOWN);
-    }
-
-    /** The start of a block of the library's own, to read. */
-    Payload source(Memory block, long bytes) {
-        return source.set(block, 0, Layout.BYTE, bytes);
-    }
-
-    /** The start of a block of the library's own, to write. */
-    Payload target(Memory block, long bytes) {
-        return target.set(block, 0, Layout.BYTE, bytes);
-    }
-
     /**
-     * The payload for one start of a persistent request. A staged buffer is copied anew. So is CUDA's memory looked up
-     * anew, since its stream holds other work by now, and it may have been freed.
+     * Blocks at displacements in extents of the type, which they all have unless there are layouts. The payload describes
+     * no elements, at the origin of the displacements.
      */
-    Payload atStart(@Nullable Object buffer, boolean written, Payload asMade) {
-        boolean changes = buffer instanceof Buffer nio
-                ? needsStaging(nio)
-                : asMade.memory().owner() instanceof DeviceContext;
-        return changes
-                ? resolve(written ? inbox : source, buffer, asMade.count(), asMade.layout(), false)
-                        .inOrder(asMade.order())
-                : asMade;
+    Payload blocks(
+            @Nullable Object buffer,
+            boolean written,
+            int peers,
+            int[] counts,
+            int[] displacements,
+            Datatype type,
+            Layout @Nullable [] layouts) {
+        Payload payload = written ? target : source;
+        Layout common = layoutOf(type);
+        long unit = common.extent();
+        long start = Long.MAX_VALUE;
+        long end = Long.MIN_VALUE;
+        for (int i = 0; i < peers; i++) {
+            long blockEnd = place(payload, displacements[i] * unit, layouts == null ? common : layouts[i], counts[i]);
+            if (payload.bytes() > 0) {
+                start = Math.min(start, payload.start());
+                end = Math.max(end, blockEnd);
+            }
+        }
+        StagedBuffer staged = open(payload.describe(0, common, 0), buffer, start, end, false);
+        for (int i = 0; staged != null && i < peers; i++) {
+            staged.add(displacements[i] * unit, layouts == null ? common : layouts[i], counts[i]);
+        }
+        return payload.inOrder(orderOf(buffer, type));
     }
 
     /** Hands over the leases on the buffers that this call has resolved; null if there are none. */
     @Nullable
     Lease takeLease() {
         Lease taken = untaken;
-        if (taken != null) {
-            untaken = null;
-        }
+        untaken = null;
         return taken;
     }
 
@@ -213,29 +199,17 @@ final class Buffers {
         source.clear();
         target.clear();
         inbox.clear();
-        if (untaken != null || !freed.isEmpty()) {
-            endLeftovers();
+        // These belong to a call that has failed already, or to a freed request, whose errors MPI cannot report.
+        if (untaken != null) {
+            Lease.end(takeLease(), Operation.DONE);
         }
-    }
-
-    /** Whether both lie in the same part of one array. Open MPI copies arrays, so its programs get away with that. */
-    static boolean shareArray(Payload one, Payload other) {
-        return one.bytes() > 0
-                && other.bytes() > 0
-                && one.memory().kind() == MemoryKind.HEAP
-                && one.memory().overlaps(one.start(), one.end(), other.memory(), other.start(), other.end());
-    }
-
-    /** The part of an array that the data takes when packed, from {@code position} on. */
-    static Payload packedPart(Payload data, byte[] packed, int position) {
-        if (position < 0) {
-            throw ErrorClass.ARG.error("the position %d is negative", position);
+        for (int i = freed.size() - 1; i >= 0; i--) {
+            if (freed.get(i).operation.isDone()) {
+                Freed entry = freed.remove(i);
+                Lease.end(entry.lease, entry.operation);
+                entry.operation.release();
+            }
         }
-        if (data.bytes() > packed.length - (long) position) {
-            throw ErrorClass.TRUNCATE.error(
-                    "%d bytes at position %d run past the end of a byte[%d]", data.bytes(), position, packed.length);
-        }
-        return Payload.of(Memory.of(packed).slice(position, data.bytes()));
     }
 
     static Layout layoutOf(@Nullable Datatype type) {
@@ -259,46 +233,15 @@ final class Buffers {
         return NioBuffers.orderOf(buffer) == NATIVE ? bytesOf(buffer) : -1;
     }
 
-    private Payload resolve(Payload payload, @Nullable Object buffer, long count, Layout layout, boolean swap) {
-        long end = place(payload, 0, layout, count);
-        if (payload.bytes() == 0) {
-            return pointNowhere(payload);
-        }
+    private Payload resolve(Payload payload, @Nullable Object buffer, long count, Datatype type, boolean asValues) {
+        long end = place(payload, 0, layoutOf(type), count);
+        ValueOrder order = orderOf(buffer, type);
+        boolean swap = asValues && order == ValueOrder.SWAPPED;
         StagedBuffer staged = open(payload, buffer, payload.start(), end, swap);
         if (staged != null) {
-            staged.add(0, layout, count);
+            staged.add(0, payload.layout(), count);
         }
-        return payload;
-    }
-
-    /** Every block has the common layout unless there are others. Displacements count its extent. */
-    private Payload blocks(
-            Payload payload,
-            @Nullable Object buffer,
-            int peers,
-            int[] counts,
-            int[] displacements,
-            Layout common,
-            Layout @Nullable [] layouts) {
-        long unit = common.extent();
-        long start = Long.MAX_VALUE;
-        long end = Long.MIN_VALUE;
-        for (int i = 0; i < peers; i++) {
-            long blockEnd = place(payload, displacements[i] * unit, layouts == null ? common : layouts[i], counts[i]);
-            if (payload.bytes() > 0) {
-                start = Math.min(start, payload.start());
-                end = Math.max(end, blockEnd);
-            }
-        }
-        payload.describe(0, common, 0);
-        if (start > end) {
-            return pointNowhere(payload);
-        }
-        StagedBuffer staged = open(payload, buffer, start, end, false);
-        for (int i = 0; staged != null && i < peers; i++) {
-            staged.add(displacements[i] * unit, layouts == null ? common : layouts[i], counts[i]);
-        }
-        return payload;
+        return payload.inOrder(swap ? ValueOrder.NATIVE : order);
     }
 
     /** Describes some elements, and returns where their data ends. */
@@ -311,22 +254,18 @@ final class Buffers {
         }
     }
 
-    /** A call that needs no byte of a buffer ignores it, whatever object it is. */
-    private static Payload pointNowhere(Payload payload) {
-        payload.memory().wrapAddress(MemoryKind.NATIVE, 0, 0, null);
-        return payload;
-    }
-
     /**
-     * Points the payload's memory at a buffer, of which the call needs the bytes from {@code start} to {@code end}.
+     * Points the payload's memory at a buffer, of which the call needs the bytes from {@code start} to {@code end}. If that
+     * is none, it ignores the buffer, whatever object it is.
      *
      * @return the copy that stands in for the buffer, for the caller to fill; null if it is used in place
      */
     private @Nullable StagedBuffer open(Payload payload, @Nullable Object buffer, long start, long end, boolean swap) {
-        if (buffer == null) {
-            throw ErrorClass.BUFFER.error("%s, but the buffer is null", need(payload, start, end));
-        }
         Memory memory = payload.memory();
+        if (start >= end) {
+            memory.wrapAddress(MemoryKind.NATIVE, 0, 0, null);
+            return null;
+        }
         if (buffer instanceof Buffer nio) {
             if (payload != source && nio.isReadOnly()) {
                 // Programs for Open MPI expect Java's own exception for a heap buffer, whatever the error handler.
@@ -334,98 +273,46 @@ final class Buffers {
                         ? ErrorClass.BUFFER.error("the buffer to receive into is read-only")
                         : new ReadOnlyBufferException();
             }
-            if (swap || needsStaging(nio)) {
-                return stage(payload, nio, start, end, swap);
+            // Native code can neither keep an arena open, nor reach the array that a heap buffer hides.
+            if (swap || (nio.isDirect() ? NioBuffers.canBeClosed(nio) : !nio.hasArray())) {
+                if (start < 0 || end > bytesOf(nio)) {
+                    throw outside(payload, start, end, !nio.isDirect() && start >= 0, bytesOf(nio));
+                }
+                Access access = payload == source ? Access.READ : payload == inbox ? Access.RECEIVE : Access.UPDATE;
+                StagedBuffer staged = new StagedBuffer(pool, nio, end, swap ? NATIVE : NioBuffers.orderOf(nio), access);
+                hold(staged);
+                memory.wrap(staged.block);
+                return staged;
             }
         }
-        if (!memory.tryWrap(buffer) && !devices.tryWrap(pointerOf(buffer), memory)) {
+        if (buffer == null || (!memory.tryWrap(buffer) && !devices.tryWrap(pointerOf(buffer), memory))) {
             throw ErrorClass.BUFFER.error(
                     "%s is not a buffer: pass a one-dimensional primitive array, a java.nio buffer, a DeviceBuffer or a"
                             + " JCuda pointer",
-                    buffer.getClass().getTypeName());
+                    buffer == null ? "null" : buffer.getClass().getTypeName());
         }
-        if (end > memory.size()) {
-            throw overrun(payload, memory.kind() == MemoryKind.HEAP, start, end, memory.size());
-        }
-        if (start < 0) {
-            payload.describe(extendBackwards(payload, start, end), payload.layout(), payload.count());
+        long size = memory.size();
+        long gained = start < 0 ? extendBackwards(memory, -start) : 0;
+        if (start < -gained || end > size) {
+            throw outside(payload, start, end, memory.kind() == MemoryKind.HEAP, size);
+        } else if (gained > 0) {
+            payload.describe(gained, payload.layout(), payload.count());
         }
         return null;
     }
 
-    /** Native code can neither reach the array that a heap buffer hides, nor keep an arena open. */
-    private static boolean needsStaging(Buffer buffer) {
-        return buffer.isDirect() ? NioBuffers.canBeClosed(buffer) : !buffer.hasArray();
-    }
-
-    private StagedBuffer stage(Payload payload, Buffer buffer, long start, long end, boolean swap) {
-        if (end > bytesOf(buffer)) {
-            throw overrun(payload, !buffer.isDirect(), start, end, bytesOf(buffer));
+    /** Lets a slice's memory begin earlier, for a negative displacement, and returns by how many bytes. */
+    private static long extendBackwards(Memory memory, long wanted) {
+        if (memory.owner() instanceof Buffer slice && NioBuffers.reachesBack(memory.address(), wanted)) {
+            memory.wrapAddress(MemoryKind.NATIVE, memory.address() - wanted, memory.size() + wanted, slice);
+            return wanted;
         }
-        if (start < 0) {
-            throw ErrorClass.BUFFER.error(
-                    "%s, but this kind of buffer is copied, so nothing before its start can be reached; pass the"
-                            + " whole buffer, with displacements from its start",
-                    need(payload, start, end));
-        }
-        ByteOrder order = swap ? NATIVE : NioBuffers.orderOf(buffer);
-        StagedBuffer staged = new StagedBuffer(
-                pool,
-                buffer,
-                end,
-                order,
-                payload == source ? Access.READ : payload == inbox ? Access.RECEIVE : Access.UPDATE);
-        hold(staged);
-        payload.memory().wrap(staged.memory());
-        return staged;
-    }
-
-    /** Lets a slice's memory begin early enough for a negative displacement, and returns where the slice now starts. */
-    private static long extendBackwards(Payload payload, long start, long end) {
-        Memory memory = payload.memory();
-        long size = memory.size();
-        if (memory.owner() instanceof Buffer slice) {
-            if (!NioBuffers.reachesBack(memory.address(), -start)) {
-                throw ErrorClass.BUFFER.error(
-                        "%s, but no such memory is known before the buffer's start; a negative displacement needs a"
-                                + " slice from MPI.slice, or of a buffer from MPI.newByteBuffer or its like",
-                        need(payload, start, end));
-            }
-            memory.wrapAddress(MemoryKind.NATIVE, memory.address() + start, size - start, slice);
-            return -start;
-        }
-        long gained = memory.kind() == MemoryKind.HEAP ? memory.extendBackwards() : 0;
-        if (gained < -start) {
-            throw overrun(payload, memory.kind() == MemoryKind.HEAP, start, end, size);
-        }
-        return gained;
+        return memory.kind() == MemoryKind.HEAP ? memory.extendBackwards() : 0;
     }
 
     private void hold(Lease lease) {
-        untaken = lease.before(untaken);
-    }
-
-    private void endLeftovers() {
-        endQuietly(takeLease());
-        freed.removeIf(entry -> {
-            boolean done = entry.operation.isDone();
-            if (done) {
-                entry.lease.noteArrival(entry.operation);
-                entry.operation.release();
-                endQuietly(entry.lease);
-            }
-            return done;
-        });
-    }
-
-    private static void endQuietly(@Nullable Lease lease) {
-        try {
-            if (lease != null) {
-                lease.end();
-            }
-        } catch (RondoException e) {
-            // The call has failed already, or its request was freed, and MPI has no way to report a freed one's error.
-        }
+        lease.next = untaken;
+        untaken = lease;
     }
 
     private Object pointerOf(Object buffer) {
@@ -440,19 +327,15 @@ final class Buffers {
         return (long) buffer.capacity() * NioBuffers.elementOf(buffer).unit;
     }
 
-    private static boolean isPrimitiveArray(Class<?> type) {
-        return type.isArray() && type.componentType().isPrimitive();
-    }
-
     /** Programs for Open MPI expect Java's own exception for an array, whatever the error handler. */
-    private static RuntimeException overrun(Payload payload, boolean onHeap, long start, long end, long size) {
-        return onHeap
-                ? new ArrayIndexOutOfBoundsException(need(payload, start, end) + " of an array of " + size + " bytes")
-                : ErrorClass.BUFFER.error("%s of a buffer of %d bytes", need(payload, start, end), size);
-    }
-
-    private static String need(Payload payload, long start, long end) {
-        String who = payload.count() == 0 ? "the blocks need" : "a count of " + payload.count() + " needs";
-        return who + " bytes " + start + " to " + end;
+    private static RuntimeException outside(Payload payload, long start, long end, boolean array, long size) {
+        String text =
+                (payload.count() == 0 ? "the blocks need" : "a count of " + payload.count() + " needs") + " bytes "
+                        + start + " to " + end + (array ? " of an array of " : " of a buffer of ") + size + " bytes";
+        String remedy = "; to reach before a direct slice, cut it with MPI.slice or from MPI.newXxxBuffer, and pass any"
+                + " other buffer whole";
+        return array
+                ? new ArrayIndexOutOfBoundsException(text)
+                : new RondoException(ErrorClass.BUFFER, start < 0 ? text + remedy : text);
     }
 }

@@ -176,7 +176,7 @@ final class CollectiveCall {
             if (atRoot) {
                 // The root only reads, so its buffer may be read-only.
                 arguments.receive.set(
-                        session.buffers.source(send.buffer, send.count, send.type()),
+                        session.buffers.whole(send.buffer, false, send.count, send.type()),
                         send.count,
                         1,
                         send.type().elementType);

@@ -10,6 +10,7 @@ import io.rondo.comm.Topology;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
+import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
 import io.rondo.protocol.ImmediatePath;
@@ -53,7 +54,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     private volatile Errhandler errhandler = MPI.ERRORS_ARE_FATAL;
     private volatile String name = "";
-    private Attributes attributes = new Attributes(Attributes.Holder.COMMUNICATOR);
+    private Attributes attributes = new Attributes(Comm.class);
     private volatile Map<String, String> hints = Map.of();
     private @Nullable Request creation;
 
@@ -215,17 +216,17 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** A copy of the hints. */
     public final Info getInfo() throws MPIException {
         valid("getInfo");
-        return Info.copyOf(hints);
+        return new Info(hints, false);
     }
 
     /** A new key for attributes of communicators. */
     public static int createKeyval() throws MPIException {
-        return Library.call("createKeyval", () -> Attributes.createKeyval(Attributes.Holder.COMMUNICATOR));
+        return Library.call("createKeyval", () -> Attributes.createKeyval(Comm.class));
     }
 
     /** Gives a key back. */
     public static void freeKeyval(int keyval) throws MPIException {
-        Library.run("freeKeyval", () -> Attributes.freeKeyval(Attributes.Holder.COMMUNICATOR, keyval));
+        Library.run("freeKeyval", () -> Attributes.freeKeyval(Comm.class, keyval));
     }
 
     /** Attaches a snapshot of a serializable value. {@link #dup} copies it; other ways to make a communicator do not. */
@@ -292,26 +293,14 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvTag)
             throws MPIException {
         return PointToPointCalls.sendRecv(
-                this,
-                "sendRecv",
-                sendBuf,
-                sendCount,
-                sendType,
-                dest,
-                sendTag,
-                recvBuf,
-                recvCount,
-                recvType,
-                source,
-                recvTag);
+                this, sendBuf, sendCount, sendType, dest, sendTag, recvBuf, recvCount, recvType, source, recvTag);
     }
 
     /** {@link #sendRecv} with one buffer: what arrives replaces what was sent. */
     public final Status sendRecvReplace(
             @Nullable Object buf, int count, Datatype type, int dest, int sendTag, int source, int recvTag)
             throws MPIException {
-        return PointToPointCalls.sendRecv(
-                this, "sendRecvReplace", buf, count, type, dest, sendTag, buf, count, type, source, recvTag);
+        return PointToPointCalls.sendRecv(this, buf, count, type, dest, sendTag, buf, count, type, source, recvTag);
     }
 
     /** Starts a {@link #send}. */
@@ -448,23 +437,13 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Writes elements without their gaps into an array, to be sent as {@link MPI#PACKED}; returns the next position. */
     public final int pack(@Nullable Object inBuf, int inCount, Datatype type, byte[] outBuf, int position)
             throws MPIException {
-        return call("pack", session -> {
-            Payload data = session.buffers.values(inBuf, false, inCount, type);
-            Payload packed = Buffers.packedPart(data, outBuf, position);
-            session.finish(session.p2p.copy(data, packed), "pack");
-            return position + (int) packed.bytes();
-        });
+        return repack(inBuf, inCount, type, outBuf, position, false);
     }
 
     /** Reads elements that {@link #pack} wrote, and returns the next position. */
     public final int unpack(byte[] inBuf, int position, @Nullable Object outBuf, int outCount, Datatype type)
             throws MPIException {
-        return call("unpack", session -> {
-            Payload data = session.buffers.values(outBuf, true, outCount, type);
-            Payload packed = Buffers.packedPart(data, inBuf, position);
-            session.finish(session.p2p.copy(packed, data), "unpack");
-            return position + (int) packed.bytes();
-        });
+        return repack(outBuf, outCount, type, inBuf, position, true);
     }
 
     /** The bytes that {@link #pack} needs. */
@@ -1551,7 +1530,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** The checks of a call that only reads what never changes, and so needs no lock. */
     final Communicator valid(String call) {
-        Library.check();
+        Library.session();
         try {
             return communicator();
         } catch (RondoException e) {
@@ -1612,6 +1591,22 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             }
         });
         return result;
+    }
+
+    private int repack(@Nullable Object buf, int count, Datatype type, byte[] array, int position, boolean unpack) {
+        String call = unpack ? "unpack" : "pack";
+        return call(call, session -> {
+            Payload data = session.buffers.values(buf, unpack, count, type);
+            if (position < 0) {
+                throw ErrorClass.ARG.error("the position %d is negative", position);
+            } else if (data.bytes() > array.length - (long) position) {
+                throw ErrorClass.TRUNCATE.error(
+                        "%d bytes at position %d run past the end of a byte[%d]", data.bytes(), position, array.length);
+            }
+            Payload packed = Payload.of(Memory.of(array).slice(position, data.bytes()));
+            session.finish(unpack ? session.p2p.copy(packed, data) : session.p2p.copy(data, packed), call);
+            return position + (int) packed.bytes();
+        });
     }
 
     @SuppressWarnings("ReferenceEquality")

@@ -20,28 +20,22 @@ final class Completions {
 
     private Completions() {}
 
-    /** Completes all the requests or, if a test finds one pending, none. */
-    static boolean all(String call, Request[] requests, boolean wait, Status @Nullable [] statuses) {
+    /** Completes all the requests or, if a test finds one pending, none; then the result is null. */
+    static Status @Nullable [] all(String call, Request[] requests, boolean wait, boolean withStatuses) {
         check(call, requests);
         Session session = Library.enter();
         try {
             for (Request request : requests) {
                 if (!request.settle(session, wait, call)) {
-                    return false;
+                    return null;
                 }
             }
-            Failure failure = null;
-            for (int i = 0; i < requests.length; i++) {
-                if (statuses != null) {
-                    statuses[i] = requests[i].status();
-                }
-                RondoException cause = requests[i].deactivate();
-                failure = failure != null || cause == null ? failure : new Failure(i, cause);
+            Status[] statuses = new Status[withStatuses ? requests.length : 0];
+            for (int i = 0; i < statuses.length; i++) {
+                statuses[i] = requests[i].status();
             }
-            if (failure != null) {
-                throw failure.raise(call, requests);
-            }
-            return true;
+            completeThoseDone(call, requests);
+            return statuses;
         } finally {
             session.exit();
         }
@@ -78,17 +72,12 @@ final class Completions {
                 return null;
             }
             List<Status> statuses = new ArrayList<>();
-            Failure failure = null;
             for (int i = 0; i < requests.length; i++) {
                 if (isDone(requests[i])) {
                     statuses.add(requests[i].status().at(i));
-                    RondoException cause = requests[i].deactivate();
-                    failure = failure != null || cause == null ? failure : new Failure(i, cause);
                 }
             }
-            if (failure != null) {
-                throw failure.raise(call, requests);
-            }
+            completeThoseDone(call, requests);
             return statuses.toArray(new Status[0]);
         } finally {
             session.exit();
@@ -98,10 +87,28 @@ final class Completions {
     static void check(String call, Request[] requests) {
         for (int i = 0; i < requests.length; i++) {
             if (requests[i] == null) {
-                Library.check();
+                Library.session();
                 throw Library.raise(
                         call, ErrorClass.REQUEST.error("request %d is a Java null: use MPI.REQUEST_NULL", i));
             }
+        }
+    }
+
+    /** Raises the first failure only after the last request. */
+    private static void completeThoseDone(String call, Request[] requests) {
+        RondoException cause = null;
+        int index = 0;
+        for (int i = 0; i < requests.length; i++) {
+            RondoException failure = isDone(requests[i]) ? requests[i].deactivate() : null;
+            if (cause == null) {
+                cause = failure;
+                index = i;
+            }
+        }
+        if (cause != null) {
+            boolean asItIs = cause.errorClass() == ErrorClass.OP || cause.errorClass() == ErrorClass.FINALIZED;
+            String text = "request " + index + " failed with MPI_ERR_" + cause.errorClass() + ": " + cause.getMessage();
+            throw requests[index].raise(call, asItIs ? cause : new RondoException(ErrorClass.IN_STATUS, text, cause));
         }
     }
 
@@ -113,7 +120,7 @@ final class Completions {
         try {
             int index = requests.length > SHORT_ARRAY ? any.takeReported(requests) : NONE_DONE;
             for (int polls = requests.length / REQUESTS_PER_POLL;
-                    index == NONE_DONE && any.watchesSome() && requests.length > SHORT_ARRAY && polls > 0;
+                    index == NONE_DONE && any.watched > 0 && requests.length > SHORT_ARRAY && polls > 0;
                     polls--) {
                 index = session.progress.poll() ? any.takeReported(requests) : NONE_DONE;
             }
@@ -173,10 +180,6 @@ final class Completions {
             return watched > 0;
         }
 
-        boolean watchesSome() {
-            return watched > 0;
-        }
-
         int takeReported(Request[] array) {
             while (first < end) {
                 int index = reported[first++];
@@ -232,17 +235,6 @@ final class Completions {
                 }
             }
             return pending;
-        }
-    }
-
-    /** The first of several requests that failed. */
-    private record Failure(int index, RondoException cause) {
-        MPIException raise(String call, Request[] requests) {
-            if (cause.errorClass() == ErrorClass.OP || cause.errorClass() == ErrorClass.FINALIZED) {
-                return requests[index].raise(call, cause);
-            }
-            String text = "request " + index + " failed with MPI_ERR_" + cause.errorClass() + ": " + cause.getMessage();
-            return requests[index].raise(call, new RondoException(ErrorClass.IN_STATUS, text, cause));
         }
     }
 }

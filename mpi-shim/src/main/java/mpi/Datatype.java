@@ -56,7 +56,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
         predefined = true;
         number = base.number != null ? base.number.ordinal() : -1;
         elementType = NumberType.ofPrimitive(base.primitive);
-        attributes = new Attributes(Attributes.Holder.DATATYPE);
+        attributes = new Attributes(Datatype.class);
         setCommitted(layout);
     }
 
@@ -72,7 +72,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
     }
 
     static Datatype newNull() {
-        return new Datatype(BasicType.BYTE, null, new Attributes(Attributes.Holder.DATATYPE));
+        return new Datatype(BasicType.BYTE, null, new Attributes(Datatype.class));
     }
 
     /** {@code count} elements of a type, each one extent after the last. */
@@ -132,12 +132,12 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
 
     /** A new key for {@link #setAttr}. */
     public static int createKeyval() throws MPIException {
-        return Library.call("Datatype.createKeyval", () -> Attributes.createKeyval(Attributes.Holder.DATATYPE));
+        return Library.call("Datatype.createKeyval", () -> Attributes.createKeyval(Datatype.class));
     }
 
     /** Gives a key back. Attributes that are stored under it can still be read and deleted. */
     public static void freeKeyval(int keyval) throws MPIException {
-        Library.run("Datatype.freeKeyval", () -> Attributes.freeKeyval(Attributes.Holder.DATATYPE, keyval));
+        Library.run("Datatype.freeKeyval", () -> Attributes.freeKeyval(Datatype.class, keyval));
     }
 
     /** The base elements of data in one element; {@code MPI.UNDEFINED} if they are too many for an int. */
@@ -258,6 +258,16 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
         return alive;
     }
 
+    /** This type, or a copy that the program cannot free. It must be alive. */
+    Datatype outliveFree() {
+        if (predefined) {
+            return this;
+        }
+        Datatype copy = new Datatype(base, map(), attributes);
+        copy.setCommitted(map().layout());
+        return copy;
+    }
+
     int packedSize(int count) {
         long size = map().size();
         if (checkCount(count) > 0 && size > Integer.MAX_VALUE / count) {
@@ -313,9 +323,9 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
         });
     }
 
-    static Datatype derive(String call, Datatype oldType, UnaryOperator<TypeMap> constructor) {
+    private static Datatype derive(String call, Datatype oldType, UnaryOperator<TypeMap> constructor) {
         TypeMap map = Library.call(call, () -> constructor.apply(mapOf(oldType)));
-        return new Datatype(oldType.base, map, new Attributes(Attributes.Holder.DATATYPE));
+        return new Datatype(oldType.base, map, new Attributes(Datatype.class));
     }
 
     private static TypeMap blocks(

@@ -104,7 +104,7 @@ final class DeviceMemory {
         devices = through;
         return new Lease() {
             @Override
-            void release() {
+            void release(long arrived) {
                 endUse(true);
             }
         };

@@ -26,7 +26,7 @@ public final class Errhandler {
         String message = "MPI_ERR_" + failure.errorClass() + ": " + call + ": " + failure.getMessage();
         // A listener thread that is left waiting when the ranks finalize is no reason to end a job that is ending well.
         boolean leftBehind = failure.errorClass() == ErrorClass.FINALIZED
-                && (Thread.currentThread().isDaemon() || Library.isFinalized());
+                && (Thread.currentThread().isDaemon() || Library.finalized);
         if (!leftBehind) {
             report(errorClass, message);
         }
@@ -45,7 +45,7 @@ public final class Errhandler {
 
     /** Ends the job if errors are fatal. */
     void report(int errorClass, String message) {
-        if (fatal && Library.isRunning()) {
+        if (fatal && Library.session != null) {
             Library.session().rank.abort(errorClass, message);
         }
     }

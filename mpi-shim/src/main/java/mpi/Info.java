@@ -19,25 +19,13 @@ public final class Info implements Freeable, AutoCloseable, Cloneable {
     /** An empty set of hints. */
     public Info() throws MPIException {
         this(Map.of(), false);
-        Library.check();
+        Library.session();
     }
 
-    private Info(@Nullable Map<String, String> entries, boolean predefined) {
+    /** A copy of the entries. A predefined object cannot be freed. */
+    Info(@Nullable Map<String, String> entries, boolean predefined) {
         this.entries = entries == null ? null : Collections.synchronizedMap(new LinkedHashMap<>(entries));
         this.predefined = predefined;
-    }
-
-    static Info newNull() {
-        return new Info(null, true);
-    }
-
-    /** For {@code MPI.INFO_ENV}, which cannot be freed. {@code Init} fills its {@link #entries}. */
-    static Info newEnvironment() {
-        return new Info(Map.of(), true);
-    }
-
-    static Info copyOf(Map<String, String> entries) {
-        return new Info(entries, false);
     }
 
     /**
@@ -86,7 +74,7 @@ public final class Info implements Freeable, AutoCloseable, Cloneable {
         return Library.call("Info.dup", () -> {
             Map<String, String> alive = entries();
             synchronized (alive) {
-                return copyOf(alive);
+                return new Info(alive, false);
             }
         });
     }

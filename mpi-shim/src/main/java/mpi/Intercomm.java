@@ -48,7 +48,7 @@ public final class Intercomm extends Comm {
 
     /** A null communicator, since no job is spawned by another. */
     public static Intercomm getParent() throws MPIException {
-        Library.check();
+        Library.session();
         return new Intercomm();
     }
 }

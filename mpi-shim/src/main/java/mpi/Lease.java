@@ -12,38 +12,28 @@ import org.jspecify.annotations.Nullable;
  * <p>The leases of one operation form a chain, which ends as a whole, under the rank's lock.
  */
 abstract class Lease {
-    /** The size of the message that a point-to-point receive has brought. */
-    long arrived;
+    @Nullable
+    Lease next;
 
-    private @Nullable Lease next;
-
-    /** Puts this lease at the head of a chain. */
-    final Lease before(@Nullable Lease chain) {
-        next = chain;
-        return this;
-    }
-
-    /** Notes how much a receive has brought. The operation must be done, and not yet released. */
-    final void noteArrival(Operation operation) {
-        RondoException failure = operation.error();
-        if (failure == null || failure.errorClass() == ErrorClass.TRUNCATE) {
-            for (Lease lease = this; lease != null; lease = lease.next) {
-                lease.arrived = Math.max(lease.arrived, operation.bytes());
+    /**
+     * Gives the buffers back to the program, with what was received in them.
+     *
+     * @param done an operation that is not yet released
+     * @return its failure, or else why what it received cannot be delivered; null if all is well
+     */
+    static @Nullable RondoException end(@Nullable Lease chain, Operation done) {
+        RondoException failure = done.error();
+        long arrived = failure == null || failure.errorClass() == ErrorClass.TRUNCATE ? done.bytes() : 0;
+        for (Lease lease = chain; lease != null; lease = lease.next) {
+            try {
+                lease.release(arrived);
+            } catch (RondoException undelivered) {
+                failure = failure == null ? undelivered : failure;
             }
         }
+        return failure;
     }
 
-    /** Gives the buffers back to the program, with what was received in them. The operation must be done. */
-    final void end() {
-        try {
-            release();
-        } finally {
-            if (next != null) {
-                next.end();
-            }
-        }
-    }
-
-    /** Called once. It throws a RondoException if what was received cannot be delivered. */
-    abstract void release();
+    /** Called once, with the size of the message if the operation is a receive. */
+    abstract void release(long arrived);
 }

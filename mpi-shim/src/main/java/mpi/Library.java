@@ -10,19 +10,15 @@ final class Library {
     /** Null before {@code Init} and after {@code Finalize}. */
     static volatile @Nullable Session session;
 
-    private static volatile boolean initialized;
-    private static volatile boolean finalized;
+    static volatile boolean finalized;
 
     private Library() {}
 
     static synchronized void start(int threadLevel) {
-        if (initialized) {
+        if (session != null || finalized) {
             throw new MPIException(finalized ? "MPI is finalized." : "MPI is already initialized.");
         }
-        Session started = new Session(Rank.start(), threadLevel);
-        started.openPredefined();
-        session = started;
-        initialized = true;
+        session = new Session(Rank.start(), threadLevel);
     }
 
     /** Other threads' calls fail from here on, those that are waiting included. */
@@ -39,23 +35,7 @@ final class Library {
         }
     }
 
-    static boolean isInitialized() {
-        return initialized;
-    }
-
-    static boolean isFinalized() {
-        return finalized;
-    }
-
-    static boolean isRunning() {
-        return session != null;
-    }
-
     /** Throws unless the library is between {@code Init} and {@code Finalize}. */
-    static void check() {
-        session();
-    }
-
     static Session session() {
         Session current = session;
         if (current == null) {
@@ -67,9 +47,9 @@ final class Library {
     /** Begins a call that uses the layers below. It must end with {@link Session#exit}. */
     static Session enter() {
         Session current = session();
-        current.lock.lock();
+        current.progress.lock.lock();
         if (finalized) {
-            current.lock.unlock();
+            current.progress.lock.unlock();
             throw new MPIException("MPI is finalized.");
         }
         return current;
@@ -77,7 +57,7 @@ final class Library {
 
     /** Runs a call that involves no communicator and needs no lock. Its failures go to COMM_WORLD's handler. */
     static <T extends @Nullable Object> T call(String call, Supplier<T> body) {
-        check();
+        session();
         try {
             return body.get();
         } catch (RondoException failure) {

@@ -5,6 +5,7 @@ import io.rondo.comm.ProcessGroup;
 import io.rondo.diagnostics.RondoVersion;
 import io.rondo.runtime.AllSettings;
 import io.rondo.runtime.ProgramThreads;
+import io.rondo.transport.ProcessTable;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.CharBuffer;
@@ -499,13 +500,13 @@ public final class MPI {
     public static final Op NO_OP = Op.oneSided("NO_OP");
 
     /** No hints. */
-    public static final Info INFO_NULL = Info.newNull();
+    public static final Info INFO_NULL = new Info(null, true);
 
     /**
      * How this process was started: {@code command} (the main class), {@code argv} (what {@link #Init} was given),
      * {@code maxprocs}, {@code soft}, {@code host}, {@code arch}, {@code wdir} and {@code thread_level}.
      */
-    public static final Info INFO_ENV = Info.newEnvironment();
+    public static final Info INFO_ENV = new Info(Map.of(), true);
 
     /** On an error, prints it and ends the job with the error class as its exit status. The default. */
     public static final Errhandler ERRORS_ARE_FATAL = new Errhandler(true);
@@ -557,12 +558,12 @@ public final class MPI {
 
     /** Whether {@link #Init} has been called, even if {@link #Finalize} has too. */
     public static boolean isInitialized() throws MPIException {
-        return Library.isInitialized();
+        return Library.session != null || Library.finalized;
     }
 
     /** Whether {@link #Finalize} has been called. */
     public static boolean isFinalized() throws MPIException {
-        return Library.isFinalized();
+        return Library.finalized;
     }
 
     /** The level of thread support in force. */
@@ -587,7 +588,8 @@ public final class MPI {
 
     /** The name of this host. */
     public static String getProcessorName() throws MPIException {
-        return Library.session().hostName();
+        ProcessTable processes = Internal.rank().processes();
+        return processes.hostName(processes.rank());
     }
 
     /** Seconds since {@link #Init}, by a clock that never goes back. */
@@ -598,7 +600,7 @@ public final class MPI {
 
     /** The resolution of {@link #wtime}, in seconds. */
     public static double wtick() throws MPIException {
-        Library.check();
+        Library.session();
         return SECONDS_PER_NANOSECOND;
     }
 

@@ -98,16 +98,13 @@ final class Operand {
     void pass(int blocks) {
         if (!varied) {
             long elements = Datatype.checkCount(count) * blocks;
-            Payload all = written ? buffers.target(buffer, elements, type()) : buffers.source(buffer, elements, type());
-            argument.set(all, count, blocks, type().elementType);
+            argument.set(buffers.whole(buffer, written, elements, type()), count, blocks, type().elementType);
             return;
         }
         int[] lengths = list(counts, blocks, "counts", ErrorClass.COUNT);
         Layout[] layouts = typed ? layouts(lengths, blocks) : null;
         int[] offsets = list(displacements, blocks, "displacements", ErrorClass.ARG);
-        Payload all = layouts == null
-                ? buffers.blocks(buffer, written, blocks, lengths, offsets, type())
-                : buffers.blocks(buffer, written, lengths, offsets, layouts);
+        Payload all = buffers.blocks(buffer, written, blocks, lengths, offsets, type(), layouts);
         for (int block = 0; types != null && layouts != null && block < blocks; block++) {
             if (lengths[block] > 0 && types[block].wide) {
                 all.inOrder(Buffers.orderOf(buffer, types[block]));

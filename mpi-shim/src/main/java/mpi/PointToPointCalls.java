@@ -5,11 +5,11 @@ import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
+import io.rondo.memory.MemoryKind;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
 import io.rondo.protocol.ImmediatePath;
 import io.rondo.protocol.SendMode;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,15 +45,14 @@ final class PointToPointCalls {
         try {
             Context context = comm.context();
             Payload data = outgoing(session, context, buf, count, type, dest, tag);
-            if (mode == SendMode.BUFFERED
+            boolean unbuffered = mode == SendMode.BUFFERED
                     && data.bytes() <= UNBUFFERED_BYTES
-                    && !session.p2p.buffered.hasRoomFor(data.bytes())) {
-                Request request =
-                        session.request(comm, call, startSend(session, context, SendMode.STANDARD, data, dest, tag));
-                Objects.requireNonNull(request.operation()).giveBackBuffers();
-                return request;
+                    && !session.p2p.buffered.hasRoomFor(data.bytes());
+            Operation send = startSend(session, context, unbuffered ? SendMode.STANDARD : mode, data, dest, tag);
+            if (unbuffered) {
+                send.giveBackBuffers();
             }
-            return session.request(comm, call, startSend(session, context, mode, data, dest, tag));
+            return session.request(comm, call, send);
         } catch (RondoException e) {
             throw comm.raise(call + to(dest, tag), e);
         } finally {
@@ -61,15 +60,23 @@ final class PointToPointCalls {
         }
     }
 
+    /** The buffer is resolved at once for its errors, and anew at each start: it may be staged, or on a stream. */
     static Prequest sendInit(
             Comm comm, String call, SendMode mode, @Nullable Object buf, int count, Datatype type, int dest, int tag) {
         return comm.call(call + to(dest, tag), session -> {
             Context context = comm.context();
-            Payload data = new Payload().set(outgoing(session, context, buf, count, type, dest, tag));
+            outgoing(session, context, buf, count, type, dest, tag);
+            Datatype kept = type.outliveFree();
             return new Prequest(
                     comm,
                     call + to(dest, tag),
-                    () -> startSend(session, context, mode, session.buffers.atStart(buf, false, data), dest, tag));
+                    () -> startSend(
+                            session,
+                            context,
+                            mode,
+                            outgoing(session, context, buf, count, kept, dest, tag),
+                            dest,
+                            tag));
         });
     }
 
@@ -103,11 +110,13 @@ final class PointToPointCalls {
         String call = "recvInit" + from(source, tag);
         return comm.call(call, session -> {
             Context context = comm.context();
-            Payload into = new Payload().set(incoming(session, context, buf, count, type, source, tag));
+            incoming(session, context, buf, count, type, source, tag);
+            Datatype kept = type.outliveFree();
             return new Prequest(
                     comm,
                     call,
-                    () -> startReceive(session, context, session.buffers.atStart(buf, true, into), source, tag));
+                    () -> startReceive(
+                            session, context, incoming(session, context, buf, count, kept, source, tag), source, tag));
         });
     }
 
@@ -115,7 +124,6 @@ final class PointToPointCalls {
     @SuppressWarnings("ReferenceEquality")
     static Status sendRecv(
             Comm comm,
-            String call,
             @Nullable Object sendBuf,
             int sendCount,
             Datatype sendType,
@@ -126,6 +134,8 @@ final class PointToPointCalls {
             Datatype recvType,
             int source,
             int recvTag) {
+        boolean replaces = sendBuf == recvBuf && sendType == recvType;
+        String call = replaces ? "sendRecvReplace" : "sendRecv";
         Context space = comm.contextOrNull();
         long room = Buffers.plain(recvBuf, recvCount, recvType, true);
         // A message that has left in one piece cannot make the ranks wait for each other.
@@ -146,7 +156,7 @@ final class PointToPointCalls {
             Payload into = incoming(session, context, recvBuf, recvCount, recvType, source, recvTag);
             // Both buffers are in use until both operations are done.
             Lease lease = session.buffers.takeLease();
-            if ((sendBuf == recvBuf && sendType == recvType) || Buffers.shareArray(data, into)) {
+            if (replaces || shareArray(data, into)) {
                 into = new Payload().set(into);
                 copy = session.p2p.blocks.take(data.bytes());
                 Payload packed =
@@ -155,15 +165,17 @@ final class PointToPointCalls {
                 data = packed;
             }
             Operation send = startSend(session, context, SendMode.STANDARD, data, dest, sendTag);
-            try {
-                Operation receive = startReceive(session, context, into, source, recvTag);
-                if (lease != null && session.settle(receive, true, call)) {
-                    lease.noteArrival(receive);
-                }
-                return session.finishWithStatus(receive, call);
-            } finally {
-                session.finish(send, lease, call);
+            Operation receive = startReceive(session, context, into, source, recvTag);
+            session.settle(receive, true, call);
+            session.settle(send, true, call);
+            RondoException unsent = send.error();
+            send.release();
+            Status status = new Status(receive);
+            Session.end(receive, lease);
+            if (unsent != null) {
+                throw unsent;
             }
+            return status;
         } catch (RondoException e) {
             throw comm.raise(call + to(dest, sendTag) + " and" + from(source, recvTag), e);
         } finally {
@@ -199,6 +211,14 @@ final class PointToPointCalls {
         }
     }
 
+    /** Whether both lie in the same part of one array. Open MPI copies arrays, so its programs get away with that. */
+    private static boolean shareArray(Payload one, Payload other) {
+        return one.bytes() > 0
+                && other.bytes() > 0
+                && one.memory().kind() == MemoryKind.HEAP
+                && one.memory().overlaps(one.start(), one.end(), other.memory(), other.start(), other.end());
+    }
+
     private static void checkSource(Context context, int source, int tag) {
         if (tag != MPI.ANY_TAG) {
             checkTag(tag);
@@ -232,7 +252,7 @@ final class PointToPointCalls {
             Session session, Context context, @Nullable Object buf, int count, Datatype type, int dest, int tag) {
         checkTag(tag);
         checkPeer(context, dest);
-        return session.buffers.source(buf, dest == MPI.PROC_NULL ? Math.min(count, 0) : count, type);
+        return session.buffers.whole(buf, false, dest == MPI.PROC_NULL ? Math.min(count, 0) : count, type);
     }
 
     private static Payload incoming(

@@ -32,7 +32,7 @@ public final class Prequest extends Request {
 
     /** Starts each of the requests, in order. */
     public static void startAll(Prequest[] requests) throws MPIException {
-        Library.check();
+        Library.session();
         Completions.check("startAll", requests);
         for (Prequest request : requests) {
             request.start();

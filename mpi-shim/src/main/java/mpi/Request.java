@@ -6,6 +6,7 @@ import io.rondo.progress.Operation;
 import io.rondo.protocol.ImmediatePath;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,49 +40,29 @@ public class Request implements Freeable, AutoCloseable {
 
     /** Waits until the operation is done, and completes it. */
     public final void waitFor() throws MPIException {
-        if (completeImmediately()) {
-            return;
-        }
-        Session session = Library.enter();
-        try {
-            settle(session, true, "waitFor");
-            complete("waitFor");
-        } finally {
-            session.exit();
+        if (!completeImmediately()) {
+            await("waitFor", true, false);
         }
     }
 
     /** {@link #waitFor}, returning the status. */
     public final Status waitStatus() throws MPIException {
-        return Objects.requireNonNull(completeWithStatus(true, "waitStatus"));
+        return Objects.requireNonNull(await("waitStatus", true, false));
     }
 
     /** Completes the operation if it is done, and returns whether it was. */
     public final boolean test() throws MPIException {
-        return completeWithStatus(false, "test") != null;
+        return await("test", false, false) != null;
     }
 
     /** Completes the operation if it is done, and returns its status; otherwise returns null. */
     public final @Nullable Status testStatus() throws MPIException {
-        return completeWithStatus(false, "testStatus");
+        return await("testStatus", false, false);
     }
 
     /** The status if the operation is done, otherwise null. The request stays as it is. */
     public final @Nullable Status getStatus() throws MPIException {
-        Session session = Library.enter();
-        try {
-            if (!settle(session, false, "getStatus")) {
-                return null;
-            }
-            // The program may now read what was received.
-            RondoException undelivered = lease == null || operation == null ? null : endLease(lease, operation);
-            if (undelivered != null) {
-                throw raise("getStatus", undelivered);
-            }
-            return status();
-        } finally {
-            session.exit();
-        }
+        return await("getStatus", false, true);
     }
 
     /**
@@ -89,32 +70,19 @@ public class Request implements Freeable, AutoCloseable {
      * and {@link Status#isCancelled} tells the outcome. A send that cannot be stopped any more is delivered.
      */
     public final void cancel() throws MPIException {
-        Session session = Library.enter();
-        try {
+        underLock("cancel", session -> {
             if (isNull()) {
                 throw ErrorClass.REQUEST.error("the request is null");
             }
-            Operation active = operation();
-            if (active != null) {
-                active.cancel();
-            }
-        } catch (RondoException e) {
-            throw raise("cancel", e);
-        } finally {
-            session.exit();
-        }
+            Objects.requireNonNullElse(operation(), Operation.DONE).cancel();
+        });
     }
 
     /** Makes the request null. An operation that is under way still runs to its end, and uses its buffers until then. */
     @Override
     public void free() throws MPIException {
         if (!isNull()) {
-            Session session = Library.enter();
-            try {
-                discard(session);
-            } finally {
-                session.exit();
-            }
+            underLock("free", this::discard);
         }
     }
 
@@ -124,19 +92,11 @@ public class Request implements Freeable, AutoCloseable {
      */
     @Override
     public final void close() throws MPIException {
-        if (isActive() && Library.isRunning()) {
-            Session session = Library.enter();
-            try {
-                Operation active = operation();
-                if (active != null) {
-                    active.giveBackBuffers();
-                }
+        if (isActive() && Library.session != null) {
+            underLock("close", session -> {
+                Objects.requireNonNullElse(operation(), Operation.DONE).giveBackBuffers();
                 settle(session, true, "close");
-            } catch (RondoException e) {
-                throw raise("close", e);
-            } finally {
-                session.exit();
-            }
+            });
         }
         free();
     }
@@ -145,7 +105,7 @@ public class Request implements Freeable, AutoCloseable {
     public static void waitAll(Request[] requests) throws MPIException {
         for (Request request : requests) {
             if (request == null || !request.completeImmediately()) {
-                Completions.all("waitAll", requests, true, null);
+                Completions.all("waitAll", requests, true, false);
                 return;
             }
         }
@@ -153,20 +113,17 @@ public class Request implements Freeable, AutoCloseable {
 
     /** {@link #waitAll}, returning a status for each request. */
     public static Status[] waitAllStatus(Request[] requests) throws MPIException {
-        Status[] statuses = new Status[requests.length];
-        Completions.all("waitAllStatus", requests, true, statuses);
-        return statuses;
+        return Objects.requireNonNull(Completions.all("waitAllStatus", requests, true, true));
     }
 
     /** Completes all the requests if all are done, and returns whether they were. */
     public static boolean testAll(Request[] requests) throws MPIException {
-        return Completions.all("testAll", requests, false, null);
+        return Completions.all("testAll", requests, false, false) != null;
     }
 
     /** {@link #testAll}, returning a status for each request, or null unless all are done. */
     public static Status @Nullable [] testAllStatus(Request[] requests) throws MPIException {
-        Status[] statuses = new Status[requests.length];
-        return Completions.all("testAllStatus", requests, false, statuses) ? statuses : null;
+        return Completions.all("testAllStatus", requests, false, true);
     }
 
     /** Completes one request and returns its index, or {@link MPI#UNDEFINED} if none is active. */
@@ -251,10 +208,8 @@ public class Request implements Freeable, AutoCloseable {
         if (operation == null) {
             return null;
         }
-        RondoException failure = operation.error();
-        if (lease != null) {
-            failure = endLease(lease, operation);
-        }
+        RondoException failure = Lease.end(lease, operation);
+        lease = null;
         operation.release();
         operation = null;
         return failure;
@@ -277,6 +232,17 @@ public class Request implements Freeable, AutoCloseable {
         }
     }
 
+    final void underLock(String call, Consumer<Session> body) {
+        Session session = Library.enter();
+        try {
+            body.accept(session);
+        } catch (RondoException e) {
+            throw raise(call, e);
+        } finally {
+            session.exit();
+        }
+    }
+
     final MPIException raise(String call, RondoException failure) {
         return owner.raise(call + " for " + origin, failure);
     }
@@ -294,26 +260,23 @@ public class Request implements Freeable, AutoCloseable {
         return over;
     }
 
-    private @Nullable RondoException endLease(Lease held, Operation done) {
-        RondoException failure = done.error();
-        lease = null;
-        held.noteArrival(done);
-        try {
-            held.end();
-            return failure;
-        } catch (RondoException undelivered) {
-            return failure != null ? failure : undelivered;
-        }
-    }
-
-    private @Nullable Status completeWithStatus(boolean wait, String call) {
+    /** Waits or tests, and returns null if the operation is not done. If it is, the program may read what was received. */
+    private @Nullable Status await(String call, boolean wait, boolean stayActive) {
         Session session = Library.enter();
         try {
             if (!settle(session, wait, call)) {
                 return null;
             }
             Status status = status();
-            complete(call);
+            if (!stayActive) {
+                complete(call);
+            } else if (operation != null) {
+                RondoException failure = Lease.end(lease, operation);
+                lease = null;
+                if (failure != null && operation.error() == null) {
+                    throw raise(call, failure);
+                }
+            }
             return status;
         } finally {
             session.exit();

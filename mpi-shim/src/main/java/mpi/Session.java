@@ -5,8 +5,6 @@ import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
 import io.rondo.progress.ProgressEngine;
-import io.rondo.progress.RankLock;
-import io.rondo.protocol.Context;
 import io.rondo.protocol.PointToPoint;
 import io.rondo.runtime.Rank;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +14,6 @@ final class Session {
     final Rank rank;
     final PointToPoint p2p;
     final ProgressEngine progress;
-    final RankLock lock;
     final Buffers buffers;
 
     final int threadLevel;
@@ -33,14 +30,9 @@ final class Session {
         this.threadLevel = threadLevel;
         p2p = rank.p2p();
         progress = rank.progress();
-        lock = progress.lock;
         buffers = new Buffers(p2p.devices, p2p.blocks);
-    }
-
-    /** Brings the predefined objects of class {@code MPI} to life. */
-    void openPredefined() {
-        MPI.COMM_WORLD.open(communicatorOf(p2p.contexts.world), "MPI_COMM_WORLD");
-        MPI.COMM_SELF.open(communicatorOf(p2p.contexts.self), "MPI_COMM_SELF");
+        MPI.COMM_WORLD.open(Communicator.predefined(p2p, rank.collectives(), p2p.contexts.world), "MPI_COMM_WORLD");
+        MPI.COMM_SELF.open(Communicator.predefined(p2p, rank.collectives(), p2p.contexts.self), "MPI_COMM_SELF");
     }
 
     CollectiveCall collectiveCall() {
@@ -70,11 +62,7 @@ final class Session {
 
     /** Waits for an operation on the buffers that this call has resolved, gives it up, and throws its failure. */
     void finish(Operation operation, String call) {
-        finish(operation, buffers.takeLease(), call);
-    }
-
-    /** The same with the lease already taken. */
-    void finish(Operation operation, @Nullable Lease lease, String call) {
+        Lease lease = buffers.takeLease();
         settle(operation, true, call);
         end(operation, lease);
     }
@@ -90,10 +78,6 @@ final class Session {
     /** A request for an operation on the buffers that this call has resolved. */
     Request request(Comm comm, String call, Operation operation) {
         return new Request(comm.errors, call, operation, buffers.takeLease());
-    }
-
-    String hostName() {
-        return rank.processes().hostName(rank.processes().rank());
     }
 
     /** The value under a predefined key of communicators; null for any other key. */
@@ -130,20 +114,12 @@ final class Session {
         return buffer;
     }
 
-    private static void end(Operation operation, @Nullable Lease lease) {
-        try {
-            if (lease != null) {
-                lease.noteArrival(operation);
-            }
-            operation.releaseOrThrow();
-        } finally {
-            if (lease != null) {
-                lease.end();
-            }
+    /** Gives up an operation that is done, and throws its failure. */
+    static void end(Operation operation, @Nullable Lease lease) {
+        RondoException failure = Lease.end(lease, operation);
+        operation.release();
+        if (failure != null) {
+            throw failure;
         }
-    }
-
-    private Communicator communicatorOf(Context context) {
-        return Communicator.predefined(p2p, rank.collectives(), context);
     }
 }

@@ -25,8 +25,8 @@ import java.util.List;
  * them may belong to other operations.
  */
 final class StagedBuffer extends Lease {
+    final Memory block;
     private final BlockPool pool;
-    private final Memory block;
     private final Buffer buffer;
     private final Buffer copy;
     private final int elementBytes;
@@ -58,10 +58,6 @@ final class StagedBuffer extends Lease {
         copy = viewLike(original, block.asByteBuffer(0, (int) bytes).order(order));
     }
 
-    Memory memory() {
-        return block;
-    }
-
     /** Adds some elements to the copy. */
     void add(long offset, Layout layout, long count) {
         Part part = new Part(offset, layout, layout.size() * count);
@@ -73,7 +69,7 @@ final class StagedBuffer extends Lease {
     }
 
     @Override
-    void release() {
+    void release(long arrived) {
         try {
             for (Part part : access == Access.READ ? List.<Part>of() : parts) {
                 transfer(
@@ -96,10 +92,9 @@ final class StagedBuffer extends Lease {
     private void transfer(Part part, long bytes, Buffer from, Buffer to) {
         try {
             part.layout.walk(part.offset, 0, bytes, (offset, blockBytes, stride, blocks) -> {
-                for (long i = 0, at = offset; i < blocks && blockBytes > 0; i++, at += stride) {
+                for (long i = 0, at = offset; i < blocks; i++, at += stride) {
                     int first = (int) (at / elementBytes);
-                    int last = (int) ((at + blockBytes - 1) / elementBytes);
-                    put(from, to, first, last - first + 1);
+                    put(from, to, first, (int) ((at + blockBytes + elementBytes - 1) / elementBytes) - first);
                 }
             });
         } catch (RuntimeException e) {

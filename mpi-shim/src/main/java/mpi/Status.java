@@ -58,9 +58,12 @@ public final class Status {
 
     /** How many whole elements of a type the message holds; {@link MPI#UNDEFINED} if not a whole number or no int. */
     public int getCount(Datatype type) throws MPIException {
-        Library.check();
+        Library.session();
         try {
-            long size = Datatype.mapOf(type).layout().size();
+            // A type map would be worked out just for this.
+            long size = Buffers.present(type).plainSize > 0
+                    ? type.plainSize
+                    : type.map().size();
             if (size == 0) {
                 return 0;
             }
@@ -95,13 +98,13 @@ public final class Status {
 
     /** Whether {@link Request#cancel} stopped the operation. */
     public boolean isCancelled() throws MPIException {
-        Library.check();
+        Library.session();
         return cancelled;
     }
 
     /** Sets what {@link #isCancelled} reports. */
     public void setCancelled(boolean flag) throws MPIException {
-        Library.check();
+        Library.session();
         cancelled = flag;
     }
 

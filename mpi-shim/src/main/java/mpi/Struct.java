@@ -164,10 +164,7 @@ public abstract class Struct {
 
     /** Adds an array of any datatype, and returns its byte offset. */
     public final int addData(Datatype type, int length) throws MPIException {
-        // A copy, since the program may free its own.
-        Datatype copy = Datatype.derive("Struct.addData", type, map -> map);
-        copy.commit();
-        return add(copy, length);
+        return add(Library.call("Struct.addData", () -> Buffers.present(type).outliveFree()), length);
     }
 
     private int add(Datatype type, int length) {

@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Recognises the launcher, and connects to it, by the variables that it left in the environment. */
 public final class Bootstraps {
@@ -35,18 +34,21 @@ public final class Bootstraps {
     private Bootstraps() {}
 
     /** Joins the job that this process was launched into. With no launcher, or as a rank's child, it is alone. */
-    public static Bootstrap connect(Settings settings) {
-        return connect(settings, System.getenv());
-    }
-
-    static Bootstrap connect(Settings settings, Map<String, String> variables) {
+    public static Bootstrap connect(Settings settings, Map<String, String> variables) {
         String socket = variables.get(SOCKET_VARIABLE);
         if (socket != null && number(variables, OWNER_VARIABLE) == Linux.parentPid()) {
             return PmiBootstrap.introduce(PmiSocket.toPath(socket), number(variables, "PMI_RANK"), true);
         }
-        Bootstrap foreign = connectToForeignLauncher(settings, variables);
-        if (foreign != null) {
-            return foreign;
+        if (isOurs(variables, "PMIX_NAMESPACE")) {
+            return PmixBootstrap.connect(settings);
+        }
+        if (isOurs(variables, "PMI_FD")) {
+            PmiSocket inherited = PmiSocket.inherited(number(variables, "PMI_FD"));
+            return new PmiBootstrap(inherited, number(variables, "PMI_RANK"), number(variables, "PMI_SIZE"), false);
+        }
+        String port = variables.get("PMI_PORT");
+        if (port != null && isOurs(variables, "PMI_PORT")) {
+            return PmiBootstrap.introduce(PmiSocket.toPort(port), number(variables, "PMI_ID"), false);
         }
         if (socket == null) {
             refuseUnknownLauncher(variables);
@@ -67,24 +69,6 @@ public final class Bootstraps {
         } catch (IOException e) {
             // Another rank came first.
         }
-    }
-
-    private static @Nullable Bootstrap connectToForeignLauncher(Settings settings, Map<String, String> variables) {
-        if (isOurs(variables, "PMIX_NAMESPACE")) {
-            return PmixBootstrap.connect(settings);
-        }
-        if (isOurs(variables, "PMI_FD")) {
-            return new PmiBootstrap(
-                    PmiSocket.inherited(number(variables, "PMI_FD")),
-                    number(variables, "PMI_RANK"),
-                    number(variables, "PMI_SIZE"),
-                    false);
-        }
-        String port = variables.get("PMI_PORT");
-        if (port != null && isOurs(variables, "PMI_PORT")) {
-            return PmiBootstrap.introduce(PmiSocket.toPort(port), number(variables, "PMI_ID"), false);
-        }
-        return null;
     }
 
     private static void refuseUnknownLauncher(Map<String, String> variables) {

@@ -3,7 +3,6 @@ package io.rondo.bootstrap;
 import io.rondo.os.Linux;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,46 +13,16 @@ final class LocalRankWatch {
     /** A daemon may still be starting ranks, so the same shortfall must be seen this often in a row. */
     private static final int CONFIRMATIONS = 7;
 
-    /** The process that is the parent of a host's ranks, and the variables that it sets for each. */
-    private enum Daemon {
-        HYDRA("MPI_LOCALRANKID", "MPI_LOCALNRANKS"),
-        OPEN_MPI("OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"),
-        SLURM("SLURM_LOCALID", "SLURM_GTIDS");
-
-        private final String indexVariable;
-        private final String countVariable;
-
-        Daemon(String indexVariable, String countVariable) {
-            this.indexVariable = indexVariable;
-            this.countVariable = countVariable;
-        }
-
-        static @Nullable Daemon named(String program) {
-            return switch (program) {
-                case "hydra_pmi_proxy" -> HYDRA;
-                case "slurmstepd", "slurmstepd-wlm" -> SLURM;
-                case "mpirun", "mpiexec", "mpirun.openmpi", "mpiexec.openmpi", "orterun", "orted", "prterun", "prted" ->
-                    OPEN_MPI;
-                default -> null;
-            };
-        }
-
-        /** How many ranks it starts, or 0 if it does not say. */
-        int count(Map<String, String> variables) {
-            String text = variables.getOrDefault(countVariable, "");
-            if (this == SLURM) {
-                return text.split(",", -1).length;
-            }
-            return Math.max(0, numberOrMinusOne(text));
-        }
-    }
-
     private final int jobSize;
     private volatile boolean allJoined;
-    private boolean searched;
-    private @Nullable Daemon daemon;
-    private int daemonPid;
+
+    /** The parent of this host's ranks, once it has been sought; 0 if there is none. */
+    private int daemonPid = -1;
+
+    /** How many ranks it starts, and the variable in which it numbers them. */
     private int expected;
+
+    private String indexVariable = "";
     private List<Integer> present = List.of();
     private int shortfalls;
     private int turn;
@@ -72,14 +41,11 @@ final class LocalRankWatch {
     /** Looks once more, and says which rank has ended, or null. One thread calls this, a few times a second. */
     @Nullable
     String missingRank() {
-        if (!searched) {
+        if (daemonPid < 0) {
             findDaemon();
         }
-        if (daemon == null
-                || expected < 2
-                || expected > jobSize
-                || (allJoined && daemon != Daemon.SLURM)
-                || sampledRankIsAlive()) {
+        boolean launcherWatches = allJoined && !indexVariable.startsWith("SLURM");
+        if (expected < 2 || expected > jobSize || launcherWatches || sampledRankIsAlive()) {
             return null;
         }
         List<Integer> before = present;
@@ -91,20 +57,34 @@ final class LocalRankWatch {
             return null;
         }
         return (expected == jobSize ? "rank " : "this host's local rank ")
-                + firstMissing(daemon)
+                + firstMissing()
                 + (allJoined ? " ended before MPI.Finalize" : " exited without calling MPI.Init");
     }
 
     private void findDaemon() {
-        searched = true;
-        for (int pid = Linux.parentPid(); pid > 0; pid = ProcessTree.parentOf(pid)) {
-            daemon = Daemon.named(ProcessTree.name(pid));
-            if (daemon != null) {
-                daemonPid = pid;
-                expected = daemon.count(System.getenv());
-                return;
-            }
+        daemonPid = Linux.parentPid();
+        while (daemonPid > 0 && !recognise(ProcessTree.status(daemonPid, "Name"))) {
+            daemonPid = ProcessTree.parentOf(daemonPid);
         }
+    }
+
+    private boolean recognise(String program) {
+        switch (program) {
+            case "hydra_pmi_proxy" -> {
+                indexVariable = "MPI_LOCALRANKID";
+                expected = numberOrMinusOne(System.getenv("MPI_LOCALNRANKS"));
+            }
+            case "slurmstepd", "slurmstepd-wlm" -> {
+                indexVariable = "SLURM_LOCALID";
+                expected = System.getenv().getOrDefault("SLURM_GTIDS", "").split(",", -1).length;
+            }
+            case "mpirun", "mpiexec", "mpirun.openmpi", "mpiexec.openmpi", "orterun", "orted", "prterun", "prted" -> {
+                indexVariable = "OMPI_COMM_WORLD_LOCAL_RANK";
+                expected = numberOrMinusOne(System.getenv("OMPI_COMM_WORLD_LOCAL_SIZE"));
+            }
+            default -> {}
+        }
+        return !indexVariable.isEmpty();
     }
 
     /** Looks at one rank only, so as not to disturb a running job. The other ranks look at others. */
@@ -115,10 +95,10 @@ final class LocalRankWatch {
         return ProcessTree.isAlive(present.get(Math.floorMod(++turn, present.size())));
     }
 
-    private int firstMissing(Daemon parent) {
+    private int firstMissing() {
         BitSet seen = new BitSet();
         for (int pid : present) {
-            int index = numberOrMinusOne(ProcessTree.variable(pid, parent.indexVariable));
+            int index = numberOrMinusOne(ProcessTree.variable(pid, indexVariable));
             if (index >= 0 && index < expected) {
                 seen.set(index);
             }

@@ -8,6 +8,7 @@ import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Queue;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** One line of PMI-1: {@code cmd=NAME}, then {@code key=value} fields, with spaces between them. */
@@ -74,12 +75,9 @@ public final class PmiMessage {
 
     @Override
     public String toString() {
-        StringBuilder line = new StringBuilder();
+        StringJoiner line = new StringJoiner(" ");
         for (Map.Entry<String, String> field : fields.entrySet()) {
-            line.append(line.isEmpty() ? "" : " ")
-                    .append(field.getKey())
-                    .append('=')
-                    .append(field.getValue());
+            line.add(field.getKey() + "=" + field.getValue());
         }
         return line.toString();
     }

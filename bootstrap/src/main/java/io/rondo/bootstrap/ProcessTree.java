@@ -23,10 +23,6 @@ final class ProcessTree {
         return !state.isEmpty() && !state.startsWith("Z");
     }
 
-    static String name(int pid) {
-        return status(pid, "Name");
-    }
-
     /** The value that a variable had when the process started. */
     static @Nullable String variable(int pid, String name) {
         return valueAfter(name + "=", pid, "environ", '\0');
@@ -44,7 +40,8 @@ final class ProcessTree {
         return parent.isEmpty() ? 0 : Integer.parseInt(parent);
     }
 
-    private static String status(int pid, String field) {
+    /** A field such as Name. */
+    static String status(int pid, String field) {
         return Objects.requireNonNullElse(valueAfter(field + ":\t", pid, "status", '\n'), "");
     }
 

@@ -10,6 +10,7 @@ import io.rondo.jobs.Launcher;
 import io.rondo.jobs.Programs;
 import io.rondo.jobs.RunningJob;
 import io.rondo.launch.FailureIT.UnderEveryLauncher;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,6 +32,27 @@ class StartUpIT {
 
         assertThat(result.stdoutLines())
                 .containsExactlyInAnyOrder("parent 0 of 2", "parent 1 of 2", "0 of 1 heard 0 []");
+    }
+
+    /** On a rank's one core a class takes 0.4 ms, and the first lambda, pattern, stream or format 10 ms or more. */
+    @Test
+    void initLoadsFewClassesAndNoneOfTheSlowOnes() throws IOException {
+        Job.of(OnlyInit.class)
+                .ranks(2)
+                .jvmOptions("-Xlog:class+load:file=" + folder.resolve("%p.log"))
+                .run()
+                .assertSuccess();
+
+        assertThat(folder.toFile().listFiles()).hasSize(2);
+        for (File log : folder.toFile().listFiles()) {
+            List<String> loaded = Files.readAllLines(log.toPath()).stream()
+                    .dropWhile(line -> !line.contains(" mpi.MPI "))
+                    .takeWhile(line -> !line.contains(OnlyInit.Over.class.getName()))
+                    .toList();
+            assertThat(loaded.stream().filter(line -> line.contains("rondo-mpi.jar")))
+                    .hasSizeBetween(50, 200);
+            assertThat(loaded).noneMatch(line -> line.matches(".*(\\$\\$Lambda|java.util.(regex|stream|Formatter)).*"));
+        }
     }
 
     @Test
@@ -124,6 +146,20 @@ class StartUpIT {
         public static void main(String[] args) {
             MPI.Init(args);
             Runtime.getRuntime().addShutdownHook(new Thread(MPI::Finalize));
+        }
+    }
+
+    static final class OnlyInit {
+        public static void main(String[] args) {
+            MPI.Init(args);
+            Over.finish();
+        }
+
+        /** Marks the end of Init in the log. */
+        static final class Over {
+            static void finish() {
+                MPI.Finalize();
+            }
         }
     }
 }

@@ -36,23 +36,18 @@ final class ExitGuard implements Runnable {
     private volatile boolean released;
     private volatile boolean aborting;
 
-    private ExitGuard(Bootstrap bootstrap, Notices notices) {
+    /** Guards the calling thread and the main thread, which may be another. */
+    ExitGuard(Bootstrap bootstrap, Notices notices) {
         this.bootstrap = bootstrap;
         this.notices = notices;
         lastWords = notices.line("failed, and the heap is too full to say more: probably an OutOfMemoryError");
-    }
-
-    /** Guards the calling thread and the main thread, which may be another. */
-    static ExitGuard install(Bootstrap bootstrap, Notices notices) {
-        ExitGuard guard = new ExitGuard(bootstrap, notices);
         // A process that is alone leaves nobody waiting, so its status stays its own.
         Linux.trapExit(
                 notices.line("the program ended without calling MPI.Finalize"), bootstrap.size() > 1 ? FAILURE : 0);
-        for (Thread thread : guard.threads.leaders()) {
-            thread.setUncaughtExceptionHandler(guard.new Handler(thread.getUncaughtExceptionHandler()));
+        for (Thread thread : threads.leaders) {
+            thread.setUncaughtExceptionHandler(new Handler(thread.getUncaughtExceptionHandler()));
         }
-        startDaemon("rondo-exit-guard", guard);
-        return guard;
+        startDaemon("rondo-exit-guard", this);
     }
 
     /**

@@ -19,7 +19,9 @@ public final class ProgramThreads {
 
     private static final long QUIET_CPU_NANOS = SAMPLE_NANOS / 5;
 
-    private final List<Thread> leaders;
+    /** The thread that called Init, and the main thread. */
+    final List<Thread> leaders;
+
     private long sampledNanos = System.nanoTime();
     private long cpuNanos;
     private int idleSamples;
@@ -40,11 +42,6 @@ public final class ProgramThreads {
             }
         }
         return "java";
-    }
-
-    /** The thread that called Init, and the main thread. */
-    List<Thread> leaders() {
-        return leaders;
     }
 
     /** Says which threads keep a program that is over alive; null if it is not over. One thread asks again and again. */

@@ -94,7 +94,7 @@ public final class Rank {
         Settings settings = Settings.ofProcess();
         Bootstrap bootstrap = connect(settings);
         Notices notices = new Notices(bootstrap.rank(), null);
-        ExitGuard guard = ExitGuard.install(bootstrap, notices);
+        ExitGuard guard = new ExitGuard(bootstrap, notices);
         try {
             return new Rank(bootstrap, guard, AllSettings.withTuningFile(settings), notices);
         } catch (RondoException e) {
@@ -124,10 +124,6 @@ public final class Rank {
 
     public Settings settings() {
         return network.job().settings();
-    }
-
-    public Notices notices() {
-        return network.job().notices();
     }
 
     /** Whether this node has more ranks than they have cores between them. */
@@ -182,7 +178,7 @@ public final class Rank {
             }
         });
         if (statistics != null) {
-            notices().say(statistics);
+            network.job().notices().say(statistics);
         }
         RondoException disagreement = collectives.unreportedDisagreement();
         collectives.close();
@@ -196,24 +192,22 @@ public final class Rank {
 
     /** Returns false if the JVM is shutting down, and so would not wait for a thread. */
     private boolean finishInBackground(@Nullable String statistics) {
-        FutureTask<?> rest = new FutureTask<>(
-                () -> {
-                    progress.enter();
-                    try {
-                        progress.evictOtherThreads();
-                        tearDown(statistics);
-                    } finally {
-                        progress.exit();
-                    }
-                },
-                true);
-        Thread thread = new Thread(rest, "rondo-finalize");
+        Runnable rest = () -> {
+            progress.enter();
+            try {
+                progress.evictOtherThreads();
+                tearDown(statistics);
+            } finally {
+                progress.exit();
+            }
+        };
+        FutureTask<?> task = new FutureTask<>(rest, true);
         try {
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> awaitQuietly(rest), "rondo-await-finalize"));
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> awaitQuietly(task), "rondo-await-finalize"));
         } catch (IllegalStateException shuttingDown) {
             return false;
         }
-        thread.start();
+        new Thread(task, "rondo-finalize").start();
         return true;
     }
 
@@ -235,7 +229,7 @@ public final class Rank {
 
     private static Bootstrap connect(Settings settings) {
         try {
-            return Bootstraps.connect(settings);
+            return Bootstraps.connect(settings, System.getenv());
         } catch (RondoException e) {
             ExitGuard.printFatal("rondo: cannot start: " + e.getMessage());
             Runtime.getRuntime().halt(FAILURE);

@@ -4,13 +4,11 @@ import io.rondo.config.Origin.Source;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -107,48 +105,41 @@ public final class Settings {
         Set<String> variables = new HashSet<>(Set.of("RONDO_JAVA_OPTIONS"));
         Set<String> propertyNames = new HashSet<>(Set.of("rondo.home"));
         Set<String> keys = new HashSet<>();
+        List<String> warnings = new ArrayList<>();
         for (Setting<?> setting : known) {
-            if (given(setting).origin().source() != Source.DEFAULT) {
-                get(setting);
-            }
+            get(setting);
             variables.add(setting.variable());
             propertyNames.add(setting.property());
             keys.add(setting.key());
+            // Most UCX_ variables are UCX's own business, but it would not mention these where it is never loaded.
+            String alias = setting.ucxVariable();
+            for (String name : ucxVariables.keySet()) {
+                if (alias != null && !name.equals(alias) && Spelling.isNear(name.toUpperCase(Locale.ROOT), alias)) {
+                    warnings.add(unknown(name, Set.of(alias)));
+                }
+            }
+            if (alias != null && properties.containsKey(alias)) {
+                warnings.add(misplaced(alias, setting.property()));
+            }
         }
-        List<String> warnings = new ArrayList<>(unknown(environment.keySet(), "RONDO_", variables));
-        warnings.addAll(unknown(properties.keySet(), "rondo.", propertyNames));
-        for (Setting<?> setting : known) {
-            if (setting.ucxVariable() != null) {
-                warnings.addAll(nearMisses(setting.ucxVariable(), setting));
+        for (String name : environment.keySet()) {
+            if (!variables.contains(name)) {
+                warnings.add(unknown(name, variables));
             }
         }
         for (String name : properties.keySet()) {
             if (name.startsWith("RONDO_")) {
                 warnings.add(misplaced(name, Spelling.nearest(name.toLowerCase(Locale.ROOT), propertyNames)));
+            } else if (name.startsWith("rondo.") && !propertyNames.contains(name)) {
+                warnings.add(unknown(name, propertyNames));
             }
         }
-        for (String key : tuning.keySet()) {
-            for (String warning : unknown(Set.of(key), "", keys)) {
-                warnings.add(Objects.requireNonNull(tuning.get(key)).origin() + ": " + warning);
+        for (Map.Entry<String, Value> entry : tuning.entrySet()) {
+            if (!keys.contains(entry.getKey())) {
+                warnings.add(entry.getValue().origin() + ": " + unknown(entry.getKey(), keys));
             }
         }
-        if (warnings.size() > 1) {
-            Collections.sort(warnings);
-        }
-        return warnings;
-    }
-
-    /** Most UCX_ variables are UCX's own business, but it would not mention these on a node where it is never loaded. */
-    private List<String> nearMisses(String ucxVariable, Setting<?> setting) {
-        List<String> warnings = new ArrayList<>();
-        for (String name : ucxVariables.keySet()) {
-            if (!name.equals(ucxVariable) && Spelling.isNear(name.toUpperCase(Locale.ROOT), ucxVariable)) {
-                warnings.add(name + " is not a setting and is ignored; did you mean " + ucxVariable + "?");
-            }
-        }
-        if (properties.containsKey(ucxVariable)) {
-            warnings.add(misplaced(ucxVariable, setting.property()));
-        }
+        warnings.sort(null);
         return warnings;
     }
 
@@ -169,15 +160,8 @@ public final class Settings {
                 + property + "?";
     }
 
-    private static List<String> unknown(Set<String> names, String prefix, Set<String> known) {
-        List<String> warnings = new ArrayList<>();
-        for (String name : names) {
-            if (name.startsWith(prefix) && !known.contains(name)) {
-                warnings.add(
-                        name + " is not a setting and is ignored; did you mean " + Spelling.nearest(name, known) + "?");
-            }
-        }
-        return warnings;
+    private static String unknown(String name, Set<String> known) {
+        return name + " is not a setting and is ignored; did you mean " + Spelling.nearest(name, known) + "?";
     }
 
     private static @Nullable Value find(Map<String, String> values, String name, Source source) {

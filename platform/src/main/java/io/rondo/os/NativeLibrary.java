@@ -15,7 +15,27 @@ import org.jspecify.annotations.Nullable;
 
 /** Loads the JNI library that is bundled in the jar. */
 public final class NativeLibrary {
-    private static final @Nullable String FAILURE = loadUndisturbed();
+    private static final @Nullable String FAILURE;
+
+    static {
+        // Holds a shutdown back, so that a rank stopped over another's failure does not leave its copy behind.
+        Semaphore finished = new Semaphore(0);
+        try {
+            Runtime.getRuntime().addShutdownHook(new Thread("rondo-unpack") {
+                @Override
+                public void run() {
+                    finished.acquireUninterruptibly();
+                }
+            });
+        } catch (IllegalStateException e) {
+            // The shutdown has begun, and this may be one of its hooks.
+        }
+        try {
+            FAILURE = unpackAndLoad();
+        } finally {
+            finished.release();
+        }
+    }
 
     private NativeLibrary() {}
 
@@ -23,27 +43,6 @@ public final class NativeLibrary {
     public static void require() {
         if (FAILURE != null) {
             throw new RondoException(ErrorClass.OTHER, FAILURE);
-        }
-    }
-
-    /** Holds a shutdown back, so that a rank stopped over another's failure does not leave its copy behind. */
-    private static @Nullable String loadUndisturbed() {
-        Semaphore finished = new Semaphore(0);
-        Thread hook = new Thread("rondo-unpack") {
-            @Override
-            public void run() {
-                finished.acquireUninterruptibly();
-            }
-        };
-        try {
-            Runtime.getRuntime().addShutdownHook(hook);
-        } catch (IllegalStateException e) {
-            // The shutdown has begun, and this may be one of its hooks.
-        }
-        try {
-            return unpackAndLoad();
-        } finally {
-            finished.release();
         }
     }
 
