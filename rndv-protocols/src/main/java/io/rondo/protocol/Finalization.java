@@ -26,6 +26,8 @@ public final class Finalization extends Operation implements Pollable, FrameHand
     private static final byte FINALIZED = 2;
     private static final byte STRANDED = 3;
     private static final long GRACE_NANOS = 900_000_000;
+    /** Each makes a connection, which a large job should not do for all pairs of ranks at once. */
+    private static final int SUBSCRIPTIONS_PER_CHECK = 32;
 
     private final Context context;
 
@@ -75,7 +77,11 @@ public final class Finalization extends Operation implements Pollable, FrameHand
      * first call only subscribes to the news, and a rank is given a moment to show an exception before this says yes.
      */
     public boolean hasFinalized(int worldRank) {
-        if (!isKnownFinalized(worldRank)) {
+        if (worldRank != context.rank() && !started && !watched.get(worldRank)) {
+            watched.set(worldRank);
+            tell(worldRank, WATCH);
+        }
+        if (!finalized.get(worldRank)) {
             return false;
         }
         Long since = strandedSince.putIfAbsent(worldRank, System.nanoTime());
@@ -93,22 +99,21 @@ public final class Finalization extends Operation implements Pollable, FrameHand
         }
         int others = 0;
         int last = 0;
+        int subscriptions = 0;
+        boolean all = true;
+        // Every rank is asked, since the one message that is missing may be that of a rank with an exception to show.
         for (int peer = 0; peer < in.size(); peer++) {
             if (in.peer(peer) != context.rank()) {
-                // One at a time, since a single rank that still runs is enough.
-                if (!isKnownFinalized(in.peer(peer))) {
+                if (!watched.get(in.peer(peer)) && ++subscriptions > SUBSCRIPTIONS_PER_CHECK) {
                     return null;
                 }
+                all &= hasFinalized(in.peer(peer));
                 others++;
                 last = peer;
             }
         }
-        boolean all = others > 0;
-        for (int peer = 0; peer < in.size(); peer++) {
-            all &= in.peer(peer) == context.rank() || hasFinalized(in.peer(peer));
-        }
         // Another thread of this rank may still send to it.
-        if (!all || (others < in.size() && !p2p.progress.hasOneUser())) {
+        if (!all || others == 0 || (others < in.size() && !p2p.progress.hasOneUser())) {
             return null;
         }
         String named = Context.describe(last, in.peer(last));
@@ -174,15 +179,6 @@ public final class Finalization extends Operation implements Pollable, FrameHand
 
     private int awaitedRank() {
         return (context.rank() + context.size() - distance) % context.size();
-    }
-
-    /** Subscribes on first use. */
-    private boolean isKnownFinalized(int worldRank) {
-        if (worldRank != context.rank() && !started && !watched.get(worldRank)) {
-            watched.set(worldRank);
-            tell(worldRank, WATCH);
-        }
-        return finalized.get(worldRank);
     }
 
     private void tell(int worldRank, byte news) {
