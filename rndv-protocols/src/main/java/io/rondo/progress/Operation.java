@@ -21,6 +21,9 @@ public abstract class Operation {
     @Nullable
     Thread waiter;
 
+    /** How many threads wait for this. Another thread may release it meanwhile, and it must not be reused under them. */
+    int waiters;
+
     private boolean released;
     private @Nullable RondoException error;
     private @Nullable Listener listener;
@@ -73,12 +76,9 @@ public abstract class Operation {
 
     /** Gives the operation up, for reuse. One that is not done yet still runs to its end. The last call on it. */
     public final void release() {
-        if (done) {
-            recycle();
-        } else {
-            released = true;
-            listener = null;
-        }
+        released = true;
+        listener = null;
+        recycleIfUnused();
     }
 
     /** {@link #release} for an operation that is done, which then throws its failure if it has one. */
@@ -150,7 +150,12 @@ public abstract class Operation {
             listener = null;
             told.onDone(index);
         }
-        if (released) {
+        recycleIfUnused();
+    }
+
+    final void recycleIfUnused() {
+        if (done && released && waiters == 0) {
+            released = false;
             recycle();
         }
     }

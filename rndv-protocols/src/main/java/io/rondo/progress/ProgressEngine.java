@@ -310,6 +310,7 @@ public final class ProgressEngine {
             poller = self;
             pollersOperation = operation;
         }
+        operation.waiters++;
         try {
             if (poller == self) {
                 pollUntilDone(operation, call);
@@ -321,6 +322,10 @@ public final class ProgressEngine {
                 poller = null;
                 pollersOperation = null;
             }
+            if (--operation.waiters > 0) {
+                parked.forEach(LockSupport::unpark); // An operation wakes only one of its waiters.
+            }
+            operation.recycleIfUnused();
         }
     }
 
