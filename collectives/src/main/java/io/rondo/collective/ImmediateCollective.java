@@ -48,6 +48,9 @@ public final class ImmediateCollective extends Operation implements Pollable {
     private long outputPlain;
     private int outcome;
 
+    /** The call's thread may wake long after its end, and until then another thread's call needs a schedule. */
+    private boolean awaited;
+
     ImmediateCollective(CommState comm, AlgorithmTable table) {
         this.comm = comm;
         this.table = table;
@@ -163,7 +166,7 @@ public final class ImmediateCollective extends Operation implements Pollable {
                 }
                 result = attempt(0, comm.log.address, route.view, signature, bytes, from, fromPlain, to, toPlain);
             }
-            if (route != null && result == SequenceFlags.WAITING) {
+            if (route != null && result == SequenceFlags.WAITING && !awaited) {
                 view = route.view;
                 size = bytes;
                 input = from;
@@ -186,6 +189,7 @@ public final class ImmediateCollective extends Operation implements Pollable {
 
     private int await(ProgressEngine progress, String name) {
         outcome = SequenceFlags.WAITING;
+        awaited = true;
         restart();
         progress.add(this);
         try {
@@ -194,6 +198,7 @@ public final class ImmediateCollective extends Operation implements Pollable {
             // The general path has the error for a call that another thread's Finalize has ended.
             end();
         }
+        awaited = false;
         return outcome;
     }
 
