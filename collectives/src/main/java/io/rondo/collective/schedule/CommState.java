@@ -158,6 +158,11 @@ public final class CommState {
         return freed;
     }
 
+    /** Whether Finalize may have stopped another thread's series of calls, which it does at another call on each rank. */
+    boolean mayBeCutShort() {
+        return log.isClosed() && !freed && !resources.progress.hasOneUser();
+    }
+
     int members() {
         return local.size() + (remote == null ? 0 : remote.size());
     }
@@ -308,10 +313,11 @@ public final class CommState {
         PointToPoint p2p = resources.p2p;
         for (Operation probe; (probe = probeFinished(context)) != null; ) {
             long call = callOf(probe.tag());
-            if (discard || call <= log.lastFailed) {
+            boolean excused = call <= log.lastFailed || (call == log.last() && mayBeCutShort());
+            if (discard || excused) {
                 p2p.receive(context, probe.source(), probe.tag(), new Payload()).release();
             }
-            if (call > log.lastFailed) {
+            if (!excused) {
                 return describeStray(context.peer(probe.source()), probe.bytes(), call);
             }
         }

@@ -214,7 +214,8 @@ public final class PeerChecks implements FrameHandler {
     private void compareClosed(CommState comm) {
         CallLog theirs = comm.neighborsLog;
         if (theirs != null && comm.log.isClosed()) {
-            if (!comm.log.hasFailedLately() && !theirs.hasFailedLately()) {
+            boolean cutShort = comm.mayBeCutShort() && comm.log.last() != theirs.last();
+            if (!cutShort && !comm.log.hasFailedLately() && !theirs.hasFailedLately()) {
                 int previous = comm.worldRankOf((comm.local.rank() + comm.local.size() - 1) % comm.local.size());
                 noteUnreported(comm.log.difference(
                         Math.min(comm.log.last(), theirs.last()), comm.worldRank(), theirs, previous));
