@@ -5,8 +5,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.sun.management.OperatingSystemMXBean;
 import io.rondo.jobs.Job;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -14,6 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ApiIT {
     private static final List<Class<? extends Cases>> SEMANTICS = List.of(
             SendCases.class,
+            SmallMessageCases.class,
             RequestCases.class,
             BufferCases.class,
             ByteOrderCases.class,
@@ -33,10 +36,10 @@ class ApiIT {
         Cases.assertAllPass(job, SEMANTICS);
     }
 
-    @ParameterizedTest(name = "on Java {0} over {1}")
-    @CsvSource({"17, shm", "17, ucx", "25, shm"})
-    void anyThreadMayCallAtAnyTime(int release, String transport) {
-        Job job = job(2, transport).jdk(release).jvmOptions(QUICK_START, "-Dthreads=true");
+    @ParameterizedTest(name = "on Java {0} over {1}, asking for threads: {2}")
+    @CsvSource({"17, shm, false", "17, ucx, false", "25, shm, true"})
+    void anyThreadMayCallAtAnyTime(int release, String transport, boolean asks) {
+        Job job = job(2, transport).jdk(release).jvmOptions(QUICK_START, "-Dthreads=" + asks);
         Cases.assertAllPass(job, List.of(ThreadCases.class));
     }
 
@@ -47,17 +50,25 @@ class ApiIT {
         Cases.assertAllPass(job, List.of(FloodCases.class));
     }
 
-    @ParameterizedTest(name = "on Java {0} with {1}")
-    @CsvSource({
-        "17, -XX:+UseSerialGC",
-        "17, -XX:+UseZGC",
-        "25, -XX:+UseParallelGC",
-        "25, -XX:+UseG1GC",
-        "25, -Xcheck:jni"
-    })
-    void arraysArriveWholeWhateverTheCollectorDoes(int release, String option) {
-        Job job = job(2, "shm").jdk(release).jvmOptions(QUICK_START, "-Xmx48m", option);
-        Cases.assertAllPass(job, List.of(CollectorCases.class));
+    @ParameterizedTest(name = "over {0} {1}")
+    @CsvSource({"shm, tcp, 128k, 200000", "ucx, tcp, auto, 4000", "ucx, sm, auto, 4000"})
+    void operationsGoOnWhileTheirRankIsAway(
+            String transport, String wire, String threshold, int headToHeadBytes, @TempDir Path folder) {
+        Job job = job(2, transport)
+                .env("UCX_TLS", wire)
+                .env("UCX_WARN_UNUSED_ENV_VARS", "n")
+                .env("UCX_TCP_SNDBUF", "64k")
+                .env("UCX_TCP_RCVBUF", "64k")
+                .env("RONDO_RNDV_THRESH", threshold)
+                .jvmOptions(QUICK_START, "-Dfolder=" + folder, "-DheadToHeadBytes=" + headToHeadBytes);
+        Cases.assertAllPass(job, List.of(ProgressCases.class));
+    }
+
+    @ParameterizedTest(name = "over {0} on Java {1} with {2}")
+    @CsvSource({"shm, 25, -Xcheck:jni", "ucx, 17, -XX:+UseZGC"})
+    void ranksWithAndWithoutTheImmediatePathUnderstandEachOther(String transport, int release, String option) {
+        Job job = job(3, transport).jdk(release).jvmOptions(QUICK_START, option, "-DgeneralPathRank=1");
+        Cases.assertAllPass(job, List.of(SmallMessageCases.class));
     }
 
     @ParameterizedTest(name = "over {0}")

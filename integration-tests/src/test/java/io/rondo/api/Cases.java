@@ -39,7 +39,14 @@ abstract class Cases {
 
     /** Runs the cases of the named classes. Rank 0 prints the name of each that all ranks have passed. */
     public static void main(String[] args) throws ReflectiveOperationException {
-        MPI.InitThread(args, Boolean.getBoolean("threads") ? MPI.THREAD_MULTIPLE : MPI.THREAD_SINGLE);
+        if (System.getProperty("generalPathRank", "").equals(System.getenv("PMI_RANK"))) {
+            System.setProperty("rondo.immediate", "0");
+        }
+        if (Boolean.getBoolean("threads")) {
+            MPI.InitThread(args, MPI.THREAD_MULTIPLE);
+        } else {
+            MPI.Init(args);
+        }
         MPI.COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
         for (String name : args) {
             Cases cases = Class.forName(name)

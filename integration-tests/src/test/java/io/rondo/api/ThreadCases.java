@@ -3,6 +3,7 @@ package io.rondo.api;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.IntConsumer;
@@ -15,13 +16,14 @@ import mpi.Op;
 import mpi.Request;
 import mpi.UserFunction;
 
-/** THREAD_MULTIPLE, on virtual threads where the JDK has them. */
+/** Calls from many threads, whatever level was asked for. The threads are virtual where the JDK has those. */
 final class ThreadCases extends Cases {
     private static final int THREADS = 6;
     private static final int ROUNDS = 50;
 
     public void theLevelAndTheMainThreadAreKnown() {
-        assertThat(MPI.queryThread()).isEqualTo(MPI.THREAD_MULTIPLE);
+        assertThat(MPI.queryThread())
+                .isEqualTo(Boolean.getBoolean("threads") ? MPI.THREAD_MULTIPLE : MPI.THREAD_SINGLE);
         assertThat(MPI.isThreadMain()).isTrue();
         inThreads(1, thread -> assertThat(MPI.isThreadMain()).isFalse());
     }
@@ -35,6 +37,69 @@ final class ThreadCases extends Cases {
                 assertThat(data).isEqualTo(dataOf(left + 10 * thread, count));
             }
         });
+    }
+
+    public void aParallelStreamSendsWhileAnotherThreadReceives() {
+        int messages = 5_000;
+        inThreads(2, thread -> {
+            if (thread == 0) {
+                IntStream.range(0, messages)
+                        .parallel()
+                        .forEach(tag -> world.send(dataOf(tag % 1000, 4), 4, MPI.INT, right, tag));
+                return;
+            }
+            int[] got = new int[4];
+            boolean[] seen = new boolean[messages];
+            for (int i = 0; i < messages; i++) {
+                int tag = world.recv(got, 4, MPI.INT, left, MPI.ANY_TAG).getTag();
+                seen[tag] = Arrays.equals(got, dataOf(tag % 1000, 4));
+            }
+            assertThat(seen).containsOnly(true);
+        });
+    }
+
+    /** The standard forbids this, but calls that are all alike have only one possible meaning. */
+    public void threadsMayReduceOnOneCommunicator() {
+        inThreads(3, thread -> {
+            for (int round = 0; round < 4 * ROUNDS; round++) {
+                int[] value = {1};
+                world.allReduce(value, 1, MPI.INT, MPI.SUM);
+                assertThat(value).containsExactly(size);
+            }
+        });
+    }
+
+    public void severalThreadsMayWaitForOneRequest() {
+        for (int round = 1; round <= ROUNDS; round++) {
+            int[] sent = {round};
+            int[] got = {0};
+            Request receive = world.iRecv(got, 1, MPI.INT, left, 0);
+            inThreads(4, thread -> {
+                if (thread < 3) {
+                    receive.waitFor();
+                    assertThat(got).isEqualTo(sent);
+                } else {
+                    world.barrier();
+                    world.send(sent, 1, MPI.INT, right, 0);
+                }
+            });
+        }
+    }
+
+    public void aThreadMayWaitForWhatAnotherHasStarted() {
+        for (int count : new int[] {1, LARGE}) {
+            int[] got = new int[count];
+            Request receive = world.iRecv(got, count, MPI.INT, left, 0);
+            inThreads(2, thread -> {
+                if (thread == 0) {
+                    receive.waitFor();
+                } else {
+                    world.barrier();
+                    world.send(dataOf(me, count), count, MPI.INT, right, 0);
+                }
+            });
+            assertThat(got).isEqualTo(dataOf(left, count));
+        }
     }
 
     /** There are more threads than carriers, and each can go on only after one that was started later. */

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
+import mpi.Comm;
 import mpi.MPI;
 import mpi.Request;
 import org.junit.jupiter.api.Test;
@@ -37,6 +38,22 @@ class TroubleIT {
                 MPI.COMM_WORLD.send(new int[2], 2, MPI.INT, 0, 8);
             }
             MPI.COMM_WORLD.barrier();
+            MPI.Finalize();
+        }
+    }
+
+    /** Each rank polls for a message that never comes, and first prints where. */
+    static final class Pollers {
+        public static void main(String[] arguments) throws InterruptedException {
+            MPI.Init(arguments);
+            Comm halo = MPI.COMM_WORLD.dup();
+            halo.setName("halo");
+            int rank = halo.getRank();
+            Request receive = halo.iRecv(new int[1], 1, MPI.INT, 1 - rank, 7);
+            System.out.println(new Throwable().getStackTrace()[0].getLineNumber() + 1);
+            while (rank == 0 ? !receive.test() : halo.iProbe(0, 9) == null) {
+                Thread.sleep(1);
+            }
             MPI.Finalize();
         }
     }
@@ -99,6 +116,20 @@ class TroubleIT {
                     .awaitOutput("8 bytes from rank 1 with tag 8 on MPI_COMM_WORLD; only its tag differs")
                     .awaitOutput("rank 1: barrier has waited");
             assertThat(job.liveDescendants()).hasSize(2);
+        }
+    }
+
+    @Test
+    void aLoopOfTestsIsReportedWithItsCommunicatorAndSourceLine() {
+        try (RunningJob job = Job.of(Pollers.class)
+                .ranks(2)
+                .env("RONDO_STALL_TIMEOUT", "200ms")
+                .start()) {
+            job.awaitOutput("rank 0: a loop of test has waited").awaitOutput("rank 1: a loop of iProbe has waited");
+            String line = job.awaitOutput("\n").stdout().lines().findFirst().orElseThrow();
+            assertThat(job.stderr())
+                    .containsPattern("a loop of test .* rank 1 with tag 7 on .*halo.*\n.*TroubleIT.java:" + line)
+                    .containsPattern("a loop of iProbe .* rank 0 with tag 9 on .*halo.*\n.*TroubleIT.java:" + line);
         }
     }
 
