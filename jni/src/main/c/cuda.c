@@ -62,7 +62,7 @@ NATIVE(jstring, cuda_Cuda, load)
     open_handle = dlsym(library, "cuIpcOpenMemHandle_v2");
     launch_kernel = dlsym(library, "cuLaunchKernel");
     if (!push_context || !pop_context || !exchange_capture_mode || !get_attributes || !get_handle || !open_handle
-        || !launch_kernel) {
+        || !launch_kernel || !dlsym(library, "cuStreamWriteValue32_v2")) {
         return (*env)->NewStringUTF(env, "libcuda.so.1 is older than CUDA 12.0");
     }
     return NULL;

@@ -32,8 +32,6 @@ public final class CopyStream implements BlockCopier {
     private static final int BLOCKS_AND_FIRST_GROUP = 5;
     private static final int COPY_WORDS = 6;
 
-    private static final long MOST_BLOCKS = Integer.MAX_VALUE;
-
     /** What a group moves with one batch of loads per thread. */
     private static final long LEAST_GROUP_BYTES = THREADS * 64L;
 
@@ -82,7 +80,7 @@ public final class CopyStream implements BlockCopier {
         queue(from, 0, to, 0, bytes, 1);
     }
 
-    /** Queues blocks between spans of device or pinned memory. */
+    /** Queues fewer than 2^31 blocks between spans of device or pinned memory. */
     @Override
     public void move(
             Memory from,
@@ -93,11 +91,9 @@ public final class CopyStream implements BlockCopier {
             long toStride,
             long blockBytes,
             long blocks) {
-        for (long done = 0; done < blocks && blockBytes > 0; done += MOST_BLOCKS) {
-            long some = Math.min(blocks - done, MOST_BLOCKS);
-            long source = locate(from, fromOffset + done * fromStride, fromStride, blockBytes, some);
-            long target = locate(to, toOffset + done * toStride, toStride, blockBytes, some);
-            queue(source, fromStride, target, toStride, blockBytes, some);
+        if (blockBytes > 0 && blocks > 0) {
+            long source = locate(from, fromOffset, fromStride, blockBytes, blocks);
+            queue(source, fromStride, locate(to, toOffset, toStride, blockBytes, blocks), toStride, blockBytes, blocks);
         }
     }
 
@@ -136,6 +132,11 @@ public final class CopyStream implements BlockCopier {
         queuedAtLastPoll = 0;
         launch(kernel, (int) groups, table, words);
         return true;
+    }
+
+    /** Has the next poll launch what is queued, without waiting for more. */
+    public void hurry() {
+        queuedAtLastPoll = CAPACITY;
     }
 
     /** Reports what has ended and launches what was queued. Returns whether there was either. */

@@ -20,10 +20,16 @@ final class Cuda {
         FAILURE = load();
     }
 
+    // Those that a message may need, found once.
+    static final long PUSH_CONTEXT = find("cuCtxPushCurrent_v2");
+    static final long POP_CONTEXT = find("cuCtxPopCurrent_v2");
+    static final long QUERY_STREAM = find("cuStreamQuery");
+    static final long WRITE_VALUE = find("cuStreamWriteValue32_v2");
+
     private Cuda() {}
 
     /** The address of a function, by its versioned name such as {@code cuMemAlloc_v2}. */
-    static long function(String name) {
+    private static long function(String name) {
         if (FAILURE != null) {
             throw ErrorClass.OTHER.error("GPU memory needs NVIDIA's driver, which cannot be loaded: %s", FAILURE);
         }

@@ -2,7 +2,6 @@ package io.rondo.cuda;
 
 import io.rondo.cuda.StagingPool.Chunk;
 import io.rondo.datatype.Payload;
-import io.rondo.memory.Completion;
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import java.util.ArrayDeque;
@@ -15,7 +14,7 @@ public final class Download {
     private final Payload payload = new Payload();
     private final DeviceRegion region;
     private final long bytes;
-    private final ArrayDeque<Fetch> ahead = new ArrayDeque<>(1);
+    private final ArrayDeque<Chunk> ahead = new ArrayDeque<>(1);
     private long fetched;
     private long taken;
     private boolean abandoned;
@@ -35,18 +34,18 @@ public final class Download {
         if (fetched < bytes && ahead.size() <= MOST_AHEAD / 2) {
             fetch(MOST_AHEAD);
         }
-        Fetch first = ahead.peekFirst();
-        return first != null && first.arrived ? first.chunk.position + first.chunk.bytes - taken : 0;
+        Chunk first = ahead.peekFirst();
+        return first != null && first.arrived ? first.position + first.bytes - taken : 0;
     }
 
     /** Takes the next bytes, no more than are available. The last of them end the download. */
     public void take(Memory to, long toOffset, int length) {
         if (length > 0) {
-            Chunk first = ahead.getFirst().chunk;
+            Chunk first = ahead.getFirst();
             HostCopy.copy(first.memory, taken - first.position, to, toOffset, length);
             taken += length;
             if (taken == first.position + first.bytes) {
-                pool.give(ahead.removeFirst().chunk);
+                pool.give(ahead.removeFirst());
             }
         }
     }
@@ -54,9 +53,9 @@ public final class Download {
     /** Ends the download without the rest of its bytes. */
     public void abandon() {
         abandoned = true;
-        for (Fetch fetch : ahead) {
-            if (fetch.arrived) {
-                pool.give(fetch.chunk);
+        for (Chunk chunk : ahead) {
+            if (chunk.arrived) {
+                pool.give(chunk);
             }
         }
         ahead.clear();
@@ -67,29 +66,19 @@ public final class Download {
                 && ahead.size() < mostAhead
                 && (ahead.isEmpty() ? pool.hasAny() : pool.hasSpare())
                 && region.isReady()) {
-            Fetch fetch = new Fetch(pool.take(fetched, bytes, true));
-            fetched += fetch.chunk.bytes;
-            ahead.addLast(fetch);
-            pool.copy(payload, fetch.chunk, false, fetch);
+            Chunk chunk = pool.take(fetched, bytes, true);
+            fetched += chunk.bytes;
+            ahead.addLast(chunk);
+            pool.copy(payload, chunk, false, () -> arrive(chunk));
         }
     }
 
-    private final class Fetch implements Completion {
-        final Chunk chunk;
-        boolean arrived;
-
-        Fetch(Chunk chunk) {
-            this.chunk = chunk;
-        }
-
-        @Override
-        public void complete() {
-            arrived = true;
-            if (abandoned) {
-                pool.give(chunk);
-            } else if (!pool.hasSpare()) {
-                pool.relocate(chunk);
-            }
+    private void arrive(Chunk chunk) {
+        chunk.arrived = true;
+        if (abandoned) {
+            pool.give(chunk);
+        } else if (!pool.hasSpare()) {
+            pool.relocate(chunk);
         }
     }
 }

@@ -8,7 +8,6 @@ import io.rondo.memory.MemoryKind;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.util.ArrayDeque;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -36,11 +35,11 @@ public final class GpuContext {
     /** By word of the flags, the last event that was recorded for it. */
     private final long[] recorded = new long[GpuFlags.EVENT_WORDS];
 
-    /** The events, oldest first, of which no poll has reported yet that they occurred. */
-    private final ArrayDeque<Long> pendingEvents = new ArrayDeque<>();
-
     private volatile long lastEvent = GpuFlags.EVENT_WORDS;
-    private volatile long oldestPendingEvent;
+
+    /** A poll has reported that all events before this one have occurred. */
+    private volatile long firstPendingEvent = lastEvent + 1;
+
     private long awaitedByCleanup;
     private int pollsInVain;
     private @Nullable StagingPool staging;
@@ -152,8 +151,7 @@ public final class GpuContext {
                 long address = flagsOnDevice + GpuFlags.offsetOf(event);
                 driver.writeValue(context, stream, address, (int) (event / recorded.length));
                 recorded[word] = event;
-                pendingEvents.addLast(event);
-                oldestPendingEvent = pendingEvents.getFirst();
+
                 return event;
             }
         }
@@ -166,11 +164,8 @@ public final class GpuContext {
      * launch meanwhile. So they are put off while a message waits for a stream, until that stream has got to the event.
      */
     boolean mayBeStopped() {
-        long oldest = oldestPendingEvent;
-        if (oldest != GpuFlags.NO_EVENT && awaitedByCleanup == GpuFlags.NO_EVENT) {
-            awaitedByCleanup = lastEvent;
-        }
-        boolean may = oldest == GpuFlags.NO_EVENT || oldest > awaitedByCleanup;
+        awaitedByCleanup = awaitedByCleanup == GpuFlags.NO_EVENT ? lastEvent : awaitedByCleanup;
+        boolean may = firstPendingEvent > awaitedByCleanup;
         awaitedByCleanup = may ? GpuFlags.NO_EVENT : awaitedByCleanup;
         return may;
     }
@@ -182,11 +177,7 @@ public final class GpuContext {
         }
         boolean news = staging != null && staging.poll();
         news |= copyStream.poll();
-        while (oldestPendingEvent != GpuFlags.NO_EVENT && flags.hasOccurred(oldestPendingEvent)) {
-            pendingEvents.removeFirst();
-            oldestPendingEvent = pendingEvents.isEmpty() ? GpuFlags.NO_EVENT : pendingEvents.getFirst();
-            news = true;
-        }
+        news |= passOccurredEvents();
         if (news) {
             pollsInVain = 0;
         } else if (++pollsInVain % POLLS_BETWEEN_FAULT_CHECKS == 0) {
@@ -200,18 +191,15 @@ public final class GpuContext {
 
     /** Whether a later {@link #poll} will have news, which nothing else would wake this rank for. */
     boolean isPending() {
-        return copyStream.isPending()
-                || oldestPendingEvent != GpuFlags.NO_EVENT
-                || (staging != null && staging.isPending());
+        return copyStream.isPending() || firstPendingEvent <= lastEvent || (staging != null && staging.isPending());
     }
 
     void close() {
         // The application's streams are still to write to the flags.
-        for (long event : pendingEvents) {
-            while (isAlive() && !flags.hasOccurred(event)) {
-                copyStream.checkForFault();
-                Thread.yield();
-            }
+        while (firstPendingEvent <= lastEvent && isAlive()) {
+            copyStream.checkForFault();
+            passOccurredEvents();
+            Thread.yield();
         }
         drain();
         scratch.close();
@@ -226,6 +214,17 @@ public final class GpuContext {
             driver.free(context, groupCounter);
         }
         flags.close();
+    }
+
+    /** A number that was passed over, or whose word has a later event by now, stands for nothing to wait for. */
+    private boolean passOccurredEvents() {
+        long first = firstPendingEvent;
+        for (long event = first;
+                event <= lastEvent && (recorded[(int) (event % recorded.length)] != event || flags.hasOccurred(event));
+                event++) {
+            firstPendingEvent = event + 1;
+        }
+        return firstPendingEvent > first;
     }
 
     private Memory allocate(long bytes) {

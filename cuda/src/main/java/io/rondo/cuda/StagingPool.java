@@ -7,6 +7,7 @@ import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import io.rondo.memory.SharedSegment;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 
 /**
  * The pinned memory through which one context's payloads reach the host and back, in chunks. It is shared memory, so that
@@ -36,6 +37,7 @@ public final class StagingPool {
         final long position;
         final int bytes;
         Memory memory;
+        boolean arrived;
         private int index;
 
         private Chunk(long position, int bytes, Memory memory, int index) {
@@ -54,7 +56,7 @@ public final class StagingPool {
     private final Offloader offloader;
     private final SharedSegment segment = SharedSegment.create((long) CHUNKS * CHUNK_BYTES);
     private final Memory onDevice;
-    private final Memory[] pinned = new Memory[CHUNKS];
+
     private final int[] free = new int[CHUNKS];
     private int freeCount = CHUNKS;
     private final Memory span = new Memory();
@@ -69,10 +71,7 @@ public final class StagingPool {
         Memory all = segment.memory();
         this.onDevice = new Memory()
                 .wrapAddress(MemoryKind.DEVICE, gpu.driver().register(gpu.context(), all), all.size(), null);
-        for (int i = 0; i < CHUNKS; i++) {
-            pinned[i] = all.slice((long) i * CHUNK_BYTES, CHUNK_BYTES);
-            free[i] = i;
-        }
+        Arrays.setAll(free, i -> i);
     }
 
     public SharedSegment segment() {
@@ -117,7 +116,8 @@ public final class StagingPool {
     Chunk take(long position, long end, boolean pin) {
         int bytes = (int) Math.min(end - position, CHUNK_BYTES);
         int index = pin ? free[--freeCount] : Chunk.UNPINNED;
-        return new Chunk(position, bytes, pin ? pinned[index] : Memory.allocate(bytes), index);
+        Memory memory = pin ? segment.memory().slice((long) index * CHUNK_BYTES, bytes) : Memory.allocate(bytes);
+        return new Chunk(position, bytes, memory, index);
     }
 
     /** Moves a chunk's contents from pinned to ordinary memory, or the other way. */

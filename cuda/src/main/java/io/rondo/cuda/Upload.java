@@ -68,7 +68,7 @@ public final class Upload {
 
     private void submit(Chunk chunk) {
         if (chunk.isPinned()) {
-            pool.copy(payload, chunk, true, new Store(chunk));
+            pool.copy(payload, chunk, true, () -> arrive(chunk));
             return;
         }
         if (waiting.isEmpty()) {
@@ -83,18 +83,9 @@ public final class Upload {
         }
     }
 
-    private final class Store implements Completion {
-        private final Chunk chunk;
-
-        Store(Chunk chunk) {
-            this.chunk = chunk;
-        }
-
-        @Override
-        public void complete() {
-            arrived += chunk.bytes;
-            pool.give(chunk);
-            completeIfArrived();
-        }
+    private void arrive(Chunk chunk) {
+        arrived += chunk.bytes;
+        pool.give(chunk);
+        completeIfArrived();
     }
 }

@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One process on the {@link FakeGpus}: its driver, and the application's side of that. */
-public final class FakeProcess implements Driver, CudaApplication {
+public final class FakeProcess extends Driver implements CudaApplication {
     private static final int HOST = -1;
     private static final long INVALID_HANDLE = -400;
     private static final long NO_PEER_ACCESS = -217;

@@ -8,7 +8,7 @@ public final class RealCuda implements CudaApplication {
     private static final int WAIT_UNTIL_AT_LEAST = 0;
     private static final long VIRTUAL_GRANULE = 2 << 20;
 
-    private final Driver driver = new NativeDriver();
+    private final Driver driver = Driver.load();
 
     @Override
     public Driver driver() {

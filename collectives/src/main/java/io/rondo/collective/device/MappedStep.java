@@ -110,7 +110,7 @@ abstract class MappedStep extends Branch {
             stage = Stage.LEAVE;
         }
         if (stage == Stage.LEAVE && run.hasArrived(segment, SequenceFlags.EVERYONE)) {
-            Objects.requireNonNull(mappings).copyBack();
+            Objects.requireNonNull(mappings).unpublish(true);
             stage = Stage.COPY_BACK;
         }
         return stage == Stage.COPY_BACK && !isCopying() ? end(flags, Answer.YES) : Answer.NOT_YET;
@@ -128,7 +128,7 @@ abstract class MappedStep extends Branch {
     protected final boolean stop() {
         unmapBuffers();
         if (mappings != null) {
-            mappings.unpublish();
+            mappings.unpublish(false);
         }
 
         input.clear();

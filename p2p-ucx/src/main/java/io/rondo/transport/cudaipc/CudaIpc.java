@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * both buffers, and then runs here or is offloaded to a rank that shares the GPU.
  */
 final class CudaIpc implements StagingPool.Offloader {
+    /** Stand-ins take at most this part of a GPU's memory. Further messages go through the host. */
+    private static final int STAND_IN_SHARE = 32;
+
     private final JobContext job;
     private final int rank;
     private final boolean ipcAllowed;
@@ -44,6 +47,7 @@ final class CudaIpc implements StagingPool.Offloader {
 
     private @Nullable OffloadClient client;
     private boolean offloadDecided;
+    private long standInBytes;
 
     /** The clock measures how long a batch has waited for another rank, and how long ago a mapping failed. */
     CudaIpc(JobContext job, Driver driver, boolean ipcAllowed, LongSupplier nanoClock) {
@@ -75,12 +79,24 @@ final class CudaIpc implements StagingPool.Offloader {
         return DeviceRegion.of(payload.memory()).gpu().staging(this);
     }
 
-    /** Names the start of one of this rank's spans, and exports its allocation. Returns whether that could be done. */
-    boolean describe(Memory span, IpcKey key) {
-        DeviceRegion region = DeviceRegion.of(span);
-        key.describe(rank, region, span.address());
-        key.slot = exports.slotOf(region);
-        return key.slot != IpcKey.NOT_EXPORTED;
+    /**
+     * Opens a span to the node's ranks, through a stand-in if they cannot map it and {@code mayStage}; null if it cannot.
+     *
+     * @param withinRank whether only this rank will use the key
+     */
+    @Nullable
+    Exposed expose(Memory local, boolean withinRank, boolean mayStage) {
+        if (!(local.owner() instanceof DeviceRegion region)) {
+            return null;
+        }
+        Exposed exposed = spareRegistrations.pollLast();
+        exposed = exposed != null ? exposed : new Exposed();
+        cacheFor(local, region);
+        if (describe(local, exposed.key) || withinRank || (mayStage && exposed.stage(local, region.gpu()))) {
+            return exposed;
+        }
+        spareRegistrations.addLast(exposed);
+        return null;
     }
 
     @Override
@@ -150,6 +166,14 @@ final class CudaIpc implements StagingPool.Offloader {
             }
         }
         return null;
+    }
+
+    /** Names the start of one of this rank's spans, and exports its allocation. Returns whether that could be done. */
+    private boolean describe(Memory span, IpcKey key) {
+        DeviceRegion region = DeviceRegion.of(span);
+        key.describe(rank, region, span.address());
+        key.slot = exports.slotOf(region);
+        return key.slot != IpcKey.NOT_EXPORTED;
     }
 
     /** A rank offloads, and serves others, in the first context whose device memory it moves. */
@@ -226,19 +250,8 @@ final class CudaIpc implements StagingPool.Offloader {
 
         @Override
         public @Nullable Registration expose(Memory local, boolean writable) {
-            if (!(local.owner() instanceof DeviceRegion region)) {
-                return null;
-            }
-            Exposed exposed = spareRegistrations.pollLast();
-            exposed = exposed != null ? exposed : new Exposed();
-            MappingCache cache = cacheFor(local, region);
             // A source needs no stand-in: its owner can write straight into the target, or into the target's stand-in.
-            if (describe(local, exposed.key) || withinRank || (writable && exposed.stage(cache, local))) {
-                exposed.key.encode(exposed.encoded);
-                return exposed;
-            }
-            spareRegistrations.addLast(exposed);
-            return null;
+            return CudaIpc.this.expose(local, withinRank, writable && local.onDevice());
         }
 
         @Override
@@ -248,49 +261,57 @@ final class CudaIpc implements StagingPool.Offloader {
     }
 
     /** A span that a peer may use, or a staging buffer on the GPU that stands in for one that the peer cannot map. */
-    private final class Exposed implements Registration {
+    final class Exposed implements Registration {
         final IpcKey key = new IpcKey();
-        final byte[] encoded = new byte[IpcKey.BYTES];
-
-        private final Memory target = new Memory();
+        private final byte[] encoded = new byte[IpcKey.BYTES];
+        private final Memory span = new Memory();
         private @Nullable Memory standIn;
 
-        boolean stage(MappingCache cache, Memory local) {
-            standIn = local.onDevice() ? cache.takeStagingBuffer(local.size()) : null;
-            if (standIn != null) {
-                target.wrap(local);
-                describe(standIn, key);
+        @Override
+        public byte[] key() {
+            key.encode(encoded);
+            return encoded;
+        }
+
+        /** Copies the span to its stand-in, if it has one, or else the other way. */
+        void copy(boolean fromSpan, Completion done) {
+            if (standIn == null) {
+                done.complete();
+                return;
+            }
+            IpcCopy copy = newCopy(span, DeviceRegion.of(span), fromSpan, done);
+            describe(standIn, copy.remote);
+            copy.remote.mappedAddress = standIn.address();
+            dispatch(copy);
+        }
+
+        @Override
+        public void close(boolean written, Completion done) {
+            if (written && standIn != null) {
+                copy(false, () -> close(false, done));
+                return;
+            }
+            dropStandIn();
+            spareRegistrations.addLast(this);
+            done.complete();
+        }
+
+        private boolean stage(Memory local, GpuContext gpu) {
+            boolean allowed = standInBytes + local.size() <= gpu.device().totalBytes() / STAND_IN_SHARE;
+            standIn = allowed ? gpu.takeScratch(local.size()) : null;
+            span.wrap(local);
+            standInBytes += standIn == null ? 0 : standIn.size();
+            if (standIn != null && !describe(standIn, key)) {
+                dropStandIn();
             }
             return standIn != null;
         }
 
-        @Override
-        public byte[] key() {
-            return encoded;
-        }
-
-        @Override
-        public void close(boolean used, Completion done) {
-            Memory staged = standIn;
-            if (staged == null) {
-                spareRegistrations.addLast(this);
-                done.complete();
-                return;
-            }
-            standIn = null;
-            DeviceRegion region = DeviceRegion.of(target);
-            Completion unstaged = () -> {
-                cacheOf(region.gpu()).giveStagingBuffer(staged);
-                target.clear();
-                close(used, done);
-            };
-            if (used) {
-                IpcCopy copy = newCopy(target, region, false, unstaged);
-                describe(staged, copy.remote);
-                copy.remote.mappedAddress = staged.address();
-                dispatch(copy);
-            } else {
-                unstaged.complete();
+        private void dropStandIn() {
+            if (standIn != null) {
+                standInBytes -= standIn.size();
+                DeviceRegion.of(standIn).gpu().giveScratch(standIn);
+                standIn = null;
             }
         }
     }

@@ -1,6 +1,7 @@
 package io.rondo.transport.cudaipc;
 
 import io.rondo.cuda.DeviceRegion;
+import io.rondo.cuda.GpuContext;
 import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
 import java.nio.ByteBuffer;
@@ -42,28 +43,20 @@ final class IpcKey {
 
     private final long[] words = new long[WORDS];
 
-    /** What the fields were last filled from. Programs use the same buffers again and again. */
-    private @Nullable DeviceRegion described;
-
     /** Names all but the slot. */
-    @SuppressWarnings("ReferenceEquality")
     void describe(int owner, DeviceRegion region, long place) {
-        if (region != described) {
-            id = region.allocation().id();
-            context = region.gpu().context();
-            firstUseEvent = region.firstUseEvent();
-            streamEvent = region.streamEvent();
-            locate(owner, region.gpu().flags().handle());
-            described = region;
-        }
-        address = place;
+        GpuContext gpu = region.gpu();
+        id = region.allocation().id();
+        context = gpu.context();
+        firstUseEvent = region.firstUseEvent();
+        streamEvent = region.streamEvent();
+        locate(owner, gpu.flags().handle(), place);
     }
 
     void describeHost(int owner, SharedSegment segment, long offset) {
         slot = HOST;
         id = segment.memory().size();
-        address = offset;
-        locate(owner, segment.handle());
+        locate(owner, segment.handle(), offset);
     }
 
     FileHandle file() {
@@ -108,13 +101,12 @@ final class IpcKey {
         streamEvent = from[at + 5];
         inode = from[at + 6];
         processAndDescriptor = from[at + 7];
-        described = null;
     }
 
-    private void locate(int owner, FileHandle file) {
+    private void locate(int owner, FileHandle file, long place) {
         rank = owner;
+        address = place;
         inode = file.inode();
         processAndDescriptor = (long) file.pid() << Integer.SIZE | file.fd();
-        described = null;
     }
 }

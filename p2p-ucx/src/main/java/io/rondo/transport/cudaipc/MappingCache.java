@@ -1,11 +1,9 @@
 package io.rondo.transport.cudaipc;
 
 import io.rondo.cuda.CopyStream;
-import io.rondo.cuda.DeviceRegion;
 import io.rondo.cuda.Driver;
 import io.rondo.cuda.GpuContext;
 import io.rondo.diagnostics.Notices;
-import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.transport.JobContext;
 import io.rondo.transport.ProcessTable;
@@ -22,15 +20,12 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The memory of other ranks that one context has mapped, and the buffers that it lets them map in place of memory that
- * they cannot. A mapping stays until its owner's {@link ExportCache} revokes it, and is then closed by the cleanup thread.
+ * The memory of other ranks that one context has mapped. A mapping stays until its owner's {@link ExportCache} revokes it,
+ * and is then closed by the cleanup thread.
  */
 final class MappingCache {
     /** A GPU that could not be reached is tried again after this long, in case the cause has passed. */
     private static final long RETRY_NANOS = 1_000_000_000;
-
-    /** The staging buffers in use take at most this part of the GPU's memory. Further messages go through the host. */
-    private static final int STAGING_SHARE = 32;
 
     final GpuContext gpu;
     final CopyStream stream;
@@ -40,8 +35,6 @@ final class MappingCache {
     private final NodePeers peers;
     private final ExportCache exports;
     private final LongSupplier nanoClock;
-
-    private long stagingBytes;
 
     /** By the inode of a context's flags: when mapping its memory last failed. */
     private final Map<Long, Long> failures = new HashMap<>();
@@ -116,27 +109,6 @@ final class MappingCache {
             mapping.launch = stream.launchNumber();
             mapping.users.lazySet(mapping.users.get() - 1);
         }
-    }
-
-    /** Device memory that other ranks can map; null if there is no room for it, or it cannot be exported now. */
-    @Nullable
-    Memory takeStagingBuffer(long bytes) {
-        boolean allowed = stagingBytes + bytes <= gpu.device().totalBytes() / STAGING_SHARE;
-        Memory buffer = allowed ? gpu.takeScratch(bytes) : null;
-        if (buffer == null) {
-            return null;
-        }
-        stagingBytes += buffer.size();
-        if (exports.slotOf(DeviceRegion.of(buffer)) == IpcKey.NOT_EXPORTED) {
-            giveStagingBuffer(buffer);
-            return null;
-        }
-        return buffer;
-    }
-
-    void giveStagingBuffer(Memory buffer) {
-        stagingBytes -= buffer.size();
-        gpu.giveScratch(buffer);
     }
 
     void close() {

@@ -1,6 +1,5 @@
 package io.rondo.transport.cudaipc;
 
-import io.rondo.cuda.CopyStream;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.os.FileHandle;
 import java.util.Arrays;
@@ -23,7 +22,6 @@ final class OffloadServer {
     private final IpcKey[] keys = new IpcKey[2 * OffloadQueue.BATCH_COPIES];
 
     private final long[] sizes = new long[OffloadQueue.BATCH_COPIES];
-    private @Nullable CopyStream unflushed;
 
     OffloadServer(CudaIpc ipc, NodePeers peers) {
         this.ipc = ipc;
@@ -40,10 +38,7 @@ final class OffloadServer {
                 serve(number);
             }
         }
-        if (unflushed != null) {
-            unflushed.flush();
-            unflushed = null;
-        }
+
         return callers != 0;
     }
 
@@ -51,7 +46,6 @@ final class OffloadServer {
         Arrays.stream(queues).filter(Objects::nonNull).forEach(OffloadQueue::close);
     }
 
-    @SuppressWarnings("ReferenceEquality")
     private void serve(int number) {
         NodePeers.Peer client = peers.get(number / NodePeers.QUEUES);
         OffloadQueue queue = queues[number] != null ? queues[number] : open(client, number);
@@ -65,10 +59,7 @@ final class OffloadServer {
                 continue;
             }
             queue.answer(OffloadQueue.ACCEPTED, cache.stream.launchNumber());
-            if (unflushed != null && unflushed != cache.stream) {
-                unflushed.flush();
-            }
-            unflushed = cache.stream;
+            cache.stream.hurry();
         }
         if (number % NodePeers.QUEUES == NodePeers.BOUNCE_QUEUE) {
             client.doorbell.ring();

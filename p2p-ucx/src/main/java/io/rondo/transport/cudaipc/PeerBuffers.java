@@ -1,9 +1,9 @@
 package io.rondo.transport.cudaipc;
 
-import io.rondo.cuda.CopyStream;
-import io.rondo.cuda.DeviceRegion;
 import io.rondo.cuda.GpuContext;
+import io.rondo.memory.Completion;
 import io.rondo.memory.Memory;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -17,14 +17,14 @@ public final class PeerBuffers {
 
     private final CudaIpc ipc;
     private final boolean delegates;
-    private final IpcKey published = new IpcKey();
+
     private final List<IpcKey> opened = new ArrayList<>();
-    private final List<StandIn> standIns = new ArrayList<>();
+    private final ArrayDeque<CudaIpc.Exposed> inputs = new ArrayDeque<>(1);
+    private final ArrayDeque<CudaIpc.Exposed> outputs = new ArrayDeque<>(1);
     private final long[] words = new long[IpcKey.WORDS];
     private int used;
     private int copies;
-
-    private record StandIn(MappingCache cache, Memory buffer, long address, long bytes, boolean written) {}
+    private final Completion copied = () -> copies--;
 
     PeerBuffers(CudaIpc ipc, boolean delegates) {
         this.ipc = ipc;
@@ -41,22 +41,16 @@ public final class PeerBuffers {
      * cannot map gets a stand-in, which is filled from it unless it is to be {@code written}.
      */
     public boolean publish(Memory span, boolean written, Memory to, long offset) {
-        if (!span.onDevice()) {
+        CudaIpc.Exposed exposed = span.onDevice() ? ipc.expose(span, false, true) : null;
+        if (exposed == null) {
             return false;
         }
-        if (!ipc.describe(span, published)) {
-            MappingCache cache = ipc.cacheOf(DeviceRegion.of(span).gpu());
-            Memory buffer = cache.takeStagingBuffer(span.size());
-            if (buffer == null) {
-                return false;
-            }
-            standIns.add(new StandIn(cache, buffer, span.address(), span.size(), written));
-            ipc.describe(buffer, published);
-            if (!written) {
-                copy(cache.stream, span.address(), buffer.address(), span.size());
-            }
+        (written ? outputs : inputs).addLast(exposed);
+        if (!written) {
+            copies++;
+            exposed.copy(true, copied);
         }
-        published.write(words, 0);
+        exposed.key.write(words, 0);
         to.putLongs(offset, words, IpcKey.WORDS);
         return true;
     }
@@ -66,21 +60,14 @@ public final class PeerBuffers {
         return copies > 0;
     }
 
-    /** Starts to copy what the kernels wrote into stand-ins to where it belongs. */
-    public void copyBack() {
-        for (int i = 0; i < standIns.size(); i++) {
-            StandIn each = standIns.get(i);
-            if (each.written) {
-                copy(each.cache.stream, each.buffer.address(), each.address, each.bytes);
-            }
+    /** Takes the spans back once no kernel uses them, and if kernels have {@code run}, what they wrote to stand-ins. */
+    public void unpublish(boolean run) {
+        copies += inputs.size() + outputs.size();
+        while (!inputs.isEmpty()) {
+            inputs.removeLast().close(false, copied);
         }
-    }
-
-    /** Gives up the stand-ins, once nothing uses them. */
-    public void unpublish() {
-        while (!standIns.isEmpty()) {
-            StandIn last = standIns.remove(standIns.size() - 1);
-            last.cache.giveStagingBuffer(last.buffer);
+        while (!outputs.isEmpty()) {
+            outputs.removeLast().close(run, copied);
         }
     }
 
@@ -100,12 +87,5 @@ public final class PeerBuffers {
         while (used > 0) {
             ipc.cacheOf(gpu).release(opened.get(--used));
         }
-    }
-
-    private void copy(CopyStream stream, long from, long to, long bytes) {
-        copies++;
-        stream.copy(from, to, bytes);
-        stream.whenDone(() -> copies--);
-        stream.flush();
     }
 }
