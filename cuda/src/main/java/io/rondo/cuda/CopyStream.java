@@ -41,10 +41,11 @@ public final class CopyStream implements BlockCopier {
     /** Copying this much takes a GPU longer than a launch takes us. */
     private static final long WORTH_A_LAUNCH = 16 << 20;
 
+    final long handle;
     private final Driver driver;
     private final long context;
     private final GpuFlags flags;
-    private final long stream;
+
     private final long groupCounter;
     private final long launchWord;
     private final long copyFew;
@@ -66,13 +67,13 @@ public final class CopyStream implements BlockCopier {
         this.driver = gpu.driver();
         this.context = gpu.context();
         this.flags = gpu.flags();
-        this.stream = driver.createStream(context);
+        this.handle = driver.createStream(context);
         this.groupCounter = groupCounter;
         this.launchWord = launchWord;
         this.copyFew = driver.kernel(context, module, "copy_few");
         this.copyMany = driver.kernel(context, module, "copy_many");
         // The launch word is still 0, which is what the counter must start at.
-        driver.copy(context, stream, launchWord, groupCounter, Integer.BYTES);
+        driver.copy(context, handle, launchWord, groupCounter, Integer.BYTES);
     }
 
     /** Queues a copy of at least one byte between two addresses that this context reaches. */
@@ -158,26 +159,11 @@ public final class CopyStream implements BlockCopier {
         return queued > 0 || reported < launched || !waiters.isEmpty();
     }
 
-    /** A kernel that faults writes no number, and only the driver can tell. */
-    void checkForFault() {
-        driver.isIdle(context, stream);
-    }
-
-    /** Waits for everything queued so far. */
-    void drain() {
-        flush();
-        driver.synchronize(context, stream);
-    }
-
-    void close() {
-        driver.destroyStream(context, stream);
-    }
-
     void launch(long kernel, int groups, long[] argument, int words) {
         argument[0] = groupCounter;
         argument[1] = launchWord;
         argument[2] = ++launched;
-        driver.launch(context, stream, kernel, groups, THREADS, argument, words);
+        driver.launch(context, handle, kernel, groups, THREADS, argument, words);
     }
 
     private void queue(long from, long fromStride, long to, long toStride, long blockBytes, long blocks) {

@@ -2,6 +2,7 @@ package io.rondo.cuda;
 
 import io.rondo.memory.DeviceContext;
 import io.rondo.memory.Memory;
+import java.util.Objects;
 import java.util.function.LongSupplier;
 
 /**
@@ -16,10 +17,7 @@ public record DeviceRegion(Allocation allocation, GpuContext gpu, long firstUseE
 
     /** The region of a span that {@link PointerCache} has wrapped, or of a part of one. */
     public static DeviceRegion of(Memory span) {
-        if (span.owner() instanceof DeviceRegion region) {
-            return region;
-        }
-        throw new IllegalArgumentException("this span was not made from a CUDA pointer");
+        return (DeviceRegion) Objects.requireNonNull(span.owner());
     }
 
     @Override

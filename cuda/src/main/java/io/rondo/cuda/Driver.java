@@ -8,10 +8,9 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -55,12 +54,13 @@ public class Driver {
     private static final int TEXT_BYTES = 128;
 
     private final List<Device> devices = new ArrayList<>();
-    private final Map<Integer, Long> primaries = new HashMap<>();
 
     /** The system's driver, unless the class path provides a service that stands in for it. Throws if there is no GPU. */
     public static Driver load() {
-        for (Provider provider : ServiceLoader.load(Provider.class, Driver.class.getClassLoader())) {
-            return provider.driver();
+        Optional<Provider> provider = ServiceLoader.load(Provider.class, Driver.class.getClassLoader())
+                .findFirst();
+        if (provider.isPresent()) {
+            return provider.get().driver();
         }
         int status = Cuda.attempt("cuInit", 0);
         if (status != 0) {
@@ -103,14 +103,9 @@ public class Driver {
         Cuda.check("cuCtxPopCurrent", Cuda.call(Cuda.POP_CONTEXT, 0, 0, 0, 0, 0, 0));
     }
 
-    /** The context that the CUDA runtime uses too. It is kept until the process ends. */
-    public synchronized long primaryContext(int ordinal) {
-        long device = Cuda.ask("cuDeviceGet", 0, ordinal);
-        // Retaining starts the context: the first time, and after the application has reset it.
-        if (!primaries.containsKey(ordinal) || !isPrimaryActive(device)) {
-            primaries.put(ordinal, Cuda.ask("cuDevicePrimaryCtxRetain", 0, device));
-        }
-        return primaries.getOrDefault(ordinal, 0L);
+    /** The context that the CUDA runtime uses too. Each call retains it until the process ends. */
+    public long primaryContext(int ordinal) {
+        return Cuda.ask("cuDevicePrimaryCtxRetain", 0, Cuda.ask("cuDeviceGet", 0, ordinal));
     }
 
     /** The {@link Allocation#id} at an address, or 0 if CUDA does not know it. Fast enough for every message. */
@@ -254,14 +249,6 @@ public class Driver {
             }
         }
         return end;
-    }
-
-    private static boolean isPrimaryActive(long device) {
-        return Cuda.withCopy(new long[2], flagsAndActive -> {
-            long at = flagsAndActive.address();
-            Cuda.run("cuDevicePrimaryCtxGetState", 0, device, at, at + Long.BYTES);
-            return flagsAndActive.getLong(Long.BYTES) != 0;
-        });
     }
 
     private static MemoryKind kindAt(long address) {

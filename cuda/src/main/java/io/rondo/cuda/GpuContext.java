@@ -25,7 +25,7 @@ public final class GpuContext {
     private final BlockPool scratch;
     private final long groupCounter;
     private final long groupCounterId;
-    private final GpuFlags flags = GpuFlags.create();
+    private final GpuFlags flags = new GpuFlags(null);
     private final long flagsOnDevice;
     private final long copyModule;
     private final long reduceModule;
@@ -62,7 +62,7 @@ public final class GpuContext {
         };
         groupCounter = driver.allocate(context, Integer.BYTES);
         groupCounterId = driver.allocationId(groupCounter);
-        flagsOnDevice = driver.register(context, flags.memory());
+        flagsOnDevice = driver.register(context, flags.words);
         copyModule = driver.loadModule(context, ptx("copy"));
         reduceModule = driver.loadModule(context, ptx("reduce"));
         copyStream = new CopyStream(this, copyModule, groupCounter, flagsOnDevice + GpuFlags.LAUNCH_OFFSET);
@@ -133,7 +133,8 @@ public final class GpuContext {
     /** Waits for all that was queued on the copy stream. Only for closing down. */
     public void drain() {
         if (isAlive()) {
-            copyStream.drain();
+            copyStream.flush();
+            driver.synchronize(context, copyStream.handle);
         }
     }
 
@@ -184,7 +185,8 @@ public final class GpuContext {
             if (!isAlive()) {
                 throw ErrorClass.OTHER.error("a CUDA context was destroyed, or faulted, while a message was using it");
             }
-            copyStream.checkForFault();
+            // A kernel that faults writes no launch number. Only the driver can tell, by throwing.
+            driver.isIdle(context, copyStream.handle);
         }
         return news;
     }
@@ -197,7 +199,7 @@ public final class GpuContext {
     void close() {
         // The application's streams are still to write to the flags.
         while (firstPendingEvent <= lastEvent && isAlive()) {
-            copyStream.checkForFault();
+            drain();
             passOccurredEvents();
             Thread.yield();
         }
@@ -207,10 +209,10 @@ public final class GpuContext {
             staging.close();
         }
         if (isAlive()) {
-            copyStream.close();
+            driver.destroyStream(context, copyStream.handle);
             driver.unloadModule(context, copyModule);
             driver.unloadModule(context, reduceModule);
-            driver.unregister(context, flags.memory());
+            driver.unregister(context, flags.words);
             driver.free(context, groupCounter);
         }
         flags.close();

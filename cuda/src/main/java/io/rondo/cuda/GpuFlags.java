@@ -3,6 +3,7 @@ package io.rondo.cuda;
 import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The words through which a GPU says how far the work of one context has come. They lie in shared memory, so every rank
@@ -20,21 +21,13 @@ public final class GpuFlags implements AutoCloseable {
     private static final long EVENTS_OFFSET = 4096;
     private static final long BYTES = EVENTS_OFFSET + EVENT_WORDS * Long.BYTES;
 
+    final Memory words;
     private final SharedSegment segment;
-    private final Memory words;
 
-    private GpuFlags(SharedSegment segment) {
-        this.segment = segment;
-        this.words = segment.memory();
-    }
-
-    static GpuFlags create() {
-        return new GpuFlags(SharedSegment.create(BYTES));
-    }
-
-    /** Opens another rank's flags. */
-    public static GpuFlags open(FileHandle handle) {
-        return new GpuFlags(SharedSegment.open(handle, BYTES));
+    /** Creates a context's flags, or opens another rank's if given their handle. */
+    public GpuFlags(@Nullable FileHandle handle) {
+        segment = handle == null ? SharedSegment.create(BYTES) : SharedSegment.open(handle, BYTES);
+        words = segment.memory();
     }
 
     public FileHandle handle() {
@@ -53,10 +46,6 @@ public final class GpuFlags implements AutoCloseable {
     @Override
     public void close() {
         segment.close();
-    }
-
-    Memory memory() {
-        return words;
     }
 
     static long offsetOf(long event) {

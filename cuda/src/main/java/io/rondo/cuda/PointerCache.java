@@ -21,10 +21,14 @@ public final class PointerCache implements AutoCloseable {
     private final @Nullable DeviceRegion[] cached = new DeviceRegion[CACHED];
     private volatile GpuContext[] gpus = {};
 
+    /** By ordinal, for memory that belongs to no context. */
+    private final @Nullable GpuContext[] primaries;
+
     /** Takes the way to free the library's own allocations without waiting. */
     public PointerCache(Driver driver, Consumer<Allocation> freeLater) {
         this.driver = driver;
         this.freeLater = freeLater;
+        this.primaries = new GpuContext[driver.devices().size()];
     }
 
     /** Points a span at the memory of a pointer, or at as much of it as lies within its allocation. */
@@ -88,7 +92,13 @@ public final class PointerCache implements AutoCloseable {
      */
     private DeviceRegion describe(long address, long stream) {
         Allocation allocation = Allocation.at(driver, address);
-        GpuContext gpu = gpuOf(allocation);
+        GpuContext gpu = allocation.context() == 0 ? primaries[allocation.ordinal()] : null;
+        if (gpu == null || !gpu.isAlive()) {
+            gpu = gpuOf(allocation);
+        }
+        if (allocation.context() == 0) {
+            primaries[allocation.ordinal()] = gpu;
+        }
         boolean onDevice = allocation.kind() == MemoryKind.DEVICE;
         boolean lasting = !onDevice || (allocation.exportable() && driver.syncMemops(gpu.context(), allocation.base()));
         long event = onDevice && (lasting || stream == NO_STREAM)

@@ -27,13 +27,14 @@ final class CudaIpc implements StagingPool.Offloader {
     /** Stand-ins take at most this part of a GPU's memory. Further messages go through the host. */
     private static final int STAND_IN_SHARE = 32;
 
+    final PointerCache pointers;
+    final ExportCache exports;
     private final JobContext job;
     private final int rank;
     private final boolean ipcAllowed;
     private final LongSupplier nanoClock;
     private final NodePeers peers;
-    private final ExportCache exports;
-    private final PointerCache pointers;
+
     private final OffloadServer server;
     private final ZeroCopyPath toSelf = new Path(true);
     private final ZeroCopyPath toOthers = new Path(false);
@@ -57,17 +58,10 @@ final class CudaIpc implements StagingPool.Offloader {
         this.nanoClock = nanoClock;
         this.peers = new NodePeers(job);
         this.exports = new ExportCache(job, driver, this);
-        this.pointers = new PointerCache(driver, exports::freeInBackground);
+        this.pointers = new PointerCache(
+                driver, allocation -> exports.afterUnmapping(allocation, true, () -> allocation.free(driver)));
         this.server = new OffloadServer(this, peers);
-        peers.own.post(NodePeers.EXPORTS, exports.table().handle());
-    }
-
-    PointerCache pointers() {
-        return pointers;
-    }
-
-    ExportCache exports() {
-        return exports;
+        peers.own.post(NodePeers.EXPORTS, exports.table.handle());
     }
 
     /** The path to a rank of this node. */

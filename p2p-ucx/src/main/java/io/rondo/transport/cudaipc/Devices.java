@@ -48,7 +48,7 @@ public final class Devices implements Pollable, AutoCloseable {
      */
     public boolean tryWrap(Object pointer, Memory into) {
         if (pointer instanceof CudaPointer own) {
-            ipc().pointers().wrap(own, into);
+            ipc().pointers.wrap(own, into);
             return true;
         }
         JCudaObjects reader = jcuda != null && jcuda.reads(pointer) ? jcuda : JCudaObjects.readerOf(pointer);
@@ -59,7 +59,7 @@ public final class Devices implements Pollable, AutoCloseable {
         long address = reader.address(pointer);
         long offset = reader.offset(pointer);
         if (address != 0) {
-            ipc().pointers().wrap(new CudaPointer(address, offset, Long.MAX_VALUE, PointerCache.NO_STREAM), into);
+            ipc().pointers.wrap(new CudaPointer(address, offset, Long.MAX_VALUE, PointerCache.NO_STREAM), into);
         } else {
             wrapHost(reader.buffer(pointer), offset, into);
         }
@@ -111,7 +111,7 @@ public final class Devices implements Pollable, AutoCloseable {
         if (active == null) {
             free.run();
         } else {
-            active.exports().afterUnmapping(allocation, inBackground, free);
+            active.exports.afterUnmapping(allocation, inBackground, free);
         }
     }
 

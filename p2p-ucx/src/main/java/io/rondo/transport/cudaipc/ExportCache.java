@@ -11,13 +11,13 @@ import io.rondo.diagnostics.RondoException;
 import io.rondo.os.FileHandle;
 import io.rondo.os.Linux;
 import io.rondo.transport.JobContext;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -42,11 +42,12 @@ final class ExportCache {
 
     private static final int RECENT = 4096;
 
+    final ExportTable table;
     private final JobContext job;
     private final Notices notices;
     private final Driver driver;
     private final CudaIpc ipc;
-    private final ExportTable table;
+
     private final int pipe = (int) Linux.require(Linux.createPipe(), "create a pipe");
     private final Thread cleanup = new Thread(this::cleanUp, "rondo-gpu-cleanup");
     private final int mostEntries;
@@ -56,8 +57,8 @@ final class ExportCache {
 
     private long uses;
 
-    /** The cleanup thread's: what unmaps or frees memory that nothing uses any more. */
-    private final ArrayDeque<Runnable> due = new ArrayDeque<>();
+    /** For the cleanup thread: what unmaps or frees memory that nothing uses any more. */
+    private final Queue<Runnable> due = new ConcurrentLinkedQueue<>();
 
     // Guarded by this.
     private final TreeMap<Long, Export> byBase = new TreeMap<>();
@@ -66,18 +67,19 @@ final class ExportCache {
     /** Those that are freed or about to be, and may still be mapped. */
     private final List<Export> retired = new ArrayList<>();
 
-    private final List<Deferred> toFree = new ArrayList<>();
     private int keptEntries;
     private long keptBytes;
     private volatile boolean closed;
-
-    private record Deferred(Allocation allocation, Runnable free) {}
 
     private static final class Export {
         final Allocation allocation;
         final int slot;
         volatile boolean kept;
         long lastUse;
+
+        /** What frees the allocation once it is unmapped, if that is left to the cleanup thread. */
+        @Nullable
+        Runnable free;
 
         Export(Allocation allocation, int slot) {
             this.allocation = allocation;
@@ -95,10 +97,6 @@ final class ExportCache {
         enrolIn(table);
         cleanup.setDaemon(true);
         cleanup.start();
-    }
-
-    ExportTable table() {
-        return table;
     }
 
     /** Lets those who use a table wake the cleanup thread. */
@@ -127,25 +125,26 @@ final class ExportCache {
         return export.slot;
     }
 
-    void freeInBackground(Allocation allocation) {
-        afterUnmapping(allocation, true, () -> allocation.free(driver));
-    }
-
     /** As {@link Devices#afterUnmapping}. */
     void afterUnmapping(Allocation allocation, boolean inBackground, Runnable free) {
+        Export export;
         synchronized (this) {
-            Export export = byBase.get(allocation.base());
-            if (export != null && export.allocation.id() == allocation.id()) {
+            export = byBase.get(allocation.base());
+            export = export != null && export.allocation.id() == allocation.id() ? export : null;
+            if (export != null) {
                 retire(export);
             }
         }
         long deadline = System.nanoTime() + (inBackground ? 0 : UNMAP_PATIENCE_NANOS);
-        while (isMapped(allocation) && System.nanoTime() < deadline) {
+        while (export != null && isStillMapped(export) && System.nanoTime() < deadline) {
             LockSupport.parkNanos(20_000);
         }
         synchronized (this) {
-            if (!closed && (inBackground || isMapped(allocation))) {
-                toFree.add(new Deferred(allocation, free));
+            if (export != null && isStillMapped(export)) {
+                export.free = free;
+                return;
+            } else if (inBackground && !closed) {
+                due.add(free);
                 wakeCleanupThread();
                 return;
             }
@@ -164,6 +163,7 @@ final class ExportCache {
         }
         synchronized (this) {
             closed = true;
+            retired.forEach(this::forget);
             retired.clear();
             wakeCleanupThread();
         }
@@ -171,7 +171,7 @@ final class ExportCache {
             LockSupport.parkNanos(100_000);
         }
         due.forEach(Runnable::run);
-        toFree.forEach(deferred -> deferred.free.run());
+
         table.close();
         Linux.close(pipe);
     }
@@ -214,7 +214,7 @@ final class ExportCache {
         long start = allocation.base() & -BLOCK_BYTES;
         long end = (allocation.base() + allocation.size() + BLOCK_BYTES - 1) & -BLOCK_BYTES;
         Long before = byBase.floorKey(start);
-        retireFreed(byBase.subMap(before == null ? start : before, end));
+        retireFreed(before == null ? start : before, end);
         forgetUnmapped();
         long heldBytes = 0;
         for (Export freed : retired) {
@@ -259,8 +259,8 @@ final class ExportCache {
         }
     }
 
-    private void retireFreed(Map<Long, Export> candidates) {
-        for (Export export : List.copyOf(candidates.values())) {
+    private synchronized void retireFreed(long fromBase, long toBase) {
+        for (Export export : List.copyOf(byBase.subMap(fromBase, toBase).values())) {
             if (!export.allocation.exists(driver)) {
                 retire(export);
             }
@@ -290,19 +290,21 @@ final class ExportCache {
     private synchronized boolean forgetUnmapped() {
         for (int i = retired.size() - 1; i >= 0; i--) {
             if (!table.isMapped(retired.get(i).slot)) {
-                usedSlots.clear(retired.remove(i).slot);
+                forget(retired.remove(i));
             }
         }
         return !retired.isEmpty();
     }
 
-    private synchronized boolean isMapped(Allocation allocation) {
-        for (Export export : retired) {
-            if (export.allocation.id() == allocation.id()) {
-                return table.isMapped(export.slot);
-            }
+    private void forget(Export export) {
+        usedSlots.clear(export.slot);
+        if (export.free != null) {
+            due.add(export.free);
         }
-        return false;
+    }
+
+    private synchronized boolean isStillMapped(Export export) {
+        return forgetUnmapped() && retired.contains(export);
     }
 
     private void cleanUp() {
@@ -310,12 +312,14 @@ final class ExportCache {
         while (!closed) {
             long sleepNanos = CHECK_NANOS;
             try {
-                boolean check = System.nanoTime() - lastCheck >= CHECK_NANOS;
-                lastCheck = check ? System.nanoTime() : lastCheck;
-                collectUnmapped(check);
+                if (System.nanoTime() - lastCheck >= CHECK_NANOS) {
+                    lastCheck = System.nanoTime();
+                    retireFreed(0, Long.MAX_VALUE);
+                }
+                forgetUnmapped();
                 boolean stillInUse = ipc.collectRevoked(due);
-                while (!due.isEmpty() && ipc.pointers().mayStopGpus()) {
-                    due.removeFirst().run();
+                while (!due.isEmpty() && ipc.pointers.mayStopGpus()) {
+                    due.remove().run();
                 }
                 sleepNanos = stillInUse || !due.isEmpty() ? RETRY_NANOS : sleepNanos();
             } catch (RondoException e) {
@@ -323,18 +327,6 @@ final class ExportCache {
             }
             Linux.awaitReadable(new int[] {pipe}, 1, sleepNanos);
             Linux.drainPipe(pipe);
-        }
-    }
-
-    private synchronized void collectUnmapped(boolean lookForFreed) {
-        if (lookForFreed) {
-            retireFreed(byBase);
-        }
-        forgetUnmapped();
-        for (int i = toFree.size() - 1; i >= 0; i--) {
-            if (!isMapped(toFree.get(i).allocation)) {
-                due.add(toFree.remove(i).free);
-            }
         }
     }
 

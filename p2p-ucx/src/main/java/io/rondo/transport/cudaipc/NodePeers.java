@@ -66,7 +66,7 @@ final class NodePeers {
     GpuFlags flagsOf(FileHandle handle) {
         GpuFlags opened = flags.get(handle.inode());
         if (opened == null) {
-            opened = GpuFlags.open(handle);
+            opened = new GpuFlags(handle);
             flags.put(handle.inode(), opened);
         }
         return opened;

@@ -69,10 +69,10 @@ class MappingCacheTest {
             Memory buffer = rank.buffer(64);
             long stream = rank.process.createStream(rank.context);
             for (int round = 0; round < 2; round++) {
-                assertThat(rank.ipc.pointers().mayStopGpus()).isTrue();
+                assertThat(rank.ipc.pointers.mayStopGpus()).isTrue();
                 rank.process.fillAsync(rank.context, stream, buffer.address(), (byte) 1, 64);
                 rank.wrap(buffer.address(), stream);
-                assertThat(rank.ipc.pointers().mayStopGpus()).isFalse();
+                assertThat(rank.ipc.pointers.mayStopGpus()).isFalse();
                 node.run(0);
             }
         }
@@ -86,7 +86,7 @@ class MappingCacheTest {
             Memory buffer = owner.buffer(4096);
             deliver(node, buffer);
             Allocation allocation = DeviceRegion.of(buffer).allocation();
-            owner.ipc.exports().afterUnmapping(allocation, inBackground, () -> owner.free(buffer));
+            owner.ipc.exports.afterUnmapping(allocation, inBackground, () -> owner.free(buffer));
             eventually(() -> !allocation.exists(owner.process));
             assertThat(node.gpus.freedWhileMapped()).isZero();
         }

@@ -112,7 +112,7 @@ final class Node implements AutoCloseable {
 
         Memory wrap(long address, long stream) {
             Memory span = new Memory();
-            ipc.pointers().wrap(new CudaPointer(address, 0, Long.MAX_VALUE, stream), span);
+            ipc.pointers.wrap(new CudaPointer(address, 0, Long.MAX_VALUE, stream), span);
             return span;
         }
 
