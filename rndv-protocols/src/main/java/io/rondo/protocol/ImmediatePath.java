@@ -253,7 +253,7 @@ public final class ImmediatePath implements LockBypass {
     private void moveToPostedQueue(Preposted receive) {
         Payload into = new Payload();
         into.memory().tryWrap(Objects.requireNonNull(receive.buffer));
-        into.describe(0, Layout.BYTE, (int) receive.plain)
+        into.describe(0, Layout.BYTE, receive.plain & Integer.MAX_VALUE)
                 .inOrder((receive.plain & NATIVE_ORDER) != 0 ? ValueOrder.NATIVE : ValueOrder.UNKNOWN);
         receive.posted = p2p.receive(receive.context, receive.source, receive.tag, into);
         receive.buffer = null;
