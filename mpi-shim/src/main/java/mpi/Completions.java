@@ -204,7 +204,11 @@ final class Completions {
 
         @Override
         public void checkPeers() {
-            pending().forEach(Operation::checkPeers);
+            List<Operation> pending = pending();
+            pending.forEach(Operation::checkPeers);
+            if (pending.size() < watched) {
+                complete(); // Another thread waits for the same requests, and has had their reports.
+            }
         }
 
         /** Only if none of them can end. All are asked, so that all their peers are looked after at once. */

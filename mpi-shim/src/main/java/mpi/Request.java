@@ -182,8 +182,9 @@ public class Request implements Freeable, AutoCloseable {
 
     /** Null unless the request is active. Needs the lock, whose taking has given a preposted receive its operation. */
     final @Nullable Operation operation() {
-        if (preposted != null) {
-            operation = preposted.posted;
+        ImmediatePath.Preposted receive = preposted; // Another thread may complete it without the lock.
+        if (receive != null) {
+            operation = receive.posted;
             preposted = null;
         }
         return operation;
@@ -250,8 +251,9 @@ public class Request implements Freeable, AutoCloseable {
     /** Completes the request without the lock if it can, which for a preposted receive may be after a wait. */
     @SuppressWarnings("ReferenceEquality")
     private boolean completeImmediately() {
-        boolean over = preposted != null
-                ? ImmediatePath.finish(preposted) >= 0
+        ImmediatePath.Preposted receive = preposted;
+        boolean over = receive != null
+                ? ImmediatePath.finish(receive) >= 0
                 : (operation == null || operation == Operation.DONE) && lease == null && Library.session != null;
         if (over) {
             preposted = null;

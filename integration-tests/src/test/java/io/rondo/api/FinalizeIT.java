@@ -3,6 +3,10 @@ package io.rondo.api;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rondo.jobs.Job;
+import io.rondo.jobs.Launcher;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,6 +15,8 @@ import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
 import mpi.Request;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -117,6 +123,37 @@ class FinalizeIT {
                 MPI.Finalize();
             }
         }
+    }
+
+    /** The same farm without the bug. One worker's message is held back until the other is through Finalize. */
+    static final class SlowWorker {
+        public static void main(String[] args) throws IOException, InterruptedException {
+            MPI.Init(args);
+            int rank = MPI.COMM_WORLD.getRank();
+            Path through = Path.of(args[0]);
+            if (rank == 0) {
+                MPI.COMM_WORLD.recv(new int[1], 1, MPI.INT, MPI.ANY_SOURCE, 0);
+            } else if (rank == 1) {
+                while (!Files.exists(through)) {
+                    Thread.sleep(10);
+                }
+                MPI.COMM_WORLD.send(new int[1], 1, MPI.INT, 0, 0);
+            }
+            MPI.Finalize();
+            Files.writeString(through, "");
+            System.exit(0);
+        }
+    }
+
+    @Test
+    void aRankThatLeftFinalizeEarlyStillEndsWell(@TempDir Path folder) {
+        job(SlowWorker.class, "shm")
+                .arguments(folder.resolve("through").toString())
+                .ranks(3)
+                .under(Launcher.OPEN_MPI)
+                .run()
+                .assertSuccess()
+                .assertQuiet();
     }
 
     @ParameterizedTest

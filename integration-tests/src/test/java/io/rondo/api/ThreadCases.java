@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import mpi.Datatype;
@@ -84,6 +85,22 @@ final class ThreadCases extends Cases {
                 }
             });
         }
+    }
+
+    public void threadsMayShareOutAnArrayOfRequests() {
+        Request[] receives = new Request[ROUNDS];
+        Arrays.setAll(receives, tag -> world.iRecv(null, 0, MPI.INT, left, tag));
+        AtomicInteger completed = new AtomicInteger();
+        inThreads(3, thread -> {
+            if (thread == 2) {
+                IntStream.range(0, ROUNDS).forEach(tag -> world.sSend(null, 0, MPI.INT, right, tag));
+                return;
+            }
+            while (Request.waitAny(receives) != MPI.UNDEFINED) {
+                completed.incrementAndGet();
+            }
+        });
+        assertThat(completed).hasValue(ROUNDS);
     }
 
     public void aThreadMayWaitForWhatAnotherHasStarted() {
