@@ -105,7 +105,7 @@ public final class ProtocolTable {
     }
 
     private Default defaultFor(PeerClass peers, MemoryPair pair) {
-        long fragment = peers.transport() == TransportKind.UCX ? 16 << 20 : 32 << 10;
+        long fragment = peers.transport() == TransportKind.UCX ? 16 << 20 : 64 << 10;
         if (peers.isLocal() && pair.fromDevice()) {
             // Even a few bytes are better copied once on the device than staged through the host.
             return new Default(1, "get", fragment);

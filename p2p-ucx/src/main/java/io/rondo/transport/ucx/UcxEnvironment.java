@@ -30,9 +30,8 @@ final class UcxEnvironment {
         // The user's threshold is obeyed by the protocols above us, in spellings that UCX rejects. What they hand to
         // UCX must wait at the sender until it is asked for, unless it is hardly larger than its announcement.
         changes.put("UCX_RNDV_THRESH", "1k");
-        // A flush is to tell whether our bytes have left. By endpoints it would also ask each peer for an answer, and
-        // UCX
-        // 1.13 crashes on such a question while a socket is being connected.
+        // A flush is to tell whether our bytes have left. By endpoints it would also ask each peer for an answer,
+        // and UCX 1.13 crashes on such a question while a socket is being connected.
         changes.put("UCX_FLUSH_WORKER_EPS", "n");
         return changes;
     }
