@@ -20,7 +20,7 @@
 #define TINY_FRAME_BYTES 24
 #define BRIEF_REACH 64 /* how far a brief message's number may be ahead of the last tiny one's */
 
-/* UcxWorker.java reads these two layouts. */
+/* UcxTransport.java reads these two layouts. */
 struct event {
     jlong token; /* ARRIVAL, or what Java passed when it started the request */
     jlong value; /* the length of the message, or the status of the request */

@@ -7,7 +7,7 @@ import io.rondo.config.Settings;
 import io.rondo.config.Syntax;
 import io.rondo.config.TuningFile;
 import io.rondo.diagnostics.ErrorClass;
-import io.rondo.network.NetworkSettings;
+import io.rondo.network.Network;
 import io.rondo.progress.ProgressSettings;
 import io.rondo.protocol.MessageSettings;
 import io.rondo.selection.SelectionSettings;
@@ -43,7 +43,7 @@ public final class AllSettings {
 
     /** A method, since a job that was given no setting need not load the classes that declare them. */
     public static List<Setting<?>> all() {
-        List<Setting<?>> all = new ArrayList<>(NetworkSettings.ALL);
+        List<Setting<?>> all = new ArrayList<>(List.of(Network.TRANSPORTS));
         all.addAll(SelectionSettings.all());
         all.addAll(MessageSettings.ALL);
         all.addAll(ProgressSettings.ALL);

@@ -4,7 +4,7 @@ import io.rondo.bench.ControlComm;
 import io.rondo.bench.JobTool;
 import io.rondo.bench.RankAccess;
 import io.rondo.diagnostics.RondoVersion;
-import io.rondo.network.NetworkSettings;
+import io.rondo.network.Network;
 import io.rondo.runtime.Rank;
 import io.rondo.usage.ParsedOptions;
 import io.rondo.usage.Usage;
@@ -39,7 +39,7 @@ public final class InfoTool implements JobTool {
                 .formatted(RondoVersion.VERSION, System.getProperty("java.vm.name"), Runtime.version()));
         lines.add("  transports allowed: "
                 + RankAccess.inside(Rank::settings)
-                        .given(NetworkSettings.TRANSPORTS)
+                        .given(Network.TRANSPORTS)
                         .text());
         lines.add("");
         lines.addAll(gather(control, report.node));

@@ -1,5 +1,9 @@
 package io.rondo.network;
 
+import io.rondo.config.Syntax;
+
+import io.rondo.config.Setting;
+
 import io.rondo.bootstrap.Bootstrap;
 import io.rondo.config.Settings;
 import io.rondo.diagnostics.ErrorClass;
@@ -29,7 +33,13 @@ import org.jspecify.annotations.Nullable;
 
 /** One rank's transports, and which of them reaches each peer. */
 public final class Network implements AutoCloseable {
-    private final JobContext job;
+        public static final Setting<List<TransportKind>> TRANSPORTS = new Setting<>(
+            "transports",
+            Syntax.listOf(TransportKind.class),
+            "shm,cuda_ipc,ucx",
+            "The transports that may be used. Messages to self always work.");
+
+private final JobContext job;
     private final Set<TransportKind> allowed;
     private final BitSet coresOfLocalRanks = new BitSet();
     /** Reaches this rank itself, and the others of its node if they use shared memory. */
@@ -55,21 +65,21 @@ public final class Network implements AutoCloseable {
     public Network(
             Bootstrap bootstrap, Host host, Settings settings, Notices notices, byte[] attachment, Opener opener) {
         allowed = EnumSet.of(TransportKind.SELF);
-        allowed.addAll(settings.get(NetworkSettings.TRANSPORTS));
+        allowed.addAll(settings.get(TRANSPORTS));
         Doorbell doorbell = Doorbell.create();
-        List<RankAddress> cards = swapCards(
-                bootstrap, new RankAddress(RondoVersion.VERSION, host, allowed, doorbell.address(), attachment));
-        job = siteOf(bootstrap, cards, settings, notices, doorbell);
+        List<RankAddress> addresses = exchangeAddresses(
+                bootstrap, new RankAddress(RondoVersion.VERSION, host, allowed.toString(), doorbell.address(), attachment));
+        job = describeJob(bootstrap, addresses, settings, notices, doorbell);
         ProcessTable processes = job.processes();
         for (int i = 0; i < processes.localSize(); i++) {
-            coresOfLocalRanks.or(cards.get(processes.localRank(i)).host().cores());
+            coresOfLocalRanks.or(addresses.get(processes.localRank(i)).host().cores());
         }
 
         int nodes = processes.nodeCount();
         useShm = nodes < processes.size() && allowed.contains(TransportKind.SHM);
         boolean useUcx = nodes > 1 || (processes.size() > 1 && !useShm);
         if (useUcx && !allowed.contains(TransportKind.UCX)) {
-            Settings.Value given = settings.given(NetworkSettings.TRANSPORTS);
+            Settings.Value given = settings.given(TRANSPORTS);
             throw ErrorClass.ARG.error(
                     "%s is \"%s\", but %s",
                     given.origin(),
@@ -162,31 +172,31 @@ public final class Network implements AutoCloseable {
         return far == null ? List.of(near) : List.of(near, far);
     }
 
-    private static List<RankAddress> swapCards(Bootstrap bootstrap, RankAddress own) {
-        List<RankAddress> cards = new ArrayList<>();
+    private static List<RankAddress> exchangeAddresses(Bootstrap bootstrap, RankAddress own) {
+        List<RankAddress> addresses = new ArrayList<>();
         for (byte[] bytes : bootstrap.exchange(own.encode())) {
-            RankAddress card = RankAddress.decode(bytes, cards.size(), own.version());
-            if (!card.transports().equals(own.transports())) {
+            RankAddress address = RankAddress.decode(bytes, addresses.size(), own.version());
+            if (!address.transports().equals(own.transports())) {
                 throw ErrorClass.NOT_SAME.error(
                         "%s must be the same on all ranks, but allows %s on rank %d and %s on this one",
-                        NetworkSettings.TRANSPORTS.variable(), card.transports(), cards.size(), own.transports());
+                        TRANSPORTS.variable(), address.transports(), addresses.size(), own.transports());
             }
-            cards.add(card);
+            addresses.add(address);
         }
-        return cards;
+        return addresses;
     }
 
-    private static JobContext siteOf(
-            Bootstrap bootstrap, List<RankAddress> cards, Settings settings, Notices notices, Doorbell doorbell) {
+    private static JobContext describeJob(
+            Bootstrap bootstrap, List<RankAddress> addresses, Settings settings, Notices notices, Doorbell doorbell) {
         List<String> identities = new ArrayList<>();
         List<String> names = new ArrayList<>();
         List<byte[]> doorbells = new ArrayList<>();
         List<byte[]> attachments = new ArrayList<>();
-        for (RankAddress card : cards) {
-            identities.add(card.host().identity());
-            names.add(card.host().name());
-            doorbells.add(card.doorbell());
-            attachments.add(card.attachment());
+        for (RankAddress address : addresses) {
+            identities.add(address.host().identity());
+            names.add(address.host().name());
+            doorbells.add(address.doorbell());
+            attachments.add(address.attachment());
         }
         int rank = bootstrap.rank();
         return new JobContext(

@@ -14,8 +14,8 @@ import java.util.EnumSet;
 import java.util.Set;
 
 /** What a rank tells all the others first. The version leads in every release, so that any two can tell they differ. */
-@SuppressWarnings("ArrayRecordComponent") // Nobody compares two cards.
-record RankAddress(String version, Host host, Set<TransportKind> transports, byte[] doorbell, byte[] attachment) {
+@SuppressWarnings("ArrayRecordComponent") // Nobody compares two addresses.
+record RankAddress(String version, Host host, String transports, byte[] doorbell, byte[] attachment) {
     byte[] encode() {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (DataOutputStream out = new DataOutputStream(bytes)) {
@@ -23,9 +23,7 @@ record RankAddress(String version, Host host, Set<TransportKind> transports, byt
             out.writeUTF(host.name());
             out.writeUTF(host.identity());
             write(out, host.cores().toByteArray());
-            for (TransportKind kind : TransportKind.values()) {
-                out.writeBoolean(transports.contains(kind));
-            }
+            out.writeUTF(transports);
             write(out, doorbell);
             write(out, attachment);
         } catch (IOException e) {
@@ -34,7 +32,7 @@ record RankAddress(String version, Host host, Set<TransportKind> transports, byt
         return bytes.toByteArray();
     }
 
-    /** Reads the card of a peer, which must be of our own version. */
+    /** Reads the address of a peer, which must be of our own version. */
     static RankAddress decode(byte[] bytes, int peer, String ownVersion) {
         try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
             String version = in.readUTF();
@@ -44,13 +42,8 @@ record RankAddress(String version, Host host, Set<TransportKind> transports, byt
                         peer, version, ownVersion);
             }
             Host host = new Host(in.readUTF(), in.readUTF(), BitSet.valueOf(read(in)));
-            Set<TransportKind> transports = EnumSet.noneOf(TransportKind.class);
-            for (TransportKind kind : TransportKind.values()) {
-                if (in.readBoolean()) {
-                    transports.add(kind);
-                }
-            }
-            return new RankAddress(version, host, transports, read(in), read(in));
+            
+            return new RankAddress(version, host, in.readUTF(), read(in), read(in));
         } catch (IOException e) {
             throw new RondoException(ErrorClass.OTHER, "rank " + peer + " is not a Rondo rank that we understand", e);
         }

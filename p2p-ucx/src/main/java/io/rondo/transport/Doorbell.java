@@ -60,7 +60,7 @@ public final class Doorbell implements AutoCloseable {
     }
 
     /** Spare room, zeros at first, where the owner can post what the node's ranks cannot learn at start-up. */
-    public Memory noticeboard() {
+    public Memory spareRoom() {
         return segment.memory().slice(PAGE / 2, PAGE / 2);
     }
 

@@ -106,7 +106,7 @@ final class NodePeers {
             this.index = index;
             this.rank = job.processes().localRank(index);
             this.doorbell = job.doorbells().of(rank);
-            this.posted = doorbell.noticeboard();
+            this.posted = doorbell.spareRoom();
         }
 
         void post(int what, FileHandle handle) {

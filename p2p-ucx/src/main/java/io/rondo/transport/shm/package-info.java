@@ -1,4 +1,4 @@
-/** Frames and direct copies between ranks of one node. May use the transport interfaces, ring, memory, os and config. */
+/** Frames and direct copies between ranks of one node. May use the transport interfaces, memory, os and config. */
 @NullMarked
 package io.rondo.transport.shm;
 

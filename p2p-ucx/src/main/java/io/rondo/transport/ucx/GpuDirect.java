@@ -25,7 +25,7 @@ final class GpuDirect {
     /** Whether UCX knows device memory at all, and whether an RDMA adapter that it uses can reach it. */
     record Abilities(boolean cuda, boolean rdma) {
         static Abilities of(UcxContext context) {
-            boolean cuda = context.supportsCuda();
+            boolean cuda = Ucp.supportsCuda(context.handle());
             return new Abilities(
                     cuda,
                     cuda && rdmaReachesGpu(context.resources(), UcxContext.isAtLeast(FIRST_WITH_DMABUF), Path.of("/")));

@@ -27,16 +27,17 @@ final class SendBuffers implements AutoCloseable {
     private static final int SLAB_BUFFERS = 8;
 
     private final UcxContext context;
-    private final List<Memory> slabs = new ArrayList<>();
+    private final List<Slab> slabs = new ArrayList<>();
     private final int[] heldByPeer;
     private int[] holders = new int[0];
-    private long[] addresses = new long[0];
-    private long[] registrationsBySlab = new long[0];
+    
 
     /** A stack, so that the buffer taken next is the one still in the cache. */
     private int[] idle = new int[0];
 
     private int idleCount;
+
+private record Slab(Memory memory, long registration) {}
 
     SendBuffers(UcxContext context, int ranks) {
         this.context = context;
@@ -72,33 +73,26 @@ final class SendBuffers implements AutoCloseable {
     }
 
     long address(int buffer) {
-        return addresses[buffer];
+        return slabs.get(buffer / SLAB_BUFFERS).memory.address() + (long) (buffer % SLAB_BUFFERS) * BUFFER_BYTES;
     }
 
     long registration(int buffer) {
-        return registrationsBySlab[buffer / SLAB_BUFFERS];
+        return slabs.get(buffer / SLAB_BUFFERS).registration;
     }
 
     @Override
     public void close() {
-        for (int slab = 0; slab < slabs.size(); slab++) {
-            context.unregister(registrationsBySlab[slab]);
-            slabs.get(slab).free();
+        for (Slab slab : slabs) { Ucp.unregister(context.handle(), slab.registration); slab.memory.free();
         }
         slabs.clear();
     }
 
     private void addSlab() {
         Memory memory = Memory.allocate((long) SLAB_BUFFERS * BUFFER_BYTES);
-        registrationsBySlab = Arrays.copyOf(registrationsBySlab, slabs.size() + 1);
-        registrationsBySlab[slabs.size()] = context.register(memory);
-        slabs.add(memory);
+        long registration = Ucp.register(context.handle(), memory.address(), memory.size()); slabs.add(new Slab(memory, Ucp.require(registration, "register send buffers (check ulimit -l)")));
         int total = slabs.size() * SLAB_BUFFERS;
         holders = Arrays.copyOf(holders, total);
-        addresses = Arrays.copyOf(addresses, total);
-        for (int i = 0; i < SLAB_BUFFERS; i++) {
-            addresses[total - SLAB_BUFFERS + i] = memory.address() + (long) i * BUFFER_BYTES;
-        }
+        
         idle = new int[total];
         while (idleCount < SLAB_BUFFERS) {
             idle[idleCount] = total - 1 - idleCount;

@@ -24,17 +24,12 @@ final class TagPath implements ZeroCopyPath {
     private static final int WRITABLE = 12;
 
     private final ByteBuffer fields = ByteBuffer.allocate(KEY_BYTES);
-    private final int rank;
+    private final UcxTransport transport;
     private final UcxEndpoint endpoint;
-    private final TagTransfers transfers;
-    private final GpuDirect gpuDirect;
+    
     private int exposures;
 
-    TagPath(int rank, UcxEndpoint endpoint, TagTransfers transfers, GpuDirect gpuDirect) {
-        this.rank = rank;
-        this.endpoint = endpoint;
-        this.transfers = transfers;
-        this.gpuDirect = gpuDirect;
+    TagPath(UcxTransport transport, UcxEndpoint endpoint) { this.transport = transport; this.endpoint = endpoint;
     }
 
     @Override
@@ -53,7 +48,7 @@ final class TagPath implements ZeroCopyPath {
             return null;
         }
         fields.putLong(0, local.size()).putInt(NUMBER, exposures++).put(WRITABLE, (byte) (writable ? 1 : 0));
-        Registration registration = transfers.start(endpoint, tag(writable ? endpoint.peer : rank), local, writable);
+        Registration registration = start(local, writable);
         fields.get(0, registration.key());
         return registration;
     }
@@ -66,8 +61,7 @@ final class TagPath implements ZeroCopyPath {
         if (local.size() != fields.getLong(0) || !accepts(local, !outward)) {
             return false;
         }
-        transfers
-                .start(endpoint, tag(outward ? rank : endpoint.peer), local, !outward)
+        start(local, !outward)
                 .whenEnded(done);
         return true;
     }
@@ -76,7 +70,7 @@ final class TagPath implements ZeroCopyPath {
     @Override
     public void decline(byte[] key) {
         if (!read(key)) {
-            transfers.start(endpoint, tag(endpoint.peer), new Memory(), true).abandon();
+            start(new Memory(), true).abandon();
         }
     }
 
@@ -88,16 +82,19 @@ final class TagPath implements ZeroCopyPath {
         return fields.put(0, key).get(WRITABLE) != 0;
     }
 
-    /** Unique at the rank that the data goes to: who sends it, which of the two counted, and the count. */
-    private long tag(int sender) {
-        return (2L * sender + fields.get(WRITABLE)) << Integer.SIZE | Integer.toUnsignedLong(fields.getInt(NUMBER));
+    /** Posts our half of the message whose key is in {@link #fields}. */
+private TagTransfers.TagTransfer start(Memory span, boolean inbound) {
+// Unique at the rank that the data goes to: who sends it, which of the two counted, and the count.
+long sender = inbound ? endpoint.peer : transport.processes.rank();
+long tag = (2 * sender + fields.get(WRITABLE)) << Integer.SIZE | Integer.toUnsignedLong(fields.getInt(NUMBER));
+return transport.transfers.start(endpoint, tag, span, inbound);
     }
 
     private boolean accepts(Memory span, boolean written) {
         return switch (span.kind()) {
             case HEAP -> false;
             case NATIVE, PINNED -> true;
-            case DEVICE -> gpuDirect.accepts(span, written);
+            case DEVICE -> transport.gpuDirect.accepts(span, written);
         };
     }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The tagged sends and receives that UCX is working on. */
 final class TagTransfers {
-    private final UcxWorker worker;
+    private final UcxTransport transport;
 
     /** A transfer's token gives its place here. */
     private final List<TagTransfer> all = new ArrayList<>();
@@ -21,18 +21,17 @@ final class TagTransfers {
     private final ArrayDeque<TagTransfer> idle = new ArrayDeque<>();
     private int activeOnDevice;
 
-    TagTransfers(UcxWorker worker) {
-        this.worker = worker;
+    TagTransfers(UcxTransport transport) { this.transport = transport;
     }
 
     /** Starts to receive into a span if {@code inbound}, and else to send it. */
     TagTransfer start(UcxEndpoint endpoint, long tag, Memory span, boolean inbound) {
         if (span.onDevice()) {
             activeOnDevice++;
-            worker.device = DeviceContext.of(span);
+            transport.device = DeviceContext.of(span);
         }
         if (idle.isEmpty()) {
-            all.add(new TagTransfer(UcxWorker.FIRST_TRANSFER + all.size()));
+            all.add(new TagTransfer(UcxTransport.FIRST_TRANSFER + all.size()));
             idle.addLast(all.get(all.size() - 1));
         }
         TagTransfer transfer = idle.removeLast();
@@ -41,7 +40,7 @@ final class TagTransfers {
     }
 
     void ended(long token, int status) {
-        all.get((int) (token - UcxWorker.FIRST_TRANSFER)).end(status);
+        all.get((int) (token - UcxTransport.FIRST_TRANSFER)).end(status);
     }
 
     /** Withdraws the receives that no send has matched. */
@@ -99,7 +98,7 @@ final class TagTransfers {
         private void cancel() {
             wanted = false;
             if (result > 0) {
-                Ucp.cancel(worker.handle, result);
+                Ucp.cancel(transport.worker, result);
             }
         }
 
@@ -109,7 +108,7 @@ final class TagTransfers {
             inbound = receives;
             span.wrap(memory);
             wanted = true;
-            result = worker.call(postCall);
+            result = transport.call(postCall);
             if (result <= 0) {
                 end(result);
             }
@@ -119,15 +118,15 @@ final class TagTransfers {
             long address = span.address();
             boolean onHost = !span.onDevice();
             if (inbound) {
-                return Ucp.receiveTagged(worker.handle, tag, address, span.size(), onHost, token);
+                return Ucp.receiveTagged(transport.worker, tag, address, span.size(), onHost, token);
             }
             long connection = Objects.requireNonNull(endpoint).bulkConnection();
-            return Ucp.sendTagged(worker.handle, connection, tag, address, span.size(), onHost, token);
+            return Ucp.sendTagged(transport.worker, connection, tag, address, span.size(), onHost, token);
         }
 
         private void end(long status) {
             if (span.onDevice() && --activeOnDevice == 0) {
-                worker.device = null;
+                transport.device = null;
             }
             span.clear();
             result = status;

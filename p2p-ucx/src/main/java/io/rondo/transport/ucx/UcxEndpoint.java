@@ -22,12 +22,12 @@ final class UcxEndpoint implements Endpoint {
     final int peer;
     final Sequencer sequencer;
 
-    private final UcxWorker worker;
+    private final UcxTransport transport;
     private final SendBuffers buffers;
     private final ZeroCopyPath path;
-    private final String hostName;
+    
     private final byte[] workerAddress;
-    private final ConnectionPolicy policy;
+    
     private final List<Long> connections = new ArrayList<>();
     private final Memory frame = new Memory();
     /** The {@code struct channel} of {@code ucx_worker.c}. */
@@ -38,19 +38,18 @@ final class UcxEndpoint implements Endpoint {
     private boolean provisional;
     private int claimed = SendBuffers.NONE;
 
-    UcxEndpoint(UcxTransport transport, ProcessTable processes, int peer, byte[] workerAddress) {
+    UcxEndpoint(UcxTransport transport, int peer, byte[] workerAddress) {
         this.peer = peer;
         this.workerAddress = workerAddress;
-        worker = transport.worker;
+        this.transport = transport;
         buffers = transport.buffers;
-        policy = transport.policy;
-        hostName = processes.hostName(peer);
-        provisional = policy == ConnectionPolicy.TCP_BY_TURNS;
-        int sequence = Ucp.openChannel(channel.address(), worker.handle, processes.rank(), peer, !provisional);
+        int rank = transport.processes.rank();
+        provisional = transport.policy == ConnectionPolicy.TCP_BY_TURNS;
+        int sequence = Ucp.openChannel(channel.address(), transport.worker, rank, peer, !provisional);
         sequencer = new Sequencer(peer, channel.slice(sequence, Sequencer.STATE_BYTES));
-        path = new TagPath(processes.rank(), this, transport.transfers, transport.gpuDirect);
+        path = new TagPath(transport, this);
         connectForFrames();
-        if (processes.rank() < peer) {
+        if (rank < peer) {
             reconnectIfProvisional();
         }
     }
@@ -85,7 +84,7 @@ final class UcxEndpoint implements Endpoint {
     /** Only Java replaces a provisional connection. */
     @Override
     public long nativeHandle() {
-        return policy == ConnectionPolicy.TCP_BY_TURNS ? 0 : channel.address();
+        return transport.policy == ConnectionPolicy.TCP_BY_TURNS ? 0 : channel.address();
     }
 
     @Override
@@ -105,7 +104,7 @@ final class UcxEndpoint implements Endpoint {
     long bulkConnection() {
         requireOpen();
         if (forBulk == NONE) {
-            forBulk = policy == ConnectionPolicy.SINGLE ? forFrames : connect(true);
+            forBulk = transport.policy == ConnectionPolicy.SINGLE ? forFrames : connect(true);
         }
         return forBulk;
     }
@@ -115,7 +114,7 @@ final class UcxEndpoint implements Endpoint {
         forFrames = NONE;
         int closing = 0;
         for (long connection : connections) {
-            closing += worker.call(() -> Ucp.disconnect(worker.handle, connection, UcxWorker.DISCONNECT)) > 0 ? 1 : 0;
+            closing += transport.call(() -> Ucp.disconnect(transport.worker, connection, UcxTransport.DISCONNECT)) > 0 ? 1 : 0;
         }
         connections.clear();
         return closing;
@@ -132,7 +131,7 @@ final class UcxEndpoint implements Endpoint {
 
     @Override
     public String toString() {
-        return "rank " + peer + " on " + hostName;
+        return "rank " + peer + " on " + transport.processes.hostName(peer);
     }
 
     private boolean takeBuffer(int frameBytes) {
@@ -161,7 +160,7 @@ final class UcxEndpoint implements Endpoint {
     }
 
     private long connect(boolean aside) {
-        long connection = worker.call(() -> Ucp.connect(worker.handle, workerAddress, aside));
+        long connection = transport.call(() -> Ucp.connect(transport.worker, workerAddress, aside));
         if (connection < 0) {
             throw Ucp.failure(connection, "reach " + this + " (check UCX_TLS and UCX_NET_DEVICES on both hosts)");
         }

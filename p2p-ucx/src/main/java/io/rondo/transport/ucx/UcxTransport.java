@@ -1,5 +1,13 @@
 package io.rondo.transport.ucx;
 
+import java.util.function.LongSupplier;
+
+import io.rondo.transport.Pollable;
+
+import io.rondo.memory.MemoryKind;
+
+import io.rondo.memory.DeviceContext;
+
 import io.rondo.config.Settings;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
@@ -14,26 +22,45 @@ import io.rondo.transport.ucx.GpuDirect.Abilities;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reaches any rank through UCX. A peer that dies is left to the launcher, which ends the job. */
+/**
+ * Reaches any rank through one UCP worker. A peer that dies is left to the launcher, which ends the job.
+ *
+ * <p>The worker's callbacks only queue events, in batches that {@code ucx_worker.c} lays out like this:
+ *
+ * <pre>
+ * batch: offset of the first event | end of the last | capacity | events...
+ * event: token   | status               | the request
+ *        ARRIVAL | the message's length | its address
+ *        ARRIVAL | the message's length | 0           | the message, padded to 8
+ * </pre>
+ */
 public final class UcxTransport implements Transport {
-    private static final FrameHandler DISCARD = (peer, frame) -> {};
+    // The tokens by which an event says which operation has ended. Those below these are the numbers of send buffers.
+static final long DISCONNECT = 1L << Integer.SIZE;
+static final long FIRST_TRANSFER = DISCONNECT + 1;
+
+private static final long ARRIVAL = -1;
+private static final int EVENT_WORDS = 3;
+private static final int EVENT_BYTES = EVENT_WORDS * Long.BYTES;
+private static final FrameHandler DISCARD = (peer, frame) -> {};
     private static final long DISCONNECT_NAP_NANOS = 10_000_000;
 
     // What the endpoints share.
-    final UcxWorker worker;
+    final long worker; final ProcessTable processes;
     final GpuDirect gpuDirect;
     final SendBuffers buffers;
-    final TagTransfers transfers;
+    final TagTransfers transfers = new TagTransfers(this);
     final ConnectionPolicy policy;
 
-    private final ProcessTable processes;
+    /** The context that must be current while UCX works, for as long as it touches device memory. */
+@Nullable DeviceContext device;
+
     private final UcxContext context;
     private final List<byte[]> addresses;
     /** By peer, each opened on first use. */
     private final @Nullable UcxEndpoint[] endpoints;
 
-    private final UcxWorker.Listener events = new EventRouter();
-    private FrameHandler handler = DISCARD;
+    private final Memory batch = new Memory(); private final Memory message = new Memory(); private final long[] event = new long[EVENT_WORDS]; private final LongSupplier pollCall;
     private boolean disconnected;
     private int closingConnections;
     private boolean closed;
@@ -42,15 +69,17 @@ public final class UcxTransport implements Transport {
         this.context = context;
         processes = job.processes();
         gpuDirect = new GpuDirect(job.settings(), job.notices(), Abilities.of(context));
-        worker = context.createWorker();
+        worker = Ucp.require(Ucp.createWorker(context.handle()), "create a worker"); pollCall = () -> Ucp.poll(worker);
         policy = ConnectionPolicy.of(context);
-        addresses = job.exchange().apply(worker.address());
+        byte[] address = Ucp.address(worker);
+if (address == null) { throw ErrorClass.OTHER.error("UCX cannot tell this rank's address"); }
+addresses = job.exchange().apply(address);
         endpoints = new UcxEndpoint[processes.size()];
         buffers = new SendBuffers(context, processes.size());
         // Kept for good by the immediate path.
         int spare = buffers.take(processes.rank());
-        Ucp.lendBuffer(worker.handle, buffers.address(spare), buffers.registration(spare));
-        transfers = new TagTransfers(worker);
+        Ucp.lendBuffer(worker, buffers.address(spare), buffers.registration(spare));
+        
     }
 
     /** Loads and starts UCX, and exchanges addresses. Every rank of the job calls this, or none does. */
@@ -74,31 +103,39 @@ public final class UcxTransport implements Transport {
     }
 
     @Override
-    public Endpoint connect(int peer) {
-        return endpointTo(peer);
-    }
-
-    private UcxEndpoint endpointTo(int peer) {
+    public UcxEndpoint connect(int peer) {
         UcxEndpoint endpoint = endpoints[peer];
         if (endpoint == null) {
-            endpoint = new UcxEndpoint(this, processes, peer, addresses.get(peer));
+            endpoint = new UcxEndpoint(this, peer, addresses.get(peer));
             endpoints[peer] = endpoint;
         }
         return endpoint;
     }
 
     @Override
-    @SuppressWarnings("ReferenceEquality") // Storing an unchanged reference would cost a collector's barrier.
-    public boolean poll(FrameHandler frameHandler) {
-        if (handler != frameHandler && !disconnected) {
-            handler = frameHandler;
-        }
-        return worker.poll(events);
+    public boolean poll(FrameHandler handler) {
+long address = Ucp.require(call(pollCall), "exchange messages");
+if (address == 0) { return false; }
+batch.wrapAddress(MemoryKind.NATIVE, address, EVENT_BYTES, null).getLongs(0, event, EVENT_WORDS);
+batch.wrapAddress(MemoryKind.NATIVE, address + EVENT_BYTES, event[1], null);
+for (long at = event[0]; at < batch.size(); ) {
+batch.getLongs(at, event, EVENT_WORDS);
+at += EVENT_BYTES;
+long token = event[0];
+long value = event[1];
+if (token == ARRIVAL) {
+long start = event[2] != 0 ? event[2] : batch.address() + at;
+at += event[2] != 0 ? 0 : (value + Long.BYTES - 1) & -Long.BYTES;
+arrived(message.wrapAddress(MemoryKind.NATIVE, start, value, null), handler);
+} else { ended(token, (int) value); } }
+return true;
     }
 
     @Override
     public int prepareToSleep() {
-        return worker.prepareToSleep();
+        int status = Ucp.arm(worker);
+if (status == Ucp.BUSY) { return Pollable.STAY_AWAKE; }
+return (int) Ucp.require(status == Ucp.OK ? Ucp.eventDescriptor(worker) : status, "wait for events");
     }
 
     @Override
@@ -108,7 +145,7 @@ public final class UcxTransport implements Transport {
 
     @Override
     public long nativeHandle() {
-        return worker.handle;
+        return worker;
     }
 
     @Override
@@ -118,14 +155,13 @@ public final class UcxTransport implements Transport {
 
     @Override
     public boolean isFlushed() {
-        return disconnected || (buffers.inUse() == 1 && Ucp.isFlushed(worker.handle));
+        return disconnected || (buffers.inUse() == 1 && Ucp.isFlushed(worker));
     }
 
-    /** Frames that arrive from now on, such as returned credits, are dropped: they could not be answered. */
+    /** Frames that arrive from now on are dropped: they could not be answered. */
     @Override
     public void disconnect() {
         disconnected = true;
-        handler = DISCARD;
         transfers.cancelAll();
         for (UcxEndpoint endpoint : endpoints) {
             closingConnections += endpoint == null ? 0 : endpoint.disconnect();
@@ -152,20 +188,21 @@ public final class UcxTransport implements Transport {
                     endpoint.close();
                 }
             }
-            worker.close();
+            call(() -> { Ucp.destroyWorker(worker); return Ucp.OK; });
             buffers.close();
             context.close();
         }
     }
 
-    private final class EventRouter implements UcxWorker.Listener {
+    /** Makes a call that may touch device memory. */
+long call(LongSupplier call) { return device == null ? call.getAsLong() : device.call(call); }
+
         /**
          * A peer's first frame is answered with an endpoint even if nothing is to be sent. UCX 1.13 polls and arms only
          * the interfaces that an endpoint uses; active messages on the others take a detour through its background thread,
          * and can fail to end a sleep.
          */
-        @Override
-        public void arrived(Memory message) {
+        private void arrived(Memory message, FrameHandler handler) {
             int label = Sequencer.labelOf(message);
             int peer = Sequencer.senderOf(label);
             if (peer >= endpoints.length) {
@@ -173,24 +210,21 @@ public final class UcxTransport implements Transport {
                         "UCX delivered a message from rank %d in a job of %d", peer, endpoints.length);
             }
             if (!disconnected) {
-                UcxEndpoint endpoint = endpointTo(peer);
+                UcxEndpoint endpoint = connect(peer);
                 endpoint.reconnectIfProvisional();
                 endpoint.sequencer.accept(message, label, handler);
             }
         }
 
-        @Override
-        public void ended(long token, int status) {
-            if (token == UcxWorker.DISCONNECT) {
+        private void ended(long token, int status) {
+            if (token == DISCONNECT) {
                 // Whatever the status: a peer that closed first has had all that it needs.
                 closingConnections--;
-            } else if (token >= UcxWorker.FIRST_TRANSFER) {
+            } else if (token >= FIRST_TRANSFER) {
                 transfers.ended(token, status);
             } else if (status == Ucp.OK || disconnected) {
                 buffers.give((int) token);
             } else {
-                throw endpointTo(buffers.holder((int) token)).failure(status);
-            }
-        }
+                throw connect(buffers.holder((int) token)).failure(status); }
     }
 }

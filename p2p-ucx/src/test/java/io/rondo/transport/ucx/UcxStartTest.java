@@ -36,24 +36,24 @@ class UcxStartTest {
 
     @Test
     void aThresholdInOurSpellingNeverReachesUcx() {
-        assertThat(UcxEnvironment.changes(Map.of("UCX_RNDV_THRESH", "8KiB"))).containsEntry("UCX_RNDV_THRESH", "1k");
+        assertThat(UcxContext.environmentChanges(Map.of("UCX_RNDV_THRESH", "8KiB"))).containsEntry("UCX_RNDV_THRESH", "1k");
     }
 
     @Test
     void theMemoryHooksAndTheirCacheAreOffUnlessTheUserTurnsThemOn() {
-        assertThat(UcxEnvironment.changes(Map.of()))
+        assertThat(UcxContext.environmentChanges(Map.of()))
                 .containsEntry("UCX_MEM_EVENTS", "n")
                 .containsEntry("UCX_MEMTYPE_CACHE", "n");
-        assertThat(UcxEnvironment.changes(Map.of("UCX_MEM_EVENTS", "y")))
+        assertThat(UcxContext.environmentChanges(Map.of("UCX_MEM_EVENTS", "y")))
                 .doesNotContainKeys("UCX_MEM_EVENTS", "UCX_MEMTYPE_CACHE");
     }
 
     @Test
     void framesGetAsManyRailsAsRendezvousUnlessTheUserSaysOtherwise() {
-        assertThat(UcxEnvironment.changes(Map.of())).containsEntry("UCX_MAX_EAGER_RAILS", "2");
-        assertThat(UcxEnvironment.changes(Map.of("UCX_MAX_RNDV_RAILS", "1"))).containsEntry("UCX_MAX_EAGER_RAILS", "1");
-        assertThat(UcxEnvironment.changes(Map.of("UCX_MAX_RNDV_LANES", "4"))).containsEntry("UCX_MAX_EAGER_RAILS", "4");
-        assertThat(UcxEnvironment.changes(Map.of("UCX_MAX_EAGER_RAILS", "1"))).doesNotContainKey("UCX_MAX_EAGER_RAILS");
-        assertThat(UcxEnvironment.changes(Map.of("UCX_MAX_EAGER_LANES", "1"))).doesNotContainKey("UCX_MAX_EAGER_RAILS");
+        assertThat(UcxContext.environmentChanges(Map.of())).containsEntry("UCX_MAX_EAGER_RAILS", "2");
+        assertThat(UcxContext.environmentChanges(Map.of("UCX_MAX_RNDV_RAILS", "1"))).containsEntry("UCX_MAX_EAGER_RAILS", "1");
+        assertThat(UcxContext.environmentChanges(Map.of("UCX_MAX_RNDV_LANES", "4"))).containsEntry("UCX_MAX_EAGER_RAILS", "4");
+        assertThat(UcxContext.environmentChanges(Map.of("UCX_MAX_EAGER_RAILS", "1"))).doesNotContainKey("UCX_MAX_EAGER_RAILS");
+        assertThat(UcxContext.environmentChanges(Map.of("UCX_MAX_EAGER_LANES", "1"))).doesNotContainKey("UCX_MAX_EAGER_RAILS");
     }
 }
