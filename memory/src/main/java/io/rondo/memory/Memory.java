@@ -92,7 +92,9 @@ public final class Memory {
 
     /** Points at part of another span, which may be this one. */
     public Memory wrap(Memory other, long offset, long bytes) {
-        other.check(offset, bytes);
+        if ((offset | bytes) < 0 || bytes > other.size - offset) {
+            throw other.refusal(offset, bytes);
+        }
         return point(other.kind, other.owner, other.start + offset, bytes);
     }
 
@@ -226,12 +228,6 @@ public final class Memory {
             throw refusal(offset, bytes);
         }
         return start + offset;
-    }
-
-    private void check(long offset, long bytes) {
-        if ((offset | bytes) < 0 || bytes > size - offset) {
-            throw refusal(offset, bytes);
-        }
     }
 
     /** Kept apart from the checks, which are compiled into every access. */

@@ -38,9 +38,7 @@ public final class InfoTool implements JobTool {
         lines.add("Rondo %s on %s %s"
                 .formatted(RondoVersion.VERSION, System.getProperty("java.vm.name"), Runtime.version()));
         lines.add("  transports allowed: "
-                + RankAccess.inside(Rank::settings)
-                        .given(Network.TRANSPORTS)
-                        .text());
+                + RankAccess.inside(Rank::settings).given(Network.TRANSPORTS).text());
         lines.add("");
         lines.addAll(gather(control, report.node));
         lines.addAll(List.of("", "Binding"));

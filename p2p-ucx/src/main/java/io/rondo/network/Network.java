@@ -1,11 +1,9 @@
 package io.rondo.network;
 
-import io.rondo.config.Syntax;
-
-import io.rondo.config.Setting;
-
 import io.rondo.bootstrap.Bootstrap;
+import io.rondo.config.Setting;
 import io.rondo.config.Settings;
+import io.rondo.config.Syntax;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.Notices;
 import io.rondo.diagnostics.RondoVersion;
@@ -33,13 +31,13 @@ import org.jspecify.annotations.Nullable;
 
 /** One rank's transports, and which of them reaches each peer. */
 public final class Network implements AutoCloseable {
-        public static final Setting<List<TransportKind>> TRANSPORTS = new Setting<>(
+    public static final Setting<List<TransportKind>> TRANSPORTS = new Setting<>(
             "transports",
             Syntax.listOf(TransportKind.class),
             "shm,cuda_ipc,ucx",
             "The transports that may be used. Messages to self always work.");
 
-private final JobContext job;
+    private final JobContext job;
     private final Set<TransportKind> allowed;
     private final BitSet coresOfLocalRanks = new BitSet();
     /** Reaches this rank itself, and the others of its node if they use shared memory. */
@@ -68,7 +66,8 @@ private final JobContext job;
         allowed.addAll(settings.get(TRANSPORTS));
         Doorbell doorbell = Doorbell.create();
         List<RankAddress> addresses = exchangeAddresses(
-                bootstrap, new RankAddress(RondoVersion.VERSION, host, allowed.toString(), doorbell.address(), attachment));
+                bootstrap,
+                new RankAddress(RondoVersion.VERSION, host, allowed.toString(), doorbell.address(), attachment));
         job = describeJob(bootstrap, addresses, settings, notices, doorbell);
         ProcessTable processes = job.processes();
         for (int i = 0; i < processes.localSize(); i++) {

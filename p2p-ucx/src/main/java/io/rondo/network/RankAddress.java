@@ -2,7 +2,6 @@ package io.rondo.network;
 
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
-import io.rondo.transport.TransportKind;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -10,8 +9,6 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.BitSet;
-import java.util.EnumSet;
-import java.util.Set;
 
 /** What a rank tells all the others first. The version leads in every release, so that any two can tell they differ. */
 @SuppressWarnings("ArrayRecordComponent") // Nobody compares two addresses.
@@ -42,7 +39,7 @@ record RankAddress(String version, Host host, String transports, byte[] doorbell
                         peer, version, ownVersion);
             }
             Host host = new Host(in.readUTF(), in.readUTF(), BitSet.valueOf(read(in)));
-            
+
             return new RankAddress(version, host, in.readUTF(), read(in), read(in));
         } catch (IOException e) {
             throw new RondoException(ErrorClass.OTHER, "rank " + peer + " is not a Rondo rank that we understand", e);

@@ -16,7 +16,7 @@ final class HashedQueues<T> {
     @Nullable
     QueueEntry<T> oldest(int context, int source, int tag) {
         QueueEntry<T> head = buckets[bucketOf(context, source, tag)];
-        while (head != null && !head.hasKey(context, source, tag)) {
+        while (head != null && (head.tag != tag || head.source != source || head.context != context)) {
             head = head.chain;
         }
         return head;
@@ -66,10 +66,6 @@ final class HashedQueues<T> {
         }
         all.sort(Comparator.comparingLong(entry -> entry.order));
         return all;
-    }
-
-    List<T> owners() {
-        return entries().stream().map(entry -> entry.owner).toList();
     }
 
     private void chain(QueueEntry<T> head) {

@@ -75,7 +75,7 @@ public abstract class MatchQueue<T> {
     /** All of them, earliest first. */
     public final List<T> list() {
         hashUpTo(added);
-        return hashed.owners();
+        return hashed.entries().stream().map(entry -> entry.owner).toList();
     }
 
     abstract @Nullable QueueEntry<T> findHashed(int context, int source, int tag);

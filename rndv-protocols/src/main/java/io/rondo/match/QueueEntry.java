@@ -28,8 +28,4 @@ public final class QueueEntry<T> {
     public QueueEntry(T owner) {
         this.owner = owner;
     }
-
-    boolean hasKey(int otherContext, int otherSource, int otherTag) {
-        return tag == otherTag && source == otherSource && context == otherContext;
-    }
 }

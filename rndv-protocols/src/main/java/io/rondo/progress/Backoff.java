@@ -1,7 +1,6 @@
 package io.rondo.progress;
 
 import io.rondo.os.Linux;
-import io.rondo.transport.Doorbell;
 import io.rondo.transport.Pollable;
 
 /**
@@ -22,25 +21,20 @@ final class Backoff {
     boolean sleeping;
 
     private final ProgressEngine engine;
-    private final Doorbell doorbell;
-    private final long spinNanos;
-    private final long sleepAfterNanos;
+
     private final int[] descriptors = new int[8];
     private int spins;
     private boolean timing;
     private long idleSince;
     private long crowdedUntil = System.nanoTime();
 
-    Backoff(ProgressEngine engine, Doorbell doorbell, long spinNanos, long yieldNanos) {
+    Backoff(ProgressEngine engine) {
         this.engine = engine;
-        this.doorbell = doorbell;
-        this.spinNanos = spinNanos;
-        this.sleepAfterNanos = spinNanos + yieldNanos;
     }
 
     /** Starts over, since something happened. */
     void reset() {
-        spins = spinNanos == 0 ? 0 : SPINS_PER_CLOCK_READ;
+        spins = engine.spinMicros == 0 ? 0 : SPINS_PER_CLOCK_READ;
         timing = false;
     }
 
@@ -56,10 +50,10 @@ final class Backoff {
             timing = true;
             idleSince = now;
         }
-        long idle = now - idleSince;
-        if (idle < spinNanos && !engine.lock.shared) {
+        long idleMicros = (now - idleSince) / 1000;
+        if (idleMicros < engine.spinMicros && !engine.lock.shared) {
             spins = SPINS_PER_CLOCK_READ;
-        } else if ((idle < sleepAfterNanos && now - crowdedUntil >= 0) || !sleep()) {
+        } else if ((idleMicros < engine.sleepAfterMicros && now - crowdedUntil >= 0) || !sleep()) {
             yieldCore(now);
         }
         return now;
@@ -67,7 +61,7 @@ final class Backoff {
 
     /** Sleeps until there may be work, with other threads let in. Returns false if some task needs polling to go on. */
     boolean sleep() {
-        descriptors[0] = doorbell.announceSleep();
+        descriptors[0] = engine.doorbell.announceSleep();
         try {
             if (engine.poll()) {
                 reset();
@@ -82,12 +76,12 @@ final class Backoff {
             boolean woken = Linux.awaitReadable(descriptors, count, LONGEST_SLEEP_NANOS) > 0;
             engine.lock.resume(held);
             if (woken) {
-                doorbell.silence();
+                engine.doorbell.silence();
             }
             return true;
         } finally {
             sleeping = false;
-            doorbell.announceAwake();
+            engine.doorbell.announceAwake();
         }
     }
 

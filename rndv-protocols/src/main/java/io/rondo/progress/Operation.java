@@ -119,7 +119,10 @@ public abstract class Operation {
     }
 
     /** Ends the operation with the error of its {@link #deadEnd}. */
-    public void giveUp(RondoException cause) {}
+    public void giveUp(RondoException cause) {
+        fail(cause);
+        complete();
+    }
 
     /** What this is and what it waits for, in words, for a report of a hang. */
     public abstract String describe();

@@ -7,8 +7,9 @@ import io.rondo.os.Linux;
 import io.rondo.transport.Doorbell;
 import io.rondo.transport.Pollable;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,8 @@ public final class ProgressEngine {
     /** Tests that are further apart than this are no way of waiting. */
     private static final long TEST_LOOP_GAP_NANOS = 1_000_000_000;
 
+    private static final Set<@Nullable Pollable> GAP = Collections.singleton(null);
+
     public final RankLock lock = new RankLock();
 
     /** How long a wait spins before it yields its core. */
@@ -35,18 +38,19 @@ public final class ProgressEngine {
     /** How long it goes on before it sleeps. */
     public final int sleepAfterMicros;
 
-    private final Supervisor supervisor;
-    private final Doorbell doorbell;
+    final Supervisor supervisor;
+    final Doorbell doorbell;
+    final long stallNanos;
+    final boolean abortOnStall;
+
     private final Backoff backoff;
     private final boolean inBackground;
-    private final long stallNanos;
-    private final boolean abortOnStall;
+
     private final List<Thread> parked = new ArrayList<>();
 
     /** A task that is removed during a poll leaves a null, until that poll ends. */
-    private @Nullable Pollable[] tasks = new Pollable[8];
+    private final List<@Nullable Pollable> tasks = new ArrayList<>();
 
-    private int taskCount;
     private boolean polling;
     private boolean gaps;
 
@@ -73,7 +77,7 @@ public final class ProgressEngine {
         int yieldMicros = settings.get(ProgressSettings.YIELD);
         spinMicros = settings.get(ProgressSettings.SPIN).orElse(oversubscribed ? 0 : 100);
         sleepAfterMicros = (int) Math.min(Integer.MAX_VALUE, (long) spinMicros + yieldMicros);
-        backoff = new Backoff(this, doorbell, 1000L * spinMicros, 1000L * yieldMicros);
+        backoff = new Backoff(this);
         inBackground = settings.get(ProgressSettings.THREAD);
         long timeout = settings.get(ProgressSettings.STALL_TIMEOUT);
         stallNanos = timeout == 0 ? Long.MAX_VALUE : timeout;
@@ -95,22 +99,16 @@ public final class ProgressEngine {
     }
 
     public void add(Pollable task) {
-        if (taskCount == tasks.length) {
-            tasks = Arrays.copyOf(tasks, 2 * taskCount);
-        }
-        tasks[taskCount++] = task;
+        tasks.add(task);
     }
 
     public void remove(Pollable task) {
-        for (int i = 0; i < taskCount; i++) {
-            if (tasks[i] == task) {
-                tasks[i] = null;
-                gaps = true;
-                break;
-            }
-        }
-        if (!polling) {
-            closeGaps();
+        int index = tasks.indexOf(task);
+        if (index >= 0 && polling) {
+            tasks.set(index, null);
+            gaps = true;
+        } else if (index >= 0) {
+            tasks.remove(index);
         }
     }
 
@@ -122,14 +120,17 @@ public final class ProgressEngine {
         polling = true;
         boolean worked = false;
         try {
-            for (int i = 0; i < taskCount; i++) {
-                Pollable task = tasks[i];
+            for (int i = 0; i < tasks.size(); i++) {
+                Pollable task = tasks.get(i);
                 worked |= task != null && pollOnly(task);
             }
         } finally {
             polling = false;
         }
-        closeGaps();
+        if (gaps) {
+            gaps = false;
+            tasks.removeAll(GAP);
+        }
         return worked;
     }
 
@@ -166,7 +167,7 @@ public final class ProgressEngine {
         if (!operation.done) {
             long now = System.nanoTime();
             if (testLoop == null || now - lastTestNanos > TEST_LOOP_GAP_NANOS) {
-                testLoop = new StallWatch(supervisor, stallNanos, abortOnStall, now);
+                testLoop = new StallWatch(this, now);
             }
             lastTestNanos = now;
             testLoop.check(operation, call, false, now);
@@ -193,7 +194,7 @@ public final class ProgressEngine {
     }
 
     public boolean hasOneTask() {
-        return taskCount == 1;
+        return tasks.size() == 1;
     }
 
     public boolean hasPoller() {
@@ -261,8 +262,8 @@ public final class ProgressEngine {
     /** Adds the descriptors to sleep on after the first {@code used}. Returns the new total, or {@code STAY_AWAKE}. */
     int prepareToSleep(int[] descriptors, int used) {
         int total = used;
-        for (int i = 0; i < taskCount; i++) {
-            Pollable task = tasks[i];
+        for (int i = 0; i < tasks.size(); i++) {
+            Pollable task = tasks.get(i);
             int descriptor = task == null ? Pollable.NO_DESCRIPTOR : task.prepareToSleep();
             if (descriptor == Pollable.STAY_AWAKE) {
                 return Pollable.STAY_AWAKE;
@@ -342,7 +343,7 @@ public final class ProgressEngine {
             if (since == 0) {
                 since = now;
             } else if (now != 0 && now - since >= StallWatch.interval(stallNanos)) {
-                watch = watch != null ? watch : new StallWatch(supervisor, stallNanos, abortOnStall, since);
+                watch = watch != null ? watch : new StallWatch(this, since);
                 watch.check(operation, call, true, now);
             }
         }
@@ -386,7 +387,7 @@ public final class ProgressEngine {
                 interrupted |= Thread.interrupted();
                 lock.resume(held);
                 if (!operation.done && finalizer == null) {
-                    watch = watch != null ? watch : new StallWatch(supervisor, stallNanos, abortOnStall, since);
+                    watch = watch != null ? watch : new StallWatch(this, since);
                     watch.check(operation, call, true, System.nanoTime());
                 }
             }
@@ -426,8 +427,8 @@ public final class ProgressEngine {
     }
 
     private boolean isPending() {
-        for (int i = 0; i < taskCount; i++) {
-            Pollable task = tasks[i];
+        for (int i = 0; i < tasks.size(); i++) {
+            Pollable task = tasks.get(i);
             if (task != null && task.isPending()) {
                 return true;
             }
@@ -440,20 +441,6 @@ public final class ProgressEngine {
             throw failure;
         } else if (finalizer != null && finalizer != Thread.currentThread()) {
             throw ErrorClass.FINALIZED.error("another thread has called MPI.Finalize");
-        }
-    }
-
-    private void closeGaps() {
-        if (gaps) {
-            int kept = 0;
-            for (int i = 0; i < taskCount; i++) {
-                if (tasks[i] != null) {
-                    tasks[kept++] = tasks[i];
-                }
-            }
-            Arrays.fill(tasks, kept, taskCount, null);
-            taskCount = kept;
-            gaps = false;
         }
     }
 

@@ -7,21 +7,17 @@ import java.util.Locale;
 final class StallWatch {
     private static final long CHECK_NANOS = 500_000_000;
 
-    private final Supervisor supervisor;
-    private final long stallNanos;
-    private final boolean abort;
+    private final ProgressEngine engine;
     private long quietSince;
     private long lastCheck;
     private long activity;
     private boolean reported;
 
-    StallWatch(Supervisor supervisor, long stallNanos, boolean abort, long since) {
-        this.supervisor = supervisor;
-        this.stallNanos = stallNanos;
-        this.abort = abort;
+    StallWatch(ProgressEngine engine, long since) {
+        this.engine = engine;
         this.quietSince = since;
         this.lastCheck = since;
-        this.activity = supervisor.activity();
+        this.activity = engine.supervisor.activity();
     }
 
     static long interval(long stallNanos) {
@@ -30,7 +26,7 @@ final class StallWatch {
 
     /** Does nothing if the last check was recent. */
     void check(Operation operation, String call, boolean blocked, long now) {
-        if (now - lastCheck < interval(stallNanos)) {
+        if (now - lastCheck < interval(engine.stallNanos)) {
             return;
         }
         lastCheck = now;
@@ -40,20 +36,20 @@ final class StallWatch {
             operation.giveUp(deadEnd);
             return;
         }
-        long latest = supervisor.activity();
+        long latest = engine.supervisor.activity();
         if (latest != activity) {
             activity = latest;
             quietSince = now;
-        } else if (now - quietSince >= stallNanos && !reported && !operation.done) {
+        } else if (now - quietSince >= engine.stallNanos && !reported && !operation.done) {
             reported = true;
             String wait = String.format(
                     Locale.ROOT,
                     "%s has waited %.1f s for %s%s",
                     blocked ? call : "a loop of " + call,
-                    stallNanos / 1e9,
+                    engine.stallNanos / 1e9,
                     operation.describe(),
                     deadEnd == null ? "" : "; " + deadEnd.getMessage());
-            supervisor.stall(wait, abort);
+            engine.supervisor.stall(wait, engine.abortOnStall);
         }
     }
 }

@@ -85,8 +85,7 @@ public final class BufferedSends {
         @Override
         public void giveUp(RondoException cause) {
             drains.remove(this);
-            fail(cause);
-            complete();
+            super.giveUp(cause);
         }
 
         @Override

@@ -45,7 +45,7 @@ final class Peer {
     IncomingMessage arriving;
 
     private final PointToPoint p2p;
-    private final Route[] routes;
+    private Route[] routes;
     private @Nullable Memory sendOutcomes;
 
     Peer(PointToPoint p2p, int rank, Endpoint endpoint) {
@@ -57,9 +57,7 @@ final class Peer {
 
         eagerSent = counterOf(true, peerClass.transport(), Protocol.EAGER);
         eagerReceived = counterOf(false, peerClass.transport(), Protocol.EAGER);
-        routes = p2p.table.routesTo(peerClass);
-
-        updateImmediateBytes();
+        updateRoutes();
     }
 
     Route route(MemoryPair pair) {
@@ -70,11 +68,12 @@ final class Peer {
     void onNews(int type, boolean value) {
         pausedUs = type == Frames.PAUSE ? value : pausedUs;
         receivesOnDevice = type == Frames.MEMORY_HINT ? value : receivesOnDevice;
-        updateImmediateBytes();
+        updateRoutes();
     }
 
-    /** To be called when the routes have changed. */
-    void updateImmediateBytes() {
+    /** Looks up the routes, and tells the immediate path what it may send. */
+    void updateRoutes() {
+        routes = p2p.table.routesTo(peerClass);
         int most = Math.min(mostInOneFrame(route(MemoryPair.HH)), mostInOneFrame(route(MemoryPair.AH)));
         p2p.immediate.update(this, pausedUs || receivesOnDevice ? -1 : most);
     }

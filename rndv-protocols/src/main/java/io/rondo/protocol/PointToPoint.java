@@ -121,7 +121,7 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         }
         Operation send = mode == SendMode.STANDARD && sendAtOnce(peer, context, target, tag, data)
                 ? Operation.DONE
-                : newSend().sign(0, 0).start(peer, context, target, tag, data, mode);
+                : newSend().start(peer, context, target, tag, data, mode);
         pollNowAndThen();
         return send;
     }
@@ -129,7 +129,10 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     /** A standard send with two words beside its envelope, which the {@link ReceiveRequest} reports. */
     public Operation sendSigned(Context context, int target, int tag, Payload data, long call, long size) {
         Peer peer = peer(context.peer(target));
-        Operation send = newSend().sign(call, size).start(peer, context, target, tag, data, SendMode.STANDARD);
+        SendRequest send = newSend();
+        send.call = call;
+        send.callSize = size;
+        send.start(peer, context, target, tag, data, SendMode.STANDARD);
         pollNowAndThen();
         return send;
     }
@@ -161,7 +164,6 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         }
         long before = framesSent;
         newSend()
-                .sign(0, 0)
                 .start(
                         peer(worldRank),
                         contexts.copies,
@@ -213,7 +215,7 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         table.reconfigure(settings);
         for (Peer peer : peers) {
             if (peer != null) {
-                peer.updateImmediateBytes();
+                peer.updateRoutes();
             }
         }
     }

@@ -38,8 +38,7 @@ public final class ProbeRequest extends Operation {
     @Override
     public void giveUp(RondoException cause) {
         p2p.matching.probes.remove(this);
-        fail(cause);
-        complete();
+        super.giveUp(cause);
     }
 
     @Override

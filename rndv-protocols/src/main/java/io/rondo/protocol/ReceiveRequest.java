@@ -62,8 +62,7 @@ public final class ReceiveRequest extends Operation {
         // The message may well have come, with a wrong tag.
         String pending = p2p.matching.unexpected.size() > 0 ? p2p.describePending() : "";
         p2p.matching.posted.remove(entry);
-        fail(new RondoException(cause.errorClass(), cause.getMessage() + pending));
-        complete();
+        super.giveUp(new RondoException(cause.errorClass(), cause.getMessage() + pending));
     }
 
     @Override

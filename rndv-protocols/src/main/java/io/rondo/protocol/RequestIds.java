@@ -4,6 +4,7 @@ import io.rondo.diagnostics.ErrorClass;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Small numbers that stand for our requests in frames. */
@@ -40,12 +41,6 @@ final class RequestIds<T> {
     }
 
     List<T> list() {
-        List<T> all = new ArrayList<>();
-        for (T item : items) {
-            if (item != null) {
-                all.add(item);
-            }
-        }
-        return all;
+        return items.stream().filter(Objects::nonNull).toList();
     }
 }

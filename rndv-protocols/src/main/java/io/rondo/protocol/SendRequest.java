@@ -58,8 +58,10 @@ final class SendRequest extends Operation {
     private int target;
     private int messageTag;
     private SendMode mode = SendMode.STANDARD;
-    private long call;
-    private long callSize;
+
+    // The two words of PointToPoint.sendSigned, which sets them before the start; otherwise 0.
+    long call;
+    long callSize;
 
     /** Memory of the library's own that holds the data, in place of the program's buffer. */
     private @Nullable Memory copy;
@@ -93,13 +95,6 @@ final class SendRequest extends Operation {
 
     SendRequest(PointToPoint p2p) {
         this.p2p = p2p;
-    }
-
-    /** Sets the two words of {@link PointToPoint#sendSigned}, both 0 for an ordinary message. */
-    SendRequest sign(long newCall, long newCallSize) {
-        call = newCall;
-        callSize = newCallSize;
-        return this;
     }
 
     SendRequest start(Peer to, Context in, int targetRank, int newTag, Payload data, SendMode newMode) {
@@ -244,12 +239,6 @@ final class SendRequest extends Operation {
     @Override
     public @Nullable RondoException deadEnd() {
         return state == State.RTS_SENT ? p2p.finalization.deadEnd(context, target) : null;
-    }
-
-    @Override
-    public void giveUp(RondoException cause) {
-        fail(cause);
-        complete();
     }
 
     @Override
@@ -447,6 +436,8 @@ final class SendRequest extends Operation {
         state = State.ENDED;
         p2p.activeSends--;
         serial = 0;
+        call = 0;
+        callSize = 0;
         registration = null;
         exposed.clear();
         payload.clear();

@@ -11,14 +11,8 @@ import java.util.Locale;
  * A setting with narrower forms for one transport, and for one transport and memory pair: {@code rndv.thresh}, {@code
  * rndv.thresh.shm} and {@code rndv.thresh.shm.hd}.
  */
-final class NarrowSetting<T> {
+record NarrowSetting<T>(Setting<T> general) {
     private static final List<TransportKind> TRANSPORTS = List.of(TransportKind.SHM, TransportKind.UCX);
-
-    final Setting<T> general;
-
-    NarrowSetting(Setting<T> general) {
-        this.general = general;
-    }
 
     List<Setting<T>> forms() {
         List<Setting<T>> forms = new ArrayList<>(List.of(general));

@@ -4,18 +4,10 @@ import io.rondo.transport.TransportKind;
 
 /** What protocol selection knows about a peer: the transport of its frames, and whether it shares our node. */
 public enum PeerClass {
-    SELF(TransportKind.SELF, true),
-    SHM(TransportKind.SHM, true),
-    UCX_SAME_NODE(TransportKind.UCX, true),
-    UCX_OTHER_NODE(TransportKind.UCX, false);
-
-    private final TransportKind transport;
-    private final boolean local;
-
-    PeerClass(TransportKind transport, boolean local) {
-        this.transport = transport;
-        this.local = local;
-    }
+    SELF,
+    SHM,
+    UCX_SAME_NODE,
+    UCX_OTHER_NODE;
 
     public static PeerClass of(TransportKind transport, boolean local) {
         if (transport == TransportKind.UCX) {
@@ -25,10 +17,10 @@ public enum PeerClass {
     }
 
     public TransportKind transport() {
-        return transport;
+        return this == SELF ? TransportKind.SELF : this == SHM ? TransportKind.SHM : TransportKind.UCX;
     }
 
     public boolean isLocal() {
-        return local;
+        return this != UCX_OTHER_NODE;
     }
 }

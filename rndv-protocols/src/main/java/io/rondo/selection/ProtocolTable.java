@@ -6,6 +6,7 @@ import io.rondo.config.Setting;
 import io.rondo.config.Settings;
 import io.rondo.transport.TransportKind;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -30,25 +31,24 @@ public final class ProtocolTable {
         return new ProtocolTable(settings, ucxCopiesLocally);
     }
 
-    /** Works all routes out again. */
+    /** Forgets all routes, so that they are worked out from other settings. */
     public void reconfigure(Settings newSettings) {
         settings = newSettings;
-        for (PeerClass peers : PeerClass.values()) {
-            if (routes[peers.ordinal()] != null) {
-                resolveRow(peers);
-            }
-        }
+        Arrays.fill(routes, null);
     }
 
     public Route route(PeerClass peers, MemoryPair pair) {
         return routesTo(peers)[pair.ordinal()];
     }
 
-    /** The row for a class of peers, by the ordinal of the pair. It follows {@link #reconfigure}, so it may be kept. */
+    /** The row for a class of peers, by the ordinal of the pair.  */
     public Route[] routesTo(PeerClass peers) {
         if (routes[peers.ordinal()] == null) {
-            routes[peers.ordinal()] = new Route[MemoryPair.values().length];
-            resolveRow(peers);
+            Route[] row = new Route[MemoryPair.values().length];
+            for (MemoryPair pair : MemoryPair.values()) {
+                row[pair.ordinal()] = resolve(peers, pair);
+            }
+            routes[peers.ordinal()] = row;
         }
         return routes[peers.ordinal()];
     }
@@ -60,7 +60,7 @@ public final class ProtocolTable {
     public List<String> unusedSettings(Settings settings, Set<PeerClass> present) {
         if (!settings.hasOwn()
                 && !isForThisJob(
-                        settings.given(SelectionSettings.THRESHOLD.general).origin())) {
+                        settings.given(SelectionSettings.THRESHOLD.general()).origin())) {
             return List.of();
         }
         Set<String> unused = new TreeSet<>();
@@ -130,12 +130,6 @@ public final class ProtocolTable {
         return new Default(256 << 10, pair == MemoryPair.AH ? "pipeline" : "get", fragment);
     }
 
-    private void resolveRow(PeerClass peers) {
-        for (MemoryPair pair : MemoryPair.values()) {
-            routes[peers.ordinal()][pair.ordinal()] = resolve(peers, pair);
-        }
-    }
-
     private Route resolve(PeerClass peers, MemoryPair pair) {
         Default fallback = defaultFor(peers, pair);
         Setting<Threshold> threshold = SelectionSettings.THRESHOLD.inForce(settings, peers.transport(), pair);
@@ -149,7 +143,7 @@ public final class ProtocolTable {
         return new Route(
                 waitsFrom,
                 givenThreshold.isPresent() ? settings.given(threshold).origin() : Origin.DEFAULT,
-                feasible(givenSchemes.orElse(Schemes.parse(fallback.schemes())), peers, pair),
+                feasible(givenSchemes.orElse(Schemes.SYNTAX.parse(fallback.schemes())), peers, pair),
                 givenSchemes.isPresent() ? settings.given(schemes).origin() : Origin.DEFAULT,
                 settings.get(fragment).orElse(fallback.fragmentBytes()).intValue(),
                 peers == PeerClass.SELF ? ByteSize.INFINITE : bufferedBelow);

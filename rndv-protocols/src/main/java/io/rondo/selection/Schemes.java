@@ -8,9 +8,22 @@ import java.util.Locale;
 public final class Schemes {
     static final Syntax<Schemes> SYNTAX =
             new Syntax<>("get, put, split or pipeline, or several by rising size as in pipeline,256k:get") {
+
                 @Override
                 public Schemes parse(String text) {
-                    return Schemes.parse(text);
+                    String[] parts = text.split(",", -1);
+                    long[] starts = new long[parts.length];
+                    Protocol[] schemes = new Protocol[parts.length];
+                    for (int i = 0; i < parts.length; i++) {
+                        int colon = parts[i].indexOf(':');
+                        starts[i] = colon < 0 ? 0 : ByteSize.parse(parts[i].substring(0, colon));
+                        schemes[i] = Protocol.valueOf(
+                                parts[i].substring(colon + 1).strip().toUpperCase(Locale.ROOT));
+                        if (schemes[i] == Protocol.EAGER || (i == 0 ? starts[i] != 0 : starts[i] <= starts[i - 1])) {
+                            throw new IllegalArgumentException();
+                        }
+                    }
+                    return new Schemes(starts, schemes);
                 }
             };
 
@@ -41,20 +54,5 @@ public final class Schemes {
             replaced[i] = replaced[i] == unusable ? standIn : replaced[i];
         }
         return new Schemes(starts, replaced);
-    }
-
-    static Schemes parse(String text) {
-        String[] parts = text.split(",", -1);
-        long[] starts = new long[parts.length];
-        Protocol[] schemes = new Protocol[parts.length];
-        for (int i = 0; i < parts.length; i++) {
-            int colon = parts[i].indexOf(':');
-            starts[i] = colon < 0 ? 0 : ByteSize.parse(parts[i].substring(0, colon));
-            schemes[i] = Protocol.valueOf(parts[i].substring(colon + 1).strip().toUpperCase(Locale.ROOT));
-            if (schemes[i] == Protocol.EAGER || (i == 0 ? starts[i] != 0 : starts[i] <= starts[i - 1])) {
-                throw new IllegalArgumentException();
-            }
-        }
-        return new Schemes(starts, schemes);
     }
 }

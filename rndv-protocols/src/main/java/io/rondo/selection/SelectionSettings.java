@@ -36,7 +36,7 @@ public final class SelectionSettings {
                     + "receive, so that ranks which all send first do not hang. It does not apply at a threshold of 0.");
 
     /** Those that a job may set without naming Rondo. */
-    public static final List<Setting<?>> WITH_UCX_VARIABLE = List.of(THRESHOLD.general);
+    public static final List<Setting<?>> WITH_UCX_VARIABLE = List.of(THRESHOLD.general());
 
     private SelectionSettings() {}
 

@@ -11,9 +11,26 @@ import java.util.Optional;
 record Threshold(Optional<Long> intra, Optional<Long> inter) {
     static final Syntax<Threshold> SYNTAX =
             new Syntax<>("auto, inf, a size such as 0, 8192, 8k or 8KiB, or two of those as in intra:8k,inter:64k") {
+                /** As in UCX, a size without a scope serves the scopes not named. Two such are refused: 65,536 is no list. */
                 @Override
                 public Threshold parse(String text) {
-                    return Threshold.parse(text);
+                    Map<String, Optional<Long>> sizes = new HashMap<>();
+                    for (String part : text.split(",", -1)) {
+                        int colon = part.indexOf(':');
+                        String scope = colon < 0
+                                ? ""
+                                : part.substring(0, colon).strip().toLowerCase(Locale.ROOT);
+                        boolean known = colon < 0 || scope.equals("intra") || scope.equals("inter");
+                        if (!known
+                                || sizes.put(
+                                                scope,
+                                                size(part.substring(colon + 1).strip()))
+                                        != null) {
+                            throw new IllegalArgumentException();
+                        }
+                    }
+                    Optional<Long> general = sizes.getOrDefault("", Optional.empty());
+                    return new Threshold(sizes.getOrDefault("intra", general), sizes.getOrDefault("inter", general));
                 }
             };
 
@@ -22,21 +39,6 @@ record Threshold(Optional<Long> intra, Optional<Long> inter) {
 
     Optional<Long> of(PeerClass peers) {
         return peers.isLocal() ? intra : inter;
-    }
-
-    /** As in UCX, a size without a scope serves the scopes not named. Two such are refused: 65,536 is no list. */
-    private static Threshold parse(String text) {
-        Map<String, Optional<Long>> sizes = new HashMap<>();
-        for (String part : text.split(",", -1)) {
-            int colon = part.indexOf(':');
-            String scope = colon < 0 ? "" : part.substring(0, colon).strip().toLowerCase(Locale.ROOT);
-            boolean known = colon < 0 || scope.equals("intra") || scope.equals("inter");
-            if (!known || sizes.put(scope, size(part.substring(colon + 1).strip())) != null) {
-                throw new IllegalArgumentException();
-            }
-        }
-        Optional<Long> general = sizes.getOrDefault("", Optional.empty());
-        return new Threshold(sizes.getOrDefault("intra", general), sizes.getOrDefault("inter", general));
     }
 
     /** UCX reads an unsigned number, in which its codes for inf and auto are -1 and -2. */

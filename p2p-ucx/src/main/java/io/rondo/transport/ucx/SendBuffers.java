@@ -30,14 +30,13 @@ final class SendBuffers implements AutoCloseable {
     private final List<Slab> slabs = new ArrayList<>();
     private final int[] heldByPeer;
     private int[] holders = new int[0];
-    
 
     /** A stack, so that the buffer taken next is the one still in the cache. */
     private int[] idle = new int[0];
 
     private int idleCount;
 
-private record Slab(Memory memory, long registration) {}
+    private record Slab(Memory memory, long registration) {}
 
     SendBuffers(UcxContext context, int ranks) {
         this.context = context;
@@ -82,17 +81,20 @@ private record Slab(Memory memory, long registration) {}
 
     @Override
     public void close() {
-        for (Slab slab : slabs) { Ucp.unregister(context.handle(), slab.registration); slab.memory.free();
+        for (Slab slab : slabs) {
+            Ucp.unregister(context.handle(), slab.registration);
+            slab.memory.free();
         }
         slabs.clear();
     }
 
     private void addSlab() {
         Memory memory = Memory.allocate((long) SLAB_BUFFERS * BUFFER_BYTES);
-        long registration = Ucp.register(context.handle(), memory.address(), memory.size()); slabs.add(new Slab(memory, Ucp.require(registration, "register send buffers (check ulimit -l)")));
+        long registration = Ucp.register(context.handle(), memory.address(), memory.size());
+        slabs.add(new Slab(memory, Ucp.require(registration, "register send buffers (check ulimit -l)")));
         int total = slabs.size() * SLAB_BUFFERS;
         holders = Arrays.copyOf(holders, total);
-        
+
         idle = new int[total];
         while (idleCount < SLAB_BUFFERS) {
             idle[idleCount] = total - 1 - idleCount;

@@ -26,10 +26,12 @@ final class TagPath implements ZeroCopyPath {
     private final ByteBuffer fields = ByteBuffer.allocate(KEY_BYTES);
     private final UcxTransport transport;
     private final UcxEndpoint endpoint;
-    
+
     private int exposures;
 
-    TagPath(UcxTransport transport, UcxEndpoint endpoint) { this.transport = transport; this.endpoint = endpoint;
+    TagPath(UcxTransport transport, UcxEndpoint endpoint) {
+        this.transport = transport;
+        this.endpoint = endpoint;
     }
 
     @Override
@@ -61,8 +63,7 @@ final class TagPath implements ZeroCopyPath {
         if (local.size() != fields.getLong(0) || !accepts(local, !outward)) {
             return false;
         }
-        start(local, !outward)
-                .whenEnded(done);
+        start(local, !outward).whenEnded(done);
         return true;
     }
 
@@ -83,11 +84,11 @@ final class TagPath implements ZeroCopyPath {
     }
 
     /** Posts our half of the message whose key is in {@link #fields}. */
-private TagTransfers.TagTransfer start(Memory span, boolean inbound) {
-// Unique at the rank that the data goes to: who sends it, which of the two counted, and the count.
-long sender = inbound ? endpoint.peer : transport.processes.rank();
-long tag = (2 * sender + fields.get(WRITABLE)) << Integer.SIZE | Integer.toUnsignedLong(fields.getInt(NUMBER));
-return transport.transfers.start(endpoint, tag, span, inbound);
+    private TagTransfers.TagTransfer start(Memory span, boolean inbound) {
+        // Unique at the rank that the data goes to: who sends it, which of the two counted, and the count.
+        long sender = inbound ? endpoint.peer : transport.processes.rank();
+        long tag = (2 * sender + fields.get(WRITABLE)) << Integer.SIZE | Integer.toUnsignedLong(fields.getInt(NUMBER));
+        return transport.transfers.start(endpoint, tag, span, inbound);
     }
 
     private boolean accepts(Memory span, boolean written) {

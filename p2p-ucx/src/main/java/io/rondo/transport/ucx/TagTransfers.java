@@ -21,7 +21,8 @@ final class TagTransfers {
     private final ArrayDeque<TagTransfer> idle = new ArrayDeque<>();
     private int activeOnDevice;
 
-    TagTransfers(UcxTransport transport) { this.transport = transport;
+    TagTransfers(UcxTransport transport) {
+        this.transport = transport;
     }
 
     /** Starts to receive into a span if {@code inbound}, and else to send it. */

@@ -1,21 +1,16 @@
 package io.rondo.transport.ucx;
 
-import java.util.HashMap;
-
-import java.util.Map;
-
 import io.rondo.config.Settings;
 import io.rondo.diagnostics.ErrorClass;
-import io.rondo.memory.Memory;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** UCX, loaded and started: the devices that it found, and the memory registered with them. */
 record UcxContext(long handle) implements AutoCloseable {
     private static final Runtime.Version OLDEST = Runtime.Version.parse("1.13");
     private static final Pattern RESOURCE = Pattern.compile("resource +\\d+ .* (\\S+/\\S+)$", Pattern.MULTILINE);
-
-
 
     /** One at a time, because the environment belongs to the whole process. */
     static synchronized UcxContext open(Settings settings, int ranks, int localRanks) {
@@ -34,11 +29,11 @@ record UcxContext(long handle) implements AutoCloseable {
                 "start (check UCX_TLS, UCX_NET_DEVICES and its other variables)"));
     }
 
-        /**
- * The variables to set before UCX loads, given the environment that the user made. UCX acts on some in its constructor,
- * before any call could.
- */
-static Map<String, String> environmentChanges(Map<String, String> given) {
+    /**
+     * The variables to set before UCX loads, given the environment that the user made. UCX acts on some in its constructor,
+     * before any call could.
+     */
+    static Map<String, String> environmentChanges(Map<String, String> given) {
         Map<String, String> changes = new HashMap<>();
         if (!given.getOrDefault("UCX_MEM_EVENTS", "n").matches("(?i)y|yes|on|1")) {
             // UCX would rewrite the code of mmap and its kin while the JVM's other threads run it.
@@ -61,12 +56,12 @@ static Map<String, String> environmentChanges(Map<String, String> given) {
         // UCX must wait at the sender until it is asked for, unless it is hardly larger than its announcement.
         changes.put("UCX_RNDV_THRESH", "1k");
         // A flush is to tell whether our bytes have left. By endpoints it would also ask each peer for an answer,
-// and UCX 1.13 crashes on such a question while a socket is being connected.
+        // and UCX 1.13 crashes on such a question while a socket is being connected.
         changes.put("UCX_FLUSH_WORKER_EPS", "n");
         return changes;
     }
 
-/** Whether the loaded UCX is this release or a later one. */
+    /** Whether the loaded UCX is this release or a later one. */
     static boolean isAtLeast(Runtime.Version release) {
         String[] parts = Ucp.version().split("\\.", -1);
         int major = Integer.parseInt(parts[0]);
@@ -84,10 +79,6 @@ static Map<String, String> environmentChanges(Map<String, String> given) {
     static boolean hasRdma(List<String> resources) {
         return resources.stream().anyMatch(resource -> resource.matches("(rc_|dc_|srd).*"));
     }
-
-
-
-
 
     @Override
     public void close() {

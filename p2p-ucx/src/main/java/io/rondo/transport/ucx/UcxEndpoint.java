@@ -5,7 +5,6 @@ import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import io.rondo.transport.Endpoint;
-import io.rondo.transport.ProcessTable;
 import io.rondo.transport.ZeroCopyPath;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,9 +24,9 @@ final class UcxEndpoint implements Endpoint {
     private final UcxTransport transport;
     private final SendBuffers buffers;
     private final ZeroCopyPath path;
-    
+
     private final byte[] workerAddress;
-    
+
     private final List<Long> connections = new ArrayList<>();
     private final Memory frame = new Memory();
     /** The {@code struct channel} of {@code ucx_worker.c}. */
@@ -114,7 +113,9 @@ final class UcxEndpoint implements Endpoint {
         forFrames = NONE;
         int closing = 0;
         for (long connection : connections) {
-            closing += transport.call(() -> Ucp.disconnect(transport.worker, connection, UcxTransport.DISCONNECT)) > 0 ? 1 : 0;
+            closing += transport.call(() -> Ucp.disconnect(transport.worker, connection, UcxTransport.DISCONNECT)) > 0
+                    ? 1
+                    : 0;
         }
         connections.clear();
         return closing;

@@ -1,25 +1,20 @@
 package io.rondo.transport.ucx;
 
-import java.util.function.LongSupplier;
-
-import io.rondo.transport.Pollable;
-
-import io.rondo.memory.MemoryKind;
-
-import io.rondo.memory.DeviceContext;
-
 import io.rondo.config.Settings;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
+import io.rondo.memory.DeviceContext;
 import io.rondo.memory.Memory;
+import io.rondo.memory.MemoryKind;
 import io.rondo.os.Linux;
-import io.rondo.transport.Endpoint;
 import io.rondo.transport.FrameHandler;
 import io.rondo.transport.JobContext;
+import io.rondo.transport.Pollable;
 import io.rondo.transport.ProcessTable;
 import io.rondo.transport.Transport;
 import io.rondo.transport.ucx.GpuDirect.Abilities;
 import java.util.List;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,31 +31,36 @@ import org.jspecify.annotations.Nullable;
  */
 public final class UcxTransport implements Transport {
     // The tokens by which an event says which operation has ended. Those below these are the numbers of send buffers.
-static final long DISCONNECT = 1L << Integer.SIZE;
-static final long FIRST_TRANSFER = DISCONNECT + 1;
+    static final long DISCONNECT = 1L << Integer.SIZE;
+    static final long FIRST_TRANSFER = DISCONNECT + 1;
 
-private static final long ARRIVAL = -1;
-private static final int EVENT_WORDS = 3;
-private static final int EVENT_BYTES = EVENT_WORDS * Long.BYTES;
-private static final FrameHandler DISCARD = (peer, frame) -> {};
+    private static final long ARRIVAL = -1;
+    private static final int EVENT_WORDS = 3;
+    private static final int EVENT_BYTES = EVENT_WORDS * Long.BYTES;
+    private static final FrameHandler DISCARD = (peer, frame) -> {};
     private static final long DISCONNECT_NAP_NANOS = 10_000_000;
 
     // What the endpoints share.
-    final long worker; final ProcessTable processes;
+    final long worker;
+    final ProcessTable processes;
     final GpuDirect gpuDirect;
     final SendBuffers buffers;
     final TagTransfers transfers = new TagTransfers(this);
     final ConnectionPolicy policy;
 
     /** The context that must be current while UCX works, for as long as it touches device memory. */
-@Nullable DeviceContext device;
+    @Nullable
+    DeviceContext device;
 
     private final UcxContext context;
     private final List<byte[]> addresses;
     /** By peer, each opened on first use. */
     private final @Nullable UcxEndpoint[] endpoints;
 
-    private final Memory batch = new Memory(); private final Memory message = new Memory(); private final long[] event = new long[EVENT_WORDS]; private final LongSupplier pollCall;
+    private final Memory batch = new Memory();
+    private final Memory message = new Memory();
+    private final long[] event = new long[EVENT_WORDS];
+    private final LongSupplier pollCall;
     private boolean disconnected;
     private int closingConnections;
     private boolean closed;
@@ -69,17 +69,19 @@ private static final FrameHandler DISCARD = (peer, frame) -> {};
         this.context = context;
         processes = job.processes();
         gpuDirect = new GpuDirect(job.settings(), job.notices(), Abilities.of(context));
-        worker = Ucp.require(Ucp.createWorker(context.handle()), "create a worker"); pollCall = () -> Ucp.poll(worker);
+        worker = Ucp.require(Ucp.createWorker(context.handle()), "create a worker");
+        pollCall = () -> Ucp.poll(worker);
         policy = ConnectionPolicy.of(context);
         byte[] address = Ucp.address(worker);
-if (address == null) { throw ErrorClass.OTHER.error("UCX cannot tell this rank's address"); }
-addresses = job.exchange().apply(address);
+        if (address == null) {
+            throw ErrorClass.OTHER.error("UCX cannot tell this rank's address");
+        }
+        addresses = job.exchange().apply(address);
         endpoints = new UcxEndpoint[processes.size()];
         buffers = new SendBuffers(context, processes.size());
         // Kept for good by the immediate path.
         int spare = buffers.take(processes.rank());
         Ucp.lendBuffer(worker, buffers.address(spare), buffers.registration(spare));
-        
     }
 
     /** Loads and starts UCX, and exchanges addresses. Every rank of the job calls this, or none does. */
@@ -114,28 +116,35 @@ addresses = job.exchange().apply(address);
 
     @Override
     public boolean poll(FrameHandler handler) {
-long address = Ucp.require(call(pollCall), "exchange messages");
-if (address == 0) { return false; }
-batch.wrapAddress(MemoryKind.NATIVE, address, EVENT_BYTES, null).getLongs(0, event, EVENT_WORDS);
-batch.wrapAddress(MemoryKind.NATIVE, address + EVENT_BYTES, event[1], null);
-for (long at = event[0]; at < batch.size(); ) {
-batch.getLongs(at, event, EVENT_WORDS);
-at += EVENT_BYTES;
-long token = event[0];
-long value = event[1];
-if (token == ARRIVAL) {
-long start = event[2] != 0 ? event[2] : batch.address() + at;
-at += event[2] != 0 ? 0 : (value + Long.BYTES - 1) & -Long.BYTES;
-arrived(message.wrapAddress(MemoryKind.NATIVE, start, value, null), handler);
-} else { ended(token, (int) value); } }
-return true;
+        long address = Ucp.require(call(pollCall), "exchange messages");
+        if (address == 0) {
+            return false;
+        }
+        batch.wrapAddress(MemoryKind.NATIVE, address, EVENT_BYTES, null).getLongs(0, event, EVENT_WORDS);
+        batch.wrapAddress(MemoryKind.NATIVE, address + EVENT_BYTES, event[1], null);
+        for (long at = event[0]; at < batch.size(); ) {
+            batch.getLongs(at, event, EVENT_WORDS);
+            at += EVENT_BYTES;
+            long token = event[0];
+            long value = event[1];
+            if (token == ARRIVAL) {
+                long start = event[2] != 0 ? event[2] : batch.address() + at;
+                at += event[2] != 0 ? 0 : (value + Long.BYTES - 1) & -Long.BYTES;
+                arrived(message.wrapAddress(MemoryKind.NATIVE, start, value, null), handler);
+            } else {
+                ended(token, (int) value);
+            }
+        }
+        return true;
     }
 
     @Override
     public int prepareToSleep() {
         int status = Ucp.arm(worker);
-if (status == Ucp.BUSY) { return Pollable.STAY_AWAKE; }
-return (int) Ucp.require(status == Ucp.OK ? Ucp.eventDescriptor(worker) : status, "wait for events");
+        if (status == Ucp.BUSY) {
+            return Pollable.STAY_AWAKE;
+        }
+        return (int) Ucp.require(status == Ucp.OK ? Ucp.eventDescriptor(worker) : status, "wait for events");
     }
 
     @Override
@@ -188,43 +197,49 @@ return (int) Ucp.require(status == Ucp.OK ? Ucp.eventDescriptor(worker) : status
                     endpoint.close();
                 }
             }
-            call(() -> { Ucp.destroyWorker(worker); return Ucp.OK; });
+            call(() -> {
+                Ucp.destroyWorker(worker);
+                return Ucp.OK;
+            });
             buffers.close();
             context.close();
         }
     }
 
     /** Makes a call that may touch device memory. */
-long call(LongSupplier call) { return device == null ? call.getAsLong() : device.call(call); }
+    long call(LongSupplier call) {
+        return device == null ? call.getAsLong() : device.call(call);
+    }
 
-        /**
-         * A peer's first frame is answered with an endpoint even if nothing is to be sent. UCX 1.13 polls and arms only
-         * the interfaces that an endpoint uses; active messages on the others take a detour through its background thread,
-         * and can fail to end a sleep.
-         */
-        private void arrived(Memory message, FrameHandler handler) {
-            int label = Sequencer.labelOf(message);
-            int peer = Sequencer.senderOf(label);
-            if (peer >= endpoints.length) {
-                throw ErrorClass.INTERN.error(
-                        "UCX delivered a message from rank %d in a job of %d", peer, endpoints.length);
-            }
-            if (!disconnected) {
-                UcxEndpoint endpoint = connect(peer);
-                endpoint.reconnectIfProvisional();
-                endpoint.sequencer.accept(message, label, handler);
-            }
+    /**
+     * A peer's first frame is answered with an endpoint even if nothing is to be sent. UCX 1.13 polls and arms only
+     * the interfaces that an endpoint uses; active messages on the others take a detour through its background thread,
+     * and can fail to end a sleep.
+     */
+    private void arrived(Memory message, FrameHandler handler) {
+        int label = Sequencer.labelOf(message);
+        int peer = Sequencer.senderOf(label);
+        if (peer >= endpoints.length) {
+            throw ErrorClass.INTERN.error(
+                    "UCX delivered a message from rank %d in a job of %d", peer, endpoints.length);
         }
+        if (!disconnected) {
+            UcxEndpoint endpoint = connect(peer);
+            endpoint.reconnectIfProvisional();
+            endpoint.sequencer.accept(message, label, handler);
+        }
+    }
 
-        private void ended(long token, int status) {
-            if (token == DISCONNECT) {
-                // Whatever the status: a peer that closed first has had all that it needs.
-                closingConnections--;
-            } else if (token >= FIRST_TRANSFER) {
-                transfers.ended(token, status);
-            } else if (status == Ucp.OK || disconnected) {
-                buffers.give((int) token);
-            } else {
-                throw connect(buffers.holder((int) token)).failure(status); }
+    private void ended(long token, int status) {
+        if (token == DISCONNECT) {
+            // Whatever the status: a peer that closed first has had all that it needs.
+            closingConnections--;
+        } else if (token >= FIRST_TRANSFER) {
+            transfers.ended(token, status);
+        } else if (status == Ucp.OK || disconnected) {
+            buffers.give((int) token);
+        } else {
+            throw connect(buffers.holder((int) token)).failure(status);
+        }
     }
 }

@@ -36,7 +36,8 @@ class UcxStartTest {
 
     @Test
     void aThresholdInOurSpellingNeverReachesUcx() {
-        assertThat(UcxContext.environmentChanges(Map.of("UCX_RNDV_THRESH", "8KiB"))).containsEntry("UCX_RNDV_THRESH", "1k");
+        assertThat(UcxContext.environmentChanges(Map.of("UCX_RNDV_THRESH", "8KiB")))
+                .containsEntry("UCX_RNDV_THRESH", "1k");
     }
 
     @Test
@@ -51,9 +52,13 @@ class UcxStartTest {
     @Test
     void framesGetAsManyRailsAsRendezvousUnlessTheUserSaysOtherwise() {
         assertThat(UcxContext.environmentChanges(Map.of())).containsEntry("UCX_MAX_EAGER_RAILS", "2");
-        assertThat(UcxContext.environmentChanges(Map.of("UCX_MAX_RNDV_RAILS", "1"))).containsEntry("UCX_MAX_EAGER_RAILS", "1");
-        assertThat(UcxContext.environmentChanges(Map.of("UCX_MAX_RNDV_LANES", "4"))).containsEntry("UCX_MAX_EAGER_RAILS", "4");
-        assertThat(UcxContext.environmentChanges(Map.of("UCX_MAX_EAGER_RAILS", "1"))).doesNotContainKey("UCX_MAX_EAGER_RAILS");
-        assertThat(UcxContext.environmentChanges(Map.of("UCX_MAX_EAGER_LANES", "1"))).doesNotContainKey("UCX_MAX_EAGER_RAILS");
+        assertThat(UcxContext.environmentChanges(Map.of("UCX_MAX_RNDV_RAILS", "1")))
+                .containsEntry("UCX_MAX_EAGER_RAILS", "1");
+        assertThat(UcxContext.environmentChanges(Map.of("UCX_MAX_RNDV_LANES", "4")))
+                .containsEntry("UCX_MAX_EAGER_RAILS", "4");
+        assertThat(UcxContext.environmentChanges(Map.of("UCX_MAX_EAGER_RAILS", "1")))
+                .doesNotContainKey("UCX_MAX_EAGER_RAILS");
+        assertThat(UcxContext.environmentChanges(Map.of("UCX_MAX_EAGER_LANES", "1")))
+                .doesNotContainKey("UCX_MAX_EAGER_RAILS");
     }
 }
