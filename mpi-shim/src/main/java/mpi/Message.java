@@ -65,7 +65,7 @@ public final class Message {
         Operation receive = PointToPointCalls.NO_PEER;
         if (claimed instanceof ProbeRequest probe) {
             Payload into = session.buffers.inbox(buf, count, type);
-            receive = session.p2p.receive(probe, into);
+            receive = probe.receive(into);
         }
         claimed = null;
         return receive;

@@ -91,7 +91,7 @@ final class IntExchange {
         ProbeRequest probe = p2p.probe(context, source, tag, true);
         p2p.progress.await(probe, call);
         int[] values = new int[(int) (probe.bytes() / Integer.BYTES)];
-        Operation receive = p2p.receive(probe, payload(values));
+        Operation receive = probe.receive(payload(values));
         probe.release();
         finish(receive);
         return values;

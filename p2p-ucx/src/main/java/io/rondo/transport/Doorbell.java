@@ -22,12 +22,11 @@ public final class Doorbell implements AutoCloseable {
     private static final long ASLEEP = 1;
 
     private final SharedSegment segment;
-    private final long wordAddress;
     private final int pipe;
 
     private Doorbell(SharedSegment segment, int pipe) {
         this.segment = segment;
-        this.wordAddress = segment.memory().address();
+        
         this.pipe = pipe;
     }
 
@@ -52,7 +51,7 @@ public final class Doorbell implements AutoCloseable {
 
     /** With {@link #pipe}, the {@code struct doorbell} by which native code rings. */
     public long wordAddress() {
-        return wordAddress;
+        return segment.memory().address();
     }
 
     public int pipe() {
@@ -76,7 +75,7 @@ public final class Doorbell implements AutoCloseable {
 
     /** Wakes the owner if it sleeps. Call it after writing what the owner waits for. */
     public void ring() {
-        Linux.ringDoorbell(wordAddress, pipe);
+        Linux.ringDoorbell(wordAddress(), pipe);
     }
 
     /** Asks to be woken from now on, and returns the descriptor to sleep on. */

@@ -43,6 +43,9 @@ public final class ProgressEngine {
     final long stallNanos;
     final boolean abortOnStall;
 
+/** How often a long wait asks after its peers and looks for a stall. */
+final long checkNanos;
+
     private final Backoff backoff;
     private final boolean inBackground;
 
@@ -81,7 +84,7 @@ public final class ProgressEngine {
         inBackground = settings.get(ProgressSettings.THREAD);
         long timeout = settings.get(ProgressSettings.STALL_TIMEOUT);
         stallNanos = timeout == 0 ? Long.MAX_VALUE : timeout;
-        abortOnStall = settings.get(ProgressSettings.STALL_ABORT);
+        checkNanos = Math.min(stallNanos, 500_000_000); abortOnStall = settings.get(ProgressSettings.STALL_ABORT);
     }
 
     /** Takes the rank for this thread. Everything else of the rank is used between this and {@link #exit}. */
@@ -342,7 +345,7 @@ public final class ProgressEngine {
             checkStillRunning();
             if (since == 0) {
                 since = now;
-            } else if (now != 0 && now - since >= StallWatch.interval(stallNanos)) {
+            } else if (now != 0 && now - since >= checkNanos) {
                 watch = watch != null ? watch : new StallWatch(this, since);
                 watch.check(operation, call, true, now);
             }
@@ -382,7 +385,7 @@ public final class ProgressEngine {
                 checkStillRunning();
                 handOver();
                 int held = lock.suspend();
-                LockSupport.parkNanos(StallWatch.interval(stallNanos));
+                LockSupport.parkNanos(checkNanos);
                 // An MPI call cannot be abandoned, and parking does not work while the flag is set.
                 interrupted |= Thread.interrupted();
                 lock.resume(held);

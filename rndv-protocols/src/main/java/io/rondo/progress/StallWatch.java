@@ -5,7 +5,6 @@ import java.util.Locale;
 
 /** Watches one long wait, or a loop of tests: has the operation look after its peers, and reports a stall. */
 final class StallWatch {
-    private static final long CHECK_NANOS = 500_000_000;
 
     private final ProgressEngine engine;
     private long quietSince;
@@ -20,13 +19,10 @@ final class StallWatch {
         this.activity = engine.supervisor.activity();
     }
 
-    static long interval(long stallNanos) {
-        return Math.min(CHECK_NANOS, stallNanos);
-    }
 
     /** Does nothing if the last check was recent. */
     void check(Operation operation, String call, boolean blocked, long now) {
-        if (now - lastCheck < interval(engine.stallNanos)) {
+        if (now - lastCheck < engine.checkNanos) {
             return;
         }
         lastCheck = now;

@@ -1,13 +1,17 @@
 package io.rondo.protocol;
 
+import java.util.LinkedHashSet;
+
+import java.util.Set;
+
 import io.rondo.memory.BlockPool;
 import io.rondo.memory.Memory;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Unexpected messages are held up to a limit; beyond it their senders are paused, and then send
- * only RTSs. A blocking sender is so held back, while any number of nonblocking sends can still be matched in any order.
+ * Unexpected messages are held up to a limit; beyond it their senders are paused, and then send only RTSs. That holds
+ * back a blocking sender, while any number of nonblocking sends can still be matched in any order.
  */
 final class FlowControl {
     /** About what a held message takes besides its data. */
@@ -15,7 +19,7 @@ final class FlowControl {
 
     private final long limit;
     private final BlockPool blocks;
-    private final List<Peer> paused = new ArrayList<>();
+    private final Set<Peer> paused = new LinkedHashSet<>();
     private long held;
 
     FlowControl(long limit, BlockPool blocks) {
@@ -31,9 +35,7 @@ final class FlowControl {
     Memory take(Peer peer, long bytes) {
         Memory block = blocks.take(bytes);
         held += block.size() + OVERHEAD;
-        if (held > limit && !peer.pausedByUs) {
-            paused.add(peer);
-            pause(peer, true);
+        if (held > limit && paused.add(peer)) { peer.queue.sendControl(Frames.PAUSE, 0, 1);
         }
         return block;
     }
@@ -41,13 +43,7 @@ final class FlowControl {
     void give(Memory block) {
         held -= block.size() + OVERHEAD;
         blocks.give(block);
-        while (held <= limit / 2 && !paused.isEmpty()) {
-            pause(paused.remove(paused.size() - 1), false);
-        }
+        if (held <= limit / 2 && !paused.isEmpty()) { paused.forEach(peer -> peer.queue.sendControl(Frames.PAUSE, 0, 0)); paused.clear(); }
     }
 
-    private static void pause(Peer peer, boolean pause) {
-        peer.pausedByUs = pause;
-        peer.queue.sendControl(Frames.PAUSE, 0, pause ? 1 : 0);
-    }
 }

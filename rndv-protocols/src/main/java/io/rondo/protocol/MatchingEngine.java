@@ -51,12 +51,6 @@ final class MatchingEngine {
         return receive;
     }
 
-    ReceiveRequest receive(ProbeRequest probe, Payload into) {
-        IncomingMessage message = probe.takeClaimed();
-        ReceiveRequest receive = newReceive(probe.context, message.source, message.tag, into);
-        deliver(message, receive);
-        return receive;
-    }
 
     ProbeRequest probe(Context context, int source, int tag, boolean claims) {
         ProbeRequest probe = new ProbeRequest(p2p, context, source, tag, claims);
@@ -157,7 +151,7 @@ final class MatchingEngine {
         return !fetching.isEmpty();
     }
 
-    private ReceiveRequest newReceive(Context context, int source, int tag, Payload into) {
+    ReceiveRequest newReceive(Context context, int source, int tag, Payload into) {
         ReceiveRequest pooled = receives.take();
         return (pooled != null ? pooled : new ReceiveRequest(p2p)).start(context, source, tag, into);
     }
@@ -182,7 +176,7 @@ final class MatchingEngine {
     }
 
     /** Gives a message that is no longer unexpected to its receive. */
-    private void deliver(IncomingMessage message, ReceiveRequest receive) {
+    void deliver(IncomingMessage message, ReceiveRequest receive) {
         message.receive = receive;
         if (message.fetch != null) {
             return;

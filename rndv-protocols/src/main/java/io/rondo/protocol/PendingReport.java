@@ -15,7 +15,7 @@ final class PendingReport {
 
     static String of(PointToPoint p2p) {
         Set<SendRequest> sends = new LinkedHashSet<>(p2p.sendIds.list());
-        p2p.backlog.forEach(queue -> sends.addAll(queue.messages()));
+        p2p.backlog.forEach(queue -> sends.addAll(queue.messages));
         sends.removeIf(send -> !send.isReported());
 
         List<ReceiveRequest> posted = new ArrayList<>(p2p.matching.posted.list());

@@ -142,10 +142,6 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         return matching.post(context, source, tag, into);
     }
 
-    /** Receives the message that a probe claimed. */
-    public ReceiveRequest receive(ProbeRequest claimed, Payload into) {
-        return matching.receive(claimed, into);
-    }
 
     /** Looks for a message. With {@code claim}, no other receive or probe can have the one that is found. */
     public ProbeRequest probe(Context context, int source, int tag, boolean claim) {
@@ -372,7 +368,7 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         outgoing[Frames.VALUE] = Frames.pair(context.rank(), tag);
         boolean sent = bytes <= peer.mostInOneFrame(peer.route(pair))
                 && !peer.pausedUs
-                && peer.queue.messages().isEmpty()
+                && peer.queue.messages.isEmpty()
                 && sendFrame(peer, Frames.SHORT_WORDS, data, 0, (int) bytes, null);
         if (sent) {
             peer.count(true, peer.peerClass.transport(), Protocol.EAGER, bytes);

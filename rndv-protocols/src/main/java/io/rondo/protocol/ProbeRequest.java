@@ -1,5 +1,7 @@
 package io.rondo.protocol;
 
+import io.rondo.datatype.Payload;
+
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.match.Wildcards;
@@ -8,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Waits for a message without receiving it. One that claims takes the message out of matching, for a later receive. */
 public final class ProbeRequest extends Operation {
-    final Context context;
+    private final Context context;
     final boolean claims;
 
     private final PointToPoint p2p;
@@ -60,12 +62,12 @@ public final class ProbeRequest extends Operation {
         complete();
     }
 
-    IncomingMessage takeClaimed() {
+    /** Receives the message that this probe claimed. */
+public ReceiveRequest receive(Payload into) {
         IncomingMessage message = claimed;
         if (message == null) {
             throw ErrorClass.REQUEST.error("no message was claimed, or it was already received");
         }
         claimed = null;
-        return message;
-    }
+        ReceiveRequest receive = p2p.matching.newReceive(context, source, tag, into); p2p.matching.deliver(message, receive); return receive; }
 }

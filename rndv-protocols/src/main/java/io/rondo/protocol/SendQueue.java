@@ -13,14 +13,15 @@ import java.util.Collection;
 final class SendQueue {
     static final byte[] NO_KEY = {};
 
-    private final PointToPoint p2p;
+    final ArrayDeque<SendRequest> messages = new ArrayDeque<>(1);
+
+private final PointToPoint p2p;
     private final Endpoint endpoint;
     private final ArrayDeque<Control> controls = new ArrayDeque<>(1);
-    private final ArrayDeque<SendRequest> messages = new ArrayDeque<>(1);
     private final ArrayDeque<SendRequest> pipelines = new ArrayDeque<>(1);
 
     /** Whether anything waits, in which case the queue is in the backlog that every poll flushes. */
-    boolean busy;
+    private boolean busy;
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Control(long[] header, byte[] key) {}
@@ -30,9 +31,6 @@ final class SendQueue {
         this.endpoint = endpoint;
     }
 
-    Collection<SendRequest> messages() {
-        return messages;
-    }
 
     void add(SendRequest message) {
         if (!messages.isEmpty() || !message.sendEnvelope()) {

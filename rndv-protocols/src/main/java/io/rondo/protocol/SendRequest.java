@@ -113,7 +113,7 @@ final class SendRequest extends Operation {
         p2p.activeSends++;
         route = to.route(MemoryPair.of(payload.memory().kind(), to.receivesOnDevice));
         // Eager messages from a device that each waited for their turn would each cost a launch, one after the other.
-        if (payload.memory().onDevice() && isEager() && to.queue.messages().size() < MOST_READ_AHEAD) {
+        if (payload.memory().onDevice() && isEager() && to.queue.messages.size() < MOST_READ_AHEAD) {
             beginEager();
         }
         to.queue.add(this);

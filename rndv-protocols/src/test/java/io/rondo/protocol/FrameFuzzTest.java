@@ -113,7 +113,7 @@ class FrameFuzzTest {
         assertThat(refusals).hasSizeGreaterThan(8);
     }
 
-    /** A rank with receives posted and offers out, so that frames can reach every state. */
+    /** A rank with receives posted and RTSs out, so that frames can reach every state. */
     private PointToPoint start(byte[] memory) {
         Settings settings = Settings.of(Map.of());
         Bootstrap twin = new ThreadBootstrap(0, new Phaser(1), new byte[2][]) {

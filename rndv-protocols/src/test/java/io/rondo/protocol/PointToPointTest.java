@@ -131,7 +131,7 @@ class PointToPointTest {
             talk.meet();
             talk.meet();
             int[] got = new int[1];
-            talk.await(talk.p2p().receive(claim, Talk.payload(got)));
+            talk.await(claim.receive(Talk.payload(got)));
             assertThat(got).containsExactly(7);
         });
     }
@@ -193,7 +193,7 @@ class PointToPointTest {
             int[] second = new int[1];
             talk.receive(0, 1, second);
             byte[] first = new byte[LARGE];
-            talk.await(p2p.receive(claim, Talk.payload(first)));
+            talk.await(claim.receive(Talk.payload(first)));
             assertThat(second).containsExactly(2);
             assertThat(first).isEqualTo(Talk.pattern(1, LARGE));
         });

@@ -35,9 +35,7 @@ final class TagTransfers {
             all.add(new TagTransfer(UcxTransport.FIRST_TRANSFER + all.size()));
             idle.addLast(all.get(all.size() - 1));
         }
-        TagTransfer transfer = idle.removeLast();
-        transfer.begin(endpoint, tag, span, inbound);
-        return transfer;
+        return idle.removeLast().begin(endpoint, tag, span, inbound);
     }
 
     void ended(long token, int status) {
@@ -103,16 +101,14 @@ final class TagTransfers {
             }
         }
 
-        private void begin(UcxEndpoint with, long newTag, Memory memory, boolean receives) {
+        private TagTransfer begin(UcxEndpoint with, long newTag, Memory memory, boolean receives) {
             endpoint = with;
             tag = newTag;
             inbound = receives;
             span.wrap(memory);
             wanted = true;
             result = transport.call(postCall);
-            if (result <= 0) {
-                end(result);
-            }
+            if (result <= 0) { end(result); } return this;
         }
 
         private long post() {

@@ -62,12 +62,12 @@ final class UcxJob implements AutoCloseable {
 
     UcxJob(Wire wire, int ranks, Map<String, String> settings) {
         wire.select();
-        List<CompletableFuture<byte[]>> cards = new ArrayList<>();
+        List<CompletableFuture<byte[]>> addresses = new ArrayList<>();
         for (int rank = 0; rank < ranks; rank++) {
-            cards.add(new CompletableFuture<>());
+            addresses.add(new CompletableFuture<>());
             received.add(new ArrayList<>());
         }
-        transports = together(ranks, rank -> UcxTransport.open(job(rank, settings, cards)));
+        transports = together(ranks, rank -> UcxTransport.open(job(rank, settings, addresses)));
     }
 
     static byte[] contents(Memory span) {
@@ -136,9 +136,9 @@ final class UcxJob implements AutoCloseable {
         doorbells.forEach(Doorbells::close);
     }
 
-    private JobContext job(int rank, Map<String, String> settings, List<CompletableFuture<byte[]>> cards) {
-        List<String> hosts = Collections.nCopies(cards.size(), "here");
-        Doorbells bells = new Doorbells(rank, Doorbell.create(), Collections.nCopies(cards.size(), new byte[0]));
+    private JobContext job(int rank, Map<String, String> settings, List<CompletableFuture<byte[]>> addresses) {
+        List<String> hosts = Collections.nCopies(addresses.size(), "here");
+        Doorbells bells = new Doorbells(rank, Doorbell.create(), Collections.nCopies(addresses.size(), new byte[0]));
         doorbells.add(bells);
         return new JobContext(
                 new ProcessTable(rank, hosts, hosts),
@@ -146,9 +146,9 @@ final class UcxJob implements AutoCloseable {
                 new Notices(rank, notices::add),
                 bells,
                 List.of(),
-                card -> {
-                    cards.get(rank).complete(card);
-                    return cards.stream().map(CompletableFuture::join).toList();
+                address -> {
+                    addresses.get(rank).complete(address);
+                    return addresses.stream().map(CompletableFuture::join).toList();
                 });
     }
 
