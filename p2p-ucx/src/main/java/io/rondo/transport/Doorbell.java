@@ -26,7 +26,7 @@ public final class Doorbell implements AutoCloseable {
 
     private Doorbell(SharedSegment segment, int pipe) {
         this.segment = segment;
-        
+
         this.pipe = pipe;
     }
 

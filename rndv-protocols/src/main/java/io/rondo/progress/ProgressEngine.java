@@ -43,8 +43,8 @@ public final class ProgressEngine {
     final long stallNanos;
     final boolean abortOnStall;
 
-/** How often a long wait asks after its peers and looks for a stall. */
-final long checkNanos;
+    /** How often a long wait asks after its peers and looks for a stall. */
+    final long checkNanos;
 
     private final Backoff backoff;
     private final boolean inBackground;
@@ -84,7 +84,8 @@ final long checkNanos;
         inBackground = settings.get(ProgressSettings.THREAD);
         long timeout = settings.get(ProgressSettings.STALL_TIMEOUT);
         stallNanos = timeout == 0 ? Long.MAX_VALUE : timeout;
-        checkNanos = Math.min(stallNanos, 500_000_000); abortOnStall = settings.get(ProgressSettings.STALL_ABORT);
+        checkNanos = Math.min(stallNanos, 500_000_000);
+        abortOnStall = settings.get(ProgressSettings.STALL_ABORT);
     }
 
     /** Takes the rank for this thread. Everything else of the rank is used between this and {@link #exit}. */

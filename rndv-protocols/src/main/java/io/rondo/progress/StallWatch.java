@@ -19,7 +19,6 @@ final class StallWatch {
         this.activity = engine.supervisor.activity();
     }
 
-
     /** Does nothing if the last check was recent. */
     void check(Operation operation, String call, boolean blocked, long now) {
         if (now - lastCheck < engine.checkNanos) {

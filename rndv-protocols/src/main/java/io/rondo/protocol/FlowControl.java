@@ -1,13 +1,9 @@
 package io.rondo.protocol;
 
-import java.util.LinkedHashSet;
-
-import java.util.Set;
-
 import io.rondo.memory.BlockPool;
 import io.rondo.memory.Memory;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.LinkedHashSet;
+import java.util.Set;
 
 /**
  * Unexpected messages are held up to a limit; beyond it their senders are paused, and then send only RTSs. That holds
@@ -35,7 +31,8 @@ final class FlowControl {
     Memory take(Peer peer, long bytes) {
         Memory block = blocks.take(bytes);
         held += block.size() + OVERHEAD;
-        if (held > limit && paused.add(peer)) { peer.queue.sendControl(Frames.PAUSE, 0, 1);
+        if (held > limit && paused.add(peer)) {
+            peer.queue.sendControl(Frames.PAUSE, 0, 1);
         }
         return block;
     }
@@ -43,7 +40,9 @@ final class FlowControl {
     void give(Memory block) {
         held -= block.size() + OVERHEAD;
         blocks.give(block);
-        if (held <= limit / 2 && !paused.isEmpty()) { paused.forEach(peer -> peer.queue.sendControl(Frames.PAUSE, 0, 0)); paused.clear(); }
+        if (held <= limit / 2 && !paused.isEmpty()) {
+            paused.forEach(peer -> peer.queue.sendControl(Frames.PAUSE, 0, 0));
+            paused.clear();
+        }
     }
-
 }

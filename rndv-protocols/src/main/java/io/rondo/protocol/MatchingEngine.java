@@ -51,7 +51,6 @@ final class MatchingEngine {
         return receive;
     }
 
-
     ProbeRequest probe(Context context, int source, int tag, boolean claims) {
         ProbeRequest probe = new ProbeRequest(p2p, context, source, tag, claims);
         IncomingMessage message = findUnexpected(context.id(), source, tag, claims);
@@ -152,6 +151,7 @@ final class MatchingEngine {
     }
 
     ReceiveRequest newReceive(Context context, int source, int tag, Payload into) {
+        p2p.immediate.usesDevices |= into.memory().onDevice();
         ReceiveRequest pooled = receives.take();
         return (pooled != null ? pooled : new ReceiveRequest(p2p)).start(context, source, tag, into);
     }

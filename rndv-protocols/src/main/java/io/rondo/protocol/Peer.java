@@ -31,7 +31,6 @@ final class Peer {
     /** The peer holds too many of our messages, so all new ones wait for their receives. */
     boolean pausedUs;
 
-
     /** Where the peer's next receive buffer probably is, which a sender cannot know. */
     boolean receivesOnDevice;
 

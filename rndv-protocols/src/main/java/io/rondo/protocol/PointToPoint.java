@@ -138,10 +138,9 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     }
 
     public ReceiveRequest receive(Context context, int source, int tag, Payload into) {
-        immediate.usesDevices |= into.memory().onDevice();
+
         return matching.post(context, source, tag, into);
     }
-
 
     /** Looks for a message. With {@code claim}, no other receive or probe can have the one that is found. */
     public ProbeRequest probe(Context context, int source, int tag, boolean claim) {
@@ -360,7 +359,6 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     private boolean sendAtOnce(Peer peer, Context context, int target, int tag, Payload data) {
         long bytes = data.bytes();
         if (data.memory().onDevice()) {
-            immediate.usesDevices = true;
             return false;
         }
         MemoryPair pair = MemoryPair.of(data.memory().kind(), peer.receivesOnDevice);

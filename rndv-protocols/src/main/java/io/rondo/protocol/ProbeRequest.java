@@ -1,7 +1,6 @@
 package io.rondo.protocol;
 
 import io.rondo.datatype.Payload;
-
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.match.Wildcards;
@@ -63,11 +62,14 @@ public final class ProbeRequest extends Operation {
     }
 
     /** Receives the message that this probe claimed. */
-public ReceiveRequest receive(Payload into) {
+    public ReceiveRequest receive(Payload into) {
         IncomingMessage message = claimed;
         if (message == null) {
             throw ErrorClass.REQUEST.error("no message was claimed, or it was already received");
         }
         claimed = null;
-        ReceiveRequest receive = p2p.matching.newReceive(context, source, tag, into); p2p.matching.deliver(message, receive); return receive; }
+        ReceiveRequest receive = p2p.matching.newReceive(context, source, tag, into);
+        p2p.matching.deliver(message, receive);
+        return receive;
+    }
 }

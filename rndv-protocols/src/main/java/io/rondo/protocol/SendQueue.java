@@ -4,7 +4,6 @@ import io.rondo.memory.Memory;
 import io.rondo.transport.Endpoint;
 import java.util.ArrayDeque;
 import java.util.Arrays;
-import java.util.Collection;
 
 /**
  * What waits to go to one peer because its endpoint had no room. Messages leave in the order they were sent, whatever
@@ -15,7 +14,7 @@ final class SendQueue {
 
     final ArrayDeque<SendRequest> messages = new ArrayDeque<>(1);
 
-private final PointToPoint p2p;
+    private final PointToPoint p2p;
     private final Endpoint endpoint;
     private final ArrayDeque<Control> controls = new ArrayDeque<>(1);
     private final ArrayDeque<SendRequest> pipelines = new ArrayDeque<>(1);
@@ -30,7 +29,6 @@ private final PointToPoint p2p;
         this.p2p = p2p;
         this.endpoint = endpoint;
     }
-
 
     void add(SendRequest message) {
         if (!messages.isEmpty() || !message.sendEnvelope()) {

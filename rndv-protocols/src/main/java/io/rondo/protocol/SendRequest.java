@@ -100,6 +100,7 @@ final class SendRequest extends Operation {
     SendRequest start(Peer to, Context in, int targetRank, int newTag, Payload data, SendMode newMode) {
         restart();
         payload.set(data);
+        p2p.immediate.usesDevices |= data.memory().onDevice();
         peer = to;
         context = in;
         target = targetRank;

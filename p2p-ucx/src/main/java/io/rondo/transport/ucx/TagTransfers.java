@@ -108,7 +108,10 @@ final class TagTransfers {
             span.wrap(memory);
             wanted = true;
             result = transport.call(postCall);
-            if (result <= 0) { end(result); } return this;
+            if (result <= 0) {
+                end(result);
+            }
+            return this;
         }
 
         private long post() {
