@@ -67,22 +67,32 @@ public final class Memory {
             int element = elementBytes(buffer);
             long bytes = (long) buffer.capacity() * element;
             if (buffer.isDirect()) {
-                point(MemoryKind.NATIVE, buffer, RawMemory.addressOf(buffer), bytes);
+                wrapAddress(MemoryKind.NATIVE, RawMemory.addressOf(buffer), bytes, buffer);
             } else {
-                point(MemoryKind.HEAP, buffer.array(), (long) buffer.arrayOffset() * element, bytes);
+                wrapAddress(MemoryKind.HEAP, (long) buffer.arrayOffset() * element, bytes, buffer.array());
             }
             return true;
         }
         int element = elementBytesOfArray(object);
         if (element > 0) {
-            point(MemoryKind.HEAP, object, 0, (long) Array.getLength(object) * element);
+            wrapAddress(MemoryKind.HEAP, 0, (long) Array.getLength(object) * element, object);
         }
         return element > 0;
     }
 
-    /** Points at memory outside the heap, and keeps its owner reachable. */
+    /** Points at an address and keeps its owner reachable. In the heap, the owner is an array and the address an offset. */
+    @SuppressWarnings("ReferenceEquality")
     public Memory wrapAddress(MemoryKind newKind, long address, long bytes, @Nullable Object newOwner) {
-        return point(newKind, newOwner, address, bytes);
+        // Storing a reference costs a collector's barrier, with a fence under G1, so unchanged ones are left alone.
+        if (kind != newKind) {
+            kind = newKind;
+        }
+        if (owner != newOwner) {
+            owner = newOwner;
+        }
+        start = address;
+        size = bytes;
+        return this;
     }
 
     /** Points at all that another span covers. */
@@ -95,7 +105,7 @@ public final class Memory {
         if ((offset | bytes) < 0 || bytes > other.size - offset) {
             throw other.refusal(offset, bytes);
         }
-        return point(other.kind, other.owner, other.start + offset, bytes);
+        return wrapAddress(other.kind, other.start + offset, bytes, other.owner);
     }
 
     /** A new span over part of this one. */
@@ -256,19 +266,5 @@ public final class Memory {
             return Long.BYTES;
         }
         return buffer instanceof CharBuffer || buffer instanceof ShortBuffer ? Short.BYTES : Integer.BYTES;
-    }
-
-    /** Storing a reference costs a collector's barrier, with a fence under G1, so unchanged ones are left alone. */
-    @SuppressWarnings("ReferenceEquality")
-    private Memory point(MemoryKind newKind, @Nullable Object newOwner, long newStart, long newSize) {
-        if (kind != newKind) {
-            kind = newKind;
-        }
-        if (owner != newOwner) {
-            owner = newOwner;
-        }
-        start = newStart;
-        size = newSize;
-        return this;
     }
 }

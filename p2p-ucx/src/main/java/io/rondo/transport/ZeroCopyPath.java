@@ -8,12 +8,10 @@ import org.jspecify.annotations.Nullable;
  * Copies straight between a buffer of ours and a buffer of one peer, with no frames in between. One side exposes its
  * buffer and sends the key in a frame; the other answers that key with one {@link #copy} or {@link #decline}.
  *
- * <p>Spans are contiguous and not empty. They, and the keys, stay unchanged until the completion is called.
+ * <p>Spans are contiguous and not empty. They stay unchanged until the completion is called; a key is read at once.
  */
 public interface ZeroCopyPath {
     int MAX_KEY_BYTES = 256;
-
-    TransportKind kind();
 
     /** Whether a copy may cover only the start of what was exposed. */
     default boolean copiesParts() {

@@ -139,10 +139,16 @@ final class Peer {
         return knownToCuda ? p2p.devices.pathTo(rank) : p2p.devices.pageablePathTo(rank);
     }
 
+    /** Every path but the endpoint's own goes through the GPU. */
+    @SuppressWarnings("ReferenceEquality")
+    TransportKind transportOf(ZeroCopyPath path) {
+        return path == endpoint.zeroCopyPath() ? peerClass.transport() : TransportKind.CUDA_IPC;
+    }
+
     /** Answers a key that we will not use, if there is one. */
     void decline(RemoteKey key) {
         ZeroCopyPath path = endpoint.zeroCopyPath();
-        if (key.present && path != null && path.kind() == key.transport) {
+        if (key.present && path != null && key.transport == peerClass.transport()) {
             path.decline(key.bytes);
         }
         key.present = false;

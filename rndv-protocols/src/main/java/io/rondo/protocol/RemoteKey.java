@@ -21,22 +21,8 @@ final class RemoteKey {
         present = length > 0;
         if (present) {
             transport = TRANSPORTS[transportNumber];
-            frame.getBytes((long) headerWords * Long.BYTES, sized((int) length));
+            bytes = bytes.length == length ? bytes : new byte[(int) length];
+            frame.getBytes((long) headerWords * Long.BYTES, bytes);
         }
-    }
-
-    void set(RemoteKey other) {
-        present = other.present;
-        if (present) {
-            transport = other.transport;
-            System.arraycopy(other.bytes, 0, sized(other.bytes.length), 0, other.bytes.length);
-        }
-    }
-
-    private byte[] sized(int length) {
-        if (bytes.length != length) {
-            bytes = new byte[length];
-        }
-        return bytes;
     }
 }

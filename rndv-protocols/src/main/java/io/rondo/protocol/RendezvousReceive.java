@@ -24,7 +24,7 @@ final class RendezvousReceive {
 
     private final PointToPoint p2p;
     private final Payload payload;
-    private final RemoteKey senderKey = new RemoteKey();
+
     private final Memory getRange = new Memory();
     private final Memory exposed = new Memory();
     private final Completion onGet = this::onGet;
@@ -37,6 +37,7 @@ final class RendezvousReceive {
 
     private @Nullable Registration registration;
     private boolean getting;
+    private TransportKind getTransport = TransportKind.SELF;
     private TransportKind putTransport = TransportKind.SELF;
     private boolean counted;
 
@@ -50,7 +51,7 @@ final class RendezvousReceive {
         Completion answered = receive.hold();
         peer = rts.peer;
         sendId = rts.sendId;
-        senderKey.set(rts.key);
+        RemoteKey key = rts.key;
         getting = false;
         counted = false;
         long bytes = receive.bytes();
@@ -59,9 +60,9 @@ final class RendezvousReceive {
         // With a device, one direction often works where the other does not, and either beats staging.
         boolean either = pair.involvesDevice();
         boolean started = switch (inOnePiece ? peer.route(pair).schemes().at(bytes) : Protocol.PIPELINE) {
-            case GET -> get(bytes) || (either && askToPut(0, bytes));
-            case PUT -> askToPut(0, bytes) || (either && get(bytes));
-            case SPLIT -> (!either && split(bytes)) || get(bytes) || askToPut(0, bytes);
+            case GET -> get(key, bytes) || (either && askToPut(0, bytes));
+            case PUT -> askToPut(0, bytes) || (either && get(key, bytes));
+            case SPLIT -> (!either && split(key, bytes)) || get(key, bytes) || askToPut(0, bytes);
             default -> false;
         };
         if (!started) {
@@ -69,7 +70,7 @@ final class RendezvousReceive {
             sendCts(0, bytes, SendQueue.NO_KEY);
         }
         if (!getting) {
-            peer.decline(senderKey);
+            peer.decline(key);
             peer.queue.sendControl(Frames.FIN, sendId, 0);
         }
         answered.complete();
@@ -108,15 +109,16 @@ final class RendezvousReceive {
     }
 
     /** Starts to copy the first {@code bytes} of the message ourselves. */
-    private boolean get(long bytes) {
-        ZeroCopyPath path = peer.pathFor(senderKey, payload.memory());
-        getting = path != null && path.copy(senderKey.bytes, payload.view(0, bytes, getRange), false, onGet);
+    private boolean get(RemoteKey key, long bytes) {
+        ZeroCopyPath path = peer.pathFor(key, payload.memory());
+        getTransport = key.transport;
+        getting = path != null && path.copy(key.bytes, payload.view(0, bytes, getRange), false, onGet);
         return getting;
     }
 
     private void onGet() {
         peer.queue.sendControl(Frames.FIN, sendId, 1);
-        count(senderKey.transport, getRange.size() < receive.bytes() ? Protocol.SPLIT : Protocol.GET);
+        count(getTransport, getRange.size() < receive.bytes() ? Protocol.SPLIT : Protocol.GET);
         receive.settle(getRange.size());
     }
 
@@ -127,18 +129,18 @@ final class RendezvousReceive {
             return false;
         }
         registration = open;
-        putTransport = path.kind();
+        putTransport = peer.transportOf(path);
         sendCts(position, bytes, open.key());
         return true;
     }
 
-    private boolean split(long bytes) {
-        ZeroCopyPath path = peer.pathFor(senderKey, payload.memory());
+    private boolean split(RemoteKey key, long bytes) {
+        ZeroCopyPath path = peer.pathFor(key, payload.memory());
         long half = (bytes / 2) & -PAGE;
         if (path == null || !path.copiesParts() || half == 0 || !askToPut(half, bytes - half)) {
             return false;
         }
-        if (!get(half)) {
+        if (!get(key, half)) {
             sendCts(0, half, SendQueue.NO_KEY);
         }
         return true;

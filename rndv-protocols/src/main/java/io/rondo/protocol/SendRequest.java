@@ -324,7 +324,7 @@ final class SendRequest extends Operation {
                 : null;
         if (path != null) {
             registration = path.expose(payload.view(0, size, exposed), false);
-            keyTransport = path.kind();
+            keyTransport = peer.transportOf(path);
         }
     }
 

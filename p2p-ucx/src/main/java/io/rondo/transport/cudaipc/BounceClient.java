@@ -8,7 +8,6 @@ import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.transport.JobContext;
 import io.rondo.transport.Registration;
-import io.rondo.transport.TransportKind;
 import io.rondo.transport.ZeroCopyPath;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
@@ -79,11 +78,6 @@ final class BounceClient implements ZeroCopyPath {
         this.job = job;
         this.peers = new NodePeers(job);
         peers.own.post(NodePeers.BOUNCE_QUEUE, queue.handle());
-    }
-
-    @Override
-    public TransportKind kind() {
-        return TransportKind.CUDA_IPC;
     }
 
     @Override

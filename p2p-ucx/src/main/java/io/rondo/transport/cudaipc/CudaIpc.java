@@ -11,7 +11,6 @@ import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import io.rondo.transport.JobContext;
 import io.rondo.transport.Registration;
-import io.rondo.transport.TransportKind;
 import io.rondo.transport.ZeroCopyPath;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -235,11 +234,6 @@ final class CudaIpc implements StagingPool.Offloader {
 
         Path(boolean withinRank) {
             this.withinRank = withinRank;
-        }
-
-        @Override
-        public TransportKind kind() {
-            return TransportKind.CUDA_IPC;
         }
 
         @Override

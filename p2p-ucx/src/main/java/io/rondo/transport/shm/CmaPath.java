@@ -5,7 +5,6 @@ import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import io.rondo.transport.Registration;
-import io.rondo.transport.TransportKind;
 import io.rondo.transport.ZeroCopyPath;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -28,11 +27,6 @@ final class CmaPath implements ZeroCopyPath {
     CmaPath(ShmTransport transport, int pid) {
         this.transport = transport;
         this.pid = pid;
-    }
-
-    @Override
-    public TransportKind kind() {
-        return TransportKind.SHM;
     }
 
     @Override

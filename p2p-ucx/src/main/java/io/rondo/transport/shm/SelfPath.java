@@ -4,7 +4,6 @@ import io.rondo.memory.Completion;
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import io.rondo.transport.Registration;
-import io.rondo.transport.TransportKind;
 import io.rondo.transport.ZeroCopyPath;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -16,11 +15,6 @@ import org.jspecify.annotations.Nullable;
 final class SelfPath implements ZeroCopyPath {
     private final Map<Long, Memory> exposed = new HashMap<>();
     private long nextNumber;
-
-    @Override
-    public TransportKind kind() {
-        return TransportKind.SELF;
-    }
 
     @Override
     public @Nullable Registration expose(Memory local, boolean writable) {

@@ -4,7 +4,6 @@ import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Completion;
 import io.rondo.memory.Memory;
 import io.rondo.transport.Registration;
-import io.rondo.transport.TransportKind;
 import io.rondo.transport.ZeroCopyPath;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -32,11 +31,6 @@ final class TagPath implements ZeroCopyPath {
     TagPath(UcxTransport transport, UcxEndpoint endpoint) {
         this.transport = transport;
         this.endpoint = endpoint;
-    }
-
-    @Override
-    public TransportKind kind() {
-        return TransportKind.UCX;
     }
 
     @Override

@@ -63,7 +63,6 @@ public final class UcxTransport implements Transport {
     private final LongSupplier pollCall;
     private boolean disconnected;
     private int closingConnections;
-    private boolean closed;
 
     private UcxTransport(JobContext job, UcxContext context) {
         this.context = context;
@@ -190,20 +189,18 @@ public final class UcxTransport implements Transport {
 
     @Override
     public void close() {
-        if (!closed) {
-            closed = true;
-            for (UcxEndpoint endpoint : endpoints) {
-                if (endpoint != null) {
-                    endpoint.close();
-                }
+
+        for (UcxEndpoint endpoint : endpoints) {
+            if (endpoint != null) {
+                endpoint.close();
             }
-            call(() -> {
-                Ucp.destroyWorker(worker);
-                return Ucp.OK;
-            });
-            buffers.close();
-            context.close();
         }
+        call(() -> {
+            Ucp.destroyWorker(worker);
+            return Ucp.OK;
+        });
+        buffers.close();
+        context.close();
     }
 
     /** Makes a call that may touch device memory. */
