@@ -60,7 +60,8 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
         setCommitted(layout);
     }
 
-    private Datatype(BasicType base, @Nullable TypeMap map, Attributes attributes) {
+    /** A derived type; without a map, the null datatype. */
+    Datatype(BasicType base, @Nullable TypeMap map, Attributes attributes) {
         this.base = base;
         this.map = map;
         this.attributes = attributes;
@@ -69,10 +70,6 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
         wide = map != null && map.alignment() > 1;
         number = -1;
         elementType = NumberType.ofPrimitive(base.primitive);
-    }
-
-    static Datatype newNull() {
-        return new Datatype(BasicType.BYTE, null, new Attributes(Datatype.class));
     }
 
     /** {@code count} elements of a type, each one extent after the last. */
@@ -249,13 +246,10 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
 
     TypeMap map() {
         TypeMap alive = map;
-        if (alive == null) {
-            if (!predefined) {
-                throw ErrorClass.TYPE.error("the datatype is MPI.DATATYPE_NULL or has been freed");
-            }
-            alive = predefinedMap();
+        if (alive == null && !predefined) {
+            throw ErrorClass.TYPE.error("the datatype is MPI.DATATYPE_NULL or has been freed");
         }
-        return alive;
+        return alive != null ? alive : predefinedMap();
     }
 
     /** This type, or a copy that the program cannot free. It must be alive. */

@@ -386,7 +386,7 @@ public final class MPI {
     public static final int LOCK_SHARED = 2;
 
     /** No datatype. */
-    public static final Datatype DATATYPE_NULL = Datatype.newNull();
+    public static final Datatype DATATYPE_NULL = new Datatype(BasicType.BYTE, null, new Attributes(Datatype.class));
 
     /** A {@code byte}, which reductions read as unsigned. */
     public static final Datatype BYTE = BasicType.BYTE.datatype;

@@ -29,7 +29,7 @@ final class Session {
         this.rank = rank;
         this.threadLevel = threadLevel;
         p2p = rank.p2p();
-        progress = rank.progress();
+        progress = p2p.progress;
         buffers = new Buffers(p2p.devices, p2p.blocks);
         MPI.COMM_WORLD.open(Communicator.predefined(p2p, rank.collectives(), p2p.contexts.world), "MPI_COMM_WORLD");
         MPI.COMM_SELF.open(Communicator.predefined(p2p, rank.collectives(), p2p.contexts.self), "MPI_COMM_SELF");
@@ -88,7 +88,7 @@ final class Session {
             case MPI.HOST -> MPI.PROC_NULL;
             case MPI.IO -> MPI.ANY_SOURCE;
             case MPI.WTIME_IS_GLOBAL -> false;
-            case MPI.APPNUM -> Math.max(0, rank.applicationNumber());
+            case MPI.APPNUM -> rank.applicationNumber();
             case MPI.LASTUSEDCODE -> MPI.ERR_LASTCODE;
             case MPI.UNIVERSE_SIZE -> rank.processes().size();
             default -> null;

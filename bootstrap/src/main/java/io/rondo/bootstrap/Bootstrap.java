@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 public abstract class Bootstrap implements AutoCloseable {
     static final String LAUNCHER_LOST = "the launcher has gone";
 
+    /** Which of the launcher's command lines started this rank; 0 if it does not say. */
+    public int applicationNumber;
+
     private final int rank;
     private final int size;
 
@@ -21,11 +24,6 @@ public abstract class Bootstrap implements AutoCloseable {
 
     public final int size() {
         return size;
-    }
-
-    /** Which of the launcher's command lines started this rank, or -1 if it does not say. */
-    public int applicationNumber() {
-        return 0;
     }
 
     /** Gives every rank each rank's bytes, in rank order. All ranks call it, equally often. */

@@ -22,7 +22,6 @@ final class PmiBootstrap extends Bootstrap {
 
     private final PmiSocket socket;
     private final LocalRankWatch watch;
-    private final int applicationNumber;
     private final String store;
     private int round;
 
@@ -35,7 +34,8 @@ final class PmiBootstrap extends Bootstrap {
         this.socket = socket;
         watch = new LocalRankWatch(rank, builtIn ? 1 : size);
         ask(PmiMessage.of("init").with("pmi_version", 1).with("pmi_subversion", 1), "response_to_init");
-        applicationNumber = ask(PmiMessage.of("get_appnum"), "appnum").number("appnum");
+        applicationNumber =
+                Math.max(0, ask(PmiMessage.of("get_appnum"), "appnum").number("appnum"));
         store = ask(PmiMessage.of("get_my_kvsname"), "my_kvsname").text("kvsname");
     }
 
@@ -47,11 +47,6 @@ final class PmiBootstrap extends Bootstrap {
         int rank = await(socket, "set").number("rank");
         await(socket, "set"); // a debugging level
         return new PmiBootstrap(socket, rank, size, builtIn);
-    }
-
-    @Override
-    public int applicationNumber() {
-        return applicationNumber;
     }
 
     @Override

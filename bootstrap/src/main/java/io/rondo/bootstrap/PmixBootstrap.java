@@ -23,7 +23,6 @@ final class PmixBootstrap extends Bootstrap {
     private static final int FENCE_PENDING = 1;
 
     private final LocalRankWatch watch;
-    private final int applicationNumber;
     private int round;
 
     private PmixBootstrap(int rank, int size) {
@@ -32,7 +31,7 @@ final class PmixBootstrap extends Bootstrap {
             throw ErrorClass.OTHER.error("the PMIx server does not tell the size of the job");
         }
         watch = new LocalRankWatch(rank, size);
-        applicationNumber = getNumber(rank, "pmix.appnum");
+        applicationNumber = Math.max(0, getNumber(rank, "pmix.appnum"));
     }
 
     static PmixBootstrap connect(Settings settings) {
@@ -40,11 +39,6 @@ final class PmixBootstrap extends Bootstrap {
         loadLibrary(settings.get(Bootstraps.PMIX_LIBRARY));
         int rank = require(init(), "reach the launcher that set PMIX_NAMESPACE");
         return new PmixBootstrap(rank, getNumber(WHOLE_JOB, "pmix.job.size"));
-    }
-
-    @Override
-    public int applicationNumber() {
-        return applicationNumber;
     }
 
     @Override

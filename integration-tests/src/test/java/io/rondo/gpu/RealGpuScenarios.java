@@ -17,7 +17,7 @@ public final class RealGpuScenarios {
 
     public static void main(String[] names) {
         Rank rank = Rank.start();
-        rank.progress().enter();
+        rank.p2p().progress.enter();
         Map<String, Runnable> scenarios = scenarios(rank);
         for (String scenario : names.length == 0 ? scenarios.keySet() : List.of(names)) {
             long start = System.nanoTime();
@@ -27,7 +27,7 @@ public final class RealGpuScenarios {
                 System.out.printf("passed %s (%d ms)%n", scenario, (System.nanoTime() - start) / 1_000_000);
             }
         }
-        rank.progress().exit();
+        rank.p2p().progress.exit();
         rank.finish();
     }
 

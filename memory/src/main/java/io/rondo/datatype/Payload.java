@@ -28,7 +28,7 @@ public final class Payload {
         return new Payload().set(memory, 0, Layout.BYTE, memory.size());
     }
 
-    /** Describes a buffer. Bounds are checked when bytes move; {@link #fits} checks them beforehand. */
+    /** Describes a buffer. Bounds are checked when bytes move. */
     public Payload set(Memory newMemory, long newOffset, Layout newLayout, long newCount) {
         memory.wrap(newMemory);
         order = ValueOrder.UNKNOWN;
@@ -117,11 +117,6 @@ public final class Payload {
         return contiguous
                 ? Math.addExact(start, bytes)
                 : offset + layout.trueLowerBound() + layout.trueExtent() + Math.max(0, lastOrigin());
-    }
-
-    /** Whether all the data lies within the memory. */
-    public boolean fits() {
-        return bytes == 0 || (start() >= 0 && end() <= memory.size());
     }
 
     /** Points {@code view} at part of the packed form of a contiguous payload, and returns it. */

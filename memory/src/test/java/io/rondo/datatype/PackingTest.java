@@ -60,7 +60,6 @@ class PackingTest {
         Memory packed = Memory.of(new byte[24]);
         Payload tooShort = new Payload().set(Memory.of(new byte[39]), 0, layout, 2);
         Payload tooEarly = new Payload().set(Memory.of(new byte[40]), -1, layout, 2);
-        assertThat(tooShort.fits()).isFalse();
         assertThatThrownBy(() -> tooShort.unpack(0, packed, 0, 24)).isInstanceOf(IndexOutOfBoundsException.class);
         assertThatThrownBy(() -> tooEarly.unpack(0, packed, 0, 24)).isInstanceOf(IndexOutOfBoundsException.class);
     }

@@ -25,18 +25,12 @@ public final class JCudaNatives {
     /** Does nothing for a program without JCuda. */
     public static void prepare() {
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
-        if (loader != null) {
-            unpack(loader, System.getProperty("java.io.tmpdir"));
-        }
-    }
-
-    static void unpack(ClassLoader loader, String temporaryFolder) {
         try {
             // Much quicker than the search for resources, which begins in every module of the JDK.
             Class.forName("jcuda.LibUtils", false, loader);
             for (URL folder : Collections.list(loader.getResources(FOLDER))) {
                 if (folder.openConnection() instanceof JarURLConnection connection) {
-                    unpack(connection.getJarFile(), temporaryFolder);
+                    unpack(connection.getJarFile(), System.getProperty("java.io.tmpdir"));
                 }
             }
         } catch (ClassNotFoundException | IOException e) {

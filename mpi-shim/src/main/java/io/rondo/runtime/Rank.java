@@ -110,10 +110,6 @@ public final class Rank {
         return p2p;
     }
 
-    public ProgressEngine progress() {
-        return progress;
-    }
-
     public Collectives collectives() {
         return collectives;
     }
@@ -142,9 +138,9 @@ public final class Rank {
         collectives.reconfigure(choices);
     }
 
-    /** Which of the launcher's command lines started this rank, or -1 if it does not say. */
+    /** Which of the launcher's command lines started this rank, or 0 if it does not say. */
     public int applicationNumber() {
-        return bootstrap.applicationNumber();
+        return bootstrap.applicationNumber;
     }
 
     /**

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.JarURLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -24,7 +25,7 @@ class JCudaNativesTest {
 
     @Test
     void putsEachLibraryWhereJCudaLooksForIt() throws IOException {
-        JCudaNatives.unpack(loader, temporary.toString());
+        unpack();
 
         try (InputStream packed = loader.getResourceAsStream("lib/" + driver)) {
             assertThat(temporary.resolve(driver)).hasBinaryContent(packed.readAllBytes());
@@ -37,10 +38,16 @@ class JCudaNativesTest {
     @Test
     void replacesALibraryThatWasCutShort() throws IOException {
         Files.write(temporary.resolve(driver), new byte[100]);
-        JCudaNatives.unpack(loader, temporary.toString());
+        unpack();
 
         try (InputStream packed = loader.getResourceAsStream("lib/" + driver)) {
             assertThat(temporary.resolve(driver)).hasBinaryContent(packed.readAllBytes());
         }
+    }
+
+    private void unpack() throws IOException {
+        JarURLConnection jar =
+                (JarURLConnection) loader.getResource("lib/" + driver).openConnection();
+        JCudaNatives.unpack(jar.getJarFile(), temporary.toString());
     }
 }
