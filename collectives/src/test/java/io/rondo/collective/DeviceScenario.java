@@ -106,11 +106,11 @@ public enum DeviceScenario {
         } else {
             brake.putLongRelease(0, 0);
             on.cuda.hold(on.context, stream, brake.address());
+            // Before any other CUDA call, which an unmapping that waits for the held stream would block.
+            new Thread(() -> releaseSoon(brake)).start();
             on.cuda.fillAsync(on.context, stream, in.address(), (byte) (on.rank + 1), bytes);
             Payload input = asInts(on.after(stream, in));
             on.cuda.copyAsync(on.context, stream, out.address(), saved.address(), bytes);
-            Thread release = new Thread(() -> releaseSoon(brake));
-            release.start();
             on.self.await(call.apply(input, asInts(on.after(stream, out))));
             on.expect(saved, filled(bytes, 0), "what work before a collective read");
         }
