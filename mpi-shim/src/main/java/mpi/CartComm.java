@@ -64,7 +64,7 @@ public final class CartComm extends Intracomm {
 
     /** The rank that the caller would have in such a grid, or {@link MPI#UNDEFINED} if it would be left out. */
     public int map(int[] dims, boolean[] periods) throws MPIException {
-        return call("map", session -> rankAmong(new Grid(dims, periods, getSize()).size()));
+        return call("map", session -> rankAmong(new Grid(dims, periods, getSize()).size));
     }
 
     /** Replaces the zeros in {@code dims} with lengths as even as possible, longest first, to hold all the nodes. */

@@ -14,17 +14,17 @@ public final class CartParms {
 
     /** The number of dimensions. */
     public int getDimCount() {
-        return grid.dimensions();
+        return grid.lengths.length;
     }
 
     /** The length of dimension {@code i}. */
     public int getDim(int i) {
-        return grid.length(i);
+        return grid.lengths[i];
     }
 
     /** Whether dimension {@code i} wraps around. */
     public boolean getPeriod(int i) {
-        return grid.isPeriodic(i);
+        return grid.periodic[i];
     }
 
     /** The caller's coordinate in dimension {@code i}. */

@@ -12,12 +12,12 @@ public final class DistGraphNeighbors {
 
     /** The number of edges that end here. */
     public int getInDegree() {
-        return graph.in().count();
+        return graph.in().ranks.length;
     }
 
     /** The number of edges that start here. */
     public int getOutDegree() {
-        return graph.out().count();
+        return graph.out().ranks.length;
     }
 
     /** Whether the graph was created with weights. Otherwise each edge weighs 1. */
@@ -27,21 +27,21 @@ public final class DistGraphNeighbors {
 
     /** The rank at which incoming edge {@code i} starts. */
     public int getSource(int i) {
-        return graph.in().rank(i);
+        return graph.in().ranks[i];
     }
 
     /** The weight of incoming edge {@code i}. */
     public int getSourceWeight(int i) {
-        return graph.in().weight(i);
+        return graph.in().weights[i];
     }
 
     /** The rank at which outgoing edge {@code i} ends. */
     public int getDestination(int i) {
-        return graph.out().rank(i);
+        return graph.out().ranks[i];
     }
 
     /** The weight of outgoing edge {@code i}. */
     public int getDestinationWeight(int i) {
-        return graph.out().weight(i);
+        return graph.out().weights[i];
     }
 }

@@ -17,16 +17,16 @@ public final class GraphParms {
 
     /** The number of neighbours of nodes 0 to {@code i} together. */
     public int getIndex(int i) {
-        return graph.end(i);
+        return graph.ends[i];
     }
 
     /** The length of the list of all nodes' neighbours. */
     public int getEdgeCount() {
-        return graph.edgeCount();
+        return graph.edges.length;
     }
 
     /** Entry {@code i} of the list of all nodes' neighbours. */
     public int getEdge(int i) {
-        return graph.edge(i);
+        return graph.edges[i];
     }
 }

@@ -81,7 +81,7 @@ public class Intracomm extends Comm {
     public final CartComm createCart(int[] dims, boolean[] periods, boolean reorder) throws MPIException {
         return derive(new CartComm(), "createCart", parent -> {
             Grid grid = new Grid(dims, periods, getSize());
-            return Creation.arrange(parent, grid.size(), grid);
+            return Creation.arrange(parent, grid.size, grid);
         });
     }
 

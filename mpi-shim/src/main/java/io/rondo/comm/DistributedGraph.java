@@ -32,8 +32,8 @@ public record DistributedGraph(Edges in, Edges out, boolean weighted) implements
         for (int i = 0; i < sources.length; i++) {
             Edges.checkNode(sources[i], size);
             for (int end = edge + degrees[i]; edge < end; edge++) {
-                byRank.get(sources[i]).add(OUT).add(ends.rank(edge)).add(ends.weight(edge));
-                byRank.get(ends.rank(edge)).add(IN).add(sources[i]).add(ends.weight(edge));
+                byRank.get(sources[i]).add(OUT).add(ends.ranks[edge]).add(ends.weights[edge]);
+                byRank.get(ends.ranks[edge]).add(IN).add(sources[i]).add(ends.weights[edge]);
             }
         }
         int[] table = new IntExchange(among, "createDistGraph")
@@ -45,12 +45,12 @@ public record DistributedGraph(Edges in, Edges out, boolean weighted) implements
 
     @Override
     public int[] sources(int rank) {
-        return in.ranks();
+        return in.ranks.clone();
     }
 
     @Override
     public int[] destinations(int rank) {
-        return out.ranks();
+        return out.ranks.clone();
     }
 
     private static int countEdges(int[] sources, int[] degrees, int[] destinations) {
@@ -78,10 +78,10 @@ public record DistributedGraph(Edges in, Edges out, boolean weighted) implements
                 size);
     }
 
-    /** The far ends and the weights of some edges of a distributed graph. Immutable. */
+    /** The far ends and the weights of some edges of a distributed graph. Nobody may change the arrays. */
     public static final class Edges {
-        private final int[] ranks;
-        private final int[] weights;
+        public final int[] ranks;
+        public final int[] weights;
 
         /**
          * Checks and copies edges among {@code size} ranks.
@@ -97,26 +97,10 @@ public record DistributedGraph(Edges in, Edges out, boolean weighted) implements
             Arrays.setAll(this.weights, edge -> weights == null ? 1 : weights[edge]);
             for (int edge = 0; edge < ranks.length; edge++) {
                 checkNode(ranks[edge], size);
-                if (weight(edge) < 0) {
-                    throw ErrorClass.ARG.error("edge %d has the negative weight %d", edge, weight(edge));
+                if (this.weights[edge] < 0) {
+                    throw ErrorClass.ARG.error("edge %d has the negative weight %d", edge, this.weights[edge]);
                 }
             }
-        }
-
-        public int count() {
-            return ranks.length;
-        }
-
-        public int rank(int edge) {
-            return ranks[edge];
-        }
-
-        public int weight(int edge) {
-            return weights[edge];
-        }
-
-        int[] ranks() {
-            return ranks.clone();
         }
 
         static void checkNode(int rank, int size) {

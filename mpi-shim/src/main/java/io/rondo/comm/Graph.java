@@ -5,8 +5,9 @@ import java.util.Arrays;
 
 /** A graph topology that every rank knows whole. */
 public final class Graph implements Topology {
-    private final int[] ends;
-    private final int[] edges;
+    // Nobody may change these.
+    public final int[] ends;
+    public final int[] edges;
 
     /**
      * Describes a graph that must fit into {@code available} ranks.
@@ -36,18 +37,6 @@ public final class Graph implements Topology {
 
     public int size() {
         return ends.length;
-    }
-
-    public int end(int node) {
-        return ends[node];
-    }
-
-    public int edgeCount() {
-        return edges.length;
-    }
-
-    public int edge(int index) {
-        return edges[index];
     }
 
     @Override

@@ -6,9 +6,10 @@ import java.util.stream.IntStream;
 
 /** A Cartesian topology. Ranks run through it in row-major order. */
 public final class Grid implements Topology {
-    private final int[] lengths;
-    private final boolean[] periodic;
-    private final int size;
+    // Nobody may change the arrays.
+    public final int[] lengths;
+    public final boolean[] periodic;
+    public final int size;
 
     /** Describes a grid that must fit into {@code available} ranks. */
     public Grid(int[] lengths, boolean[] periodic, int available) {
@@ -31,29 +32,13 @@ public final class Grid implements Topology {
         size = (int) cells;
     }
 
-    public int size() {
-        return size;
-    }
-
-    public int dimensions() {
-        return lengths.length;
-    }
-
-    public int length(int dimension) {
-        return lengths[dimension];
-    }
-
-    public boolean isPeriodic(int dimension) {
-        return periodic[dimension];
-    }
-
     public int[] coordinatesOf(int rank) {
         if (rank < 0 || rank >= size) {
             throw ErrorClass.RANK.error("there is no rank %d in a grid of %d", rank, size);
         }
-        int[] coordinates = new int[dimensions()];
+        int[] coordinates = new int[lengths.length];
         int rest = rank;
-        for (int d = dimensions() - 1; d >= 0; d--) {
+        for (int d = lengths.length - 1; d >= 0; d--) {
             coordinates[d] = rest % lengths[d];
             rest /= lengths[d];
         }
@@ -62,11 +47,11 @@ public final class Grid implements Topology {
 
     /** The rank at a place. Periodic coordinates wrap around. */
     public int rankAt(int[] coordinates) {
-        if (coordinates.length < dimensions()) {
-            throw ErrorClass.ARG.error("%d dimensions have only %d coordinates", dimensions(), coordinates.length);
+        if (coordinates.length < lengths.length) {
+            throw ErrorClass.ARG.error("%d dimensions have only %d coordinates", lengths.length, coordinates.length);
         }
         int rank = 0;
-        for (int d = 0; d < dimensions(); d++) {
+        for (int d = 0; d < lengths.length; d++) {
             if (isOutside(d, coordinates[d])) {
                 throw ErrorClass.ARG.error(
                         "coordinate %d lies outside dimension %d, of length %d", coordinates[d], d, lengths[d]);
@@ -78,8 +63,8 @@ public final class Grid implements Topology {
 
     /** The rank some steps away from another along one dimension, or {@link #NOBODY}. */
     public int shifted(int rank, int dimension, long steps) {
-        if (dimension < 0 || dimension >= dimensions()) {
-            throw ErrorClass.DIMS.error("there is no direction %d in %d dimensions", dimension, dimensions());
+        if (dimension < 0 || dimension >= lengths.length) {
+            throw ErrorClass.DIMS.error("there is no direction %d in %d dimensions", dimension, lengths.length);
         }
         int[] coordinates = coordinatesOf(rank);
         long moved = coordinates[dimension] + steps;
@@ -92,17 +77,17 @@ public final class Grid implements Topology {
 
     @Override
     public int[] sources(int rank) {
-        return IntStream.range(0, 2 * dimensions())
+        return IntStream.range(0, 2 * lengths.length)
                 .map(side -> shifted(rank, side / 2, side % 2 == 0 ? -1 : 1))
                 .toArray();
     }
 
     /** The grid that is left when only some dimensions are kept. */
     Grid keep(boolean[] kept) {
-        if (kept.length < dimensions()) {
-            throw ErrorClass.ARG.error("%d dimensions have only %d flags", dimensions(), kept.length);
+        if (kept.length < lengths.length) {
+            throw ErrorClass.ARG.error("%d dimensions have only %d flags", lengths.length, kept.length);
         }
-        int[] remaining = IntStream.range(0, dimensions()).filter(d -> kept[d]).toArray();
+        int[] remaining = IntStream.range(0, lengths.length).filter(d -> kept[d]).toArray();
         boolean[] periods = new boolean[remaining.length];
         for (int d = 0; d < remaining.length; d++) {
             periods[d] = periodic[remaining[d]];

@@ -39,7 +39,7 @@ record ProtocolSweep(
     /** Whether the table keeps the scheme when it is asked for. Away from host memory in shm, split acts as get. */
     private static boolean isDistinct(Protocol scheme, MessageClass messages) {
         Settings forced = CandidateSettings.of(Map.of(messages.schemeKey(), scheme.toString()), Map.of());
-        return messages.routeIn(new ProtocolTable(forced, false)).schemes().at(0) == scheme
+        return messages.routeIn(new ProtocolTable(forced)).schemes().at(0) == scheme
                 && (scheme != Protocol.SPLIT || !(messages.pair().involvesDevice() || messages.isUcx()));
     }
 

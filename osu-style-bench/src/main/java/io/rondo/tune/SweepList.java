@@ -112,7 +112,7 @@ final class SweepList {
             sweeps.add(ValueSweep.gpuDirect(new MessageClass(peers, MemoryPair.DH), pattern, UcxSettings.GDR_READ));
             sweeps.add(ValueSweep.gpuDirect(new MessageClass(peers, MemoryPair.HD), pattern, UcxSettings.GDR_WRITE));
         }
-        ProtocolTable defaults = RankAccess.inside(rank -> rank.p2p().table).under(Settings.of(Map.of()));
+        ProtocolTable defaults = new ProtocolTable(Settings.of(Map.of()));
         for (MemoryPair pair : MemoryPair.values()) {
             if (pair.involvesDevice() && !gpus) {
                 continue;

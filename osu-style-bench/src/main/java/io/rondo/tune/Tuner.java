@@ -112,8 +112,7 @@ final class Tuner {
     private Optional<SweepResult> judge(CandidateTimer timer, ProtocolSweep sweep, TimeBudget time) {
         List<Map<String, String>> candidates = new ArrayList<>(List.of(Map.of()));
         candidates.addAll(sweep.candidates());
-        ProtocolTable table = RankAccess.inside(rank -> rank.p2p().table);
-        Route inForce = sweep.messages().routeIn(table.under(CandidateSettings.of(settled, Map.of())));
+        Route inForce = sweep.messages().routeIn(new ProtocolTable(CandidateSettings.of(settled, Map.of())));
         return timer.run(candidates, time)
                 .map(times -> new SweepResult(sweep, Map.of(), new CheckReport(sweep, inForce, times).lines()));
     }

@@ -86,7 +86,7 @@ class DecisionsTest {
 
     @Test
     void theDefaultOfEveryMessageClassIsAmongItsCandidates() {
-        ProtocolTable defaults = new ProtocolTable(CandidateSettings.of(Map.of(), Map.of()), false);
+        ProtocolTable defaults = new ProtocolTable(CandidateSettings.of(Map.of(), Map.of()));
         for (PeerClass peers : EnumSet.complementOf(EnumSet.of(PeerClass.SELF))) {
             for (MemoryPair pair : MemoryPair.values()) {
                 MessageClass messages = new MessageClass(peers, pair);
@@ -284,6 +284,6 @@ class DecisionsTest {
     }
 
     private static Route route(Map<String, String> entries) {
-        return MESSAGES.routeIn(new ProtocolTable(CandidateSettings.of(entries, Map.of()), false));
+        return MESSAGES.routeIn(new ProtocolTable(CandidateSettings.of(entries, Map.of())));
     }
 }

@@ -97,11 +97,6 @@ public final class Network implements AutoCloseable {
         return allowed.contains(kind);
     }
 
-    /** Whether UCX has a single copy for ranks of this node. */
-    public boolean ucxCopiesLocally() {
-        return far != null && far.copiesLocallyAtOnce();
-    }
-
     /** Whether this node has more ranks than they have cores between them. */
     public boolean isOversubscribed() {
         return !coresOfLocalRanks.isEmpty()

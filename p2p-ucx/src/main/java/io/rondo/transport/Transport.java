@@ -25,11 +25,6 @@ public interface Transport extends AutoCloseable {
         return true;
     }
 
-    /** Whether its direct copies within a node are one copy by the kernel, and pass through no socket or adapter. */
-    default boolean copiesLocallyAtOnce() {
-        return false;
-    }
-
     /** The {@code struct transport} of {@code frame.h}, for the immediate path; 0 if there is none. */
     default long nativeHandle() {
         return 0;

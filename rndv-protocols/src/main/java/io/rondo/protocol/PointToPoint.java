@@ -95,7 +95,7 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         processes = network.job().processes();
         doorbells = network.job().doorbells();
         Settings settings = network.job().settings();
-        table = new ProtocolTable(settings, network.ucxCopiesLocally());
+        table = new ProtocolTable(settings);
         matching = new MatchingEngine(this, new FlowControl(MessageSettings.eagerLimit(settings), blocks));
         immediate = new ImmediatePath(this, network, settings.get(MessageSettings.IMMEDIATE));
         sendOutcomes = doorbells.own().sendOutcomes();

@@ -16,19 +16,12 @@ import java.util.TreeSet;
 /** The route for every class of peer and pair of memories: worked out on first use, only looked up afterwards. */
 public final class ProtocolTable {
     private final Route[][] routes = new Route[PeerClass.values().length][];
-    private final boolean ucxCopiesLocally;
     private Settings settings;
 
     private record Default(long threshold, String schemes, long fragmentBytes) {}
 
-    public ProtocolTable(Settings settings, boolean ucxCopiesLocally) {
-        this.ucxCopiesLocally = ucxCopiesLocally;
+    public ProtocolTable(Settings settings) {
         this.settings = settings;
-    }
-
-    /** The table that the same network would have with other settings. */
-    public ProtocolTable under(Settings settings) {
-        return new ProtocolTable(settings, ucxCopiesLocally);
     }
 
     /** Forgets all routes, so that they are worked out from other settings. */
@@ -121,10 +114,6 @@ public final class ProtocolTable {
             return pair == MemoryPair.AH
                     ? new Default(256 << 10, "pipeline", fragment)
                     : new Default(128 << 10, "split", fragment);
-        }
-        if (peers == PeerClass.UCX_SAME_NODE && ucxCopiesLocally && pair == MemoryPair.HH) {
-            // Eager takes four copies here. Over a socket or an adapter, a handshake or a registration costs more.
-            return new Default(32 << 10, "get", fragment);
         }
         // The pipeline copies as eager does, so for an array waiting for the receive saves only memory.
         return new Default(256 << 10, pair == MemoryPair.AH ? "pipeline" : "get", fragment);

@@ -21,7 +21,7 @@ class ProtocolTableTest {
         for (int i = 0; i < namesAndValues.length; i += 2) {
             environment.put(namesAndValues[i], namesAndValues[i + 1]);
         }
-        return new ProtocolTable(Settings.of(environment), false).route(peers, pair);
+        return new ProtocolTable(Settings.of(environment)).route(peers, pair);
     }
 
     @ParameterizedTest
@@ -55,23 +55,10 @@ class ProtocolTableTest {
     void aGeneralVariableOverridesANarrowEntryOfATuningFile() {
         Settings.Value entry = new Settings.Value("2", new Origin(Origin.Source.TUNING_FILE, "file:1"));
         Settings settings = new Settings(Map.of(), Map.of("UCX_RNDV_THRESH", "1"), Map.of("rndv.thresh.shm.hh", entry));
-        assertThat(new ProtocolTable(settings, false)
+        assertThat(new ProtocolTable(settings)
                         .route(PeerClass.SHM, MemoryPair.HH)
                         .threshold())
                 .isEqualTo(1);
-    }
-
-    @Test
-    void rendezvousOverUcxStartsSoonerOnlyWhereUcxCopiesOnce() {
-        ProtocolTable sockets = new ProtocolTable(Settings.of(Map.of()), false);
-        ProtocolTable local = new ProtocolTable(Settings.of(Map.of()), true);
-
-        assertThat(local.route(PeerClass.UCX_SAME_NODE, MemoryPair.HH).threshold())
-                .isLessThan(
-                        sockets.route(PeerClass.UCX_SAME_NODE, MemoryPair.HH).threshold());
-        assertThat(local.route(PeerClass.UCX_OTHER_NODE, MemoryPair.HH).threshold())
-                .isEqualTo(
-                        sockets.route(PeerClass.UCX_OTHER_NODE, MemoryPair.HH).threshold());
     }
 
     @Test
@@ -106,7 +93,7 @@ class ProtocolTableTest {
     void aSettingThatGovernsNoMessageOfTheJobGetsANotice(String variable, String value, String threshold, int notices) {
         Settings settings = Settings.of(Map.of(variable, value, "UCX_RNDV_THRESH", threshold));
 
-        assertThat(new ProtocolTable(settings, false).unusedSettings(settings, Set.of(PeerClass.SELF, PeerClass.SHM)))
+        assertThat(new ProtocolTable(settings).unusedSettings(settings, Set.of(PeerClass.SELF, PeerClass.SHM)))
                 .hasSize(notices)
                 .allMatch(notice -> notice.startsWith(variable + " applies to no message"));
     }

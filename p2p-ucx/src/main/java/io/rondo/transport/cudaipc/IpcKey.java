@@ -71,7 +71,6 @@ final class IpcKey {
         }
     }
 
-    /** Names the place some bytes after the one that an encoded key names. */
     void decode(byte[] from) {
         ByteBuffer bytes = ByteBuffer.wrap(from);
         for (int i = 0; i < WORDS; i++) {

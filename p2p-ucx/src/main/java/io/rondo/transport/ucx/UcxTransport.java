@@ -147,11 +147,6 @@ public final class UcxTransport implements Transport {
     }
 
     @Override
-    public boolean copiesLocallyAtOnce() {
-        return context.resources().stream().anyMatch(resource -> resource.matches("(cma|knem|xpmem)/.*"));
-    }
-
-    @Override
     public long nativeHandle() {
         return worker;
     }
