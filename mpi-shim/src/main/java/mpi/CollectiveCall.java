@@ -25,7 +25,6 @@ final class CollectiveCall {
     private final Operand send;
     private final Operand receive;
     private Comm comm = MPI.COMM_WORLD;
-    private int root;
     private @Nullable Op op;
 
     CollectiveCall(Session session) {
@@ -40,7 +39,6 @@ final class CollectiveCall {
         if (call.comm != comm) {
             call.comm = comm;
         }
-        call.root = 0;
         return call;
     }
 
@@ -102,47 +100,47 @@ final class CollectiveCall {
         return reducing(sendBuf, recvBuf, 0, type, by).into(recvBuf, counts, null, type);
     }
 
-    CollectiveCall root(int rank) {
-        root = rank;
-        return this;
-    }
-
-    /** Makes the call, and waits for its end. */
+    /** Makes a call that has no root, and waits for its end. */
     void await(String name, CollectiveKind kind) {
-        make(name, kind, true);
+        make(name, kind, 0, true);
     }
 
-    /** Starts the call. */
+    void await(String name, CollectiveKind kind, int root) {
+        make(name, kind, root, true);
+    }
+
+    /** Starts a call that has no root. */
     Request request(String name, CollectiveKind kind) {
-        return make(name, kind, false);
+        return make(name, kind, 0, false);
     }
 
-    private Request make(String name, CollectiveKind kind, boolean wait) {
+    Request request(String name, CollectiveKind kind, int root) {
+        return make(name, kind, root, false);
+    }
+
+    private Request make(String name, CollectiveKind kind, int root, boolean wait) {
         Comm caller = comm;
-        int givenRoot = root;
         try {
-            Operation operation = start(kind);
+            Operation operation = start(kind, root);
             if (!wait) {
                 return session.request(caller, name, operation);
             }
             session.finish(operation, name);
             return MPI.REQUEST_NULL;
         } catch (RondoException e) {
-            String spelt = givenRoot == MPI.ROOT
-                    ? "ROOT"
-                    : givenRoot == MPI.PROC_NULL ? "PROC_NULL" : Integer.toString(givenRoot);
+            String spelt = root == MPI.ROOT ? "ROOT" : root == MPI.PROC_NULL ? "PROC_NULL" : Integer.toString(root);
             throw caller.raise(kind.hasRoot() ? name + " with root " + spelt : name, e);
         } finally {
             session.exit();
         }
     }
 
-    private Operation start(CollectiveKind kind) {
+    private Operation start(CollectiveKind kind, int root) {
         try {
             Communicator on = comm.communicator();
             Neighbors neighbors = kind.isAmongNeighbors() ? on.neighbors() : null;
             Reduction reduction = kind.reduces() ? Op.reduction(op, receive.type()) : null;
-            passBuffers(kind, on, neighbors);
+            passBuffers(kind, root, on, neighbors);
             return on.collectives.start(arguments.set(kind, root, reduction, neighbors));
         } finally {
             send.clear();
@@ -151,12 +149,12 @@ final class CollectiveCall {
         }
     }
 
-    private void passBuffers(CollectiveKind kind, Communicator on, @Nullable Neighbors neighbors) {
+    private void passBuffers(CollectiveKind kind, int root, Communicator on, @Nullable Neighbors neighbors) {
         int peers = on.remote().size();
         if (kind.reduces()) {
-            passVectors(kind, on);
+            passVectors(kind, root, on);
         } else if (kind.hasRoot()) {
-            passRooted(kind, on);
+            passRooted(kind, root, on);
         } else if (neighbors != null) {
             send.pass(kind.scatters() ? neighbors.destinations().length : 1);
             receive.pass(neighbors.sources().length);
@@ -169,8 +167,8 @@ final class CollectiveCall {
         }
     }
 
-    private void passRooted(CollectiveKind kind, Communicator on) {
-        boolean atRoot = isRoot(on);
+    private void passRooted(CollectiveKind kind, int root, Communicator on) {
+        boolean atRoot = isRoot(root, on);
         boolean facesRoot = on.isInter() ? root >= 0 : !atRoot;
         if (kind == CollectiveKind.BCAST) {
             if (atRoot) {
@@ -201,7 +199,7 @@ final class CollectiveCall {
         }
     }
 
-    private void passVectors(CollectiveKind kind, Communicator on) {
+    private void passVectors(CollectiveKind kind, int root, Communicator on) {
         boolean aliased = send.buffer == receive.buffer;
         boolean inPlace = (send.buffer == null || aliased) && !on.isInter();
         if (kind == CollectiveKind.ALLREDUCE
@@ -213,7 +211,7 @@ final class CollectiveCall {
             throw ErrorClass.BUFFER.error("one direct buffer is given twice: use the form with one buffer");
         } else if (kind == CollectiveKind.REDUCE_SCATTER) {
             passParts(on, inPlace);
-        } else if (kind == CollectiveKind.REDUCE && !isRoot(on)) {
+        } else if (kind == CollectiveKind.REDUCE && !isRoot(root, on)) {
             if (root >= 0) {
                 send.orElse(receive).passVector(op);
             }
@@ -242,7 +240,7 @@ final class CollectiveCall {
     }
 
     /** Checks the root, and returns whether this rank is it. */
-    private boolean isRoot(Communicator on) {
+    private static boolean isRoot(int root, Communicator on) {
         boolean ourGroup = on.isInter() && (root == MPI.ROOT || root == MPI.PROC_NULL);
         if (!ourGroup && (root < 0 || root >= on.remote().size())) {
             throw ErrorClass.ROOT.error(

@@ -466,21 +466,13 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Copies the root's buffer to every other rank. */
     public final void bcast(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
         if (!ImmediateCalls.bcast(communicator, buf, count, type, root)) {
-            CollectiveCall.on(this)
-                    .from(buf, count, type)
-                    .into(buf, count, type)
-                    .root(root)
-                    .await("bcast", CollectiveKind.BCAST);
+            from(buf, count, type).into(buf, count, type).await("bcast", CollectiveKind.BCAST, root);
         }
     }
 
     /** Starts {@link #bcast(Object, int, Datatype, int)}. */
     public final Request iBcast(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
-        return CollectiveCall.on(this)
-                .from(buf, count, type)
-                .into(buf, count, type)
-                .root(root)
-                .request("iBcast", CollectiveKind.BCAST);
+        return from(buf, count, type).into(buf, count, type).request("iBcast", CollectiveKind.BCAST, root);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -498,11 +490,9 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             Datatype recvType,
             int root)
             throws MPIException {
-        CollectiveCall.on(this)
-                .from(sendBuf, sendCount, sendType)
+        from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCount, recvType)
-                .root(root)
-                .await("gather", CollectiveKind.GATHER);
+                .await("gather", CollectiveKind.GATHER, root);
     }
 
     /** Starts {@link #gather(Object, int, Datatype, Object, int, Datatype, int)}. */
@@ -515,11 +505,9 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             Datatype recvType,
             int root)
             throws MPIException {
-        return CollectiveCall.on(this)
-                .from(sendBuf, sendCount, sendType)
+        return from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCount, recvType)
-                .root(root)
-                .request("iGather", CollectiveKind.GATHER);
+                .request("iGather", CollectiveKind.GATHER, root);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -537,20 +525,12 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Gathers in place: the root's own block is already where it belongs; the others send from index 0. */
     public final void gather(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
-        CollectiveCall.on(this)
-                .from(null, count, type)
-                .into(buf, count, type)
-                .root(root)
-                .await("gather", CollectiveKind.GATHER);
+        from(null, count, type).into(buf, count, type).await("gather", CollectiveKind.GATHER, root);
     }
 
     /** Starts {@link #gather(Object, int, Datatype, int)}. */
     public final Request iGather(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
-        return CollectiveCall.on(this)
-                .from(null, count, type)
-                .into(buf, count, type)
-                .root(root)
-                .request("iGather", CollectiveKind.GATHER);
+        return from(null, count, type).into(buf, count, type).request("iGather", CollectiveKind.GATHER, root);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -569,11 +549,9 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             Datatype recvType,
             int root)
             throws MPIException {
-        CollectiveCall.on(this)
-                .from(sendBuf, sendCount, sendType)
+        from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
-                .root(root)
-                .await("gatherv", CollectiveKind.GATHERV);
+                .await("gatherv", CollectiveKind.GATHERV, root);
     }
 
     /** Starts {@link #gatherv(Object, int, Datatype, Object, int[], int[], Datatype, int)}. */
@@ -587,11 +565,9 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             Datatype recvType,
             int root)
             throws MPIException {
-        return CollectiveCall.on(this)
-                .from(sendBuf, sendCount, sendType)
+        return from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
-                .root(root)
-                .request("iGatherv", CollectiveKind.GATHERV);
+                .request("iGatherv", CollectiveKind.GATHERV, root);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -614,8 +590,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             throws MPIException {
         CollectiveCall.on(this)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
-                .root(root)
-                .await("gatherv", CollectiveKind.GATHERV);
+                .await("gatherv", CollectiveKind.GATHERV, root);
     }
 
     /** Starts {@link #gatherv(Object, int[], int[], Datatype, int)}. */
@@ -624,8 +599,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             throws MPIException {
         return CollectiveCall.on(this)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
-                .root(root)
-                .request("iGatherv", CollectiveKind.GATHERV);
+                .request("iGatherv", CollectiveKind.GATHERV, root);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -638,16 +612,13 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** The other ranks' side of a gatherv. */
     public final void gatherv(@Nullable Object sendBuf, int sendCount, Datatype sendType, int root)
             throws MPIException {
-        CollectiveCall.on(this).from(sendBuf, sendCount, sendType).root(root).await("gatherv", CollectiveKind.GATHERV);
+        from(sendBuf, sendCount, sendType).await("gatherv", CollectiveKind.GATHERV, root);
     }
 
     /** Starts {@link #gatherv(Object, int, Datatype, int)}. */
     public final Request iGatherv(@Nullable Object sendBuf, int sendCount, Datatype sendType, int root)
             throws MPIException {
-        return CollectiveCall.on(this)
-                .from(sendBuf, sendCount, sendType)
-                .root(root)
-                .request("iGatherv", CollectiveKind.GATHERV);
+        return from(sendBuf, sendCount, sendType).request("iGatherv", CollectiveKind.GATHERV, root);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -666,11 +637,9 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             Datatype recvType,
             int root)
             throws MPIException {
-        CollectiveCall.on(this)
-                .from(sendBuf, sendCount, sendType)
+        from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCount, recvType)
-                .root(root)
-                .await("scatter", CollectiveKind.SCATTER);
+                .await("scatter", CollectiveKind.SCATTER, root);
     }
 
     /** Starts {@link #scatter(Object, int, Datatype, Object, int, Datatype, int)}. */
@@ -683,11 +652,9 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             Datatype recvType,
             int root)
             throws MPIException {
-        return CollectiveCall.on(this)
-                .from(sendBuf, sendCount, sendType)
+        return from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCount, recvType)
-                .root(root)
-                .request("iScatter", CollectiveKind.SCATTER);
+                .request("iScatter", CollectiveKind.SCATTER, root);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -705,20 +672,12 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Scatters in place: the root's own block stays where it is; the others receive at index 0. */
     public final void scatter(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
-        CollectiveCall.on(this)
-                .from(buf, count, type)
-                .into(null, count, type)
-                .root(root)
-                .await("scatter", CollectiveKind.SCATTER);
+        from(buf, count, type).into(null, count, type).await("scatter", CollectiveKind.SCATTER, root);
     }
 
     /** Starts {@link #scatter(Object, int, Datatype, int)}. */
     public final Request iScatter(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
-        return CollectiveCall.on(this)
-                .from(buf, count, type)
-                .into(null, count, type)
-                .root(root)
-                .request("iScatter", CollectiveKind.SCATTER);
+        return from(buf, count, type).into(null, count, type).request("iScatter", CollectiveKind.SCATTER, root);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -737,11 +696,9 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             Datatype recvType,
             int root)
             throws MPIException {
-        CollectiveCall.on(this)
-                .from(sendBuf, sendCounts, sendDispls, sendType)
+        from(sendBuf, sendCounts, sendDispls, sendType)
                 .into(recvBuf, recvCount, recvType)
-                .root(root)
-                .await("scatterv", CollectiveKind.SCATTERV);
+                .await("scatterv", CollectiveKind.SCATTERV, root);
     }
 
     /** Starts {@link #scatterv(Object, int[], int[], Datatype, Object, int, Datatype, int)}. */
@@ -755,11 +712,9 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             Datatype recvType,
             int root)
             throws MPIException {
-        return CollectiveCall.on(this)
-                .from(sendBuf, sendCounts, sendDispls, sendType)
+        return from(sendBuf, sendCounts, sendDispls, sendType)
                 .into(recvBuf, recvCount, recvType)
-                .root(root)
-                .request("iScatterv", CollectiveKind.SCATTERV);
+                .request("iScatterv", CollectiveKind.SCATTERV, root);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -781,20 +736,14 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     public final void scatterv(
             @Nullable Object sendBuf, int[] sendCounts, int[] sendDispls, Datatype sendType, int root)
             throws MPIException {
-        CollectiveCall.on(this)
-                .from(sendBuf, sendCounts, sendDispls, sendType)
-                .root(root)
-                .await("scatterv", CollectiveKind.SCATTERV);
+        from(sendBuf, sendCounts, sendDispls, sendType).await("scatterv", CollectiveKind.SCATTERV, root);
     }
 
     /** Starts {@link #scatterv(Object, int[], int[], Datatype, int)}. */
     public final Request iScatterv(
             @Nullable Object sendBuf, int[] sendCounts, int[] sendDispls, Datatype sendType, int root)
             throws MPIException {
-        return CollectiveCall.on(this)
-                .from(sendBuf, sendCounts, sendDispls, sendType)
-                .root(root)
-                .request("iScatterv", CollectiveKind.SCATTERV);
+        return from(sendBuf, sendCounts, sendDispls, sendType).request("iScatterv", CollectiveKind.SCATTERV, root);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -807,10 +756,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** The other ranks' side of a scatterv. */
     public final void scatterv(@Nullable Object recvBuf, int recvCount, Datatype recvType, int root)
             throws MPIException {
-        CollectiveCall.on(this)
-                .into(recvBuf, recvCount, recvType)
-                .root(root)
-                .await("scatterv", CollectiveKind.SCATTERV);
+        CollectiveCall.on(this).into(recvBuf, recvCount, recvType).await("scatterv", CollectiveKind.SCATTERV, root);
     }
 
     /** Starts {@link #scatterv(Object, int, Datatype, int)}. */
@@ -818,8 +764,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             throws MPIException {
         return CollectiveCall.on(this)
                 .into(recvBuf, recvCount, recvType)
-                .root(root)
-                .request("iScatterv", CollectiveKind.SCATTERV);
+                .request("iScatterv", CollectiveKind.SCATTERV, root);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -841,8 +786,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
                 || !Objects.equals(sendType, recvType)
                 || !ImmediateCalls.exchange(
                         communicator, "allGather", CollectiveKind.ALLGATHER, sendBuf, recvBuf, recvCount, recvType)) {
-            CollectiveCall.on(this)
-                    .from(sendBuf, sendCount, sendType)
+            from(sendBuf, sendCount, sendType)
                     .into(recvBuf, recvCount, recvType)
                     .await("allGather", CollectiveKind.ALLGATHER);
         }
@@ -857,8 +801,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        return CollectiveCall.on(this)
-                .from(sendBuf, sendCount, sendType)
+        return from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCount, recvType)
                 .request("iAllGather", CollectiveKind.ALLGATHER);
     }
@@ -900,8 +843,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int[] recvDispls,
             Datatype recvType)
             throws MPIException {
-        CollectiveCall.on(this)
-                .from(sendBuf, sendCount, sendType)
+        from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
                 .await("allGatherv", CollectiveKind.ALLGATHERV);
     }
@@ -916,8 +858,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int[] recvDispls,
             Datatype recvType)
             throws MPIException {
-        return CollectiveCall.on(this)
-                .from(sendBuf, sendCount, sendType)
+        return from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
                 .request("iAllGatherv", CollectiveKind.ALLGATHERV);
     }
@@ -970,8 +911,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
                 || !Objects.equals(sendType, recvType)
                 || !ImmediateCalls.exchange(
                         communicator, "allToAll", CollectiveKind.ALLTOALL, sendBuf, recvBuf, recvCount, recvType)) {
-            CollectiveCall.on(this)
-                    .from(sendBuf, sendCount, sendType)
+            from(sendBuf, sendCount, sendType)
                     .into(recvBuf, recvCount, recvType)
                     .await("allToAll", CollectiveKind.ALLTOALL);
         }
@@ -986,8 +926,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        return CollectiveCall.on(this)
-                .from(sendBuf, sendCount, sendType)
+        return from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCount, recvType)
                 .request("iAllToAll", CollectiveKind.ALLTOALL);
     }
@@ -1015,8 +954,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int[] recvDispls,
             Datatype recvType)
             throws MPIException {
-        CollectiveCall.on(this)
-                .from(sendBuf, sendCounts, sendDispls, sendType)
+        from(sendBuf, sendCounts, sendDispls, sendType)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
                 .await("allToAllv", CollectiveKind.ALLTOALLV);
     }
@@ -1032,8 +970,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int[] recvDispls,
             Datatype recvType)
             throws MPIException {
-        return CollectiveCall.on(this)
-                .from(sendBuf, sendCounts, sendDispls, sendType)
+        return from(sendBuf, sendCounts, sendDispls, sendType)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
                 .request("iAllToAllv", CollectiveKind.ALLTOALLV);
     }
@@ -1136,10 +1073,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             @Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op, int root)
             throws MPIException {
         if (!ImmediateCalls.reduce(communicator, CollectiveKind.REDUCE, sendBuf, recvBuf, count, type, op, root)) {
-            CollectiveCall.on(this)
-                    .reducing(sendBuf, recvBuf, count, type, op)
-                    .root(root)
-                    .await("reduce", CollectiveKind.REDUCE);
+            reducing(sendBuf, recvBuf, count, type, op).await("reduce", CollectiveKind.REDUCE, root);
         }
     }
 
@@ -1147,10 +1081,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     public final Request iReduce(
             @Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op, int root)
             throws MPIException {
-        return CollectiveCall.on(this)
-                .reducing(sendBuf, recvBuf, count, type, op)
-                .root(root)
-                .request("iReduce", CollectiveKind.REDUCE);
+        return reducing(sendBuf, recvBuf, count, type, op).request("iReduce", CollectiveKind.REDUCE, root);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1163,19 +1094,13 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Reduces in place: the result replaces the root's vector. */
     public final void reduce(@Nullable Object buf, int count, Datatype type, Op op, int root) throws MPIException {
         if (!ImmediateCalls.reduce(communicator, CollectiveKind.REDUCE, null, buf, count, type, op, root)) {
-            CollectiveCall.on(this)
-                    .reducing(null, buf, count, type, op)
-                    .root(root)
-                    .await("reduce", CollectiveKind.REDUCE);
+            reducing(null, buf, count, type, op).await("reduce", CollectiveKind.REDUCE, root);
         }
     }
 
     /** Starts {@link #reduce(Object, int, Datatype, Op, int)}. */
     public final Request iReduce(@Nullable Object buf, int count, Datatype type, Op op, int root) throws MPIException {
-        return CollectiveCall.on(this)
-                .reducing(null, buf, count, type, op)
-                .root(root)
-                .request("iReduce", CollectiveKind.REDUCE);
+        return reducing(null, buf, count, type, op).request("iReduce", CollectiveKind.REDUCE, root);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1187,18 +1112,14 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     public final void allReduce(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
             throws MPIException {
         if (!ImmediateCalls.reduce(communicator, CollectiveKind.ALLREDUCE, sendBuf, recvBuf, count, type, op, -1)) {
-            CollectiveCall.on(this)
-                    .reducing(sendBuf, recvBuf, count, type, op)
-                    .await("allReduce", CollectiveKind.ALLREDUCE);
+            reducing(sendBuf, recvBuf, count, type, op).await("allReduce", CollectiveKind.ALLREDUCE);
         }
     }
 
     /** Starts {@link #allReduce(Object, Object, int, Datatype, Op)}. */
     public final Request iAllReduce(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
             throws MPIException {
-        return CollectiveCall.on(this)
-                .reducing(sendBuf, recvBuf, count, type, op)
-                .request("iAllReduce", CollectiveKind.ALLREDUCE);
+        return reducing(sendBuf, recvBuf, count, type, op).request("iAllReduce", CollectiveKind.ALLREDUCE);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1210,15 +1131,13 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Reduces to all in place: the result replaces each rank's vector. */
     public final void allReduce(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
         if (!ImmediateCalls.reduce(communicator, CollectiveKind.ALLREDUCE, null, buf, count, type, op, -1)) {
-            CollectiveCall.on(this).reducing(null, buf, count, type, op).await("allReduce", CollectiveKind.ALLREDUCE);
+            reducing(null, buf, count, type, op).await("allReduce", CollectiveKind.ALLREDUCE);
         }
     }
 
     /** Starts {@link #allReduce(Object, int, Datatype, Op)}. */
     public final Request iAllReduce(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        return CollectiveCall.on(this)
-                .reducing(null, buf, count, type, op)
-                .request("iAllReduce", CollectiveKind.ALLREDUCE);
+        return reducing(null, buf, count, type, op).request("iAllReduce", CollectiveKind.ALLREDUCE);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1274,17 +1193,14 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     public final void reduceScatterBlock(
             @Nullable Object sendBuf, @Nullable Object recvBuf, int recvCount, Datatype type, Op op)
             throws MPIException {
-        CollectiveCall.on(this)
-                .reducing(sendBuf, recvBuf, recvCount, type, op)
-                .await("reduceScatterBlock", CollectiveKind.REDUCE_SCATTER);
+        reducing(sendBuf, recvBuf, recvCount, type, op).await("reduceScatterBlock", CollectiveKind.REDUCE_SCATTER);
     }
 
     /** Starts {@link #reduceScatterBlock(Object, Object, int, Datatype, Op)}. */
     public final Request iReduceScatterBlock(
             @Nullable Object sendBuf, @Nullable Object recvBuf, int recvCount, Datatype type, Op op)
             throws MPIException {
-        return CollectiveCall.on(this)
-                .reducing(sendBuf, recvBuf, recvCount, type, op)
+        return reducing(sendBuf, recvBuf, recvCount, type, op)
                 .request("iReduceScatterBlock", CollectiveKind.REDUCE_SCATTER);
     }
 
@@ -1297,17 +1213,13 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** A reduceScatterBlock in place: takes the whole vector, and leaves the rank's part at index 0. */
     public final void reduceScatterBlock(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        CollectiveCall.on(this)
-                .reducing(null, buf, count, type, op)
-                .await("reduceScatterBlock", CollectiveKind.REDUCE_SCATTER);
+        reducing(null, buf, count, type, op).await("reduceScatterBlock", CollectiveKind.REDUCE_SCATTER);
     }
 
     /** Starts {@link #reduceScatterBlock(Object, int, Datatype, Op)}. */
     public final Request iReduceScatterBlock(@Nullable Object buf, int count, Datatype type, Op op)
             throws MPIException {
-        return CollectiveCall.on(this)
-                .reducing(null, buf, count, type, op)
-                .request("iReduceScatterBlock", CollectiveKind.REDUCE_SCATTER);
+        return reducing(null, buf, count, type, op).request("iReduceScatterBlock", CollectiveKind.REDUCE_SCATTER);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -1325,8 +1237,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        CollectiveCall.on(this)
-                .from(sendBuf, sendCount, sendType)
+        from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCount, recvType)
                 .await("neighborAllGather", CollectiveKind.NEIGHBOR_ALLGATHER);
     }
@@ -1340,8 +1251,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        return CollectiveCall.on(this)
-                .from(sendBuf, sendCount, sendType)
+        return from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCount, recvType)
                 .request("iNeighborAllGather", CollectiveKind.NEIGHBOR_ALLGATHER);
     }
@@ -1368,8 +1278,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int[] recvDispls,
             Datatype recvType)
             throws MPIException {
-        CollectiveCall.on(this)
-                .from(sendBuf, sendCount, sendType)
+        from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
                 .await("neighborAllGatherv", CollectiveKind.NEIGHBOR_ALLGATHER);
     }
@@ -1384,8 +1293,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int[] recvDispls,
             Datatype recvType)
             throws MPIException {
-        return CollectiveCall.on(this)
-                .from(sendBuf, sendCount, sendType)
+        return from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
                 .request("iNeighborAllGatherv", CollectiveKind.NEIGHBOR_ALLGATHER);
     }
@@ -1413,8 +1321,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        CollectiveCall.on(this)
-                .from(sendBuf, sendCount, sendType)
+        from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCount, recvType)
                 .await("neighborAllToAll", CollectiveKind.NEIGHBOR_ALLTOALL);
     }
@@ -1428,8 +1335,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        return CollectiveCall.on(this)
-                .from(sendBuf, sendCount, sendType)
+        return from(sendBuf, sendCount, sendType)
                 .into(recvBuf, recvCount, recvType)
                 .request("iNeighborAllToAll", CollectiveKind.NEIGHBOR_ALLTOALL);
     }
@@ -1457,8 +1363,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int[] recvDispls,
             Datatype recvType)
             throws MPIException {
-        CollectiveCall.on(this)
-                .from(sendBuf, sendCounts, sendDispls, sendType)
+        from(sendBuf, sendCounts, sendDispls, sendType)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
                 .await("neighborAllToAllv", CollectiveKind.NEIGHBOR_ALLTOALL);
     }
@@ -1474,8 +1379,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int[] recvDispls,
             Datatype recvType)
             throws MPIException {
-        return CollectiveCall.on(this)
-                .from(sendBuf, sendCounts, sendDispls, sendType)
+        return from(sendBuf, sendCounts, sendDispls, sendType)
                 .into(recvBuf, recvCounts, recvDispls, recvType)
                 .request("iNeighborAllToAllv", CollectiveKind.NEIGHBOR_ALLTOALL);
     }
@@ -1591,6 +1495,20 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             }
         });
         return result;
+    }
+
+    // These three begin a collective.
+
+    final CollectiveCall reducing(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op) {
+        return CollectiveCall.on(this).reducing(sendBuf, recvBuf, count, type, op);
+    }
+
+    private CollectiveCall from(@Nullable Object buf, int count, Datatype type) {
+        return CollectiveCall.on(this).from(buf, count, type);
+    }
+
+    private CollectiveCall from(@Nullable Object buf, int[] counts, int[] displacements, Datatype type) {
+        return CollectiveCall.on(this).from(buf, counts, displacements, type);
     }
 
     private int repack(@Nullable Object buf, int count, Datatype type, byte[] array, int position, boolean unpack) {

@@ -138,15 +138,13 @@ public class Intracomm extends Comm {
     /** Gives rank i the combination of the vectors of ranks 0 to i. */
     public final void scan(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
             throws MPIException {
-        CollectiveCall.on(this).reducing(sendBuf, recvBuf, count, type, op).await("scan", CollectiveKind.SCAN);
+        reducing(sendBuf, recvBuf, count, type, op).await("scan", CollectiveKind.SCAN);
     }
 
     /** Starts {@link #scan(Object, Object, int, Datatype, Op)}. */
     public final Request iScan(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
             throws MPIException {
-        return CollectiveCall.on(this)
-                .reducing(sendBuf, recvBuf, count, type, op)
-                .request("iScan", CollectiveKind.SCAN);
+        return reducing(sendBuf, recvBuf, count, type, op).request("iScan", CollectiveKind.SCAN);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -157,12 +155,12 @@ public class Intracomm extends Comm {
 
     /** Scans in place: the result replaces each rank's vector. */
     public final void scan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        CollectiveCall.on(this).reducing(null, buf, count, type, op).await("scan", CollectiveKind.SCAN);
+        reducing(null, buf, count, type, op).await("scan", CollectiveKind.SCAN);
     }
 
     /** Starts {@link #scan(Object, int, Datatype, Op)}. */
     public final Request iScan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        return CollectiveCall.on(this).reducing(null, buf, count, type, op).request("iScan", CollectiveKind.SCAN);
+        return reducing(null, buf, count, type, op).request("iScan", CollectiveKind.SCAN);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -173,15 +171,13 @@ public class Intracomm extends Comm {
     /** Gives rank i the combination of the vectors of the ranks below it. Rank 0's buffer is left alone. */
     public final void exScan(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
             throws MPIException {
-        CollectiveCall.on(this).reducing(sendBuf, recvBuf, count, type, op).await("exScan", CollectiveKind.EXSCAN);
+        reducing(sendBuf, recvBuf, count, type, op).await("exScan", CollectiveKind.EXSCAN);
     }
 
     /** Starts {@link #exScan(Object, Object, int, Datatype, Op)}. */
     public final Request iExScan(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
             throws MPIException {
-        return CollectiveCall.on(this)
-                .reducing(sendBuf, recvBuf, count, type, op)
-                .request("iExScan", CollectiveKind.EXSCAN);
+        return reducing(sendBuf, recvBuf, count, type, op).request("iExScan", CollectiveKind.EXSCAN);
     }
 
     /** The same, with the signature that Open MPI has. */
@@ -192,12 +188,12 @@ public class Intracomm extends Comm {
 
     /** An exScan in place: the result replaces each rank's vector, except on rank 0. */
     public final void exScan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        CollectiveCall.on(this).reducing(null, buf, count, type, op).await("exScan", CollectiveKind.EXSCAN);
+        reducing(null, buf, count, type, op).await("exScan", CollectiveKind.EXSCAN);
     }
 
     /** Starts {@link #exScan(Object, int, Datatype, Op)}. */
     public final Request iExScan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        return CollectiveCall.on(this).reducing(null, buf, count, type, op).request("iExScan", CollectiveKind.EXSCAN);
+        return reducing(null, buf, count, type, op).request("iExScan", CollectiveKind.EXSCAN);
     }
 
     /** The same, with the signature that Open MPI has. */

@@ -87,7 +87,8 @@ public final class Grid implements Topology {
         if (kept.length < lengths.length) {
             throw ErrorClass.ARG.error("%d dimensions have only %d flags", lengths.length, kept.length);
         }
-        int[] remaining = IntStream.range(0, lengths.length).filter(d -> kept[d]).toArray();
+        int[] remaining =
+                IntStream.range(0, lengths.length).filter(d -> kept[d]).toArray();
         boolean[] periods = new boolean[remaining.length];
         for (int d = 0; d < remaining.length; d++) {
             periods[d] = periodic[remaining[d]];

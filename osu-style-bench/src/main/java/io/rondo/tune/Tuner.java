@@ -1,7 +1,6 @@
 package io.rondo.tune;
 
 import io.rondo.bench.ControlComm;
-import io.rondo.bench.RankAccess;
 import io.rondo.config.ByteSize;
 import io.rondo.selection.ProtocolTable;
 import io.rondo.selection.Route;
