@@ -6,6 +6,7 @@ import com.sun.management.OperatingSystemMXBean;
 import io.rondo.jobs.Job;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -16,7 +17,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ApiIT {
     private static final List<Class<? extends Cases>> SEMANTICS = List.of(
             SendCases.class,
-            SmallMessageCases.class,
             RequestCases.class,
             BufferCases.class,
             ByteOrderCases.class,
@@ -33,7 +33,11 @@ class ApiIT {
     @CsvSource({"4, shm, auto", "3, shm, 0", "2, shm, inf", "3, ucx, auto", "2, ucx, 1"})
     void callsMeanWhatTheStandardSays(int ranks, String transport, String threshold) {
         Job job = job(ranks, transport).env("RONDO_RNDV_THRESH", threshold).jvmOptions(QUICK_START);
-        Cases.assertAllPass(job, SEMANTICS);
+        List<Class<? extends Cases>> cases = new ArrayList<>(SEMANTICS);
+        if (threshold.equals("auto")) {
+            cases.add(SmallMessageCases.class); // These rely on small sends being eager.
+        }
+        Cases.assertAllPass(job, cases);
     }
 
     @ParameterizedTest(name = "on Java {0} over {1}, asking for threads: {2}")
