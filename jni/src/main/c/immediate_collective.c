@@ -130,7 +130,7 @@ INLINE jint proceed(JNIEnv *env, struct immediate *rank, struct call_log *log, s
 }
 
 JNIEXPORT jint JNICALL Java_io_rondo_collective_ImmediateCollective_attempt(JNIEnv *env, UNUSED jobject self, jlong rank_handle,
-    jlong log_address, jlong view, jlong signature, jint bytes, jobject input, jlong input_plain, jobject output, jlong output_plain)
+    jlong log_address, jlong view, jlong signature, jobject input, jlong input_plain, jobject output, jlong output_plain)
 {
     struct immediate *rank = POINTER(rank_handle);
     struct call_log *log = POINTER(log_address);
@@ -139,6 +139,7 @@ JNIEXPORT jint JNICALL Java_io_rondo_collective_ImmediateCollective_attempt(JNIE
     }
     jint result = DECLINED;
     if (rank == NULL || (log->unfinished | log->needs_java) == 0) {
+        jint bytes = (jint) input_plain / (FIELD(signature, KIND_BITS) == ALLTOALL ? ((struct view *) POINTER(view))->ranks : 1);
         if (log->unfinished == 0) {
             log->unfinished_signature = add(log, signature, bytes, true, (signature & ROOT_BITS) == 0);
             log->unfinished = log->last;

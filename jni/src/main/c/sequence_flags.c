@@ -5,6 +5,11 @@
 
 #define FLAGS(result, name, ...) NATIVE(result, collective_segment_SequenceFlags, name, ##__VA_ARGS__)
 
+/* In an instance method, `owner` is the object. */
+#define VIEW ((struct view *) POINTER((*env)->GetLongField(env, owner, view_field)))
+
+static jfieldID view_field;
+
 FLAGS(jlong, segmentBytes, jint ranks, jint slot_bytes)
 {
     return ranks * (sizeof(struct flags) + (size_t) SLOTS * slot_bytes);
@@ -12,6 +17,7 @@ FLAGS(jlong, segmentBytes, jint ranks, jint slot_bytes)
 
 FLAGS(jlong, open, jlong segment, jint rank, jint ranks, jint slot_bytes)
 {
+    view_field = (*env)->GetFieldID(env, owner, "view", "J");
     struct view *view = calloc(1, sizeof *view + ranks * sizeof(struct doorbell));
     if (view != NULL) {
         struct flags *flags = POINTER(segment);
@@ -20,52 +26,70 @@ FLAGS(jlong, open, jlong segment, jint rank, jint ranks, jint slot_bytes)
     return ADDRESS(view);
 }
 
-FLAGS(void, connect, jlong handle, jint peer, jlong asleep, jint pipe)
+FLAGS(void, connect, jint peer, jlong asleep, jint pipe)
 {
-    ((struct view *) POINTER(handle))->doorbells[peer] = (struct doorbell) {POINTER(asleep), pipe};
+    VIEW->doorbells[peer] = (struct doorbell) {POINTER(asleep), pipe};
 }
 
-FLAGS(void, close, jlong handle)
+FLAGS(void, close)
 {
-    free(POINTER(handle));
+    free(VIEW);
 }
 
-FLAGS(jlong, reserve, jlong handle, jlong call, jint bytes)
+FLAGS(jlong, reserve, jlong call, jint bytes)
 {
-    struct view *view = POINTER(handle);
+    struct view *view = VIEW;
     char *data = reserve(view, call, bytes);
     return data == NULL ? -1 : data - (char *) view->flags;
 }
 
-FLAGS(void, publish, jlong handle, jlong signature, jlong size)
+FLAGS(void, publish, jlong signature, jlong size)
 {
-    struct view *view = POINTER(handle);
+    struct view *view = VIEW;
     publish(view, signature, size);
     view->next += PHASE;
 }
 
-FLAGS(jint, poll, jlong handle, jint source)
+FLAGS(jint, poll, jint source)
 {
-    struct view *view = POINTER(handle);
+    struct view *view = VIEW;
     const struct flag_line *own = line_of(view, view->rank, view->next - PHASE);
     return look(view, view->next - PHASE, source, own->signature, own->size);
 }
 
-FLAGS(jlong, locate, jlong handle, jint peer, jint phases_ago, jint bytes)
+FLAGS(jlong, dataOf, jint peer, jint bytes)
 {
-    struct view *view = POINTER(handle);
-    return data_of(view, peer, view->next - PHASE * (1 + phases_ago), bytes) - (char *) view->flags;
+    struct view *view = VIEW;
+    return data_of(view, peer, view->next - PHASE, bytes) - (char *) view->flags;
 }
 
-FLAGS(void, finish, jlong handle)
+FLAGS(jlong, earlierSlot, jint peer, jint phases_ago)
 {
-    finish(POINTER(handle));
+    struct view *view = VIEW;
+    return data_of(view, peer, view->next - PHASE * (1 + phases_ago), view->slot_bytes) - (char *) view->flags;
+}
+
+FLAGS(jlong, signatureOf, jint peer)
+{
+    struct view *view = VIEW;
+    return line_of(view, peer, view->next - PHASE)->signature;
+}
+
+FLAGS(jlong, sizeOf, jint peer)
+{
+    struct view *view = VIEW;
+    return line_of(view, peer, view->next - PHASE)->size;
+}
+
+FLAGS(void, finish)
+{
+    finish(VIEW);
 }
 
 /* Ranks may still be working in our slots, so none is used again until all have left the call. */
-FLAGS(void, abandon, jlong handle, jlong call)
+FLAGS(void, abandon, jlong call)
 {
-    struct view *view = POINTER(handle);
+    struct view *view = VIEW;
     view->next = (uint64_t) (call + 1) << PHASE_BITS;
     for (int i = 0; i < SLOTS; i++) {
         view->slot_free_at[i] = view->next;
@@ -74,9 +98,9 @@ FLAGS(void, abandon, jlong handle, jlong call)
     wake_others(view, true);
 }
 
-FLAGS(jint, askAllOnDevice, jlong handle, jlong call)
+FLAGS(jint, askAllOnDevice, jlong call)
 {
-    struct view *view = POINTER(handle);
+    struct view *view = VIEW;
     if (reserve(view, call, 0) == NULL) {
         return WAITING;
     }
@@ -100,9 +124,9 @@ FLAGS(jint, askAllOnDevice, jlong handle, jlong call)
     return result;
 }
 
-FLAGS(jboolean, waitsForRoom, jlong handle)
+FLAGS(jboolean, waitsForRoom)
 {
-    return ((struct view *) POINTER(handle))->waits_for_room;
+    return VIEW->waits_for_room;
 }
 
 static bool is_late(const struct view *view, jint peer)
@@ -114,13 +138,13 @@ static bool is_late(const struct view *view, jint peer)
            && (LOAD(line_of(view, peer, view->awaited)->sequence) & ~(uint64_t) ON_DEVICE) != view->awaited;
 }
 
-FLAGS(jboolean, isLate, jlong handle, jint peer)
+FLAGS(jboolean, isLate, jint peer)
 {
-    return is_late(POINTER(handle), peer);
+    return is_late(VIEW, peer);
 }
 
-FLAGS(jboolean, hasLeft, jlong handle, jint peer)
+FLAGS(jboolean, hasLeft, jint peer)
 {
-    struct view *view = POINTER(handle);
+    struct view *view = VIEW;
     return !view->waits_for_room && reached(LOAD(view->flags[peer].finished), view->awaited + PHASE) && is_late(view, peer);
 }

@@ -63,7 +63,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** The caller's rank; on an intercommunicator, within its own group. */
     public final int getRank() throws MPIException {
-        return valid("getRank").rank();
+        return valid("getRank").rank;
     }
 
     /** The number of ranks; on an intercommunicator, of the caller's own group. */
@@ -785,7 +785,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         if (sendCount != recvCount
                 || !Objects.equals(sendType, recvType)
                 || !ImmediateCalls.exchange(
-                        communicator, "allGather", CollectiveKind.ALLGATHER, sendBuf, recvBuf, recvCount, recvType)) {
+                        communicator, CollectiveKind.ALLGATHER, sendBuf, recvBuf, recvCount, recvType)) {
             from(sendBuf, sendCount, sendType)
                     .into(recvBuf, recvCount, recvType)
                     .await("allGather", CollectiveKind.ALLGATHER);
@@ -910,7 +910,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         if (sendCount != recvCount
                 || !Objects.equals(sendType, recvType)
                 || !ImmediateCalls.exchange(
-                        communicator, "allToAll", CollectiveKind.ALLTOALL, sendBuf, recvBuf, recvCount, recvType)) {
+                        communicator, CollectiveKind.ALLTOALL, sendBuf, recvBuf, recvCount, recvType)) {
             from(sendBuf, sendCount, sendType)
                     .into(recvBuf, recvCount, recvType)
                     .await("allToAll", CollectiveKind.ALLTOALL);
@@ -1072,7 +1072,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     public final void reduce(
             @Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op, int root)
             throws MPIException {
-        if (!ImmediateCalls.reduce(communicator, CollectiveKind.REDUCE, sendBuf, recvBuf, count, type, op, root)) {
+        if (root < 0 || !ImmediateCalls.reduce(communicator, sendBuf, recvBuf, count, type, op, root)) {
             reducing(sendBuf, recvBuf, count, type, op).await("reduce", CollectiveKind.REDUCE, root);
         }
     }
@@ -1093,7 +1093,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Reduces in place: the result replaces the root's vector. */
     public final void reduce(@Nullable Object buf, int count, Datatype type, Op op, int root) throws MPIException {
-        if (!ImmediateCalls.reduce(communicator, CollectiveKind.REDUCE, null, buf, count, type, op, root)) {
+        if (root < 0 || !ImmediateCalls.reduce(communicator, null, buf, count, type, op, root)) {
             reducing(null, buf, count, type, op).await("reduce", CollectiveKind.REDUCE, root);
         }
     }
@@ -1111,7 +1111,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Combines all ranks' vectors, element by element, and gives every rank the same result. */
     public final void allReduce(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op)
             throws MPIException {
-        if (!ImmediateCalls.reduce(communicator, CollectiveKind.ALLREDUCE, sendBuf, recvBuf, count, type, op, -1)) {
+        if (!ImmediateCalls.reduce(communicator, sendBuf, recvBuf, count, type, op, -1)) {
             reducing(sendBuf, recvBuf, count, type, op).await("allReduce", CollectiveKind.ALLREDUCE);
         }
     }
@@ -1130,7 +1130,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Reduces to all in place: the result replaces each rank's vector. */
     public final void allReduce(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-        if (!ImmediateCalls.reduce(communicator, CollectiveKind.ALLREDUCE, null, buf, count, type, op, -1)) {
+        if (!ImmediateCalls.reduce(communicator, null, buf, count, type, op, -1)) {
             reducing(null, buf, count, type, op).await("allReduce", CollectiveKind.ALLREDUCE);
         }
     }
@@ -1487,7 +1487,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         run(call, session -> {
             twin.hints = info == null ? hints : merged(Map.of(), info);
             twin.attributes = attributes.copy();
-            Operation duplication = Duplication.start(communicator(), duplicate -> twin.communicator = duplicate);
+            Operation duplication = new Duplication(communicator(), duplicate -> twin.communicator = duplicate);
             if (wait) {
                 session.finish(duplication, call);
             } else {
@@ -1539,7 +1539,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         if (current == null) {
             return name.isEmpty() ? "a null communicator" : name;
         }
-        return (name.isEmpty() ? "a communicator" : name) + " (rank " + current.rank() + " of "
+        return (name.isEmpty() ? "a communicator" : name) + " (rank " + current.rank + " of "
                 + current.local().size() + ")";
     }
 

@@ -21,106 +21,71 @@ final class ImmediateCalls {
     private ImmediateCalls() {}
 
     static boolean barrier(@Nullable Communicator on) {
-        long signature = CollectiveKind.BARRIER.signature(-1, -1, -1, ValueOrder.UNKNOWN);
-        return on != null
-                && on.collectives.immediate.run("barrier", CollectiveKind.BARRIER, signature, 0, null, 0, null, 0);
+        CollectiveKind kind = CollectiveKind.BARRIER;
+        ImmediateCollective path = on == null ? null : on.collectives.immediate(kind);
+        return path != null && path.run(kind.signature(-1, -1, -1, ValueOrder.UNKNOWN), null, 0, null, 0);
     }
 
     static boolean bcast(@Nullable Communicator on, @Nullable Object buffer, int count, Datatype type, int root) {
         if (on == null || root < 0 || root >= on.size) {
             return false;
         }
-        boolean sends = root == on.rank;
-        long plain = Buffers.plain(buffer, count, type, !sends);
-        return (int) plain > 0
-                && on.collectives.immediate.run(
-                        "bcast",
-                        CollectiveKind.BCAST,
-                        signature(CollectiveKind.BCAST, root, type, plain),
-                        (int) plain,
-                        sends ? buffer : null,
-                        plain,
-                        sends ? null : buffer,
-                        plain);
+        long plain = Buffers.plain(buffer, count, type, root != on.rank);
+        Object in = root == on.rank ? buffer : null;
+        Object out = root == on.rank ? null : buffer;
+        ImmediateCollective path = (int) plain > 0 ? on.collectives.immediate(CollectiveKind.BCAST) : null;
+        return path != null && path.run(signature(CollectiveKind.BCAST, root, type, plain), in, plain, out, plain);
     }
 
     /** An allGather or an allToAll. */
     static boolean exchange(
             @Nullable Communicator on,
-            String name,
             CollectiveKind kind,
-            @Nullable Object sendBuf,
-            @Nullable Object recvBuf,
+            @Nullable Object in,
+            @Nullable Object out,
             int count,
             Datatype type) {
-        if (on == null || count <= 0 || count > SegmentQuota.SMALL_SLOT_BYTES || sendBuf == recvBuf) {
+        if (on == null || count <= 0 || count > SegmentQuota.SMALL_SLOT_BYTES || in == out) {
             return false;
         }
-        long from = Buffers.plain(sendBuf, kind == CollectiveKind.ALLTOALL ? count * on.size : count, type, false);
-        long to = Buffers.plain(recvBuf, count * on.size, type, true);
-        return (int) from > 0
-                && (int) to > 0
-                && on.collectives.immediate.run(
-                        name,
-                        kind,
-                        signature(kind, -1, type, from | to),
-                        count * type.plainSize,
-                        sendBuf,
-                        from,
-                        recvBuf,
-                        to);
+        long from = Buffers.plain(in, kind == CollectiveKind.ALLTOALL ? count * on.size : count, type, false);
+        long to = Buffers.plain(out, count * on.size, type, true);
+        ImmediateCollective path = (int) from > 0 && (int) to > 0 ? on.collectives.immediate(kind) : null;
+        return path != null && path.run(signature(kind, -1, type, from | to), in, from, out, to);
     }
 
-    /** A reduce, or an allReduce with a root of -1. The send buffer is null in place. */
+    /** A reduce, or with a root of -1 an allReduce. The input is null in place. */
     static boolean reduce(
             @Nullable Communicator on,
-            CollectiveKind kind,
-            @Nullable Object sendBuf,
-            @Nullable Object recvBuf,
+            @Nullable Object in,
+            @Nullable Object out,
             int count,
-            @Nullable Datatype type,
-            @Nullable Op op,
+            Datatype type,
+            Op op,
             int root) {
-        boolean everywhere = kind == CollectiveKind.ALLREDUCE;
-        if (on == null
-                || op == null
-                || type == null
-                || type.number < 0
-                || (op.numberTypes >> type.number & 1) == 0
-                || sendBuf == recvBuf
-                || (!everywhere && (root < 0 || root >= on.size))) {
+        if (on == null || op == null || type == null || type.number < 0 || (op.numberTypes >> type.number & 1) == 0) {
             return false;
         }
-        Object input = sendBuf == null ? recvBuf : sendBuf;
-        Object output = everywhere || root == on.rank ? recvBuf : null;
+        CollectiveKind kind = root < 0 ? CollectiveKind.ALLREDUCE : CollectiveKind.REDUCE;
+        boolean receives = root < 0 || root == on.rank;
+        Object input = in == null ? out : in;
+        Object output = receives ? out : null;
         long from = Buffers.plain(input, count, type, false);
-        long to = everywhere || root == on.rank ? Buffers.plain(output, count, type, true) : from;
-        return (int) from > 0
-                && (int) to > 0
-                && holdsNumbers(input, type)
-                && holdsNumbers(output, type)
-                && on.collectives.immediate.run(
-                        everywhere ? "allReduce" : "reduce",
-                        kind,
-                        kind.signature(root, op.operator, type.number, ValueOrder.UNKNOWN),
-                        (int) from,
-                        input,
-                        from,
-                        output,
-                        to);
+        long to = receives ? Buffers.plain(output, count, type, true) : from;
+        boolean plain = (int) from > 0 && (int) to > 0 && in != out && holds(input, type) && holds(output, type);
+        ImmediateCollective path = plain && root < on.size ? on.collectives.immediate(kind) : null;
+        long signature = kind.signature(root, op.operator, type.number, ValueOrder.UNKNOWN);
+        return path != null && path.run(signature, input, from, output, to);
     }
 
     /** Whether {@link Buffers#checkOperand} would certainly accept a buffer. */
-    private static boolean holdsNumbers(@Nullable Object buffer, Datatype type) {
-        if (buffer instanceof ByteBuffer bytes) {
-            return !type.wide || bytes.order() == ByteOrder.nativeOrder();
+    private static boolean holds(@Nullable Object buffer, Datatype type) {
+        if (buffer instanceof Buffer nio) {
+            return nio instanceof ByteBuffer bytes
+                    ? !type.wide || bytes.order() == ByteOrder.nativeOrder()
+                    : NioBuffers.elementOf(nio).datatype.arrayType == type.arrayType;
         }
-        return buffer == null
-                || type.arrayType == null
-                || type.arrayType
-                        == (buffer instanceof Buffer typed
-                                ? NioBuffers.elementOf(typed).datatype.arrayType
-                                : buffer.getClass());
+        return buffer == null || type.arrayType == null || buffer.getClass() == type.arrayType;
     }
 
     private static long signature(CollectiveKind kind, int root, Datatype type, long plain) {

@@ -7,6 +7,7 @@ import io.rondo.comm.DistributedGraph;
 import io.rondo.comm.Graph;
 import io.rondo.comm.Grid;
 import io.rondo.diagnostics.ErrorClass;
+import io.rondo.transport.ProcessTable;
 import java.nio.Buffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +49,7 @@ public class Intracomm extends Comm {
             if (colour < 0 && colour != MPI.UNDEFINED) {
                 throw ErrorClass.ARG.error("the colour %d is negative", colour);
             }
-            return Creation.split(parent, colour, key);
+            return Creation.split(parent, colour, key, null);
         });
     }
 
@@ -58,9 +59,9 @@ public class Intracomm extends Comm {
             if (splitType != TYPE_SHARED && splitType != MPI.UNDEFINED) {
                 throw ErrorClass.ARG.error("the split type %d is neither TYPE_SHARED nor UNDEFINED", splitType);
             }
-            return splitType == TYPE_SHARED
-                    ? Creation.splitByNode(parent, key)
-                    : Creation.split(parent, MPI.UNDEFINED, key);
+            ProcessTable processes = Library.session().p2p.processes;
+            return Creation.split(
+                    parent, splitType == TYPE_SHARED ? processes.nodeOf(processes.rank()) : -1, key, null);
         });
     }
 

@@ -52,14 +52,7 @@ final class UserReduction implements Reduction {
     }
 
     @Override
-    public void combine(
-            Memory left,
-            long leftOffset,
-            Memory right,
-            long rightOffset,
-            Memory result,
-            long resultOffset,
-            long count) {
+    public void combine(Memory left, long leftAt, Memory right, long rightAt, Memory to, long at, long count) {
         if (layout.size() == 0) {
             return;
         }
@@ -68,9 +61,9 @@ final class UserReduction implements Reduction {
             long piece = Math.min(perPiece, count - done);
             long skip = done * layout.extent();
             combinePiece(
-                    new Payload().set(left, leftOffset + skip, layout, piece),
-                    new Payload().set(right, rightOffset + skip, layout, piece),
-                    new Payload().set(result, resultOffset + skip, layout, piece));
+                    new Payload().set(left, leftAt + skip, layout, piece),
+                    new Payload().set(right, rightAt + skip, layout, piece),
+                    new Payload().set(to, at + skip, layout, piece));
         }
     }
 

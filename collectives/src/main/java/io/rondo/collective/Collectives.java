@@ -88,7 +88,7 @@ public final class Collectives implements AutoCloseable {
 
     /** The greatest size at which a blocking call on the whole world takes the {@link ImmediateCollective}; else negative. */
     public int immediateLimit(CollectiveKind kind) {
-        return world.immediate.limit(kind);
+        return ImmediateCollective.limit(world.state, table, kind);
     }
 
     /** Chooses algorithms by the rules in other settings from now on, also for calls that have a schedule already. */
@@ -99,9 +99,7 @@ public final class Collectives implements AutoCloseable {
 
     /** The algorithms that have run on this rank, those that served as parts of others included. */
     public List<AlgorithmCounter> usage() {
-        for (CommCollectives comm : all) {
-            comm.immediate.collectCounts(false);
-        }
+
         return resources.usage();
     }
 

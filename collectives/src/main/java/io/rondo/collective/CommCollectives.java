@@ -13,6 +13,7 @@ import io.rondo.collective.schedule.Selector;
 import io.rondo.collective.selection.AlgorithmTable;
 import io.rondo.progress.Operation;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +25,12 @@ public final class CommCollectives {
     /** Bounds the heap that they take, since the schedules of huge vectors are long. */
     private static final int KEPT_STEPS = 1 << 16;
 
-    public final ImmediateCollective immediate;
+    /** By kind of collective, each made on first use. */
+    private final @Nullable ImmediateCollective[] immediate = new ImmediateCollective[CollectiveKind.values().length];
 
     final CommState state;
+
+    private final AlgorithmTable table;
 
     /** Those of the rank that have not been freed. */
     private final Set<CommCollectives> live;
@@ -46,7 +50,13 @@ public final class CommCollectives {
         this.live = live;
         live.add(this);
         this.state = state;
-        this.immediate = new ImmediateCollective(state, table);
+        this.table = table;
+    }
+
+    /** The immediate path for a kind of collective that has one; null while the segment is not set up. Needs no lock. */
+    public @Nullable ImmediateCollective immediate(CollectiveKind kind) {
+        ImmediateCollective path = immediate[kind.ordinal()];
+        return path != null ? path : prepareImmediate(kind);
     }
 
     /**
@@ -83,7 +93,7 @@ public final class CommCollectives {
     }
 
     void forget() {
-        immediate.collectCounts(true);
+        Arrays.fill(immediate, null);
         forgetSchedules();
     }
 
@@ -91,6 +101,19 @@ public final class CommCollectives {
         kept.clear();
         keptSteps = 0;
         last = 0;
+    }
+
+    private @Nullable ImmediateCollective prepareImmediate(CollectiveKind kind) {
+        state.resources.p2p.progress.enter();
+        try {
+            int limit = ImmediateCollective.limit(state, table, kind);
+            if (limit < 0 || state.segment(false).isOpen()) {
+                immediate[kind.ordinal()] = new ImmediateCollective(state, kind, limit);
+            }
+            return immediate[kind.ordinal()];
+        } finally {
+            state.resources.p2p.progress.exit();
+        }
     }
 
     private Selector.@Nullable Choice fixedAlgorithm(CollectiveArguments call) {

@@ -195,7 +195,7 @@ class DisagreementTest {
         onAll(cluster("segments"), self -> {
             if (self.rank() != 1) {
                 assertThatThrownBy(() -> self.await(self.world().allReduce(null, ints(1), INT_SUM)))
-                        .hasMessageContainingAll("allreduce", "rank 1 has called MPI.Finalize");
+                        .hasMessageContainingAll("allreduce", "rank 1, which has called MPI.Finalize");
             }
         });
     }

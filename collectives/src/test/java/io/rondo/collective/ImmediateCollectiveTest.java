@@ -112,12 +112,9 @@ class ImmediateCollectiveTest {
         }
         boolean done = immediately
                 && self.world()
-                        .immediate()
+                        .immediate(kind)
                         .run(
-                                "test",
-                                kind,
                                 signature,
-                                bytes,
                                 sends ? input : null,
                                 ImmediatePath.INTS | bytes * (kind.scatters() ? ranks : 1),
                                 receives ? output : null,

@@ -28,8 +28,8 @@ final class TestComm {
         this.inter = remote != null;
     }
 
-    ImmediateCollective immediate() {
-        return comm.immediate;
+    ImmediateCollective immediate(CollectiveKind kind) {
+        return comm.immediate(kind);
     }
 
     void free(Runnable whenIdle) {

@@ -19,18 +19,18 @@ public final class HostArithmetic {
             int operator,
             int type,
             Memory left,
-            long leftOffset,
+            long leftAt,
             Memory right,
-            long rightOffset,
-            Memory result,
-            long resultOffset,
+            long rightAt,
+            Memory to,
+            long at,
             long bytes) {
-        long a = left.locate(leftOffset, bytes);
-        long b = right.locate(rightOffset, bytes);
-        long c = result.locate(resultOffset, bytes);
+        long a = left.locate(leftAt, bytes);
+        long b = right.locate(rightAt, bytes);
+        long c = to.locate(at, bytes);
         Object first = left.array();
         Object second = right.array();
-        Object target = result.array();
+        Object target = to.array();
         for (long done = 0; done < bytes; done += HostCopy.PIECE) {
             long piece = Math.min(HostCopy.PIECE, bytes - done);
             if (!RawMemory.combine(

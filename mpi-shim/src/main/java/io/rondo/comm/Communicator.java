@@ -13,18 +13,13 @@ import org.jspecify.annotations.Nullable;
  * rest is used only under the progress engine's lock.
  */
 public final class Communicator {
-    /** Offsets from the communicator's own context. Its collectives use 1, and on an intercommunicator also 2. */
-    private static final int GROUP_CONTEXT = 2;
-
-    private static final int LEADER_CONTEXT = 3;
-
     /** This rank's place in its own group, and the size of that. */
     public final int rank;
 
     public final int size;
     public final CommCollectives collectives;
 
-    private final PointToPoint p2p;
+    final PointToPoint p2p;
     private final Collectives allCollectives;
     private final GroupWithIds local;
     private final GroupWithIds remote;
@@ -70,10 +65,6 @@ public final class Communicator {
     /** The space of the program's own messages. */
     public Context context() {
         return context;
-    }
-
-    public int rank() {
-        return rank;
     }
 
     public ProcessGroup local() {
@@ -136,20 +127,8 @@ public final class Communicator {
         return whole == null ? this : whole;
     }
 
-    PointToPoint p2p() {
-        return p2p;
-    }
-
     int newContextId() {
         return allCollectives.newContextId();
-    }
-
-    Context groupContext() {
-        return context.withOffset(GROUP_CONTEXT);
-    }
-
-    Context leaderContext() {
-        return context.withOffset(LEADER_CONTEXT);
     }
 
     private Context contextTo(GroupWithIds targets) {

@@ -5,7 +5,6 @@ import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
-import io.rondo.protocol.PointToPoint;
 import java.util.Comparator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -16,7 +15,10 @@ import org.jspecify.annotations.Nullable;
  * nothing to agree on, and threads can create at the same time. A rank that is left out gets null.
  */
 public final class Creation {
-    private static final int NO_ID = -1;
+
+    // Offsets from a communicator's own context. Its collectives use 1, and on an intercommunicator also 2.
+    private static final int GROUP_CONTEXT = 2;
+    private static final int LEADER_CONTEXT = 3;
 
     /** In a split each rank contributes its colour, its key and its id. */
     private static final int SPLIT_WIDTH = 3;
@@ -27,43 +29,50 @@ public final class Creation {
     private Creation() {}
 
     /** Joins the ranks of each colour, ordered by key and then by rank. A negative colour stays out. */
-    public static @Nullable Communicator split(Communicator parent, int colour, int key) {
-        return colour < 0 ? stayOut(parent, colour) : split(parent, "split", colour, key, null);
-    }
-
-    /** Joins the ranks of each node. */
-    public static Communicator splitByNode(Communicator parent, int key) {
-        int node = parent.p2p().processes.nodeOf(worldRank(parent));
-        return split(parent, "splitType", node, key, null);
+    public static @Nullable Communicator split(Communicator parent, int colour, int key, @Nullable Topology topology) {
+        int id = colour < 0 ? 0 : parent.newContextId();
+        int[] table = new IntExchange(parent, "the creation of a communicator").allGather(colour, key, id);
+        if (colour < 0) {
+            return null;
+        }
+        int[] chosen = IntStream.range(0, parent.size)
+                .filter(rank -> table[SPLIT_WIDTH * rank] == colour)
+                .boxed()
+                .sorted(Comparator.comparingInt(rank -> table[SPLIT_WIDTH * rank + 1]))
+                .mapToInt(rank -> rank)
+                .toArray();
+        GroupWithIds all = new GroupWithIds(parent.local(), IntExchange.column(table, SPLIT_WIDTH, 2));
+        return parent.newIntra(all.part(parent.local().include(chosen)), topology);
     }
 
     /** Joins the ranks of a grid that differ only in the kept dimensions. */
-    public static Communicator subgrid(Communicator parent, Grid grid, boolean[] kept) {
+    public static @Nullable Communicator subgrid(Communicator parent, Grid grid, boolean[] kept) {
         Grid remaining = grid.keep(kept);
-        return split(parent, "sub", grid.cornerOf(parent.rank(), kept), 0, remaining);
+        return split(parent, grid.cornerOf(parent.rank, kept), 0, remaining);
     }
 
-    /** Joins the members of a group, with the help of all ranks of the parent. */
+    /** Joins the members of a group, with the help of all ranks of the parent. Its first member is its colour. */
     public static @Nullable Communicator create(Communicator parent, ProcessGroup members) {
-        return create(parent, "create", members, null);
+        int[] ranks = parent.local().ranksOf(members);
+        int place = members.rankOf(parent.p2p.processes.rank());
+        return split(parent, place < 0 ? -1 : ranks[0], place, null);
     }
 
     /** Gives the first {@code size} ranks a topology. */
     public static @Nullable Communicator arrange(Communicator parent, int size, Topology topology) {
-        ProcessGroup first = parent.local().include(IntStream.range(0, size).toArray());
-        return create(parent, "the creation of a topology", first, topology);
+        return split(parent, parent.rank < size ? 0 : -1, 0, topology);
     }
 
     /** Joins the members of a group among themselves: the first of them collects the ids and hands them out. */
     public static @Nullable Communicator createAmong(Communicator parent, ProcessGroup members, int tag) {
         int[] ranks = parent.local().ranksOf(members);
-        if (!members.contains(worldRank(parent))) {
+        if (!members.contains(parent.p2p.processes.rank())) {
             return null;
         }
         IntExchange exchange = new IntExchange(parent, "createGroup");
-        Context context = parent.groupContext();
+        Context context = parent.context().withOffset(GROUP_CONTEXT);
         int id = parent.newContextId();
-        if (parent.rank() != ranks[0]) {
+        if (parent.rank != ranks[0]) {
             exchange.finish(exchange.startSend(context, ranks[0], tag, id));
             return parent.newIntra(new GroupWithIds(members, exchange.receive(context, ranks[0], tag)), null);
         }
@@ -89,19 +98,19 @@ public final class Creation {
             throw ErrorClass.COMM.error("the local communicator is an intercommunicator");
         }
         group.local().checkRank(leader);
-        PointToPoint p2p = group.p2p();
+
         IntExchange exchange = new IntExchange(group, "createIntercomm");
-        int[] ours = exchange.allGather(group, p2p.processes.rank(), group.newContextId(), group.newContextId());
+        int[] ours = exchange.allGather(group.p2p.processes.rank(), group.newContextId(), group.newContextId());
         int[] theirs = {};
         try {
-            if (group.rank() == leader) {
+            if (group.rank == leader) {
                 theirs = swap(exchange, peer.get(), remoteLeader, tag, ours);
             }
         } catch (RondoException e) {
-            exchange.bcast(group, leader, theirs);
+            exchange.bcast(leader, theirs);
             throw e;
         }
-        theirs = exchange.bcast(group, leader, theirs);
+        theirs = exchange.bcast(leader, theirs);
         if (theirs.length == 0) {
             throw ErrorClass.ARG.error("the leader, rank %d, failed to reach the other group", leader);
         }
@@ -114,39 +123,8 @@ public final class Creation {
     }
 
     /** Joins both groups, the high one last. If they say the same, they stay in the order of the hidden whole. */
-    public static Communicator merge(Communicator inter, boolean high) {
-        return split(inter.whole(), "merge", 0, high ? 1 : 0, null);
-    }
-
-    static Communicator split(Communicator parent, String call, int colour, int key, @Nullable Topology topology) {
-        int[] table = new IntExchange(parent, call).allGather(parent, colour, key, parent.newContextId());
-        int[] colours = IntExchange.column(table, SPLIT_WIDTH, 0);
-        int[] keys = IntExchange.column(table, SPLIT_WIDTH, 1);
-        int[] chosen = IntStream.range(0, colours.length)
-                .filter(rank -> colours[rank] == colour)
-                .boxed()
-                .sorted(Comparator.comparingInt(rank -> keys[rank]))
-                .mapToInt(rank -> rank)
-                .toArray();
-        GroupWithIds all = new GroupWithIds(parent.local(), IntExchange.column(table, SPLIT_WIDTH, 2));
-        return parent.newIntra(all.part(parent.local().include(chosen)), topology);
-    }
-
-    private static @Nullable Communicator stayOut(Communicator parent, int colour) {
-        new IntExchange(parent, "split").allGather(parent, colour, 0, NO_ID);
-        return null;
-    }
-
-    private static @Nullable Communicator create(
-            Communicator parent, String call, ProcessGroup members, @Nullable Topology topology) {
-        int[] ranks = parent.local().ranksOf(members);
-        boolean member = members.contains(worldRank(parent));
-        int[] ids = new IntExchange(parent, call).allGather(parent, member ? parent.newContextId() : NO_ID);
-        return member ? parent.newIntra(new GroupWithIds(members, IntExchange.pick(ids, ranks)), topology) : null;
-    }
-
-    private static int worldRank(Communicator parent) {
-        return parent.p2p().processes.rank();
+    public static @Nullable Communicator merge(Communicator inter, boolean high) {
+        return split(inter.whole(), 0, high ? 1 : 0, null);
     }
 
     private static int[] swap(IntExchange exchange, Communicator peer, int remoteLeader, int tag, int[] ours) {
@@ -154,7 +132,7 @@ public final class Creation {
         if (tag < 0) {
             throw ErrorClass.TAG.error("the tag %d is negative", tag);
         }
-        Context context = peer.leaderContext();
+        Context context = peer.context().withOffset(LEADER_CONTEXT);
         Operation send = exchange.startSend(context, remoteLeader, tag, ours);
         int[] theirs = exchange.receive(context, remoteLeader, tag);
         exchange.finish(send);

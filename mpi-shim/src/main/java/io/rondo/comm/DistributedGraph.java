@@ -37,9 +37,7 @@ public record DistributedGraph(Edges in, Edges out, boolean weighted) implements
             }
         }
         int[] table = new IntExchange(among, "createDistGraph")
-                .allToAll(
-                        among,
-                        byRank.stream().map(rows -> rows.build().toArray()).toList());
+                .allToAll(byRank.stream().map(rows -> rows.build().toArray()).toList());
         return new DistributedGraph(select(table, IN, size), select(table, OUT, size), weights != null);
     }
 

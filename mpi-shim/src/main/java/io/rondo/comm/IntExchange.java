@@ -19,12 +19,14 @@ import java.util.stream.IntStream;
 final class IntExchange {
     private static final Layout INT = new Dense(Integer.BYTES);
 
+    private final Communicator among;
     private final PointToPoint p2p;
     private final String call;
 
     /** Exchanges on behalf of {@code call}, which a report of a hang will name. */
     IntExchange(Communicator among, String call) {
-        p2p = among.p2p();
+        this.among = among;
+        this.p2p = among.p2p;
         this.call = call;
     }
 
@@ -51,23 +53,23 @@ final class IntExchange {
     }
 
     /** Every rank's row, in rank order. */
-    int[] allGather(Communicator among, int... row) {
-        int[] table = new int[row.length * among.local().size()];
+    int[] allGather(int... row) {
+        int[] table = new int[row.length * among.size];
         finish(startAllGather(among, row, table));
         return table;
     }
 
     /** The root's values, of which the others need not know the number. */
-    int[] bcast(Communicator among, int root, int[] values) {
+    int[] bcast(int root, int[] values) {
         int[] length = {values.length};
-        bcastInto(among, root, length);
-        int[] all = among.rank() == root ? values : new int[length[0]];
-        bcastInto(among, root, all);
+        bcastInto(root, length);
+        int[] all = among.rank == root ? values : new int[length[0]];
+        bcastInto(root, all);
         return all;
     }
 
     /** What each rank has for this one, end to end. */
-    int[] allToAll(Communicator among, List<int[]> byRank) {
+    int[] allToAll(List<int[]> byRank) {
         int[] sent = byRank.stream().mapToInt(values -> values.length).toArray();
         int[] received = new int[among.size];
         CollectiveArguments exchange = new CollectiveArguments().set(CollectiveKind.ALLTOALL, 0, null, null);
@@ -102,7 +104,7 @@ final class IntExchange {
         operation.releaseOrThrow();
     }
 
-    private void bcastInto(Communicator among, int root, int[] values) {
+    private void bcastInto(int root, int[] values) {
         CollectiveArguments bcast = new CollectiveArguments().set(CollectiveKind.BCAST, root, null, null);
         bcast.receive.set(payload(values), values.length, 1, null);
         finish(among.collectives.start(bcast));

@@ -119,9 +119,9 @@ public final class ImmediatePath implements LockBypass {
                 progress.sleepAfterMicros);
     }
 
-    /** Whether immediate calls are allowed at all. Needs the lock. */
+    /** Whether neither a setting nor Finalize forbids immediate calls. Needs the lock. */
     public boolean isOpen() {
-        return open && !FlightEvents.isOn();
+        return open;
     }
 
     /** Sends in standard mode, and returns whether it did. */

@@ -1,8 +1,10 @@
 package io.rondo.collective.allreduce;
 
-import io.rondo.collective.pattern.Ring;
+import io.rondo.collective.allgather.RingAllgather;
+import io.rondo.collective.reducescatter.RingReduceScatter;
 import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
+import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.schedule.Region;
 import io.rondo.collective.schedule.ScheduleBuilder;
 import java.util.List;
@@ -17,7 +19,9 @@ public final class RingAllreduce implements Algorithm {
     @Override
     public void write(ScheduleBuilder schedule, Call call) {
         List<Region> results = call.output().split(schedule.size());
-        Ring.reduceScatter(schedule, call.input().split(schedule.size()), results.get(schedule.rank()));
-        Ring.allgather(schedule, results.get(schedule.rank()), results);
+        List<Region> own = List.of(results.get(schedule.rank()));
+        List<Region> parts = call.input().split(schedule.size());
+        new RingReduceScatter().write(schedule, new Call(CollectiveKind.REDUCE_SCATTER, parts, own, 0));
+        new RingAllgather().write(schedule, new Call(CollectiveKind.ALLGATHERV, own, results, 0));
     }
 }

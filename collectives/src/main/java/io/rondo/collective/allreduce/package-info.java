@@ -1,4 +1,4 @@
-/** The algorithms for allreduce that send messages. */
+/** The algorithms that serve allreduce alone. */
 @NullMarked
 package io.rondo.collective.allreduce;
 

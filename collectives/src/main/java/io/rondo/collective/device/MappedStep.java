@@ -99,7 +99,7 @@ abstract class MappedStep extends Branch {
                 on.copyStream().flush();
                 launch = on.copyStream().launchNumber();
             }
-            run.noteProgress();
+
             stage = Stage.REPORT;
         }
         if (stage == Stage.REPORT
@@ -165,7 +165,7 @@ abstract class MappedStep extends Branch {
         Memory either = input.size() > 0 ? input : output;
         gpu = either.onDevice() ? DeviceRegion.of(either).gpu() : null;
         if (mappings == null) {
-            mappings = run.devices().newPeerBuffers();
+            mappings = run.resources.p2p.devices.newPeerBuffers();
         }
         words[MAPPABLE] = 0;
         if (mappings != null

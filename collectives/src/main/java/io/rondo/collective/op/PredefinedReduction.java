@@ -20,25 +20,10 @@ public record PredefinedReduction(Operator operator, NumberType type) implements
     }
 
     @Override
-    public void combine(
-            Memory left,
-            long leftOffset,
-            Memory right,
-            long rightOffset,
-            Memory result,
-            long resultOffset,
-            long count) {
+    public void combine(Memory left, long leftAt, Memory right, long rightAt, Memory to, long at, long count) {
         if (count > 0) {
-            HostArithmetic.combine(
-                    operator.ordinal(),
-                    type.ordinal(),
-                    left,
-                    leftOffset,
-                    right,
-                    rightOffset,
-                    result,
-                    resultOffset,
-                    type.span(count));
+            long bytes = type.span(count);
+            HostArithmetic.combine(operator.ordinal(), type.ordinal(), left, leftAt, right, rightAt, to, at, bytes);
         }
     }
 }

@@ -14,6 +14,5 @@ public interface Reduction {
      *
      * @param left the operand from the lower ranks
      */
-    void combine(
-            Memory left, long leftOffset, Memory right, long rightOffset, Memory result, long resultOffset, long count);
+    void combine(Memory left, long leftAt, Memory right, long rightAt, Memory to, long at, long count);
 }

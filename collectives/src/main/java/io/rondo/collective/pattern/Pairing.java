@@ -40,7 +40,7 @@ public final class Pairing {
     }
 
     /** The position, among the remaining ranks, of the one that stands for a rank. */
-    int positionOf(int rank) {
+    public int positionOf(int rank) {
         return rank < 2 * pairs ? rank / 2 : rank - pairs;
     }
 

@@ -1,4 +1,4 @@
-/** Patterns of communication that the algorithms of several operations are made of. */
+/** Patterns of communication that serve several operations. */
 @NullMarked
 package io.rondo.collective.pattern;
 

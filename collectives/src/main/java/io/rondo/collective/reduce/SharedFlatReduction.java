@@ -19,7 +19,7 @@ public final class SharedFlatReduction implements Algorithm {
 
     @Override
     public Algorithm standIn(CollectiveSegment refused) {
-        return OrderedReduction.flat();
+        return new OrderedReduction(refused.slotBytes(), false);
     }
 
     private static final class Fold extends SharedReduction {
@@ -57,7 +57,7 @@ public final class SharedFlatReduction implements Algorithm {
             long first = phase * chunk;
             int elements = available(first, chunk);
             int bytes = elements * elementBytes;
-            if (isOperand(output)) {
+            if (output.isContiguous()) {
                 fold(run, first, elements, bytes, 0, output.memory(), output.start() + first * elementBytes);
             } else {
                 fold(run, first, elements, bytes, 0, run.stepScratch(), 0);

@@ -5,14 +5,11 @@ import io.rondo.collective.schedule.Schedule;
 import io.rondo.collective.schedule.SegmentStep;
 import io.rondo.collective.segment.CollectiveSegment;
 import io.rondo.collective.segment.SequenceFlags;
-import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
-import io.rondo.memory.MemoryKind;
 
 /** What the reductions in a shared segment have in common. They write and combine elements in packed form. */
 abstract class SharedReduction extends SegmentStep {
     private static final int CACHE_LINE = 64;
-    private static final int SHORT_ARRAY_BYTES = 512;
 
     /** The rank that gets the result, or {@link #EVERYONE}. */
     final int root;
@@ -42,15 +39,9 @@ abstract class SharedReduction extends SegmentStep {
         return (int) Math.max(0, Math.min(wanted, input.count() - first));
     }
 
-    /** Whether the arithmetic can work on a buffer where it lies. A short array is quicker copied than held for it. */
-    static boolean isOperand(Payload buffer) {
-        return buffer.isContiguous()
-                && (buffer.bytes() > SHORT_ARRAY_BYTES || buffer.memory().kind() != MemoryKind.HEAP);
-    }
-
     /** The memory that has some elements of this rank's input in packed form, at {@link #ownOffset}. */
     final Memory own(Schedule run, long first, int elements) {
-        if (isOperand(input)) {
+        if (input.isContiguous()) {
             return input.memory();
         }
         input.pack(first * elementBytes, run.stepScratch(), ownOffset(first), (long) elements * elementBytes);
@@ -58,7 +49,7 @@ abstract class SharedReduction extends SegmentStep {
     }
 
     final long ownOffset(long first) {
-        return isOperand(input) ? input.start() + first * elementBytes : segment.slotBytes();
+        return input.isContiguous() ? input.start() + first * elementBytes : segment.slotBytes();
     }
 
     /**

@@ -25,7 +25,7 @@ public final class SharedRingReduction implements Algorithm {
 
     @Override
     public Algorithm standIn(CollectiveSegment refused) {
-        return OrderedReduction.ring(refused);
+        return new OrderedReduction(refused.slotBytes(), true);
     }
 
     private static final class Turns extends SharedReduction {

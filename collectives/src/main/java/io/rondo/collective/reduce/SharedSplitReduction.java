@@ -22,7 +22,7 @@ public final class SharedSplitReduction implements Algorithm {
 
     @Override
     public Algorithm standIn(CollectiveSegment refused) {
-        return OrderedReduction.split(refused);
+        return new OrderedReduction(refused.slotBytes(), false);
     }
 
     private static final class Shares extends SharedReduction {

@@ -1,4 +1,4 @@
-/** The algorithms for reduce, and those in shared memory, which serve allreduce too. */
+/** The algorithms for reduce. All but the binomial one serve allreduce too. */
 @NullMarked
 package io.rondo.collective.reduce;
 

@@ -24,8 +24,8 @@ public final class AlgorithmCounter {
         return bytes;
     }
 
-    public void count(long moreCalls, long moreBytes) {
-        calls += moreCalls;
-        bytes += moreBytes;
+    public void count(long callBytes) {
+        calls++;
+        bytes += callBytes;
     }
 }

@@ -37,7 +37,9 @@ public record Call(CollectiveKind kind, List<Region> inputs, List<Region> output
         boolean withinGroup = !intercomm && !kind.isAmongNeighbors();
         if (kind.reduces() && arguments.overlap == CollectiveArguments.Overlap.SAME_START) {
             inputs = kind == CollectiveKind.REDUCE_SCATTER
-                    ? inputs.stream().map(Region::inReceiveBuffer).toList()
+                    ? inputs.stream()
+                            .map(in -> new Region(Region.Place.RECEIVE, in.offset(), in.layout(), in.count()))
+                            .toList()
                     : outputs;
         } else if (arguments.send.blocks == 0 && (withinGroup || kind == CollectiveKind.BCAST)) {
             inputs = kind.gathers() && !kind.isAllToAll() ? List.of(outputs.get(rank)) : outputs;

@@ -67,12 +67,7 @@ public enum CollectiveKind {
 
     /** Whether a receive buffer has a block for each peer. */
     public boolean gathers() {
-        return isAllToAll()
-                || isAmongNeighbors()
-                || this == GATHER
-                || this == GATHERV
-                || this == ALLGATHER
-                || this == ALLGATHERV;
+        return this != BARRIER && !startsAtRoot() && !reduces();
     }
 
     /** Whether a call within one group has a size that every rank knows. */

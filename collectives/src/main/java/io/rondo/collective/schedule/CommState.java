@@ -37,6 +37,8 @@ public final class CommState {
     @Nullable
     CallLog neighborsLog;
 
+    boolean freed;
+
     private final ArrayDeque<Schedule> running = new ArrayDeque<>(2);
 
     /** Calls use the segments one at a time, in the order in which they were started. */
@@ -51,7 +53,6 @@ public final class CommState {
     private @Nullable Map<Long, RondoException> failedAhead;
 
     private int straySearches;
-    private boolean freed;
 
     /** The thread whose next schedule carries on the unfinished immediate call. */
     private @Nullable Thread handingOver;
@@ -128,6 +129,7 @@ public final class CommState {
         handingOver = Thread.currentThread();
     }
 
+    /** All ranks start a communicator's collectives in the same order, so the number keeps their messages apart. */
     static int tagOf(long call) {
         return (int) call & (CollectiveSegment.FIRST_TAG - 1);
     }
@@ -152,10 +154,6 @@ public final class CommState {
             member++;
         }
         return member;
-    }
-
-    boolean isFreed() {
-        return freed;
     }
 
     /** Whether Finalize may have stopped another thread's series of calls, which it does at another call on each rank. */

@@ -36,7 +36,6 @@ public final class PeerChecks implements FrameHandler {
     private static final byte FINISHED = 2;
     private static final byte HELD_UP = 3;
     private static final byte CLOSING = 4;
-    private static final byte FINALIZED = 5;
 
     private static final int MOST_HOPS = 64;
 
@@ -113,21 +112,28 @@ public final class PeerChecks implements FrameHandler {
                             errorClass, StandardCharsets.UTF_8.decode(frame).toString()));
         } else {
             Schedule run = comm == null ? null : comm.running(call);
-            if (run != null && type == FINISHED) {
-                // What the rank has sent may still need an answer from us, so only a second such reply counts.
-                if (run.stall().askedAgain.get(sender)) {
-                    run.stall().finished = sender;
-                    run.stall().askedAgain.clear(sender);
-                } else {
-                    run.stall().askedAgain.set(sender);
-                    query(run, sender, Origin.NONE);
-                }
-            } else if (run != null && type == HELD_UP) {
+            if (run != null && type == HELD_UP) {
                 run.stall().absent = frame.getInt();
-            } else if (run != null) {
-                run.stall().finalized = sender;
-                checkFinalized(run);
+            } else if (run != null && run.stall().failure == null) {
+                onFinished(run, sender);
             }
+        }
+    }
+
+    /** What the rank has sent may still need an answer from us, so only a second such reply counts. */
+    private void onFinished(Schedule run, int peer) {
+        Stall stall = run.stall();
+        Step step = run.currentStep();
+        int rank = run.comm.worldRank();
+        stall.askedAgain.flip(peer);
+        if (stall.askedAgain.get(peer)) {
+            query(run, peer, Origin.NONE);
+        } else if (peer == stall.suspect) {
+            run.giveUp(new RondoException(ErrorClass.NOT_SAME, CallLog.oldDifference(rank, peer)));
+        } else if (step != null && step.isStrandedBy(peer, false)) {
+            String text = "rank " + rank + " expects data from rank " + peer + " in " + run.description()
+                    + ", but that rank sends it none, or has freed the communicator";
+            run.giveUp(new RondoException(ErrorClass.NOT_SAME, CallLog.disagreement(text)));
         }
     }
 
@@ -160,7 +166,11 @@ public final class PeerChecks implements FrameHandler {
         if (step == null) {
             return;
         }
-        checkFinalized(run);
+        for (int peer : step.awaitedRanks()) {
+            if (stall.failure == null && p2p.finalization.hasFinalized(peer) && step.isStrandedBy(peer, true)) {
+                run.giveUp(Finalization.error(run.description() + " needs world rank " + peer + ", which has"));
+            }
+        }
         if (!step.equals(stall.step)) {
             stall.step = step;
             stall.checks = 0;
@@ -169,21 +179,10 @@ public final class PeerChecks implements FrameHandler {
         if (Integer.bitCount(++stall.checks) == 1 || stall.checks % SLOWEST_QUERIES == 0) {
             int hops = step.needsPeersInCall() && isBlockedIn(run) ? MOST_HOPS : 0;
             for (int peer : step.awaitedRanks()) {
-                // Subscribes to the news, so that it is here by the time of a reply that needs it.
-                p2p.finalization.hasFinalized(peer);
                 // One path is enough: a deadlock holds up whoever leads into it, and its own members find it.
                 query(run, peer, new Origin(run.comm.worldRank(), run.comm.id, run.number(), hops));
                 hops = 0;
             }
-        }
-    }
-
-    /** The point-to-point layer decides when to fail, since it first lets the rank show an exception. */
-    private void checkFinalized(Schedule run) {
-        int peer = run.stall().finalized;
-        if (peer != Schedule.NOBODY && run.stall().failure == null && p2p.finalization.hasFinalized(peer)) {
-            RondoException error = Finalization.error("world rank " + peer + " has");
-            run.giveUp(error.errorClass().error("%s cannot finish: %s", run.description(), error.getMessage()));
         }
     }
 
@@ -199,13 +198,13 @@ public final class PeerChecks implements FrameHandler {
     void close(CommState comm) {
         CallLog log = comm.log;
         log.add(CallSignature.CLOSED, CallSignature.ANY_SIZE, false, false);
-        if (comm.local.size() > 1 && (comm.isFreed() || !log.wasComparedBefore(log.last()))) {
+        if (comm.local.size() > 1 && (comm.freed || !log.wasComparedBefore(log.last()))) {
             int next = (comm.local.rank() + 1) % comm.local.size();
             ByteBuffer frame = frame(CLOSING, comm.idAt(next), log.last());
             log.write(frame);
             send(comm.worldRankOf(next), frame);
         }
-        if (comm.isFreed() && comm.local.size() == 1) {
+        if (comm.freed && comm.local.size() == 1) {
             comms.remove(comm.id);
         }
         compareClosed(comm);
@@ -220,7 +219,7 @@ public final class PeerChecks implements FrameHandler {
                 noteUnreported(comm.log.difference(
                         Math.min(comm.log.last(), theirs.last()), comm.worldRank(), theirs, previous));
             }
-            if (comm.isFreed()) {
+            if (comm.freed) {
                 noteUnreported(comm.findStray(true));
                 comms.remove(comm.id);
             }
@@ -244,9 +243,9 @@ public final class PeerChecks implements FrameHandler {
         int askersId = frame.getInt();
         CallLog theirs = new CallLog(frame);
         Origin origin = new Origin(frame.getInt(), frame.getInt(), frame.getLong(), frame.getInt() - 1);
-        if (comm == null || (call >= comm.log.last() && comm.log.isClosed())) {
-            send(asker, frame(comm == null || comm.isFreed() ? FINISHED : FINALIZED, askersId, call));
-        } else if (call > comm.log.last()) {
+        if (comm == null || (comm.freed && call >= comm.log.last())) {
+            send(asker, frame(FINISHED, askersId, call));
+        } else if (call > comm.log.last() || (call == comm.log.last() && comm.log.isClosed())) {
             followDeadlock(asker, theirs, call, origin);
         } else if (call != comm.log.lastFailed) {
             compareCall(asker, askersId, comm, call, theirs, origin);
@@ -347,32 +346,8 @@ public final class PeerChecks implements FrameHandler {
         /** A rank whose earlier calls differ from ours. */
         private int suspect = Schedule.NOBODY;
 
-        /** A rank that has just said that it will send nothing more in this call. */
-        private int finished = Schedule.NOBODY;
-
         private final BitSet askedAgain = new BitSet();
-
-        /** A rank that has called Finalize instead of this collective. */
-        private int finalized = Schedule.NOBODY;
-
         private @Nullable Step step;
         private int checks;
-
-        /** The error with which a run that waits in this step must end; null to wait on. */
-        @Nullable
-        RondoException verdict(Schedule run, Step waiting) {
-            int peer = finished;
-            int rank = run.comm.worldRank();
-            finished = Schedule.NOBODY;
-            if (failure == null && peer != Schedule.NOBODY && peer == suspect) {
-                run.giveUp(new RondoException(ErrorClass.NOT_SAME, CallLog.oldDifference(rank, peer)));
-            } else if (failure == null && peer != Schedule.NOBODY && waiting.isStrandedBy(peer)) {
-
-                String text = "rank " + rank + " expects data from rank " + peer + " in " + run.description()
-                        + ", but that rank sends it none, or has freed the communicator";
-                run.giveUp(new RondoException(ErrorClass.NOT_SAME, CallLog.disagreement(text)));
-            }
-            return waiting.canStop() ? failure : null;
-        }
     }
 }

@@ -22,8 +22,10 @@ public final class Planner {
     final boolean commutative;
     final boolean onDevice;
     final List<Step> steps = new ArrayList<>();
-    final ScratchStack scratch = new ScratchStack(Region.Place.SCRATCH);
-    final ScratchStack hostScratch = new ScratchStack(Region.Place.HOST_SCRATCH);
+    /** The bytes of scratch memory in use, and the most so far, by the ordinal of their place. */
+    long[] scratchUsed = new long[Region.SCRATCH_PLACES];
+
+    final long[] scratchPeak = new long[Region.SCRATCH_PLACES];
 
     /** The transfers that no step waits for yet. */
     final Set<Transfer> open = new LinkedHashSet<>();
@@ -94,19 +96,20 @@ public final class Planner {
             follow(view, call, chosen, call.bytes());
             return;
         }
-        long mostInSmall = SegmentQuota.SMALL_SLOT_BYTES / call.inputs().size();
-        boolean large = chosen.usesSharedMemory() && call.bytes() > mostInSmall;
-        if (chosen.usesSharedMemory()) {
-            limitToSizes(large ? mostInSmall + 1 : 0, large ? Long.MAX_VALUE : mostInSmall);
-        }
+        long mostInSmall = chosen.usesSharedMemory()
+                ? SegmentQuota.SMALL_SLOT_BYTES / call.inputs().size()
+                : Long.MAX_VALUE;
+        boolean large = call.bytes() > mostInSmall;
+        limitToSizes(large ? mostInSmall + 1 : 0, large ? Long.MAX_VALUE : mostInSmall);
         CollectiveSegment shared = comm.segment(large);
         segment = shared;
         if (shared.isOpen()) {
-            writeInSegment(view, call, shared, chosen, forDevices);
+            writeInSegment(view, call, chosen, forDevices);
         } else {
             either(
+                    view,
                     Branch.ifOpen(shared),
-                    () -> writeInSegment(view, call, shared, chosen, forDevices),
+                    () -> writeInSegment(view, call, chosen, forDevices),
                     () -> writeWithoutSegment(view, call, chosen.algorithm().standIn(shared)));
         }
     }
@@ -128,39 +131,26 @@ public final class Planner {
         toBytes = -1;
     }
 
-    void awaitAll() {
-        for (Transfer transfer : open) {
-            steps.add(transfer.new End());
-        }
-        open.clear();
+    Region takeScratch(Region.Place place, Layout layout, long count) {
+        dependOnCounts();
+        Region region = Region.inScratch(place, scratchUsed[place.ordinal()], layout, count);
+        scratchUsed[place.ordinal()] = region.scratchEnd();
+        scratchPeak[place.ordinal()] = Math.max(scratchPeak[place.ordinal()], region.scratchEnd());
+        return region;
     }
 
-    /** Writes steps that leave nothing behind: no open transfer, and no scratch memory in use. */
-    void scope(Runnable body) {
-        long scratchMark = scratch.used;
-        long hostMark = hostScratch.used;
-        body.run();
-        awaitAll();
-        scratch.used = scratchMark;
-        hostScratch.used = hostMark;
-    }
-
-    void either(Branch question, Runnable yes, Runnable no) {
+    void either(ScheduleBuilder view, Branch question, Runnable yes, Runnable no) {
         Branch toEnd = Branch.jump(question.segment);
         steps.add(question);
-        scope(yes);
+        view.scope(yes);
         steps.add(toEnd);
         question.skipTo(steps.size());
-        scope(no);
+        view.scope(no);
         toEnd.skipTo(steps.size());
     }
 
-    private void writeInSegment(
-            ScheduleBuilder view,
-            Call call,
-            CollectiveSegment shared,
-            Selector.Choice chosen,
-            Selector.Choice forDevices) {
+    private void writeInSegment(ScheduleBuilder view, Call call, Selector.Choice chosen, Selector.Choice forDevices) {
+        CollectiveSegment shared = view.segment();
         if (call.kind().reduces() && !call.input().hasPlainElements()) {
             gappedElement = call.input().layout();
         }
@@ -173,7 +163,7 @@ public final class Planner {
             follow(view, call, chosen, call.bytes());
         };
         if (onDevice) {
-            either(Branch.ifAllOnDevice(shared), () -> follow(view, call, forDevices, call.bytes()), otherwise);
+            either(view, Branch.ifAllOnDevice(shared), () -> follow(view, call, forDevices, call.bytes()), otherwise);
         } else {
             otherwise.run();
         }
@@ -188,7 +178,7 @@ public final class Planner {
 
     private void follow(ScheduleBuilder view, Call call, Selector.Choice choice, long bytes) {
         steps.add(new Step.Begin(comm.resources.counter(call.kind(), choice.name()), bytes));
-        scope(() -> choice.algorithm().write(view, call));
+        view.scope(() -> choice.algorithm().write(view, call));
     }
 
     private Selector.Choice select(Situation situation, boolean wholeCall) {
@@ -234,24 +224,5 @@ public final class Planner {
             used += copy.count();
         }
         return new Call(call.kind(), copies, call.outputs(), call.root());
-    }
-
-    /** Hands out one kind of scratch memory. */
-    final class ScratchStack {
-        private final Region.Place place;
-        private long used;
-        long peak;
-
-        ScratchStack(Region.Place place) {
-            this.place = place;
-        }
-
-        Region take(Layout layout, long count) {
-            dependOnCounts();
-            Region region = Region.inScratch(place, used, layout, count);
-            used = region.scratchEnd();
-            peak = Math.max(peak, used);
-            return region;
-        }
     }
 }

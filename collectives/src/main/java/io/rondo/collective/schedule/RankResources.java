@@ -64,7 +64,7 @@ public final class RankResources implements AutoCloseable {
         smallSegments.close();
         largeSegments.close();
         if (workspace != null) {
-            workspace.close();
+            workspace.stepScratch.free();
         }
     }
 }

@@ -1,9 +1,9 @@
 package io.rondo.collective.schedule;
 
 import io.rondo.datatype.Layout;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 
 /**
  * Consecutive elements in one of a schedule's places, the first with its origin at a byte offset.
@@ -14,6 +14,9 @@ import java.util.function.ToLongFunction;
 public record Region(Place place, long offset, Layout layout, long count, int block) {
     static final int NO_BLOCK = -1;
     static final int ALL_BLOCKS = -2;
+
+    /** The first so many places are scratch memory. */
+    static final int SCRATCH_PLACES = 2;
 
     /** Stands for a buffer that this rank does not have. */
     public static final Region NONE = new Region(Place.RECEIVE, 0, Layout.BYTE, 0);
@@ -26,20 +29,12 @@ public record Region(Place place, long offset, Layout layout, long count, int bl
 
     /** The greatest count of several regions. */
     public static long longest(List<Region> parts) {
-        long longest = 0;
-        for (Region part : parts) {
-            longest = Math.max(longest, part.count);
-        }
-        return longest;
+        return parts.stream().mapToLong(Region::count).max().orElse(0);
     }
 
     /** The same slice of each. */
     public static List<Region> slices(List<Region> parts, long first, long count) {
-        List<Region> slices = new ArrayList<>(parts.size());
-        for (Region part : parts) {
-            slices.add(part.slice(first, count));
-        }
-        return slices;
+        return parts.stream().map(part -> part.slice(first, count)).toList();
     }
 
     /** Where each would start if they lay end to end, by some measure of length; and last, where they would end. */
@@ -54,20 +49,13 @@ public record Region(Place place, long offset, Layout layout, long count, int bl
     /** Parts that follow each other in one layout, as one region. Whole blocks must be all those of their buffer. */
     public static Region join(List<Region> parts) {
         Region first = parts.get(0);
-        long count = 0;
-        for (Region part : parts) {
-            count += part.count;
-        }
+        long count = starts(parts, Region::count)[parts.size()];
         int block = parts.size() == 1 || first.block == NO_BLOCK ? first.block : ALL_BLOCKS;
         return new Region(first.place, first.offset, first.layout, count, block);
     }
 
     static long totalBytes(List<Region> regions) {
-        long bytes = 0;
-        for (Region region : regions) {
-            bytes += region.bytes();
-        }
-        return bytes;
+        return starts(regions, Region::bytes)[regions.size()];
     }
 
     /** Elements in scratch memory that is free from {@code start} on. Their gaps and bounds get room too. */
@@ -113,11 +101,7 @@ public record Region(Place place, long offset, Layout layout, long count, int bl
 
     /** All the {@link #part}s. */
     public List<Region> split(int parts) {
-        List<Region> all = new ArrayList<>(parts);
-        for (int index = 0; index < parts; index++) {
-            all.add(part(index, parts));
-        }
-        return all;
+        return IntStream.range(0, parts).mapToObj(index -> part(index, parts)).toList();
     }
 
     /** As many as exist of some bytes of the packed form. All ranks can cut there, whatever their layouts. */
@@ -163,16 +147,6 @@ public record Region(Place place, long offset, Layout layout, long count, int bl
         return offset == other.offset && layout == other.layout;
     }
 
-    /** Whether it is empty in every call that its schedule may serve. */
-    boolean isAlwaysEmpty() {
-        return block == NO_BLOCK && isEmpty();
-    }
-
-    /** The same part of the send buffer, where that starts at the same byte as the receive buffer. */
-    Region inReceiveBuffer() {
-        return new Region(Place.RECEIVE, offset, layout, count);
-    }
-
     boolean isContiguous() {
         return isEmpty() || layout.isContiguous(count);
     }
@@ -192,12 +166,12 @@ public record Region(Place place, long offset, Layout layout, long count, int bl
 
     /** The memories that a schedule speaks of. Each run says where they are. */
     public enum Place {
-        SEND,
-        RECEIVE,
         /** Temporary memory, on the GPU if the call's buffers are. */
         SCRATCH,
         /** Temporary memory that the processor can touch. */
-        HOST_SCRATCH
+        HOST_SCRATCH,
+        SEND,
+        RECEIVE
     }
 
     /** A range of the packed form of some elements with gaps, as one element. Its bounds are those of them all. */

@@ -10,7 +10,6 @@ import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.ReceiveRequest;
 import io.rondo.transport.Pollable;
-import io.rondo.transport.cudaipc.Devices;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class Schedule extends Operation implements Pollable {
     static final int NOBODY = -1;
 
-    final RankResources resources;
+    public final RankResources resources;
     final CommState comm;
 
     /** Whether it takes its turn at the communicator's shared segments. */
@@ -40,8 +39,10 @@ public final class Schedule extends Operation implements Pollable {
     private final CollectiveArguments arguments = new CollectiveArguments();
     private final Step[] steps;
 
-    private final long scratchBytes;
-    private final long hostScratchBytes;
+    /** By the ordinal of their place. */
+    private final long[] scratchBytes;
+
+    private final @Nullable Memory[] scratch = new Memory[Region.SCRATCH_PLACES];
     private final @Nullable Reduction packedReduction;
 
     /** The sizes that the steps suit whatever the counts are; an empty range if they depend on the counts. */
@@ -56,8 +57,7 @@ public final class Schedule extends Operation implements Pollable {
     private long number;
     private long signature;
     private long size;
-    private @Nullable Memory scratch;
-    private @Nullable Memory hostScratch;
+
     private @Nullable AlgorithmCounter algorithm;
 
     /** What is known about a run that has waited for long; null for all others. */
@@ -69,8 +69,7 @@ public final class Schedule extends Operation implements Pollable {
         this.usesSegment = planner.segment != null;
         this.steps = planner.steps.toArray(new Step[0]);
 
-        this.scratchBytes = planner.scratch.peak;
-        this.hostScratchBytes = planner.hostScratch.peak;
+        this.scratchBytes = planner.scratchPeak;
         this.packedReduction = planner.gappedElement == null ? null : new PackedReduction(this, planner.gappedElement);
         this.fromBytes = planner.fromBytes;
         this.toBytes = planner.toBytes;
@@ -95,10 +94,10 @@ public final class Schedule extends Operation implements Pollable {
      * made. On device buffers that waits until a step needs some, since most is for branches that are seldom taken.
      */
     public Schedule start(CollectiveArguments call) {
-        if (!call.onDevice && scratchBytes > 0) {
-            scratch = workspace().takeOnHost(scratchBytes);
-        }
         arguments.copyFrom(call);
+        if (!call.onDevice && scratchBytes[0] > 0) {
+            scratch(Region.Place.SCRATCH);
+        }
         restart();
         inUse = true;
         next = 0;
@@ -166,13 +165,9 @@ public final class Schedule extends Operation implements Pollable {
         return Objects.requireNonNull(arguments.reduction);
     }
 
-    public Devices devices() {
-        return resources.p2p.devices;
-    }
-
     /** Host memory as large as two slots of a shared segment, which a step may use until it returns. */
     public Memory stepScratch() {
-        return workspace().stepScratch();
+        return workspace().stepScratch;
     }
 
     /** Points a payload at a region as it lies in this run, and returns it. */
@@ -181,8 +176,7 @@ public final class Schedule extends Operation implements Pollable {
         if (place == Region.Place.SEND || place == Region.Place.RECEIVE) {
             return (place == Region.Place.SEND ? arguments.send : arguments.receive).bind(region, into);
         }
-        Memory memory = place == Region.Place.SCRATCH ? scratch() : hostScratch();
-        return into.set(memory, region.offset(), region.layout(), region.count());
+        return into.set(scratch(place), region.offset(), region.layout(), region.count());
     }
 
     /** Points a span at a region of plain bytes as it lies in this run. */
@@ -191,7 +185,7 @@ public final class Schedule extends Operation implements Pollable {
         if (bytes.count() == 0) {
             span.clear();
         } else if (bytes.place() == Region.Place.SCRATCH) {
-            span.wrap(scratch(), bytes.offset(), bytes.count());
+            span.wrap(scratch(bytes.place()), bytes.offset(), bytes.count());
         } else {
             span.wrap(buffer.memory, buffer.origin + bytes.offset(), bytes.count());
         }
@@ -206,7 +200,7 @@ public final class Schedule extends Operation implements Pollable {
     /** Publishes the phase that was reserved, with this call's signature. */
     public void publish(SequenceFlags flags) {
         flags.publish(signature, size);
-        noteProgress();
+        moved = true;
     }
 
     /** Whether a source has published the same phase, for a call like this one. */
@@ -217,11 +211,6 @@ public final class Schedule extends Operation implements Pollable {
             disagree(segment.worldRank(peer), signature, size, flags.signatureOf(peer), flags.sizeOf(peer));
         }
         return peer == SequenceFlags.ARRIVED;
-    }
-
-    /** Says that a step got further, though not to its end. */
-    public void noteProgress() {
-        moved = true;
     }
 
     @Override
@@ -243,11 +232,6 @@ public final class Schedule extends Operation implements Pollable {
 
     Workspace workspace() {
         return resources.workspace();
-    }
-
-    /** All ranks start a communicator's collectives in the same order, so the number keeps their messages apart. */
-    int messageTag() {
-        return CommState.tagOf(number);
     }
 
     /** The call in the words that all ranks would use. */
@@ -303,7 +287,7 @@ public final class Schedule extends Operation implements Pollable {
 
     @SuppressWarnings("ReferenceEquality") // Storing an unchanged reference would still cost a collector's barrier.
     void count(AlgorithmCounter counter, long plannedBytes) {
-        counter.count(1, fromBytes <= toBytes ? arguments.bytes : plannedBytes);
+        counter.count(fromBytes <= toBytes ? arguments.bytes : plannedBytes);
         if (algorithm != counter) {
             algorithm = counter;
         }
@@ -322,10 +306,8 @@ public final class Schedule extends Operation implements Pollable {
     void abort(RondoException cause) {
         if (error() == null) {
             fail(cause);
-            comm.failEverywhere(
-                    number,
-                    cause.errorClass()
-                            .error("rank %d failed in %s: %s", comm.worldRank(), description(), cause.getMessage()));
+            giveUp(cause.errorClass()
+                    .error("rank %d failed in %s: %s", comm.worldRank(), description(), cause.getMessage()));
         }
     }
 
@@ -333,29 +315,23 @@ public final class Schedule extends Operation implements Pollable {
     private boolean advance() {
         while (error() == null && next < steps.length) {
             int current = next++;
-            if (!take(steps[current])) {
-                next = current;
-                RondoException verdict = stall == null ? null : stall.verdict(this, steps[current]);
-                if (verdict != null) {
-                    fail(verdict);
+            try {
+                if (!steps[current].advance(this)) {
+                    next = current;
+                    if (stall != null && stall.failure != null && steps[current].canStop()) {
+                        fail(stall.failure);
+                    }
+                    return false;
                 }
-                return false;
+            } catch (RondoException e) {
+                // Anything else leaves a transport or a device in an unknown state, and ends the job.
+                if (e.errorClass() != ErrorClass.OP && e.errorClass() != ErrorClass.NO_MEM) {
+                    throw e;
+                }
+                abort(e);
             }
         }
         return error() == null;
-    }
-
-    private boolean take(Step step) {
-        try {
-            return step.advance(this);
-        } catch (RondoException e) {
-            // Anything else leaves a transport or a device in an unknown state, and ends the job.
-            if (e.errorClass() != ErrorClass.OP && e.errorClass() != ErrorClass.NO_MEM) {
-                throw e;
-            }
-            abort(e);
-            return false;
-        }
     }
 
     private boolean stop() {
@@ -376,9 +352,7 @@ public final class Schedule extends Operation implements Pollable {
         ErrorClass errorClass = truncated ? ErrorClass.TRUNCATE : ErrorClass.NOT_SAME;
         String text = CallLog.disagreement(
                 CallSignature.describeBoth(comm.worldRank(), own, ownSize, peer, theirs, theirSize));
-        RondoException mismatch = new RondoException(errorClass, text);
-        fail(mismatch);
-        comm.failEverywhere(number, mismatch);
+        giveUp(new RondoException(errorClass, text));
     }
 
     /** The block that a rank sends to itself is in no message, so nothing else compares its two descriptions. */
@@ -409,19 +383,17 @@ public final class Schedule extends Operation implements Pollable {
         }
     }
 
-    private Memory scratch() {
-        if (scratch == null) {
-            BufferArgument buffer = arguments.send.onDevice ? arguments.send : arguments.receive;
-            scratch = workspace().takeBeside(buffer.memory, scratchBytes);
+    private Memory scratch(Region.Place place) {
+        Memory memory = scratch[place.ordinal()];
+        if (memory == null) {
+            long bytes = scratchBytes[place.ordinal()];
+            memory = place == Region.Place.SCRATCH && arguments.onDevice
+                    ? workspace()
+                            .takeBeside((arguments.send.onDevice ? arguments.send : arguments.receive).memory, bytes)
+                    : workspace().takeOnHost(bytes);
+            scratch[place.ordinal()] = memory;
         }
-        return scratch;
-    }
-
-    private Memory hostScratch() {
-        if (hostScratch == null) {
-            hostScratch = workspace().takeOnHost(hostScratchBytes);
-        }
-        return hostScratch;
+        return memory;
     }
 
     private void finish() {
@@ -430,13 +402,11 @@ public final class Schedule extends Operation implements Pollable {
         first.clear();
         second.clear();
         third.clear();
-        if (scratch != null) {
-            workspace().give(scratch);
-            scratch = null;
-        }
-        if (hostScratch != null) {
-            workspace().give(hostScratch);
-            hostScratch = null;
+        for (int place = 0; place < scratch.length; place++) {
+            if (scratch[place] != null) {
+                workspace().give(scratch[place]);
+                scratch[place] = null;
+            }
         }
         stall = null;
         comm.end(this);

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 
 /**
  * What an algorithm writes one rank's steps on. Steps run in the order written. Sends and receives only start there, and
@@ -24,7 +25,7 @@ public final class ScheduleBuilder {
     private final int rank;
 
     ScheduleBuilder(Planner planner, Context context) {
-        this(planner, context, ranksUpTo(context.size()), context.rank());
+        this(planner, context, IntStream.range(0, context.size()).toArray(), context.rank());
     }
 
     private ScheduleBuilder(Planner planner, Context context, int[] members, int rank) {
@@ -73,11 +74,8 @@ public final class ScheduleBuilder {
 
     /** A view of all ranks, numbered round the ring from this root. */
     public ScheduleBuilder startingAt(int root) {
-        int[] ranks = new int[size()];
-        for (int index = 0; index < ranks.length; index++) {
-            ranks[index] = (root + index) % ranks.length;
-        }
-        return among(ranks);
+        return among(
+                IntStream.range(0, size()).map(index -> (root + index) % size()).toArray());
     }
 
     /** A view of the other group of an intercommunicator, for sends and receives. */
@@ -139,7 +137,8 @@ public final class ScheduleBuilder {
     }
 
     public void awaitAll() {
-        planner.awaitAll();
+        planner.open.forEach(transfer -> planner.steps.add(transfer.new End()));
+        planner.open.clear();
     }
 
     /** Copies between any two layouts, unless the data is in its place already. */
@@ -170,11 +169,11 @@ public final class ScheduleBuilder {
 
     /** Temporary memory for the same elements as a region holds. It lasts until the algorithm or its scope ends. */
     public Region scratchLike(Region model) {
-        return planner.scratch.take(model.layout(), model.count());
+        return planner.takeScratch(Region.Place.SCRATCH, model.layout(), model.count());
     }
 
     public Region scratchBytes(long bytes) {
-        return planner.scratch.take(Layout.BYTE, bytes);
+        return planner.takeScratch(Region.Place.SCRATCH, Layout.BYTE, bytes);
     }
 
     /**
@@ -187,7 +186,10 @@ public final class ScheduleBuilder {
 
     /** Writes steps whose transfers are awaited, and whose scratch memory is free again, at their end. */
     public void scope(Runnable steps) {
-        planner.scope(steps);
+        long[] mark = planner.scratchUsed.clone();
+        steps.run();
+        awaitAll();
+        planner.scratchUsed = mark;
     }
 
     /** Runs a reduction on one segment of the vector after another, which bounds its scratch memory. */
@@ -226,7 +228,7 @@ public final class ScheduleBuilder {
      */
     public void attempt(Call call, Branch step, Runnable afterwards) {
         planner.dependOnCounts();
-        planner.either(step, afterwards, () -> planner.chooseDeviceMessages(this, call));
+        planner.either(this, step, afterwards, () -> planner.chooseDeviceMessages(this, call));
     }
 
     /** Whether this view is the communicator's ranks on this node, in their own order, and they can share memory. */
@@ -236,13 +238,15 @@ public final class ScheduleBuilder {
 
     private Region onHost(Region region) {
         return planner.onDevice
-                ? planner.hostScratch.take(new Dense(region.layout().size()), region.count())
+                ? planner.takeScratch(
+                        Region.Place.HOST_SCRATCH, new Dense(region.layout().size()), region.count())
                 : region;
     }
 
+    /** A whole block that is empty now may not be in the next call. */
     private boolean isNeeded(Region region) {
         planner.use(region);
-        return !region.isAlwaysEmpty();
+        return region.block() != Region.NO_BLOCK || !region.isEmpty();
     }
 
     private Transfer start(Transfer transfer, boolean needed) {
@@ -251,13 +255,5 @@ public final class ScheduleBuilder {
             planner.open.add(transfer);
         }
         return transfer;
-    }
-
-    private static int[] ranksUpTo(int size) {
-        int[] ranks = new int[size];
-        for (int rank = 0; rank < size; rank++) {
-            ranks[rank] = rank;
-        }
-        return ranks;
     }
 }

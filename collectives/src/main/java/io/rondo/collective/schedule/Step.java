@@ -7,7 +7,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One instruction of a schedule. It is ready to run again once it has ended or been stopped. */
 public abstract class Step {
-    private static final int[] NOBODY = {};
 
     /** Does what can be done now, without waiting, and returns whether the step has ended. */
     protected abstract boolean advance(Schedule run);
@@ -24,7 +23,7 @@ public abstract class Step {
 
     /** The world ranks that the step waits for. */
     protected int[] awaitedRanks() {
-        return NOBODY;
+        return new int[0];
     }
 
     /** Completes the sentence "it waits for ...". */
@@ -36,8 +35,8 @@ public abstract class Step {
                 : (ranks.length == 1 ? "rank " : "ranks ") + list.substring(1, list.length() - 1) + " to arrive";
     }
 
-    /** Whether the step can never end, now that a rank has done all that it will in this call. */
-    boolean isStrandedBy(int worldRank) {
+    /** Whether the step can never end, now that a rank will send nothing more in this call. */
+    boolean isStrandedBy(int worldRank, boolean receivesNoMore) {
         return Arrays.stream(awaitedRanks()).anyMatch(rank -> rank == worldRank);
     }
 

@@ -31,15 +31,11 @@ public final class Transfer extends Step {
         bytes = data.bytes();
         if (bytes > 0 || region.block() == Region.NO_BLOCK) {
             PointToPoint p2p = run.resources.p2p;
+            int tag = CommState.tagOf(run.number());
             pending = outward
                     ? p2p.sendSigned(
-                            context,
-                            peer,
-                            run.messageTag(),
-                            data,
-                            run.messageSignature(true, bytes),
-                            run.messageSize(bytes))
-                    : p2p.receive(context, peer, run.messageTag(), data);
+                            context, peer, tag, data, run.messageSignature(true, bytes), run.messageSize(bytes))
+                    : p2p.receive(context, peer, tag, data);
         }
         return true;
     }
@@ -74,6 +70,7 @@ public final class Transfer extends Step {
                 return true;
             }
             if (!operation.isDone()
+                    || operation.isCancelled()
                     || (!outward && !run.acceptsMessage(context.peer(peer), (ReceiveRequest) operation, bytes))) {
                 return false;
             }
@@ -92,10 +89,10 @@ public final class Transfer extends Step {
             return "rank " + context.peer(peer) + (outward ? " to receive" : " to send");
         }
 
-        /** Only a receive that no message has matched can be cancelled. */
+        /** Only a transfer that nothing has matched can be cancelled. */
         @Override
-        boolean isStrandedBy(int worldRank) {
-            if (outward || pending == null || context.peer(peer) != worldRank) {
+        boolean isStrandedBy(int worldRank, boolean receivesNoMore) {
+            if ((outward && !receivesNoMore) || pending == null || context.peer(peer) != worldRank) {
                 return false;
             }
             pending.cancel();

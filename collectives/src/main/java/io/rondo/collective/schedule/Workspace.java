@@ -9,7 +9,6 @@ import io.rondo.cuda.ReduceKernel;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
-import io.rondo.memory.BlockPool;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.PointToPoint;
@@ -22,13 +21,10 @@ import org.jspecify.annotations.Nullable;
  * operations, operands that lie in different places, and scratch memory that the GPU has no room for.
  */
 public final class Workspace {
-    /** The most idle scratch memory that a rank keeps for its next collectives. */
-    private static final long KEPT_HOST_BYTES = 64 << 20;
-
     private final PointToPoint p2p;
-    private final BlockPool hostPool = new BlockPool(KEPT_HOST_BYTES);
 
-    private final Memory stepScratch = Memory.allocate(2L * SegmentQuota.LARGE_SLOT_BYTES);
+    /** Host memory as large as two slots of a shared segment, which any step may use until it returns. */
+    final Memory stepScratch = Memory.allocate(2L * SegmentQuota.LARGE_SLOT_BYTES);
 
     Workspace(PointToPoint p2p) {
         this.p2p = p2p;
@@ -74,13 +70,8 @@ public final class Workspace {
         }
     }
 
-    /** Host memory as large as two slots of a shared segment, which any step may use until it returns. */
-    Memory stepScratch() {
-        return stepScratch;
-    }
-
     Memory takeOnHost(long bytes) {
-        return hostPool.take(bytes);
+        return p2p.blocks.take(bytes);
     }
 
     /** Lends at least so many bytes, on the GPU where a buffer lies if there is room. */
@@ -93,14 +84,8 @@ public final class Workspace {
         if (scratch.onDevice()) {
             gpuOf(scratch).giveScratch(scratch);
         } else {
-            hostPool.give(scratch);
+            p2p.blocks.give(scratch);
         }
-    }
-
-    void close() {
-
-        hostPool.close();
-        stepScratch.free();
     }
 
     private static boolean liesWith(Payload operand, Payload result) {

@@ -19,11 +19,6 @@ public final class SequenceFlags {
 
     public static final int ARRIVED = -1;
     public static final int WAITING = -2;
-    private static final int NOT_ALL = -3;
-
-    // Where the words of a flag line lie, relative to its data.
-    private static final int SIGNATURE = -16;
-    private static final int SIZE = -8;
 
     static {
         NativeLibrary.require();
@@ -32,7 +27,7 @@ public final class SequenceFlags {
     /** What all offsets refer to. */
     public final Memory memory;
 
-    /** The {@code struct view}, for native code that runs a whole call. */
+    /** The {@code struct view}, which the native methods read from this field. */
     public final long view;
 
     SequenceFlags(Memory memory, int rank, int slotBytes, Doorbell[] doorbells) {
@@ -42,112 +37,66 @@ public final class SequenceFlags {
             throw ErrorClass.NO_MEM.error("cannot allocate the state of a shared collective segment");
         }
         for (int peer = 0; peer < doorbells.length; peer++) {
-            connect(view, peer, doorbells[peer].wordAddress(), doorbells[peer].pipe());
+            connect(peer, doorbells[peer].wordAddress(), doorbells[peer].pipe());
         }
     }
 
     /** Where to write so many bytes for a call's next phase; negative while a rank may still read what lies there. */
-    public long reserve(long call, int bytes) {
-        return reserve(view, call, bytes);
-    }
+    public native long reserve(long call, int bytes);
 
     /** Publishes the reserved phase. */
-    public void publish(long signature, long size) {
-        publish(view, signature, size);
-    }
+    public native void publish(long signature, long size);
 
     /**
      * Looks for a source's flag of the phase that this rank published last.
      *
      * @return {@link #ARRIVED}, {@link #WAITING}, or a rank whose signature or size disagrees with ours
      */
-    public int poll(int source) {
-        return poll(view, source);
-    }
+    public native int poll(int source);
 
     /** Where a rank's data of the phase that this one published last lies. */
-    public long dataOf(int peer, int bytes) {
-        return locate(view, peer, 0, bytes);
-    }
+    public native long dataOf(int peer, int bytes);
 
     /**
      * Where a rank's slot of an earlier phase lies. All ranks may go on using it, even for writing, while they publish
      * no data; they must then all publish one more phase, and wait for it.
      */
-    public long earlierSlot(int peer, int phasesAgo) {
-        return locate(view, peer, phasesAgo, Integer.MAX_VALUE);
-    }
+    public native long earlierSlot(int peer, int phasesAgo);
 
-    public long signatureOf(int peer) {
-        return memory.getLong(dataOf(peer, 0) + SIGNATURE);
-    }
+    public native long signatureOf(int peer);
 
-    public long sizeOf(int peer) {
-        return memory.getLong(dataOf(peer, 0) + SIZE);
-    }
+    public native long sizeOf(int peer);
 
     /** Says that this rank has finished reading the phase that it published last. */
-    public void finish() {
-        finish(view);
-    }
+    public native void finish();
 
     /**
      * Announces that this rank has device buffers, and asks whether all have. A rank with host buffers announces nothing,
      * and is recognised by publishing its next phase.
      */
     public Answer allOnDevice(long call) {
-        int result = askAllOnDevice(view, call);
-        return result == ARRIVED ? Answer.YES : result == NOT_ALL ? Answer.NO : Answer.NOT_YET;
+        int result = askAllOnDevice(call);
+        return result == ARRIVED ? Answer.YES : result == WAITING ? Answer.NOT_YET : Answer.NO;
     }
 
     /** Whether the last wait was in {@link #reserve}, which may be for a rank that is still in an earlier call. */
-    public boolean waitsForRoom() {
-        return waitsForRoom(view);
-    }
+    public native boolean waitsForRoom();
 
     /** Whether a rank has given up the call without publishing the phase that this one waits for. */
-    public boolean hasLeft(int peer) {
-        return hasLeft(view, peer);
-    }
+    public native boolean hasLeft(int peer);
 
     /** Whether the last wait was for this rank, and still would be. */
-    boolean isLate(int peer) {
-        return isLate(view, peer);
-    }
+    native boolean isLate(int peer);
 
-    void abandon(long call) {
-        abandon(view, call);
-    }
+    native void abandon(long call);
 
-    void close() {
-        close(view);
-    }
+    native void close();
 
     static native long segmentBytes(int ranks, int slotBytes);
 
     private static native long open(long segment, int rank, int ranks, int slotBytes);
 
-    private static native void connect(long view, int peer, long doorbellWord, int doorbellPipe);
+    private native void connect(int peer, long doorbellWord, int doorbellPipe);
 
-    private static native void close(long view);
-
-    private static native long reserve(long view, long call, int bytes);
-
-    private static native void publish(long view, long signature, long size);
-
-    private static native int poll(long view, int source);
-
-    private static native long locate(long view, int peer, int phasesAgo, int bytes);
-
-    private static native void finish(long view);
-
-    private static native void abandon(long view, long call);
-
-    private static native int askAllOnDevice(long view, long call);
-
-    private static native boolean waitsForRoom(long view);
-
-    private static native boolean isLate(long view, int peer);
-
-    private static native boolean hasLeft(long view, int peer);
+    private native int askAllOnDevice(long call);
 }

@@ -39,7 +39,7 @@ public final class AlgorithmTable implements Selector {
         builtIn(
                 CollectiveKind.BARRIER,
                 rule(Catalogue.SHARED_BARRIER),
-                rule(Catalogue.TWO_LEVEL_BARRIER),
+                rule(Catalogue.TWO_LEVEL),
                 rule(Catalogue.DISSEMINATION_BARRIER));
         builtIn(
                 CollectiveKind.BCAST,
@@ -47,7 +47,7 @@ public final class AlgorithmTable implements Selector {
                 rule(Catalogue.BINOMIAL_BCAST, atMost(RANKS, 2), atLeast(BYTES, 8 * KIB)),
                 rule(Catalogue.BINOMIAL_BCAST, exactly(RANKS, 3), atLeast(BYTES, 32 * KIB), atMost(NODES, 1)),
                 rule(Catalogue.SHARED_BCAST),
-                rule(Catalogue.TWO_LEVEL_BCAST),
+                rule(Catalogue.TWO_LEVEL),
                 rule(Catalogue.BINOMIAL_BCAST, atMost(BYTES, 32 * KIB)),
                 rule(Catalogue.BINOMIAL_BCAST, atMost(RANKS, 2)),
                 rule(Catalogue.CHAIN_BCAST, atLeast(BYTES, 2 * MIB), atMost(RANKS, 16)),
@@ -89,7 +89,7 @@ public final class AlgorithmTable implements Selector {
                 rule(Catalogue.SHARED_FLAT_REDUCTION, atMost(RANKS, 2)),
                 rule(Catalogue.SHARED_RING_REDUCTION, atLeast(BYTES, 256 * KIB + 1)),
                 rule(Catalogue.SHARED_SPLIT_REDUCTION),
-                rule(Catalogue.TWO_LEVEL_REDUCE),
+                rule(Catalogue.TWO_LEVEL),
                 rule(Catalogue.BINOMIAL_REDUCE, atMost(BYTES, 256 * KIB)),
                 rule(Catalogue.REDUCE_SCATTER_GATHER_REDUCE));
         builtIn(
@@ -103,7 +103,7 @@ public final class AlgorithmTable implements Selector {
                 rule(Catalogue.SHARED_RING_REDUCTION, atLeast(BYTES, 64 * KIB), atMost(RANKS, 16)),
                 rule(Catalogue.SHARED_RING_REDUCTION, atLeast(BYTES, 512 * KIB)),
                 rule(Catalogue.SHARED_SPLIT_REDUCTION),
-                rule(Catalogue.TWO_LEVEL_ALLREDUCE),
+                rule(Catalogue.TWO_LEVEL),
                 rule(Catalogue.RECURSIVE_DOUBLING_ALLREDUCE, atMost(BYTES, 8 * KIB)),
                 rule(Catalogue.RING_ALLREDUCE, atLeast(BYTES, MIB)),
                 rule(Catalogue.REDUCE_SCATTER_ALLGATHER_ALLREDUCE));
@@ -228,13 +228,13 @@ public final class AlgorithmTable implements Selector {
     }
 
     private Origin originOf(CollectiveKind kind) {
-        return settings.given(CollectiveSettings.rulesFor(kind)).origin();
+        return settings.given(CollectiveSettings.algorithmFor(kind)).origin();
     }
 
     private List<Rule> rulesOf(CollectiveKind kind) {
         List<Rule> rows = rules.get(kind);
         if (rows == null) {
-            rows = new ArrayList<>(settings.get(CollectiveSettings.rulesFor(kind)));
+            rows = new ArrayList<>(settings.get(CollectiveSettings.algorithmFor(kind)));
             usersRules[kind.ordinal()] = rows.size();
             rows.addAll(BUILT_IN.getOrDefault(kind, List.of()));
             rules.put(kind, rows);

@@ -19,32 +19,28 @@ import static io.rondo.collective.schedule.CollectiveKind.SCATTERV;
 import io.rondo.collective.allgather.BruckAllgather;
 import io.rondo.collective.allgather.RingAllgather;
 import io.rondo.collective.allreduce.RecursiveDoublingAllreduce;
-import io.rondo.collective.allreduce.ReduceScatterAllgatherAllreduce;
 import io.rondo.collective.allreduce.RingAllreduce;
 import io.rondo.collective.allreduce.StreamingAllreduce;
-import io.rondo.collective.allreduce.TwoLevelAllreduce;
 import io.rondo.collective.alltoall.BruckAlltoall;
 import io.rondo.collective.alltoall.PairwiseAlltoall;
 import io.rondo.collective.alltoall.ScatteredAlltoall;
 import io.rondo.collective.alltoall.SharedExchange;
 import io.rondo.collective.barrier.DisseminationBarrier;
 import io.rondo.collective.barrier.SharedBarrier;
-import io.rondo.collective.barrier.TwoLevelBarrier;
 import io.rondo.collective.bcast.BinomialBcast;
 import io.rondo.collective.bcast.ChainBcast;
 import io.rondo.collective.bcast.ScatterAllgatherBcast;
 import io.rondo.collective.bcast.SharedBcast;
-import io.rondo.collective.bcast.TwoLevelBcast;
 import io.rondo.collective.device.MappedExchange;
 import io.rondo.collective.device.MappedReduction;
 import io.rondo.collective.gather.BinomialGather;
 import io.rondo.collective.gather.LinearGather;
+import io.rondo.collective.pattern.TwoLevel;
 import io.rondo.collective.reduce.BinomialReduce;
-import io.rondo.collective.reduce.ReduceScatterGatherReduce;
+import io.rondo.collective.reduce.RabenseifnerReduction;
 import io.rondo.collective.reduce.SharedFlatReduction;
 import io.rondo.collective.reduce.SharedRingReduction;
 import io.rondo.collective.reduce.SharedSplitReduction;
-import io.rondo.collective.reduce.TwoLevelReduce;
 import io.rondo.collective.reducescatter.AllreduceReduceScatter;
 import io.rondo.collective.reducescatter.RecursiveHalvingReduceScatter;
 import io.rondo.collective.reducescatter.RingReduceScatter;
@@ -67,13 +63,11 @@ import org.jspecify.annotations.Nullable;
 public enum Catalogue {
     DISSEMINATION_BARRIER("dissemination", serving(BARRIER)),
     SHARED_BARRIER("shared", serving(BARRIER), Need.SHARED_MEMORY),
-    TWO_LEVEL_BARRIER("two_level", serving(BARRIER), Need.TWO_LEVELS),
 
     BINOMIAL_BCAST("binomial", serving(BCAST)),
     SCATTER_ALLGATHER_BCAST("scatter_allgather", serving(BCAST)),
     CHAIN_BCAST("chain", serving(BCAST)),
     SHARED_BCAST("shared", serving(BCAST), Need.SHARED_MEMORY),
-    TWO_LEVEL_BCAST("two_level", serving(BCAST), Need.TWO_LEVELS),
 
     LINEAR_GATHER("linear", serving(GATHER, GATHERV)),
     BINOMIAL_GATHER("binomial", serving(GATHER)),
@@ -86,7 +80,6 @@ public enum Catalogue {
     PAIRWISE_ALLTOALL("pairwise", serving(ALLTOALL, ALLTOALLV)),
     BRUCK_ALLTOALL("bruck", serving(ALLTOALL)),
     SHARED_EXCHANGE("shared", serving(ALLGATHER, ALLTOALL), Need.SHARED_MEMORY),
-    MAPPED_EXCHANGE("cuda_ipc", serving(BCAST, ALLGATHER, ALLTOALL), Need.SHARED_MEMORY, Need.DEVICE_MEMORY),
 
     BINOMIAL_REDUCE("binomial", serving(REDUCE)),
     REDUCE_SCATTER_GATHER_REDUCE("reduce_scatter_gather", serving(REDUCE)),
@@ -97,12 +90,12 @@ public enum Catalogue {
     SHARED_FLAT_REDUCTION("shared_flat", serving(REDUCE, ALLREDUCE), Need.SHARED_MEMORY),
     SHARED_SPLIT_REDUCTION("shared_split", serving(REDUCE, ALLREDUCE), Need.SHARED_MEMORY),
     SHARED_RING_REDUCTION("shared_ring", serving(REDUCE, ALLREDUCE), Need.SHARED_MEMORY, Need.COMMUTATIVE),
-    TWO_LEVEL_REDUCE("two_level", serving(REDUCE), Need.TWO_LEVELS, Need.COMMUTATIVE),
-    TWO_LEVEL_ALLREDUCE("two_level", serving(ALLREDUCE), Need.TWO_LEVELS, Need.COMMUTATIVE),
+    TWO_LEVEL("two_level", serving(BARRIER, BCAST, REDUCE, ALLREDUCE), Need.TWO_LEVELS, Need.COMMUTATIVE),
 
     ALLREDUCE_REDUCE_SCATTER("allreduce", serving(REDUCE_SCATTER)),
     RECURSIVE_HALVING_REDUCE_SCATTER("recursive_halving", serving(REDUCE_SCATTER), Need.COMMUTATIVE),
     RING_REDUCE_SCATTER("ring", serving(REDUCE_SCATTER), Need.COMMUTATIVE),
+    MAPPED_EXCHANGE("cuda_ipc", serving(BCAST, ALLGATHER, ALLTOALL), Need.SHARED_MEMORY, Need.DEVICE_MEMORY),
     MAPPED_REDUCTION("cuda_ipc", serving(REDUCE, ALLREDUCE, REDUCE_SCATTER), Need.SHARED_MEMORY, Need.DEVICE_MEMORY),
 
     RECURSIVE_DOUBLING_SCAN("recursive_doubling", serving(SCAN, EXSCAN));
@@ -170,12 +163,10 @@ public enum Catalogue {
         return switch (this) {
             case DISSEMINATION_BARRIER -> new DisseminationBarrier();
             case SHARED_BARRIER -> new SharedBarrier();
-            case TWO_LEVEL_BARRIER -> new TwoLevelBarrier();
             case BINOMIAL_BCAST -> new BinomialBcast();
             case SCATTER_ALLGATHER_BCAST -> new ScatterAllgatherBcast();
             case CHAIN_BCAST -> new ChainBcast();
             case SHARED_BCAST -> new SharedBcast();
-            case TWO_LEVEL_BCAST -> new TwoLevelBcast();
             case LINEAR_GATHER -> new LinearGather();
             case BINOMIAL_GATHER -> new BinomialGather();
             case LINEAR_SCATTER -> new LinearScatter();
@@ -188,16 +179,14 @@ public enum Catalogue {
             case SHARED_EXCHANGE -> new SharedExchange();
             case MAPPED_EXCHANGE -> new MappedExchange();
             case BINOMIAL_REDUCE -> new BinomialReduce();
-            case REDUCE_SCATTER_GATHER_REDUCE -> new ReduceScatterGatherReduce();
             case RECURSIVE_DOUBLING_ALLREDUCE -> new RecursiveDoublingAllreduce();
-            case REDUCE_SCATTER_ALLGATHER_ALLREDUCE -> new ReduceScatterAllgatherAllreduce();
+            case REDUCE_SCATTER_GATHER_REDUCE, REDUCE_SCATTER_ALLGATHER_ALLREDUCE -> new RabenseifnerReduction();
             case RING_ALLREDUCE -> new RingAllreduce();
             case STREAMING_ALLREDUCE -> new StreamingAllreduce();
             case SHARED_FLAT_REDUCTION -> new SharedFlatReduction();
             case SHARED_SPLIT_REDUCTION -> new SharedSplitReduction();
             case SHARED_RING_REDUCTION -> new SharedRingReduction();
-            case TWO_LEVEL_REDUCE -> new TwoLevelReduce();
-            case TWO_LEVEL_ALLREDUCE -> new TwoLevelAllreduce();
+            case TWO_LEVEL -> new TwoLevel();
             case ALLREDUCE_REDUCE_SCATTER -> new AllreduceReduceScatter();
             case RECURSIVE_HALVING_REDUCE_SCATTER -> new RecursiveHalvingReduceScatter();
             case RING_REDUCE_SCATTER -> new RingReduceScatter();

@@ -65,8 +65,8 @@ public final class CollectiveSettings {
     private CollectiveSettings() {}
 
     /** The setting that chooses the algorithm for one of the catalogue's operations. */
-    public static Setting<?> algorithmFor(CollectiveKind kind) {
-        return rulesFor(kind);
+    public static Setting<List<Rule>> algorithmFor(CollectiveKind kind) {
+        return Objects.requireNonNull(RULES.get(kind));
     }
 
     public static Parameters parameters(Settings settings) {
@@ -102,10 +102,6 @@ public final class CollectiveSettings {
                         ALL.get(index).variable(), lines(first)[index], lines(other)[index], rank);
             }
         }
-    }
-
-    static Setting<List<Rule>> rulesFor(CollectiveKind kind) {
-        return Objects.requireNonNull(RULES.get(kind));
     }
 
     private static String spell(List<?> rules) {

@@ -10,7 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A row of the table: an algorithm, and the conditions under which it is wanted. */
-record Rule(Catalogue algorithm, List<Condition> conditions) {
+public record Rule(Catalogue algorithm, List<Condition> conditions) {
     // The figures that conditions can speak of.
     static final String BYTES = "bytes";
     static final String RANKS = "ranks";
@@ -124,5 +124,5 @@ record Rule(Catalogue algorithm, List<Condition> conditions) {
     }
 
     /** A range that one figure of a situation must lie in, both ends included. */
-    record Condition(String figure, long min, long max) {}
+    public record Condition(String figure, long min, long max) {}
 }
