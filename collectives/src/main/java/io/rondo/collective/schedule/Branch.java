@@ -2,6 +2,7 @@ package io.rondo.collective.schedule;
 
 import io.rondo.collective.segment.Answer;
 import io.rondo.collective.segment.CollectiveSegment;
+import java.util.function.LongFunction;
 
 /** Asks a question that only the running schedule can answer, and skips some steps unless the answer is yes. */
 public abstract class Branch extends Step {
@@ -13,32 +14,11 @@ public abstract class Branch extends Step {
         this.segment = segment;
     }
 
-    /** Always skips. */
-    static Branch jump(CollectiveSegment segment) {
+    static Branch asking(CollectiveSegment segment, LongFunction<Answer> aboutCall) {
         return new Branch(segment) {
             @Override
             protected Answer ask(Schedule run) {
-                return Answer.NO;
-            }
-        };
-    }
-
-    /** Whether the node's ranks have this segment. They set it up on first use. */
-    static Branch ifOpen(CollectiveSegment segment) {
-        return new Branch(segment) {
-            @Override
-            protected Answer ask(Schedule run) {
-                return segment.open(run.number());
-            }
-        };
-    }
-
-    /** Whether all the other ranks of the node have their buffers on a device, as this one has. */
-    static Branch ifAllOnDevice(CollectiveSegment segment) {
-        return new Branch(segment) {
-            @Override
-            protected Answer ask(Schedule run) {
-                return segment.flags().allOnDevice(run.number());
+                return aboutCall.apply(run.number());
             }
         };
     }

@@ -1,5 +1,6 @@
 package io.rondo.collective.schedule;
 
+import io.rondo.collective.segment.Answer;
 import io.rondo.collective.segment.CollectiveSegment;
 import io.rondo.collective.segment.SegmentQuota;
 import io.rondo.datatype.Layout;
@@ -108,7 +109,7 @@ public final class Planner {
         } else {
             either(
                     view,
-                    Branch.ifOpen(shared),
+                    Branch.asking(shared, shared::open),
                     () -> writeInSegment(view, call, chosen, forDevices),
                     () -> writeWithoutSegment(view, call, chosen.algorithm().standIn(shared)));
         }
@@ -140,7 +141,7 @@ public final class Planner {
     }
 
     void either(ScheduleBuilder view, Branch question, Runnable yes, Runnable no) {
-        Branch toEnd = Branch.jump(question.segment);
+        Branch toEnd = Branch.asking(question.segment, call -> Answer.NO);
         steps.add(question);
         view.scope(yes);
         steps.add(toEnd);
@@ -163,7 +164,8 @@ public final class Planner {
             follow(view, call, chosen, call.bytes());
         };
         if (onDevice) {
-            either(view, Branch.ifAllOnDevice(shared), () -> follow(view, call, forDevices, call.bytes()), otherwise);
+            Branch allOnDevice = Branch.asking(shared, number -> shared.flags().allOnDevice(number));
+            either(view, allOnDevice, () -> follow(view, call, forDevices, call.bytes()), otherwise);
         } else {
             otherwise.run();
         }
