@@ -27,21 +27,18 @@ NATIVE(jlong, memory_RawMemory, addressOf, jobject buffer)
     return ADDRESS((*env)->GetDirectBufferAddress(env, buffer));
 }
 
-/* A frame's fields may lie at any offset, so the plain accessors go through memcpy. */
-#define ACCESSORS(Name, type)                                      \
-    NATIVE(type, memory_RawMemory, get##Name, jlong address)       \
-    {                                                              \
-        type value;                                                \
-        memcpy(&value, POINTER(address), sizeof value);            \
-        return value;                                              \
-    }                                                              \
-    NATIVE(void, memory_RawMemory, put##Name, jlong address, type value) \
-    {                                                              \
-        memcpy(POINTER(address), &value, sizeof value);            \
-    }
+/* These may lie at any offset. */
+NATIVE(jint, memory_RawMemory, getInt, jlong address)
+{
+    jint value;
+    memcpy(&value, POINTER(address), sizeof value);
+    return value;
+}
 
-ACCESSORS(Int, jint)
-ACCESSORS(Long, jlong)
+NATIVE(void, memory_RawMemory, putInt, jlong address, jint value)
+{
+    memcpy(POINTER(address), &value, sizeof value);
+}
 
 NATIVE(void, memory_RawMemory, getLongs, jlong address, jlongArray into, jint count)
 {
@@ -63,12 +60,12 @@ NATIVE(void, memory_RawMemory, putBytes, jlong address, jbyteArray from, jint co
     (*env)->GetByteArrayRegion(env, from, 0, count, POINTER(address));
 }
 
-NATIVE(jlong, memory_RawMemory, getLongAcquire, jlong address)
+NATIVE(jlong, memory_RawMemory, getLong, jlong address)
 {
     return __atomic_load_n((jlong *) POINTER(address), __ATOMIC_ACQUIRE);
 }
 
-NATIVE(void, memory_RawMemory, putLongRelease, jlong address, jlong value)
+NATIVE(void, memory_RawMemory, putLong, jlong address, jlong value)
 {
     __atomic_store_n((jlong *) POINTER(address), value, __ATOMIC_RELEASE);
 }

@@ -65,7 +65,6 @@ struct channel {
     uint64_t known_read; /* The reader keeps writing that line, so we look only when the ring seems full. */
     uint32_t claimed_bytes;
     uint32_t claimed_end;
-    jint stream_from;
     bool refused;
 };
 
@@ -216,13 +215,7 @@ static enum sent send_frame(JNIEnv *env, struct endpoint *to, jlong head, jlong 
     if (frame == NULL) {
         return NOT_SENT;
     }
-    bool past_cache = bytes >= channel->stream_from;
-    if (past_cache) {
-        char *held = hold(env, from.array);
-        stream_bytes(frame->data, at(held, from.offset), bytes);
-        release(env, from.array, held);
-    }
-    fill_frame(env, frame, head, word, from, past_cache ? 0 : bytes);
+    fill_frame(env, frame, head, word, from, bytes);
     publish(channel);
     return SENT;
 }
@@ -263,8 +256,7 @@ RINGS(void, close, jlong node)
     free(POINTER(node));
 }
 
-RINGS(jlong, connect, jlong handle, jint index, jlong peer_mailbox, jint peer_bulk_bytes, jlong asleep, jint pipe,
-      jint stream_from)
+RINGS(jlong, connect, jlong handle, jint index, jlong peer_mailbox, jint peer_bulk_bytes, jlong asleep, jint pipe)
 {
     struct node *node = POINTER(handle);
     struct mailbox *theirs = POINTER(peer_mailbox);
@@ -275,7 +267,6 @@ RINGS(jlong, connect, jlong handle, jint index, jlong peer_mailbox, jint peer_bu
         .out = cursor_at(theirs, node->ranks, peer_bulk_bytes, node->own_index),
         .doorbell = {POINTER(asleep), pipe},
         .node = node,
-        .stream_from = stream_from,
     };
     STORE(theirs->writers[__atomic_fetch_add(&theirs->writer_count, 1, __ATOMIC_RELAXED)], node->own_index + 1);
     /* The owner reads the list in order, and may have gone to sleep at this entry with a later writer's frame waiting. */

@@ -89,13 +89,16 @@ final class Buffers {
 
     /** In which order the buffer holds the values of this type, if its class tells. */
     static ValueOrder orderOf(@Nullable Object buffer, Datatype type) {
-        if (!type.wide || buffer == null || buffer instanceof byte[] || buffer instanceof ByteBuffer) {
+        if (!type.wide || buffer == null || buffer instanceof ByteBuffer) {
             return ValueOrder.UNKNOWN;
         }
         if (buffer instanceof Buffer typed) {
             return NioBuffers.orderOf(typed) == NATIVE ? ValueOrder.NATIVE : ValueOrder.SWAPPED;
         }
-        return buffer.getClass().isArray() && !(buffer instanceof boolean[]) ? ValueOrder.NATIVE : ValueOrder.UNKNOWN;
+        Class<?> held = buffer instanceof DeviceBuffer<?> device ? device.arrayType() : buffer.getClass();
+        return held.isArray() && held != byte[].class && held != boolean[].class
+                ? ValueOrder.NATIVE
+                : ValueOrder.UNKNOWN;
     }
 
     /** Refuses a reduction's buffer if the arithmetic would see other numbers in it than the program does. */

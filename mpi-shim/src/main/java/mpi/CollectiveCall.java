@@ -49,7 +49,7 @@ final class CollectiveCall {
             // Not the flyweights themselves: a program's own function may make calls that use them.
             Payload in = new Payload().set(session.buffers.operand(inBuf, false, count, type, op));
             Payload inOut = new Payload().set(session.buffers.operand(inOutBuf, true, count, type, op));
-            session.finish(session.rank.collectives().reduceLocal(in, inOut, reduction), "reduceLocal");
+            session.finish(session.rank.collectives.reduceLocal(in, inOut, reduction), "reduceLocal");
         } catch (RondoException e) {
             throw Library.raise("reduceLocal", e);
         } finally {

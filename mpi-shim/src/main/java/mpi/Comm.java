@@ -88,7 +88,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Returns {@link MPI#CART}, {@link MPI#GRAPH}, {@link MPI#DIST_GRAPH}, or {@link MPI#UNDEFINED} for none. */
     public final int getTopology() throws MPIException {
-        Topology topology = valid("getTopology").topology();
+        Topology topology = valid("getTopology").topology;
         if (topology == null) {
             return MPI.UNDEFINED;
         }
@@ -1421,11 +1421,11 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Null for a null communicator. */
     final @Nullable Context contextOrNull() {
         Communicator current = communicator;
-        return current == null ? null : current.context();
+        return current == null ? null : current.context;
     }
 
     final Context context() {
-        return communicator().context();
+        return communicator().context;
     }
 
     final Errhandler errhandler() {

@@ -23,7 +23,7 @@ public final class Group implements Freeable, AutoCloseable {
     public int getRank() throws MPIException {
         return Library.call(
                 "Group.getRank",
-                () -> rankIn(membersOf(this), Library.session().rank.processes().rank()));
+                () -> rankIn(membersOf(this), Library.session().rank.processes().rank));
     }
 
     /** Whether the group has been freed. */

@@ -60,8 +60,7 @@ public class Intracomm extends Comm {
                 throw ErrorClass.ARG.error("the split type %d is neither TYPE_SHARED nor UNDEFINED", splitType);
             }
             ProcessTable processes = Library.session().p2p.processes;
-            return Creation.split(
-                    parent, splitType == TYPE_SHARED ? processes.nodeOf(processes.rank()) : -1, key, null);
+            return Creation.split(parent, splitType == TYPE_SHARED ? processes.nodeOf(processes.rank) : -1, key, null);
         });
     }
 
@@ -205,10 +204,10 @@ public class Intracomm extends Comm {
     /** The topology, for a call that needs this kind. */
     final <T> T topology(Class<T> kind, String description) {
         Communicator current = communicator();
-        if (!kind.isInstance(current.topology())) {
+        if (!kind.isInstance(current.topology)) {
             throw ErrorClass.TOPOLOGY.error("the communicator is not %s", description);
         }
-        return kind.cast(current.topology());
+        return kind.cast(current.topology);
     }
 
     /** The rank that the caller would have in a topology of this size. */

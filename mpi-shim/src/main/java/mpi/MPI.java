@@ -589,7 +589,7 @@ public final class MPI {
     /** The name of this host. */
     public static String getProcessorName() throws MPIException {
         ProcessTable processes = Internal.rank().processes();
-        return processes.hostName(processes.rank());
+        return processes.hostName(processes.rank);
     }
 
     /** Seconds since {@link #Init}, by a clock that never goes back. */

@@ -28,11 +28,11 @@ final class Session {
     Session(Rank rank, int threadLevel) {
         this.rank = rank;
         this.threadLevel = threadLevel;
-        p2p = rank.p2p();
+        p2p = rank.p2p;
         progress = p2p.progress;
         buffers = new Buffers(p2p.devices, p2p.blocks);
-        MPI.COMM_WORLD.open(Communicator.predefined(p2p, rank.collectives(), p2p.contexts.world), "MPI_COMM_WORLD");
-        MPI.COMM_SELF.open(Communicator.predefined(p2p, rank.collectives(), p2p.contexts.self), "MPI_COMM_SELF");
+        MPI.COMM_WORLD.open(Communicator.predefined(p2p, rank.collectives, p2p.contexts.world), "MPI_COMM_WORLD");
+        MPI.COMM_SELF.open(Communicator.predefined(p2p, rank.collectives, p2p.contexts.self), "MPI_COMM_SELF");
     }
 
     CollectiveCall collectiveCall() {

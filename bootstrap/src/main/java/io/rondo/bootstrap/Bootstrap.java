@@ -10,20 +10,12 @@ public abstract class Bootstrap implements AutoCloseable {
     /** Which of the launcher's command lines started this rank; 0 if it does not say. */
     public int applicationNumber;
 
-    private final int rank;
-    private final int size;
+    public final int rank;
+    public final int size;
 
     protected Bootstrap(int rank, int size) {
         this.rank = rank;
         this.size = size;
-    }
-
-    public final int rank() {
-        return rank;
-    }
-
-    public final int size() {
-        return size;
     }
 
     /** Gives every rank each rank's bytes, in rank order. All ranks call it, equally often. */

@@ -54,9 +54,9 @@ final class PmiBootstrap extends Bootstrap {
         round++;
         put(own);
         ask(PmiMessage.of("barrier_in"), "barrier_out");
-        List<byte[]> all = new ArrayList<>(size());
-        for (int peer = 0; peer < size(); peer++) {
-            all.add(peer == rank() ? own : get(peer));
+        List<byte[]> all = new ArrayList<>(size);
+        for (int peer = 0; peer < size; peer++) {
+            all.add(peer == rank ? own : get(peer));
         }
         watch.allJoined();
         return all;
@@ -101,7 +101,7 @@ final class PmiBootstrap extends Bootstrap {
         String text = HexFormat.of().formatHex(value) + END;
         for (int start = 0; start < text.length(); start += SEGMENT_CHARACTERS) {
             String segment = text.substring(start, Math.min(start + SEGMENT_CHARACTERS, text.length()));
-            ask(about("put", rank(), start).with("value", segment), "put_result");
+            ask(about("put", rank, start).with("value", segment), "put_result");
         }
     }
 

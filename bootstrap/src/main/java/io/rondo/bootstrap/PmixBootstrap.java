@@ -47,8 +47,8 @@ final class PmixBootstrap extends Bootstrap {
         // One byte of padding, since PMIx does not keep an empty value.
         require(publish(key, Arrays.copyOf(own, own.length + 1)), "publish this rank's address");
         require(collect(), MEET);
-        List<byte[]> all = new ArrayList<>(size());
-        for (int peer = 0; peer < size(); peer++) {
+        List<byte[]> all = new ArrayList<>(size);
+        for (int peer = 0; peer < size; peer++) {
             byte[] padded = getBytes(peer, key);
             if (padded == null || padded.length == 0) {
                 throw ErrorClass.OTHER.error("rank %d published no address; is it a Rondo program?", peer);

@@ -18,8 +18,8 @@ class BootstrapsTest {
     @ValueSource(strings = {"HOME=/", "SLURM_STEP_NUM_TASKS=1", "SLURM_NTASKS=8 SLURM_PROCID=0"})
     void aProcessWithNoFellowsIsAWorldOfOne(String variables) {
         try (Bootstrap alone = connect(variables)) {
-            assertThat(alone.rank()).isZero();
-            assertThat(alone.size()).isOne();
+            assertThat(alone.rank).isZero();
+            assertThat(alone.size).isOne();
             assertThat(alone.exchange(new byte[] {7})).containsExactly(new byte[] {7});
         }
     }

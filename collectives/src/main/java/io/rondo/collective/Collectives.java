@@ -45,7 +45,7 @@ public final class Collectives implements AutoCloseable {
         this.resources = new RankResources(p2p, job.notices(), table, CollectiveSettings.parameters(job.settings()));
         this.world = add(p2p.contexts.world, null);
         int[] sharing = world.state.sharingRanks();
-        boolean leads = sharing.length > 0 && sharing[0] == p2p.contexts.world.rank();
+        boolean leads = sharing.length > 0 && sharing[0] == p2p.contexts.world.rank;
         if (sharing.length > 0) {
             ByteBuffer leaders = ByteBuffer.wrap(job.attachments().get(sharing[0]));
             FileHandle handle = FileHandle.read(leaders.position(leaders.limit() - FileHandle.BYTES));
@@ -83,7 +83,7 @@ public final class Collectives implements AutoCloseable {
         ProcessTable processes = p2p.processes;
         boolean shared = world.state.sharingRanks().length == processes.size();
         return table.explain(
-                new Situation(kind, 0, processes.size(), processes.nodeCount(), true, shared, onDevice && shared));
+                new Situation(kind, 0, processes.size(), processes.nodeCount, true, shared, onDevice && shared));
     }
 
     /** The greatest size at which a blocking call on the whole world takes the {@link ImmediateCollective}; else negative. */
@@ -136,7 +136,7 @@ public final class Collectives implements AutoCloseable {
             segment = SegmentQuota.create(Math.min(jobSize, SegmentQuota.MOST_RANKS), SegmentQuota.SMALL_SLOT_BYTES);
             ByteBuffer both =
                     ByteBuffer.allocate(values.length + FileHandle.BYTES).put(values);
-            segment.handle().write(both);
+            segment.handle.write(both);
             attachment = both.array();
         }
     }

@@ -64,8 +64,7 @@ class DeviceBuffersTest {
     /** Runs a body on all ranks, with an allocator of so many ints on the GPU. */
     private static void onGpu(TestCluster cluster, BiConsumer<Participant, IntFunction<Memory>> body) {
         try (FakeGpus gpus = FakeGpus.running(1)) {
-            cluster.devices(job ->
-                    new Devices(job, true, () -> gpus.process(job.processes().rank())));
+            cluster.devices(job -> new Devices(job, true, () -> gpus.process(job.processes().rank)));
             Participant.onAll(cluster, self -> {
                 FakeProcess process = gpus.process(self.rank());
                 long address = process.allocate(process.primaryContext(0), ARENA_BYTES);

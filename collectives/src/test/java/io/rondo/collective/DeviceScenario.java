@@ -104,7 +104,7 @@ public enum DeviceScenario {
         if (stream == 0) {
             on.self.await(call.apply(asInts(on.write(in, filled(bytes, on.rank + 1))), asInts(out)));
         } else {
-            brake.putLongRelease(0, 0);
+            brake.putLong(0, 0);
             on.cuda.hold(on.context, stream, brake.address());
             // Before any other CUDA call, which an unmapping that waits for the held stream would block.
             new Thread(() -> releaseSoon(brake)).start();
@@ -140,7 +140,7 @@ public enum DeviceScenario {
 
     private static void releaseSoon(Memory brake) {
         LockSupport.parkNanos(20_000_000);
-        brake.putLongRelease(0, 1);
+        brake.putLong(0, 1);
     }
 
     /** The last rank of a broadcast has too little room. Every other must fail too, or get the right data. */

@@ -145,8 +145,7 @@ class DeviceScenariosTest {
 
     private static TestCluster run(TestCluster cluster, FakeGpus gpus, boolean ipcAllowed, Consumer<DeviceRank> body) {
         try (gpus) {
-            cluster.devices(job -> new Devices(
-                    job, ipcAllowed, () -> gpus.process(job.processes().rank())));
+            cluster.devices(job -> new Devices(job, ipcAllowed, () -> gpus.process(job.processes().rank)));
             Participant.onAll(
                     cluster,
                     self -> body.accept(new DeviceRank(self.p2p(), self.collectives(), gpus.process(self.rank()))));

@@ -45,7 +45,7 @@ record Participant(PointToPoint p2p, Collectives collectives, TestComm world) {
     }
 
     int rank() {
-        return p2p.contexts.world.rank();
+        return p2p.contexts.world.rank;
     }
 
     int size() {

@@ -22,7 +22,7 @@ final class TestComm {
 
     TestComm(Collectives collectives, Context local, @Nullable Context remote) {
         this.comm = collectives.of(local, remote);
-        this.rank = local.rank();
+        this.rank = local.rank;
         this.size = local.size();
         this.peers = remote == null ? size : remote.size();
         this.inter = remote != null;

@@ -64,9 +64,9 @@ public final class CopyStream implements BlockCopier {
     private record Waiter(long launch, Completion done) {}
 
     CopyStream(GpuContext gpu, long module, long groupCounter, long launchWord) {
-        this.driver = gpu.driver();
-        this.context = gpu.context();
-        this.flags = gpu.flags();
+        this.driver = gpu.driver;
+        this.context = gpu.context;
+        this.flags = gpu.flags;
         this.handle = driver.createStream(context);
         this.groupCounter = groupCounter;
         this.launchWord = launchWord;

@@ -23,16 +23,16 @@ public record DeviceRegion(Allocation allocation, GpuContext gpu, long firstUseE
     @Override
     public boolean isReady() {
         return (firstUseEvent | streamEvent) == GpuFlags.NO_EVENT
-                || (gpu.flags().hasOccurred(firstUseEvent) && gpu.flags().hasOccurred(streamEvent));
+                || (gpu.flags.hasOccurred(firstUseEvent) && gpu.flags.hasOccurred(streamEvent));
     }
 
     @Override
     public long call(LongSupplier call) {
-        gpu.driver().pushContext(gpu.context());
+        gpu.driver.pushContext(gpu.context);
         try {
             return call.getAsLong();
         } finally {
-            gpu.driver().popContext();
+            gpu.driver.popContext();
         }
     }
 

@@ -19,18 +19,18 @@ public final class GpuContext {
     private static final int POLLS_BETWEEN_FAULT_CHECKS = 1 << 14;
     private static final long KEPT_SCRATCH_BYTES = 128 << 20;
 
-    private final Driver driver;
-    private final Device device;
-    private final long context;
+    public final Driver driver;
+    public final Device device;
+    public final long context;
     private final BlockPool scratch;
     private final long groupCounter;
     private final long groupCounterId;
-    private final GpuFlags flags = new GpuFlags(null);
+    public final GpuFlags flags = new GpuFlags(null);
     private final long flagsOnDevice;
     private final long copyModule;
     private final long reduceModule;
-    private final CopyStream copyStream;
-    private final ReduceKernel reducer;
+    public final CopyStream copyStream;
+    public final ReduceKernel reducer;
 
     /** By word of the flags, the last event that was recorded for it. */
     private final long[] recorded = new long[GpuFlags.EVENT_WORDS];
@@ -67,30 +67,6 @@ public final class GpuContext {
         reduceModule = driver.loadModule(context, ptx("reduce"));
         copyStream = new CopyStream(this, copyModule, groupCounter, flagsOnDevice + GpuFlags.LAUNCH_OFFSET);
         reducer = new ReduceKernel(copyStream, driver.kernel(context, reduceModule, "reduce"));
-    }
-
-    public Driver driver() {
-        return driver;
-    }
-
-    public Device device() {
-        return device;
-    }
-
-    public long context() {
-        return context;
-    }
-
-    public GpuFlags flags() {
-        return flags;
-    }
-
-    public CopyStream copyStream() {
-        return copyStream;
-    }
-
-    public ReduceKernel reducer() {
-        return reducer;
     }
 
     /** Made on first use. */

@@ -27,20 +27,20 @@ public final class GpuFlags implements AutoCloseable {
     /** Creates a context's flags, or opens another rank's if given their handle. */
     public GpuFlags(@Nullable FileHandle handle) {
         segment = handle == null ? SharedSegment.create(BYTES) : SharedSegment.open(handle, BYTES);
-        words = segment.memory();
+        words = segment.memory;
     }
 
     public FileHandle handle() {
-        return segment.handle();
+        return segment.handle;
     }
 
     /** The number of the latest launch that has ended; all earlier ones have too. */
     public long lastFinishedLaunch() {
-        return words.getLongAcquire(LAUNCH_OFFSET);
+        return words.getLong(LAUNCH_OFFSET);
     }
 
     public boolean hasOccurred(long event) {
-        return event == NO_EVENT || words.getLongAcquire(offsetOf(event)) >= event / EVENT_WORDS;
+        return event == NO_EVENT || words.getLong(offsetOf(event)) >= event / EVENT_WORDS;
     }
 
     @Override

@@ -46,7 +46,7 @@ public final class PointerCache implements AutoCloseable {
         long room = allocation.roomAfter(address, offset);
         if (stream != NO_STREAM && kind == MemoryKind.NATIVE) {
             // No kernel reaches it at this address, and the processor knows nothing of events.
-            driver.synchronize(region.gpu().context(), stream);
+            driver.synchronize(region.gpu().context, stream);
         } else if (stream != NO_STREAM) {
             region = region.after(stream);
             // The processor would touch pinned memory at once. As device memory it is left to kernels, which wait.
@@ -100,7 +100,7 @@ public final class PointerCache implements AutoCloseable {
             primaries[allocation.ordinal()] = gpu;
         }
         boolean onDevice = allocation.kind() == MemoryKind.DEVICE;
-        boolean lasting = !onDevice || (allocation.exportable() && driver.syncMemops(gpu.context(), allocation.base()));
+        boolean lasting = !onDevice || (allocation.exportable() && driver.syncMemops(gpu.context, allocation.base()));
         long event = onDevice && (lasting || stream == NO_STREAM)
                 ? gpu.recordEvent(Driver.LEGACY_STREAM)
                 : GpuFlags.NO_EVENT;
@@ -114,7 +114,7 @@ public final class PointerCache implements AutoCloseable {
     private GpuContext gpuOf(Allocation allocation) {
         long context = allocation.usableContext(driver);
         for (GpuContext gpu : gpus) {
-            if (gpu.context() == context && gpu.isAlive()) {
+            if (gpu.context == context && gpu.isAlive()) {
                 return gpu;
             }
         }

@@ -54,7 +54,7 @@ public final class StagingPool {
 
     private final GpuContext gpu;
     private final Offloader offloader;
-    private final SharedSegment segment = SharedSegment.create((long) CHUNKS * CHUNK_BYTES);
+    public final SharedSegment segment = SharedSegment.create((long) CHUNKS * CHUNK_BYTES);
     private final Memory onDevice;
 
     private final int[] free = new int[CHUNKS];
@@ -68,14 +68,10 @@ public final class StagingPool {
     StagingPool(GpuContext gpu, Offloader offloader) {
         this.gpu = gpu;
         this.offloader = offloader;
-        Memory all = segment.memory();
-        this.onDevice = new Memory()
-                .wrapAddress(MemoryKind.DEVICE, gpu.driver().register(gpu.context(), all), all.size(), null);
+        Memory all = segment.memory;
+        this.onDevice =
+                new Memory().wrapAddress(MemoryKind.DEVICE, gpu.driver.register(gpu.context, all), all.size(), null);
         Arrays.setAll(free, i -> i);
-    }
-
-    public SharedSegment segment() {
-        return segment;
     }
 
     /** Where this context's kernels reach a place in the segment. */
@@ -96,7 +92,7 @@ public final class StagingPool {
     }
 
     void close() {
-        gpu.unpin(segment.memory());
+        gpu.unpin(segment.memory);
         segment.close();
     }
 
@@ -116,7 +112,7 @@ public final class StagingPool {
     Chunk take(long position, long end, boolean pin) {
         int bytes = (int) Math.min(end - position, CHUNK_BYTES);
         int index = pin ? free[--freeCount] : Chunk.UNPINNED;
-        Memory memory = pin ? segment.memory().slice((long) index * CHUNK_BYTES, bytes) : Memory.allocate(bytes);
+        Memory memory = pin ? segment.memory.slice((long) index * CHUNK_BYTES, bytes) : Memory.allocate(bytes);
         return new Chunk(position, bytes, memory, index);
     }
 
@@ -145,7 +141,7 @@ public final class StagingPool {
                         payload.view(chunk.position, chunk.bytes, span), this, offset, toDevice, done)) {
             return;
         }
-        CopyStream stream = gpu.copyStream();
+        CopyStream stream = gpu.copyStream;
         if (toDevice) {
             payload.unpack(chunk.position, onDevice, offset, chunk.bytes, stream);
         } else {

@@ -31,7 +31,7 @@ final class FakeKernels {
             case "reduce" -> FakeReduce.run(argument, bus);
             default -> throw new AssertionError("no fake of the kernel " + name);
         }
-        word.putLongRelease(0, launchNumber);
+        word.putLong(0, launchNumber);
     }
 
     private static void copy(int capacity, int groups, ByteBuffer in, Bus bus, Random random) {

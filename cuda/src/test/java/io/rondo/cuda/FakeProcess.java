@@ -215,7 +215,7 @@ public final class FakeProcess extends Driver implements CudaApplication {
                 context,
                 () -> gpus.enqueue(
                         queueOf(context, stream),
-                        () -> space.reach(context, word, Long.BYTES).getLongAcquire(0) != 0));
+                        () -> space.reach(context, word, Long.BYTES).getLong(0) != 0));
     }
 
     @Override
@@ -320,7 +320,7 @@ public final class FakeProcess extends Driver implements CudaApplication {
 
     @Override
     public void writeValue(long context, long stream, long address, int value) {
-        enqueue(context, stream, () -> space.reach(context, address, Long.BYTES).putLongRelease(0, value));
+        enqueue(context, stream, () -> space.reach(context, address, Long.BYTES).putLong(0, value));
     }
 
     @Override

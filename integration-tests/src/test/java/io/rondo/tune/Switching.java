@@ -28,7 +28,7 @@ final class Switching {
                     Map.of("rndv.scheme.shm.hh", "pipeline"), Map.of("rndv.thresh.shm.hh", threshold)));
             MPI.COMM_WORLD.sendRecv(out, BYTES, MPI.BYTE, other, 0, in, BYTES, MPI.BYTE, other, 0);
         }
-        List<Flow> flows = RankAccess.inside(rank -> rank.p2p().flows());
+        List<Flow> flows = RankAccess.inside(rank -> rank.p2p.flows());
         assertThat(flows)
                 .filteredOn(Flow::sent)
                 .extracting(Flow::protocol, Flow::bytes)
@@ -38,8 +38,7 @@ final class Switching {
             CandidateSettings.enforce(CandidateSettings.of(Map.of(), Map.of("coll.allgather", algorithm)));
             MPI.COMM_WORLD.allGather(out, 8, MPI.BYTE, in, 8, MPI.BYTE);
         }
-        List<AlgorithmCounter> algorithms =
-                RankAccess.inside(rank -> rank.collectives().usage());
+        List<AlgorithmCounter> algorithms = RankAccess.inside(rank -> rank.collectives.usage());
         assertThat(algorithms)
                 .extracting(AlgorithmCounter::name, AlgorithmCounter::calls)
                 .containsExactlyInAnyOrder(tuple("allgather ring", 2L), tuple("allgather bruck", 1L));

@@ -13,9 +13,14 @@ public interface Layout {
     /** The bytes of data in one element. */
     long size();
 
-    long lowerBound();
+    /** The bounds are the true ones, unless a type has been padded or resized. */
+    default long lowerBound() {
+        return trueLowerBound();
+    }
 
-    long extent();
+    default long extent() {
+        return trueExtent();
+    }
 
     /** The offset of the lowest byte that holds data. */
     long trueLowerBound();

@@ -2,7 +2,7 @@ package io.rondo.datatype;
 
 /** The byte order of the values in a buffer, as far as the buffer's type tells. */
 public enum ValueOrder {
-    /** Plain bytes, as in a byte array, a ByteBuffer or device memory. Only the program knows what they mean. */
+    /** Plain bytes, as in a byte array, a ByteBuffer or behind a pointer. Only the program knows what they mean. */
     UNKNOWN,
     /** The processor's own, as in an array. */
     NATIVE,

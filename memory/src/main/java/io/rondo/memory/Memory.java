@@ -173,14 +173,6 @@ public final class Memory {
         RawMemory.putInt(addressAt(offset, Integer.BYTES), value);
     }
 
-    public long getLong(long offset) {
-        return RawMemory.getLong(addressAt(offset, Long.BYTES));
-    }
-
-    public void putLong(long offset, long value) {
-        RawMemory.putLong(addressAt(offset, Long.BYTES), value);
-    }
-
     /** Reads several words in one native call, which costs little more than reading one. */
     public void getLongs(long offset, long[] into, int count) {
         RawMemory.getLongs(addressAt(offset, count * Long.BYTES), into, count);
@@ -198,13 +190,13 @@ public final class Memory {
         RawMemory.putBytes(addressAt(offset, from.length), from, from.length);
     }
 
-    /** Reads an aligned word, and with it everything that its writer wrote before {@link #putLongRelease}. */
-    public long getLongAcquire(long offset) {
-        return RawMemory.getLongAcquire(addressAt(offset, Long.BYTES));
+    /** Reads an aligned word, and with it everything that its writer wrote before {@link #putLong}: acquire and release. */
+    public long getLong(long offset) {
+        return RawMemory.getLong(addressAt(offset, Long.BYTES));
     }
 
-    public void putLongRelease(long offset, long value) {
-        RawMemory.putLongRelease(addressAt(offset, Long.BYTES), value);
+    public void putLong(long offset, long value) {
+        RawMemory.putLong(addressAt(offset, Long.BYTES), value);
     }
 
     public boolean compareAndSetLong(long offset, long expected, long value) {

@@ -29,10 +29,6 @@ final class RawMemory {
 
     static native void putInt(long address, int value);
 
-    static native long getLong(long address);
-
-    static native void putLong(long address, long value);
-
     static native void getLongs(long address, long[] into, int count);
 
     static native void putLongs(long address, long[] from, int count);
@@ -41,9 +37,9 @@ final class RawMemory {
 
     static native void putBytes(long address, byte[] from, int count);
 
-    static native long getLongAcquire(long address);
+    static native long getLong(long address);
 
-    static native void putLongRelease(long address, long value);
+    static native void putLong(long address, long value);
 
     static native boolean compareAndSetLong(long address, long expected, long value);
 

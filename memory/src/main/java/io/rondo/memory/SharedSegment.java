@@ -8,8 +8,10 @@ import io.rondo.os.Linux;
  * with the last process that maps it, however that ends.
  */
 public final class SharedSegment implements AutoCloseable {
-    private final Memory memory;
-    private final FileHandle handle;
+    public final Memory memory;
+    /** What another rank needs to open this segment. */
+    public final FileHandle handle;
+
     private final boolean created;
 
     private SharedSegment(int fd, long bytes, FileHandle handle, boolean created) {
@@ -32,15 +34,6 @@ public final class SharedSegment implements AutoCloseable {
         } finally {
             Linux.close(fd);
         }
-    }
-
-    public Memory memory() {
-        return memory;
-    }
-
-    /** What another rank needs to open this segment. */
-    public FileHandle handle() {
-        return handle;
     }
 
     @Override

@@ -114,17 +114,16 @@ class MemoryTest {
     @Test
     void aSharedSegmentIsTheSameMemoryForAllWhoOpenIt() {
         try (SharedSegment created = SharedSegment.create(8192);
-                SharedSegment opened = SharedSegment.open(created.handle(), 8192)) {
-            created.memory().putLongRelease(4096, 42);
-            assertThat(opened.memory().getLongAcquire(4096)).isEqualTo(42);
+                SharedSegment opened = SharedSegment.open(created.handle, 8192)) {
+            created.memory.putLong(4096, 42);
+            assertThat(opened.memory.getLong(4096)).isEqualTo(42);
         }
     }
 
     @Test
     void onlyItsOwnerMayOpenASharedSegment() throws IOException {
         try (SharedSegment segment = SharedSegment.create(4096)) {
-            assertThat(Files.getPosixFilePermissions(
-                            Path.of("/proc/self/fd/" + segment.handle().fd())))
+            assertThat(Files.getPosixFilePermissions(Path.of("/proc/self/fd/" + segment.handle.fd())))
                     .allMatch(permission -> permission.name().startsWith("OWNER"));
         }
     }
@@ -132,7 +131,7 @@ class MemoryTest {
     @Test
     void aHandleDoesNotOpenALaterFileWithTheSameDescriptor() {
         try (SharedSegment segment = SharedSegment.create(4096)) {
-            FileHandle real = segment.handle();
+            FileHandle real = segment.handle;
             FileHandle stale = new FileHandle(real.pid(), real.fd(), real.inode() - 1);
             assertThatThrownBy(() -> SharedSegment.open(stale, 4096)).hasMessageContaining("no longer holds");
         }

@@ -23,8 +23,10 @@ public final class Communicator {
     private final Collectives allCollectives;
     private final GroupWithIds local;
     private final GroupWithIds remote;
-    private final Context context;
-    private final @Nullable Topology topology;
+    /** The space of the program's own messages. */
+    public final Context context;
+
+    public final @Nullable Topology topology;
 
     /** For an intercommunicator, a hidden intracommunicator of both groups, on which it is duplicated and merged. */
     private final @Nullable Communicator whole;
@@ -44,7 +46,7 @@ public final class Communicator {
         this.remote = remote;
         this.topology = topology;
         this.whole = whole;
-        rank = local.members().rankOf(p2p.processes.rank());
+        rank = local.members().rankOf(p2p.processes.rank);
         size = local.members().size();
         context = contextTo(remote);
         collectives = whole == null ? allCollectives.of(context, null) : allCollectives.of(contextTo(local), context);
@@ -62,11 +64,6 @@ public final class Communicator {
         return new Communicator(p2p, collectives, all, all, null, null);
     }
 
-    /** The space of the program's own messages. */
-    public Context context() {
-        return context;
-    }
-
     public ProcessGroup local() {
         return local.members();
     }
@@ -78,10 +75,6 @@ public final class Communicator {
 
     public boolean isInter() {
         return whole != null;
-    }
-
-    public @Nullable Topology topology() {
-        return topology;
     }
 
     /** This rank's neighbours in the topology, which there must be. */

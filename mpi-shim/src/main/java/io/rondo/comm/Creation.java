@@ -54,7 +54,7 @@ public final class Creation {
     /** Joins the members of a group, with the help of all ranks of the parent. Its first member is its colour. */
     public static @Nullable Communicator create(Communicator parent, ProcessGroup members) {
         int[] ranks = parent.local().ranksOf(members);
-        int place = members.rankOf(parent.p2p.processes.rank());
+        int place = members.rankOf(parent.p2p.processes.rank);
         return split(parent, place < 0 ? -1 : ranks[0], place, null);
     }
 
@@ -66,11 +66,11 @@ public final class Creation {
     /** Joins the members of a group among themselves: the first of them collects the ids and hands them out. */
     public static @Nullable Communicator createAmong(Communicator parent, ProcessGroup members, int tag) {
         int[] ranks = parent.local().ranksOf(members);
-        if (!members.contains(parent.p2p.processes.rank())) {
+        if (!members.contains(parent.p2p.processes.rank)) {
             return null;
         }
         IntExchange exchange = new IntExchange(parent, "createGroup");
-        Context context = parent.context().withOffset(GROUP_CONTEXT);
+        Context context = parent.context.withOffset(GROUP_CONTEXT);
         int id = parent.newContextId();
         if (parent.rank != ranks[0]) {
             exchange.finish(exchange.startSend(context, ranks[0], tag, id));
@@ -100,7 +100,7 @@ public final class Creation {
         group.local().checkRank(leader);
 
         IntExchange exchange = new IntExchange(group, "createIntercomm");
-        int[] ours = exchange.allGather(group.p2p.processes.rank(), group.newContextId(), group.newContextId());
+        int[] ours = exchange.allGather(group.p2p.processes.rank, group.newContextId(), group.newContextId());
         int[] theirs = {};
         try {
             if (group.rank == leader) {
@@ -132,7 +132,7 @@ public final class Creation {
         if (tag < 0) {
             throw ErrorClass.TAG.error("the tag %d is negative", tag);
         }
-        Context context = peer.context().withOffset(LEADER_CONTEXT);
+        Context context = peer.context.withOffset(LEADER_CONTEXT);
         Operation send = exchange.startSend(context, remoteLeader, tag, ours);
         int[] theirs = exchange.receive(context, remoteLeader, tag);
         exchange.finish(send);

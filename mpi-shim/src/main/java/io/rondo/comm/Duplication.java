@@ -58,7 +58,7 @@ public final class Duplication extends Operation implements Operation.Listener {
         ProcessGroup everyone = original.whole().local();
         GroupWithIds all = new GroupWithIds(everyone, IntExchange.column(table, width, 0));
         if (!original.isInter()) {
-            return original.newIntra(all, original.topology());
+            return original.newIntra(all, original.topology);
         }
         GroupWithIds both = new GroupWithIds(everyone, IntExchange.column(table, width, 1));
         return original.newInter(all.part(original.local()), all.part(original.remote()), both);

@@ -43,7 +43,7 @@ final class ExitGuard implements Runnable {
         lastWords = notices.line("failed, and the heap is too full to say more: probably an OutOfMemoryError");
         // A process that is alone leaves nobody waiting, so its status stays its own.
         Linux.trapExit(
-                notices.line("the program ended without calling MPI.Finalize"), bootstrap.size() > 1 ? FAILURE : 0);
+                notices.line("the program ended without calling MPI.Finalize"), bootstrap.size > 1 ? FAILURE : 0);
         for (Thread thread : threads.leaders) {
             thread.setUncaughtExceptionHandler(new Handler(thread.getUncaughtExceptionHandler()));
         }
@@ -63,7 +63,7 @@ final class ExitGuard implements Runnable {
 
     /** Reports a hang unless {@link #started} follows in time. No launcher notices a live rank that never calls Init. */
     void limitStart(long timeoutNanos, boolean abort) {
-        if (timeoutNanos > 0 && bootstrap.size() > 1) {
+        if (timeoutNanos > 0 && bootstrap.size > 1) {
             lateStartAborts = abort;
             startLimitMillis = Math.max(timeoutNanos / 1_000_000, LEAST_START_MILLIS);
         }
@@ -133,7 +133,7 @@ final class ExitGuard implements Runnable {
             return;
         }
         String trouble = bootstrap.trouble();
-        if (trouble == null && bootstrap.size() > 1) {
+        if (trouble == null && bootstrap.size > 1) {
             trouble = threads.abandoned();
         }
         if (trouble != null && !aborting) {

@@ -43,30 +43,30 @@ public final class Rank {
     private final ExitGuard guard;
     private final Network network;
     private final ProgressEngine progress;
-    private final PointToPoint p2p;
-    private final Collectives collectives;
+    public final PointToPoint p2p;
+    public final Collectives collectives;
 
     private Rank(Bootstrap bootstrap, ExitGuard guard, Settings settings, Notices notices) {
         this.bootstrap = bootstrap;
         this.guard = guard;
         for (String warning : AllSettings.check(settings)) {
-            if (bootstrap.rank() == 0) {
+            if (bootstrap.rank == 0) {
                 notices.say(warning);
             }
         }
         guard.limitStart(settings.get(ProgressSettings.STALL_TIMEOUT), settings.get(ProgressSettings.STALL_ABORT));
-        Collectives.StartUp startUp = new Collectives.StartUp(settings, bootstrap.size());
+        Collectives.StartUp startUp = new Collectives.StartUp(settings, bootstrap.size);
         network = new Network(bootstrap, Host.local(), settings, notices, startUp.attachment, Network.Opener.REAL);
         guard.started();
         if (settings.get(AllSettings.COMPILE_ON_SPARE_CORES)) {
             compileOn(network.spareCores());
         }
         JCudaNatives.prepare();
-        JobContext job = network.job();
-        progress = new ProgressEngine(settings, job.doorbells().own(), new Trouble(), network.isOversubscribed());
+        JobContext job = network.job;
+        progress = new ProgressEngine(settings, job.doorbells().own, new Trouble(), network.isOversubscribed());
         p2p = new PointToPoint(network, progress, new Devices(job, network.allows(TransportKind.CUDA_IPC)));
         collectives = new Collectives(job, p2p, startUp);
-        if (bootstrap.rank() == 0) {
+        if (bootstrap.rank == 0) {
             noticeUnusedSettings(settings, notices);
         }
     }
@@ -77,7 +77,7 @@ public final class Rank {
         for (int peer = 0; peer < processes.size(); peer++) {
             present.add(p2p.classOf(peer));
         }
-        if (processes.localSize() == 1 && processes.nodeCount() < processes.size()) {
+        if (processes.localSize() == 1 && processes.nodeCount < processes.size()) {
             // Ranks share another node, and how they reach each other is not known here.
             present.addAll(List.of(PeerClass.SHM, PeerClass.UCX_SAME_NODE));
         }
@@ -93,12 +93,12 @@ public final class Rank {
     public static Rank start() {
         Settings settings = Settings.ofProcess();
         Bootstrap bootstrap = connect(settings);
-        Notices notices = new Notices(bootstrap.rank(), null);
+        Notices notices = new Notices(bootstrap.rank, null);
         ExitGuard guard = new ExitGuard(bootstrap, notices);
         try {
             return new Rank(bootstrap, guard, AllSettings.withTuningFile(settings), notices);
         } catch (RondoException e) {
-            if (bootstrap.rank() != 0) {
+            if (bootstrap.rank != 0) {
                 LockSupport.parkNanos(DEFERENCE_NANOS);
             }
             guard.abort(FAILURE, "cannot start: " + e.getMessage());
@@ -106,20 +106,12 @@ public final class Rank {
         }
     }
 
-    public PointToPoint p2p() {
-        return p2p;
-    }
-
-    public Collectives collectives() {
-        return collectives;
-    }
-
     public ProcessTable processes() {
-        return network.job().processes();
+        return network.job.processes();
     }
 
     public Settings settings() {
-        return network.job().settings();
+        return network.job.settings();
     }
 
     /** Whether this node has more ranks than they have cores between them. */
@@ -174,7 +166,7 @@ public final class Rank {
             }
         });
         if (statistics != null) {
-            network.job().notices().say(statistics);
+            network.job.notices().say(statistics);
         }
         RondoException disagreement = collectives.unreportedDisagreement();
         collectives.close();

@@ -14,7 +14,7 @@ final class ProtocolCounters {
     private final Map<String, Long> messages = new TreeMap<>();
 
     ProtocolCounters() {
-        RankAccess.inside(rank -> rank.collectives().usage())
+        RankAccess.inside(rank -> rank.collectives.usage())
                 .forEach(usage -> calls.put(usage.name().replace(' ', '/'), usage.calls()));
         for (Flow flow : flows()) {
             if (flow.sent()) {
@@ -45,6 +45,6 @@ final class ProtocolCounters {
     }
 
     static List<Flow> flows() {
-        return RankAccess.inside(rank -> rank.p2p().flows());
+        return RankAccess.inside(rank -> rank.p2p.flows());
     }
 }

@@ -11,11 +11,11 @@ public final class RankAccess {
     /** Hands this process's rank to a reader, under the lock that guards it. */
     public static <T> T inside(Function<Rank, T> reader) {
         Rank rank = Internal.rank();
-        rank.p2p().progress.enter();
+        rank.p2p.progress.enter();
         try {
             return reader.apply(rank);
         } finally {
-            rank.p2p().progress.exit();
+            rank.p2p.progress.exit();
         }
     }
 }

@@ -31,9 +31,7 @@ final class RunEnvironment {
         facts.put("linux", System.getProperty("os.version"));
         facts.put("processor", kernelFact("/proc/cpuinfo", "model name"));
         facts.put("ranks", Integer.toString(harness.control().size()));
-        facts.put(
-                "nodes",
-                RankAccess.inside(rank -> Integer.toString(rank.processes().nodeCount())));
+        facts.put("nodes", RankAccess.inside(rank -> Integer.toString(rank.processes().nodeCount)));
         facts.put(
                 "binding",
                 String.join(" | ", harness.control().allGather(kernelFact("/proc/self/status", "Cpus_allowed_list"))));

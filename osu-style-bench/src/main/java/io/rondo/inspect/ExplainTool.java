@@ -37,7 +37,7 @@ public final class ExplainTool implements JobTool {
         List<String> settings =
                 control.allGather(String.join("\n", GivenSetting.section(RankAccess.inside(Rank::settings))));
         List<PeerClass> own = RankAccess.inside(rank -> IntStream.range(0, control.size())
-                .mapToObj(rank.p2p()::classOf)
+                .mapToObj(rank.p2p::classOf)
                 .distinct()
                 .toList());
         List<PeerClass> present = ORDER.stream()
@@ -75,8 +75,8 @@ public final class ExplainTool implements JobTool {
         for (PeerClass peers : shown) {
             lines.add("");
             lines.add("Messages " + describe(peers) + (present.contains(peers) ? "" : " (none in this job)"));
-            lines.addAll(SelectionRows.protocols(rank.p2p().table, peers, devices));
-            lines.addAll(SelectionRows.buffering(rank.p2p().table, peers, rank.settings()));
+            lines.addAll(SelectionRows.protocols(rank.p2p.table, peers, devices));
+            lines.addAll(SelectionRows.buffering(rank.p2p.table, peers, rank.settings()));
         }
         lines.add("");
         lines.add("Buffers that a scheme cannot serve take the pipeline: those with gaps, and an array that the other");
@@ -87,17 +87,16 @@ public final class ExplainTool implements JobTool {
         lines.add(SelectionRows.setting("immediate path", MessageSettings.IMMEDIATE, rank.settings()));
         if (shown.contains(PeerClass.SHM)) {
             lines.add(SelectionRows.setting("huge pages", ShmSettings.HUGE_PAGES, rank.settings()));
-            lines.add(SelectionRows.setting("stores past the cache", ShmSettings.STREAM_FROM, rank.settings()));
         }
         lines.add("");
         lines.add("Collectives of %d rank(s) on %d node(s)"
-                .formatted(rank.processes().size(), rank.processes().nodeCount()));
+                .formatted(rank.processes().size(), rank.processes().nodeCount));
         Catalogue.kinds()
                 .forEach(kind -> lines.addAll(SelectionRows.algorithms(
                         kind,
-                        rank.collectives().explain(kind, false),
-                        rank.collectives().explain(kind, devices),
-                        rank.collectives().immediateLimit(kind))));
+                        rank.collectives.explain(kind, false),
+                        rank.collectives.explain(kind, devices),
+                        rank.collectives.immediateLimit(kind))));
         return lines;
     }
 

@@ -26,8 +26,8 @@ final class RankReport {
     final String binding;
 
     private final ProcessTable processes = RankAccess.inside(Rank::processes);
-    private final String host = processes.hostName(processes.rank());
-    private final boolean reportsNode = processes.localIndex(processes.rank()) == 0;
+    private final String host = processes.hostName(processes.rank);
+    private final boolean reportsNode = processes.localIndex(processes.rank) == 0;
     private @Nullable Driver driver;
     private String whyNoGpu = "";
 
@@ -41,11 +41,11 @@ final class RankReport {
         String gpu = "";
         if (!devices.isEmpty()) {
             int ordinal = ownGpu(nearby, devices);
-            hardware.warning(processes.rank(), cores, ordinal).ifPresent(warnings::add);
+            hardware.warning(processes.rank, cores, ordinal).ifPresent(warnings::add);
             gpu = "; takes GPU " + ordinal;
         }
         binding = "rank %d on %s: CPUs %s%s%s"
-                .formatted(processes.rank(), host, PciTopology.spell(cores), gpu, hardware.distances(cores));
+                .formatted(processes.rank, host, PciTopology.spell(cores), gpu, hardware.distances(cores));
         String singleCopy = trySingleCopy(control);
         if (reportsNode) {
             describeNode(hardware, singleCopy);
@@ -67,21 +67,21 @@ final class RankReport {
         long[] onNode = IntStream.range(0, processes.localSize())
                 .mapToLong(index -> Long.parseLong(nearby.get(processes.localRank(index))))
                 .toArray();
-        return GpuPlacement.assign(onNode, gpus)[processes.localIndex(processes.rank())];
+        return GpuPlacement.assign(onNode, gpus)[processes.localIndex(processes.rank)];
     }
 
     private String trySingleCopy(ControlComm control) {
-        int next = processes.localRank((processes.localIndex(processes.rank()) + 1) % processes.localSize());
+        int next = processes.localRank((processes.localIndex(processes.rank) + 1) % processes.localSize());
         boolean allowed = RankAccess.inside(rank -> rank.settings().get(ShmSettings.SINGLE_COPY));
-        boolean used = allowed && RankAccess.inside(rank -> rank.p2p().sharesMemoryWith(next));
-        Optional<String> refusal = SingleCopyProbe.obstacle(control, used ? next : processes.rank());
+        boolean used = allowed && RankAccess.inside(rank -> rank.p2p.sharesMemoryWith(next));
+        Optional<String> refusal = SingleCopyProbe.obstacle(control, used ? next : processes.rank);
         if (!used) {
             return "turned off by the settings";
         }
         refusal.ifPresent(cause -> warnings.add(host + " refuses single-copy transfers (" + cause
                 + "), so get, put and split fall back to the pipeline; see kernel.yama.ptrace_scope, and in a"
                 + " container CAP_SYS_PTRACE"));
-        String works = next == processes.rank() ? "works within a process; -np 2 tries it between two" : "works";
+        String works = next == processes.rank ? "works within a process; -np 2 tries it between two" : "works";
         return refusal.isPresent() ? "refused" : works;
     }
 
@@ -102,7 +102,7 @@ final class RankReport {
                     + " staged through the host; install a UCX that was built with CUDA");
         }
         boolean usesUcx = RankAccess.inside(rank -> IntStream.range(0, processes.size())
-                .anyMatch(peer -> rank.p2p().classOf(peer).transport() == TransportKind.UCX));
+                .anyMatch(peer -> rank.p2p.classOf(peer).transport() == TransportKind.UCX));
         if (!usesUcx && processes.size() > 1 && System.getenv("UCX_TLS") != null) {
             warnings.add(
                     "UCX_TLS has no effect on this job, whose ranks use Rondo's own shared memory; RONDO_TRANSPORTS=ucx sends their messages through UCX");

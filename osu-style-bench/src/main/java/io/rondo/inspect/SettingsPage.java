@@ -49,12 +49,7 @@ final class SettingsPage {
                 + (setting.ucxVariable() == null ? "" : " Falls back to `" + setting.ucxVariable() + "`.");
         String preset = setting.defaultText().isEmpty() ? "none" : "`" + setting.defaultText() + "`";
         return "| `%s`<br>`%s` | %s | %s | %s |\n"
-                .formatted(
-                        setting.variable(),
-                        setting.key(),
-                        preset,
-                        meaning,
-                        escape(setting.syntax().accepted()));
+                .formatted(setting.variable(), setting.key(), preset, meaning, escape(setting.syntax().accepted));
     }
 
     private static String escape(String text) {

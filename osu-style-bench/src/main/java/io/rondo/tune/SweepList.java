@@ -61,7 +61,7 @@ final class SweepList {
     SweepList(ControlComm control, TuningEffort effort, MessagePattern pattern) {
         this.pattern = pattern;
         this.effort = effort;
-        boolean hasGpu = new BufferAllocator(processes.localIndex(processes.rank()), processes.localSize()).hasGpu();
+        boolean hasGpu = new BufferAllocator(processes.localIndex(processes.rank), processes.localSize()).hasGpu();
         this.gpus = control.max(hasGpu ? 0 : 1) == 0;
         for (TransportKind transport : List.of(TransportKind.SHM, TransportKind.UCX)) {
             int partner = (int) control.max(control.rank() == 0 ? farthestOver(transport) : 0);
@@ -72,7 +72,7 @@ final class SweepList {
                 messageSweeps(peers, direct).forEach(sweep -> items.add(new Item(sweep, partner)));
             }
         }
-        boolean overUcx = farthestOver(TransportKind.UCX) > 0 || processes.nodeCount() > 1;
+        boolean overUcx = farthestOver(TransportKind.UCX) > 0 || processes.nodeCount > 1;
         COLLECTIVES.stream()
                 .map(kind -> algorithmSweep(kind, overUcx))
                 .filter(sweep -> sweep.algorithms().size() > 1)
@@ -100,7 +100,7 @@ final class SweepList {
     private int farthestOver(TransportKind transport) {
         return IntStream.range(1, processes.size())
                 .filter(peer ->
-                        RankAccess.inside(rank -> rank.p2p().classOf(peer)).transport() == transport)
+                        RankAccess.inside(rank -> rank.p2p.classOf(peer)).transport() == transport)
                 .boxed()
                 .max(Comparator.comparingInt(processes::nodeOf))
                 .orElse(0);
@@ -128,7 +128,7 @@ final class SweepList {
     }
 
     private AlgorithmSweep algorithmSweep(CollectiveKind kind, boolean overUcx) {
-        String shape = "ranks=" + processes.size() + " nodes=" + processes.nodeCount() + " memory=host";
+        String shape = "ranks=" + processes.size() + " nodes=" + processes.nodeCount + " memory=host";
         List<String> usable = Catalogue.names(kind).stream()
                 .filter(name -> explain(kind, AlgorithmSweep.forcing(kind, name, shape)).stream()
                         .allMatch(range -> range.algorithm().equals(name)))
@@ -144,6 +144,6 @@ final class SweepList {
 
     private static List<SizeRange> explain(CollectiveKind kind, Map<String, String> settings) {
         CandidateSettings.enforce(CandidateSettings.of(Map.of(), settings));
-        return RankAccess.inside(rank -> rank.collectives().explain(kind, false));
+        return RankAccess.inside(rank -> rank.collectives.explain(kind, false));
     }
 }

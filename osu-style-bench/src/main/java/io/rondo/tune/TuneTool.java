@@ -102,7 +102,7 @@ public final class TuneTool implements JobTool {
                         LocalDate.now(ZoneId.systemDefault()),
                         processes.hostName(0),
                         processes.size(),
-                        processes.nodeCount(),
+                        processes.nodeCount,
                         Runtime.version());
     }
 

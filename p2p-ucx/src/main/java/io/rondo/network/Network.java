@@ -37,7 +37,7 @@ public final class Network implements AutoCloseable {
             "shm,cuda_ipc,ucx",
             "The transports that may be used. Messages to self always work.");
 
-    private final JobContext job;
+    public final JobContext job;
     private final Set<TransportKind> allowed;
     private final BitSet coresOfLocalRanks = new BitSet();
     /** Reaches this rank itself, and the others of its node if they use shared memory. */
@@ -74,7 +74,7 @@ public final class Network implements AutoCloseable {
             coresOfLocalRanks.or(addresses.get(processes.localRank(i)).host().cores());
         }
 
-        int nodes = processes.nodeCount();
+        int nodes = processes.nodeCount;
         useShm = nodes < processes.size() && allowed.contains(TransportKind.SHM);
         boolean useUcx = nodes > 1 || (processes.size() > 1 && !useShm);
         if (useUcx && !allowed.contains(TransportKind.UCX)) {
@@ -87,10 +87,6 @@ public final class Network implements AutoCloseable {
         }
         near = useShm ? opener.open(TransportKind.SHM, job) : new ShmTransport(job, false);
         far = useUcx ? opener.open(TransportKind.UCX, job) : null;
-    }
-
-    public JobContext job() {
-        return job;
     }
 
     public boolean allows(TransportKind kind) {
@@ -112,7 +108,7 @@ public final class Network implements AutoCloseable {
 
     /** The transport of the frames to a peer. */
     public TransportKind transportTo(int peer) {
-        if (peer == job.processes().rank()) {
+        if (peer == job.processes().rank) {
             return TransportKind.SELF;
         }
         return useShm && job.processes().isLocal(peer) ? TransportKind.SHM : TransportKind.UCX;
@@ -192,7 +188,7 @@ public final class Network implements AutoCloseable {
             doorbells.add(address.doorbell());
             attachments.add(address.attachment());
         }
-        int rank = bootstrap.rank();
+        int rank = bootstrap.rank;
         return new JobContext(
                 new ProcessTable(rank, identities, names),
                 settings,

@@ -22,7 +22,7 @@ public final class Doorbell implements AutoCloseable {
     private static final long ASLEEP = 1;
 
     private final SharedSegment segment;
-    private final int pipe;
+    public final int pipe;
 
     private Doorbell(SharedSegment segment, int pipe) {
         this.segment = segment;
@@ -45,32 +45,28 @@ public final class Doorbell implements AutoCloseable {
     }
 
     public byte[] address() {
-        ByteBuffer out = segment.handle().write(ByteBuffer.allocate(2 * FileHandle.BYTES));
+        ByteBuffer out = segment.handle.write(ByteBuffer.allocate(2 * FileHandle.BYTES));
         return FileHandle.of(pipe).write(out).array();
     }
 
     /** With {@link #pipe}, the {@code struct doorbell} by which native code rings. */
     public long wordAddress() {
-        return segment.memory().address();
-    }
-
-    public int pipe() {
-        return pipe;
+        return segment.memory.address();
     }
 
     /** Spare room, zeros at first, where the owner can post what the node's ranks cannot learn at start-up. */
     public Memory spareRoom() {
-        return segment.memory().slice(PAGE / 2, PAGE / 2);
+        return segment.memory.slice(PAGE / 2, PAGE / 2);
     }
 
     /** Words, zeros at first, in which the owner and a receiver settle whether a send was cancelled or matched first. */
     public Memory sendOutcomes() {
-        return segment.memory().slice(PAGE, SEGMENT_BYTES - PAGE);
+        return segment.memory.slice(PAGE, SEGMENT_BYTES - PAGE);
     }
 
     /** True for the first rank that asks, so that a node's ranks do not all give the same notice. */
     public boolean isFirstToAsk() {
-        return segment.memory().compareAndSetLong(PAGE / 4, 0, 1);
+        return segment.memory.compareAndSetLong(PAGE / 4, 0, 1);
     }
 
     /** Wakes the owner if it sleeps. Call it after writing what the owner waits for. */
@@ -80,12 +76,12 @@ public final class Doorbell implements AutoCloseable {
 
     /** Asks to be woken from now on, and returns the descriptor to sleep on. */
     public int announceSleep() {
-        segment.memory().compareAndSetLong(0, AWAKE, ASLEEP);
+        segment.memory.compareAndSetLong(0, AWAKE, ASLEEP);
         return pipe;
     }
 
     public void announceAwake() {
-        segment.memory().putLongRelease(0, AWAKE);
+        segment.memory.putLong(0, AWAKE);
     }
 
     /** Forgets past rings, after the descriptor was found readable. */

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The doorbells of this node's ranks, each opened on first use. */
 public final class Doorbells implements AutoCloseable {
-    private final Doorbell own;
+    public final Doorbell own;
     private final List<byte[]> addresses;
     private final @Nullable Doorbell[] opened;
 
@@ -15,10 +15,6 @@ public final class Doorbells implements AutoCloseable {
         this.addresses = addresses;
         this.opened = new Doorbell[addresses.size()];
         opened[rank] = own;
-    }
-
-    public Doorbell own() {
-        return own;
     }
 
     /** The doorbell of a rank on this node. */

@@ -6,10 +6,10 @@ import java.util.Map;
 
 /** Who is in the job, and who shares a node with whom. Ranks here are those of the world. */
 public final class ProcessTable {
-    private final int rank;
+    public final int rank;
     private final List<String> hostNames;
     private final int[] nodes;
-    private final int nodeCount;
+    public final int nodeCount;
     private final int[] localIndexes;
     private final int[] localRanks;
 
@@ -40,10 +40,6 @@ public final class ProcessTable {
         }
     }
 
-    public int rank() {
-        return rank;
-    }
-
     public int size() {
         return nodes.length;
     }
@@ -55,10 +51,6 @@ public final class ProcessTable {
     /** Nodes are numbered from 0, in the order of their lowest ranks. */
     public int nodeOf(int peer) {
         return nodes[peer];
-    }
-
-    public int nodeCount() {
-        return nodeCount;
     }
 
     public boolean isLocal(int peer) {

@@ -74,8 +74,7 @@ public final class Settings {
             String place = given.origin().source() == Source.TUNING_FILE
                     ? given.origin() + ": " + setting.key()
                     : given.origin().place();
-            String message = place + " is \"" + given.text() + "\"; expected "
-                    + setting.syntax().accepted();
+            String message = place + " is \"" + given.text() + "\"; expected " + setting.syntax().accepted;
             throw new RondoException(ErrorClass.ARG, message, e);
         }
     }

@@ -26,7 +26,7 @@ public abstract class Syntax<T> {
         }
     };
 
-    private final String accepted;
+    public final String accepted;
 
     /** The argument completes the sentence "expected ...". */
     protected Syntax(String accepted) {
@@ -35,10 +35,6 @@ public abstract class Syntax<T> {
 
     /** Reads a text without surrounding spaces, or throws {@link IllegalArgumentException}. */
     public abstract T parse(String text);
-
-    public final String accepted() {
-        return accepted;
-    }
 
     /** Whole numbers within the bounds, both included. */
     public static Syntax<Integer> integer(int min, int max) {

@@ -11,7 +11,7 @@ public final class Context {
     public final ImmediatePath immediate;
 
     final int id;
-    final int rank;
+    public final int rank;
     final int[] peers;
     final int[] peerIds;
     final int offset;
@@ -45,10 +45,6 @@ public final class Context {
 
     public int id() {
         return id + offset;
-    }
-
-    public int rank() {
-        return rank;
     }
 
     /** How many ranks can be addressed. */

@@ -31,8 +31,8 @@ public final class ContextTable {
         for (int rank = 0; rank < everyone.length; rank++) {
             everyone[rank] = rank;
         }
-        world = new Context(immediate, WORLD_ID, processes.rank(), everyone, new int[everyone.length], 0);
-        self = world.another(SELF_ID, 0, new int[] {processes.rank()}, new int[] {SELF_ID});
+        world = new Context(immediate, WORLD_ID, processes.rank, everyone, new int[everyone.length], 0);
+        self = world.another(SELF_ID, 0, new int[] {processes.rank}, new int[] {SELF_ID});
         copies = self.withOffset(PRIVATE_ID - SELF_ID);
         finalization = world.withOffset(PRIVATE_ID + 1);
         names.put(WORLD_ID, "MPI_COMM_WORLD");

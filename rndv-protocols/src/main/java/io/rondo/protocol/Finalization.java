@@ -77,7 +77,7 @@ public final class Finalization extends Operation implements Pollable, FrameHand
      * first call only subscribes to the news, and a rank is given a moment to show an exception before this says yes.
      */
     public boolean hasFinalized(int worldRank) {
-        if (worldRank != context.rank() && !started && !watched.get(worldRank)) {
+        if (worldRank != context.rank && !started && !watched.get(worldRank)) {
             watched.set(worldRank);
             tell(worldRank, WATCH);
         }
@@ -103,7 +103,7 @@ public final class Finalization extends Operation implements Pollable, FrameHand
         boolean all = true;
         // Every rank is asked, since the one message that is missing may be that of a rank with an exception to show.
         for (int peer = 0; peer < in.size(); peer++) {
-            if (in.peer(peer) != context.rank()) {
+            if (in.peer(peer) != context.rank) {
                 if (!watched.get(in.peer(peer)) && ++subscriptions > SUBSCRIPTIONS_PER_CHECK) {
                     return null;
                 }
@@ -157,7 +157,7 @@ public final class Finalization extends Operation implements Pollable, FrameHand
                 distance *= 2;
             } else {
                 Payload nothing = new Payload();
-                p2p.send(context, (context.rank() + distance) % size, 0, nothing, SendMode.STANDARD)
+                p2p.send(context, (context.rank + distance) % size, 0, nothing, SendMode.STANDARD)
                         .release();
                 round = p2p.receive(context, awaitedRank(), 0, nothing);
             }
@@ -178,7 +178,7 @@ public final class Finalization extends Operation implements Pollable, FrameHand
     }
 
     private int awaitedRank() {
-        return (context.rank() + context.size() - distance) % context.size();
+        return (context.rank + context.size() - distance) % context.size();
     }
 
     private void tell(int worldRank, byte news) {

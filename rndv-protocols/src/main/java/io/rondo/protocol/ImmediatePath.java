@@ -107,14 +107,14 @@ public final class ImmediatePath implements LockBypass {
         this.open = open && !FlightEvents.isOn();
         progress = p2p.progress;
         List<Transport> transports = network.transports();
-        Doorbell doorbell = p2p.doorbells.own();
+        Doorbell doorbell = p2p.doorbells.own;
         handle = start(
                 state,
                 transports.get(0).nativeHandle(),
                 transports.size() > 1,
                 transports.get(transports.size() - 1).nativeHandle(),
                 doorbell.wordAddress(),
-                doorbell.pipe(),
+                doorbell.pipe,
                 progress.spinMicros,
                 progress.sleepAfterMicros);
     }

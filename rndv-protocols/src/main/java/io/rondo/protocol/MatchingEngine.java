@@ -120,7 +120,7 @@ final class MatchingEngine {
         if (!fetching.isEmpty()) {
             return finishBuffering();
         }
-        idlePolls = busy || bufferableRts.size() == 0 ? 0 : idlePolls + 1;
+        idlePolls = busy || bufferableRts.size() == 0 ? 0 : idlePolls % IDLE_POLLS_BEFORE_BUFFERING + 1;
         return idlePolls == IDLE_POLLS_BEFORE_BUFFERING && startBuffering();
     }
 

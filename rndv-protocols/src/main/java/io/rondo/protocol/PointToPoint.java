@@ -92,13 +92,13 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         this.network = network;
         this.progress = progress;
         this.devices = devices;
-        processes = network.job().processes();
-        doorbells = network.job().doorbells();
-        Settings settings = network.job().settings();
+        processes = network.job.processes();
+        doorbells = network.job.doorbells();
+        Settings settings = network.job.settings();
         table = new ProtocolTable(settings);
         matching = new MatchingEngine(this, new FlowControl(MessageSettings.eagerLimit(settings), blocks));
         immediate = new ImmediatePath(this, network, settings.get(MessageSettings.IMMEDIATE));
-        sendOutcomes = doorbells.own().sendOutcomes();
+        sendOutcomes = doorbells.own.sendOutcomes();
 
         peers = new Peer[processes.size()];
         contexts = new ContextTable(immediate, processes);
@@ -363,7 +363,7 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         }
         MemoryPair pair = MemoryPair.of(data.memory().kind(), peer.receivesOnDevice);
         outgoing[Frames.HEAD] = Frames.pair(Frames.EAGER_ONLY | data.order().ordinal(), context.idAt(target));
-        outgoing[Frames.VALUE] = Frames.pair(context.rank(), tag);
+        outgoing[Frames.VALUE] = Frames.pair(context.rank, tag);
         boolean sent = bytes <= peer.mostInOneFrame(peer.route(pair))
                 && !peer.pausedUs
                 && peer.queue.messages.isEmpty()

@@ -24,16 +24,16 @@ enum SendOutcome {
 
     /** Whether the send has this outcome already. */
     boolean isSettled(Memory words, int id, long serial) {
-        return words.getLongAcquire((long) id * Long.BYTES) == (serial << BITS | ordinal());
+        return words.getLong((long) id * Long.BYTES) == (serial << BITS | ordinal());
     }
 
     /** Makes this the outcome unless there is one, and returns the one that holds. */
     SendOutcome propose(Memory words, int id, long serial) {
         long at = (long) id * Long.BYTES;
-        long seen = words.getLongAcquire(at);
+        long seen = words.getLong(at);
         if (seen >>> BITS != serial && words.compareAndSetLong(at, seen, serial << BITS | ordinal())) {
             return this;
         }
-        return ALL[(int) words.getLongAcquire(at) & ((1 << BITS) - 1)];
+        return ALL[(int) words.getLong(at) & ((1 << BITS) - 1)];
     }
 }

@@ -332,7 +332,7 @@ final class SendRequest extends Operation {
         MemoryKind memory = payload.memory().kind();
         boolean bufferable = mode != SendMode.SYNCHRONOUS
                 && payload.bytes() < Math.max(route.bufferedBelow(), route.threshold())
-                && (!peer.pausedUs || peer.rank == p2p.processes.rank());
+                && (!peer.pausedUs || peer.rank == p2p.processes.rank);
         int flags = (memory == MemoryKind.DEVICE ? Frames.FROM_DEVICE : 0)
                 | (memory == MemoryKind.HEAP ? Frames.FROM_HEAP : 0)
                 | (bufferable ? Frames.BUFFERABLE : 0)
@@ -422,7 +422,7 @@ final class SendRequest extends Operation {
     private long[] envelope(int type) {
         long[] header = p2p.outgoing;
         header[Frames.HEAD] = Frames.pair(type | payload.order().ordinal(), context.idAt(target));
-        header[Frames.VALUE] = Frames.pair(context.rank(), messageTag);
+        header[Frames.VALUE] = Frames.pair(context.rank, messageTag);
         header[Frames.SIZE] = payload.bytes();
         header[Frames.CALL] = call;
         header[Frames.CALL_SIZE] = callSize;

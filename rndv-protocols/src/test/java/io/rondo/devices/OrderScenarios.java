@@ -147,7 +147,7 @@ final class OrderScenarios {
             trial.shift(from.payload(), to.payload());
             trial.barrier();
             if (trial.rank == 0) {
-                while (finished.memory().getLongAcquire(0) < trial.size - 1) {
+                while (finished.memory.getLong(0) < trial.size - 1) {
                     LockSupport.parkNanos(1_000_000);
                 }
                 return;
@@ -159,7 +159,7 @@ final class OrderScenarios {
                 trial.await(trial.receive(previous, 1, to.payload()), trial.send(next, 1, from.payload()));
                 expect(to.read(), pattern(BYTES, previous), "round " + round + " without rank 0");
             }
-            finished.memory().getAndAddLong(0, 1);
+            finished.memory.getAndAddLong(0, 1);
         }
     }
 
@@ -234,7 +234,7 @@ final class OrderScenarios {
             return SharedSegment.open(FileHandle.read(handle), Long.BYTES);
         }
         SharedSegment segment = SharedSegment.create(Long.BYTES);
-        segment.handle().write(handle);
+        segment.handle.write(handle);
         for (int peer = 1; peer < trial.size; peer++) {
             trial.await(trial.send(peer, 2, host(handle.array())));
         }
@@ -264,10 +264,10 @@ final class OrderScenarios {
         void hold(long stream, long millis) {
             settle();
             held = stream;
-            view.putLongRelease(0, 0);
+            view.putLong(0, 0);
             trial.cuda.hold(trial.context, stream, word.address);
             timer = new CompletableFuture<Boolean>().completeOnTimeout(false, millis, TimeUnit.MILLISECONDS);
-            released = timer.thenRun(() -> view.putLongRelease(0, 1));
+            released = timer.thenRun(() -> view.putLong(0, 1));
         }
 
         /** Returns whether the stream was still held. */

@@ -129,10 +129,8 @@ class ScenariosTest {
 
     private static TestCluster run(TestCluster cluster, FakeGpus gpus, boolean ipcAllowed, Consumer<Trial> body) {
         try (gpus) {
-            return cluster.devices(job -> new Devices(
-                            job, ipcAllowed, () -> gpus.process(job.processes().rank())))
-                    .run((job, p2p) -> body.accept(
-                            new Trial(p2p, gpus.process(job.processes().rank()))));
+            return cluster.devices(job -> new Devices(job, ipcAllowed, () -> gpus.process(job.processes().rank)))
+                    .run((job, p2p) -> body.accept(new Trial(p2p, gpus.process(job.processes().rank))));
         }
     }
 }

@@ -37,7 +37,7 @@ public final class Trial {
         this.p2p = p2p;
         this.cuda = cuda;
         this.driver = cuda.driver();
-        this.rank = p2p.contexts.world.rank();
+        this.rank = p2p.contexts.world.rank;
         this.size = p2p.contexts.world.size();
         this.next = (rank + 1) % size;
         this.previous = (rank + size - 1) % size;

@@ -125,10 +125,10 @@ class FrameFuzzTest {
         Notices notices = new Notices(0, text -> {});
         Network network = new Network(
                 twin, new Host("a", "a", new BitSet()), settings, notices, new byte[0], (kind, job) -> new Puppet());
-        JobContext job = network.job();
+        JobContext job = network.job;
         ProgressEngine progress = new ProgressEngine(
                 settings,
-                job.doorbells().own(),
+                job.doorbells().own,
                 TestCluster.supervisor(job, new AtomicReference<>(), new Phaser(1)),
                 true);
         PointToPoint p2p = new PointToPoint(network, progress, new Devices(job, false));

@@ -96,14 +96,14 @@ class RandomTrafficTest {
             this.immediate = immediate;
             // With only small messages the queues are often empty, which the immediate path needs.
             this.largest = immediate != Immediate.NONE && seed % 4 != 3 ? 2000 : LARGEST;
-            this.random = new Random(planSeed * 31L + context.rank());
+            this.random = new Random(planSeed * 31L + context.rank);
         }
 
         void exchange() {
             List<Operation> sends = new ArrayList<>();
             for (int peer = 0; peer < RANKS; peer++) {
-                expected.addAll(plan(planSeed, peer, context.rank(), largest));
-                for (Message message : plan(planSeed, context.rank(), peer, largest)) {
+                expected.addAll(plan(planSeed, peer, context.rank, largest));
+                for (Message message : plan(planSeed, context.rank, peer, largest)) {
                     sends.add(send(peer, message));
                 }
             }

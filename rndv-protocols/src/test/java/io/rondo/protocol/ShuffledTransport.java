@@ -47,7 +47,7 @@ final class ShuffledTransport implements Transport {
         this.kind = kind;
         this.job = job;
         this.wires = wires;
-        this.random = new Random(seed * 1009 + job.processes().rank());
+        this.random = new Random(seed * 1009 + job.processes().rank);
         for (int peer = 0; peer < job.processes().size(); peer++) {
             delayed.add(new ArrayDeque<>());
         }
@@ -74,7 +74,7 @@ final class ShuffledTransport implements Transport {
             public void publish() {
                 byte[] bytes = new byte[(int) frame.size()];
                 HostCopy.copy(frame, 0, Memory.of(bytes), 0, bytes.length);
-                wire.add(new Frame(job.processes().rank(), bytes));
+                wire.add(new Frame(job.processes().rank, bytes));
                 job.doorbells().of(peer).ring();
             }
         };
@@ -82,7 +82,7 @@ final class ShuffledTransport implements Transport {
 
     @Override
     public boolean poll(FrameHandler handler) {
-        Queue<Frame> wire = wires.to(kind, job.processes().rank());
+        Queue<Frame> wire = wires.to(kind, job.processes().rank);
         for (Frame frame = wire.poll(); frame != null; frame = wire.poll()) {
             if (delayed.get(frame.from()).isEmpty()) {
                 busyPeers.add(frame.from());

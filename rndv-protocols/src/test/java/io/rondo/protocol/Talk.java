@@ -39,7 +39,7 @@ record Talk(PointToPoint p2p) {
     }
 
     int rank() {
-        return p2p.processes.rank();
+        return p2p.processes.rank;
     }
 
     Operation start(int target, int tag, Object buffer, SendMode mode) {

@@ -102,7 +102,7 @@ public final class TestCluster {
                 try {
                     runRank(bootstrap, wires, phaser, body);
                 } catch (Exception | Error e) {
-                    String where = "rank " + bootstrap.rank() + " of " + size + ", seed " + seed + ": " + e;
+                    String where = "rank " + bootstrap.rank + " of " + size + ", seed " + seed + ": " + e;
                     failure.compareAndSet(null, new AssertionError(where, e));
                     phaser.forceTermination();
                 }
@@ -121,7 +121,7 @@ public final class TestCluster {
 
     private void runRank(Bootstrap bootstrap, ShuffledTransport.Wires wires, Phaser phaser, Body body)
             throws Exception {
-        int rank = bootstrap.rank();
+        int rank = bootstrap.rank;
         Settings settings = Settings.of(environments.get(rank));
         Host host = new Host("node" + nodes[rank], "node" + nodes[rank], new BitSet());
         Network network = new Network(
@@ -133,10 +133,10 @@ public final class TestCluster {
                 (kind, job) -> seed == null && kind == TransportKind.SHM
                         ? Network.Opener.REAL.open(kind, job)
                         : new ShuffledTransport(kind, job, wires, seed == null ? 0 : seed));
-        JobContext job = network.job();
+        JobContext job = network.job;
         AtomicReference<PointToPoint> started = new AtomicReference<>();
         ProgressEngine progress =
-                new ProgressEngine(settings, job.doorbells().own(), supervisor(job, started, phaser), true);
+                new ProgressEngine(settings, job.doorbells().own, supervisor(job, started, phaser), true);
         PointToPoint p2p = new PointToPoint(network, progress, devices.apply(job));
         started.set(p2p);
         progress.enter();

@@ -18,7 +18,7 @@ class ThreadBootstrap extends Bootstrap {
 
     @Override
     public List<byte[]> exchange(byte[] own) {
-        posted[rank()] = own;
+        posted[rank] = own;
         requireAlive(phaser.arriveAndAwaitAdvance());
         List<byte[]> all = List.of(posted.clone());
         requireAlive(phaser.arriveAndAwaitAdvance());

@@ -59,7 +59,7 @@ public final class SharedExchange implements Algorithm {
         protected void write(Schedule run, long phase, long offset) {
             Memory shared = segment.flags().memory;
             for (int block = 0; block < blocks; block++) {
-                if (blocks == 1 || block != segment.rank() || !input.isContiguous()) {
+                if (blocks == 1 || block != segment.rank || !input.isContiguous()) {
                     input.pack(
                             block * blockBytes + phase * piece,
                             shared,
@@ -72,10 +72,10 @@ public final class SharedExchange implements Algorithm {
         @Override
         protected void read(Schedule run, long phase) {
             SequenceFlags flags = segment.flags();
-            long ours = blocks == 1 ? 0 : segment.rank();
+            long ours = blocks == 1 ? 0 : segment.rank;
             for (int peer = 0; peer < segment.size(); peer++) {
                 long to = peer * blockBytes + phase * piece;
-                if (peer == segment.rank() && input.isContiguous()) {
+                if (peer == segment.rank && input.isContiguous()) {
                     output.unpack(
                             to, input.memory(), input.start() + ours * blockBytes + phase * piece, pieceBytes(phase));
                 } else {

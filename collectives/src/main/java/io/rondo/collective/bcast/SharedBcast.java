@@ -53,7 +53,7 @@ public final class SharedBcast implements Algorithm {
 
         @Override
         protected int length(long phase) {
-            return segment.rank() == root ? chunkBytes(phase) : 0;
+            return segment.rank == root ? chunkBytes(phase) : 0;
         }
 
         @Override

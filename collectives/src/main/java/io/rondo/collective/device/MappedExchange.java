@@ -73,7 +73,7 @@ public final class MappedExchange implements Algorithm {
                     long from = ranks[sender].input + receiver * inputStride;
                     long to = ranks[receiver].output + sender * outputStride;
                     if (sends(call, sender) && writesTo(receiver) && from != to) {
-                        on.copyStream().copy(from, to, blockBytes);
+                        on.copyStream.copy(from, to, blockBytes);
                     }
                 }
             }

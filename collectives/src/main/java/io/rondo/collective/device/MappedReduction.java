@@ -64,7 +64,7 @@ public final class MappedReduction implements Algorithm {
             if (from == to) {
                 return;
             }
-            ReduceKernel reducer = on.reducer();
+            ReduceKernel reducer = on.reducer;
             long position = 0;
             for (RankBuffers buffers : ranks) {
                 reducer.source(buffers.input);

@@ -59,7 +59,7 @@ abstract class MappedStep extends Branch {
     /** The regions are plain bytes. */
     MappedStep(CollectiveSegment segment, Region input, Region output) {
         super(segment);
-        this.rank = segment.rank();
+        this.rank = segment.rank;
         this.inputRegion = input;
         this.outputRegion = output;
         this.ranks = new RankBuffers[segment.size()];
@@ -96,14 +96,14 @@ abstract class MappedStep extends Branch {
             if (isWorker()) {
                 GpuContext on = gpu();
                 launch(run, on);
-                on.copyStream().flush();
-                launch = on.copyStream().launchNumber();
+                on.copyStream.flush();
+                launch = on.copyStream.launchNumber();
             }
 
             stage = Stage.REPORT;
         }
         if (stage == Stage.REPORT
-                && (!isWorker() || gpu().copyStream().isDone(launch))
+                && (!isWorker() || gpu().copyStream.isDone(launch))
                 && flags.reserve(run.number(), 0) >= 0) {
             unmapBuffers();
             run.publish(flags);
@@ -172,11 +172,11 @@ abstract class MappedStep extends Branch {
                 && gpu != null
                 && (input.size() == 0 || mappings.publish(input, false, flags.memory, at + INPUT_KEY))
                 && (output.size() == 0 || mappings.publish(output, true, flags.memory, at + OUTPUT_KEY))) {
-            UUID device = gpu.device().uuid();
+            UUID device = gpu.device.uuid();
             words[MAPPABLE] = 1;
             words[UUID_HIGH] = device.getMostSignificantBits();
             words[UUID_LOW] = device.getLeastSignificantBits();
-            words[DELEGATES] = mappings.delegates() ? 1 : 0;
+            words[DELEGATES] = mappings.delegates ? 1 : 0;
             words[INPUT_BYTES] = input.size();
             words[OUTPUT_BYTES] = output.size();
         }

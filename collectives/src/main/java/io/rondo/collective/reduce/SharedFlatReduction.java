@@ -37,7 +37,7 @@ public final class SharedFlatReduction implements Algorithm {
 
         @Override
         protected int source(long phase) {
-            return getsResult() ? EVERYONE : segment.rank();
+            return getsResult() ? EVERYONE : segment.rank;
         }
 
         @Override
@@ -47,7 +47,7 @@ public final class SharedFlatReduction implements Algorithm {
 
         @Override
         protected void write(Schedule run, long phase, long offset) {
-            if (root != segment.rank()) {
+            if (root != segment.rank) {
                 input.pack(phase * chunk * elementBytes, segment.flags().memory, offset, length(phase));
             }
         }

@@ -23,7 +23,7 @@ abstract class SharedReduction extends SegmentStep {
     }
 
     final boolean getsResult() {
-        return root == EVERYONE || root == segment.rank();
+        return root == EVERYONE || root == segment.rank;
     }
 
     /** The elements in each rank's share of a chunk: an even part of the vector, if that fits in so many bytes. */
@@ -63,11 +63,11 @@ abstract class SharedReduction extends SegmentStep {
         SequenceFlags flags = segment.flags();
         Memory own = own(run, first, elements);
         long ownOffset = ownOffset(first);
-        Memory sum = segment.rank() == 0 ? own : flags.memory;
-        long sumOffset = segment.rank() == 0 ? ownOffset : flags.dataOf(0, published) + position;
+        Memory sum = segment.rank == 0 ? own : flags.memory;
+        long sumOffset = segment.rank == 0 ? ownOffset : flags.dataOf(0, published) + position;
         for (int peer = 1; peer < segment.size(); peer++) {
-            Memory operand = peer == segment.rank() ? own : flags.memory;
-            long operandOffset = peer == segment.rank() ? ownOffset : flags.dataOf(peer, published) + position;
+            Memory operand = peer == segment.rank ? own : flags.memory;
+            long operandOffset = peer == segment.rank ? ownOffset : flags.dataOf(peer, published) + position;
             Memory next = peer == segment.size() - 1 ? to : run.stepScratch();
             long nextOffset = peer == segment.size() - 1 ? offset : 0;
             run.combineOnHost(sum, sumOffset, operand, operandOffset, next, nextOffset, elements);

@@ -103,7 +103,7 @@ public final class SharedRingReduction implements Algorithm {
         }
 
         private int owner(int placesOn) {
-            return (segment.rank() + placesOn) % segment.size();
+            return (segment.rank + placesOn) % segment.size();
         }
 
         /** The first element of a rank's share of the chunk that a phase belongs to. */

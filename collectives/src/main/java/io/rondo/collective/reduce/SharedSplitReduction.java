@@ -54,7 +54,7 @@ public final class SharedSplitReduction implements Algorithm {
 
         @Override
         protected void write(Schedule run, long phase, long offset) {
-            int rank = segment.rank();
+            int rank = segment.rank;
             writeInput(phase, 0, rank, offset);
             writeInput(phase, rank + 1, segment.size(), offset);
             long first = first(phase - 1, rank);

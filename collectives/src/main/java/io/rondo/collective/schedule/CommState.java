@@ -135,7 +135,7 @@ public final class CommState {
     }
 
     int worldRank() {
-        return local.peer(local.rank());
+        return local.peer(local.rank);
     }
 
     /** The id under which a rank of the local group, or beyond those of the remote group, knows the communicator. */

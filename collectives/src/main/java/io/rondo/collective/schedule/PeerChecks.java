@@ -150,7 +150,7 @@ public final class PeerChecks implements FrameHandler {
     void announce(CommState comm, long call, RondoException failure) {
         byte[] text = String.valueOf(failure.getMessage()).getBytes(StandardCharsets.UTF_8);
         for (int member = 0; member < comm.members(); member++) {
-            if (member != comm.local.rank()) {
+            if (member != comm.local.rank) {
                 ByteBuffer frame = frame(FAILED, comm.idAt(member), call)
                         .putInt(failure.errorClass().ordinal());
                 send(comm.worldRankOf(member), frame.put(text, 0, Math.min(text.length, frame.remaining())));
@@ -199,7 +199,7 @@ public final class PeerChecks implements FrameHandler {
         CallLog log = comm.log;
         log.add(CallSignature.CLOSED, CallSignature.ANY_SIZE, false, false);
         if (comm.local.size() > 1 && (comm.freed || !log.wasComparedBefore(log.last()))) {
-            int next = (comm.local.rank() + 1) % comm.local.size();
+            int next = (comm.local.rank + 1) % comm.local.size();
             ByteBuffer frame = frame(CLOSING, comm.idAt(next), log.last());
             log.write(frame);
             send(comm.worldRankOf(next), frame);
@@ -215,7 +215,7 @@ public final class PeerChecks implements FrameHandler {
         if (theirs != null && comm.log.isClosed()) {
             boolean cutShort = comm.mayBeCutShort() && comm.log.last() != theirs.last();
             if (!cutShort && !comm.log.hasFailedLately() && !theirs.hasFailedLately()) {
-                int previous = comm.worldRankOf((comm.local.rank() + comm.local.size() - 1) % comm.local.size());
+                int previous = comm.worldRankOf((comm.local.rank + comm.local.size() - 1) % comm.local.size());
                 noteUnreported(comm.log.difference(
                         Math.min(comm.log.last(), theirs.last()), comm.worldRank(), theirs, previous));
             }

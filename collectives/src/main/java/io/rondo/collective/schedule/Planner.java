@@ -58,7 +58,7 @@ public final class Planner {
     public static Schedule plan(CommState comm, CollectiveArguments arguments, Selector.@Nullable Choice fixed) {
         Planner planner = new Planner(comm, arguments);
         ScheduleBuilder all = new ScheduleBuilder(planner, comm.local);
-        Call call = Call.of(arguments, comm.local.rank(), comm.remote != null);
+        Call call = Call.of(arguments, comm.local.rank, comm.remote != null);
         if (comm.resources.parameters.check()) {
             // Every message is signed, so after a barrier all ranks have compared their calls.
             all.signalEveryone();

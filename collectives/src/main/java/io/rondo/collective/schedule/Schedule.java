@@ -366,8 +366,8 @@ public final class Schedule extends Operation implements Pollable {
         if (send.order.conflictsWith(receive.order)) {
             abort(ErrorClass.BUFFER.error("its send and receive buffers differ in byte order"));
         } else if (comm.remote == null && !kind.isAmongNeighbors()) {
-            long sent = send.blockBytes(kind.scatters() ? comm.local.rank() : 0);
-            long room = receive.blockBytes(kind.gathers() ? comm.local.rank() : 0);
+            long sent = send.blockBytes(kind.scatters() ? comm.local.rank : 0);
+            long room = receive.blockBytes(kind.gathers() ? comm.local.rank : 0);
             if (sent != room) {
                 abort((sent > room ? ErrorClass.TRUNCATE : ErrorClass.NOT_SAME)
                         .error(

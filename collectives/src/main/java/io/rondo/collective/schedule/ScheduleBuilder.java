@@ -25,7 +25,7 @@ public final class ScheduleBuilder {
     private final int rank;
 
     ScheduleBuilder(Planner planner, Context context) {
-        this(planner, context, IntStream.range(0, context.size()).toArray(), context.rank());
+        this(planner, context, IntStream.range(0, context.size()).toArray(), context.rank);
     }
 
     private ScheduleBuilder(Planner planner, Context context, int[] members, int rank) {

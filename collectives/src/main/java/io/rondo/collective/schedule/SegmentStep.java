@@ -42,7 +42,7 @@ public class SegmentStep extends Step {
 
     /** Whose data this rank needs in a phase: one rank's, {@link #EVERYONE}'s, or, as its own rank, nobody's. */
     protected int source(long phase) {
-        return segment.rank();
+        return segment.rank;
     }
 
     /** How many bytes this rank publishes in a phase. */
@@ -80,7 +80,7 @@ public class SegmentStep extends Step {
                 published = true;
             }
             int source = source(current);
-            if (source != segment.rank()) {
+            if (source != segment.rank) {
                 if (!run.hasArrived(segment, source)) {
                     return false;
                 }

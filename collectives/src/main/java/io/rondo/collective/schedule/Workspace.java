@@ -121,7 +121,7 @@ public final class Workspace {
             if (launch == 0) {
                 return tryLaunch();
             }
-            if (!gpuOf(result).copyStream().isDone(launch)) {
+            if (!gpuOf(result).copyStream.isDone(launch)) {
                 return false;
             }
             p2p.progress.remove(this);
@@ -140,7 +140,7 @@ public final class Workspace {
                     || !DeviceRegion.of(result).isReady()) {
                 return false;
             }
-            ReduceKernel kernel = gpuOf(result).reducer();
+            ReduceKernel kernel = gpuOf(result).reducer;
             kernel.source(left.address());
             kernel.source(right.address());
             kernel.target(result.address(), 0, result.size());

@@ -39,7 +39,8 @@ public final class CollectiveSegment implements AutoCloseable {
     private final SegmentQuota quota;
     private final Context context;
     private final int[] members;
-    private final int rank;
+    /** This rank's position among those of the segment. */
+    public final int rank;
 
     private @Nullable FileHandle sharedAtStart;
     private @Nullable SharedSegment memory;
@@ -57,7 +58,7 @@ public final class CollectiveSegment implements AutoCloseable {
         this.quota = quota;
         this.context = context;
         this.members = members;
-        this.rank = Arrays.binarySearch(members, context.rank());
+        this.rank = Arrays.binarySearch(members, context.rank);
     }
 
     /** Spares the set-up, since all ranks have the handle already. The rank that created the memory passes that too. */
@@ -65,11 +66,6 @@ public final class CollectiveSegment implements AutoCloseable {
         quota.tryTake(this);
         sharedAtStart = handle;
         memory = created;
-    }
-
-    /** This rank's position among those of the segment. */
-    public int rank() {
-        return rank;
     }
 
     public int size() {
@@ -156,7 +152,7 @@ public final class CollectiveSegment implements AutoCloseable {
             take(null);
             ByteBuffer handle = word(memory == null ? 0 : 1);
             if (memory != null) {
-                memory.handle().write(handle);
+                memory.handle.write(handle);
             }
             for (int peer = 1; peer < size(); peer++) {
                 transfer(peer, handle, true);
@@ -231,7 +227,7 @@ public final class CollectiveSegment implements AutoCloseable {
         for (int peer = 0; peer < size(); peer++) {
             doorbells[peer] = p2p.doorbells.of(worldRank(peer));
         }
-        flags = new SequenceFlags(mapped.memory(), rank, slotBytes(), doorbells);
+        flags = new SequenceFlags(mapped.memory, rank, slotBytes(), doorbells);
     }
 
     private void transfer(int peer, ByteBuffer bytes, boolean outward) {

@@ -37,7 +37,7 @@ public final class SequenceFlags {
             throw ErrorClass.NO_MEM.error("cannot allocate the state of a shared collective segment");
         }
         for (int peer = 0; peer < doorbells.length; peer++) {
-            connect(peer, doorbells[peer].wordAddress(), doorbells[peer].pipe());
+            connect(peer, doorbells[peer].wordAddress(), doorbells[peer].pipe);
         }
     }
 

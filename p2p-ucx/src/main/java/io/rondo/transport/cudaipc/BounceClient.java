@@ -142,10 +142,10 @@ final class BounceClient implements ZeroCopyPath {
 
     private int postPiece(Copy copy) {
         int bytes = copy.pieceAt(copy.posted);
-        slot.describeHost(job.processes().rank(), buffer, copy.placeOf(postedPieces++, copy.posted));
+        slot.describeHost(job.processes().rank, buffer, copy.placeOf(postedPieces++, copy.posted));
         copy.device.address = copy.start + copy.posted;
         if (copy.toDevice) {
-            HostCopy.copy(copy.host, copy.posted, buffer.memory(), slot.address, bytes);
+            HostCopy.copy(copy.host, copy.posted, buffer.memory, slot.address, bytes);
         }
         queue.add(copy.toDevice ? slot : copy.device, copy.toDevice ? copy.device : slot, bytes);
         copy.posted += bytes;
@@ -168,7 +168,7 @@ final class BounceClient implements ZeroCopyPath {
     private int endPiece(Copy copy) {
         int bytes = copy.pieceAt(copy.ended);
         if (!copy.toDevice) {
-            HostCopy.copy(buffer.memory(), copy.placeOf(endedPieces, copy.ended), copy.host, copy.ended, bytes);
+            HostCopy.copy(buffer.memory, copy.placeOf(endedPieces, copy.ended), copy.host, copy.ended, bytes);
         }
         endedPieces++;
         copy.ended += bytes;

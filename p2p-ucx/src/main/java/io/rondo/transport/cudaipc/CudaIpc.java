@@ -52,7 +52,7 @@ final class CudaIpc implements StagingPool.Offloader {
     /** The clock measures how long a batch has waited for another rank, and how long ago a mapping failed. */
     CudaIpc(JobContext job, Driver driver, boolean ipcAllowed, LongSupplier nanoClock) {
         this.job = job;
-        this.rank = job.processes().rank();
+        this.rank = job.processes().rank;
         this.ipcAllowed = ipcAllowed;
         this.nanoClock = nanoClock;
         this.peers = new NodePeers(job);
@@ -95,7 +95,7 @@ final class CudaIpc implements StagingPool.Offloader {
     @Override
     public boolean tryOffload(Memory device, StagingPool pool, long offset, boolean toDevice, Completion done) {
         IpcCopy copy = newCopy(device, DeviceRegion.of(device), !toDevice, done);
-        copy.remote.describeHost(rank, pool.segment(), offset);
+        copy.remote.describeHost(rank, pool.segment, offset);
         copy.remote.mappedAddress = pool.addressOf(offset);
         if (client != null && client.trySubmit(copy)) {
             return true;
@@ -154,7 +154,7 @@ final class CudaIpc implements StagingPool.Offloader {
     MappingCache cacheOf(long context) {
         MappingCache[] known = caches;
         for (int i = known.length - 1; i >= 0; i--) {
-            if (known[i].gpu.context() == context) {
+            if (known[i].gpu.context == context) {
                 return known[i].gpu.isAlive() ? known[i] : null;
             }
         }
@@ -174,7 +174,7 @@ final class CudaIpc implements StagingPool.Offloader {
         MappingCache cache = cacheOf(region.gpu());
         if (!offloadDecided && span.onDevice()) {
             offloadDecided = true;
-            boolean underMps = cache.gpu.device().underMps();
+            boolean underMps = cache.gpu.device.underMps();
             if (ipcAllowed && job.settings().get(IpcSettings.DELEGATE).orElse(!underMps)) {
                 client = new OffloadClient(cache, peers, exports, nanoClock);
             }
@@ -285,7 +285,7 @@ final class CudaIpc implements StagingPool.Offloader {
         }
 
         private boolean stage(Memory local, GpuContext gpu) {
-            boolean allowed = standInBytes + local.size() <= gpu.device().totalBytes() / STAND_IN_SHARE;
+            boolean allowed = standInBytes + local.size() <= gpu.device.totalBytes() / STAND_IN_SHARE;
             standIn = allowed ? gpu.takeScratch(local.size()) : null;
             span.wrap(local);
             standInBytes += standIn == null ? 0 : standIn.size();

@@ -73,9 +73,7 @@ public final class Devices implements Pollable, AutoCloseable {
 
     /** As {@link #pathTo}, for pageable memory of ours and what the peer has exposed. It loads no CUDA. */
     public @Nullable ZeroCopyPath pageablePathTo(int peer) {
-        if (!ipcAllowed
-                || !job.processes().isLocal(peer)
-                || peer == job.processes().rank()) {
+        if (!ipcAllowed || !job.processes().isLocal(peer) || peer == job.processes().rank) {
             return null;
         }
         if (bounce == null) {

@@ -101,7 +101,7 @@ final class ExportCache {
 
     /** Lets those who use a table wake the cleanup thread. */
     void enrolIn(ExportTable other) {
-        other.enrol(job.processes().localIndex(job.processes().rank()), FileHandle.of(pipe));
+        other.enrol(job.processes().localIndex(job.processes().rank), FileHandle.of(pipe));
     }
 
     void wakeCleanupThread() {
@@ -177,7 +177,7 @@ final class ExportCache {
     }
 
     private synchronized @Nullable Export export(Allocation allocation, GpuContext gpu) {
-        long budget = job.settings().get(IpcSettings.CACHE_BYTES).orElse(shareOf(gpu.device()));
+        long budget = job.settings().get(IpcSettings.CACHE_BYTES).orElse(shareOf(gpu.device));
         Export export = byBase.get(allocation.base());
         if (export == null || export.allocation.id() != allocation.id()) {
             export = mustWaitForUnmapping(allocation, budget) ? null : publish(allocation, gpu);
@@ -228,7 +228,7 @@ final class ExportCache {
 
     private @Nullable Export publish(Allocation allocation, GpuContext gpu) {
         int slot = usedSlots.nextClearBit(0);
-        byte[] handle = slot < ExportTable.SLOTS ? driver.export(gpu.context(), allocation.base()) : null;
+        byte[] handle = slot < ExportTable.SLOTS ? driver.export(gpu.context, allocation.base()) : null;
         if (handle == null) {
             notices.sayOnce(
                     "cuda_ipc.export",

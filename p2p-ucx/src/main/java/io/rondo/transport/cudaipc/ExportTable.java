@@ -35,21 +35,21 @@ final class ExportTable {
     ExportTable(@Nullable FileHandle handle, int nodeSize) {
         long bytes = pipeOf(nodeSize);
         segment = handle == null ? SharedSegment.create(bytes) : SharedSegment.open(handle, bytes);
-        words = segment.memory();
+        words = segment.memory;
     }
 
     FileHandle handle() {
-        return segment.handle();
+        return segment.handle;
     }
 
     void publish(int slot, Allocation allocation, byte[] handle) {
         HostCopy.copy(Memory.of(handle), 0, words, at(slot) + HANDLE, handle.length);
         words.putLong(at(slot) + BASE, allocation.base());
-        words.putLongRelease(at(slot) + ID, allocation.id());
+        words.putLong(at(slot) + ID, allocation.id());
     }
 
     long allocationId(int slot) {
-        return words.getLongAcquire(at(slot) + ID);
+        return words.getLong(at(slot) + ID);
     }
 
     /** The allocation's address in its owner's process. */
@@ -65,11 +65,11 @@ final class ExportTable {
 
     /** Whether mappings may outlast the copies that need them. */
     boolean isKept(int slot) {
-        return words.getLongAcquire(at(slot) + KEPT) != 0;
+        return words.getLong(at(slot) + KEPT) != 0;
     }
 
     void setKept(int slot, boolean kept) {
-        words.putLongRelease(at(slot) + KEPT, kept ? 1 : 0);
+        words.putLong(at(slot) + KEPT, kept ? 1 : 0);
     }
 
     void countMappings(int slot, int change) {

@@ -47,16 +47,16 @@ final class IpcKey {
     void describe(int owner, DeviceRegion region, long place) {
         GpuContext gpu = region.gpu();
         id = region.allocation().id();
-        context = gpu.context();
+        context = gpu.context;
         firstUseEvent = region.firstUseEvent();
         streamEvent = region.streamEvent();
-        locate(owner, gpu.flags().handle(), place);
+        locate(owner, gpu.flags.handle(), place);
     }
 
     void describeHost(int owner, SharedSegment segment, long offset) {
         slot = HOST;
-        id = segment.memory().size();
-        locate(owner, segment.handle(), offset);
+        id = segment.memory.size();
+        locate(owner, segment.handle, offset);
     }
 
     FileHandle file() {

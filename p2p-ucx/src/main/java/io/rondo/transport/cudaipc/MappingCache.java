@@ -77,10 +77,10 @@ final class MappingCache {
 
     MappingCache(JobContext job, GpuContext gpu, NodePeers peers, ExportCache exports, LongSupplier nanoClock) {
         this.gpu = gpu;
-        this.stream = gpu.copyStream();
+        this.stream = gpu.copyStream;
         this.notices = job.notices();
         this.processes = job.processes();
-        this.rank = processes.rank();
+        this.rank = processes.rank;
         this.peers = peers;
         this.exports = exports;
         this.nanoClock = nanoClock;
@@ -96,7 +96,7 @@ final class MappingCache {
         }
         if (key.rank == rank) {
             key.mappedAddress = key.address;
-            return key.context == gpu.context();
+            return key.context == gpu.context;
         }
         return key.slot != IpcKey.NOT_EXPORTED && acquireMapping(key, processes.localIndex(key.rank));
     }
@@ -117,7 +117,7 @@ final class MappingCache {
         collectRevoked(all, true);
         all.forEach(Runnable::run);
         for (Pinned pinned : hostSegments.values()) {
-            gpu.unpin(pinned.segment.memory());
+            gpu.unpin(pinned.segment.memory);
             pinned.segment.close();
         }
     }
@@ -154,7 +154,7 @@ final class MappingCache {
                 || (failure != null && nanoClock.getAsLong() - failure < RETRY_NANOS)) {
             return null;
         }
-        long address = gpu.driver().open(gpu.context(), table.ipcHandle(key.slot));
+        long address = gpu.driver.open(gpu.context, table.ipcHandle(key.slot));
         if (address > 0) {
             exports.enrolIn(table);
             table.countMappings(key.slot, 1);
@@ -165,7 +165,7 @@ final class MappingCache {
             notices.sayOnce(
                     "cuda_ipc.open",
                     "cannot map the GPU memory of rank " + key.rank + ": "
-                            + gpu.driver().explain(address)
+                            + gpu.driver.explain(address)
                             + "; such messages go through host memory, which is slower. Is its GPU hidden by"
                             + " CUDA_VISIBLE_DEVICES or without peer access, or does a rank use several contexts?");
         }
@@ -176,7 +176,7 @@ final class MappingCache {
         Pinned pinned = hostSegments.get(key.inode);
         if (pinned == null) {
             SharedSegment segment = SharedSegment.open(key.file(), key.id);
-            pinned = new Pinned(segment, gpu.driver().register(gpu.context(), segment.memory()));
+            pinned = new Pinned(segment, gpu.driver.register(gpu.context, segment.memory));
             hostSegments.put(key.inode, pinned);
         }
         return pinned;
@@ -208,7 +208,7 @@ final class MappingCache {
     private void unmap(Mapping mapping) {
         try {
             if (gpu.isAlive()) {
-                gpu.driver().close(gpu.context(), mapping.address);
+                gpu.driver.close(gpu.context, mapping.address);
             }
         } finally {
             mapping.table.countMappings(mapping.slot, -1);

@@ -47,7 +47,7 @@ final class NodePeers {
     NodePeers(JobContext job) {
         this.job = job;
         this.peers = new Peer[job.processes().localSize()];
-        this.own = new Peer(job.processes().localIndex(job.processes().rank()));
+        this.own = new Peer(job.processes().localIndex(job.processes().rank));
     }
 
     int size() {
@@ -112,14 +112,14 @@ final class NodePeers {
         void post(int what, FileHandle handle) {
             int at = HANDLES + what * FileHandle.BYTES;
             posted.putLong(at, (long) handle.pid() << Integer.SIZE | handle.fd());
-            posted.putLongRelease(at + Long.BYTES, handle.inode());
+            posted.putLong(at + Long.BYTES, handle.inode());
         }
 
         /** Null until it is posted. */
         @Nullable
         FileHandle handleOf(int what) {
             int at = HANDLES + what * FileHandle.BYTES;
-            long inode = posted.getLongAcquire(at + Long.BYTES);
+            long inode = posted.getLong(at + Long.BYTES);
             long owner = posted.getLong(at);
             return inode == 0 ? null : new FileHandle((int) (owner >>> Integer.SIZE), (int) owner, inode);
         }
@@ -133,20 +133,20 @@ final class NodePeers {
         }
 
         void startServing(GpuContext gpu) {
-            posted.putLong(CONTEXT, gpu.context());
-            posted.putLong(UUID_HIGH, gpu.device().uuid().getMostSignificantBits());
-            posted.putLong(UUID_LOW, gpu.device().uuid().getLeastSignificantBits());
-            post(FLAGS, gpu.flags().handle());
-            posted.putLongRelease(STATE, SERVING);
+            posted.putLong(CONTEXT, gpu.context);
+            posted.putLong(UUID_HIGH, gpu.device.uuid().getMostSignificantBits());
+            posted.putLong(UUID_LOW, gpu.device.uuid().getLeastSignificantBits());
+            post(FLAGS, gpu.flags.handle());
+            posted.putLong(STATE, SERVING);
         }
 
         void leave() {
-            posted.putLongRelease(STATE, NOT_SERVING);
+            posted.putLong(STATE, NOT_SERVING);
         }
 
         /** Whether it runs batches for the GPU that this rank serves on. */
         boolean serves() {
-            if (posted.getLongAcquire(STATE) != SERVING) {
+            if (posted.getLong(STATE) != SERVING) {
                 return false;
             }
             if (servingFlags == null) {
@@ -173,7 +173,7 @@ final class NodePeers {
             long bit = 1L << (own.index * QUEUES + queue);
             long callers = 0;
             while (!posted.compareAndSetLong(CALLERS, callers, callers | bit)) {
-                callers = posted.getLongAcquire(CALLERS);
+                callers = posted.getLong(CALLERS);
             }
             doorbell.ring();
         }
@@ -182,7 +182,7 @@ final class NodePeers {
         long takeCallers() {
             long callers;
             do {
-                callers = posted.getLongAcquire(CALLERS);
+                callers = posted.getLong(CALLERS);
             } while (callers != 0 && !posted.compareAndSetLong(CALLERS, callers, 0));
             if (callers != 0) {
                 posted.compareAndSetLong(STATE, AWAY, SERVING);

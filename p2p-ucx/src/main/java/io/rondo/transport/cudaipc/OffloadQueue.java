@@ -60,11 +60,11 @@ final class OffloadQueue {
     OffloadQueue(@Nullable FileHandle handle) {
         long bytes = SLOTS * SLOT_BYTES;
         segment = handle == null ? SharedSegment.create(bytes) : SharedSegment.open(handle, bytes);
-        slots = segment.memory();
+        slots = segment.memory;
     }
 
     FileHandle handle() {
-        return segment.handle();
+        return segment.handle;
     }
 
     boolean isEmpty() {
@@ -89,7 +89,7 @@ final class OffloadQueue {
         batch[0] = context;
         slots.putLongs(slot + BATCH, batch, 1 + count * COPY_WORDS);
         slots.putLong(slot + COUNT, count);
-        slots.putLongRelease(slot, next++ << NUMBER_SHIFT | (long) toServer << PHASE_BITS | POSTED);
+        slots.putLong(slot, next++ << NUMBER_SHIFT | (long) toServer << PHASE_BITS | POSTED);
         count = 0;
     }
 
@@ -103,7 +103,7 @@ final class OffloadQueue {
     /** Claims and reads the next batch that was posted for a server. Returns how many copies it has; 0 if there is none. */
     int claimNext(int ownIndex) {
         server = ownIndex;
-        for (long occupant; (occupant = slots.getLongAcquire(currentSlot) >>> NUMBER_SHIFT) >= current; ) {
+        for (long occupant; (occupant = slots.getLong(currentSlot) >>> NUMBER_SHIFT) >= current; ) {
             if (take(CLAIMED)) {
                 int copies = (int) slots.getLong(currentSlot + COUNT);
                 slots.getLongs(currentSlot + BATCH, batch, 1 + copies * COPY_WORDS);
@@ -117,7 +117,7 @@ final class OffloadQueue {
     // The rest concerns the current batch.
 
     int phase() {
-        int state = (int) slots.getLongAcquire(currentSlot) & ((1 << NUMBER_SHIFT) - 1);
+        int state = (int) slots.getLong(currentSlot) & ((1 << NUMBER_SHIFT) - 1);
         server = state >> PHASE_BITS;
         return state & ((1 << PHASE_BITS) - 1);
     }
@@ -143,7 +143,7 @@ final class OffloadQueue {
     /** Ends a server's claim with {@link #ACCEPTED} and a launch, or with {@link #RETURNED}. */
     void answer(int phase, long launch) {
         slots.putLong(currentSlot + LAUNCH, launch);
-        slots.putLongRelease(currentSlot, current << NUMBER_SHIFT | (long) server << PHASE_BITS | phase);
+        slots.putLong(currentSlot, current << NUMBER_SHIFT | (long) server << PHASE_BITS | phase);
         moveTo(current + 1);
     }
 

@@ -16,7 +16,8 @@ public final class PeerBuffers {
     public static final int KEY_BYTES = IpcKey.BYTES;
 
     private final CudaIpc ipc;
-    private final boolean delegates;
+    /** Whether this rank leaves its kernels to a lower rank on the same GPU. That is the quickest under MPS too. */
+    public final boolean delegates;
 
     private final List<IpcKey> opened = new ArrayList<>();
     private final ArrayDeque<CudaIpc.Exposed> inputs = new ArrayDeque<>(1);
@@ -29,11 +30,6 @@ public final class PeerBuffers {
     PeerBuffers(CudaIpc ipc, boolean delegates) {
         this.ipc = ipc;
         this.delegates = delegates;
-    }
-
-    /** Whether this rank leaves its kernels to a lower rank on the same GPU. That is the quickest under MPS too. */
-    public boolean delegates() {
-        return delegates;
     }
 
     /**

@@ -25,9 +25,8 @@ final class Rings {
 
     static native void close(long node);
 
-    /** Returns the channel. Data of {@code streamFrom} bytes and more is written past the cache. */
-    static native long connect(
-            long node, int index, long peerMailbox, int peerBulkBytes, long doorbellWord, int pipe, int streamFrom);
+    /** Returns the channel. */
+    static native long connect(long node, int index, long peerMailbox, int peerBulkBytes, long doorbellWord, int pipe);
 
     /** Returns the frame's address, or 0. */
     static native long claim(long channel, int bytes);

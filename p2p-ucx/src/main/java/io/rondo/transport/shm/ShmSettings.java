@@ -1,6 +1,5 @@
 package io.rondo.transport.shm;
 
-import io.rondo.config.ByteSize;
 import io.rondo.config.Setting;
 import io.rondo.config.Settings;
 import io.rondo.config.Syntax;
@@ -34,14 +33,7 @@ public final class ShmSettings {
             "1",
             "Whether to ask Linux for huge pages behind the buffers that other ranks copy most, which makes that faster.");
 
-    public static final Setting<Long> STREAM_FROM = new Setting<>(
-            "shm.stream.thresh",
-            Syntax.bytes(0, ByteSize.INFINITE),
-            "inf",
-            "Bytes from which a frame is written straight to memory, past the sender's caches. "
-                    + "That is faster between cores that share no cache, and slower between those that do.");
-
-    public static final List<Setting<?>> ALL = List.of(RING_SIZE, SINGLE_COPY, HUGE_PAGES, STREAM_FROM);
+    public static final List<Setting<?>> ALL = List.of(RING_SIZE, SINGLE_COPY, HUGE_PAGES);
 
     private ShmSettings() {}
 

@@ -59,12 +59,12 @@ public final class ShmTransport implements Transport {
         firstRing = Rings.ringOffset(ranks, bulkBytes, 0);
         ringBytes = Rings.ringOffset(ranks, bulkBytes, 1) - firstRing;
         mailbox = SharedSegment.create(firstRing + ranks * ringBytes);
-        node = Rings.open(mailbox.memory().address(), ranks, processes.localIndex(processes.rank()), bulkBytes);
+        node = Rings.open(mailbox.memory.address(), ranks, processes.localIndex(processes.rank), bulkBytes);
         if (node == 0) {
             throw ErrorClass.NO_MEM.error("cannot allocate the rings' state for %d ranks", ranks);
         }
         endpoints = new Endpoint[ranks];
-        ByteBuffer address = mailbox.handle().write(ByteBuffer.allocate(FileHandle.BYTES + Integer.BYTES));
+        ByteBuffer address = mailbox.handle.write(ByteBuffer.allocate(FileHandle.BYTES + Integer.BYTES));
         addresses = withPeers ? job.exchange().apply(address.putInt(bulkBytes).array()) : List.of();
     }
 
@@ -74,7 +74,7 @@ public final class ShmTransport implements Transport {
         if (known != null) {
             return known;
         }
-        if (peer == processes.rank()) {
+        if (peer == processes.rank) {
             return connect(peer, mailbox, bulkBytes, new SelfPath());
         }
         ByteBuffer address = ByteBuffer.wrap(addresses.get(peer));
@@ -100,7 +100,7 @@ public final class ShmTransport implements Transport {
                 continue;
             }
             long offset = (next >>> Rings.LENGTH_BITS) * Long.BYTES;
-            frame.wrap(mailbox.memory(), offset, next & ((1 << Rings.LENGTH_BITS) - 1));
+            frame.wrap(mailbox.memory, offset, next & ((1 << Rings.LENGTH_BITS) - 1));
             handler.onFrame(processes.localRank((int) ((offset - firstRing) / ringBytes)), frame);
             handled++;
         }
@@ -146,15 +146,8 @@ public final class ShmTransport implements Transport {
     private Endpoint connect(int peer, SharedSegment theirs, int peerBulkBytes, @Nullable ZeroCopyPath path) {
         int index = processes.localIndex(peer);
         Doorbell doorbell = job.doorbells().of(peer);
-        int streamFrom = (int) Math.min(job.settings().get(ShmSettings.STREAM_FROM), Integer.MAX_VALUE);
         long channel = Rings.connect(
-                node,
-                index,
-                theirs.memory().address(),
-                peerBulkBytes,
-                doorbell.wordAddress(),
-                doorbell.pipe(),
-                streamFrom);
+                node, index, theirs.memory.address(), peerBulkBytes, doorbell.wordAddress(), doorbell.pipe);
         Endpoint endpoint = new ShmEndpoint(channel, peerBulkBytes, path);
         endpoints[index] = endpoint;
         return endpoint;

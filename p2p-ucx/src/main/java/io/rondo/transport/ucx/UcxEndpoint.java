@@ -42,7 +42,7 @@ final class UcxEndpoint implements Endpoint {
         this.workerAddress = workerAddress;
         this.transport = transport;
         buffers = transport.buffers;
-        int rank = transport.processes.rank();
+        int rank = transport.processes.rank;
         provisional = transport.policy == ConnectionPolicy.TCP_BY_TURNS;
         int sequence = Ucp.openChannel(channel.address(), transport.worker, rank, peer, !provisional);
         sequencer = new Sequencer(peer, channel.slice(sequence, Sequencer.STATE_BYTES));

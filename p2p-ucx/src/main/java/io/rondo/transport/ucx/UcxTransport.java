@@ -79,7 +79,7 @@ public final class UcxTransport implements Transport {
         endpoints = new UcxEndpoint[processes.size()];
         buffers = new SendBuffers(context, processes.size());
         // Kept for good by the immediate path.
-        int spare = buffers.take(processes.rank());
+        int spare = buffers.take(processes.rank);
         Ucp.lendBuffer(worker, buffers.address(spare), buffers.registration(spare));
     }
 

@@ -91,7 +91,7 @@ final class Node implements AutoCloseable {
 
         Rank(JobContext job) {
             this.job = job;
-            process = gpus.process(job.processes().rank());
+            process = gpus.process(job.processes().rank);
             context = process.primaryContext(0);
             ipc = new CudaIpc(job, process, true, () -> nanos);
             bounce = new BounceClient(job);
@@ -125,9 +125,9 @@ final class Node implements AutoCloseable {
         }
 
         Get get(Rank sender, Memory from, Memory into) {
-            Registration exposure = sender.ipc.pathTo(job.processes().rank()).expose(from, false);
+            Registration exposure = sender.ipc.pathTo(job.processes().rank).expose(from, false);
             Get get = new Get();
-            get.started = ipc.pathTo(sender.job.processes().rank())
+            get.started = ipc.pathTo(sender.job.processes().rank)
                     .copy(Objects.requireNonNull(exposure).key(), into, false, () -> get.completions++);
             return get;
         }

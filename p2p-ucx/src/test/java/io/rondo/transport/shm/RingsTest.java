@@ -32,7 +32,7 @@ class RingsTest {
     private final ShmTransport transport = new ShmTransport(
             new JobContext(
                     new ProcessTable(0, List.of("here"), List.of("here")),
-                    Settings.of(Map.of("RONDO_SHM_RING_SIZE", "32k", "RONDO_SHM_STREAM_THRESH", "4k")),
+                    Settings.of(Map.of("RONDO_SHM_RING_SIZE", "32k")),
                     new Notices(0, text -> {}),
                     doorbells,
                     List.of(),
@@ -81,7 +81,7 @@ class RingsTest {
     @Test
     void aWriterThatSleepsForWantOfRoomIsWokenByTheReader() {
         while (endpoint.send(HEAD, 0, null, 0, 0)) {}
-        int[] pipe = {doorbells.own().announceSleep()};
+        int[] pipe = {doorbells.own.announceSleep()};
         assertThat(transport.prepareToSleep()).as("its own frames are news").isEqualTo(Pollable.STAY_AWAKE);
         assertThat(Linux.awaitReadable(pipe, 1, 0)).isZero();
 
