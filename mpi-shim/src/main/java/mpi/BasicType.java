@@ -54,7 +54,7 @@ enum BasicType {
         this.unit = unit;
         this.primitive = primitive;
         this.value = value;
-        int extent = number == null ? unit : number.extent();
+        int extent = number == null ? unit : number.extent;
         boolean padded = value != null && value.unit != Integer.BYTES;
         // Bytes, pairs and complex numbers are at home in any array.
         Class<?> arrayType = primitive == byte.class || extent != unit ? null : primitive.arrayType();
@@ -64,7 +64,7 @@ enum BasicType {
     /** Made on demand, since most programs never derive a type, and so need not load the classes for that. */
     TypeMap newMap() {
         if (value == null) {
-            return TypeMap.basic(number == null ? unit : number.extent(), unit);
+            return TypeMap.basic(number == null ? unit : number.extent, unit);
         }
         TypeMap[] fields = {value.datatype.map(), INT.datatype.map()};
         return TypeMap.struct(new int[] {1, 1}, new long[] {0, Math.max(value.unit, Integer.BYTES)}, i -> fields[i]);

@@ -95,7 +95,7 @@ final class Buffers {
         if (buffer instanceof Buffer typed) {
             return NioBuffers.orderOf(typed) == NATIVE ? ValueOrder.NATIVE : ValueOrder.SWAPPED;
         }
-        Class<?> held = buffer instanceof DeviceBuffer<?> device ? device.arrayType() : buffer.getClass();
+        Class<?> held = buffer instanceof DeviceBuffer<?> device ? device.type : buffer.getClass();
         return held.isArray() && held != byte[].class && held != boolean[].class
                 ? ValueOrder.NATIVE
                 : ValueOrder.UNKNOWN;
@@ -119,7 +119,7 @@ final class Buffers {
         }
         Class<?> held = buffer instanceof Buffer typed
                 ? Objects.requireNonNull(NioBuffers.elementOf(typed).datatype.arrayType)
-                : buffer instanceof DeviceBuffer<?> device ? device.arrayType() : buffer.getClass();
+                : buffer instanceof DeviceBuffer<?> device ? device.type : buffer.getClass();
         if (expected != null
                 && held != expected
                 && held != byte[].class
@@ -264,7 +264,7 @@ final class Buffers {
      * @return the copy that stands in for the buffer, for the caller to fill; null if it is used in place
      */
     private @Nullable StagedBuffer open(Payload payload, @Nullable Object buffer, long start, long end, boolean swap) {
-        Memory memory = payload.memory();
+        Memory memory = payload.memory;
         if (start >= end) {
             memory.wrapAddress(MemoryKind.NATIVE, 0, 0, null);
             return null;

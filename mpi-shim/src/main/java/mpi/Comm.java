@@ -52,7 +52,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     private @Nullable Communicator communicator;
 
-    private volatile Errhandler errhandler = MPI.ERRORS_ARE_FATAL;
+    volatile Errhandler errhandler = MPI.ERRORS_ARE_FATAL;
     private volatile String name = "";
     private Attributes attributes = new Attributes(Comm.class);
     private volatile Map<String, String> hints = Map.of();
@@ -1426,10 +1426,6 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     final Context context() {
         return communicator().context;
-    }
-
-    final Errhandler errhandler() {
-        return errhandler;
     }
 
     /** The checks of a call that only reads what never changes, and so needs no lock. */

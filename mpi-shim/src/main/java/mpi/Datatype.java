@@ -36,7 +36,8 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
     /** The Java primitive that it was derived from, which ranks compare in a collective; null for any kind of bytes. */
     final @Nullable NumberType elementType;
 
-    private final BasicType base;
+    final BasicType base;
+
     private final boolean predefined;
     private final Attributes attributes;
     private String name = "";
@@ -67,7 +68,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
         this.attributes = attributes;
         predefined = false;
         arrayType = null;
-        wide = map != null && map.alignment() > 1;
+        wide = map != null && map.alignment > 1;
         number = -1;
         elementType = NumberType.ofPrimitive(base.primitive);
     }
@@ -268,10 +269,6 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
             throw ErrorClass.COUNT.error("%d elements of %d bytes are more than a byte[] holds", count, size);
         }
         return (int) (size * count);
-    }
-
-    BasicType base() {
-        return base;
     }
 
     /** The type in words, for a message. */

@@ -26,8 +26,8 @@ import java.util.Objects;
  * @param <A> the primitive array type that holds the same elements, such as {@code float[]}
  */
 public final class DeviceBuffer<A> implements AutoCloseable {
+    final Class<A> type;
     private final DeviceMemory memory;
-    private final Class<A> type;
     private final long elementBytes;
     private final CudaPointer view;
 
@@ -63,10 +63,6 @@ public final class DeviceBuffer<A> implements AutoCloseable {
             throw new IllegalArgumentException("not a pointer to memory that CUDA allocated: " + pointer);
         }
         return borrow(arrayType, reader.address(pointer), reader.offset(pointer), length);
-    }
-
-    Class<A> arrayType() {
-        return type;
     }
 
     /** The number of elements. */

@@ -26,9 +26,9 @@ final class DeviceMemory {
     /** CUDA pins whole pages, and each only once. No page of Linux's is larger. */
     private static final long PAGE = 64 << 10;
 
+    final long address;
     private final Allocation allocation;
     private final long context;
-    private final long address;
 
     /** False for memory that is the application's to free. */
     private final boolean owned;
@@ -83,10 +83,6 @@ final class DeviceMemory {
 
     boolean isPinned() {
         return allocation.kind() != MemoryKind.DEVICE;
-    }
-
-    long address() {
-        return address;
     }
 
     synchronized void requireOpen() {

@@ -22,7 +22,7 @@ public final class Errhandler {
         if (failure.errorClass() == ErrorClass.OP && failure.getCause() != null) {
             rethrow(failure.getCause());
         }
-        int errorClass = failure.errorClass().code();
+        int errorClass = failure.errorClass().code;
         String message = "MPI_ERR_" + failure.errorClass() + ": " + call + ": " + failure.getMessage();
         // A listener thread that is left waiting when the ranks finalize is no reason to end a job that is ending well.
         boolean leftBehind = failure.errorClass() == ErrorClass.FINALIZED

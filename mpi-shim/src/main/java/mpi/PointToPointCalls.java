@@ -215,8 +215,8 @@ final class PointToPointCalls {
     private static boolean shareArray(Payload one, Payload other) {
         return one.bytes() > 0
                 && other.bytes() > 0
-                && one.memory().kind() == MemoryKind.HEAP
-                && one.memory().overlaps(one.start(), one.end(), other.memory(), other.start(), other.end());
+                && one.memory.kind() == MemoryKind.HEAP
+                && one.memory.overlaps(one.start(), one.end(), other.memory, other.start(), other.end());
     }
 
     private static void checkSource(Context context, int source, int tag) {

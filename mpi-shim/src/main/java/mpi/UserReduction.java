@@ -100,7 +100,7 @@ final class UserReduction implements Reduction {
 
     private static void copyIn(Payload operand, Memory copies, long origin) {
         long start = operand.start();
-        HostCopy.copy(operand.memory(), start, copies, origin + start - operand.offset(), operand.end() - start);
+        HostCopy.copy(operand.memory, start, copies, origin + start - operand.offset(), operand.end() - start);
     }
 
     /** The offset from the first element's origin at which the function's buffers begin. */

@@ -34,7 +34,7 @@ final class DeviceReductions {
         this.reduction = reduction;
         this.inputs = inputs;
         this.outputs = outputs;
-        extent = reduction.type().extent();
+        extent = reduction.type().extent;
         count = PART * on.size;
         random = new Random(shared.nextLong() + on.rank);
         operands = IntStream.range(0, on.size)

@@ -22,7 +22,7 @@ public final class Download {
     /** Starts on the first {@code bytes} of the packed form: on one chunk only, since it may stand in a long queue. */
     public Download(StagingPool pool, Payload source, long bytes) {
         this.pool = pool;
-        this.region = DeviceRegion.of(source.memory());
+        this.region = DeviceRegion.of(source.memory);
         this.bytes = bytes;
         payload.set(source);
         fetch(1);

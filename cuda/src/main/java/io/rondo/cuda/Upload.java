@@ -26,7 +26,7 @@ public final class Upload {
     /** Prepares to fill the first {@code bytes} of the packed form. */
     public Upload(StagingPool pool, Payload target, long bytes) {
         this.pool = pool;
-        this.region = DeviceRegion.of(target.memory());
+        this.region = DeviceRegion.of(target.memory);
         this.bytes = bytes;
         payload.set(target);
     }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Like {@link Memory} it is a flyweight: whoever keeps a payload beyond the call that passed it {@link #set}s their own.
  */
 public final class Payload {
-    private final Memory memory = new Memory();
+    public final Memory memory = new Memory();
     private @Nullable Packing packing;
     private Layout layout = Layout.BYTE;
     private ValueOrder order = ValueOrder.UNKNOWN;
@@ -69,10 +69,6 @@ public final class Payload {
         memory.clear();
         count = 0;
         bytes = 0;
-    }
-
-    public Memory memory() {
-        return memory;
     }
 
     /** Says in which byte order the memory holds its values. */

@@ -23,7 +23,9 @@ public final class TypeMap implements Layout {
     /** Whether the user set the bounds. Such bounds prevail over those of plain data, and are never padded. */
     private final boolean resized;
 
-    private final int alignment;
+    /** The size of the widest number in it. */
+    public final int alignment;
+
     private final Bounds data;
     private final long trueExtent;
 
@@ -139,11 +141,6 @@ public final class TypeMap implements Layout {
         if (bytes > 0) {
             (position + bytes <= size ? shape : many).walk(origin + start, position, bytes, visitor);
         }
-    }
-
-    /** The size of the widest number in it. */
-    public int alignment() {
-        return alignment;
     }
 
     /** The bytes in so many extents of this type. */

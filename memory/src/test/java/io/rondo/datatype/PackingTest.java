@@ -117,7 +117,7 @@ class PackingTest {
 
         byte[] read() {
             byte[] bytes = new byte[contents.length];
-            HostCopy.copy(payload.memory(), 0, Memory.of(bytes), 0, bytes.length);
+            HostCopy.copy(payload.memory, 0, Memory.of(bytes), 0, bytes.length);
             return bytes;
         }
     }

@@ -126,8 +126,7 @@ public final class Communicator {
 
     private Context contextTo(GroupWithIds targets) {
 
-        return p2p.contexts.world.another(
-                local.ids()[rank], rank, targets.members().worldRanks(), targets.ids());
+        return p2p.contexts.world.another(local.ids()[rank], rank, targets.members().worldRanks, targets.ids());
     }
 
     /** A group of a communicator, with the context id that each member chose for it. */

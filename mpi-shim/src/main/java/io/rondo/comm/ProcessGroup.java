@@ -12,7 +12,8 @@ public final class ProcessGroup {
 
     private static final int ABSENT = -1;
 
-    private final int[] worldRanks;
+    /** The array itself, which nobody may change. */
+    final int[] worldRanks;
 
     /** The inverse of {@link #worldRanks}, as long as the highest of them demands. */
     private final int[] ranks;
@@ -82,11 +83,6 @@ public final class ProcessGroup {
             return Comparison.IDENTICAL;
         }
         return size() == other.size() && difference(other).size() == 0 ? Comparison.SIMILAR : Comparison.UNEQUAL;
-    }
-
-    /** The array itself, which nobody may change. */
-    int[] worldRanks() {
-        return worldRanks;
     }
 
     /** The rank here of each member of a part of this group. */

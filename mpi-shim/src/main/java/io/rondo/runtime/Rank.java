@@ -229,11 +229,11 @@ public final class Rank {
         @Override
         public void fail(Throwable cause) {
             if (cause instanceof RondoException known) {
-                abort(known.errorClass().code(), String.valueOf(known.getMessage()));
+                abort(known.errorClass().code, String.valueOf(known.getMessage()));
             } else {
                 StringWriter trace = new StringWriter();
                 cause.printStackTrace(new PrintWriter(trace));
-                abort(ErrorClass.INTERN.code(), "failed while moving messages: " + trace);
+                abort(ErrorClass.INTERN.code, "failed while moving messages: " + trace);
             }
         }
 

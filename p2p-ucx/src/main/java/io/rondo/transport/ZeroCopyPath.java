@@ -31,4 +31,18 @@ public interface ZeroCopyPath {
 
     /** Answers a key that will not be used. */
     default void decline(byte[] key) {}
+
+    /** A span of ours that a peer may copy from or into. */
+    interface Registration {
+        /** What the peer needs for that; at most {@link ZeroCopyPath#MAX_KEY_BYTES}. */
+        byte[] key();
+
+        /**
+         * Ends the exposure after the peer said that it has finished with the key. Completes when the span is ours again,
+         * with all that was put into it.
+         *
+         * @param used false if the peer declined the key
+         */
+        void close(boolean used, Completion done);
+    }
 }

@@ -32,15 +32,11 @@ public enum ErrorClass {
     NO_MEM(39),
     NOT_SAME(40);
 
-    private final int code;
+    /** The value of the {@code MPI.ERR_} constant of this name. */
+    public final int code;
 
     ErrorClass(int code) {
         this.code = code;
-    }
-
-    /** The value of the {@code MPI.ERR_} constant of this name. */
-    public int code() {
-        return code;
     }
 
     @Override

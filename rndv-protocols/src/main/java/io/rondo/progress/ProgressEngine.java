@@ -193,7 +193,7 @@ public final class ProgressEngine {
     }
 
     /** Lets native code use the rank between the holders of the lock, which nobody may hold yet. */
-    public void setBypass(LockBypass bypass) {
+    public void setBypass(RankLock.LockBypass bypass) {
         lock.bypass = bypass;
     }
 

@@ -6,9 +6,9 @@ import io.rondo.datatype.ValueOrder;
 import io.rondo.diagnostics.FlightEvents;
 import io.rondo.match.Wildcards;
 import io.rondo.network.Network;
-import io.rondo.progress.LockBypass;
 import io.rondo.progress.Operation;
 import io.rondo.progress.ProgressEngine;
+import io.rondo.progress.RankLock.LockBypass;
 import io.rondo.transport.Doorbell;
 import io.rondo.transport.Transport;
 import java.nio.ByteBuffer;
@@ -252,7 +252,7 @@ public final class ImmediatePath implements LockBypass {
 
     private void moveToPostedQueue(Preposted receive) {
         Payload into = new Payload();
-        into.memory().tryWrap(Objects.requireNonNull(receive.buffer));
+        into.memory.tryWrap(Objects.requireNonNull(receive.buffer));
         into.describe(0, Layout.BYTE, receive.plain & Integer.MAX_VALUE)
                 .inOrder((receive.plain & NATIVE_ORDER) != 0 ? ValueOrder.NATIVE : ValueOrder.UNKNOWN);
         receive.posted = p2p.receive(receive.context, receive.source, receive.tag, into);

@@ -67,7 +67,7 @@ final class MatchingEngine {
 
     /** A frame with an envelope has come, in a header of so many words. */
     void onEnvelope(Peer peer, long[] header, int words, Memory frame) {
-        IncomingMessage pooled = messages.take();
+        IncomingMessage pooled = messages.pollLast();
         IncomingMessage message = (pooled != null ? pooled : new IncomingMessage()).read(peer, header, words, frame);
         boolean eager = !message.isRts;
         ReceiveRequest receive = posted.find(message.context, message.source, message.tag);
@@ -151,8 +151,8 @@ final class MatchingEngine {
     }
 
     ReceiveRequest newReceive(Context context, int source, int tag, Payload into) {
-        p2p.immediate.usesDevices |= into.memory().onDevice();
-        ReceiveRequest pooled = receives.take();
+        p2p.immediate.usesDevices |= into.memory.onDevice();
+        ReceiveRequest pooled = receives.pollLast();
         return (pooled != null ? pooled : new ReceiveRequest(p2p)).start(context, source, tag, into);
     }
 

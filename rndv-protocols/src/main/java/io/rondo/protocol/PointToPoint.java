@@ -173,16 +173,15 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     /** Copies all of {@code from} to the start of {@code to}, as a message from this rank to itself would. */
     public Operation copy(Payload from, Payload to) {
         long bytes = from.bytes();
-        if (bytes > to.bytes()
-                || (bytes > 0 && (from.memory().onDevice() || to.memory().onDevice()))) {
+        if (bytes > to.bytes() || (bytes > 0 && (from.memory.onDevice() || to.memory.onDevice()))) {
             ReceiveRequest receive = receive(contexts.copies, 0, 0, to);
             send(contexts.copies, 0, 0, from, SendMode.STANDARD).release();
             return receive;
         }
         if (from.isContiguous()) {
-            to.unpack(0, from.memory(), from.start(), bytes);
+            to.unpack(0, from.memory, from.start(), bytes);
         } else if (to.isContiguous()) {
-            from.pack(0, to.memory(), to.start(), bytes);
+            from.pack(0, to.memory, to.start(), bytes);
         } else {
             Memory chunk = blocks.take(COPY_CHUNK_BYTES);
             for (long position = 0; position < bytes; position += COPY_CHUNK_BYTES) {
@@ -310,7 +309,7 @@ public final class PointToPoint implements Pollable, AutoCloseable {
 
     /** Sends the header in {@link #outgoing} and part of a payload as one frame. Returns false if there is no room. */
     boolean sendFrame(Peer peer, int words, Payload data, long position, int bytes, @Nullable Download download) {
-        Memory memory = data.memory();
+        Memory memory = data.memory;
         if (words == Frames.SHORT_WORDS && download == null && data.isContiguous()) {
             long offset = bytes == 0 ? 0 : memory.locate(data.start() + position, bytes);
             if (!peer.endpoint.send(outgoing[Frames.HEAD], outgoing[Frames.VALUE], memory.array(), offset, bytes)) {
@@ -358,10 +357,10 @@ public final class PointToPoint implements Pollable, AutoCloseable {
 
     private boolean sendAtOnce(Peer peer, Context context, int target, int tag, Payload data) {
         long bytes = data.bytes();
-        if (data.memory().onDevice()) {
+        if (data.memory.onDevice()) {
             return false;
         }
-        MemoryPair pair = MemoryPair.of(data.memory().kind(), peer.receivesOnDevice);
+        MemoryPair pair = MemoryPair.of(data.memory.kind(), peer.receivesOnDevice);
         outgoing[Frames.HEAD] = Frames.pair(Frames.EAGER_ONLY | data.order().ordinal(), context.idAt(target));
         outgoing[Frames.VALUE] = Frames.pair(context.rank, tag);
         boolean sent = bytes <= peer.mostInOneFrame(peer.route(pair))
@@ -375,7 +374,7 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     }
 
     private SendRequest newSend() {
-        SendRequest pooled = sends.take();
+        SendRequest pooled = sends.pollLast();
         return pooled != null ? pooled : new SendRequest(this);
     }
 

@@ -1,24 +1,15 @@
 package io.rondo.protocol;
 
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayDeque;
 
 /** Objects kept for reuse, so that a message allocates none. After a burst it keeps only a bounded number. */
-final class Pool<T> {
+@SuppressWarnings("serial") // Never serialised.
+final class Pool<T> extends ArrayDeque<T> {
     private static final int KEPT = 1024;
 
-    private final Object[] idle = new Object[KEPT];
-    private int count;
-
-    /** Returns null if there is none. */
-    @SuppressWarnings("unchecked")
-    @Nullable
-    T take() {
-        return count > 0 ? (T) idle[--count] : null;
-    }
-
     void give(T item) {
-        if (count < KEPT) {
-            idle[count++] = item;
+        if (size() < KEPT) {
+            addLast(item);
         }
     }
 }

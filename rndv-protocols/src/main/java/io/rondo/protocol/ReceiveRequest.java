@@ -15,6 +15,10 @@ import org.jspecify.annotations.Nullable;
 /** Fills a buffer from one message. Of a message that is too long it takes what fits, drops the rest, and fails. */
 @SuppressWarnings("NullAway.Init") // A pooled request is set up by start.
 public final class ReceiveRequest extends Operation {
+    // The two words of PointToPoint.sendSigned; 0 for an ordinary message.
+    public long signedCall;
+    public long signedSize;
+
     final QueueEntry<ReceiveRequest> entry = new QueueEntry<>(this);
     final Payload payload = new Payload();
     Context context;
@@ -24,24 +28,12 @@ public final class ReceiveRequest extends Operation {
     private @Nullable Completion settleOne;
     private @Nullable Upload upload;
     private boolean matched;
-    private long signedCall;
-    private long signedSize;
 
     /** The bytes that are still to come, plus one for each other thing that has to end first. */
     private long unsettled;
 
     ReceiveRequest(PointToPoint p2p) {
         this.p2p = p2p;
-    }
-
-    /** The first word of {@link PointToPoint#sendSigned}; 0 for an ordinary message. */
-    public long signedCall() {
-        return signedCall;
-    }
-
-    /** The second. */
-    public long signedSize() {
-        return signedSize;
     }
 
     @Override
@@ -99,7 +91,7 @@ public final class ReceiveRequest extends Operation {
         signedSize = message.callSize;
         check(message);
         if (message.size > 0) {
-            message.peer.hint(payload.memory().onDevice());
+            message.peer.hint(payload.memory.onDevice());
         }
         unsettled = message.isRts ? bytes : message.size;
         if (message.isRts) {
@@ -121,7 +113,7 @@ public final class ReceiveRequest extends Operation {
 
     /** Stores bytes of the message that fit the buffer. Those for a device come in order. */
     void store(long position, Memory from, long offset, long length) {
-        if (!payload.memory().onDevice()) {
+        if (!payload.memory.onDevice()) {
             payload.unpack(position, from, offset, length);
             return;
         }

@@ -5,11 +5,12 @@ import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Completion;
 import io.rondo.memory.Memory;
 import io.rondo.selection.MemoryPair;
+import io.rondo.selection.PeerClass;
 import io.rondo.selection.Protocol;
 import io.rondo.transport.Endpoint;
-import io.rondo.transport.Registration;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.ZeroCopyPath;
+import io.rondo.transport.ZeroCopyPath.Registration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,7 +56,7 @@ final class RendezvousReceive {
         getting = false;
         counted = false;
         long bytes = receive.bytes();
-        MemoryPair pair = MemoryPair.of(rts.senderMemory(), payload.memory().onDevice());
+        MemoryPair pair = MemoryPair.of(rts.senderMemory(), payload.memory.onDevice());
         boolean inOnePiece = bytes > 0 && bytes == rts.size && payload.isContiguous();
         // With a device, one direction often works where the other does not, and either beats staging.
         boolean either = pair.involvesDevice();
@@ -110,7 +111,16 @@ final class RendezvousReceive {
 
     /** Starts to copy the first {@code bytes} of the message ourselves. */
     private boolean get(RemoteKey key, long bytes) {
-        ZeroCopyPath path = peer.pathFor(key, payload.memory());
+        // A message to self needs no key.
+        Payload own = peer.peerClass == PeerClass.SELF ? p2p.sendIds.get(sendId).payload : null;
+        if (own != null && !key.present && !own.memory.onDevice() && !payload.memory.onDevice()) {
+            own.pack(0, payload.view(0, bytes, getRange), 0, bytes);
+            getTransport = TransportKind.SELF;
+            getting = true;
+            onGet();
+            return true;
+        }
+        ZeroCopyPath path = peer.pathFor(key, payload.memory);
         getTransport = key.transport;
         getting = path != null && path.copy(key.bytes, payload.view(0, bytes, getRange), false, onGet);
         return getting;
@@ -123,7 +133,7 @@ final class RendezvousReceive {
     }
 
     private boolean askToPut(long position, long bytes) {
-        ZeroCopyPath path = peer.pathToExpose(payload.memory());
+        ZeroCopyPath path = peer.pathToExpose(payload.memory);
         Registration open = path == null ? null : path.expose(payload.view(position, bytes, exposed), true);
         if (path == null || open == null) {
             return false;
@@ -135,7 +145,7 @@ final class RendezvousReceive {
     }
 
     private boolean split(RemoteKey key, long bytes) {
-        ZeroCopyPath path = peer.pathFor(key, payload.memory());
+        ZeroCopyPath path = peer.pathFor(key, payload.memory);
         long half = (bytes / 2) & -PAGE;
         if (path == null || !path.copiesParts() || half == 0 || !askToPut(half, bytes - half)) {
             return false;

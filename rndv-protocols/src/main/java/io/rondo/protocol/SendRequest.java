@@ -13,9 +13,9 @@ import io.rondo.progress.Operation;
 import io.rondo.selection.MemoryPair;
 import io.rondo.selection.Protocol;
 import io.rondo.selection.Route;
-import io.rondo.transport.Registration;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.ZeroCopyPath;
+import io.rondo.transport.ZeroCopyPath.Registration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +46,7 @@ final class SendRequest extends Operation {
     }
 
     private final PointToPoint p2p;
-    private final Payload payload = new Payload();
+    final Payload payload = new Payload();
     private State state = State.ENDED;
     /** Whether the program has released the operation while the conversation was going on. */
     private boolean orphaned;
@@ -100,7 +100,7 @@ final class SendRequest extends Operation {
     SendRequest start(Peer to, Context in, int targetRank, int newTag, Payload data, SendMode newMode) {
         restart();
         payload.set(data);
-        p2p.immediate.usesDevices |= data.memory().onDevice();
+        p2p.immediate.usesDevices |= data.memory.onDevice();
         peer = to;
         context = in;
         target = targetRank;
@@ -112,9 +112,9 @@ final class SendRequest extends Operation {
             complete();
         }
         p2p.activeSends++;
-        route = to.route(MemoryPair.of(payload.memory().kind(), to.receivesOnDevice));
+        route = to.route(MemoryPair.of(payload.memory.kind(), to.receivesOnDevice));
         // Eager messages from a device that each waited for their turn would each cost a launch, one after the other.
-        if (payload.memory().onDevice() && isEager() && to.queue.messages.size() < MOST_READ_AHEAD) {
+        if (payload.memory.onDevice() && isEager() && to.queue.messages.size() < MOST_READ_AHEAD) {
             beginEager();
         }
         to.queue.add(this);
@@ -183,15 +183,15 @@ final class SendRequest extends Operation {
         requireAnswerFrom(from);
         p2p.sendIds.remove(id);
         state = State.MATCHED;
-        if (registration == null) {
-            settle();
-            return;
-        }
         if (keyUsed) {
             protocol = protocol == Protocol.PUT ? Protocol.SPLIT : Protocol.GET;
             transport = keyTransport;
         }
-        registration.close(keyUsed, settleOne);
+        if (registration == null) {
+            settle();
+        } else {
+            registration.close(keyUsed, settleOne);
+        }
     }
 
     /** One of the things that a rendezvous waits for is over. After the last, the request may be reused at once. */
@@ -273,8 +273,7 @@ final class SendRequest extends Operation {
 
     /** Whether earlier work on the GPU still uses the buffer. Later messages must be able to pass this one meanwhile. */
     boolean awaitsStream() {
-        DeviceContext device = DeviceContext.of(payload.memory());
-        return device != null && !device.isReady();
+        return DeviceContext.isBusy(payload.memory);
     }
 
     private boolean isEager() {
@@ -311,6 +310,7 @@ final class SendRequest extends Operation {
         state = State.RTS_READY;
         protocol = Protocol.PIPELINE;
         transport = peer.peerClass.transport();
+        keyTransport = transport;
         unsettled = 1;
         id = p2p.sendIds.add(this);
         serial = peer.peerClass.isLocal() && SendOutcome.fits(p2p.sendOutcomes, id) ? ++p2p.lastSerial : 0;
@@ -318,10 +318,9 @@ final class SendRequest extends Operation {
         Protocol expected = route.schemes().at(size);
         boolean wanted = expected == Protocol.GET
                 || expected == Protocol.SPLIT
-                || (expected == Protocol.PUT && payload.memory().onDevice());
-        ZeroCopyPath path = wanted && serial != 0 && size > 0 && payload.isContiguous()
-                ? peer.pathToExpose(payload.memory())
-                : null;
+                || (expected == Protocol.PUT && payload.memory.onDevice());
+        ZeroCopyPath path =
+                wanted && serial != 0 && size > 0 && payload.isContiguous() ? peer.pathToExpose(payload.memory) : null;
         if (path != null) {
             registration = path.expose(payload.view(0, size, exposed), false);
             keyTransport = peer.transportOf(path);
@@ -329,7 +328,7 @@ final class SendRequest extends Operation {
     }
 
     private boolean sendRts() {
-        MemoryKind memory = payload.memory().kind();
+        MemoryKind memory = payload.memory.kind();
         boolean bufferable = mode != SendMode.SYNCHRONOUS
                 && payload.bytes() < Math.max(route.bufferedBelow(), route.threshold())
                 && (!peer.pausedUs || peer.rank == p2p.processes.rank);
@@ -356,7 +355,7 @@ final class SendRequest extends Operation {
     private boolean put(long[] header, Memory frame, long first, long size) {
         Frames.require(putRange.size() == 0, "it asks for two puts at once");
         putKey.read(frame, Frames.CTS_WORDS, Frames.second(header[Frames.VALUE]));
-        ZeroCopyPath path = payload.isContiguous() ? peer.pathFor(putKey, payload.memory()) : null;
+        ZeroCopyPath path = payload.isContiguous() ? peer.pathFor(putKey, payload.memory) : null;
         unsettled++;
         if (path != null && path.copy(putKey.bytes, payload.view(first, size, putRange), true, onPut)) {
             return true;
@@ -379,7 +378,7 @@ final class SendRequest extends Operation {
     private void beginFrames(long first, long size) {
         position = first;
         end = first + size;
-        if (payload.memory().onDevice() && size > 0) {
+        if (payload.memory.onDevice() && size > 0) {
             Frames.require(first == 0, "it asks for the middle of a device buffer");
             download = p2p.devices.read(payload, size);
         }

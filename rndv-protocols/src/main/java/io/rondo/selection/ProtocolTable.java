@@ -140,9 +140,10 @@ public final class ProtocolTable {
 
     /** Replaces the schemes that need a key to the sender's buffer where it cannot give one, so that the table is true. */
     private static Schemes feasible(Schemes schemes, PeerClass peers, MemoryPair pair) {
-        if (pair == MemoryPair.AH && peers != PeerClass.SELF) {
-            // The collector may move an array while another process reads it. Only a system call of our own holds it
-            // still.
+        if (peers == PeerClass.SELF && !pair.involvesDevice()) {
+            return schemes.replace(Protocol.PUT, Protocol.GET).replace(Protocol.SPLIT, Protocol.GET);
+        } else if (pair == MemoryPair.AH) {
+            // The collector may move an array while another process reads it. Only our own system call holds it still.
             Schemes without = schemes.replace(Protocol.GET, Protocol.PIPELINE).replace(Protocol.SPLIT, Protocol.PUT);
             return peers == PeerClass.SHM ? without : without.replace(Protocol.PUT, Protocol.PIPELINE);
         }

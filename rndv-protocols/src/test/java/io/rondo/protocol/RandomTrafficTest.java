@@ -226,7 +226,7 @@ class RandomTrafficTest {
         }
 
         private static Object plain(Payload data) {
-            return Objects.requireNonNull(data.memory().owner());
+            return Objects.requireNonNull(data.memory.owner());
         }
     }
 

@@ -77,7 +77,7 @@ public final class SharedExchange implements Algorithm {
                 long to = peer * blockBytes + phase * piece;
                 if (peer == segment.rank && input.isContiguous()) {
                     output.unpack(
-                            to, input.memory(), input.start() + ours * blockBytes + phase * piece, pieceBytes(phase));
+                            to, input.memory, input.start() + ours * blockBytes + phase * piece, pieceBytes(phase));
                 } else {
                     output.unpack(
                             to, flags.memory, flags.dataOf(peer, length(phase)) + ours * piece, pieceBytes(phase));

@@ -3,8 +3,8 @@ package io.rondo.collective.device;
 import io.rondo.collective.schedule.Branch;
 import io.rondo.collective.schedule.Region;
 import io.rondo.collective.schedule.Schedule;
-import io.rondo.collective.segment.Answer;
 import io.rondo.collective.segment.CollectiveSegment;
+import io.rondo.collective.segment.CollectiveSegment.Answer;
 import io.rondo.collective.segment.SequenceFlags;
 import io.rondo.cuda.DeviceRegion;
 import io.rondo.cuda.GpuContext;
@@ -245,12 +245,7 @@ abstract class MappedStep extends Branch {
     }
 
     private boolean buffersAreReady() {
-        return isReady(input) && isReady(output);
-    }
-
-    private static boolean isReady(Memory span) {
-        DeviceContext context = DeviceContext.of(span);
-        return context == null || context.isReady();
+        return !DeviceContext.isBusy(input) && !DeviceContext.isBusy(output);
     }
 
     private boolean isCopying() {

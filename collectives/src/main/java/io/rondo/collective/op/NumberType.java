@@ -34,7 +34,9 @@ public enum NumberType {
     FLOAT_INT(8, 0, MAXLOC, MINLOC),
     DOUBLE_INT(16, 4, MAXLOC, MINLOC);
 
-    private final int extent;
+    /** The bytes from one number to the next. */
+    public final int extent;
+
     private final int trailingPadding;
     private final Operator first;
     private final Operator last;
@@ -54,11 +56,6 @@ public enum NumberType {
             return primitive == float.class ? FLOAT : DOUBLE;
         }
         return primitive == short.class ? INT16 : primitive == char.class ? UINT16 : null;
-    }
-
-    /** The bytes from one number to the next. */
-    public int extent() {
-        return extent;
     }
 
     public boolean supports(Operator operator) {

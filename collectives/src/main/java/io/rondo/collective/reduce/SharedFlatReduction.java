@@ -58,7 +58,7 @@ public final class SharedFlatReduction implements Algorithm {
             int elements = available(first, chunk);
             int bytes = elements * elementBytes;
             if (output.isContiguous()) {
-                fold(run, first, elements, bytes, 0, output.memory(), output.start() + first * elementBytes);
+                fold(run, first, elements, bytes, 0, output.memory, output.start() + first * elementBytes);
             } else {
                 fold(run, first, elements, bytes, 0, run.stepScratch(), 0);
                 output.unpack(first * elementBytes, run.stepScratch(), 0, bytes);

@@ -42,7 +42,7 @@ abstract class SharedReduction extends SegmentStep {
     /** The memory that has some elements of this rank's input in packed form, at {@link #ownOffset}. */
     final Memory own(Schedule run, long first, int elements) {
         if (input.isContiguous()) {
-            return input.memory();
+            return input.memory;
         }
         input.pack(first * elementBytes, run.stepScratch(), ownOffset(first), (long) elements * elementBytes);
         return run.stepScratch();

@@ -92,7 +92,7 @@ public final class SharedRingReduction implements Algorithm {
         private void copyOut(long position, long sum, int bytes) {
             Memory sums = segment.flags().memory;
             if (output.bytes() >= UNCACHED_BYTES && bytes > 0 && output.isContiguous()) {
-                HostCopy.stream(sums, sum, output.memory(), output.start() + position, bytes);
+                HostCopy.stream(sums, sum, output.memory, output.start() + position, bytes);
             } else {
                 output.unpack(position, sums, sum, bytes);
             }

@@ -48,7 +48,7 @@ public final class BufferArgument {
 
     /** Describes consecutive blocks of {@code blockCount} elements each. The payload's own count is ignored. */
     public BufferArgument set(Payload buffer, long blockCount, int newBlocks, @Nullable NumberType type) {
-        Memory span = buffer.memory();
+        Memory span = buffer.memory;
         if (memory != span || layout != buffer.layout() || elementType != type) {
             memory = span;
             layout = buffer.layout();

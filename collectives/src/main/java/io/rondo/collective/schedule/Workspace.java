@@ -37,23 +37,21 @@ public final class Workspace {
      * @return what to wait for; null if the result is there already
      */
     public @Nullable Operation combine(Reduction reduction, Payload left, Payload right, Payload result) {
-        if (!left.memory().onDevice()
-                && !right.memory().onDevice()
-                && !result.memory().onDevice()) {
+        if (!left.memory.onDevice() && !right.memory.onDevice() && !result.memory.onDevice()) {
             combineOnHost(
                     reduction,
-                    left.memory(),
+                    left.memory,
                     left.offset(),
-                    right.memory(),
+                    right.memory,
                     right.offset(),
-                    result.memory(),
+                    result.memory,
                     result.offset(),
                     result.count());
             return null;
         }
         if (reduction instanceof PredefinedReduction predefined
                 && result.count() > 0
-                && result.memory().onDevice()
+                && result.memory.onDevice()
                 && liesWith(left, result)
                 && liesWith(right, result)) {
             return new KernelCombine(predefined, left, right, result);
@@ -89,7 +87,7 @@ public final class Workspace {
     }
 
     private static boolean liesWith(Payload operand, Payload result) {
-        return operand.memory().onDevice() && gpuOf(operand.memory()).equals(gpuOf(result.memory()));
+        return operand.memory.onDevice() && gpuOf(operand.memory).equals(gpuOf(result.memory));
     }
 
     private static GpuContext gpuOf(Memory span) {
@@ -109,9 +107,9 @@ public final class Workspace {
         KernelCombine(PredefinedReduction reduction, Payload left, Payload right, Payload result) {
             long bytes = reduction.type().span(result.count());
             this.reduction = reduction;
-            this.left = left.memory().slice(left.offset(), bytes);
-            this.right = right.memory().slice(right.offset(), bytes);
-            this.result = result.memory().slice(result.offset(), bytes);
+            this.left = left.memory.slice(left.offset(), bytes);
+            this.right = right.memory.slice(right.offset(), bytes);
+            this.result = result.memory.slice(result.offset(), bytes);
             p2p.progress.add(this);
             tryLaunch();
         }

@@ -259,4 +259,12 @@ public final class CollectiveSegment implements AutoCloseable {
 
     private record SetUpMessage(
             int peer, Operation transfer, @Nullable ByteBuffer received) {}
+
+    /** The answer to a question that other ranks have a say in. */
+    public enum Answer {
+        YES,
+        NO,
+        /** Ask again after more progress. */
+        NOT_YET
+    }
 }

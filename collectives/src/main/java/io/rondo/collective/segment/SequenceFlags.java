@@ -1,5 +1,6 @@
 package io.rondo.collective.segment;
 
+import io.rondo.collective.segment.CollectiveSegment.Answer;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Memory;
 import io.rondo.os.NativeLibrary;

@@ -28,10 +28,10 @@ public final class Oracle {
 
     /** Noise, which has NaNs of any payload, mixed with the values at which operations go wrong. */
     public static ByteBuffer numbers(Random random, NumberType type, int count) {
-        byte[] bytes = new byte[count * type.extent()];
+        byte[] bytes = new byte[count * type.extent];
         random.nextBytes(bytes);
         ByteBuffer buffer = ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
-        int step = type.name().endsWith("COMPLEX") ? type.extent() / 2 : type.extent();
+        int step = type.name().endsWith("COMPLEX") ? type.extent / 2 : type.extent;
         for (int at = 0; at + step <= buffer.capacity(); at += step) {
             if (random.nextBoolean()) {
                 continue;
@@ -102,7 +102,7 @@ public final class Oracle {
             case FLOAT_INT -> Double.compare(sign * a.getFloat(at) + 0.0, sign * b.getFloat(at) + 0.0);
             default -> Double.compare(sign * a.getDouble(at) + 0.0, sign * b.getDouble(at) + 0.0);
         };
-        int index = at + type.extent() / 2;
+        int index = at + type.extent / 2;
         ByteBuffer winner = order > 0 || (order == 0 && a.getInt(index) <= b.getInt(index)) ? a : b;
         c.put(at, winner, at, type == NumberType.SHORT_INT ? Short.BYTES : index - at);
         c.putInt(index, winner.getInt(index));

@@ -85,7 +85,7 @@ class PredefinedReductionTest {
     private static void check(int seed, PredefinedReduction reduction, ByteBuffer[] operands, int target) {
         Random random = new Random(seed);
         int bytes = operands[0].capacity();
-        int extent = reduction.type().extent();
+        int extent = reduction.type().extent;
         ByteBuffer expected = heap(bytes + MARGIN).put(0, operands[target], 0, bytes);
         for (int at = 0; at < bytes; at += extent) {
             Oracle.combine(reduction.operator(), reduction.type(), operands[0], operands[1], expected, at);

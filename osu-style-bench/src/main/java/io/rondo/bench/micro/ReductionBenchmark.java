@@ -83,7 +83,7 @@ public class ReductionBenchmark {
             String[] words = kernel.split(":", 2);
             NumberType type = NumberType.valueOf(words[1]);
             reduction = new PredefinedReduction(Operator.valueOf(words[0]), type);
-            count = operands.bytes / type.extent();
+            count = operands.bytes / type.extent;
         }
     }
 

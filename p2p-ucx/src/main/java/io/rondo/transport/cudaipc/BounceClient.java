@@ -7,7 +7,6 @@ import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.transport.JobContext;
-import io.rondo.transport.Registration;
 import io.rondo.transport.ZeroCopyPath;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;

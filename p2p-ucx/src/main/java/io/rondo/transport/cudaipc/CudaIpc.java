@@ -10,8 +10,8 @@ import io.rondo.memory.Completion;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import io.rondo.transport.JobContext;
-import io.rondo.transport.Registration;
 import io.rondo.transport.ZeroCopyPath;
+import io.rondo.transport.ZeroCopyPath.Registration;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collection;
@@ -69,7 +69,7 @@ final class CudaIpc implements StagingPool.Offloader {
     }
 
     StagingPool stagingOf(Payload payload) {
-        return DeviceRegion.of(payload.memory()).gpu().staging(this);
+        return DeviceRegion.of(payload.memory).gpu().staging(this);
     }
 
     /**

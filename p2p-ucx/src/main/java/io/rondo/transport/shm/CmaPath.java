@@ -4,7 +4,6 @@ import io.rondo.memory.Completion;
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
-import io.rondo.transport.Registration;
 import io.rondo.transport.ZeroCopyPath;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;

@@ -75,7 +75,7 @@ public final class ShmTransport implements Transport {
             return known;
         }
         if (peer == processes.rank) {
-            return connect(peer, mailbox, bulkBytes, new SelfPath());
+            return connect(peer, mailbox, bulkBytes, null);
         }
         ByteBuffer address = ByteBuffer.wrap(addresses.get(peer));
         FileHandle handle = FileHandle.read(address);

@@ -3,7 +3,6 @@ package io.rondo.transport.ucx;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Completion;
 import io.rondo.memory.Memory;
-import io.rondo.transport.Registration;
 import io.rondo.transport.ZeroCopyPath;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;

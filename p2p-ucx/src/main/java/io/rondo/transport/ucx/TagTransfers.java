@@ -3,7 +3,7 @@ package io.rondo.transport.ucx;
 import io.rondo.memory.Completion;
 import io.rondo.memory.DeviceContext;
 import io.rondo.memory.Memory;
-import io.rondo.transport.Registration;
+import io.rondo.transport.ZeroCopyPath.Registration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;

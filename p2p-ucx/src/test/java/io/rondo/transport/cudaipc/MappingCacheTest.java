@@ -7,7 +7,7 @@ import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.cuda.DeviceRegion;
 import io.rondo.cuda.FakeGpus;
 import io.rondo.memory.Memory;
-import io.rondo.transport.Registration;
+import io.rondo.transport.ZeroCopyPath.Registration;
 import io.rondo.transport.cudaipc.Node.Rank;
 import java.util.ArrayList;
 import java.util.List;

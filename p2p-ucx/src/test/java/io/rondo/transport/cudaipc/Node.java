@@ -13,7 +13,7 @@ import io.rondo.transport.Doorbell;
 import io.rondo.transport.Doorbells;
 import io.rondo.transport.JobContext;
 import io.rondo.transport.ProcessTable;
-import io.rondo.transport.Registration;
+import io.rondo.transport.ZeroCopyPath.Registration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -163,12 +163,12 @@ class OffloadTest {
                 Payload into = Payload.of(client.buffer(100));
                 Upload upload = new Upload(client.ipc.stagingOf(into), into, 100);
                 upload.put(host, 0, 100);
-                upload.finish(() -> filled.add(into.memory()));
+                upload.finish(() -> filled.add(into.memory));
             }
             node.run(1, 0);
             assertThat(filled)
                     .hasSize(10)
-                    .allSatisfy(into -> assertThat(client.read(into)).isEqualTo(client.read(from.memory())));
+                    .allSatisfy(into -> assertThat(client.read(into)).isEqualTo(client.read(from.memory)));
             assertThat(launches(node, 2)).containsExactly(3, 0);
         }
     }
