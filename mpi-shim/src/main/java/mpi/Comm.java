@@ -490,9 +490,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             Datatype recvType,
             int root)
             throws MPIException {
-        from(sendBuf, sendCount, sendType)
-                .into(recvBuf, recvCount, recvType)
-                .await("gather", CollectiveKind.GATHER, root);
+        blocks(sendBuf, sendCount, sendType, recvBuf, recvCount, recvType).await("gather", CollectiveKind.GATHER, root);
     }
 
     /** Starts {@link #gather(Object, int, Datatype, Object, int, Datatype, int)}. */
@@ -505,8 +503,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             Datatype recvType,
             int root)
             throws MPIException {
-        return from(sendBuf, sendCount, sendType)
-                .into(recvBuf, recvCount, recvType)
+        return blocks(sendBuf, sendCount, sendType, recvBuf, recvCount, recvType)
                 .request("iGather", CollectiveKind.GATHER, root);
     }
 
@@ -637,8 +634,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             Datatype recvType,
             int root)
             throws MPIException {
-        from(sendBuf, sendCount, sendType)
-                .into(recvBuf, recvCount, recvType)
+        blocks(sendBuf, sendCount, sendType, recvBuf, recvCount, recvType)
                 .await("scatter", CollectiveKind.SCATTER, root);
     }
 
@@ -652,8 +648,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             Datatype recvType,
             int root)
             throws MPIException {
-        return from(sendBuf, sendCount, sendType)
-                .into(recvBuf, recvCount, recvType)
+        return blocks(sendBuf, sendCount, sendType, recvBuf, recvCount, recvType)
                 .request("iScatter", CollectiveKind.SCATTER, root);
     }
 
@@ -786,8 +781,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
                 || !Objects.equals(sendType, recvType)
                 || !ImmediateCalls.exchange(
                         communicator, CollectiveKind.ALLGATHER, sendBuf, recvBuf, recvCount, recvType)) {
-            from(sendBuf, sendCount, sendType)
-                    .into(recvBuf, recvCount, recvType)
+            blocks(sendBuf, sendCount, sendType, recvBuf, recvCount, recvType)
                     .await("allGather", CollectiveKind.ALLGATHER);
         }
     }
@@ -801,8 +795,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        return from(sendBuf, sendCount, sendType)
-                .into(recvBuf, recvCount, recvType)
+        return blocks(sendBuf, sendCount, sendType, recvBuf, recvCount, recvType)
                 .request("iAllGather", CollectiveKind.ALLGATHER);
     }
 
@@ -911,8 +904,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
                 || !Objects.equals(sendType, recvType)
                 || !ImmediateCalls.exchange(
                         communicator, CollectiveKind.ALLTOALL, sendBuf, recvBuf, recvCount, recvType)) {
-            from(sendBuf, sendCount, sendType)
-                    .into(recvBuf, recvCount, recvType)
+            blocks(sendBuf, sendCount, sendType, recvBuf, recvCount, recvType)
                     .await("allToAll", CollectiveKind.ALLTOALL);
         }
     }
@@ -926,8 +918,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        return from(sendBuf, sendCount, sendType)
-                .into(recvBuf, recvCount, recvType)
+        return blocks(sendBuf, sendCount, sendType, recvBuf, recvCount, recvType)
                 .request("iAllToAll", CollectiveKind.ALLTOALL);
     }
 
@@ -1237,8 +1228,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        from(sendBuf, sendCount, sendType)
-                .into(recvBuf, recvCount, recvType)
+        blocks(sendBuf, sendCount, sendType, recvBuf, recvCount, recvType)
                 .await("neighborAllGather", CollectiveKind.NEIGHBOR_ALLGATHER);
     }
 
@@ -1251,8 +1241,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        return from(sendBuf, sendCount, sendType)
-                .into(recvBuf, recvCount, recvType)
+        return blocks(sendBuf, sendCount, sendType, recvBuf, recvCount, recvType)
                 .request("iNeighborAllGather", CollectiveKind.NEIGHBOR_ALLGATHER);
     }
 
@@ -1321,8 +1310,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        from(sendBuf, sendCount, sendType)
-                .into(recvBuf, recvCount, recvType)
+        blocks(sendBuf, sendCount, sendType, recvBuf, recvCount, recvType)
                 .await("neighborAllToAll", CollectiveKind.NEIGHBOR_ALLTOALL);
     }
 
@@ -1335,8 +1323,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
             int recvCount,
             Datatype recvType)
             throws MPIException {
-        return from(sendBuf, sendCount, sendType)
-                .into(recvBuf, recvCount, recvType)
+        return blocks(sendBuf, sendCount, sendType, recvBuf, recvCount, recvType)
                 .request("iNeighborAllToAll", CollectiveKind.NEIGHBOR_ALLTOALL);
     }
 
@@ -1493,10 +1480,15 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         return result;
     }
 
-    // These three begin a collective.
+    // These begin a collective.
 
     final CollectiveCall reducing(@Nullable Object sendBuf, @Nullable Object recvBuf, int count, Datatype type, Op op) {
         return CollectiveCall.on(this).reducing(sendBuf, recvBuf, count, type, op);
+    }
+
+    private CollectiveCall blocks(
+            @Nullable Object in, int inCount, Datatype inType, @Nullable Object out, int outCount, Datatype outType) {
+        return from(in, inCount, inType).into(out, outCount, outType);
     }
 
     private CollectiveCall from(@Nullable Object buf, int count, Datatype type) {

@@ -1,7 +1,4 @@
-/**
- * Start-up: finds out what launched this process and speaks PMIx or PMI-1 to it. Depends on diagnostics, config and
- * os.
- */
+/** Start-up: finds out what launched this process, and speaks PMIx or PMI-1 to it. */
 @NullMarked
 package io.rondo.bootstrap;
 

@@ -1,7 +1,4 @@
-/**
- * The collectives as package {@code mpi} calls them: on the immediate path, or on a schedule that is kept for the next
- * call. May use every package below it.
- */
+/** The collectives as package {@code mpi} calls them: on the immediate path, or on a schedule that is kept. */
 @NullMarked
 package io.rondo.collective;
 

@@ -1,7 +1,4 @@
-/**
- * Where in a buffer a message's bytes lie: layouts, and the one buffer model built on them. Knows nothing of ranks. May
- * use memory and diagnostics.
- */
+/** Where in a buffer a message's bytes lie: layouts, and the one buffer model built on them. */
 @NullMarked
 package io.rondo.datatype;
 

@@ -31,20 +31,11 @@ public final class HostArithmetic {
         Object first = left.array();
         Object second = right.array();
         Object target = to.array();
-        for (long done = 0; done < bytes; done += HostCopy.PIECE) {
-            long piece = Math.min(HostCopy.PIECE, bytes - done);
-            if (!RawMemory.combine(
-                    operator,
-                    type,
-                    first,
-                    a + done,
-                    second,
-                    b + done,
-                    target,
-                    c + done,
-                    piece,
-                    first == target,
-                    second == target)) {
+        boolean intoLeft = first == target;
+        boolean intoRight = second == target;
+        for (long rest = bytes, piece; rest > 0; rest -= piece, a += piece, b += piece, c += piece) {
+            piece = Math.min(HostCopy.PIECE, rest);
+            if (!RawMemory.combine(operator, type, first, a, second, b, target, c, piece, intoLeft, intoRight)) {
                 throw new IllegalArgumentException("no operator " + operator + " on type " + type);
             }
         }

@@ -1,8 +1,4 @@
-/**
- * Spans of bytes wherever they live: in arrays, buffers, native, shared or device memory; and copies between them, or
- * to and from another process. No other package touches raw
- * memory. Depends only on os and diagnostics.
- */
+/** Spans of bytes in arrays, native, shared or device memory, and copies between them. */
 @NullMarked
 package io.rondo.memory;
 

@@ -1,7 +1,4 @@
-/**
- * Groups, communicators and topologies: who the members are, and how they agree on a new communicator. May use the
- * point-to-point layer, the progress engine and the collectives; knows nothing of package {@code mpi}.
- */
+/** Groups, communicators and topologies: who the members are, and how they agree on a new communicator. */
 @NullMarked
 package io.rondo.comm;
 

@@ -1,7 +1,4 @@
-/**
- * Turns a launcher's list of ranks into a connected job: who shares a node, and which transport reaches whom. The only
- * package that names the transports. May use everything else in this module.
- */
+/** Turns a launcher's ranks into a connected job: who shares a node, and which transport reaches whom. */
 @NullMarked
 package io.rondo.network;
 

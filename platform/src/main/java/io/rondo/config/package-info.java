@@ -1,7 +1,4 @@
-/**
- * Settings: how one is declared, and how its value is found. Each setting is declared by the package that obeys it.
- * Depends only on diagnostics.
- */
+/** Settings: how one is declared, by the package that obeys it, and how its value is found. */
 @NullMarked
 package io.rondo.config;
 

@@ -1,7 +1,4 @@
-/**
- * What makes operations advance: the polling loop, run by a thread that waits or else in the background, and the lock that
- * lets any thread use a rank. Knows nothing of messages. May use the transport interfaces, config, os and diagnostics.
- */
+/** What makes operations advance: the polling loop, the background thread, and the rank's lock. */
 @NullMarked
 package io.rondo.progress;
 

@@ -1,8 +1,4 @@
-/**
- * Point-to-point messages: the eager and rendezvous protocols over any transport. Start at {@link
- * io.rondo.protocol.PointToPoint}; {@code Frames} draws the conversations. May use the rest of this module, and the network
- * through the transport interfaces.
- */
+/** Point-to-point messages: eager and rendezvous over any transport. Start at PointToPoint, and then Frames. */
 @NullMarked
 package io.rondo.protocol;
 

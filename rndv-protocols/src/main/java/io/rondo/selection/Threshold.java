@@ -21,11 +21,8 @@ record Threshold(Optional<Long> intra, Optional<Long> inter) {
                                 ? ""
                                 : part.substring(0, colon).strip().toLowerCase(Locale.ROOT);
                         boolean known = colon < 0 || scope.equals("intra") || scope.equals("inter");
-                        if (!known
-                                || sizes.put(
-                                                scope,
-                                                size(part.substring(colon + 1).strip()))
-                                        != null) {
+                        Optional<Long> size = size(part.substring(colon + 1).strip());
+                        if (!known || sizes.put(scope, size) != null) {
                             throw new IllegalArgumentException();
                         }
                     }

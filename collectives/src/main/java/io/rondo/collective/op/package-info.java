@@ -1,7 +1,4 @@
-/**
- * What a reduction computes: the predefined operations on the predefined types, and the shape that users' own take.
- * Knows nothing of ranks or algorithms. May use memory, datatype and diagnostics.
- */
+/** What a reduction computes: the predefined operations and types, and the shape that users' own take. */
 @NullMarked
 package io.rondo.collective.op;
 

@@ -1,7 +1,4 @@
-/**
- * Schedules: the arguments of a call, how algorithms write steps for it, how those run, and how the ranks check that
- * their calls agree. Knows no algorithm. May use segment and op.
- */
+/** Schedules: a call's arguments, how algorithms write steps, how those run, and how ranks compare their calls. */
 @NullMarked
 package io.rondo.collective.schedule;
 

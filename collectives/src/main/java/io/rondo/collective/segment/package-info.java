@@ -1,7 +1,4 @@
-/**
- * The shared memory through which the ranks of one communicator on one node pass data: its set-up, its quota, and its
- * sequence flags. Knows no schedule and no algorithm.
- */
+/** The shared memory through which a communicator's ranks on one node pass data. */
 @NullMarked
 package io.rondo.collective.segment;
 

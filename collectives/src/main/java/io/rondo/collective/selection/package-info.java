@@ -1,7 +1,4 @@
-/**
- * Which algorithm serves which call: the catalogue, the table of rules, and the settings that change it. May use schedule
- * and the packages of algorithms.
- */
+/** Which algorithm serves which call: the catalogue, the table of rules, and the settings that change it. */
 @NullMarked
 package io.rondo.collective.selection;
 
