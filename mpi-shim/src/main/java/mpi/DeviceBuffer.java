@@ -185,7 +185,7 @@ public final class DeviceBuffer<A> implements AutoCloseable {
     }
 
     private static <A> DeviceBuffer<A> whole(DeviceMemory memory, long offset, Class<A> type, long length) {
-        CudaPointer all = new CudaPointer(memory.address(), offset, bytesOf(type, length), PointerCache.NO_STREAM);
+        CudaPointer all = new CudaPointer(memory.address, offset, bytesOf(type, length), PointerCache.NO_STREAM);
         return new DeviceBuffer<>(memory, type, bytesOf(type, 1), all);
     }
 

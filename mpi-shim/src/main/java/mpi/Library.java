@@ -74,6 +74,6 @@ final class Library {
 
     /** Gives a failure that belongs to no communicator to COMM_WORLD's handler; the caller throws what comes back. */
     static MPIException raise(String call, RondoException failure) {
-        return MPI.COMM_WORLD.errhandler().handle(call, failure);
+        return MPI.COMM_WORLD.errhandler.handle(call, failure);
     }
 }

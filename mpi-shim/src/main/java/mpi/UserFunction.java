@@ -34,8 +34,8 @@ public abstract class UserFunction {
     }
 
     final void callOnArrays(ByteBuffer in, ByteBuffer inOut, int count, Datatype datatype) {
-        Object result = toArray(inOut, datatype.base());
-        call(toArray(in, datatype.base()), result, count, datatype);
+        Object result = toArray(inOut, datatype.base);
+        call(toArray(in, datatype.base), result, count, datatype);
         copy(result, inOut);
     }
 

@@ -82,7 +82,7 @@ final class UserReduction implements Reduction {
         copyIn(left, copies, origin);
         copyIn(right, copies, half + origin);
 
-        if (type.base() == BasicType.BOOLEAN) {
+        if (type.base == BasicType.BOOLEAN) {
             function.callOnArrays(in, inOut, count, type);
         } else {
             function.call(in, inOut, count, type);

@@ -2,7 +2,6 @@ package io.rondo.collective;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rondo.collective.schedule.AlgorithmCounter;
 import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.cuda.FakeGpus;
@@ -90,7 +89,7 @@ class DeviceScenariosTest {
             assertThat(process.launches()).isEqualTo(on.rank < workers ? 8 : 0);
             assertThat(process.opens()).isEqualTo(on.rank < workers ? 6 : 0);
             assertThat(on.self.collectives().usage())
-                    .extracting(AlgorithmCounter::name)
+                    .extracting(counter -> counter.name)
                     .allMatch(name -> name.endsWith("ipc"));
         });
     }
@@ -102,7 +101,7 @@ class DeviceScenariosTest {
             on.self.await(on.world.allReduce(null, in, Participant.INT_SUM));
             assertThat(on.self.collectives().usage())
                     .singleElement()
-                    .extracting(AlgorithmCounter::name)
+                    .extracting(counter -> counter.name)
                     .asString()
                     .endsWith("ipc");
         });

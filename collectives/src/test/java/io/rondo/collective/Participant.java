@@ -4,7 +4,6 @@ import io.rondo.collective.op.NumberType;
 import io.rondo.collective.op.Operator;
 import io.rondo.collective.op.PredefinedReduction;
 import io.rondo.collective.op.Reduction;
-import io.rondo.collective.schedule.AlgorithmCounter;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
@@ -65,8 +64,8 @@ record Participant(PointToPoint p2p, Collectives collectives, TestComm world) {
     /** How often an algorithm has run, given as in {@code allreduce ring}. */
     long callsOf(String algorithm) {
         return collectives.usage().stream()
-                .filter(usage -> usage.name().equals(algorithm))
-                .mapToLong(AlgorithmCounter::calls)
+                .filter(usage -> usage.name.equals(algorithm))
+                .mapToLong(counter -> counter.calls)
                 .sum();
     }
 

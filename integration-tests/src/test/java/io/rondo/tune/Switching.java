@@ -40,7 +40,7 @@ final class Switching {
         }
         List<AlgorithmCounter> algorithms = RankAccess.inside(rank -> rank.collectives.usage());
         assertThat(algorithms)
-                .extracting(AlgorithmCounter::name, AlgorithmCounter::calls)
+                .extracting(counter -> counter.name, counter -> counter.calls)
                 .containsExactlyInAnyOrder(tuple("allgather ring", 2L), tuple("allgather bruck", 1L));
         MPI.Finalize();
     }

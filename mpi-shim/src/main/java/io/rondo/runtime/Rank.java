@@ -241,7 +241,7 @@ public final class Rank {
         public long activity() {
             long sum = p2p.activity();
             for (AlgorithmCounter algorithm : collectives.usage()) {
-                sum += algorithm.calls();
+                sum += algorithm.calls;
             }
             return sum;
         }

@@ -24,7 +24,7 @@ final class Statistics {
             text.format(ALGORITHM, "algorithm", "calls", "bytes");
         }
         for (AlgorithmCounter usage : algorithms) {
-            text.format(ALGORITHM, usage.name(), usage.calls(), usage.bytes());
+            text.format(ALGORITHM, usage.name, usage.calls, usage.bytes);
         }
         return text.toString();
     }

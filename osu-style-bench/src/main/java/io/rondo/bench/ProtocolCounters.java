@@ -15,7 +15,7 @@ final class ProtocolCounters {
 
     ProtocolCounters() {
         RankAccess.inside(rank -> rank.collectives.usage())
-                .forEach(usage -> calls.put(usage.name().replace(' ', '/'), usage.calls()));
+                .forEach(usage -> calls.put(usage.name.replace(' ', '/'), usage.calls));
         for (Flow flow : flows()) {
             if (flow.sent()) {
                 String path = flow.transport() + "/" + flow.protocol();

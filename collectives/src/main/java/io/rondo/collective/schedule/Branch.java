@@ -1,8 +1,8 @@
 package io.rondo.collective.schedule;
 
 import io.rondo.collective.segment.CollectiveSegment;
-import java.util.function.LongFunction;
 import io.rondo.collective.segment.CollectiveSegment.Answer;
+import java.util.function.LongFunction;
 
 /** Asks a question that only the running schedule can answer, and skips some steps unless the answer is yes. */
 public abstract class Branch extends Step {

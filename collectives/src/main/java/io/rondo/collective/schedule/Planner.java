@@ -1,7 +1,7 @@
 package io.rondo.collective.schedule;
 
-import io.rondo.collective.segment.Answer;
 import io.rondo.collective.segment.CollectiveSegment;
+import io.rondo.collective.segment.CollectiveSegment.Answer;
 import io.rondo.collective.segment.SegmentQuota;
 import io.rondo.datatype.Layout;
 import java.util.ArrayList;

@@ -56,7 +56,7 @@ public final class RankResources implements AutoCloseable {
 
     /** The algorithms that have run, by name. */
     public List<AlgorithmCounter> usage() {
-        return counters.values().stream().filter(counter -> counter.calls() > 0).toList();
+        return counters.values().stream().filter(counter -> counter.calls > 0).toList();
     }
 
     @Override

@@ -146,7 +146,7 @@ public final class Schedule extends Operation implements Pollable {
     @Override
     public String describe() {
         String call = description() + " (collective " + number + resources.p2p.contexts.describe(comm.id)
-                + (algorithm == null ? ")" : ", algorithm " + algorithm.name() + ")");
+                + (algorithm == null ? ")" : ", algorithm " + algorithm.name + ")");
         if (isDone()) {
             return call;
         }
@@ -271,10 +271,10 @@ public final class Schedule extends Operation implements Pollable {
     boolean acceptsMessage(int worldRank, ReceiveRequest message, long blockBytes) {
         long expected = messageSignature(false, blockBytes);
         long expectedSize = messageSize(blockBytes);
-        long signed = message.signedCall();
+        long signed = message.signedCall;
         if (CallSignature.conflicts(expected, signed) != 0
-                || CallSignature.sizesDiffer(expectedSize, message.signedSize())) {
-            disagree(worldRank, expected, expectedSize, signed, message.signedSize());
+                || CallSignature.sizesDiffer(expectedSize, message.signedSize)) {
+            disagree(worldRank, expected, expectedSize, signed, message.signedSize);
             return false;
         }
         signature = CallSignature.withOrderOf(signature, signed);
