@@ -11,6 +11,7 @@ import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
 import mpi.Op;
+import mpi.Request;
 import mpi.UserFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,9 +54,10 @@ class FaultyCollectivesIT {
             late.join();
             attempt("crossed", () -> {
                 try {
-                    (odd ? first : second)
-                            .iAllReduce(new int[1], 1, MPI.INT, MPI.SUM)
-                            .waitFor();
+                    Request request = (odd ? first : second).iAllReduce(new int[1], 1, MPI.INT, MPI.SUM);
+                    // The progress thread takes over meanwhile, so this thread waits without polling.
+                    LockSupport.parkNanos(odd ? 200_000_000 : 0);
+                    request.waitFor();
                 } finally {
                     (odd ? second : first).allReduce(new int[1], 1, MPI.INT, MPI.SUM);
                 }

@@ -58,7 +58,7 @@ public final class ProgressEngine {
     private boolean gaps;
 
     private @Nullable Thread poller;
-    private @Nullable Operation pollersOperation;
+    private @Nullable Operation blockedOn;
     private @Nullable ProgressThread thread;
     /** The one thread that may still wait, once the rank is shutting down. */
     private @Nullable Thread finalizer;
@@ -223,9 +223,14 @@ public final class ProgressEngine {
         }
     }
 
-    /** The operation that the polling thread of the program waits for, if there is such a thread. */
+    /** The operation that the first of the program's waiting platform threads waits for, whether it polls or is parked. */
     public @Nullable Operation blockedOn() {
-        return pollersOperation;
+        return blockedOn;
+    }
+
+    /** The thread that waits for {@link #blockedOn}. */
+    public @Nullable Thread blockedThread() {
+        return blockedOn != null && blockedOn.waiter != null ? blockedOn.waiter : poller;
     }
 
     /** Whether only one of the program's threads has ever used the rank. */
@@ -313,7 +318,10 @@ public final class ProgressEngine {
         boolean becomesPoller = poller == null && !isVirtual(self);
         if (becomesPoller) {
             poller = self;
-            pollersOperation = operation;
+        }
+        boolean first = blockedOn == null && !isVirtual(self);
+        if (first) {
+            blockedOn = operation;
         }
         operation.waiters++;
         try {
@@ -325,7 +333,9 @@ public final class ProgressEngine {
         } finally {
             if (becomesPoller) {
                 poller = null;
-                pollersOperation = null;
+            }
+            if (first) {
+                blockedOn = null;
             }
             if (--operation.waiters > 0) {
                 parked.forEach(LockSupport::unpark); // An operation wakes only one of its waiters.

@@ -309,7 +309,7 @@ public final class PeerChecks implements FrameHandler {
 
     /** Whether the program can make no call before this run ends: it waits for it, and its other threads for each other. */
     private boolean isBlockedIn(Schedule run) {
-        Thread caller = Thread.currentThread();
+        Thread caller = p2p.progress.blockedThread();
         return run.equals(p2p.progress.blockedOn())
                 && Thread.getAllStackTraces().keySet().stream()
                         .allMatch(thread -> thread.equals(caller)
