@@ -27,6 +27,9 @@
 #define ROUND_UP(value, unit) (((value) + (unit) - 1) & -(unit))
 #define LINE 64
 #define PAGE 4096L
+#define CELL_BYTES (LINE - sizeof(uint64_t))
+#define CELLS_AHEAD 4
+#define MOST_PREFETCHED 256
 
 struct mailbox {
     uint64_t writer_count;
@@ -35,7 +38,7 @@ struct mailbox {
 
 struct cell {
     uint64_t stamp;
-    char frame[LINE - sizeof(uint64_t)];
+    char frame[CELL_BYTES];
 };
 
 /* Processors fetch lines in pairs, so the words that different sides write lie two lines apart. */
@@ -117,7 +120,7 @@ static inline struct cell *next_cell(const struct cursor *side)
 /* Where the next frame lies, and where the bulk area's used part then ends. A frame never wraps around. */
 static inline char *place(const struct cursor *side, uint32_t bytes, uint32_t *end)
 {
-    if (bytes <= sizeof(((struct cell *) NULL)->frame)) {
+    if (bytes <= CELL_BYTES) {
         *end = side->bulk_end;
         return next_cell(side)->frame;
     }
@@ -145,6 +148,28 @@ static inline char *claim(struct channel *channel, uint32_t bytes)
     return channel->refused ? NULL : frame;
 }
 
+static inline void prefetch_for_writing(const char *line)
+{
+#ifdef __x86_64__
+    __asm__("prefetchw %0" : : "m"(*line)); /* gcc's builtin emits it only for a chosen processor. */
+#else
+    __builtin_prefetch(line, 1);
+#endif
+}
+
+/*
+ * A frame's fence waits for the lines that it was written to, which the reader's core still has from the last lap. So we
+ * ask early for those of the frames to come, though not the very next, which the reader may be polling. For long frames
+ * that costs more than it saves.
+ */
+static inline void prefetch_later_frames(const struct cursor *out, uint32_t bytes)
+{
+    prefetch_for_writing((char *) &out->ring->cells[(out->frames + CELLS_AHEAD) & (out->cell_count - 1)]);
+    for (uint32_t at = 0; bytes > CELL_BYTES && bytes <= MOST_PREFETCHED && at < bytes; at += LINE) {
+        prefetch_for_writing(out->bulk + ((out->bulk_end + 2 * MOST_PREFETCHED + at) & (out->bulk_bytes - 1)));
+    }
+}
+
 static inline void publish(struct channel *channel)
 {
     struct cursor *out = &channel->out;
@@ -152,6 +177,7 @@ static inline void publish(struct channel *channel)
     out->frames++;
     out->bulk_end = channel->claimed_end;
     ring_doorbell(channel->doorbell);
+    prefetch_later_frames(out, channel->claimed_bytes);
 }
 
 /* The length of the next frame, or -1 if none has been published. A corrupt one must not lead outside the ring. */

@@ -73,6 +73,9 @@ public final class ImmediatePath implements LockBypass {
     /** Whether the rank has moved device memory, after which its peers may leave copies to it. */
     boolean usesDevices;
 
+    /** Native code stays shut out while device messages are pending, which spares each call two native ones. */
+    private boolean keptOut;
+
     private final PointToPoint p2p;
     private final ProgressEngine progress;
     private final @Nullable Preposted[] slots = new Preposted[PREPOSTED_SLOTS];
@@ -185,7 +188,7 @@ public final class ImmediatePath implements LockBypass {
 
     @Override
     public boolean shutOut(boolean wait, boolean forProgram) {
-        int found = shutOut(handle, wait, forProgram);
+        int found = keptOut ? 0 : shutOut(handle, wait, forProgram);
         if ((found & SHARED) != 0) {
             progress.lock.noteShared();
         }
@@ -198,6 +201,10 @@ public final class ImmediatePath implements LockBypass {
 
     @Override
     public void admit() {
+        keptOut = usesDevices && p2p.activeSends + p2p.activeReceives + p2p.matching.posted.size() > 0;
+        if (keptOut) {
+            return;
+        }
         int permissions = 0;
         if (open && !p2p.inPoll && p2p.backlog.isEmpty()) {
             permissions = MAY_SEND;
