@@ -1452,7 +1452,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Gives a failure to the handler, or to COMM_WORLD's for want of a communicator; the caller throws the result. */
     final MPIException raise(String call, RondoException failure) {
-        Comm owner = isNull() && failure.errorClass() == ErrorClass.COMM ? MPI.COMM_WORLD : this;
+        Comm owner = isNull() && failure.errorClass == ErrorClass.COMM ? MPI.COMM_WORLD : this;
         return owner.errhandler.handle(call + " on " + label(), failure);
     }
 

@@ -106,8 +106,8 @@ final class Completions {
             }
         }
         if (cause != null) {
-            boolean asItIs = cause.errorClass() == ErrorClass.OP || cause.errorClass() == ErrorClass.FINALIZED;
-            String text = "request " + index + " failed with MPI_ERR_" + cause.errorClass() + ": " + cause.getMessage();
+            boolean asItIs = cause.errorClass == ErrorClass.OP || cause.errorClass == ErrorClass.FINALIZED;
+            String text = "request " + index + " failed with MPI_ERR_" + cause.errorClass + ": " + cause.getMessage();
             throw requests[index].raise(call, asItIs ? cause : new RondoException(ErrorClass.IN_STATUS, text, cause));
         }
     }

@@ -171,7 +171,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
 
     /** Allows the type to carry data. Doing so again is harmless. */
     public void commit() throws MPIException {
-        setCommitted(Library.call("Datatype.commit", () -> map().layout()));
+        setCommitted(Library.call("Datatype.commit", () -> map().layout));
     }
 
     /** Makes a derived type null. Types derived from it, and operations under way with it, are not affected. */
@@ -236,7 +236,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
     Layout layout() {
         Layout layout = committed;
         if (layout == null) {
-            layout = map().layout();
+            layout = map().layout;
             if (!predefined) {
                 throw ErrorClass.TYPE.error("the datatype has not been committed");
             }
@@ -259,7 +259,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
             return this;
         }
         Datatype copy = new Datatype(base, map(), attributes);
-        copy.setCommitted(map().layout());
+        copy.setCommitted(map().layout);
         return copy;
     }
 

@@ -19,13 +19,13 @@ public final class Errhandler {
 
     /** Handles a failure of {@code call}: ends the job, or returns the exception for the caller to throw. */
     MPIException handle(String call, RondoException failure) {
-        if (failure.errorClass() == ErrorClass.OP && failure.getCause() != null) {
+        if (failure.errorClass == ErrorClass.OP && failure.getCause() != null) {
             rethrow(failure.getCause());
         }
-        int errorClass = failure.errorClass().code;
-        String message = "MPI_ERR_" + failure.errorClass() + ": " + call + ": " + failure.getMessage();
+        int errorClass = failure.errorClass.code;
+        String message = "MPI_ERR_" + failure.errorClass + ": " + call + ": " + failure.getMessage();
         // A listener thread that is left waiting when the ranks finalize is no reason to end a job that is ending well.
-        boolean leftBehind = failure.errorClass() == ErrorClass.FINALIZED
+        boolean leftBehind = failure.errorClass == ErrorClass.FINALIZED
                 && (Thread.currentThread().isDaemon() || Library.finalized);
         if (!leftBehind) {
             report(errorClass, message);

@@ -23,7 +23,7 @@ abstract class Lease {
      */
     static @Nullable RondoException end(@Nullable Lease chain, Operation done) {
         RondoException failure = done.error();
-        long arrived = failure == null || failure.errorClass() == ErrorClass.TRUNCATE ? done.bytes() : 0;
+        long arrived = failure == null || failure.errorClass == ErrorClass.TRUNCATE ? done.bytes() : 0;
         for (Lease lease = chain; lease != null; lease = lease.next) {
             try {
                 lease.release(arrived);

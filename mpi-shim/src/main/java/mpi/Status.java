@@ -19,7 +19,7 @@ public final class Status {
     Status(Operation operation) {
         RondoException failure = operation.error();
         if (failure != null) {
-            error = failure.errorClass().code;
+            error = failure.errorClass.code;
         }
         cancelled = operation.isCancelled();
         if (!cancelled) {

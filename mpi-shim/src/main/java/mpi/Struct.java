@@ -359,7 +359,7 @@ public abstract class Struct {
         private int locate(Datatype type, int field, int index) {
             assert exists(type, field, index)
                     : "no element " + index + " of " + type.describe() + " at offset " + field;
-            return start + field + index * (int) type.map().layout().extent();
+            return start + field + index * (int) type.map().layout.extent();
         }
 
         private boolean exists(Datatype type, int offset, int index) {

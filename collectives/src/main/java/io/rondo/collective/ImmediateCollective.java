@@ -119,7 +119,7 @@ public final class ImmediateCollective extends Operation implements Pollable {
 
     @Override
     public String describe() {
-        return "a small " + kind.label();
+        return "a small " + kind.label;
     }
 
     private boolean runWithLock(
@@ -144,7 +144,7 @@ public final class ImmediateCollective extends Operation implements Pollable {
             progress.add(this);
             progress.pollOnly(this);
             awaited = true;
-            progress.await(this, kind.label());
+            progress.await(this, kind.label);
             awaited = false;
             if (outcome != SequenceFlags.ARRIVED) {
                 comm.handOverImmediate();

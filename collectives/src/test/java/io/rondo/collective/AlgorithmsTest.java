@@ -97,7 +97,7 @@ class AlgorithmsTest {
             TestComm comm = self.newIntercomm(array(own), array(remote));
             Trial.Group group = new Trial.Group(comm, rank, own, remote, Trial.Group.HOST);
             for (CollectiveKind kind : EnumSet.range(CollectiveKind.BARRIER, CollectiveKind.REDUCE_SCATTER)) {
-                Trials.run(self, group, kind, 10L * kind.label().length(), 0, 1, 1, 2, 7, 7, 33, 251);
+                Trials.run(self, group, kind, 10L * kind.label.length(), 0, 1, 1, 2, 7, 7, 33, 251);
             }
         });
     }
@@ -119,7 +119,7 @@ class AlgorithmsTest {
             Trials.run(self, world, kind, seed + 10, 2, 2, 5, 17, self.size(), 26, 27, 331);
         }
         if (self.size() > 1) {
-            assertThat(self.callsOf(kind.label() + " " + algorithm))
+            assertThat(self.callsOf(kind.label + " " + algorithm))
                     .as("%s %s", kind, algorithm)
                     .isPositive();
         }

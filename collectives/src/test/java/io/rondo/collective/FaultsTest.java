@@ -169,6 +169,6 @@ class FaultsTest {
                 .hasMessageContaining(text)
                 .isInstanceOfSatisfying(
                         RondoException.class,
-                        error -> assertThat(error.errorClass()).isEqualTo(errorClass));
+                        error -> assertThat(error.errorClass).isEqualTo(errorClass));
     }
 }

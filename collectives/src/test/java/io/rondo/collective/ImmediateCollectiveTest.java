@@ -48,7 +48,7 @@ class ImmediateCollectiveTest {
                 check(self, kind, count, shared.nextInt(ranks), call, own.nextInt(3) > 0);
             }
             for (CollectiveKind kind : KINDS) {
-                String name = kind.label() + (kind.reduces() ? " shared_flat" : " shared");
+                String name = kind.label + (kind.reduces() ? " shared_flat" : " shared");
                 assertThat(self.callsOf(name + " immediate")).as(name).isPositive();
                 assertThat(self.callsOf(name)).as(name).isPositive();
             }

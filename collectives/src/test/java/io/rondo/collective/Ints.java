@@ -13,9 +13,7 @@ import java.util.function.IntUnaryOperator;
 /** A test's buffer of ints, with or without gaps, in an array or in native memory. It notices any stray write. */
 final class Ints {
     static final Layout DENSE = new Dense(Integer.BYTES);
-    static final Layout SPACED = TypeMap.basic(Integer.BYTES, Integer.BYTES)
-            .resized(0, 2 * Integer.BYTES)
-            .layout();
+    static final Layout SPACED = TypeMap.basic(Integer.BYTES, Integer.BYTES).resized(0, 2 * Integer.BYTES).layout;
 
     private static final int MARGIN = 3;
     private static final int UNTOUCHED = 0x5a5a5a5a;

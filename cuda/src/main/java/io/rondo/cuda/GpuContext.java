@@ -87,7 +87,7 @@ public final class GpuContext {
         try {
             return scratch.take(bytes);
         } catch (RondoException e) {
-            if (e.errorClass() == ErrorClass.NO_MEM) {
+            if (e.errorClass == ErrorClass.NO_MEM) {
                 return null;
             }
             throw e;

@@ -27,9 +27,9 @@ class AlgorithmsIT {
                         .filter(algorithm -> algorithm.unmetNeed(situation) == null)
                         .toList();
                 if (position < able.size()) {
-                    String name = able.get(position).label();
+                    String name = able.get(position).label;
                     job.env(CollectiveSettings.algorithmFor(kind).variable(), name);
-                    forced.add("  " + kind.label() + " " + name + " ");
+                    forced.add("  " + kind.label + " " + name + " ");
                 }
             }
             if (forced.isEmpty()) {

@@ -3,6 +3,16 @@ package io.rondo.datatype;
 /** An element without gaps, such as a number. */
 public record Dense(long size) implements Layout {
     @Override
+    public long lowerBound() {
+        return 0;
+    }
+
+    @Override
+    public long extent() {
+        return size;
+    }
+
+    @Override
     public long trueLowerBound() {
         return 0;
     }

@@ -13,14 +13,9 @@ public interface Layout {
     /** The bytes of data in one element. */
     long size();
 
-    /** The bounds are the true ones, unless a type has been padded or resized. */
-    default long lowerBound() {
-        return trueLowerBound();
-    }
+    long lowerBound();
 
-    default long extent() {
-        return trueExtent();
-    }
+    long extent();
 
     /** The offset of the lowest byte that holds data. */
     long trueLowerBound();

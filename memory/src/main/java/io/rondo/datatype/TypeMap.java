@@ -37,7 +37,8 @@ public final class TypeMap implements Layout {
     /** The shape of as many elements as a message could hold. */
     private final Shape many;
 
-    private final Layout layout;
+    /** This type, or a simpler layout of the same bytes. */
+    public final Layout layout;
 
     private TypeMap(
             long size,
@@ -99,11 +100,6 @@ public final class TypeMap implements Layout {
             Bounds given = new Bounds(lowerBound, Math.addExact(lowerBound, extent));
             return new TypeMap(size, given, true, alignment, data, start, shape, signature);
         });
-    }
-
-    /** This type, or a simpler layout of the same bytes. */
-    public Layout layout() {
-        return layout;
     }
 
     @Override

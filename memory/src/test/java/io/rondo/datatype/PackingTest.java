@@ -55,8 +55,7 @@ class PackingTest {
     @Test
     void listedBlocksOutsideTheMemoryAreRefused() {
         TypeMap number = TypeMap.basic(4, 4);
-        Layout layout = TypeMap.struct(new int[] {1, 2}, new long[] {16, 0}, block -> number)
-                .layout();
+        Layout layout = TypeMap.struct(new int[] {1, 2}, new long[] {16, 0}, block -> number).layout;
         Memory packed = Memory.of(new byte[24]);
         Payload tooShort = new Payload().set(Memory.of(new byte[39]), 0, layout, 2);
         Payload tooEarly = new Payload().set(Memory.of(new byte[40]), -1, layout, 2);
@@ -102,7 +101,7 @@ class PackingTest {
                             ? new long[contents.length / Long.BYTES]
                             : ByteBuffer.allocateDirect(contents.length));
             HostCopy.copy(Memory.of(contents), 0, memory, 0, contents.length);
-            payload = new Payload().set(memory, origin, type.actual().layout(), count);
+            payload = new Payload().set(memory, origin, type.actual().layout, count);
         }
 
         /** How many bytes can be received before one would be written twice, which the standard forbids. */

@@ -40,7 +40,7 @@ class TypeMapTest {
             int count = 1 + seed % 2;
             long[] bytes = type.bytes(count);
             long first = type.trueLowerBound();
-            assertThat(type.actual().layout().isContiguous(count))
+            assertThat(type.actual().layout.isContiguous(count))
                     .as("seed %d: %s", seed, type.recipe())
                     .isEqualTo(Arrays.equals(
                             bytes, LongStream.range(first, first + bytes.length).toArray()));
@@ -121,7 +121,7 @@ class TypeMapTest {
         assertThat(visits(rows, 0, 240_000)).containsExactly("10000 x 24 every 100 at 0");
         assertThat(visits(INT.resized(0, 12), 0, 4000)).containsExactly("1000 x 4 every 12 at 0");
         assertThat(visits(struct(new long[] {8, 28, 48}, INT, INT, INT), 0, 12)).containsExactly("3 x 4 every 20 at 8");
-        assertThat(struct(new long[] {0, 4, 8}, INT, INT, DOUBLE).layout()).isEqualTo(new Dense(16));
+        assertThat(struct(new long[] {0, 4, 8}, INT, INT, DOUBLE).layout).isEqualTo(new Dense(16));
     }
 
     @Test
@@ -151,7 +151,7 @@ class TypeMapTest {
     }
 
     private static long[] figures(TypeMap type) {
-        Layout layout = type.layout();
+        Layout layout = type.layout;
         return new long[] {
             layout.size(), layout.lowerBound(), layout.extent(), layout.trueLowerBound(), layout.trueExtent()
         };
@@ -159,7 +159,7 @@ class TypeMapTest {
 
     private static List<String> visits(TypeMap type, long position, long bytes) {
         List<String> visits = new ArrayList<>();
-        type.layout().walk(0, position, bytes, new Layout.Visitor() {
+        type.layout.walk(0, position, bytes, new Layout.Visitor() {
             @Override
             public void visit(long offset, long blockBytes, long stride, long blocks) {
                 visits.add(blocks + " x " + blockBytes + " every " + stride + " at " + offset);

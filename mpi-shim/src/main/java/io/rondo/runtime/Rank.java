@@ -229,7 +229,7 @@ public final class Rank {
         @Override
         public void fail(Throwable cause) {
             if (cause instanceof RondoException known) {
-                abort(known.errorClass().code, String.valueOf(known.getMessage()));
+                abort(known.errorClass.code, String.valueOf(known.getMessage()));
             } else {
                 StringWriter trace = new StringWriter();
                 cause.printStackTrace(new PrintWriter(trace));

@@ -31,7 +31,7 @@ public final class Main {
             status = run(List.of(arguments));
         } catch (RondoException e) {
             System.err.println("rondo: " + e.getMessage());
-            status = e.errorClass() == ErrorClass.ARG ? USAGE_ERROR : 1;
+            status = e.errorClass == ErrorClass.ARG ? USAGE_ERROR : 1;
         } catch (IOException e) {
             System.err.println("rondo: " + e);
             status = 1;

@@ -75,13 +75,13 @@ final class SelectionRows {
     /** Device memory gets lines of its own only if it is served differently. */
     static List<String> algorithms(
             CollectiveKind kind, List<SizeRange> onHost, List<SizeRange> onDevice, int immediateLimit) {
-        List<String> lines = new ArrayList<>(algorithms(kind.label(), onHost));
+        List<String> lines = new ArrayList<>(algorithms(kind.label, onHost));
         if (immediateLimit >= 0) {
             long until = kind.hasSize() ? immediateLimit + 1 : ByteSize.INFINITE;
-            lines.add(row(kind.label() + ", blocking", 0, until, "immediate path", "for plain buffers"));
+            lines.add(row(kind.label + ", blocking", 0, until, "immediate path", "for plain buffers"));
         }
         if (!onDevice.equals(onHost)) {
-            lines.addAll(algorithms(kind.label() + " on device", onDevice));
+            lines.addAll(algorithms(kind.label + " on device", onDevice));
         }
         return lines;
     }

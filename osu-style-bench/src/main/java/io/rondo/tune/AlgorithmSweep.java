@@ -35,7 +35,7 @@ record AlgorithmSweep(
 
     @Override
     public String title() {
-        return "algorithms of " + kind.label();
+        return "algorithms of " + kind.label;
     }
 
     @Override

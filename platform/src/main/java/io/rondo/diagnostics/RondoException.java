@@ -4,7 +4,7 @@ package io.rondo.diagnostics;
 public final class RondoException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    private final ErrorClass errorClass;
+    public final ErrorClass errorClass;
 
     public RondoException(ErrorClass errorClass, String message) {
         super(message);
@@ -14,9 +14,5 @@ public final class RondoException extends RuntimeException {
     public RondoException(ErrorClass errorClass, String message, Throwable cause) {
         super(message, cause);
         this.errorClass = errorClass;
-    }
-
-    public ErrorClass errorClass() {
-        return errorClass;
     }
 }

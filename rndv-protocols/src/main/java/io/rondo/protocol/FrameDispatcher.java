@@ -30,7 +30,7 @@ final class FrameDispatcher implements FrameHandler {
         } catch (IndexOutOfBoundsException e) {
             throw malformed(rank, "a length beyond its bounds", e);
         } catch (RondoException e) {
-            throw e.errorClass() == ErrorClass.INTERN ? malformed(rank, String.valueOf(e.getMessage()), e) : e;
+            throw e.errorClass == ErrorClass.INTERN ? malformed(rank, String.valueOf(e.getMessage()), e) : e;
         }
     }
 

@@ -54,7 +54,7 @@ public final class ReceiveRequest extends Operation {
         // The message may well have come, with a wrong tag.
         String pending = p2p.matching.unexpected.size() > 0 ? p2p.describePending() : "";
         p2p.matching.posted.remove(entry);
-        super.giveUp(new RondoException(cause.errorClass(), cause.getMessage() + pending));
+        super.giveUp(new RondoException(cause.errorClass, cause.getMessage() + pending));
     }
 
     @Override

@@ -139,7 +139,7 @@ final class CopyScenarios {
             trial.await(trial.send(trial.next, 0, from.payload()));
             trial.p2p.progress.await(receive, "a GPU scenario");
             RondoException error = receive.error();
-            require(error != null && error.errorClass() == ErrorClass.TRUNCATE, "no truncation, but " + error);
+            require(error != null && error.errorClass == ErrorClass.TRUNCATE, "no truncation, but " + error);
             receive.release();
             expect(to.read(), expected, "a truncated message");
         }
@@ -177,7 +177,7 @@ final class CopyScenarios {
         static Shape vector(int blockBytes, int stride) {
             int blocks = BYTES / blockBytes;
             return new Shape(
-                    BYTE.vector(blocks, blockBytes, stride).layout(),
+                    BYTE.vector(blocks, blockBytes, stride).layout,
                     IntStream.range(0, BYTES)
                             .map(i -> i / blockBytes * stride + i % blockBytes)
                             .toArray());
@@ -195,7 +195,7 @@ final class CopyScenarios {
                 IntStream.range((int) starts[i], (int) starts[i] + lengths[i]).forEach(places);
             }
             return new Shape(
-                    TypeMap.struct(lengths, starts, i -> BYTE).layout(),
+                    TypeMap.struct(lengths, starts, i -> BYTE).layout,
                     places.build().toArray());
         }
 

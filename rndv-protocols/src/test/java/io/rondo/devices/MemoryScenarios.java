@@ -99,9 +99,7 @@ final class MemoryScenarios {
         try {
             use.run();
         } catch (RondoException e) {
-            require(
-                    e.errorClass() == ErrorClass.BUFFER && e.toString().contains(cause),
-                    "expected " + cause + ": " + e);
+            require(e.errorClass == ErrorClass.BUFFER && e.toString().contains(cause), "expected " + cause + ": " + e);
             return;
         }
         throw new AssertionError("no error that says " + cause);

@@ -32,7 +32,7 @@ class RandomTrafficTest {
     private static final int MESSAGES_PER_PAIR = 25;
     private static final int LARGEST = 150_000;
     private static final int TAGS = 3;
-    private static final Layout SPACED = TypeMap.basic(4, 4).resized(0, 8).layout();
+    private static final Layout SPACED = TypeMap.basic(4, 4).resized(0, 8).layout;
 
     private record Message(int source, int tag, byte[] bytes) {}
 

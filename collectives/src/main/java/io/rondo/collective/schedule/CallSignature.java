@@ -149,7 +149,7 @@ final class CallSignature {
         int operator = (int) ((signature & OPERATOR) >> OPERATOR_SHIFT);
         int type = (int) ((signature & TYPE) >> TYPE_SHIFT);
         int root = (int) ((signature & ROOT) >> ROOT_SHIFT) - 1;
-        StringBuilder text = new StringBuilder(kind.label());
+        StringBuilder text = new StringBuilder(kind.label);
         if (kind != CollectiveKind.BARRIER && size != ANY_SIZE) {
             text.append(" of ").append(size & BYTES).append(" bytes");
         }

@@ -23,12 +23,8 @@ public enum CollectiveKind {
     NEIGHBOR_ALLGATHER,
     NEIGHBOR_ALLTOALL;
 
-    private final String label = name().toLowerCase(Locale.ROOT);
-
     /** Its name in settings and reports. */
-    public String label() {
-        return label;
-    }
+    public final String label = name().toLowerCase(Locale.ROOT);
 
     /** The {@link CallSignature} of such a call. The root, and the ordinals of operator and type, are -1 for none. */
     public long signature(int root, int operator, int type, ValueOrder order) {

@@ -151,8 +151,7 @@ public final class PeerChecks implements FrameHandler {
         byte[] text = String.valueOf(failure.getMessage()).getBytes(StandardCharsets.UTF_8);
         for (int member = 0; member < comm.members(); member++) {
             if (member != comm.local.rank) {
-                ByteBuffer frame = frame(FAILED, comm.idAt(member), call)
-                        .putInt(failure.errorClass().ordinal());
+                ByteBuffer frame = frame(FAILED, comm.idAt(member), call).putInt(failure.errorClass.ordinal());
                 send(comm.worldRankOf(member), frame.put(text, 0, Math.min(text.length, frame.remaining())));
             }
         }

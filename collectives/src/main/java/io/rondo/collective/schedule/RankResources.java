@@ -45,7 +45,7 @@ public final class RankResources implements AutoCloseable {
     }
 
     public AlgorithmCounter counter(CollectiveKind kind, String algorithm) {
-        String name = kind.label() + " " + algorithm;
+        String name = kind.label + " " + algorithm;
         AlgorithmCounter counter = counters.get(name);
         if (counter == null) {
             counter = new AlgorithmCounter(name);

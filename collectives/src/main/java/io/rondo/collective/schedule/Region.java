@@ -188,6 +188,16 @@ public record Region(Place place, long offset, Layout layout, long count, int bl
         }
 
         @Override
+        public long lowerBound() {
+            return trueLowerBound;
+        }
+
+        @Override
+        public long extent() {
+            return trueExtent;
+        }
+
+        @Override
         public boolean isContiguous(long count) {
             return false;
         }

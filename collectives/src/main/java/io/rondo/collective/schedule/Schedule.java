@@ -306,8 +306,8 @@ public final class Schedule extends Operation implements Pollable {
     void abort(RondoException cause) {
         if (error() == null) {
             fail(cause);
-            giveUp(cause.errorClass()
-                    .error("rank %d failed in %s: %s", comm.worldRank(), description(), cause.getMessage()));
+            giveUp(cause.errorClass.error(
+                    "rank %d failed in %s: %s", comm.worldRank(), description(), cause.getMessage()));
         }
     }
 
@@ -325,7 +325,7 @@ public final class Schedule extends Operation implements Pollable {
                 }
             } catch (RondoException e) {
                 // Anything else leaves a transport or a device in an unknown state, and ends the job.
-                if (e.errorClass() != ErrorClass.OP && e.errorClass() != ErrorClass.NO_MEM) {
+                if (e.errorClass != ErrorClass.OP && e.errorClass != ErrorClass.NO_MEM) {
                     throw e;
                 }
                 abort(e);

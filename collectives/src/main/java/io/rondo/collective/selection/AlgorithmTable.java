@@ -149,7 +149,7 @@ public final class AlgorithmTable implements Selector {
         for (Rule rule : rulesOf(situation.kind()).subList(0, row + 1)) {
             from = Math.max(from, rule.lastLike(situation.bytes(), false));
         }
-        return new Choice(chosen.label(), chosen.create(), chosen.usesSharedMemory(), from, sameUpTo(row, situation));
+        return new Choice(chosen.label, chosen.create(), chosen.usesSharedMemory(), from, sameUpTo(row, situation));
     }
 
     /** The size up to which an algorithm is chosen for all calls that have data, at most a limit; else negative. */
@@ -158,7 +158,7 @@ public final class AlgorithmTable implements Selector {
         for (long bytes = example.kind().hasSize() ? 1 : 0; reached < limit; bytes = reached + 1) {
             Situation situation = example.withBytes(bytes);
             int row = find(situation);
-            if (!algorithmIn(row, situation).label().equals(algorithm)) {
+            if (!algorithmIn(row, situation).label.equals(algorithm)) {
                 break;
             }
             warnIfForcedInVain(situation, algorithmIn(row, situation));
@@ -175,7 +175,7 @@ public final class AlgorithmTable implements Selector {
             Situation situation = example.withBytes(from);
             int row = find(situation);
             to = example.kind().hasSize() ? sameUpTo(row, situation) : ByteSize.INFINITE;
-            String name = algorithmIn(row, situation).label();
+            String name = algorithmIn(row, situation).label;
             Origin origin = row < usersRules[example.kind().ordinal()] ? originOf(example.kind()) : Origin.DEFAULT;
             SizeRange before = ranges.isEmpty() ? null : ranges.get(ranges.size() - 1);
             if (before != null && before.algorithm.equals(name) && before.origin.equals(origin)) {
@@ -221,9 +221,9 @@ public final class AlgorithmTable implements Selector {
                 usersRules[kind.ordinal()] > 0 ? first.algorithm().unmetNeed(situation) : null;
         if (unmet != null && situation.ranks() > 1 && first.conditions().isEmpty()) {
             notices.sayOnce(
-                    "forced " + kind.label(),
+                    "forced " + kind.label,
                     originOf(kind) + " asks for " + first + ", which needs " + unmet.description + "; this "
-                            + kind.label() + " uses " + chosen.label() + ", and others may too");
+                            + kind.label + " uses " + chosen.label + ", and others may too");
         }
     }
 

@@ -102,7 +102,8 @@ public enum Catalogue {
 
     private static final Catalogue[] ALL = values();
 
-    private final String label;
+    /** Its name in settings and reports. */
+    public final String label;
     /** A bit for the ordinal of each operation that it serves. */
     private final int operations;
 
@@ -138,11 +139,6 @@ public enum Catalogue {
             names.add(algorithm.label);
         }
         return names;
-    }
-
-    /** Its name in settings and reports. */
-    public String label() {
-        return label;
     }
 
     /** What it needs and does not find in a situation; null if it can serve. */

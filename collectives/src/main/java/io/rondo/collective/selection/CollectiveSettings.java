@@ -128,8 +128,8 @@ public final class CollectiveSettings {
                     return Rule.parseAll(kind, text);
                 }
             };
-            String help = "The algorithm for " + kind.label() + ", or rules that come before the built-in ones.";
-            settings.put(kind, new Setting<>("coll." + kind.label(), syntax, "auto", help));
+            String help = "The algorithm for " + kind.label + ", or rules that come before the built-in ones.";
+            settings.put(kind, new Setting<>("coll." + kind.label, syntax, "auto", help));
         }
         return settings;
     }

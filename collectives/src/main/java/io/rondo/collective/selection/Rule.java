@@ -78,7 +78,7 @@ public record Rule(Catalogue algorithm, List<Condition> conditions) {
     /** The same text however the rule was spelt. */
     @Override
     public String toString() {
-        StringBuilder text = new StringBuilder(algorithm.label()).append(conditions.isEmpty() ? "" : " if");
+        StringBuilder text = new StringBuilder(algorithm.label).append(conditions.isEmpty() ? "" : " if");
         for (Condition range : conditions) {
             text.append(' ').append(range.figure);
             text.append(

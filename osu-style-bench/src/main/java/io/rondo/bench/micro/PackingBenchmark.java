@@ -83,6 +83,6 @@ public class PackingBenchmark {
     }
 
     private Payload payload(TypeMap type) {
-        return new Payload().set(Memory.of(array), 0, type.layout(), 1);
+        return new Payload().set(Memory.of(array), 0, type.layout, 1);
     }
 }
