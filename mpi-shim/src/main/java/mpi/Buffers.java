@@ -50,7 +50,7 @@ final class Buffers {
 
     /**
      * Describes, for the {@link ImmediatePath}, a message that is simply the first bytes of an array or an ordinary direct
-     * buffer, with any values in native order. For everything else, mistakes included, it is -1.
+     * buffer, in native order: its size in the lower half, and its kind above. For all else, mistakes too, it is -1.
      */
     static long plain(@Nullable Object buffer, int count, @Nullable Datatype type, boolean written) {
         long room;

@@ -16,7 +16,7 @@ final class ProgressThread extends Thread {
     private static final long LONGEST_NAP_NANOS = 4_000_000;
     /**
      * For one in the middle of immediate calls, which taking the lock would put on the general path. It outlasts a time slice
-     * of the compiler's, and only a synchronous or a flooding sender waits for it.
+     * of the compiler's, and delays only a peer whose send is synchronous or has filled the ring.
      */
     private static final long BYPASS_NAP_NANOS = 8_000_000;
     /** For work that needs polls and cannot announce its end, such as a kernel. */

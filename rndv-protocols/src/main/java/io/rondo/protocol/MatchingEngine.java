@@ -41,7 +41,7 @@ final class MatchingEngine {
 
     ReceiveRequest post(Context context, int source, int tag, Payload into) {
         ReceiveRequest receive = newReceive(context, source, tag, into);
-        IncomingMessage message = findUnexpected(context.id(), source, tag, true);
+        IncomingMessage message = findUnexpected(context.id(), source, tag, SendOutcome.MATCHED);
         if (message == null) {
             posted.add(receive.entry, context.id(), source, tag);
         } else {
@@ -53,7 +53,7 @@ final class MatchingEngine {
 
     ProbeRequest probe(Context context, int source, int tag, boolean claims) {
         ProbeRequest probe = new ProbeRequest(p2p, context, source, tag, claims);
-        IncomingMessage message = findUnexpected(context.id(), source, tag, claims);
+        IncomingMessage message = findUnexpected(context.id(), source, tag, claims ? SendOutcome.KEY_REVOKED : null);
         if (message == null) {
             probes.add(probe);
             return probe;
@@ -71,7 +71,7 @@ final class MatchingEngine {
         IncomingMessage message = (pooled != null ? pooled : new IncomingMessage()).read(peer, header, words, frame);
         boolean eager = !message.isRts;
         ReceiveRequest receive = posted.find(message.context, message.source, message.tag);
-        if (!eager && isCancelled(message, receive != null)) {
+        if (!eager && isCancelled(message, receive != null ? SendOutcome.MATCHED : null)) {
             drop(message);
             return;
         }
@@ -103,7 +103,7 @@ final class MatchingEngine {
         Frames.require(sendId >= 0, "an impossible id");
         IncomingMessage message = bufferableRts.find(0, peer.rank, sendId);
         message = message != null ? message : otherRts.find(0, peer.rank, sendId);
-        if (message != null && isCancelled(message, false)) {
+        if (message != null && isCancelled(message, null)) {
             removeUnexpected(message);
             drop(message);
         }
@@ -131,7 +131,7 @@ final class MatchingEngine {
         }
         int before = fetching.size();
         for (IncomingMessage message : bufferableRts.list()) {
-            if (flowControl.hasRoomFor(message.size) && !isCancelled(message, true)) {
+            if (flowControl.hasRoomFor(message.size) && !isCancelled(message, SendOutcome.MATCHED)) {
                 bufferableRts.remove(message.rtsEntry);
                 Memory block = flowControl.take(message.peer, message.size);
                 ReceiveRequest fetch =
@@ -211,8 +211,8 @@ final class MatchingEngine {
         }
     }
 
-    /** The earliest unexpected message that a receive accepts. With {@code claim}, its sender can no longer cancel it. */
-    private @Nullable IncomingMessage findUnexpected(int context, int source, int tag, boolean claim) {
+    /** The earliest unexpected message that a receive accepts. With a claim, its sender can no longer cancel it. */
+    private @Nullable IncomingMessage findUnexpected(int context, int source, int tag, @Nullable SendOutcome claim) {
         IncomingMessage message = unexpected.find(context, source, tag);
         while (message != null && isCancelled(message, claim)) {
             removeUnexpected(message);
@@ -222,16 +222,16 @@ final class MatchingEngine {
         return message;
     }
 
-    /** Whether the sender has cancelled a message. If not, and with {@code claim}, it no longer can. */
-    private boolean isCancelled(IncomingMessage message, boolean claim) {
+    /** Whether the sender has cancelled a message. If not, and with a claim, it no longer can. */
+    private boolean isCancelled(IncomingMessage message, @Nullable SendOutcome claim) {
         if (!message.isRts || message.serial == 0) {
             return false;
         }
         Memory words = message.peer.sendOutcomes();
-        if (!claim) {
+        if (claim == null) {
             return SendOutcome.CANCELLED.isSettled(words, message.sendId, message.serial);
         }
-        SendOutcome outcome = SendOutcome.MATCHED.propose(words, message.sendId, message.serial);
+        SendOutcome outcome = claim.propose(words, message.sendId, message.serial);
         if (outcome == SendOutcome.KEY_REVOKED) {
             message.peer.decline(message.key);
         }
@@ -242,7 +242,7 @@ final class MatchingEngine {
     private void addUnexpected(IncomingMessage message) {
         for (int i = 0; i < probes.size(); i++) {
             ProbeRequest probe = probes.get(i);
-            if (probe.accepts(message) && !isCancelled(message, probe.claims)) {
+            if (probe.accepts(message) && !isCancelled(message, probe.claims ? SendOutcome.KEY_REVOKED : null)) {
                 probes.remove(i--).completeWith(message);
                 if (probe.claims) {
                     return;

@@ -126,7 +126,7 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         return send;
     }
 
-    /** A standard send with two words beside its envelope, which the {@link ReceiveRequest} reports. */
+    /** A standard send with a collective's signature beside its envelope, which the {@link ReceiveRequest} reports. */
     public Operation sendSigned(Context context, int target, int tag, Payload data, long call, long size) {
         Peer peer = peer(context.peer(target));
         SendRequest send = newSend();
@@ -167,7 +167,7 @@ public final class PointToPoint implements Pollable, AutoCloseable {
                         Payload.of(Memory.of(message)),
                         SendMode.ACTIVE)
                 .release();
-        framesSent = before; // Asking after a peer is no sign of life; see activity.
+        framesSent = before; // The library's own queries must not hide a stall; see activity.
     }
 
     /** Copies all of {@code from} to the start of {@code to}, as a message from this rank to itself would. */

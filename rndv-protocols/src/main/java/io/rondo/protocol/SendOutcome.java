@@ -11,7 +11,7 @@ enum SendOutcome {
     MATCHED,
     /** By the sender: the message must never be received. */
     CANCELLED,
-    /** By the sender: the message still comes, but from a copy, so the key of the RTS must not be used. */
+    /** The message comes, but not by the key of the RTS: the sender has a copy, or may make one after a probe's claim. */
     KEY_REVOKED;
 
     private static final SendOutcome[] ALL = values();

@@ -212,7 +212,7 @@ final class SendRequest extends Operation {
                 peer.queue.sendControl(Frames.CANCEL, id, 0);
             }
             complete();
-        } else if (serial == 0 || state == State.EAGER) {
+        } else {
             // Only the peer could undo it now, and it may be computing.
             giveBackBuffers();
         }
@@ -305,7 +305,7 @@ final class SendRequest extends Operation {
         beginFrames(0, payload.bytes());
     }
 
-    /** Exposes the buffer if the receiver will probably want to get it, and we could take that back. */
+    /** Exposes the buffer if the receiver will probably want to get it, and a {@link SendOutcome} can revoke the key. */
     private void beginRendezvous() {
         state = State.RTS_READY;
         protocol = Protocol.PIPELINE;

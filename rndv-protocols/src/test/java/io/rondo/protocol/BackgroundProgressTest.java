@@ -2,6 +2,7 @@ package io.rondo.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import java.nio.ByteBuffer;
@@ -76,6 +77,29 @@ class BackgroundProgressTest {
                 assertThat(buffer).isEqualTo(ByteBuffer.wrap(DATA));
             }
             assertThat(talk.await(talk.post(0, PointToPoint.ANY, buffer)).tag()).isEqualTo(2);
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"get", "put", "split", "pipeline", "other node"})
+    void aWaitAfterACancelNeedsNoReceiveOfAMessageThatAProbeHasClaimed(String way) {
+        Talk.run(cluster(way), talk -> {
+            Object buffer = buffer(true, talk.rank() == 0 ? DATA : new byte[LARGE]);
+            if (talk.rank() == 0) {
+                Operation send = talk.start(1, 1, buffer);
+                talk.receive(1, 2, new byte[0]);
+                send.cancel();
+                assertThat(talk.await(send).isCancelled()).isFalse();
+                send.release();
+                overwrite(buffer);
+                talk.send(1, 3, new byte[0]);
+                return;
+            }
+            ProbeRequest claim = talk.await(talk.p2p().probe(talk.p2p().contexts.world, 0, 1, true));
+            talk.send(0, 2, new byte[0]);
+            talk.receive(0, 3, new byte[0]);
+            talk.await(claim.receive(Payload.of(Memory.of(buffer)))).release();
+            assertThat(buffer).isEqualTo(ByteBuffer.wrap(DATA));
         });
     }
 
