@@ -63,6 +63,8 @@ class FaultyCollectivesIT {
                 }
             });
 
+            // Ranks compare their calls again only after the first synchronizing one since the news of a failure.
+            world.barrier();
             world.bcast(new int[1], 1, MPI.INT, world.getRank());
             attempt("last", MPI::Finalize);
         }
