@@ -191,6 +191,8 @@ public final class DeviceBufferProgram {
         refused(IndexOutOfBoundsException.class, "100", () -> buffer.copyFrom(new double[101]));
         refused(IndexOutOfBoundsException.class, "3", () -> buffer.copyTo(new double[3], 2, 2));
         refused(MPIException.class, "a buffer of 80 bytes", () -> shift(new double[11], buffer.slice(0, 10), 11));
+        DoubleBuffer swapped = ByteBuffer.allocateDirect(8).asDoubleBuffer();
+        refused(MPIException.class, "BIG_ENDIAN", () -> shift(swapped, buffer, 1));
         refused(MPIException.class, "ends after 800", () -> DeviceBuffer.wrap(double[].class, address, 101));
         refused(MPIException.class, "MPI_ERR_NO_MEM", () -> DeviceBuffer.allocate(byte[].class, 1L << 42));
         refused(IllegalArgumentException.class, "float[].class", () -> DeviceBuffer.allocate(float.class, 1));
