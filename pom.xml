@@ -23,6 +23,7 @@
     <module>memory</module>
     <module>cuda</module>
     <module>bootstrap</module>
+    <module>launcher</module>
     <module>p2p-ucx</module>
     <module>rndv-protocols</module>
     <module>collectives</module>
@@ -68,6 +69,11 @@
       <dependency>
         <groupId>io.rondo</groupId>
         <artifactId>bootstrap</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rondo</groupId>
+        <artifactId>launcher</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -15,6 +15,10 @@
   <dependencies>
     <dependency>
       <groupId>io.rondo</groupId>
+      <artifactId>launcher</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.rondo</groupId>
       <artifactId>collectives</artifactId>
     </dependency>
     <dependency>
@@ -172,6 +176,10 @@
                         </fileSet>
                         <fileSet>
                           <directory>${project.basedir}/../bootstrap/src/main/java</directory>
+                          <outputDirectory>.</outputDirectory>
+                        </fileSet>
+                        <fileSet>
+                          <directory>${project.basedir}/../launcher/src/main/java</directory>
                           <outputDirectory>.</outputDirectory>
                         </fileSet>
                         <fileSet>

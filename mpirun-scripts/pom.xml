@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>mpirun-scripts</artifactId>
-  <description>The rondo command, the built-in launcher and the distribution</description>
+  <description>The rondo command and the distribution</description>
 
   <dependencies>
     <dependency>

@@ -28,6 +28,7 @@ class ArchitectureTest {
         MEMORY("memory", "io.rondo.memory", "io.rondo.datatype"),
         CUDA("cuda", "io.rondo.cuda"),
         BOOTSTRAP("bootstrap", "io.rondo.bootstrap"),
+        LAUNCHER("launcher", "io.rondo.launch"),
         P2P_UCX("p2p-ucx", "io.rondo.transport..", "io.rondo.network"),
         RNDV_PROTOCOLS(
                 "rndv-protocols", "io.rondo.match", "io.rondo.progress", "io.rondo.protocol", "io.rondo.selection"),
@@ -41,7 +42,7 @@ class ArchitectureTest {
                 "io.rondo.report",
                 "io.rondo.usage",
                 "io.rondo.versus.."),
-        MPIRUN_SCRIPTS("mpirun-scripts", "io.rondo.cli", "io.rondo.launch");
+        MPIRUN_SCRIPTS("mpirun-scripts", "io.rondo.cli");
 
         private final Path classes;
         private final String[] packages;

@@ -2,6 +2,7 @@ package io.rondo.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.rondo.launch.ThisJvm;
 import io.rondo.os.Linux;
 import java.io.File;
 import java.io.FileInputStream;
@@ -143,8 +144,8 @@ final class ClassArchive {
     /** Returns the exit status of a JVM that writes the archive. */
     private static int trainInto(Path draft) throws IOException, InterruptedException {
         ProcessBuilder builder = new ProcessBuilder(
-                        Installation.java(),
-                        JavaCommandLine.NATIVE_ACCESS,
+                        ThisJvm.java(),
+                        ThisJvm.NATIVE_ACCESS,
                         "-XX:ArchiveClassesAtExit=" + draft,
                         "-cp",
                         Installation.library().getPath(),

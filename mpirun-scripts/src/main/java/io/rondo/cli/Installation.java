@@ -24,11 +24,6 @@ final class Installation {
         return file("lib/rondo-mpi.jar");
     }
 
-    /** The java that runs this command. */
-    static String java() {
-        return new File(System.getProperty("java.home"), "bin/java").getPath();
-    }
-
     /**
      * A program's own class path with ours around it. The library leads, so that it wins over another package
      * {@code mpi}; JCuda trails, so that a program can bring its own release. Without its jar of natives, JCuda has only

@@ -1,6 +1,7 @@
 package io.rondo.cli;
 
 import io.rondo.diagnostics.ErrorClass;
+import io.rondo.launch.ThisJvm;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -14,8 +15,6 @@ import java.util.jar.Manifest;
 
 /** Turns what follows {@code rondo run} into a java command whose class path holds the library. */
 final class JavaCommandLine {
-    static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
-
     private static final Set<String> OPTIONS_WITH_VALUE = Set.of(
             "-cp",
             "-classpath",
@@ -80,7 +79,7 @@ final class JavaCommandLine {
 
     /** Whether the JVM runs with its defaults, or as good as. Many options make it refuse a {@link ClassArchive}, some fatally. */
     boolean isPlain(LaunchOptions launch) {
-        for (String variable : List.of("JDK_JAVA_OPTIONS", "JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS")) {
+        for (String variable : ThisJvm.OPTION_VARIABLES) {
             if (launch.ranksHave(variable)) {
                 return false;
             }
@@ -94,7 +93,7 @@ final class JavaCommandLine {
     }
 
     List<String> words(List<String> moreOptions) {
-        List<String> words = new ArrayList<>(List.of(Installation.java(), NATIVE_ACCESS));
+        List<String> words = new ArrayList<>(List.of(ThisJvm.java(), ThisJvm.NATIVE_ACCESS));
         words.addAll(moreOptions);
         words.addAll(options);
         // Where there is no driver, ranks would race to unpack natives that cannot load.

@@ -2,6 +2,7 @@ package io.rondo.cli;
 
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.launch.LocalJob;
+import java.lang.ProcessBuilder.Redirect;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -15,9 +16,6 @@ final class LaunchOptions {
               -x NAME=VALUE  set an environment variable for the ranks; they inherit all others
               --gpus nearest give each rank a GPU as its device 0; the others stay visible, for direct copies
             """;
-
-    /** More JVMs than this on one host are a typing mistake, and would bring the host down. */
-    private static final int MAX_RANKS = 4096;
 
     private final Map<String, String> variables = new HashMap<>();
     private final List<String> rest = new ArrayList<>();
@@ -89,7 +87,14 @@ final class LaunchOptions {
     int launch(List<String> commandLine) throws InterruptedException {
         List<Map<String, String>> byRank =
                 dealsGpus ? VisibleGpus.deal(ranks, variables) : Collections.nCopies(ranks, variables);
-        return new LocalJob(commandLine, byRank).run();
+        List<ProcessBuilder> commands = new ArrayList<>();
+        for (Map<String, String> own : byRank) {
+            ProcessBuilder command = new ProcessBuilder(commandLine);
+            command.environment().putAll(own);
+            commands.add(command);
+        }
+        commands.get(0).redirectInput(Redirect.INHERIT);
+        return new LocalJob(commands).run();
     }
 
     /** Runs {@code rondo COMMAND} with the remaining words as each rank, and returns the job's status. */
@@ -112,13 +117,13 @@ final class LaunchOptions {
     private static int parseRanks(String text) {
         try {
             int count = Integer.parseInt(text);
-            if (count >= 1 && count <= MAX_RANKS) {
+            if (count >= 1 && count <= LocalJob.MAX_RANKS) {
                 return count;
             }
         } catch (NumberFormatException e) {
             // Reported below, like any other bad count.
         }
-        throw ErrorClass.ARG.error("-np is \"%s\"; expected a number of ranks from 1 to %d", text, MAX_RANKS);
+        throw ErrorClass.ARG.error("-np is \"%s\"; expected a number of ranks from 1 to %d", text, LocalJob.MAX_RANKS);
     }
 
     /** A bare name, which tells mpirun to pass a variable on, is accepted: here all are passed on. */

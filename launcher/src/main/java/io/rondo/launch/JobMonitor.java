@@ -21,7 +21,8 @@ final class JobMonitor {
     private final BitSet joined = new BitSet();
     private final BitSet finalized = new BitSet();
     private final BitSet exited = new BitSet();
-    private @Nullable Outcome outcome;
+    private @Nullable JobOutcome outcome;
+    private Duration grace = Duration.ZERO;
 
     JobMonitor(int size) {
         this.size = size;
@@ -40,19 +41,31 @@ final class JobMonitor {
         exited.set(rank);
         if (finalized.get(rank) || !joined.get(rank)) {
             if (status != 0) {
-                decide(new Outcome(status, describe(rank, status), finalized.get(rank) ? GRACE_AFTER_FINALIZE : GRACE));
+                decide(
+                        new JobOutcome(status, describe(rank, status)),
+                        finalized.get(rank) ? GRACE_AFTER_FINALIZE : GRACE);
             }
         } else {
-            decide(new Outcome(Math.max(status, 1), describe(rank, status) + " before MPI.Finalize", GRACE));
+            decide(new JobOutcome(Math.max(status, 1), describe(rank, status) + " before MPI.Finalize"), GRACE);
         }
         checkForAbsentees();
         if (exited.cardinality() == size) {
-            decide(Outcome.SILENT);
+            decide(JobOutcome.SILENT);
         }
     }
 
-    synchronized void decide(Outcome proposed) {
+    void decide(JobOutcome proposed) {
+        decide(proposed, Duration.ZERO);
+    }
+
+    /** How long the remaining ranks get to end by themselves, once the outcome stands. */
+    synchronized Duration grace() {
+        return grace;
+    }
+
+    private synchronized void decide(JobOutcome proposed, Duration proposedGrace) {
         if (outcome == null) {
+            grace = proposedGrace;
             outcome = proposed;
             notifyAll();
         }
@@ -62,7 +75,7 @@ final class JobMonitor {
         return outcome != null;
     }
 
-    synchronized Outcome await() throws InterruptedException {
+    synchronized JobOutcome await() throws InterruptedException {
         while (outcome == null) {
             wait();
         }
@@ -74,7 +87,7 @@ final class JobMonitor {
         BitSet absent = (BitSet) exited.clone();
         absent.andNot(joined);
         if (!joined.isEmpty() && !absent.isEmpty()) {
-            decide(new Outcome(
+            decide(new JobOutcome(
                     1, "rank " + absent.nextSetBit(0) + " exited without calling MPI.Init, where the others wait"));
         }
     }
@@ -85,19 +98,5 @@ final class JobMonitor {
         return signal == null
                 ? "rank " + rank + " exited with status " + status
                 : "rank " + rank + " was killed by signal " + (status - SIGNALLED) + " (SIG" + signal + ")";
-    }
-
-    /**
-     * How a job is to end.
-     *
-     * @param cause what to tell the user; empty if there is nothing to tell
-     * @param grace how long the remaining ranks get to end by themselves
-     */
-    record Outcome(int status, String cause, Duration grace) {
-        static final Outcome SILENT = new Outcome(0, "", Duration.ZERO);
-
-        Outcome(int status, String cause) {
-            this(status, cause, Duration.ZERO);
-        }
     }
 }

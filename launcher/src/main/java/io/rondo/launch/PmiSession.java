@@ -2,7 +2,6 @@ package io.rondo.launch;
 
 import io.rondo.bootstrap.PmiMessage;
 import io.rondo.diagnostics.RondoException;
-import io.rondo.launch.JobMonitor.Outcome;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -34,7 +33,7 @@ final class PmiSession extends Thread {
         } catch (RondoException e) {
             // A connection that is no rank's is closed without ending the job.
             if (rank >= 0) {
-                server.monitor.decide(new Outcome(1, "from rank " + rank + ", " + e.getMessage()));
+                server.monitor.decide(new JobOutcome(1, "from rank " + rank + ", " + e.getMessage()));
             }
         } catch (IOException | InterruptedException | BrokenBarrierException e) {
             // The rank has gone, and its exit status tells why.
@@ -81,7 +80,8 @@ final class PmiSession extends Thread {
             }
             case "abort" -> {
                 int status = request.number("exitcode");
-                server.monitor.decide(new Outcome(status, "rank " + rank + " aborted the job with status " + status));
+                server.monitor.decide(
+                        new JobOutcome(status, "rank " + rank + " aborted the job with status " + status));
                 return false;
             }
             default -> throw request.unexpected();

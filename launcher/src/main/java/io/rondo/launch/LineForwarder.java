@@ -1,5 +1,7 @@
 package io.rondo.launch;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -12,6 +14,7 @@ final class LineForwarder extends Thread {
 
     private final InputStream in;
     private final SharedOutput output;
+    private final byte[] tag;
     private final boolean prompts;
     private byte[] held = new byte[8192];
     private int count;
@@ -19,9 +22,10 @@ final class LineForwarder extends Thread {
     private volatile boolean heard;
 
     /** With {@code prompts}, a line on which the rank pauses is shown unfinished, since someone may be asked to type. */
-    LineForwarder(InputStream in, SharedOutput output, boolean prompts) {
+    LineForwarder(InputStream in, SharedOutput output, String tag, boolean prompts) {
         this.in = in;
         this.output = output;
+        this.tag = tag.getBytes(US_ASCII);
         this.prompts = prompts;
         setDaemon(true);
     }
@@ -82,7 +86,7 @@ final class LineForwarder extends Thread {
 
     private void forward(int bytes) {
         if (bytes > 0) {
-            output.write(this, held, bytes);
+            output.write(this, tag, held, bytes);
             count -= bytes;
             System.arraycopy(held, bytes, held, 0, count);
         }

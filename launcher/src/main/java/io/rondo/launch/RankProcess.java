@@ -1,27 +1,30 @@
 package io.rondo.launch;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** One started rank. Its thread tells the job's monitor of its exit. */
 final class RankProcess extends Thread {
     private final int rank;
     private final Process process;
     private final JobMonitor monitor;
-    private final LineForwarder stdout;
-    private final LineForwarder stderr;
+    private final List<LineForwarder> forwarders = new ArrayList<>();
 
-    RankProcess(int rank, Process process, JobMonitor monitor, SharedOutput out, SharedOutput err, boolean prompts) {
+    RankProcess(int rank, Process process, JobMonitor monitor) {
         this.rank = rank;
         this.process = process;
         this.monitor = monitor;
-        stdout = new LineForwarder(process.getInputStream(), out, prompts);
-        stderr = new LineForwarder(process.getErrorStream(), err, prompts);
         setDaemon(true);
     }
 
-    void watch() {
-        stdout.start();
-        stderr.start();
+    void watch(SharedOutput out, SharedOutput err, String tag, boolean prompts) {
+        forwarders.add(new LineForwarder(process.getInputStream(), out, tag, prompts));
+        forwarders.add(new LineForwarder(process.getErrorStream(), err, tag, prompts));
+        for (LineForwarder forwarder : forwarders) {
+            forwarder.start();
+        }
         start();
     }
 
@@ -40,7 +43,13 @@ final class RankProcess extends Thread {
     }
 
     void drain() throws InterruptedException {
-        stdout.drain();
-        stderr.drain();
+        for (LineForwarder forwarder : forwarders) {
+            forwarder.drain();
+        }
+    }
+
+    /** The rank and its descendants, if it is alive. */
+    Stream<ProcessHandle> family() {
+        return process.isAlive() ? Stream.concat(Stream.of(process.toHandle()), process.descendants()) : Stream.of();
     }
 }

@@ -1,11 +1,12 @@
 package io.rondo.launch;
 
-import io.rondo.launch.JobMonitor.Outcome;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CyclicBarrier;
 
 /** Accepts the ranks' PMI-1 connections, and holds what their sessions share. */
@@ -17,6 +18,7 @@ final class PmiServer extends Thread implements AutoCloseable {
 
     private final PrivateSocket socket;
     private final BitSet admitted = new BitSet();
+    private final List<PmiSession> sessions = new CopyOnWriteArrayList<>();
     private volatile boolean closed;
 
     PmiServer(int size, JobMonitor monitor) {
@@ -35,11 +37,13 @@ final class PmiServer extends Thread implements AutoCloseable {
     public void run() {
         try {
             while (!closed) {
-                new PmiSession(socket.accept(), this).start();
+                PmiSession session = new PmiSession(socket.accept(), this);
+                sessions.add(session);
+                session.start();
             }
         } catch (IOException e) {
             if (!closed) {
-                monitor.decide(new Outcome(1, "cannot accept a rank's connection: " + e.getMessage()));
+                monitor.decide(new JobOutcome(1, "cannot accept a rank's connection: " + e.getMessage()));
             }
         }
     }
@@ -52,13 +56,21 @@ final class PmiServer extends Thread implements AutoCloseable {
         admitted.set(rank);
         monitor.joined(rank);
         if (admitted.cardinality() == size) {
-            close();
+            stopListening();
         }
         return true;
     }
 
+    /** Hangs up on all ranks. A session may be waiting in the barrier, where it would not see its rank go. */
     @Override
     public void close() {
+        stopListening();
+        for (PmiSession session : sessions) {
+            session.interrupt();
+        }
+    }
+
+    private void stopListening() {
         closed = true;
         socket.close();
     }
