@@ -1,5 +1,6 @@
 package io.rondo.bootstrap;
 
+import java.util.AbstractList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +19,10 @@ public abstract class Bootstrap implements AutoCloseable {
         this.size = size;
     }
 
-    /** Gives every rank each rank's bytes, in rank order. All ranks call it, equally often. */
+    /**
+     * Gives every rank each rank's bytes, in rank order. All ranks call it, equally often. An element costs a request to
+     * the launcher when it is first read, so only one rank of a large job should read them all.
+     */
     public abstract List<byte[]> exchange(byte[] own);
 
     /** Waits for all ranks, calling {@code progress} meanwhile, since one of them may still need a reply from us. */
@@ -38,4 +42,32 @@ public abstract class Bootstrap implements AutoCloseable {
     /** Tells the launcher that this rank ended in good order. */
     @Override
     public void close() {}
+
+    /** What the ranks have published in one exchange. */
+    abstract class Published extends AbstractList<byte[]> {
+        private final byte[] @Nullable [] known = new byte[size][];
+
+        Published(byte[] own) {
+            known[rank] = own;
+        }
+
+        abstract byte[] fetch(int peer);
+
+        @Override
+        public byte[] get(int peer) {
+            synchronized (Bootstrap.this) {
+                byte[] bytes = known[peer];
+                if (bytes == null) {
+                    bytes = fetch(peer);
+                    known[peer] = bytes;
+                }
+                return bytes;
+            }
+        }
+
+        @Override
+        public int size() {
+            return size;
+        }
+    }
 }

@@ -5,6 +5,7 @@ import io.rondo.config.Settings;
 import io.rondo.config.Syntax;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.os.Linux;
+import io.rondo.os.ProcessTree;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

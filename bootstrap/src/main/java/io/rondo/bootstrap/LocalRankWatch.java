@@ -1,6 +1,7 @@
 package io.rondo.bootstrap;
 
 import io.rondo.os.Linux;
+import io.rondo.os.ProcessTree;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,6 @@ package io.rondo.bootstrap;
 
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
-import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +22,8 @@ final class PmiBootstrap extends Bootstrap {
     private final PmiSocket socket;
     private final LocalRankWatch watch;
     private final String store;
-    private int round;
+    private int rounds;
+    private boolean inBarrier;
 
     /** The built-in launcher notices every exit itself, and may be running inside the job of one that does not. */
     PmiBootstrap(PmiSocket socket, int rank, int size, boolean builtIn) {
@@ -51,26 +51,30 @@ final class PmiBootstrap extends Bootstrap {
 
     @Override
     public List<byte[]> exchange(byte[] own) {
-        round++;
-        put(own);
+        int round = ++rounds;
+        put(round, own);
         ask(PmiMessage.of("barrier_in"), "barrier_out");
-        List<byte[]> all = new ArrayList<>(size);
-        for (int peer = 0; peer < size; peer++) {
-            all.add(peer == rank ? own : get(peer));
-        }
         watch.allJoined();
-        return all;
+        return new Published(own) {
+            @Override
+            byte[] fetch(int peer) {
+                return PmiBootstrap.this.get(round, peer);
+            }
+        };
     }
 
     @Override
     public void barrier(Runnable progress) {
         socket.send(PmiMessage.of("barrier_in"));
-        PmiMessage reply;
-        do {
+        inBarrier = true;
+        while (inBarrier) {
             progress.run();
-            reply = socket.receive(BARRIER_POLL_MILLIS);
-        } while (reply == null);
-        check(reply, "barrier_out");
+            PmiMessage reply = inBarrier ? socket.receive(BARRIER_POLL_MILLIS) : null;
+            if (reply != null) {
+                check(reply, "barrier_out");
+                inBarrier = false;
+            }
+        }
     }
 
     @Override
@@ -97,19 +101,19 @@ final class PmiBootstrap extends Bootstrap {
         socket.close();
     }
 
-    private void put(byte[] value) {
+    private void put(int round, byte[] value) {
         String text = HexFormat.of().formatHex(value) + END;
         for (int start = 0; start < text.length(); start += SEGMENT_CHARACTERS) {
             String segment = text.substring(start, Math.min(start + SEGMENT_CHARACTERS, text.length()));
-            ask(about("put", rank, start).with("value", segment), "put_result");
+            ask(about("put", round, rank, start).with("value", segment), "put_result");
         }
     }
 
-    private byte[] get(int peer) {
+    private byte[] get(int round, int peer) {
         StringBuilder text = new StringBuilder();
         PmiMessage reply;
         do {
-            reply = ask(about("get", peer, text.length()), "get_result");
+            reply = ask(about("get", round, peer, text.length()), "get_result");
             text.append(reply.text("value"));
         } while (reply.text("value").length() == SEGMENT_CHARACTERS && text.charAt(text.length() - 1) != END);
         if (text.isEmpty() || text.charAt(text.length() - 1) != END) {
@@ -122,27 +126,37 @@ final class PmiBootstrap extends Bootstrap {
         }
     }
 
-    private PmiMessage about(String command, int owner, int start) {
+    private PmiMessage about(String command, int round, int owner, int start) {
         return PmiMessage.of(command).with("kvsname", store).with("key", "rondo-" + round + "-" + owner + "-" + start);
     }
 
     private PmiMessage ask(PmiMessage request, String answer) {
         socket.send(request);
-        return await(socket, answer);
+        PmiMessage reply = receive(socket);
+        // Progress within a barrier may need an address, and the barrier may end before that comes.
+        if (inBarrier && reply.command().equals("barrier_out")) {
+            inBarrier = false;
+            reply = receive(socket);
+        }
+        return check(reply, answer);
     }
 
     private static PmiMessage await(PmiSocket socket, String answer) {
+        return check(receive(socket), answer);
+    }
+
+    private static PmiMessage receive(PmiSocket socket) {
         PmiMessage reply;
         do {
             reply = socket.receive(NO_TIMEOUT);
         } while (reply == null);
-        check(reply, answer);
         return reply;
     }
 
-    private static void check(PmiMessage reply, String answer) {
+    private static PmiMessage check(PmiMessage reply, String answer) {
         if (!reply.command().equals(answer) || (reply.has("rc") && reply.number("rc") != 0)) {
             throw reply.unexpected();
         }
+        return reply;
     }
 }

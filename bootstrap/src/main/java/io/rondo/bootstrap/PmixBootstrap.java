@@ -4,6 +4,7 @@ import io.rondo.config.Settings;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.os.Linux;
 import io.rondo.os.NativeLibrary;
+import io.rondo.os.ProcessTree;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -47,16 +48,17 @@ final class PmixBootstrap extends Bootstrap {
         // One byte of padding, since PMIx does not keep an empty value.
         require(publish(key, Arrays.copyOf(own, own.length + 1)), "publish this rank's address");
         require(collect(), MEET);
-        List<byte[]> all = new ArrayList<>(size);
-        for (int peer = 0; peer < size; peer++) {
-            byte[] padded = getBytes(peer, key);
-            if (padded == null || padded.length == 0) {
-                throw ErrorClass.OTHER.error("rank %d published no address; is it a Rondo program?", peer);
-            }
-            all.add(Arrays.copyOf(padded, padded.length - 1));
-        }
         watch.allJoined();
-        return all;
+        return new Published(own) {
+            @Override
+            byte[] fetch(int peer) {
+                byte[] padded = getBytes(peer, key);
+                if (padded == null || padded.length == 0) {
+                    throw ErrorClass.OTHER.error("rank %d published no address; is it a Rondo program?", peer);
+                }
+                return Arrays.copyOf(padded, padded.length - 1);
+            }
+        };
     }
 
     @Override

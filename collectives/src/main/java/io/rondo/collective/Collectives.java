@@ -37,9 +37,11 @@ public final class Collectives implements AutoCloseable {
     private final CommCollectives world;
     private final Set<CommCollectives> all = new HashSet<>();
 
-    /** Throws on all ranks if their settings differ. Every rank's attachment in the job is that of its start-up. */
+    /** Throws on rank 0 if the ranks' settings differ. Every rank's attachment in the job is that of its start-up. */
     public Collectives(JobContext job, PointToPoint p2p, StartUp startUp) {
-        CollectiveSettings.requireSame(job.attachments(), FileHandle.BYTES);
+        if (p2p.processes.rank == 0) {
+            CollectiveSettings.requireSame(job.attachments(), FileHandle.BYTES);
+        }
         this.p2p = p2p;
         this.table = new AlgorithmTable(job.settings(), job.notices());
         this.resources = new RankResources(p2p, job.notices(), table, CollectiveSettings.parameters(job.settings()));

@@ -114,7 +114,7 @@ public final class Rank {
         return network.job.settings();
     }
 
-    /** Whether this node has more ranks than they have cores between them. */
+    /** See {@link Network#isOversubscribed}. */
     public boolean isOversubscribed() {
         return network.isOversubscribed();
     }

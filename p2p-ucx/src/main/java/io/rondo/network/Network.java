@@ -20,6 +20,7 @@ import io.rondo.transport.Transport;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.shm.ShmTransport;
 import io.rondo.transport.ucx.UcxTransport;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.EnumSet;
@@ -37,9 +38,12 @@ public final class Network implements AutoCloseable {
             "shm,cuda_ipc,ucx",
             "The transports that may be used. Messages to self always work.");
 
+    /** Up to this size each rank reads all addresses, which is quicker than to wait for rank 0 to sum them up. */
+    private static final int SMALL_JOB = 16;
+
     public final JobContext job;
     private final Set<TransportKind> allowed;
-    private final BitSet coresOfLocalRanks = new BitSet();
+    private final JobLayout layout;
     /** Reaches this rank itself, and the others of its node if they use shared memory. */
     private final Transport near;
 
@@ -65,14 +69,23 @@ public final class Network implements AutoCloseable {
         allowed = EnumSet.of(TransportKind.SELF);
         allowed.addAll(settings.get(TRANSPORTS));
         Doorbell doorbell = Doorbell.create();
-        List<RankAddress> addresses = exchangeAddresses(
-                bootstrap,
-                new RankAddress(RondoVersion.VERSION, host, allowed.toString(), doorbell.address(), attachment));
-        job = describeJob(bootstrap, addresses, settings, notices, doorbell);
-        ProcessTable processes = job.processes();
-        for (int i = 0; i < processes.localSize(); i++) {
-            coresOfLocalRanks.or(addresses.get(processes.localRank(i)).host().cores());
-        }
+        RankAddress own =
+                new RankAddress(RondoVersion.VERSION, host, allowed.toString(), doorbell.address(), attachment);
+        List<byte[]> addresses = bootstrap.exchange(own.encode());
+        layout = learnLayout(bootstrap, addresses, own);
+        ProcessTable processes = layout.processTable(bootstrap.rank);
+        job = new JobContext(
+                processes,
+                settings,
+                notices,
+                new Doorbells(bootstrap.rank, doorbell, new AddressPart(addresses, true)),
+                new AddressPart(addresses, false),
+                new Function<>() {
+                    @Override
+                    public List<byte[]> apply(byte[] bytes) {
+                        return bootstrap.exchange(bytes);
+                    }
+                });
 
         int nodes = processes.nodeCount;
         useShm = nodes < processes.size() && allowed.contains(TransportKind.SHM);
@@ -93,16 +106,15 @@ public final class Network implements AutoCloseable {
         return allowed.contains(kind);
     }
 
-    /** Whether this node has more ranks than they have cores between them. */
+    /** Whether this machine, or a cgroup with a CPU quota that this rank is in, has more ranks than cores for them. */
     public boolean isOversubscribed() {
-        return !coresOfLocalRanks.isEmpty()
-                && coresOfLocalRanks.cardinality() < job.processes().localSize();
+        return layout.isCrowded(job.processes().rank);
     }
 
-    /** The cores that the launcher may use and that it gave to none of this node's ranks. */
+    /** The cores that the launcher may use and that it gave to none of this machine's ranks. */
     public BitSet spareCores() {
         BitSet spare = Processors.coresOf(Linux.parentPid());
-        spare.andNot(coresOfLocalRanks);
+        spare.andNot(layout.coresOfMachine(job.processes().rank));
         return spare;
     }
 
@@ -162,44 +174,49 @@ public final class Network implements AutoCloseable {
         return far == null ? List.of(near) : List.of(near, far);
     }
 
-    private static List<RankAddress> exchangeAddresses(Bootstrap bootstrap, RankAddress own) {
-        List<RankAddress> addresses = new ArrayList<>();
-        for (byte[] bytes : bootstrap.exchange(own.encode())) {
-            RankAddress address = RankAddress.decode(bytes, addresses.size(), own.version());
+    private static JobLayout learnLayout(Bootstrap bootstrap, List<byte[]> addresses, RankAddress own) {
+        if (bootstrap.size <= SMALL_JOB) {
+            return JobLayout.of(hostsOf(addresses, own));
+        }
+        byte[] summary =
+                bootstrap.rank == 0 ? JobLayout.of(hostsOf(addresses, own)).encode() : new byte[0];
+        return JobLayout.decode(bootstrap.exchange(summary).get(0), bootstrap.size);
+    }
+
+    /** Reads every address, and checks that it suits ours. */
+    private static List<Host> hostsOf(List<byte[]> addresses, RankAddress own) {
+        List<Host> hosts = new ArrayList<>();
+        for (byte[] bytes : addresses) {
+            RankAddress address = RankAddress.decode(bytes, hosts.size(), own.version());
             if (!address.transports().equals(own.transports())) {
                 throw ErrorClass.NOT_SAME.error(
                         "%s must be the same on all ranks, but allows %s on rank %d and %s on this one",
-                        TRANSPORTS.variable(), address.transports(), addresses.size(), own.transports());
+                        TRANSPORTS.variable(), address.transports(), hosts.size(), own.transports());
             }
-            addresses.add(address);
+            hosts.add(address.host());
         }
-        return addresses;
+        return hosts;
     }
 
-    private static JobContext describeJob(
-            Bootstrap bootstrap, List<RankAddress> addresses, Settings settings, Notices notices, Doorbell doorbell) {
-        List<String> identities = new ArrayList<>();
-        List<String> names = new ArrayList<>();
-        List<byte[]> doorbells = new ArrayList<>();
-        List<byte[]> attachments = new ArrayList<>();
-        for (RankAddress address : addresses) {
-            identities.add(address.host().identity());
-            names.add(address.host().name());
-            doorbells.add(address.doorbell());
-            attachments.add(address.attachment());
+    /** The ranks' doorbells, or else their attachments. It reads an address only when it is asked for that rank. */
+    private static final class AddressPart extends AbstractList<byte[]> {
+        private final List<byte[]> addresses;
+        private final boolean doorbell;
+
+        AddressPart(List<byte[]> addresses, boolean doorbell) {
+            this.addresses = addresses;
+            this.doorbell = doorbell;
         }
-        int rank = bootstrap.rank;
-        return new JobContext(
-                new ProcessTable(rank, identities, names),
-                settings,
-                notices,
-                new Doorbells(rank, doorbell, doorbells),
-                attachments,
-                new Function<>() {
-                    @Override
-                    public List<byte[]> apply(byte[] own) {
-                        return bootstrap.exchange(own);
-                    }
-                });
+
+        @Override
+        public byte[] get(int peer) {
+            RankAddress address = RankAddress.decode(addresses.get(peer), peer, RondoVersion.VERSION);
+            return doorbell ? address.doorbell() : address.attachment();
+        }
+
+        @Override
+        public int size() {
+            return addresses.size();
+        }
     }
 }

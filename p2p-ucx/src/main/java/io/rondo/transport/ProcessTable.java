@@ -1,14 +1,16 @@
 package io.rondo.transport;
 
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
-/** Who is in the job, and who shares a node with whom. Ranks here are those of the world. */
+/**
+ * Who is in the job, and where. The ranks of a <em>node</em> can share memory. Those of a <em>machine</em> share its cores
+ * and GPUs, and are on several nodes if containers keep them apart. Ranks here are those of the world.
+ */
 public final class ProcessTable {
     public final int rank;
-    private final List<String> hostNames;
+    private final List<String> nodeNames;
     private final int[] nodes;
+    private final int[] machines;
     public final int nodeCount;
     private final int[] localIndexes;
     private final int[] localRanks;
@@ -16,22 +18,22 @@ public final class ProcessTable {
     /**
      * Lists a job.
      *
-     * @param nodeIdentities by rank; equal exactly for ranks that can share memory
+     * @param nodes by rank, as {@link #nodeOf} tells them
+     * @param machines by rank, as {@link #machineOf} tells them
+     * @param nodeNames the host name of each node
      */
-    public ProcessTable(int rank, List<String> nodeIdentities, List<String> hostNames) {
+    public ProcessTable(int rank, int[] nodes, int[] machines, List<String> nodeNames) {
         this.rank = rank;
-        this.hostNames = List.copyOf(hostNames);
-        int size = nodeIdentities.size();
-        nodes = new int[size];
+        this.nodes = nodes;
+        this.machines = machines;
+        this.nodeNames = nodeNames;
+        nodeCount = nodeNames.size();
+        int size = nodes.length;
         localIndexes = new int[size];
-        Map<String, Integer> numbers = new HashMap<>();
-        int[] ranksOnNode = new int[size];
+        int[] ranksOnNode = new int[nodeCount];
         for (int peer = 0; peer < size; peer++) {
-            numbers.putIfAbsent(nodeIdentities.get(peer), numbers.size());
-            nodes[peer] = numbers.getOrDefault(nodeIdentities.get(peer), 0);
             localIndexes[peer] = ranksOnNode[nodes[peer]]++;
         }
-        nodeCount = numbers.size();
         localRanks = new int[ranksOnNode[nodes[rank]]];
         for (int peer = 0; peer < size; peer++) {
             if (nodes[peer] == nodes[rank]) {
@@ -45,12 +47,17 @@ public final class ProcessTable {
     }
 
     public String hostName(int peer) {
-        return hostNames.get(peer);
+        return nodeNames.get(nodes[peer]);
     }
 
     /** Nodes are numbered from 0, in the order of their lowest ranks. */
     public int nodeOf(int peer) {
         return nodes[peer];
+    }
+
+    /** Machines are numbered as nodes are. */
+    public int machineOf(int peer) {
+        return machines[peer];
     }
 
     public boolean isLocal(int peer) {

@@ -124,7 +124,12 @@ class FrameFuzzTest {
         };
         Notices notices = new Notices(0, text -> {});
         Network network = new Network(
-                twin, new Host("a", "a", new BitSet()), settings, notices, new byte[0], (kind, job) -> new Puppet());
+                twin,
+                new Host("a", "a", "a", new BitSet(), List.of()),
+                settings,
+                notices,
+                new byte[0],
+                (kind, job) -> new Puppet());
         JobContext job = network.job;
         ProgressEngine progress = new ProgressEngine(
                 settings,

@@ -123,7 +123,8 @@ public final class TestCluster {
             throws Exception {
         int rank = bootstrap.rank;
         Settings settings = Settings.of(environments.get(rank));
-        Host host = new Host("node" + nodes[rank], "node" + nodes[rank], new BitSet());
+        String name = "node" + nodes[rank];
+        Host host = new Host(name, name, name, new BitSet(), List.of());
         Network network = new Network(
                 bootstrap,
                 host,

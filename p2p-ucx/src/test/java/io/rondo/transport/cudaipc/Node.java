@@ -15,7 +15,6 @@ import io.rondo.transport.JobContext;
 import io.rondo.transport.ProcessTable;
 import io.rondo.transport.ZeroCopyPath.Registration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,12 +32,11 @@ final class Node implements AutoCloseable {
 
     Node(FakeGpus gpus, int size, Map<String, String> settings) {
         this.gpus = gpus;
-        List<String> hosts = Collections.nCopies(size, "host");
         List<Doorbell> bells = Stream.generate(Doorbell::create).limit(size).toList();
         List<byte[]> addresses = bells.stream().map(Doorbell::address).toList();
         for (int rank = 0; rank < size; rank++) {
             ranks.add(new Rank(new JobContext(
-                    new ProcessTable(rank, hosts, hosts),
+                    new ProcessTable(rank, new int[size], new int[size], List.of("here")),
                     Settings.of(settings),
                     new Notices(rank, said::add),
                     new Doorbells(rank, bells.get(rank), addresses),

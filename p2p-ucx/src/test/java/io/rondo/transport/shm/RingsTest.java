@@ -31,7 +31,7 @@ class RingsTest {
     private final Doorbells doorbells = new Doorbells(0, Doorbell.create(), List.of(new byte[0]));
     private final ShmTransport transport = new ShmTransport(
             new JobContext(
-                    new ProcessTable(0, List.of("here"), List.of("here")),
+                    new ProcessTable(0, new int[1], new int[1], List.of("here")),
                     Settings.of(Map.of("RONDO_SHM_RING_SIZE", "32k")),
                     new Notices(0, text -> {}),
                     doorbells,

@@ -137,11 +137,11 @@ final class UcxJob implements AutoCloseable {
     }
 
     private JobContext job(int rank, Map<String, String> settings, List<CompletableFuture<byte[]>> addresses) {
-        List<String> hosts = Collections.nCopies(addresses.size(), "here");
         Doorbells bells = new Doorbells(rank, Doorbell.create(), Collections.nCopies(addresses.size(), new byte[0]));
         doorbells.add(bells);
+        int[] oneNode = new int[addresses.size()];
         return new JobContext(
-                new ProcessTable(rank, hosts, hosts),
+                new ProcessTable(rank, oneNode, oneNode, List.of("here")),
                 Settings.of(settings),
                 new Notices(rank, notices::add),
                 bells,

@@ -1,15 +1,14 @@
-package io.rondo.bootstrap;
+package io.rondo.os;
 
-import io.rondo.os.Linux;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What /proc tells of other processes. It tells little of another user's, which is no error. */
-final class ProcessTree {
+public final class ProcessTree {
     private ProcessTree() {}
 
-    static List<Integer> liveChildren(int parent) {
+    public static List<Integer> liveChildren(int parent) {
         return ProcessHandle.of(parent).stream()
                 .flatMap(ProcessHandle::children)
                 .map(child -> (int) child.pid())
@@ -18,30 +17,30 @@ final class ProcessTree {
     }
 
     /** Unlike {@link ProcessHandle#isAlive}, false for a process that has exited and awaits its parent. */
-    static boolean isAlive(int pid) {
+    public static boolean isAlive(int pid) {
         String state = status(pid, "State");
         return !state.isEmpty() && !state.startsWith("Z");
     }
 
     /** The value that a variable had when the process started. */
-    static @Nullable String variable(int pid, String name) {
+    public static @Nullable String variable(int pid, String name) {
         return valueAfter(name + "=", pid, "environ", '\0');
     }
 
     /** The path of a file whose name starts this way and that the process has mapped, or else the empty string. */
-    static String mappedFile(int pid, String name) {
+    public static String mappedFile(int pid, String name) {
         String line = Linux.findLine("/proc/" + pid + "/maps", '\n', "/" + name, false);
         return line.substring(Math.max(0, line.indexOf('/')));
     }
 
     /** Returns 0 above the first process. */
-    static int parentOf(int pid) {
+    public static int parentOf(int pid) {
         String parent = status(pid, "PPid");
         return parent.isEmpty() ? 0 : Integer.parseInt(parent);
     }
 
     /** A field such as Name. */
-    static String status(int pid, String field) {
+    public static String status(int pid, String field) {
         return Objects.requireNonNullElse(valueAfter(field + ":\t", pid, "status", '\n'), "");
     }
 
