@@ -54,6 +54,9 @@ public final class ProgressEngine {
     /** A task that is removed during a poll leaves a null, until that poll ends. */
     private final List<@Nullable Pollable> tasks = new ArrayList<>();
 
+    /** How many things, such as open windows, peers may ask something of at any time. */
+    private int services;
+
     private boolean polling;
     private boolean gaps;
 
@@ -114,6 +117,18 @@ public final class ProgressEngine {
         } else if (index >= 0) {
             tasks.remove(index);
         }
+    }
+
+    /**
+     * Until {@link #endService}, has frames taken while the program is away, although nothing is pending. Unlike a task,
+     * this leaves the immediate path open.
+     */
+    public void beginService() {
+        services++;
+    }
+
+    public void endService() {
+        services--;
     }
 
     /** Polls every task once, in the order they were added, and returns whether any had work. Inside a poll it does nothing. */
@@ -447,10 +462,11 @@ public final class ProgressEngine {
                 return true;
             }
         }
-        return false;
+        return services > 0;
     }
 
-    private void checkStillRunning() {
+    /** Throws if the engine has failed, or if another thread is shutting the rank down. */
+    public void checkStillRunning() {
         if (failure != null) {
             throw failure;
         } else if (finalizer != null && finalizer != Thread.currentThread()) {
