@@ -39,6 +39,10 @@ final class Buffers {
     private final Payload inbox = new Payload();
     private final List<Freed> freed = new ArrayList<>();
     private @Nullable Lease untaken;
+    private @Nullable Segments segments;
+
+    /** A call that will wait for its operation says so before it resolves its buffers, which can save a copy. */
+    boolean blocking;
 
     /** An operation that was still running when the program freed its request. */
     private record Freed(Operation operation, Lease lease) {}
@@ -189,11 +193,13 @@ final class Buffers {
     Lease takeLease() {
         Lease taken = untaken;
         untaken = null;
+        blocking = false;
         return taken;
     }
 
     /** Takes over an operation that nobody will wait for. The first call to find it done releases it and its lease. */
     void endWhenDone(Operation operation, Lease lease) {
+        lease.onFree(operation);
         freed.add(new Freed(operation, lease));
     }
 
@@ -202,6 +208,7 @@ final class Buffers {
         source.clear();
         target.clear();
         inbox.clear();
+        blocking = false;
         // These belong to a call that has failed already, or to a freed request, whose errors MPI cannot report.
         if (untaken != null) {
             Lease.end(takeLease(), Operation.DONE);
@@ -281,17 +288,21 @@ final class Buffers {
                 if (start < 0 || end > bytesOf(nio)) {
                     throw outside(payload, start, end, !nio.isDirect() && start >= 0, bytesOf(nio));
                 }
-                Access access = payload == source ? Access.READ : payload == inbox ? Access.RECEIVE : Access.UPDATE;
-                StagedBuffer staged = new StagedBuffer(pool, nio, end, swap ? NATIVE : NioBuffers.orderOf(nio), access);
+                StagedBuffer staged =
+                        StagedBuffer.of(pool, nio, end, swap ? NATIVE : NioBuffers.orderOf(nio), accessBy(payload));
                 hold(staged);
                 memory.wrap(staged.block);
                 return staged;
             }
         }
         if (buffer == null || (!memory.tryWrap(buffer) && !devices.tryWrap(pointerOf(buffer), memory))) {
+            if (buffer != null && Segments.isSegment(buffer)) {
+                return openSegment(
+                        payload, buffer, start, end, blocking ? Segments.Use.BLOCKING : Segments.Use.NONBLOCKING);
+            }
             throw ErrorClass.BUFFER.error(
-                    "%s is not a buffer: pass a one-dimensional primitive array, a java.nio buffer, a DeviceBuffer or a"
-                            + " JCuda pointer",
+                    "%s is not a buffer: pass a one-dimensional primitive array, a java.nio buffer, a MemorySegment"
+                            + " (from Java 22), a DeviceBuffer or a JCuda pointer",
                     buffer == null ? "null" : buffer.getClass().getTypeName());
         }
         long size = memory.size();
@@ -302,6 +313,23 @@ final class Buffers {
             payload.describe(gained, payload.layout(), payload.count());
         }
         return null;
+    }
+
+    private @Nullable StagedBuffer openSegment(
+            Payload payload, Object segment, long start, long end, Segments.Use use) {
+        if (start < 0 || end > Segments.sizeOf(segment)) {
+            throw outside(payload, start, end, false, Segments.sizeOf(segment));
+        }
+        segments = segments != null ? segments : new Segments(pool);
+        Lease lease = segments.open(segment, end, accessBy(payload), use, payload.memory);
+        if (lease != null) {
+            hold(lease);
+        }
+        return lease instanceof StagedBuffer staged ? staged : null;
+    }
+
+    private Access accessBy(Payload payload) {
+        return payload == source ? Access.READ : payload == inbox ? Access.RECEIVE : Access.UPDATE;
     }
 
     /** Lets a slice's memory begin earlier, for a negative displacement, and returns by how many bytes. */

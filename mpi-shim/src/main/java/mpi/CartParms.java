@@ -1,6 +1,7 @@
 package mpi;
 
 import io.rondo.comm.Grid;
+import java.util.Arrays;
 
 /** The shape of a grid and the caller's place in it; see {@link CartComm#getTopo}. */
 public final class CartParms {
@@ -30,5 +31,10 @@ public final class CartParms {
     /** The caller's coordinate in dimension {@code i}. */
     public int getCoord(int i) {
         return coordinates[i];
+    }
+
+    @Override
+    public String toString() {
+        return "CartParms[" + grid + ", coords " + Arrays.toString(coordinates) + "]";
     }
 }

@@ -121,6 +121,7 @@ final class CollectiveCall {
     private Request make(String name, CollectiveKind kind, int root, boolean wait) {
         Comm caller = comm;
         try {
+            session.buffers.blocking = wait;
             Operation operation = start(kind, root);
             if (!wait) {
                 return session.request(caller, name, operation);

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * A communicator: a set of ranks, and a space in which their messages match only each other.
  *
  * <p><b>Buffers.</b> Every call, blocking or not, takes a primitive array, a heap or direct {@link Buffer}, a
- * {@link DeviceBuffer} or a JCuda pointer; with a count of 0, any object or null. Data starts at index 0 whatever a buffer's position
+ * {@code MemorySegment}, a {@link DeviceBuffer} or a JCuda pointer; with a count of 0, any object or null. Data starts at index 0 whatever a buffer's position
  * and limit; {@link MPI#slice(int[], int) MPI.slice} moves the start. A count is a number of elements of the datatype.
  * A typed buffer whose byte order is not the native one cannot exchange values with an array, but can be reduced.
  *
@@ -206,6 +206,14 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     public final String getName() throws MPIException {
         valid("getName");
         return name;
+    }
+
+    /** Such as {@code Intracomm[MPI_COMM_WORLD, rank 1 of 4]}. */
+    @Override
+    public String toString() {
+        Communicator current = communicator;
+        return getClass().getSimpleName() + "[" + (name.isEmpty() ? "" : name + ", ")
+                + (current == null ? "null" : current) + "]";
     }
 
     /** Adds hints, or replaces those with the same keys. They are kept, but none has an effect. */
@@ -1502,6 +1510,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     private int repack(@Nullable Object buf, int count, Datatype type, byte[] array, int position, boolean unpack) {
         String call = unpack ? "unpack" : "pack";
         return call(call, session -> {
+            session.buffers.blocking = true;
             Payload data = session.buffers.values(buf, unpack, count, type);
             if (position < 0) {
                 throw ErrorClass.ARG.error("the position %d is negative", position);

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Sizes, bounds and extents are <em>reported</em> in base elements: those of the Java primitive that the type was
  * derived from, or bytes for structs and pairs. So {@code MPI.DOUBLE} has size 1. Yet every argument that the MPI
- * standard gives in bytes is <em>taken</em> in bytes.
+ * standard gives in bytes is <em>taken</em> in bytes. {@link #getExtentInBytes} and its kin report bytes.
  */
 public final class Datatype implements Freeable, AutoCloseable, Cloneable {
     /** Whether it holds numbers of more than one byte, so that byte order matters. */
@@ -164,6 +164,31 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
         return measure("Datatype.getTrueExtent", Layout::trueExtent);
     }
 
+    /** The bytes of data in one element. */
+    public long getSizeInBytes() throws MPIException {
+        return Library.call("Datatype.getSizeInBytes", () -> map().size());
+    }
+
+    /** {@link #getLb} in bytes. */
+    public long getLbInBytes() throws MPIException {
+        return Library.call("Datatype.getLbInBytes", () -> map().lowerBound());
+    }
+
+    /** {@link #getExtent} in bytes. */
+    public long getExtentInBytes() throws MPIException {
+        return Library.call("Datatype.getExtentInBytes", () -> map().extent());
+    }
+
+    /** {@link #getTrueLb} in bytes. */
+    public long getTrueLbInBytes() throws MPIException {
+        return Library.call("Datatype.getTrueLbInBytes", () -> map().trueLowerBound());
+    }
+
+    /** {@link #getTrueExtent} in bytes. */
+    public long getTrueExtentInBytes() throws MPIException {
+        return Library.call("Datatype.getTrueExtentInBytes", () -> map().trueExtent());
+    }
+
     /** Whether this is {@code MPI.DATATYPE_NULL} or has been freed. */
     public boolean isNull() {
         return map == null && !predefined;
@@ -230,6 +255,17 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
     /** Removes the value stored under a key, if there is one. */
     public void deleteAttr(int keyval) throws MPIException {
         Library.run("Datatype.deleteAttr", () -> checkAlive().attributes.delete(keyval));
+    }
+
+    /** The constant, such as {@code MPI.INT}, or for instance {@code Datatype[column, of INT, size 12, extent 36 bytes]}. */
+    @Override
+    public String toString() {
+        TypeMap alive = map;
+        if (predefined || alive == null) {
+            return predefined ? describe() : "MPI.DATATYPE_NULL";
+        }
+        return "Datatype[" + (name.isEmpty() ? "" : name + ", ") + "of " + base + ", size " + alive.size() + ", extent "
+                + alive.extent() + " bytes" + (committed == null ? ", not committed]" : "]");
     }
 
     /** The layout for a transfer. Fails with ERR_TYPE if the type is null or uncommitted. */

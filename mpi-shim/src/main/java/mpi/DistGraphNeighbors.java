@@ -1,6 +1,7 @@
 package mpi;
 
 import io.rondo.comm.DistributedGraph;
+import java.util.Arrays;
 
 /** The caller's edges in a distributed graph; see {@link GraphComm#getDistGraphNeighbors}. */
 public final class DistGraphNeighbors {
@@ -43,5 +44,14 @@ public final class DistGraphNeighbors {
     /** The weight of outgoing edge {@code i}. */
     public int getDestinationWeight(int i) {
         return graph.out().weights[i];
+    }
+
+    @Override
+    public String toString() {
+        return "DistGraphNeighbors[sources " + describe(graph.in()) + ", destinations " + describe(graph.out()) + "]";
+    }
+
+    private String describe(DistributedGraph.Edges edges) {
+        return Arrays.toString(edges.ranks) + (isWeighted() ? " weighing " + Arrays.toString(edges.weights) : "");
     }
 }

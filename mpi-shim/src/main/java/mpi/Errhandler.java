@@ -5,6 +5,7 @@ import io.rondo.diagnostics.RondoException;
 
 /** What happens when a call fails: {@link MPI#ERRORS_ARE_FATAL}, {@link MPI#ERRORS_ABORT} or {@link MPI#ERRORS_RETURN}. */
 public final class Errhandler {
+    private final String name;
     private final boolean fatal;
 
     /** What has a handler, and a name for its messages. A request needs no more of its communicator than this. */
@@ -13,8 +14,14 @@ public final class Errhandler {
         MPIException raise(String call, RondoException failure);
     }
 
-    Errhandler(boolean fatal) {
+    Errhandler(String name, boolean fatal) {
+        this.name = name;
         this.fatal = fatal;
+    }
+
+    @Override
+    public String toString() {
+        return "MPI." + name;
     }
 
     /** Handles a failure of {@code call}: ends the job, or returns the exception for the caller to throw. */

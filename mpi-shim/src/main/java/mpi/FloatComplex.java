@@ -67,4 +67,10 @@ public final class FloatComplex {
     public FloatBuffer getBuffer() {
         return real == 0 ? buffer : buffer.duplicate().clear().position(real).slice();
     }
+
+    /** The real and the imaginary part, such as {@code (1.0, -2.0)}. */
+    @Override
+    public String toString() {
+        return "(" + getReal() + ", " + getImag() + ")";
+    }
 }

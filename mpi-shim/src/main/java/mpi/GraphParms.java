@@ -1,6 +1,7 @@
 package mpi;
 
 import io.rondo.comm.Graph;
+import java.util.Arrays;
 
 /** The arguments that a graph topology was created with; see {@link GraphComm#getDims}. */
 public final class GraphParms {
@@ -28,5 +29,10 @@ public final class GraphParms {
     /** Entry {@code i} of the list of all nodes' neighbours. */
     public int getEdge(int i) {
         return graph.edges[i];
+    }
+
+    @Override
+    public String toString() {
+        return "GraphParms[index " + Arrays.toString(graph.ends) + ", edges " + Arrays.toString(graph.edges) + "]";
     }
 }

@@ -102,6 +102,12 @@ public final class Group implements Freeable, AutoCloseable {
         return derive("Group.rangeExcl", () -> membersOf(this).exclude(expand(ranges)));
     }
 
+    /** Such as {@code Group[world ranks [0, 2]]}. */
+    @Override
+    public String toString() {
+        return "Group[" + members + "]";
+    }
+
     static ProcessGroup membersOf(@Nullable Group group) {
         if (group == null || group.members == null) {
             throw ErrorClass.GROUP.error("the group is null");

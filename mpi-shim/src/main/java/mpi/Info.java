@@ -109,6 +109,12 @@ public final class Info implements Freeable, AutoCloseable, Cloneable {
         return entries == null;
     }
 
+    /** Such as {@code Info[{key=value}]}. */
+    @Override
+    public String toString() {
+        return "Info[" + entries + "]";
+    }
+
     /** The hints themselves, not a copy. Fails with ERR_INFO if this object is null. */
     Map<String, String> entries() {
         Map<String, String> alive = entries;

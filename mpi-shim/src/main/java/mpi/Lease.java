@@ -6,8 +6,8 @@ import io.rondo.progress.Operation;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an operation holds of a buffer for as long as it runs: a {@link StagedBuffer staged copy}, or device memory that
- * must not be freed under it. Arrays and ordinary direct buffers need none, since a reference keeps them valid.
+ * What an operation holds of a buffer for as long as it runs: a {@link StagedBuffer staged copy}, or device memory or an
+ * arena that must not be freed under it. Arrays and ordinary direct buffers need none, since a reference keeps them valid.
  *
  * <p>The leases of one operation form a chain, which ends as a whole, under the rank's lock.
  */
@@ -33,6 +33,9 @@ abstract class Lease {
         }
         return failure;
     }
+
+    /** Called when the program has freed the request of an operation that holds this. */
+    void onFree(Operation running) {}
 
     /** Called once, with the size of the message if the operation is a receive. */
     abstract void release(long arrived);

@@ -509,13 +509,13 @@ public final class MPI {
     public static final Info INFO_ENV = new Info(Map.of(), true);
 
     /** On an error, prints it and ends the job with the error class as its exit status. The default. */
-    public static final Errhandler ERRORS_ARE_FATAL = new Errhandler(true);
+    public static final Errhandler ERRORS_ARE_FATAL = new Errhandler("ERRORS_ARE_FATAL", true);
 
     /** Acts as {@link #ERRORS_ARE_FATAL}, since a job cannot outlive some of its ranks. */
-    public static final Errhandler ERRORS_ABORT = new Errhandler(true);
+    public static final Errhandler ERRORS_ABORT = new Errhandler("ERRORS_ABORT", true);
 
     /** On an error, throws {@link MPIException}. */
-    public static final Errhandler ERRORS_RETURN = new Errhandler(false);
+    public static final Errhandler ERRORS_RETURN = new Errhandler("ERRORS_RETURN", false);
 
     /** All the ranks of the job. */
     public static final Intracomm COMM_WORLD = new Intracomm();

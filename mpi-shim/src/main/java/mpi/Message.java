@@ -38,8 +38,10 @@ public final class Message {
 
     /** Receives the claimed message. */
     public Status mRecv(@Nullable Object buf, int count, Datatype type) throws MPIException {
-        return comm.callEvenIfFreed(
-                "mRecv", session -> session.finishWithStatus(receive(session, buf, count, type), "mRecv"));
+        return comm.callEvenIfFreed("mRecv", session -> {
+            session.buffers.blocking = true;
+            return session.finishWithStatus(receive(session, buf, count, type), "mRecv");
+        });
     }
 
     /** Starts to receive the claimed message. */
@@ -51,6 +53,12 @@ public final class Message {
     /** The same, with the signature that Open MPI has. */
     public Request imRecv(@Nullable Buffer buf, int count, Datatype type) throws MPIException {
         return imRecv((Object) buf, count, type);
+    }
+
+    @Override
+    public String toString() {
+        Operation probe = claimed;
+        return "Message[" + (probe == null ? "null" : new Status(probe)) + "]";
     }
 
     void claim(Comm on, Operation probe) {

@@ -89,6 +89,14 @@ public final class Op implements Freeable, AutoCloseable {
         free();
     }
 
+    /** The constant, such as {@code MPI.SUM}, or the function. */
+    @Override
+    public String toString() {
+        return function == null
+                ? "MPI." + name
+                : "Op[" + function + (commutative ? ", commutative" : "") + (freed ? ", freed]" : "]");
+    }
+
     /** An operation on a datatype. Fails with ERR_TYPE if that cannot carry data, or ERR_OP if they do not match. */
     static Reduction reduction(@Nullable Op op, @Nullable Datatype type) {
         if (op == null || op.freed) {

@@ -30,6 +30,7 @@ final class PointToPointCalls {
         Session session = Library.enter();
         try {
             Context context = comm.context();
+            session.buffers.blocking = true;
             Payload data = outgoing(session, context, buf, count, type, dest, tag);
             session.finish(startSend(session, context, mode, data, dest, tag), call);
         } catch (RondoException e) {
@@ -84,6 +85,7 @@ final class PointToPointCalls {
         Session session = Library.enter();
         try {
             Context context = comm.context();
+            session.buffers.blocking = true;
             Payload into = incoming(session, context, buf, count, type, source, tag);
             return session.finishWithStatus(startReceive(session, context, into, source, tag), call);
         } catch (RondoException e) {
@@ -152,6 +154,7 @@ final class PointToPointCalls {
         Memory copy = null;
         try {
             Context context = comm.context();
+            session.buffers.blocking = true;
             Payload data = outgoing(session, context, sendBuf, sendCount, sendType, dest, sendTag);
             Payload into = incoming(session, context, recvBuf, recvCount, recvType, source, recvTag);
             // Both buffers are in use until both operations are done.

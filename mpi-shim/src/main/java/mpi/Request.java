@@ -166,6 +166,13 @@ public class Request implements Freeable, AutoCloseable {
         return Completions.some("testSomeStatus", requests, false);
     }
 
+    /** Such as {@code Request[iRecv, active]}. */
+    @Override
+    public String toString() {
+        return getClass().getSimpleName() + "["
+                + (isNull() ? "null" : origin + (isActive() ? ", active" : ", inactive")) + "]";
+    }
+
     boolean canRestart() {
         return false;
     }

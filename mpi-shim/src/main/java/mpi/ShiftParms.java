@@ -19,4 +19,9 @@ public final class ShiftParms {
     public int getRankDest() {
         return destination;
     }
+
+    @Override
+    public String toString() {
+        return "ShiftParms[source " + Status.nameOf(source) + ", dest " + Status.nameOf(destination) + "]";
+    }
 }

@@ -18,17 +18,15 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A copy in native memory that an operation uses in place of a {@code java.nio} buffer. Bytes go to and fro by the
+ * A copy in native memory that an operation uses in place of a {@code java.nio} buffer or a segment. Bytes go to and fro by the
  * buffer's own methods, which reach a hidden array, swap bytes, and refuse an arena that is closed or closing.
  *
  * <p>The copy has the buffer's offsets, but only the parts that the call names are copied either way: the gaps between
  * them may belong to other operations.
  */
-final class StagedBuffer extends Lease {
+abstract class StagedBuffer extends Lease {
     final Memory block;
     private final BlockPool pool;
-    private final Buffer buffer;
-    private final Buffer copy;
     private final int elementBytes;
     private final Access access;
     private final List<Part> parts = new ArrayList<>();
@@ -44,26 +42,46 @@ final class StagedBuffer extends Lease {
 
     private record Part(long offset, Layout layout, long bytes) {}
 
-    /** Makes room for the buffer's bytes up to {@code end}, with its elements in the given order. */
-    StagedBuffer(BlockPool pool, Buffer original, long end, ByteOrder order, Access access) {
+    /** Takes over a block of the pool, for a buffer that can be copied only in whole elements of this size. */
+    StagedBuffer(BlockPool pool, Memory block, int elementBytes, Access access) {
         this.pool = pool;
+        this.block = block;
+        this.elementBytes = elementBytes;
         this.access = access;
-        buffer = original.duplicate().clear();
-        elementBytes = NioBuffers.elementOf(original).unit;
-        long bytes = (end + elementBytes - 1) & -elementBytes;
-        if (bytes > Integer.MAX_VALUE) {
+    }
+
+    /** Makes room for the buffer's bytes up to {@code end}, with its elements in the given order. */
+    static StagedBuffer of(BlockPool pool, Buffer original, long end, ByteOrder order, Access access) {
+        int unit = NioBuffers.elementOf(original).unit;
+        long room = (end + unit - 1) & -unit;
+        if (room > Integer.MAX_VALUE) {
             throw ErrorClass.BUFFER.error("a read-only heap buffer can be used up to 2 GiB; pass its array");
         }
-        block = pool.take(bytes);
-        copy = viewLike(original, block.asByteBuffer(0, (int) bytes).order(order));
+        Memory block = pool.take(room);
+        Buffer buffer = original.duplicate().clear();
+        Buffer copy = viewLike(original, block.asByteBuffer(0, (int) room).order(order));
+        return new StagedBuffer(pool, block, unit, access) {
+            @Override
+            void copy(long offset, long bytes, boolean back) {
+                int first = (int) (offset / unit);
+                put(
+                        back ? copy : buffer,
+                        back ? buffer : copy,
+                        first,
+                        (int) ((offset + bytes + unit - 1) / unit) - first);
+            }
+        };
     }
+
+    /** Copies the elements that hold these bytes from the buffer to the block, or back. */
+    abstract void copy(long offset, long bytes, boolean back);
 
     /** Adds some elements to the copy. */
     void add(long offset, Layout layout, long count) {
         Part part = new Part(offset, layout, layout.size() * count);
         if (part.bytes > 0) {
             // One element is enough to show that the arena is open.
-            transfer(part, onlyReceives(part) ? 1 : part.bytes, buffer, copy);
+            transfer(part, onlyReceives(part) ? 1 : part.bytes, false);
             parts.add(part);
         }
     }
@@ -72,11 +90,7 @@ final class StagedBuffer extends Lease {
     void release(long arrived) {
         try {
             for (Part part : access == Access.READ ? List.<Part>of() : parts) {
-                transfer(
-                        part,
-                        onlyReceives(part) ? Math.min(arrived & -elementBytes, part.bytes) : part.bytes,
-                        copy,
-                        buffer);
+                transfer(part, onlyReceives(part) ? Math.min(arrived & -elementBytes, part.bytes) : part.bytes, true);
             }
         } finally {
             pool.give(block);
@@ -89,12 +103,11 @@ final class StagedBuffer extends Lease {
                 && (elementBytes == 1 || (part.layout instanceof Dense && part.layout.size() % elementBytes == 0));
     }
 
-    private void transfer(Part part, long bytes, Buffer from, Buffer to) {
+    private void transfer(Part part, long bytes, boolean back) {
         try {
             part.layout.walk(part.offset, 0, bytes, (offset, blockBytes, stride, blocks) -> {
                 for (long i = 0, at = offset; i < blocks; i++, at += stride) {
-                    int first = (int) (at / elementBytes);
-                    put(from, to, first, (int) ((at + blockBytes + elementBytes - 1) / elementBytes) - first);
+                    copy(at, blockBytes, back);
                 }
             });
         } catch (RuntimeException e) {

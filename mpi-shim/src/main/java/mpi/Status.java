@@ -108,6 +108,18 @@ public final class Status {
         cancelled = flag;
     }
 
+    /** Such as {@code Status[source 1, tag 7, 16 bytes]}. */
+    @Override
+    public String toString() {
+        return "Status[source " + nameOf(source) + ", tag " + (tag == MPI.ANY_TAG ? "ANY_TAG" : tag) + ", " + bytes
+                + " bytes" + (error == MPI.SUCCESS ? "" : ", error " + error) + (cancelled ? ", cancelled]" : "]");
+    }
+
+    /** A rank, or the constant that stands in for one. */
+    static String nameOf(int rank) {
+        return rank == MPI.ANY_SOURCE ? "ANY_SOURCE" : rank == MPI.PROC_NULL ? "PROC_NULL" : Integer.toString(rank);
+    }
+
     Status at(int position) {
         index = position;
         return this;

@@ -4,6 +4,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -165,6 +167,15 @@ public abstract class Struct {
     /** Adds an array of any datatype, and returns its byte offset. */
     public final int addData(Datatype type, int length) throws MPIException {
         return add(Library.call("Struct.addData", () -> Buffers.present(type).outliveFree()), length);
+    }
+
+    /** The fields, such as {@code Struct[MPI.INT at 0, MPI.DOUBLE[3] at 4]}. */
+    @Override
+    public String toString() {
+        return fields.stream()
+                .map(field -> field.type().describe() + (field.length() == 1 ? "" : "[" + field.length() + "]") + " at "
+                        + field.offset())
+                .collect(Collectors.joining(", ", "Struct[", "]"));
     }
 
     private int add(Datatype type, int length) {
@@ -354,6 +365,37 @@ public abstract class Struct {
 
         protected final void putDouble(int field, int index, double value) {
             buffer.putDouble(locate(BasicType.DOUBLE.datatype, field, index), value);
+        }
+
+        /** The values of the fields, such as {@code (7, [1.0, 2.0])}, with {@code ?} for any that is no primitive. */
+        @Override
+        public String toString() {
+            return fields.stream().map(this::valuesOf).collect(Collectors.joining(", ", "(", ")"));
+        }
+
+        private String valuesOf(Field field) {
+            int step = (int) field.type().map().layout.extent();
+            int first = start + field.offset();
+            if (first < 0 || first + (long) step * field.length() > buffer.limit()) {
+                return "outside the buffer";
+            }
+            List<Object> values = IntStream.range(0, field.length())
+                    .mapToObj(i -> valueAt(field.type(), first + i * step))
+                    .toList();
+            return String.valueOf(field.length() == 1 ? values.get(0) : values);
+        }
+
+        private Object valueAt(Datatype type, int at) {
+            return switch (type.equals(type.base.datatype) ? type.base : BasicType.PACKED) {
+                case BYTE, BOOLEAN -> buffer.get(at);
+                case CHAR -> buffer.getChar(at);
+                case SHORT -> buffer.getShort(at);
+                case INT -> buffer.getInt(at);
+                case LONG -> buffer.getLong(at);
+                case FLOAT -> buffer.getFloat(at);
+                case DOUBLE -> buffer.getDouble(at);
+                default -> "?";
+            };
         }
 
         private int locate(Datatype type, int field, int index) {

@@ -42,6 +42,19 @@ class DatatypeTest extends RunningLibrary {
     }
 
     @Test
+    void figuresInBytesNeedNotBeWholeBaseElements() {
+        Datatype type = Datatype.createResized(Datatype.createHVector(2, 1, -11, MPI.DOUBLE), -13, 30);
+        assertThat(new long[] {
+                    type.getSizeInBytes(),
+                    type.getLbInBytes(),
+                    type.getExtentInBytes(),
+                    type.getTrueLbInBytes(),
+                    type.getTrueExtentInBytes()
+                })
+                .containsExactly(16, -13, 30, -11, 19);
+    }
+
+    @Test
     void badArgumentsGiveTheirErrorClass() {
         int[] one = {1};
         assertFails(MPI.ERR_COUNT, () -> Datatype.createContiguous(-1, MPI.INT));
@@ -58,6 +71,7 @@ class DatatypeTest extends RunningLibrary {
         Datatype huge = Datatype.createVector(1 << 20, 1 << 20, 1 << 20, MPI.INT);
         assertThat(huge.getSize()).isEqualTo(MPI.UNDEFINED);
         assertFails(MPI.ERR_COUNT, huge::getExtent);
+        assertThat(huge.getSizeInBytes()).isEqualTo(4L << 40);
         assertFails(MPI.ERR_COUNT, () -> MPI.COMM_WORLD.packSize(1, huge));
         assertFails(MPI.ERR_COUNT, () -> Datatype.createContiguous(1 << 30, huge));
     }

@@ -40,7 +40,7 @@ class SignaturesTest {
         return lines.stream().filter(line -> !others.contains(line)).toList();
     }
 
-    private static List<String> surface() throws IOException, ReflectiveOperationException, URISyntaxException {
+    static List<String> surface() throws IOException, ReflectiveOperationException, URISyntaxException {
         List<String> lines = new ArrayList<>();
         try (Stream<Path> files = Files.list(locate("MPI.class").getParent())) {
             for (Path file : files.toList()) {

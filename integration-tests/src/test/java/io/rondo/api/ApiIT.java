@@ -83,14 +83,16 @@ class ApiIT {
 
     @Test
     void anArenaMayBeClosedAtAnyTime() {
-        Cases.assertAllPass(job(2, "shm").jdk(25).jvmOptions(QUICK_START), List.of(ArenaCases.class));
+        Cases.assertAllPass(
+                job(2, "shm").jdk(25).jvmOptions(QUICK_START), List.of(ArenaCases.class, SegmentCases.class));
     }
 
-    @Test
-    void aMessageMayExceedTwoGibibytes() {
+    @ParameterizedTest(name = "{1} on Java {0}")
+    @CsvSource({"17, io.rondo.api.HugeCases", "25, io.rondo.api.HugeSegmentCases"})
+    void aMessageMayExceedTwoGibibytes(int release, Class<? extends Cases> cases) {
         long memory = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
         assumeTrue(memory >= 7L << 30, "two arrays of 2.4 GB need 7 GiB of memory");
-        Cases.assertAllPass(job(2, "shm").jvmOptions("-Xmx2600m", "-Xmn64m"), List.of(HugeCases.class));
+        Cases.assertAllPass(job(2, "shm").jdk(release).jvmOptions("-Xmx2600m", "-Xmn64m"), List.of(cases));
     }
 
     private static Job job(int ranks, String transport) {

@@ -1,9 +1,8 @@
 package io.rondo.api;
 
+import static io.rondo.api.Foreign.arena;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.IntBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -30,7 +29,7 @@ final class ArenaCases extends Cases {
 
     public void aClosedArenasBufferIsRefused() throws Exception {
         for (String kind : List.of("ofConfined", "ofShared")) {
-            AutoCloseable arena = (AutoCloseable) arena(kind);
+            AutoCloseable arena = arena(kind);
             IntBuffer gone = allocate(arena, HUGE);
             world.bcast(gone, 1, MPI.INT, 0);
             arena.close();
@@ -49,7 +48,7 @@ final class ArenaCases extends Cases {
 
     public void aPendingSendOutlivesItsArena() throws Exception {
         Request send;
-        try (AutoCloseable arena = (AutoCloseable) arena("ofConfined")) {
+        try (AutoCloseable arena = arena("ofConfined")) {
             send = world.iSend(allocate(arena, HUGE).put(0, dataOf(me, HUGE)), HUGE, MPI.INT, right, 0);
         }
         world.barrier();
@@ -62,7 +61,7 @@ final class ArenaCases extends Cases {
 
     public void aPendingReceiveFailsIfItsArenaIsClosed() throws Exception {
         Request receive;
-        try (AutoCloseable arena = (AutoCloseable) arena("ofConfined")) {
+        try (AutoCloseable arena = arena("ofConfined")) {
             receive = world.iRecv(allocate(arena, HUGE), HUGE, MPI.INT, left, 0);
         }
         world.barrier();
@@ -71,7 +70,7 @@ final class ArenaCases extends Cases {
     }
 
     public void aBlockingReceiveFailsIfAnotherThreadClosesItsArena() throws Exception {
-        AutoCloseable arena = (AutoCloseable) arena("ofShared");
+        AutoCloseable arena = arena("ofShared");
         IntBuffer in = allocate(arena, HUGE);
         CompletableFuture<?> receiver = CompletableFuture.runAsync(() -> assertRaises(
                 MPI.ERR_BUFFER, () -> world.sendRecv(new int[1], 1, MPI.INT, me, 1, in, HUGE, MPI.INT, me, 2)));
@@ -82,17 +81,7 @@ final class ArenaCases extends Cases {
         receiver.join();
     }
 
-    private static Object arena(String factory) throws ReflectiveOperationException {
-        return Class.forName("java.lang.foreign.Arena").getMethod(factory).invoke(null);
-    }
-
-    private static IntBuffer allocate(Object arena, int ints) throws ReflectiveOperationException {
-        Object segment = Class.forName("java.lang.foreign.Arena")
-                .getMethod("allocate", long.class)
-                .invoke(arena, 4L * ints);
-        Object bytes = Class.forName("java.lang.foreign.MemorySegment")
-                .getMethod("asByteBuffer")
-                .invoke(segment);
-        return ((ByteBuffer) bytes).order(ByteOrder.nativeOrder()).asIntBuffer();
+    private static IntBuffer allocate(Object arena, int ints) {
+        return Foreign.asInts(Foreign.allocate(arena, ints));
     }
 }

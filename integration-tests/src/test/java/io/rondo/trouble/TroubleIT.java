@@ -73,7 +73,7 @@ class TroubleIT {
     static final class Ring {
         public static void main(String[] arguments) throws IOException {
             MPI.Init(arguments);
-            if (arguments.length > 0 && MPI.COMM_WORLD.getRank() == 0) {
+            if (arguments.length > 0 && MPI.COMM_WORLD.getRank() == 1) {
                 try (Recording recording = new Recording()) {
                     recording.start();
                     pass();
@@ -91,8 +91,8 @@ class TroubleIT {
             int left = (rank + size - 1) % size;
             for (int bytes : new int[] {8, LARGE}) {
                 ByteBuffer in = ByteBuffer.allocateDirect(bytes);
-                Request send = MPI.COMM_WORLD.iSend(filled(bytes, rank), bytes, MPI.BYTE, (rank + 1) % size, 0);
-                MPI.COMM_WORLD.recv(in, bytes, MPI.BYTE, left, 0);
+                Request send = MPI.COMM_WORLD.iSend(filled(bytes, rank), bytes, MPI.BYTE, (rank + 1) % size, 5 + rank);
+                MPI.COMM_WORLD.recv(in, bytes, MPI.BYTE, left, MPI.ANY_TAG);
                 send.waitFor();
                 if (!in.equals(filled(bytes, left))) {
                     throw new AssertionError("wrong data in " + bytes + " bytes");
@@ -170,19 +170,22 @@ class TroubleIT {
 
     @Test
     void flightRecorderSeesCallsAndProtocols(@TempDir Path folder) throws IOException {
-        Path file = folder.resolve("rank0.jfr");
+        Path file = folder.resolve("rank1.jfr");
         Job.of(Ring.class, file.toString())
                 .ranks(2)
                 .env("RONDO_RNDV_SCHEME", "put")
                 .run()
                 .assertSuccess();
         List<RecordedEvent> events = RecordingFile.readAllEvents(file);
-        assertThat(named(events, "rondo.Call").map(event -> event.getString("call")))
-                .contains("recv", "allReduce");
+        assertThat(named(events, "rondo.Call").map(event -> event.getInt("rank") + " " + event.getString("call")))
+                .contains("1 recv", "1 allReduce");
         assertThat(named(events, "rondo.Message")
                         .filter(event -> event.getLong("bytes") == LARGE)
-                        .map(event -> event.getString("transport") + " " + event.getString("protocol")))
-                .containsExactly("shm put", "shm put");
+                        .map(event -> Stream.of("rank", "peer", "sent", "tag", "transport", "protocol")
+                                .map(field -> "" + event.getValue(field))
+                                .toList()))
+                .containsExactlyInAnyOrder(
+                        List.of("1", "0", "true", "6", "shm", "put"), List.of("1", "0", "false", "5", "shm", "put"));
     }
 
     @Test

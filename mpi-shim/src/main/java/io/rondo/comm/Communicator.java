@@ -105,6 +105,12 @@ public final class Communicator {
         collectives.free(() -> p2p.contexts.free(context.id()));
     }
 
+    @Override
+    public String toString() {
+        return "rank " + rank + " of " + size + (isInter() ? ", " + remote().size() + " remote" : "")
+                + (topology instanceof Grid grid ? ", " + grid : "");
+    }
+
     /** Another intracommunicator of this rank. */
     Communicator newIntra(GroupWithIds members, @Nullable Topology arrangement) {
         return new Communicator(p2p, allCollectives, members, members, arrangement, null);

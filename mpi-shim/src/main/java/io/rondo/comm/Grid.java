@@ -32,6 +32,11 @@ public final class Grid implements Topology {
         size = (int) cells;
     }
 
+    @Override
+    public String toString() {
+        return "dims " + Arrays.toString(lengths) + ", periods " + Arrays.toString(periodic);
+    }
+
     public int[] coordinatesOf(int rank) {
         if (rank < 0 || rank >= size) {
             throw ErrorClass.RANK.error("there is no rank %d in a grid of %d", rank, size);

@@ -32,6 +32,11 @@ public final class ProcessGroup {
         }
     }
 
+    @Override
+    public String toString() {
+        return "world ranks " + Arrays.toString(worldRanks);
+    }
+
     public int size() {
         return worldRanks.length;
     }

@@ -227,6 +227,11 @@ public final class Rank {
 
     private final class Trouble implements Supervisor {
         @Override
+        public int rank() {
+            return bootstrap.rank;
+        }
+
+        @Override
         public void fail(Throwable cause) {
             if (cause instanceof RondoException known) {
                 abort(known.errorClass.code, String.valueOf(known.getMessage()));

@@ -1,5 +1,6 @@
 package io.rondo.diagnostics;
 
+import java.util.function.Supplier;
 import jdk.jfr.Category;
 import jdk.jfr.DataAmount;
 import jdk.jfr.Description;
@@ -30,16 +31,25 @@ public final class FlightEvents {
     @Category("Rondo")
     @Description("A blocking call or a wait, for as long as it waited")
     public static final class Call extends Event {
+        @Label("World Rank")
+        int rank;
+
         @Label("Call")
         String call = "";
 
+        @Label("Waited For")
+        @Description("The operation, with its peer, tag and communicator; empty if it was done at once")
+        String operation = "";
+
         /** Runs the wait as one event. */
-        public static void record(String call, Runnable wait) {
+        public static void record(int rank, String call, Supplier<String> operation, Runnable wait) {
             Call event = new Call();
+            event.operation = event.isEnabled() ? operation.get() : "";
             event.begin();
             wait.run();
             event.end();
             if (event.shouldCommit()) {
+                event.rank = rank;
                 event.call = call;
                 event.commit();
             }
@@ -53,8 +63,15 @@ public final class FlightEvents {
     @Description("A message sent or received, and the way it took")
     @StackTrace(false)
     public static final class Message extends Event {
+        @Label("World Rank")
+        int rank;
+
         @Label("Peer's World Rank")
         int peer;
+
+        @Label("Tag")
+        @Description("For a message of a collective, a number of the library's own")
+        int tag;
 
         @Label("Sent")
         boolean sent;
@@ -69,10 +86,13 @@ public final class FlightEvents {
         @DataAmount
         long bytes;
 
-        public static void record(int peer, boolean sent, Object transport, Object protocol, long bytes) {
+        public static void record(
+                int rank, int peer, int tag, boolean sent, Object transport, Object protocol, long bytes) {
             Message event = new Message();
             if (event.shouldCommit()) {
+                event.rank = rank;
                 event.peer = peer;
+                event.tag = tag;
                 event.sent = sent;
                 event.transport = transport.toString();
                 event.protocol = protocol.toString();

@@ -201,7 +201,11 @@ public final class ProgressEngine {
      */
     public void await(Operation operation, String call) {
         if (FlightEvents.isOn()) {
-            FlightEvents.Call.record(call, () -> awaitUnrecorded(operation, call));
+            FlightEvents.Call.record(
+                    supervisor.rank(),
+                    call,
+                    () -> operation.done ? "" : operation.describe(),
+                    () -> awaitUnrecorded(operation, call));
         } else if (!operation.done) {
             awaitUnrecorded(operation, call);
         }

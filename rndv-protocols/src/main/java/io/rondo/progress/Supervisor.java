@@ -2,6 +2,9 @@ package io.rondo.progress;
 
 /** What the progress engine does about trouble that no caller can be told of. */
 public interface Supervisor {
+    /** The engine's rank in the world. */
+    int rank();
+
     /** Ends the job because polling failed, which leaves transfers in an unknown state. */
     void fail(Throwable cause);
 

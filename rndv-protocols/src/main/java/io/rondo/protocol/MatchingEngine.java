@@ -84,7 +84,7 @@ final class MatchingEngine {
             addUnexpected(message);
         }
         if (eager) {
-            peer.count(false, peer.peerClass.transport(), Protocol.EAGER, message.size);
+            peer.count(false, message.tag, peer.peerClass.transport(), Protocol.EAGER, message.size);
             append(message, frame, (long) words * Long.BYTES);
         } else if (receive != null) {
             recycle(message);

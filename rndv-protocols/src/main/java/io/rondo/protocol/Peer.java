@@ -81,12 +81,12 @@ final class Peer {
         return (int) Math.min(route.threshold() - 1, room);
     }
 
-    void count(boolean sent, TransportKind transport, Protocol protocol, long bytes) {
+    void count(boolean sent, int tag, TransportKind transport, Protocol protocol, long bytes) {
         int index = counterOf(sent, transport, protocol);
         counters[index]++;
         counters[index + 1] += bytes;
         if (FlightEvents.isOn()) {
-            FlightEvents.Message.record(rank, sent, transport, protocol, bytes);
+            FlightEvents.Message.record(p2p.processes.rank, rank, tag, sent, transport, protocol, bytes);
         }
     }
 

@@ -368,7 +368,7 @@ public final class PointToPoint implements Pollable, AutoCloseable {
                 && peer.queue.messages.isEmpty()
                 && sendFrame(peer, Frames.SHORT_WORDS, data, 0, (int) bytes, null);
         if (sent) {
-            peer.count(true, peer.peerClass.transport(), Protocol.EAGER, bytes);
+            peer.count(true, tag, peer.peerClass.transport(), Protocol.EAGER, bytes);
         }
         return sent;
     }

@@ -184,7 +184,7 @@ final class RendezvousReceive {
     private void count(TransportKind transport, Protocol protocol) {
         if (!counted) {
             counted = true;
-            peer.count(false, transport, protocol, receive.bytes());
+            peer.count(false, receive.tag(), transport, protocol, receive.bytes());
         }
     }
 

@@ -431,7 +431,7 @@ final class SendRequest extends Operation {
     private void end() {
         long size = payload.bytes();
         if (!cancelled && mode != SendMode.ACTIVE) {
-            peer.count(true, transport, protocol, size);
+            peer.count(true, messageTag, transport, protocol, size);
         }
         state = State.ENDED;
         p2p.activeSends--;

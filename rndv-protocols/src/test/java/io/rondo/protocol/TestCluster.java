@@ -153,6 +153,11 @@ public final class TestCluster {
     static Supervisor supervisor(JobContext job, AtomicReference<PointToPoint> p2p, Phaser phaser) {
         return new Supervisor() {
             @Override
+            public int rank() {
+                return job.processes().rank;
+            }
+
+            @Override
             public long activity() {
                 if (phaser.isTerminated()) {
                     throw new IllegalStateException("another rank failed");
