@@ -11,6 +11,9 @@ public abstract class Bootstrap implements AutoCloseable {
     /** Which of the launcher's command lines started this rank; 0 if it does not say. */
     public int applicationNumber;
 
+    /** The process id of the built-in launcher; 0 under any other. */
+    public int builtInLauncher;
+
     public final int rank;
     public final int size;
 

@@ -21,12 +21,22 @@ public final class Bootstraps {
     /** Set by the built-in launcher: its process id. Its ranks are its own children, and no other process is one. */
     public static final String OWNER_VARIABLE = "PMI_SOCKET_OWNER";
 
+    /** More JVMs than this on one host are a typing mistake, and would bring the host down. */
+    public static final int MAX_LOCAL_RANKS = 4096;
+
     public static final Setting<String> PMIX_LIBRARY = new Setting<>(
             "pmix.library",
             Syntax.TEXT,
             "auto",
             "The libpmix file through which ranks reach mpirun. With auto it is the launcher's own, or else the"
                     + " system's.");
+
+    public static final Setting<Integer> NP = new Setting<>(
+            "np",
+            Syntax.integer(1, MAX_LOCAL_RANKS),
+            "1",
+            "The size of the job that a process makes if no launcher started it. It becomes rank 0, and starts copies"
+                    + " of itself on this host.");
 
     /** How launchers announce the size of a job, whether or not they offer a protocol that we speak. */
     private static final List<String> SIZE_VARIABLES =
@@ -38,18 +48,18 @@ public final class Bootstraps {
     public static Bootstrap connect(Settings settings, Map<String, String> variables) {
         String socket = variables.get(SOCKET_VARIABLE);
         if (socket != null && number(variables, OWNER_VARIABLE) == Linux.parentPid()) {
-            return PmiBootstrap.introduce(PmiSocket.toPath(socket), number(variables, "PMI_RANK"), true);
+            return PmiBootstrap.introduce(PmiSocket.toPath(socket), number(variables, "PMI_RANK"), Linux.parentPid());
         }
         if (isOurs(variables, "PMIX_NAMESPACE")) {
             return PmixBootstrap.connect(settings);
         }
         if (isOurs(variables, "PMI_FD")) {
             PmiSocket inherited = PmiSocket.inherited(number(variables, "PMI_FD"));
-            return new PmiBootstrap(inherited, number(variables, "PMI_RANK"), number(variables, "PMI_SIZE"), false);
+            return new PmiBootstrap(inherited, number(variables, "PMI_RANK"), number(variables, "PMI_SIZE"), 0);
         }
         String port = variables.get("PMI_PORT");
         if (port != null && isOurs(variables, "PMI_PORT")) {
-            return PmiBootstrap.introduce(PmiSocket.toPort(port), number(variables, "PMI_ID"), false);
+            return PmiBootstrap.introduce(PmiSocket.toPort(port), number(variables, "PMI_ID"), 0);
         }
         if (socket == null) {
             refuseUnknownLauncher(variables);
@@ -58,6 +68,16 @@ public final class Bootstraps {
             throw ErrorClass.OTHER.error(Bootstrap.LAUNCHER_LOST);
         }
         return new Singleton();
+    }
+
+    /** Joins the job of a built-in launcher that runs in this very process. */
+    public static Bootstrap connectAsRankZero(Path socket) {
+        return PmiBootstrap.introduce(PmiSocket.toPath(socket.toString()), 0, Linux.pid());
+    }
+
+    /** Whether no launcher started the process. */
+    public static boolean isUnlaunched(Bootstrap bootstrap) {
+        return bootstrap instanceof Singleton;
     }
 
     /** A launcher that was killed before all ranks had connected leaves its socket, in a folder of its own. */

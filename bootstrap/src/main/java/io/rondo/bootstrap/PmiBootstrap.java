@@ -25,14 +25,16 @@ final class PmiBootstrap extends Bootstrap {
     private int rounds;
     private boolean inBarrier;
 
-    /** The built-in launcher notices every exit itself, and may be running inside the job of one that does not. */
-    PmiBootstrap(PmiSocket socket, int rank, int size, boolean builtIn) {
+    /** Takes the process id of the built-in launcher, or 0 under another. */
+    PmiBootstrap(PmiSocket socket, int rank, int size, int builtInPid) {
         super(rank, size);
         if (rank < 0 || rank >= size) {
             throw ErrorClass.OTHER.error("the launcher calls this process rank %d of %d", rank, size);
         }
         this.socket = socket;
-        watch = new LocalRankWatch(rank, builtIn ? 1 : size);
+        builtInLauncher = builtInPid;
+        // The built-in launcher notices every exit itself, and may be running inside the job of one that does not.
+        watch = new LocalRankWatch(rank, builtInPid != 0 ? 1 : size);
         ask(PmiMessage.of("init").with("pmi_version", 1).with("pmi_subversion", 1), "response_to_init");
         applicationNumber =
                 Math.max(0, ask(PmiMessage.of("get_appnum"), "appnum").number("appnum"));
@@ -40,13 +42,13 @@ final class PmiBootstrap extends Bootstrap {
     }
 
     /** For a socket that all ranks connect to, whose server must first be told who is calling. */
-    static PmiBootstrap introduce(PmiSocket socket, int id, boolean builtIn) {
+    static PmiBootstrap introduce(PmiSocket socket, int id, int builtInPid) {
         socket.send(PmiMessage.of("initack").with("pmiid", id));
         await(socket, "initack");
         int size = await(socket, "set").number("size");
         int rank = await(socket, "set").number("rank");
         await(socket, "set"); // a debugging level
-        return new PmiBootstrap(socket, rank, size, builtIn);
+        return new PmiBootstrap(socket, rank, size, builtInPid);
     }
 
     @Override

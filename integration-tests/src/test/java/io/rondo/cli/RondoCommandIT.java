@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rondo.jobs.Distribution;
 import io.rondo.jobs.Job;
 import io.rondo.jobs.JobResult;
+import io.rondo.jobs.Launcher;
 import io.rondo.launch.Greeter;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -77,6 +78,20 @@ class RondoCommandIT {
     }
 
     @Test
+    void givesOptionsToChosenRanksAndTagsTheirLines() {
+        JobResult result = Job.of(Marked.class)
+                .ranks(3)
+                .under(Launcher.BUILT_IN, "--tag-output", "--rank-option", "0,2-2=-Dmark=a=b")
+                .jvmOptions("-Dmark=all")
+                .run();
+
+        assertThat(result.assertSuccess().stdoutLines())
+                .containsExactlyInAnyOrder(
+                        "[0] a=b", "[0] ", "[0] end", "[1] all", "[1] ", "[1] end", "[2] a=b", "[2] ", "[2] end");
+        assertThat(result.stderr().lines()).containsExactlyInAnyOrder("[0] error", "[1] error", "[2] error");
+    }
+
+    @Test
     void theClassPathLeadsWithTheLibrary() {
         String printed = rondo("classpath").run().assertSuccess().stdout().strip();
 
@@ -123,12 +138,21 @@ class RondoCommandIT {
             run -np 2 -x =1 Main           | expected NAME=VALUE
             run -np 2 -jar absent.jar      | absent.jar: no such file
             run -np 2 Absent.java          | Absent.java: no such file
+            run --rank-option 0 Main       | expected RANKS=OPTION
+            run -np 2 --rank-option 1-2=-ea Main | names rank 2, but the last rank is 1
             bench -pn 2 osu_bw             | -pn is not an option
             """)
     void aMistakeGetsOneLine(String words, String message) {
         JobResult result = rondo(words.split(" ", -1)).run().assertStatus(2).assertFailure(message);
 
         assertThat(result.stderr()).hasLineCount(1);
+    }
+
+    static final class Marked {
+        public static void main(String[] args) {
+            System.out.print(System.getProperty("mark") + "\n\nend");
+            System.err.println("error");
+        }
     }
 
     private Job rondo(String... arguments) {

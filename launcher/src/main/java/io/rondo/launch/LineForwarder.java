@@ -23,6 +23,7 @@ final class LineForwarder extends Thread {
 
     /** With {@code prompts}, a line on which the rank pauses is shown unfinished, since someone may be asked to type. */
     LineForwarder(InputStream in, SharedOutput output, String tag, boolean prompts) {
+        super("rondo-launcher-output");
         this.in = in;
         this.output = output;
         this.tag = tag.getBytes(US_ASCII);

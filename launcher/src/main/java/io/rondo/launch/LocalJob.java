@@ -9,25 +9,30 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A job whose ranks are children of this JVM. The first failure ends them all, and so does the end of this JVM. A JVM may
  * run any number of jobs, and one that is over leaves no thread, descriptor or file.
  */
 public final class LocalJob {
-    /** More JVMs than this on one host are a typing mistake, and would bring the host down. */
-    public static final int MAX_RANKS = 4096;
-
     /** How long shutdown hooks get between SIGTERM and SIGKILL. */
     private static final Duration TERM_GRACE = Duration.ofMillis(1500);
 
+    private static final long SIGNAL_CHECK_MILLIS = 100;
+
     private final List<ProcessBuilder> commands;
+    private final int firstRank;
+    private final int[] applications;
     private final JobMonitor monitor;
     private final List<RankProcess> ranks = new ArrayList<>();
     private final CountDownLatch over = new CountDownLatch(1);
@@ -35,14 +40,23 @@ public final class LocalJob {
     private SharedOutput out;
     private SharedOutput err;
     private boolean tagsOutput;
+    private @Nullable Consumer<JobOutcome> owner;
+    private @Nullable Path socket;
 
     /**
      * Takes each rank's command, environment and folder, in rank order; one builder may serve several ranks. A rank's
      * input is empty unless its builder redirects it. The command must become the JVM, not start one as its child.
      */
     public LocalJob(List<ProcessBuilder> commands) {
+        this(commands, 0);
+    }
+
+    /** With a first rank of 1, this JVM is rank 0. */
+    LocalJob(List<ProcessBuilder> commands, int firstRank) {
         this.commands = commands;
-        monitor = new JobMonitor(commands.size());
+        this.firstRank = firstRank;
+        applications = new int[firstRank + commands.size()];
+        monitor = new JobMonitor(applications.length);
         out = new SharedOutput(new FileOutputStream(FileDescriptor.out), monitor);
         err = new SharedOutput(new FileOutputStream(FileDescriptor.err), monitor);
     }
@@ -60,6 +74,42 @@ public final class LocalJob {
         return this;
     }
 
+    /** Numbers the builders in turn, and tells each rank the number of its own as {@code MPI.APPNUM}. */
+    @SuppressWarnings("ReferenceEquality")
+    public LocalJob numberApplications() {
+        for (int rank = 1; rank < applications.length; rank++) {
+            applications[rank] = applications[rank - 1] + (commands.get(rank) == commands.get(rank - 1) ? 0 : 1);
+        }
+        return this;
+    }
+
+    /**
+     * For a JVM that is itself a rank, and is told the outcome once no process is left. Only a signal has its shutdown
+     * stop the job, since a hook may yet call Finalize. The ranks end by themselves once this JVM has gone.
+     */
+    public LocalJob ownedByRank(Consumer<JobOutcome> whenOver) {
+        owner = whenOver;
+        return this;
+    }
+
+    /** Has this JVM, whose own rank has finalized, wait for the job before it exits, unless a signal ends it. */
+    public void letFinish() {
+        if (firstRank > 0) {
+            monitor.exited(0, 0);
+        }
+        Thread waiter = new Thread("rondo-await-job") {
+            @Override
+            public void run() {
+                awaitUnlessSignalled();
+            }
+        };
+        try {
+            Runtime.getRuntime().addShutdownHook(waiter);
+        } catch (IllegalStateException shuttingDown) {
+            awaitUnlessSignalled();
+        }
+    }
+
     /** Runs the job until no rank is left, prints the cause of a failure, and returns the job's exit status. */
     public int run() throws InterruptedException {
         JobOutcome outcome = start().await();
@@ -72,7 +122,8 @@ public final class LocalJob {
 
     /** Starts the ranks and returns. One that cannot be started fails the job. */
     public LocalJob start() {
-        PmiServer server = new PmiServer(commands.size(), monitor);
+        PmiServer server = new PmiServer(applications, monitor);
+        socket = server.path();
         server.start();
         new Supervision(server).start();
         return this;
@@ -94,9 +145,44 @@ public final class LocalJob {
         monitor.decide(JobOutcome.SILENT);
     }
 
+    Path socket() {
+        return Objects.requireNonNull(socket);
+    }
+
+    private void awaitUnlessSignalled() {
+        try {
+            while (!over.await(SIGNAL_CHECK_MILLIS, TimeUnit.MILLISECONDS)) {
+                if (isSignalled()) {
+                    stopAndWait();
+                    return;
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** The wait is bounded, as the job's last output may be stuck behind a reader that has stopped. */
+    private void stopAndWait() throws InterruptedException {
+        stop();
+        over.await(TERM_GRACE.multipliedBy(3).toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    /** Whether SIGINT, SIGTERM or SIGHUP has come. The JDK's handler stays on its thread's stack until the JVM halts. */
+    private static boolean isSignalled() {
+        for (StackTraceElement[] stack : Thread.getAllStackTraces().values()) {
+            for (StackTraceElement frame : stack) {
+                if (frame.getClassName().startsWith("java.lang.Terminator")) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
     private void startRanks(PmiServer server) {
-        for (int rank = 0; rank < commands.size() && !monitor.hasDecided(); rank++) {
-            ProcessBuilder command = commands.get(rank);
+        for (int rank = firstRank; rank < applications.length && !monitor.hasDecided(); rank++) {
+            ProcessBuilder command = commands.get(rank - firstRank);
             setVariables(command.environment(), rank, server);
             if (command.redirectInput().equals(Redirect.PIPE)) {
                 command.redirectInput(new File("/dev/null"));
@@ -119,7 +205,7 @@ public final class LocalJob {
         variables.put(Bootstraps.SOCKET_VARIABLE, server.path().toString());
         variables.put(
                 Bootstraps.OWNER_VARIABLE, Long.toString(ProcessHandle.current().pid()));
-        variables.put("PMI_SIZE", Integer.toString(commands.size()));
+        variables.put("PMI_SIZE", Integer.toString(applications.length));
         variables.put("PMI_RANK", Integer.toString(rank));
     }
 
@@ -171,6 +257,9 @@ public final class LocalJob {
                 for (RankProcess rank : ranks) {
                     rank.drain();
                 }
+                if (owner != null) {
+                    owner.accept(monitor.await());
+                }
                 Runtime.getRuntime().removeShutdownHook(shutdownHook);
             } catch (IllegalStateException | InterruptedException e) {
                 monitor.decide(new JobOutcome(1, "the launcher is shutting down"));
@@ -184,10 +273,10 @@ public final class LocalJob {
     private final class ShutdownHook extends Thread {
         @Override
         public void run() {
-            LocalJob.this.stop();
             try {
-                // Bounded, as the job's last output may be stuck behind a reader that has stopped.
-                over.await(TERM_GRACE.multipliedBy(3).toMillis(), TimeUnit.MILLISECONDS);
+                if (owner == null || isSignalled()) {
+                    stopAndWait();
+                }
             } catch (InterruptedException e) {
                 interrupt();
             }

@@ -12,6 +12,9 @@ import java.util.concurrent.CyclicBarrier;
 /** Accepts the ranks' PMI-1 connections, and holds what their sessions share. */
 final class PmiServer extends Thread implements AutoCloseable {
     final int size;
+    /** By rank, which of the job's command lines it runs. */
+    final int[] applications;
+
     final JobMonitor monitor;
     final Map<String, String> store = new ConcurrentHashMap<>();
     final CyclicBarrier barrier;
@@ -21,8 +24,10 @@ final class PmiServer extends Thread implements AutoCloseable {
     private final List<PmiSession> sessions = new CopyOnWriteArrayList<>();
     private volatile boolean closed;
 
-    PmiServer(int size, JobMonitor monitor) {
-        this.size = size;
+    PmiServer(int[] applications, JobMonitor monitor) {
+        super("rondo-launcher-socket");
+        this.applications = applications;
+        size = applications.length;
         this.monitor = monitor;
         barrier = new CyclicBarrier(size);
         socket = PrivateSocket.open(size);

@@ -17,6 +17,7 @@ final class PmiSession extends Thread {
     private int rank = -1;
 
     PmiSession(SocketChannel channel, PmiServer server) {
+        super("rondo-launcher-session");
         this.channel = channel;
         this.server = server;
         setDaemon(true);
@@ -56,7 +57,7 @@ final class PmiSession extends Thread {
         switch (request.command()) {
             case "init" ->
                 send(success("response_to_init").with("pmi_version", 1).with("pmi_subversion", 1));
-            case "get_appnum" -> send(success("appnum").with("appnum", 0));
+            case "get_appnum" -> send(success("appnum").with("appnum", server.applications[rank]));
             case "get_my_kvsname" -> send(success("my_kvsname").with("kvsname", "rondo"));
             case "put" -> {
                 server.store.put(request.text("key"), request.text("value"));

@@ -13,6 +13,7 @@ final class RankProcess extends Thread {
     private final List<LineForwarder> forwarders = new ArrayList<>();
 
     RankProcess(int rank, Process process, JobMonitor monitor) {
+        super("rondo-launcher-rank");
         this.rank = rank;
         this.process = process;
         this.monitor = monitor;

@@ -1,7 +1,12 @@
 package io.rondo.launch;
 
+import io.rondo.diagnostics.ErrorClass;
 import java.io.File;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -48,5 +53,32 @@ public final class ThisJvm {
         // What these held is among the options above.
         builder.environment().keySet().removeAll(OPTION_VARIABLES);
         return builder;
+    }
+
+    /** The words that run this JVM's program again. No property has its arguments apart, and Init may not be given them. */
+    static List<String> program() {
+        String typed;
+        try {
+            Charset charset = Charset.forName(System.getProperty("native.encoding"));
+            typed = new String(Files.readAllBytes(Path.of("/proc/self/cmdline")), charset);
+        } catch (IOException e) {
+            throw ErrorClass.OTHER.error("cannot read this process's command line: %s", e);
+        }
+        List<String> all = List.of(typed.split("\0", -1));
+        JavaCommandLine java = new JavaCommandLine(all.subList(1, all.size() - 1), null, null);
+        if (java.program.isEmpty() || !new File(all.get(0)).getName().startsWith("java")) {
+            throw ErrorClass.OTHER.error("only a process that java started can be copied, and this is %s", all.get(0));
+        }
+        // A jar's manifest may open packages, which the JVM does not count among its options.
+        List<String> words = new ArrayList<>(java.options);
+        words.removeIf(option -> !option.startsWith("--add-"));
+        words.addAll(List.of("-cp", System.getProperty("java.class.path")));
+        words.addAll(java.program);
+        return words;
+    }
+
+    static boolean isDebugged() {
+        return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+                .anyMatch(option -> option.startsWith("-agentlib:jdwp") || option.startsWith("-Xrunjdwp"));
     }
 }

@@ -22,7 +22,7 @@ class PmiServerTest {
     private static final String WELCOME = "cmd=initack\ncmd=set size=2\ncmd=set rank=0\ncmd=set debug=0\n";
 
     private final JobMonitor monitor = new JobMonitor(2);
-    private final PmiServer server = new PmiServer(2, monitor);
+    private final PmiServer server = new PmiServer(new int[2], monitor);
 
     @BeforeEach
     void start() {

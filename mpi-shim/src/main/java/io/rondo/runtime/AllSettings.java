@@ -51,7 +51,13 @@ public final class AllSettings {
         all.addAll(IpcSettings.ALL);
         all.addAll(UcxSettings.ALL);
         all.addAll(Collectives.SETTINGS);
-        all.addAll(List.of(Bootstraps.PMIX_LIBRARY, TuningFile.NAME, STATS, COMPILE_ON_SPARE_CORES, FINALIZE_OPTIONAL));
+        all.addAll(List.of(
+                Bootstraps.NP,
+                Bootstraps.PMIX_LIBRARY,
+                TuningFile.NAME,
+                STATS,
+                COMPILE_ON_SPARE_CORES,
+                FINALIZE_OPTIONAL));
         return all;
     }
 
@@ -81,7 +87,7 @@ public final class AllSettings {
             return settings;
         }
         Map<String, Settings.Value> entries = TuningFile.read(file, all());
-        for (Setting<?> early : List.of(Bootstraps.PMIX_LIBRARY, TuningFile.NAME)) {
+        for (Setting<?> early : List.of(Bootstraps.NP, Bootstraps.PMIX_LIBRARY, TuningFile.NAME)) {
             Settings.Value given = entries.get(early.key());
             if (given != null) {
                 throw ErrorClass.ARG.error(

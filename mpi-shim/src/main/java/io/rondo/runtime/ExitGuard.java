@@ -3,6 +3,7 @@ package io.rondo.runtime;
 import io.rondo.bootstrap.Bootstrap;
 import io.rondo.diagnostics.Notices;
 import io.rondo.os.Linux;
+import io.rondo.os.ProcessTree;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
@@ -124,6 +125,13 @@ final class ExitGuard implements Runnable {
             } catch (OutOfMemoryError e) {
                 // The program may yet recover, and must stay guarded if it does.
             }
+        }
+        // Other launchers take their ranks with them, but nothing of the built-in one may be left to do so.
+        if (bootstrap.builtInLauncher != 0 && bootstrap.builtInLauncher != Linux.pid()) {
+            while (ProcessTree.isAlive(bootstrap.builtInLauncher)) {
+                pause(WATCH_MILLIS);
+            }
+            runtime.halt(FAILURE);
         }
     }
 

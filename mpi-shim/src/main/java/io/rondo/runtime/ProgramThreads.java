@@ -79,6 +79,7 @@ public final class ProgramThreads {
             // The JVM's own threads run no Java code, or clean up after the collector.
             if (stack.length == 0
                     || (thread.isDaemon() && thread.getName().startsWith("rondo-"))
+                    || thread.getName().startsWith("process reaper")
                     || runs(stack, "java.lang.ref.Reference$")
                     || runs(stack, "jdk.internal.ref.")) {
                 continue;

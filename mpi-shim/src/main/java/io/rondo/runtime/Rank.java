@@ -8,6 +8,9 @@ import io.rondo.config.Settings;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.Notices;
 import io.rondo.diagnostics.RondoException;
+import io.rondo.launch.JobOutcome;
+import io.rondo.launch.LocalJob;
+import io.rondo.launch.OwnJob;
 import io.rondo.network.Host;
 import io.rondo.network.Network;
 import io.rondo.os.Linux;
@@ -45,6 +48,9 @@ public final class Rank {
     private final ProgressEngine progress;
     public final PointToPoint p2p;
     public final Collectives collectives;
+
+    /** The other ranks, if this one started them. */
+    private @Nullable LocalJob copies;
 
     private Rank(Bootstrap bootstrap, ExitGuard guard, Settings settings, Notices notices) {
         this.bootstrap = bootstrap;
@@ -92,11 +98,27 @@ public final class Rank {
      */
     public static Rank start() {
         Settings settings = Settings.ofProcess();
-        Bootstrap bootstrap = connect(settings);
+        Bootstrap bootstrap;
+        LocalJob copies = null;
+        try {
+            bootstrap = Bootstraps.connect(settings, System.getenv());
+            int size = settings.hasOwn() ? settings.get(Bootstraps.NP) : 1;
+            if (size > 1 && Bootstraps.isUnlaunched(bootstrap)) {
+                OwnJob job = new OwnJob(size, Rank::endWith);
+                bootstrap = job.bootstrap;
+                copies = job.others;
+            }
+        } catch (RondoException e) {
+            ExitGuard.printFatal("rondo: cannot start: " + e.getMessage());
+            Runtime.getRuntime().halt(FAILURE);
+            throw e;
+        }
         Notices notices = new Notices(bootstrap.rank, null);
         ExitGuard guard = new ExitGuard(bootstrap, notices);
         try {
-            return new Rank(bootstrap, guard, AllSettings.withTuningFile(settings), notices);
+            Rank rank = new Rank(bootstrap, guard, AllSettings.withTuningFile(settings), notices);
+            rank.copies = copies;
+            return rank;
         } catch (RondoException e) {
             if (bootstrap.rank != 0) {
                 LockSupport.parkNanos(DEFERENCE_NANOS);
@@ -173,6 +195,9 @@ public final class Rank {
         p2p.close();
         guard.release();
         bootstrap.close();
+        if (copies != null) {
+            copies.letFinish();
+        }
         if (disagreement != null) {
             throw disagreement;
         }
@@ -215,14 +240,10 @@ public final class Rank {
         }
     }
 
-    private static Bootstrap connect(Settings settings) {
-        try {
-            return Bootstraps.connect(settings, System.getenv());
-        } catch (RondoException e) {
-            ExitGuard.printFatal("rondo: cannot start: " + e.getMessage());
-            Runtime.getRuntime().halt(FAILURE);
-            throw e;
-        }
+    private static void endWith(JobOutcome outcome) {
+        ExitGuard.printFatal("rondo: " + outcome.cause());
+        Linux.untrapExit();
+        Runtime.getRuntime().halt(outcome.status());
     }
 
     private final class Trouble implements Supervisor {

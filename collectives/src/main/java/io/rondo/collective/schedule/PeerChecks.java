@@ -44,7 +44,7 @@ public final class PeerChecks implements FrameHandler {
 
     /** The starts of the names of threads that never run the program's code. */
     private static final String SERVICE_THREADS =
-            "rondo-|Reference Handler|Finalizer|Signal Dispatcher|Notification Thread|Common-Cleaner|Attach Listener|DestroyJavaVM";
+            "rondo-|process reaper|Reference Handler|Finalizer|Signal Dispatcher|Notification Thread|Common-Cleaner|Attach Listener|DestroyJavaVM";
 
     private final PointToPoint p2p;
     private final Map<Integer, CommState> comms = new HashMap<>();

@@ -1,4 +1,4 @@
-package io.rondo.cli;
+package io.rondo.launch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.rondo.cli;
+package io.rondo.launch;
 
 import io.rondo.diagnostics.ErrorClass;
 import java.io.IOException;
