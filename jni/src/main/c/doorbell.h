@@ -20,4 +20,15 @@ static inline void ring_doorbell(struct doorbell doorbell)
     }
 }
 
+/*
+ * The same for streams of short frames, of whose time the fence would be a sixth. A rank that falls asleep just as the news is
+ * written may miss both it and the ring. So every sleep begins with a nap of a millisecond, and then another look.
+ */
+static inline void ring_doorbell_unfenced(struct doorbell doorbell)
+{
+    if (__atomic_load_n(doorbell.asleep, __ATOMIC_RELAXED)) {
+        ring_doorbell(doorbell);
+    }
+}
+
 #endif

@@ -13,7 +13,13 @@ struct frame {
 };
 
 /* The kinds of buffer, as io.rondo.protocol.ImmediatePath numbers them. */
-enum kind { DIRECT, BYTES, INTS, LONGS, FLOATS, DOUBLES, ANY_ARRAY };
+enum kind { DIRECT, BYTES, INTS, LONGS, FLOATS, DOUBLES, SHORTS, ANY_ARRAY };
+
+/* The fields of the word with which mpi.Buffers.plain describes a buffer. */
+#define PLAIN_BYTES(plain) ((jint) (plain) & 0xffffff)
+#define PLAIN_KIND(plain) ((enum kind) ((plain) >> 24 & 7))
+#define PLAIN_IN_NATIVE_ORDER(plain) ((plain) >> 27 & 1)
+#define PLAIN_FIRST_INDEX(plain) ((plain) >> 32)
 
 /* An array and a byte offset into it, or NULL and an address. */
 struct user_data {
@@ -22,20 +28,20 @@ struct user_data {
     enum kind kind;
 };
 
-/* Takes what mpi.Buffers.plain says of a buffer. */
 static inline struct user_data resolve_plain(JNIEnv *env, jobject buffer, jlong plain)
 {
-    enum kind kind = plain >> 32 & 7;
+    static const char element_bytes[] = {[BYTES] = 1, [INTS] = 4, [LONGS] = 8, [FLOATS] = 4, [DOUBLES] = 8, [SHORTS] = 2, [ANY_ARRAY] = 1};
+    enum kind kind = PLAIN_KIND(plain);
     return kind == DIRECT ? (struct user_data) {NULL, ADDRESS((*env)->GetDirectBufferAddress(env, buffer)), kind}
-                          : (struct user_data) {buffer, 0, kind};
+                          : (struct user_data) {buffer, PLAIN_FIRST_INDEX(plain) * element_bytes[kind], kind};
 }
 
 /* Holding an array takes two calls into the JVM and copying a region one, though by a loop that is slower for long ones. */
 #define MOST_REGION_BYTES 256
 #define COPY_REGION(verb, user, memory, bytes)                                                           \
-    if (bytes <= MOST_REGION_BYTES && user.offset == 0) {                                                \
+    if (bytes <= MOST_REGION_BYTES) {                                                                    \
         switch (user.kind) {                                                                             \
-        case BYTES: (*env)->verb##ByteArrayRegion(env, user.array, 0, bytes, memory); return;            \
+        case BYTES: REGION_OF(verb##ByteArrayRegion, 1, user, memory, bytes); break;                     \
         case INTS: REGION_OF(verb##IntArrayRegion, 4, user, memory, bytes); break;                       \
         case LONGS: REGION_OF(verb##LongArrayRegion, 8, user, memory, bytes); break;                     \
         case FLOATS: REGION_OF(verb##FloatArrayRegion, 4, user, memory, bytes); break;                   \
@@ -45,7 +51,7 @@ static inline struct user_data resolve_plain(JNIEnv *env, jobject buffer, jlong 
     }
 #define REGION_OF(function, size, user, memory, bytes)                                                   \
     if (bytes % size == 0) {                                                                             \
-        (*env)->function(env, user.array, 0, bytes / size, memory);                                      \
+        (*env)->function(env, user.array, user.offset / size, bytes / size, memory);                     \
         return;                                                                                          \
     }
 

@@ -11,14 +11,12 @@
 
 /* As in ImmediatePath.java. */
 #define DECLINED (-1)
-#define NEEDS_PROGRESS_THREAD (-2)
-#define NATIVE_ORDER (1L << 35)
-#define TICKET_MASK INT32_MAX
-enum { BUSY = 1, HAS_PREPOSTED = 2, SHARED = 4 };
+#define NOT_PREPOSTED 0
+enum { BUSY = 1, SHARED = 2 };
 
 /* As in Frames.java. */
 #define EAGER_ONLY 4
-#define ANY_TAG (-1)
+#define ANY (-1)
 
 /* A rank that only sends to a peer must look now and then whether that has paused it. */
 #define SENDS_PER_LOOK 256
@@ -27,6 +25,7 @@ enum { BUSY = 1, HAS_PREPOSTED = 2, SHARED = 4 };
 #define SPINS_PER_CLOCK_READ 64
 /* How long other peers' frames may lie unread. Most are early messages, which are better left where they are. */
 #define GRACE_MICROS 20
+#define NAP_MICROS 1000 /* See ring_doorbell_unfenced. */
 #define SLOW_YIELD_MICROS 1000
 #define CROWDED_MICROS 50000
 /* Only Java notices a stall. */
@@ -51,11 +50,11 @@ static bool has_news(struct transport *transport, const struct endpoint *awaited
     return transport != NULL && transport->has_news(transport, awaited);
 }
 
-static void sleep_on_doorbell(struct immediate *rank)
+static void sleep_on_doorbell(struct immediate *rank, int micros)
 {
     struct pollfd pipe = {.fd = rank->doorbell.pipe, .events = POLLIN};
     char rings[256];
-    if (poll(&pipe, 1, LONGEST_WAIT_MICROS / 1000) > 0) {
+    if (poll(&pipe, 1, micros / 1000) > 0) {
         UNUSED ssize_t forgotten = read(pipe.fd, rings, sizeof rings);
     }
 }
@@ -64,7 +63,7 @@ static void sleep_on_doorbell(struct immediate *rank)
 bool immediate_wait_by_the_clock(struct immediate *rank, struct wait *wait, const struct endpoint *awaited)
 {
     if (wait->since == 0 && rank->spin_micros > 0) {
-        *wait = (struct wait) {SPINS_PER_CLOCK_READ, -1};
+        *wait = (struct wait) {.spins = SPINS_PER_CLOCK_READ, .since = -1};
         return true;
     }
     jlong now = now_micros();
@@ -87,8 +86,10 @@ bool immediate_wait_by_the_clock(struct immediate *rank, struct wait *wait, cons
     } else if (!rank->announced_sleep || !__atomic_load_n(rank->doorbell.asleep, __ATOMIC_SEQ_CST)) {
         rank->announced_sleep = true; /* The caller looks once more before we sleep. */
         __atomic_store_n(rank->doorbell.asleep, 1, __ATOMIC_SEQ_CST);
+        wait->has_napped = false;
     } else {
-        sleep_on_doorbell(rank);
+        sleep_on_doorbell(rank, wait->has_napped ? LONGEST_WAIT_MICROS : NAP_MICROS);
+        wait->has_napped = true;
     }
     return true;
 }
@@ -98,25 +99,32 @@ static inline struct peer *connected(struct immediate *rank, jint peer)
     return peer < rank->peer_count && rank->peers[peer].endpoint != NULL ? &rank->peers[peer] : NULL;
 }
 
-/* Whether a receive that was preposted before a ticket could take a message that this one accepts. */
-static inline bool would_overtake(struct immediate *rank, uint32_t ticket, jint peer, jint context, jint tag)
+/* The next peer in turn that has sent a frame, or NULL. */
+static inline struct peer *next_sender(struct immediate *rank)
 {
-    for (uint32_t earlier = rank->first_ticket; earlier != ticket; earlier++) {
-        struct preposted *other = &rank->preposted[earlier % PREPOSTED_SLOTS];
-        if (other->peer == peer && other->context == context && (other->tag == tag || other->tag == ANY_TAG || tag == ANY_TAG)) {
-            return true;
+    for (jint looked = 0; looked < rank->peer_count; looked++) {
+        rank->last_sender = rank->last_sender + 1 < rank->peer_count ? rank->last_sender + 1 : 0;
+        struct peer *peer = connected(rank, rank->last_sender);
+        jlong bytes;
+        if (peer != NULL && peer->endpoint->peek(peer->endpoint, &bytes) != NULL) {
+            return peer;
         }
     }
-    return false;
+    return NULL;
 }
 
-/* Waits for the peer's next frame, and receives it if it is a whole message that matches and fits. */
+/* Waits for the peer's next frame, or for anybody's, and receives it if it is a whole message that matches and fits. */
 static inline jlong take(JNIEnv *env, struct immediate *rank, struct peer *peer, jint context, jint source, jint tag,
                          jobject buffer, jlong plain)
 {
     struct user_data into = resolve_plain(env, buffer, plain);
+    struct wait wait = {0};
+    while (peer == NULL && (peer = next_sender(rank)) == NULL) {
+        if (!immediate_wait(rank, &wait, NULL)) {
+            return DECLINED;
+        }
+    }
     struct endpoint *endpoint = peer->endpoint;
-    struct wait wait = {0, 0};
     const struct frame *frame;
     jlong frame_bytes;
     while ((frame = endpoint->peek(endpoint, &frame_bytes)) == NULL) {
@@ -126,11 +134,12 @@ static inline jlong take(JNIEnv *env, struct immediate *rank, struct peer *peer,
     }
     jlong bytes = frame_bytes - sizeof *frame;
     /* The head's lowest bit says that the values are in native order; swapped ones have another bit, and do not match. */
-    if (bytes < 0 || bytes > (jint) plain || (frame->head & ~1L) != ((jlong) context << 32 | EAGER_ONLY)) {
+    if (bytes < 0 || bytes > PLAIN_BYTES(plain) || (frame->head & ~1L) != ((jlong) context << 32 | EAGER_ONLY)) {
         return DECLINED;
     }
     jint found_tag = frame->word >> 32;
-    if ((jint) frame->word != source || found_tag < 0 || (tag != found_tag && tag != ANY_TAG)) {
+    jint found_source = (jint) frame->word;
+    if ((source != found_source && source != ANY) || found_tag < 0 || (tag != found_tag && tag != ANY)) {
         return DECLINED;
     }
     write_user(env, into, frame->data, bytes);
@@ -138,7 +147,7 @@ static inline jlong take(JNIEnv *env, struct immediate *rank, struct peer *peer,
     peer->sends_since_look = 0;
     peer->counters[2]++;
     peer->counters[3] += bytes;
-    return (jlong) found_tag << 32 | bytes;
+    return (jlong) found_tag << 32 | (jlong) (found_source & 0xff) << 24 | bytes;
 }
 
 IMMEDIATE(jint, sendNow, jlong handle, jint world_rank, jint context, jint source, jint tag, jobject buffer, jlong plain)
@@ -148,7 +157,7 @@ IMMEDIATE(jint, sendNow, jlong handle, jint world_rank, jint context, jint sourc
         return NOT_SENT;
     }
     struct peer *peer = connected(rank, world_rank);
-    jint bytes = (jint) plain;
+    jint bytes = PLAIN_BYTES(plain);
     enum sent sent = NOT_SENT;
     if (peer != NULL && bytes <= peer->most_bytes) {
         jlong news = 0;
@@ -156,7 +165,7 @@ IMMEDIATE(jint, sendNow, jlong handle, jint world_rank, jint context, jint sourc
             peer->sends_since_look = 0;
             peer->endpoint->peek(peer->endpoint, &news);
         }
-        jlong head = (jlong) context << 32 | EAGER_ONLY | (plain & NATIVE_ORDER ? 1 : 0);
+        jlong head = (jlong) context << 32 | EAGER_ONLY | PLAIN_IN_NATIVE_ORDER(plain);
         sent = peer->endpoint->send(env, peer->endpoint, head, (jlong) tag << 32 | source, resolve_plain(env, buffer, plain), bytes);
         if (sent != NOT_SENT) {
             peer->counters[0]++;
@@ -168,59 +177,21 @@ IMMEDIATE(jint, sendNow, jlong handle, jint world_rank, jint context, jint sourc
     return sent;
 }
 
-IMMEDIATE(jlong, receiveNow, jlong handle, jint world_rank, jint context, jint source, jint tag, jobject buffer, jlong plain)
+IMMEDIATE(jlong, receiveNow, jlong handle, jint world_rank, jint context, jint source, jint tag, jobject buffer, jlong plain,
+          jlong number)
 {
     struct immediate *rank = POINTER(handle);
     if (!immediate_enter(env, rank, MAY_RECEIVE)) {
         return DECLINED;
     }
-    struct peer *peer = connected(rank, world_rank);
-    jlong found = peer == NULL || would_overtake(rank, rank->next_ticket, world_rank, context, tag)
-                      ? DECLINED
-                      : take(env, rank, peer, context, source, tag, buffer, plain);
-    immediate_exit(rank);
-    return found;
-}
-
-/* A buffer for more than one frame would only be handed over to Java later, and meanwhile keep its sender waiting. */
-IMMEDIATE(jint, prepost, jlong handle, jint world_rank, jint context, jint tag, jint room, jobjectArray slots, jobject receive)
-{
-    struct immediate *rank = POINTER(handle);
-    if (!immediate_enter(env, rank, MAY_RECEIVE)) {
-        return DECLINED;
-    }
-    struct peer *peer = connected(rank, world_rank);
-    jint result = DECLINED;
-    if (peer != NULL && room <= peer->most_bytes && rank->next_ticket - rank->first_ticket < PREPOSTED_SLOTS) {
-        result = rank->permissions & MAY_POST ? (jint) (rank->next_ticket & TICKET_MASK) : NEEDS_PROGRESS_THREAD;
-    }
-    if (result >= 0) {
-        rank->preposted[result % PREPOSTED_SLOTS] = (struct preposted) {world_rank, context, tag};
-        (*env)->SetObjectArrayElement(env, slots, result % PREPOSTED_SLOTS, receive);
-        __atomic_store_n(&rank->next_ticket, rank->next_ticket + 1, __ATOMIC_RELAXED);
-    }
-    immediate_exit(rank);
-    return result;
-}
-
-IMMEDIATE(jlong, finishNow, jlong handle, jint ticket, jint source, jobject buffer, jlong plain)
-{
-    struct immediate *rank = POINTER(handle);
-    if (!immediate_enter(env, rank, MAY_RECEIVE)) {
-        return DECLINED;
-    }
-    uint32_t place = (ticket - rank->first_ticket) & TICKET_MASK;
-    struct preposted *receive = &rank->preposted[ticket % PREPOSTED_SLOTS];
+    struct peer *peer = source == ANY ? NULL : connected(rank, world_rank);
+    jlong *settled = &rank->settled[(uint64_t) number % PREPOSTED_SLOTS];
     jlong found = DECLINED;
-    if (place < rank->next_ticket - rank->first_ticket && receive->peer >= 0
-        && !would_overtake(rank, rank->first_ticket + place, receive->peer, receive->context, receive->tag)) {
-        found = take(env, rank, &rank->peers[receive->peer], receive->context, source, receive->tag, buffer, plain);
+    if ((peer != NULL || source == ANY) && (number == NOT_PREPOSTED || *settled < number)) {
+        found = take(env, rank, peer, context, source, tag, buffer, plain);
     }
-    if (found >= 0) {
-        receive->peer = -1;
-        while (rank->first_ticket != rank->next_ticket && rank->preposted[rank->first_ticket % PREPOSTED_SLOTS].peer < 0) {
-            rank->first_ticket++;
-        }
+    if (found != DECLINED && number != NOT_PREPOSTED) {
+        *settled = number;
     }
     immediate_exit(rank);
     return found;
@@ -243,7 +214,7 @@ IMMEDIATE(jint, shutOut, jlong handle, jboolean wait, jboolean for_program)
     if (for_program) {
         note_user(rank, env);
     }
-    return (rank->first_ticket != rank->next_ticket ? HAS_PREPOSTED : 0) | (rank->shared ? SHARED : 0);
+    return rank->shared ? SHARED : 0;
 }
 
 IMMEDIATE(void, admit, jlong handle, jint permissions)
@@ -253,21 +224,12 @@ IMMEDIATE(void, admit, jlong handle, jint permissions)
     immediate_exit(rank);
 }
 
-IMMEDIATE(jint, takePreposted, jlong handle)
+IMMEDIATE(jboolean, claim, jlong handle, jlong number)
 {
-    struct immediate *rank = POINTER(handle);
-    while (rank->first_ticket != rank->next_ticket) {
-        uint32_t slot = rank->first_ticket++ % PREPOSTED_SLOTS;
-        if (rank->preposted[slot].peer >= 0) {
-            return slot;
-        }
-    }
-    return DECLINED;
-}
-
-IMMEDIATE(jint, nextTicket, jlong handle)
-{
-    return __atomic_load_n(&((struct immediate *) POINTER(handle))->next_ticket, __ATOMIC_RELAXED);
+    jlong *settled = &((struct immediate *) POINTER(handle))->settled[number % PREPOSTED_SLOTS];
+    bool open = *settled < number;
+    *settled = open ? number : *settled;
+    return open;
 }
 
 IMMEDIATE(jint, stateBytes)

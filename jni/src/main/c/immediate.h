@@ -9,7 +9,7 @@
 #include "frame.h"
 
 /* The permissions, as ImmediatePath.java explains them. */
-enum { MAY_SEND = 1, MAY_WAIT = 2, MAY_RECEIVE = 4, MAY_POST = 8, MAY_STAY = 16 };
+enum { MAY_SEND = 1, MAY_WAIT = 2, MAY_RECEIVE = 4, MAY_STAY = 8 };
 
 #define PREPOSTED_SLOTS 256
 
@@ -29,21 +29,17 @@ struct immediate {
     struct transport *far;
     jint peer_count;
     struct peer *peers;
+    jint last_sender; /* to a receive from any source */
 
-    /* The receives that Java has not seen yet, by tickets that count on. */
-    uint32_t first_ticket;
-    uint32_t next_ticket;
-    struct preposted {
-        jint peer; /* -1 once it has its message */
-        jint context;
-        jint tag;
-    } preposted[PREPOSTED_SLOTS];
+    /* By slot, the number of the last preposted receive that got its message here or was claimed by the matching engine. */
+    jlong settled[PREPOSTED_SLOTS];
 };
 
 /* One wait. It starts as zeros. */
 struct wait {
     unsigned spins;
     jlong since;
+    bool has_napped;
 };
 
 static inline void immediate_exit(struct immediate *rank)
@@ -90,7 +86,11 @@ static inline bool immediate_wait(struct immediate *rank, struct wait *wait, con
     }
     wait->spins--;
 #ifdef __x86_64__
-    __builtin_ia32_pause();
+    if (wait->since > 0) {
+        __builtin_ia32_pause();
+    } else {
+        __builtin_ia32_lfence(); /* A pause takes a third as long as a message, but with none the looks hold up its writer. */
+    }
 #endif
     return true;
 }

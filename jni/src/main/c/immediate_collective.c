@@ -97,16 +97,16 @@ INLINE jint proceed(JNIEnv *env, struct immediate *rank, struct call_log *log, s
                     jlong input_plain, jobject output, jlong output_plain)
 {
     uint64_t signature = log->unfinished_signature;
-    struct wait wait = {0, 0};
+    struct wait wait = {0};
     char *data;
-    while ((data = reserve(view, log->unfinished, input == NULL ? 0 : (jint) input_plain)) == NULL) {
+    while ((data = reserve(view, log->unfinished, input == NULL ? 0 : PLAIN_BYTES(input_plain))) == NULL) {
         if (rank == NULL || !immediate_wait(rank, &wait, NULL)) {
             return WAITING;
         }
     }
     if (line_of(view, view->rank, view->next)->sequence != view->next) {
         if (input != NULL) {
-            read_user(env, resolve_plain(env, input, input_plain), data, (jint) input_plain);
+            read_user(env, resolve_plain(env, input, input_plain), data, PLAIN_BYTES(input_plain));
         }
         publish(view, signature, bytes);
     }
@@ -120,7 +120,7 @@ INLINE jint proceed(JNIEnv *env, struct immediate *rank, struct call_log *log, s
             }
         }
         if (output != NULL) {
-            deliver(env, view, signature, bytes, to, (jint) output_plain);
+            deliver(env, view, signature, bytes, to, PLAIN_BYTES(output_plain));
         }
     }
     view->next += PHASE;
@@ -139,7 +139,7 @@ JNIEXPORT jint JNICALL Java_io_rondo_collective_ImmediateCollective_attempt(JNIE
     }
     jint result = DECLINED;
     if (rank == NULL || (log->unfinished | log->needs_java) == 0) {
-        jint bytes = (jint) input_plain / (FIELD(signature, KIND_BITS) == ALLTOALL ? ((struct view *) POINTER(view))->ranks : 1);
+        jint bytes = PLAIN_BYTES(input_plain) / (FIELD(signature, KIND_BITS) == ALLTOALL ? ((struct view *) POINTER(view))->ranks : 1);
         if (log->unfinished == 0) {
             log->unfinished_signature = add(log, signature, bytes, true, (signature & ROOT_BITS) == 0);
             log->unfinished = log->last;

@@ -158,7 +158,7 @@ static inline void prefetch_for_writing(const char *line)
 }
 
 /*
- * A frame's fence waits for the lines that it was written to, which the reader's core still has from the last lap. So we
+ * The fence that ends a native call waits for the lines that a frame was written to, which the reader's core still has from the last lap. So we
  * ask early for those of the frames to come, though not the very next, which the reader may be polling. For long frames
  * that costs more than it saves.
  */
@@ -176,7 +176,7 @@ static inline void publish(struct channel *channel)
     STORE(next_cell(out)->stamp, pair(out->frames + 1, channel->claimed_bytes));
     out->frames++;
     out->bulk_end = channel->claimed_end;
-    ring_doorbell(channel->doorbell);
+    ring_doorbell_unfenced(channel->doorbell);
     prefetch_later_frames(out, channel->claimed_bytes);
 }
 
@@ -190,13 +190,13 @@ static inline jlong peek(const struct cursor *in)
     return (uint32_t) stamp <= in->bulk_bytes / 4 ? (uint32_t) stamp : 0;
 }
 
-/* Gives the next frame's room back, and wakes a writer that sleeps for want of it. */
+/* Gives the next frame's room back, and wakes a writer that sleeps for want of it, as ring_doorbell_unfenced does. */
 static inline void consume(struct channel *channel)
 {
     struct cursor *in = &channel->in;
     place(in, peek(in), &in->bulk_end);
-    __atomic_store_n(&in->ring->read_so_far, pair(++in->frames, in->bulk_end), __ATOMIC_SEQ_CST);
-    if (__atomic_load_n(&in->ring->writer_waiting, __ATOMIC_SEQ_CST)) {
+    STORE(in->ring->read_so_far, pair(++in->frames, in->bulk_end));
+    if (LOAD(in->ring->writer_waiting)) {
         STORE(in->ring->writer_waiting, 0);
         ring_doorbell(channel->doorbell);
     }

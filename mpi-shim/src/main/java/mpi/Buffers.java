@@ -4,6 +4,7 @@ import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
 import io.rondo.datatype.ValueOrder;
 import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.FlightEvents;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.BlockPool;
 import io.rondo.memory.Memory;
@@ -30,6 +31,11 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ReferenceEquality") // Payloads, byte orders and predefined operations are compared as constants.
 final class Buffers {
+    // What a call does with a buffer, for plain.
+    static final int READ = 0;
+    static final int WRITTEN = 1;
+    static final int REDUCED = 2;
+
     private static final ByteOrder NATIVE = ByteOrder.nativeOrder();
 
     private final Devices devices;
@@ -53,42 +59,44 @@ final class Buffers {
     }
 
     /**
-     * Describes, for the {@link ImmediatePath}, a message that is simply the first bytes of an array or an ordinary direct
-     * buffer, in native order: its size in the lower half, and its kind above. For all else, mistakes too, it is -1.
+     * Describes, for the {@link ImmediatePath}, a message that is simply the first bytes of an array or an ordinary buffer,
+     * in native order. For all else, mistakes too, it is -1, and so it is while Flight Recorder wants events.
      */
-    static long plain(@Nullable Object buffer, int count, @Nullable Datatype type, boolean written) {
-        long room;
-        long kind;
-        if (buffer instanceof double[] doubles) {
-            room = (long) doubles.length * Double.BYTES;
-            kind = ImmediatePath.DOUBLES;
-        } else if (buffer instanceof int[] ints) {
-            room = (long) ints.length * Integer.BYTES;
-            kind = ImmediatePath.INTS;
-        } else if (buffer instanceof byte[] bytes) {
-            room = bytes.length;
-            kind = ImmediatePath.BYTES;
-        } else if (buffer instanceof long[] longs) {
-            room = (long) longs.length * Long.BYTES;
-            kind = ImmediatePath.LONGS;
-        } else if (buffer instanceof float[] floats) {
-            room = (long) floats.length * Float.BYTES;
-            kind = ImmediatePath.FLOATS;
-        } else if (buffer instanceof Buffer nio) {
-            room = plainRoom(nio, written);
-            kind = ImmediatePath.DIRECT;
-        } else {
-            room = buffer instanceof char[] || buffer instanceof short[] || buffer instanceof boolean[]
-                    ? Memory.of(buffer).size()
-                    : -1;
-            kind = ImmediatePath.ANY_ARRAY;
-        }
-        long bytes = type == null || (count | type.plainSize) < 0 ? -1 : (long) count * type.plainSize;
-        if (type == null || bytes < 0 || bytes > room || bytes > Integer.MAX_VALUE) {
+    static long plain(@Nullable Object buffer, int count, @Nullable Datatype type, int use) {
+        if (buffer == null || type == null || (count | type.plainSize) < 0 || FlightEvents.isOn()) {
             return -1;
         }
-        boolean typed = kind != ImmediatePath.BYTES && !(buffer instanceof ByteBuffer || buffer instanceof boolean[]);
-        return (typed && type.wide ? ImmediatePath.NATIVE_ORDER : 0) | kind | bytes;
+        long bytes = (long) count * type.plainSize;
+        long order = type.wide ? ImmediatePath.NATIVE_ORDER : 0;
+        long room;
+        long kind;
+        if (bytes > ImmediatePath.BYTE_COUNT) {
+            return -1;
+        } else if (buffer instanceof double[] doubles) {
+            room = (long) doubles.length * Double.BYTES;
+            kind = ImmediatePath.DOUBLES | order;
+        } else if (buffer instanceof int[] ints) {
+            room = (long) ints.length * Integer.BYTES;
+            kind = ImmediatePath.INTS | order;
+        } else if (buffer instanceof byte[] array) {
+            room = array.length;
+            kind = ImmediatePath.BYTES;
+        } else if (buffer instanceof Buffer nio) {
+            return plainBuffer(nio, bytes, type, use);
+        } else if (buffer instanceof long[] longs) {
+            room = (long) longs.length * Long.BYTES;
+            kind = ImmediatePath.LONGS | order;
+        } else if (buffer instanceof float[] floats) {
+            room = (long) floats.length * Float.BYTES;
+            kind = ImmediatePath.FLOATS | order;
+        } else if (buffer instanceof char[] || buffer instanceof short[] || buffer instanceof boolean[]) {
+            room = Memory.of(buffer).size();
+            kind = ImmediatePath.ANY_ARRAY | (buffer instanceof boolean[] ? 0 : order);
+        } else {
+            return -1;
+        }
+        boolean fits = (use & REDUCED) == 0 || type.arrayType == null || buffer.getClass() == type.arrayType;
+        return fits && bytes <= room ? kind | bytes : -1;
     }
 
     /** In which order the buffer holds the values of this type, if its class tells. */
@@ -233,14 +241,34 @@ final class Buffers {
         return type;
     }
 
-    private static long plainRoom(Buffer buffer, boolean written) {
-        if (!buffer.isDirect() || (written && buffer.isReadOnly()) || NioBuffers.canBeClosed(buffer)) {
+    private static long plainBuffer(Buffer buffer, long bytes, Datatype type, int use) {
+        BasicType element = NioBuffers.elementOf(buffer);
+        boolean typed = element != BasicType.BYTE;
+        boolean reduced = (use & REDUCED) != 0;
+        if (bytes > (long) buffer.capacity() * element.unit
+                || ((use & WRITTEN) != 0 && buffer.isReadOnly())
+                || ((typed || (reduced && type.wide)) && NioBuffers.orderOf(buffer) != NATIVE)
+                || (typed && reduced && element.datatype.arrayType != type.arrayType)) {
             return -1;
         }
-        if (buffer instanceof ByteBuffer) {
-            return buffer.capacity();
+        long plain = bytes | (typed && type.wide ? ImmediatePath.NATIVE_ORDER : 0);
+        if (buffer.isDirect()) {
+            return NioBuffers.canBeClosed(buffer) ? -1 : plain | ImmediatePath.DIRECT;
         }
-        return NioBuffers.orderOf(buffer) == NATIVE ? bytesOf(buffer) : -1;
+        return buffer.hasArray()
+                ? plain | kindOf(element) | ImmediatePath.HEAP_BUFFER | (long) buffer.arrayOffset() << Integer.SIZE
+                : -1;
+    }
+
+    private static long kindOf(BasicType element) {
+        return switch (element) {
+            case BYTE -> ImmediatePath.BYTES;
+            case INT -> ImmediatePath.INTS;
+            case LONG -> ImmediatePath.LONGS;
+            case FLOAT -> ImmediatePath.FLOATS;
+            case DOUBLE -> ImmediatePath.DOUBLES;
+            default -> ImmediatePath.SHORTS_OR_CHARS;
+        };
     }
 
     private Payload resolve(Payload payload, @Nullable Object buffer, long count, Datatype type, boolean asValues) {

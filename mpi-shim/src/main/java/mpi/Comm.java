@@ -256,7 +256,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Sends a message, and returns once the buffer may be changed. It may wait for the receiver. */
     public final void send(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
-        if (!ImmediatePath.send(contextOrNull(), dest, tag, buf, Buffers.plain(buf, count, type, false))) {
+        if (!ImmediatePath.send(contextOrNull(), dest, tag, buf, Buffers.plain(buf, count, type, Buffers.READ))) {
             PointToPointCalls.send(this, "send", SendMode.STANDARD, buf, count, type, dest, tag);
         }
     }
@@ -281,7 +281,8 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
      * {@link MPI#ANY_TAG}. The rest of the buffer is left alone.
      */
     public final Status recv(@Nullable Object buf, int count, Datatype type, int source, int tag) throws MPIException {
-        long found = ImmediatePath.receive(contextOrNull(), source, tag, buf, Buffers.plain(buf, count, type, true));
+        long found = ImmediatePath.receive(
+                contextOrNull(), source, tag, buf, Buffers.plain(buf, count, type, Buffers.WRITTEN));
         return found >= 0
                 ? new Status(source, found)
                 : PointToPointCalls.recv(this, "recv", buf, count, type, source, tag);
@@ -313,7 +314,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
 
     /** Starts a {@link #send}. */
     public final Request iSend(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
-        return ImmediatePath.send(contextOrNull(), dest, tag, buf, Buffers.plain(buf, count, type, false))
+        return ImmediatePath.send(contextOrNull(), dest, tag, buf, Buffers.plain(buf, count, type, Buffers.READ))
                 ? new Request(errors, "iSend", Operation.DONE, null)
                 : PointToPointCalls.iSend(this, "iSend", SendMode.STANDARD, buf, count, type, dest, tag);
     }
@@ -357,7 +358,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     public final Request iRecv(@Nullable Object buf, int count, Datatype type, int source, int tag)
             throws MPIException {
         ImmediatePath.Preposted receive =
-                ImmediatePath.post(contextOrNull(), source, tag, buf, Buffers.plain(buf, count, type, true));
+                ImmediatePath.post(contextOrNull(), source, tag, buf, Buffers.plain(buf, count, type, Buffers.WRITTEN));
         if (receive == null) {
             return PointToPointCalls.iRecv(this, buf, count, type, source, tag);
         }

@@ -139,12 +139,12 @@ final class PointToPointCalls {
         boolean replaces = sendBuf == recvBuf && sendType == recvType;
         String call = replaces ? "sendRecvReplace" : "sendRecv";
         Context space = comm.contextOrNull();
-        long room = Buffers.plain(recvBuf, recvCount, recvType, true);
+        long room = Buffers.plain(recvBuf, recvCount, recvType, Buffers.WRITTEN);
         // A message that has left in one piece cannot make the ranks wait for each other.
         if (space != null
                 && ImmediatePath.accepts(space, source, recvTag, room)
                 && ImmediatePath.send(
-                        space, dest, sendTag, sendBuf, Buffers.plain(sendBuf, sendCount, sendType, false))) {
+                        space, dest, sendTag, sendBuf, Buffers.plain(sendBuf, sendCount, sendType, Buffers.READ))) {
             long found = ImmediatePath.receive(space, source, recvTag, recvBuf, room);
             return found >= 0
                     ? new Status(source, found)

@@ -40,14 +40,19 @@ public class Request implements Freeable, AutoCloseable {
 
     /** Waits until the operation is done, and completes it. */
     public final void waitFor() throws MPIException {
-        if (!completeImmediately()) {
+        if (completeImmediately() < 0) {
             await("waitFor", true, false);
         }
     }
 
     /** {@link #waitFor}, returning the status. */
     public final Status waitStatus() throws MPIException {
-        return Objects.requireNonNull(await("waitStatus", true, false));
+        ImmediatePath.Preposted receive = preposted;
+        long found = completeImmediately();
+        if (found < 0) {
+            return Objects.requireNonNull(await("waitStatus", true, false));
+        }
+        return receive == null ? new Status() : new Status(receive.source, found);
     }
 
     /** Completes the operation if it is done, and returns whether it was. */
@@ -104,7 +109,7 @@ public class Request implements Freeable, AutoCloseable {
     /** Completes all the requests. */
     public static void waitAll(Request[] requests) throws MPIException {
         for (Request request : requests) {
-            if (request == null || !request.completeImmediately()) {
+            if (request == null || request.completeImmediately() < 0) {
                 Completions.all("waitAll", requests, true, false);
                 return;
             }
@@ -255,18 +260,25 @@ public class Request implements Freeable, AutoCloseable {
         return owner.raise(call + " for " + origin, failure);
     }
 
-    /** Completes the request without the lock if it can, which for a preposted receive may be after a wait. */
+    /**
+     * Completes the request without the lock if it can, which for a preposted receive may be after a wait.
+     *
+     * @return negative if it cannot; for a receive, what {@link ImmediatePath#finish} has found
+     */
     @SuppressWarnings("ReferenceEquality")
-    private boolean completeImmediately() {
+    private long completeImmediately() {
         ImmediatePath.Preposted receive = preposted;
-        boolean over = receive != null
-                ? ImmediatePath.finish(receive) >= 0
-                : (operation == null || operation == Operation.DONE) && lease == null && Library.session != null;
-        if (over) {
+        long found = ImmediatePath.DECLINED;
+        if (receive != null) {
+            found = ImmediatePath.finish(receive);
+        } else if ((operation == null || operation == Operation.DONE) && lease == null && Library.session != null) {
+            found = 0;
+        }
+        if (found >= 0) {
             preposted = null;
             operation = null;
         }
-        return over;
+        return found;
     }
 
     /** Waits or tests, and returns null if the operation is not done. If it is, the program may read what was received. */

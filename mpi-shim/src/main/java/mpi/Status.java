@@ -2,6 +2,7 @@ package mpi;
 
 import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
+import io.rondo.protocol.ImmediatePath;
 
 /** What a receive or a probe found, or how another operation ended. */
 public final class Status {
@@ -29,11 +30,11 @@ public final class Status {
         }
     }
 
-    /** A message that the immediate path has received, with its tag and size in one word. */
+    /** A message that the immediate path has received, as {@link ImmediatePath#receive} describes it. */
     Status(int source, long found) {
-        this.source = source;
+        this.source = source == MPI.ANY_SOURCE ? (int) found >>> 24 : source;
         this.tag = (int) (found >>> Integer.SIZE);
-        this.bytes = (int) found;
+        this.bytes = found & ImmediatePath.BYTE_COUNT;
     }
 
     /** The sender's rank. */

@@ -7,12 +7,12 @@ import io.rondo.collective.schedule.Situation;
 import io.rondo.collective.segment.SegmentQuota;
 import io.rondo.collective.segment.SequenceFlags;
 import io.rondo.collective.selection.AlgorithmTable;
-import io.rondo.diagnostics.FlightEvents;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
 import io.rondo.progress.ProgressEngine;
 import io.rondo.protocol.ImmediatePath;
 import io.rondo.transport.Pollable;
+import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,15 +85,18 @@ public final class ImmediateCollective extends Operation implements Pollable {
      * @param signed see {@link CollectiveKind#signature}
      */
     public boolean run(long signed, @Nullable Object from, long fromPlain, @Nullable Object to, long toPlain) {
-        if ((int) fromPlain > limit || FlightEvents.isOn()) {
+        int bytes = (int) fromPlain & ImmediatePath.BYTE_COUNT;
+        if (bytes > limit || (bytes == 0 && kind != CollectiveKind.BARRIER)) {
             return false;
         }
-        int result = attempt(comm.local.immediate.handle, comm.log.address, view, signed, from, fromPlain, to, toPlain);
-        if (result != SequenceFlags.ARRIVED && !runWithLock(result, signed, from, fromPlain, to, toPlain)) {
+        Object in = (fromPlain & ImmediatePath.HEAP_BUFFER) != 0 && from instanceof Buffer heap ? heap.array() : from;
+        Object out = (toPlain & ImmediatePath.HEAP_BUFFER) != 0 && to instanceof Buffer heap ? heap.array() : to;
+        int result = attempt(comm.local.immediate.handle, comm.log.address, view, signed, in, fromPlain, out, toPlain);
+        if (result != SequenceFlags.ARRIVED && !runWithLock(result, signed, in, fromPlain, out, toPlain)) {
             return false;
         }
         // Without the lock, threads that finish calls on different communicators at once may lose a count.
-        counter.count((int) fromPlain / blocks);
+        counter.count(bytes / blocks);
         return true;
     }
 

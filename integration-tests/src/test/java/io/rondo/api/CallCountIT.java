@@ -45,6 +45,11 @@ class CallCountIT {
                 report(kind + "send", nothing, send, receive);
                 report(kind + "recv", send, receive, nothing);
                 report(
+                        kind + "recv from any source",
+                        send,
+                        () -> world.recv(in, 1, MPI.DOUBLE, MPI.ANY_SOURCE, 0),
+                        nothing);
+                report(
                         kind + "iSend+waitFor",
                         nothing,
                         () -> world.iSend(out, 1, MPI.DOUBLE, peer, 0).waitFor(),
@@ -104,7 +109,7 @@ class CallCountIT {
     }
 
     @ParameterizedTest(name = "over {0}")
-    @CsvSource({"shm, 10", "ucx, 8"})
+    @CsvSource({"shm, 12", "ucx, 10"})
     void aSmallMessageEntersFewMethods(String transport, int operations) {
         List<String> counts = Job.of(Program.class, transport)
                 .ranks(2)

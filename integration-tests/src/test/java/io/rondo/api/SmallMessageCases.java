@@ -29,6 +29,45 @@ final class SmallMessageCases extends Cases {
         }
     }
 
+    public void aSliceOfAnArrayStartsAtItsOffset() {
+        for (int count : new int[] {1, 3, 100}) {
+            int[] got = new int[count + 9];
+            Request receive = world.iRecv(MPI.slice(got, 7), count, MPI.INT, left, 0);
+            world.send(MPI.slice(dataOf(me, count + 2), 2), count, MPI.INT, right, 0);
+            assertStatus(receive.waitStatus(), left, 0, count);
+            int[] sent = dataOf(left, count + 2);
+            assertThat(got).isEqualTo(ints(count + 9, i -> i < 7 || i >= 7 + count ? 0 : sent[i - 5]));
+
+            short[] shorts = new short[count + 2];
+            Arrays.fill(shorts, 1, count + 1, (short) 2);
+            world.allReduce(MPI.slice(shorts, 1), count, MPI.SHORT, MPI.SUM);
+            assertThat(ints(count + 2, i -> shorts[i]))
+                    .isEqualTo(ints(count + 2, i -> i % (count + 1) == 0 ? 0 : 2 * size));
+        }
+    }
+
+    public void aReceiveFromAnySourceNamesItsSenderAndLeavesEarlierReceivesTheirMessages() {
+        int[] next = new int[size];
+        for (int round = 0; round < 100; round++) {
+            int[] first = new int[2];
+            Request earlier = world.iRecv(first, 2, MPI.INT, left, round);
+            world.send(new int[] {me, -1}, 2, MPI.INT, right, round);
+            for (int peer = 0; peer < size; peer++) {
+                world.send(new int[] {me, round}, 2, MPI.INT, peer, round);
+            }
+            if (round % 2 == 0) {
+                earlier.waitFor();
+            }
+            for (int i = 0; i < size; i++) {
+                int[] got = new int[2];
+                assertStatus(world.recv(got, 2, MPI.INT, MPI.ANY_SOURCE, round), got[0], round, 2);
+                assertThat(got[1]).isEqualTo(next[got[0]]++);
+            }
+            earlier.waitFor();
+            assertThat(first).containsExactly(left, -1);
+        }
+    }
+
     /** The oracle is the standard's rule: each message goes to the earliest receive that accepts it. */
     public void receivesMatchInTheOrderOfPostingWhateverTheOrderOfWaiting() {
         Random random = new Random(1);

@@ -14,6 +14,9 @@ final class Backoff {
     /** A sleep ends after this at the latest, so that a stall is noticed. */
     private static final long LONGEST_SLEEP_NANOS = 200_000_000;
 
+    /** A sleep begins with a nap, since the writer of a frame may have missed its announcement: see {@code doorbell.h}. */
+    private static final long NAP_NANOS = 1_000_000;
+
     private static final long SLOW_YIELD_NANOS = 1_000_000;
     private static final long CROWDED_NANOS = 50_000_000;
 
@@ -63,21 +66,24 @@ final class Backoff {
     boolean sleep() {
         descriptors[0] = engine.doorbell.announceSleep();
         try {
-            if (engine.poll()) {
-                reset();
-                return true;
+            for (long nanos = NAP_NANOS; !engine.poll(); nanos = LONGEST_SLEEP_NANOS) {
+                int count = engine.prepareToSleep(descriptors, 1);
+                if (count == Pollable.STAY_AWAKE) {
+                    return false;
+                }
+                sleeping = true;
+                int entries = engine.lock.entries;
+                int held = engine.lock.suspend();
+                boolean woken = Linux.awaitReadable(descriptors, count, nanos) > 0;
+                engine.lock.resume(held);
+                if (woken) {
+                    engine.doorbell.silence();
+                }
+                if (woken || nanos == LONGEST_SLEEP_NANOS || entries != engine.lock.entries) {
+                    return true;
+                }
             }
-            int count = engine.prepareToSleep(descriptors, 1);
-            if (count == Pollable.STAY_AWAKE) {
-                return false;
-            }
-            sleeping = true;
-            int held = engine.lock.suspend();
-            boolean woken = Linux.awaitReadable(descriptors, count, LONGEST_SLEEP_NANOS) > 0;
-            engine.lock.resume(held);
-            if (woken) {
-                engine.doorbell.silence();
-            }
+            reset();
             return true;
         } finally {
             sleeping = false;

@@ -38,6 +38,12 @@ public final class ProgressEngine {
     /** How long it goes on before it sleeps. */
     public final int sleepAfterMicros;
 
+    /**
+     * Whether work may be left pending without a call to {@link #exit}: the progress thread is on duty, or is not wanted.
+     * Written with the lock held.
+     */
+    public volatile boolean watched;
+
     final Supervisor supervisor;
     final Doorbell doorbell;
     final long stallNanos;
@@ -85,6 +91,7 @@ public final class ProgressEngine {
         sleepAfterMicros = (int) Math.min(Integer.MAX_VALUE, (long) spinMicros + yieldMicros);
         backoff = new Backoff(this);
         inBackground = settings.get(ProgressSettings.THREAD);
+        watched = !inBackground;
         long timeout = settings.get(ProgressSettings.STALL_TIMEOUT);
         stallNanos = timeout == 0 ? Long.MAX_VALUE : timeout;
         checkNanos = Math.min(stallNanos, 500_000_000);
@@ -224,19 +231,14 @@ public final class ProgressEngine {
         return poller != null;
     }
 
-    /** Whether work may be left pending without a call to {@link #exit}. */
-    public boolean isWatched() {
-        return !inBackground || (thread != null && thread.onDuty && poller == null);
-    }
-
-    /** Takes the lock to bring that about, and returns whether it could. */
-    public boolean putThreadOnDuty() {
+    /** Takes the lock to have the rank {@link #watched}, and returns whether it is. */
+    public boolean watch() {
         lock.lock();
         try {
             if (poller == null && finalizer == null) {
                 wakeThread();
             }
-            return isWatched();
+            return watched;
         } finally {
             lock.unlock();
         }
@@ -272,7 +274,7 @@ public final class ProgressEngine {
         }
     }
 
-    int bypassStarts() {
+    long bypassStarts() {
         return lock.bypass == null ? 0 : lock.bypass.starts();
     }
 
@@ -327,7 +329,11 @@ public final class ProgressEngine {
             poller = null;
         }
         // Another poller hands over when it leaves.
-        self.onDuty = poller == null && inBackground && isPending();
+        setOnDuty(self, poller == null && inBackground && isPending());
+        // A call without the lock leaves its work and then reads watched, so one of us sees the other.
+        if (lock.bypass != null && lock.bypass.isPending() && inBackground) {
+            setOnDuty(self, true);
+        }
         self.urgent = false;
         return worked && lock.entries == entries;
     }
@@ -448,8 +454,13 @@ public final class ProgressEngine {
             thread.start();
         }
         thread.urgent = !parked.isEmpty();
-        thread.onDuty = true;
+        setOnDuty(thread, true);
         LockSupport.unpark(thread);
+    }
+
+    private void setOnDuty(ProgressThread background, boolean onDuty) {
+        background.onDuty = onDuty;
+        watched = onDuty || !inBackground;
     }
 
     /** The poller may sleep in the belief that there is nothing to do, which the caller may have changed. */

@@ -54,7 +54,7 @@ final class ProgressThread extends Thread {
                 continue;
             }
             int entries = lock.entries;
-            int starts = engine.bypassStarts();
+            long starts = engine.bypassStarts();
             long end = System.nanoTime() + nap;
             for (long left = nap; left > 0 && !urgent && !stopped; left = end - System.nanoTime()) {
                 LockSupport.parkNanos(left);

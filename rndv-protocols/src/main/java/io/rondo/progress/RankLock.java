@@ -160,7 +160,10 @@ public final class RankLock extends AbstractQueuedLongSynchronizer {
         /** Called before the lock is given up. */
         void admit();
 
-        /** A number that changes whenever native code leaves something pending. Needs no lock. */
-        int starts();
+        /** A number that changes whenever a call without the lock leaves something pending. Needs no lock. */
+        long starts();
+
+        /** Whether such a thing may be waiting for the next holder of the lock. */
+        boolean isPending();
     }
 }

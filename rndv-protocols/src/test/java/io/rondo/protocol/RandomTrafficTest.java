@@ -162,7 +162,7 @@ class RandomTrafficTest {
             if (tries && random.nextBoolean()) {
                 long found = ImmediatePath.receive(context, source, tag, plain(buffer), describe(buffer));
                 if (found >= 0) {
-                    return () -> new Received(source, found);
+                    return () -> new Received((int) found >>> 24, found);
                 }
             }
             Preposted preposted =
@@ -173,7 +173,9 @@ class RandomTrafficTest {
             }
             return () -> {
                 long found = ImmediatePath.finish(preposted);
-                return found >= 0 ? new Received(source, found) : await(() -> Objects.requireNonNull(preposted.posted));
+                return found >= 0
+                        ? new Received((int) found >>> 24, found)
+                        : await(() -> Objects.requireNonNull(preposted.posted));
             };
         }
 
@@ -234,7 +236,7 @@ class RandomTrafficTest {
         Received(int from, long found) {
             source = from;
             tag = (int) (found >>> 32);
-            bytes = (int) found;
+            bytes = found & ImmediatePath.BYTE_COUNT;
             complete();
         }
 
