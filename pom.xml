@@ -28,6 +28,7 @@
     <module>rndv-protocols</module>
     <module>collectives</module>
     <module>mpi-shim</module>
+    <module>junit</module>
     <module>osu-style-bench</module>
     <module>mpirun-scripts</module>
     <module>integration-tests</module>
@@ -120,6 +121,11 @@
       <dependency>
         <groupId>io.rondo</groupId>
         <artifactId>rondo-mpi</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rondo</groupId>
+        <artifactId>rondo-junit</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -33,6 +33,16 @@
       <type>test-jar</type>
     </dependency>
     <dependency>
+      <groupId>io.rondo</groupId>
+      <artifactId>rondo-junit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <scope>test</scope>

@@ -34,6 +34,7 @@ class ArchitectureTest {
                 "rndv-protocols", "io.rondo.match", "io.rondo.progress", "io.rondo.protocol", "io.rondo.selection"),
         COLLECTIVES("collectives", "io.rondo.collective.."),
         MPI_SHIM("mpi-shim", "mpi", "io.rondo.runtime", "io.rondo.comm"),
+        JUNIT("junit", "mpi.junit", "io.rondo.junit"),
         OSU_STYLE_BENCH(
                 "osu-style-bench",
                 "io.rondo.bench..",
@@ -152,7 +153,12 @@ class ArchitectureTest {
 
     /** Existing programs keep classes of their own in mpi.pt2pt, mpi.collective and the like. */
     @Test
-    void nothingLivesBelowPackageMpi() {
-        classes().should().resideOutsideOfPackage("mpi.*..").check(MAIN);
+    void onlyTheJUnitApiLivesBelowPackageMpi() {
+        classes()
+                .that()
+                .resideOutsideOfPackage("mpi.junit")
+                .should()
+                .resideOutsideOfPackage("mpi.*..")
+                .check(MAIN);
     }
 }

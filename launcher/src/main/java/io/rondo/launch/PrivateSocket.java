@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.util.StringJoiner;
 
 /** A listening Unix socket, in a folder of its own that no other user can enter. */
-final class PrivateSocket implements AutoCloseable {
+public final class PrivateSocket implements AutoCloseable {
     private final Path folder;
     private final ServerSocketChannel channel;
 
@@ -22,7 +22,7 @@ final class PrivateSocket implements AutoCloseable {
     }
 
     /** Takes the first place that works: one may also be too deep for the address of a socket. */
-    static PrivateSocket open(int backlog) {
+    public static PrivateSocket open(int backlog) {
         StringJoiner failures = new StringJoiner("; ");
         for (String place : PrivateFolders.places()) {
             try {
@@ -34,11 +34,11 @@ final class PrivateSocket implements AutoCloseable {
         throw ErrorClass.OTHER.error("cannot create the launcher's socket; run in a writable folder (%s)", failures);
     }
 
-    Path path() {
+    public Path path() {
         return folder.resolve("pmi");
     }
 
-    SocketChannel accept() throws IOException {
+    public SocketChannel accept() throws IOException {
         return channel.accept();
     }
 

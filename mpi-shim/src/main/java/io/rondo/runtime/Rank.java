@@ -33,6 +33,7 @@ import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One process's part in a job, from Init to Finalize. */
@@ -48,6 +49,7 @@ public final class Rank {
     private final ProgressEngine progress;
     public final PointToPoint p2p;
     public final Collectives collectives;
+    private volatile @Nullable ObjLongConsumer<String> stallObserver;
 
     /** The other ranks, if this one started them. */
     private @Nullable LocalJob copies;
@@ -173,6 +175,11 @@ public final class Rank {
         }
     }
 
+    /** Has stalls reported to a test runner, again and again, with the nanoseconds for which nothing has happened. */
+    public void observeStalls(ObjLongConsumer<String> observer) {
+        stallObserver = observer;
+    }
+
     /** Prints the reason and ends the whole job with this status. It never returns. */
     public void abort(int status, String reason) {
         guard.abort(status, reason);
@@ -275,6 +282,15 @@ public final class Rank {
         @Override
         public void stall(String wait, boolean abort) {
             guard.stall(wait + callSite() + p2p.describePending(), abort);
+        }
+
+        @Override
+        public boolean observe(String wait, long quietNanos) {
+            ObjLongConsumer<String> observer = stallObserver;
+            if (observer != null) {
+                observer.accept(wait + callSite() + p2p.describePending(), quietNanos);
+            }
+            return observer != null;
         }
 
         /** A line on the program's frame next to the outermost one of package {@code mpi}. */

@@ -36,7 +36,6 @@ final class StallWatch {
             activity = latest;
             quietSince = now;
         } else if (now - quietSince >= engine.stallNanos && !reported && !operation.done) {
-            reported = true;
             String wait = String.format(
                     Locale.ROOT,
                     "%s has waited %.1f s for %s%s",
@@ -44,7 +43,10 @@ final class StallWatch {
                     engine.stallNanos / 1e9,
                     operation.describe(),
                     deadEnd == null ? "" : "; " + deadEnd.getMessage());
-            engine.supervisor.stall(wait, engine.abortOnStall);
+            if (engine.abortOnStall || !engine.supervisor.observe(wait, now - quietSince)) {
+                reported = true;
+                engine.supervisor.stall(wait, engine.abortOnStall);
+            }
         }
     }
 }

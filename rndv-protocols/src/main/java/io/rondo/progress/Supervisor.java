@@ -18,4 +18,9 @@ public interface Supervisor {
      * @param abort whether to end the job afterwards
      */
     void stall(String wait, boolean abort);
+
+    /** Offers a stall to whoever watches all ranks, in place of {@link #stall}. If taken, it is offered at every check. */
+    default boolean observe(String wait, long quietNanos) {
+        return false;
+    }
 }
