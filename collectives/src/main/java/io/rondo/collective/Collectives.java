@@ -11,6 +11,7 @@ import io.rondo.collective.selection.AlgorithmTable;
 import io.rondo.collective.selection.CollectiveSettings;
 import io.rondo.config.Setting;
 import io.rondo.config.Settings;
+import io.rondo.cuda.GpuContext;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.SharedSegment;
@@ -19,7 +20,6 @@ import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
 import io.rondo.protocol.PointToPoint;
 import io.rondo.transport.JobContext;
-import io.rondo.transport.ProcessTable;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.List;
@@ -44,7 +44,8 @@ public final class Collectives implements AutoCloseable {
         }
         this.p2p = p2p;
         this.table = new AlgorithmTable(job.settings(), job.notices());
-        this.resources = new RankResources(p2p, job.notices(), table, CollectiveSettings.parameters(job.settings()));
+        this.resources = new RankResources(
+                p2p, job.settings(), job.notices(), table, CollectiveSettings.parameters(job.settings()));
         this.world = add(p2p.contexts.world, null);
         int[] sharing = world.state.sharingRanks();
         boolean leads = sharing.length > 0 && sharing[0] == p2p.contexts.world.rank;
@@ -80,12 +81,29 @@ public final class Collectives implements AutoCloseable {
         return pending == null ? Operation.DONE : pending;
     }
 
-    /** What would serve an operation on the whole world at each size, for a commutative operation on numbers. */
+    /**
+     * What would serve an operation on the whole world at each size, for a sum of numbers. NCCL counts only once a call
+     * or {@link #tryNccl} has found that the world can use it.
+     */
     public List<AlgorithmTable.SizeRange> explain(CollectiveKind kind, boolean onDevice) {
-        ProcessTable processes = p2p.processes;
-        boolean shared = world.state.sharingRanks().length == processes.size();
-        return table.explain(
-                new Situation(kind, 0, processes.size(), processes.nodeCount, true, shared, onDevice && shared));
+        int ranks = world.state.local.size();
+        boolean shared = world.state.sharingRanks().length == ranks;
+        boolean nccl = onDevice && world.state.nccl().isUsable();
+        return table.explain(new Situation(kind, 0, ranks, p2p.processes.nodeCount, true, shared, onDevice, nccl));
+    }
+
+    /**
+     * Finds out whether the world can use NCCL, if each rank has its buffers on the GPU that it names. All must call this.
+     *
+     * @return why not; null if it can
+     */
+    public @Nullable String tryNccl(GpuContext gpu) {
+        return world.state.nccl().awaitSetUp(gpu);
+    }
+
+    /** Only once {@link #tryNccl} has found no obstacle. */
+    public String ncclVersion() {
+        return resources.nccl().library().version();
     }
 
     /** The greatest size at which a blocking call on the whole world takes the {@link ImmediateCollective}; else negative. */

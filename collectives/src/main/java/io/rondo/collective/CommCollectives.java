@@ -1,5 +1,6 @@
 package io.rondo.collective;
 
+import io.rondo.collective.device.NcclCollective;
 import io.rondo.collective.intercomm.DirectBetweenGroups;
 import io.rondo.collective.intercomm.ThroughLeaders;
 import io.rondo.collective.neighbor.DirectNeighborExchange;
@@ -10,6 +11,7 @@ import io.rondo.collective.schedule.Neighbors;
 import io.rondo.collective.schedule.Planner;
 import io.rondo.collective.schedule.Schedule;
 import io.rondo.collective.schedule.Selector;
+import io.rondo.collective.schedule.Situation;
 import io.rondo.collective.selection.AlgorithmTable;
 import io.rondo.progress.Operation;
 import java.util.ArrayList;
@@ -40,8 +42,8 @@ public final class CommCollectives {
 
     private int keptSteps;
 
-    /** How many segments were open when the schedules were written. With one more, they need fewer branches. */
-    private int openSegments;
+    /** What {@link CommState#settledQuestions} was when the schedules were written. */
+    private int settledQuestions;
 
     /** Where the last call found its schedule. Programs repeat a call or a cycle of calls, so the search starts there. */
     private int last;
@@ -65,8 +67,8 @@ public final class CommCollectives {
      */
     public Operation start(CollectiveArguments call) {
         call.summarize();
-        if (openSegments != state.openSegments()) {
-            openSegments = state.openSegments();
+        if (settledQuestions != state.settledQuestions()) {
+            settledQuestions = state.settledQuestions();
             forgetSchedules();
         }
         for (int tried = 0; tried < kept.size(); tried++) {
@@ -77,6 +79,16 @@ public final class CommCollectives {
             last = last + 1 < kept.size() ? last + 1 : 0;
         }
         return keep(Planner.plan(state, call, fixedAlgorithm(call))).start(call);
+    }
+
+    /** Whether a call on device buffers would try NCCL. It sends nothing, and ranks that share memory answer alike. */
+    public boolean choosesNccl(CollectiveArguments call) {
+        call.summarize();
+        Situation situation = state.remote == null && call.neighbors() == null ? state.situationOnDevices(call) : null;
+        return situation != null
+                && table.choose(situation, false).name().equals(NcclCollective.NAME)
+                && NcclCollective.computes(call.reduction())
+                && (situation.sharedMemory() || state.mayUseNccl(call));
     }
 
     /**

@@ -28,7 +28,7 @@ class AlgorithmsTest {
     @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8, 9, 16, 33})
     void everyAlgorithmForOneNodeMatchesTheOracle(int ranks) {
         for (int position = 0; position < Trials.positions(); position++) {
-            runForced(TestCluster.of(ranks), ranks, position, name -> !name.matches("two_level|cuda_ipc"));
+            runForced(TestCluster.of(ranks), ranks, position, name -> !name.matches("two_level|cuda_ipc|nccl"));
         }
     }
 

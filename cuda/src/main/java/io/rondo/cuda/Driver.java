@@ -89,6 +89,11 @@ public class Driver {
         return Cuda.ask("cuDeviceCanAccessPeer", 0, device, Cuda.ask("cuDeviceGet", 0, peerOrdinal)) != 0;
     }
 
+    /** Loads NCCL from a path, or by a name that the dynamic loader can find. */
+    public Nccl nccl(String library) {
+        return Nccl.load(library);
+    }
+
     /** The calling thread's context, or 0. */
     public long currentContext() {
         return Cuda.ask("cuCtxGetCurrent", 0);

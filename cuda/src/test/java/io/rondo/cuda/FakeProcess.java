@@ -84,6 +84,11 @@ public final class FakeProcess extends Driver implements CudaApplication {
     }
 
     @Override
+    public Nccl nccl(String library) {
+        return new FakeNccl(library, gpus, this, space);
+    }
+
+    @Override
     public long currentContext() {
         return Objects.requireNonNullElse(current.get().peek(), 0L);
     }

@@ -2,6 +2,7 @@ package io.rondo.runtime;
 
 import io.rondo.bootstrap.Bootstraps;
 import io.rondo.collective.Collectives;
+import io.rondo.collective.nccl.NcclSettings;
 import io.rondo.config.Setting;
 import io.rondo.config.Settings;
 import io.rondo.config.Syntax;
@@ -51,6 +52,7 @@ public final class AllSettings {
         all.addAll(IpcSettings.ALL);
         all.addAll(UcxSettings.ALL);
         all.addAll(Collectives.SETTINGS);
+        all.addAll(NcclSettings.ALL);
         all.addAll(List.of(
                 Bootstraps.NP,
                 Bootstraps.PMIX_LIBRARY,

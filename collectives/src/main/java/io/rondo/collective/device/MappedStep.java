@@ -1,8 +1,8 @@
 package io.rondo.collective.device;
 
-import io.rondo.collective.schedule.Branch;
 import io.rondo.collective.schedule.Region;
 import io.rondo.collective.schedule.Schedule;
+import io.rondo.collective.schedule.SegmentBranch;
 import io.rondo.collective.segment.CollectiveSegment;
 import io.rondo.collective.segment.CollectiveSegment.Answer;
 import io.rondo.collective.segment.SequenceFlags;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A buffer that cannot be mapped is copied to a staging buffer before the vote, or from one at the end.
  */
-abstract class MappedStep extends Branch {
+abstract class MappedStep extends SegmentBranch {
     // What a rank publishes in the first phase: some words, and a key for each buffer that is not empty.
     private static final int MAPPABLE = 0;
     private static final int UUID_HIGH = 1;

@@ -15,4 +15,9 @@ public interface Algorithm {
     default @Nullable Algorithm standIn(CollectiveSegment refused) {
         return null;
     }
+
+    /** Whether it begins with a {@link VotingBranch} of its own, and {@link Schedule#count}s only the calls that pass. */
+    default boolean votes() {
+        return false;
+    }
 }

@@ -1,6 +1,8 @@
 package io.rondo.collective.schedule;
 
 import io.rondo.collective.op.Reduction;
+import io.rondo.cuda.DeviceRegion;
+import io.rondo.cuda.GpuContext;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +64,10 @@ public final class CollectiveArguments {
         return kind;
     }
 
+    public @Nullable Reduction reduction() {
+        return reduction;
+    }
+
     public @Nullable Neighbors neighbors() {
         return neighbors;
     }
@@ -101,6 +107,11 @@ public final class CollectiveArguments {
                 && onDevice == other.onDevice
                 && overlap == other.overlap
                 && (reduction == null || data().layout == other.data().layout);
+    }
+
+    /** The GPU of one of the buffers, if {@link #onDevice}. */
+    GpuContext gpu() {
+        return DeviceRegion.of((send.onDevice ? send : receive).memory).gpu();
     }
 
     /** The send buffer, or else the receive buffer. */

@@ -1,5 +1,6 @@
 package io.rondo.collective.schedule;
 
+import io.rondo.collective.nccl.NcclCommunicator;
 import io.rondo.collective.segment.CollectiveSegment;
 import io.rondo.collective.segment.SegmentQuota;
 import io.rondo.datatype.Payload;
@@ -13,6 +14,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What the collectives of one communicator share on one rank: their contexts, their segments, and their order. */
@@ -47,12 +49,17 @@ public final class CommState {
     private int @Nullable [] sharingRanks;
     private @Nullable CollectiveSegment small;
     private @Nullable CollectiveSegment large;
+    private Ballot.@Nullable Table ballots;
+    private @Nullable NcclCommunicator nccl;
     private @Nullable Runnable whenIdle;
 
     /** Calls that failed on other ranks before this one had a schedule for them, by number. */
     private @Nullable Map<Long, RondoException> failedAhead;
 
     private int straySearches;
+
+    /** How many it spans; 0 until that is needed. */
+    private int nodes;
 
     /** The thread whose next schedule carries on the unfinished immediate call. */
     private @Nullable Thread handingOver;
@@ -100,8 +107,38 @@ public final class CommState {
         return segment;
     }
 
-    public int openSegments() {
-        return (small != null && small.isOpen() ? 1 : 0) + (large != null && large.isOpen() ? 1 : 0);
+    /** Rises when a segment opens or NCCL turns out to be of no use. Schedules then need fewer branches. */
+    public int settledQuestions() {
+        return (small != null && small.isOpen() ? 1 : 0)
+                + (large != null && large.isOpen() ? 1 : 0)
+                + (nccl != null && nccl.obstacle() != null ? 1 : 0);
+    }
+
+    /** NCCL's side of the communicator. Nothing is sent or loaded yet. */
+    public NcclCommunicator nccl() {
+        if (nccl == null) {
+            nccl = new NcclCommunicator(resources.nccl(), local);
+        }
+        return nccl;
+    }
+
+    /** False if this rank knows that the communicator cannot, given a call with a device buffer. It loads the library. */
+    public boolean mayUseNccl(CollectiveArguments call) {
+        return resources.nccl().load(call.gpu().driver) == null && nccl().obstacle() == null;
+    }
+
+    /** What the rules would see of a call if all ranks had device buffers and NCCL; null if this one has no such buffer. */
+    public @Nullable Situation situationOnDevices(CollectiveArguments call) {
+        if (nodes == 0) {
+            nodes = (int) IntStream.range(0, local.size())
+                    .map(peer -> resources.p2p.processes.nodeOf(local.peer(peer)))
+                    .distinct()
+                    .count();
+        }
+        boolean shared = sharingRanks().length == local.size();
+        return call.onDevice
+                ? new Situation(call.kind, call.bytes, local.size(), nodes, call.commutative, shared, true, true)
+                : null;
     }
 
     /** Closes the segments and runs an action, as soon as no collective is under way. */
@@ -132,6 +169,24 @@ public final class CommState {
     /** All ranks start a communicator's collectives in the same order, so the number keeps their messages apart. */
     static int tagOf(long call) {
         return (int) call & (CollectiveSegment.FIRST_TAG - 1);
+    }
+
+    Ballot.Table ballots() {
+        if (ballots == null) {
+            ballots = new Ballot.Table(this);
+        }
+        return ballots;
+    }
+
+    void leaveBallots() {
+        if (ballots != null) {
+            ballots.leaveAll();
+        }
+    }
+
+    /** Whether any rank's message for a call has arrived, and no receive has matched it. */
+    boolean hasMessageFor(long call) {
+        return probe(local, PointToPoint.ANY, tagOf(call)) != null;
     }
 
     int worldRank() {
@@ -189,6 +244,9 @@ public final class CommState {
         if (run.usesSegment) {
             segmentUsers.add(run);
         }
+        if (ballots != null && !run.votes) {
+            ballots.leave(run.number(), false);
+        }
         if (size == CallSignature.ANY_SIZE || (remote != null && kind != CollectiveKind.BARRIER)) {
             // The digest does not cover this call's sizes, so a block that nobody expects shows only as a stray
             // message.
@@ -236,6 +294,9 @@ public final class CommState {
 
     void end(Schedule run) {
         running.remove(run);
+        if (ballots != null) {
+            ballots.leave(run.number(), run.error() != null);
+        }
         if (run.usesSegment) {
             segmentUsers.remove();
         }
@@ -372,6 +433,9 @@ public final class CommState {
                 if (segment != null) {
                     segment.close();
                 }
+            }
+            if (nccl != null) {
+                nccl.close();
             }
             resources.peerChecks.close(this);
             action.run();

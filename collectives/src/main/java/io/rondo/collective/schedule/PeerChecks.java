@@ -37,6 +37,10 @@ public final class PeerChecks implements FrameHandler {
     private static final byte HELD_UP = 3;
     private static final byte CLOSING = 4;
 
+    // Those of a Ballot, which find their communicator in the same way.
+    static final byte VOTE = 5;
+    static final byte REFUSAL = 6;
+
     private static final int MOST_HOPS = 64;
 
     /** Queries get rarer, down to one in this many checks, since a rank may simply be computing. */
@@ -101,6 +105,10 @@ public final class PeerChecks implements FrameHandler {
         long call = frame.getLong();
         if (type == QUERY) {
             answer(sender, comm, call, frame);
+        } else if (type == VOTE) {
+            Ballot.onVote(this, sender, comm, call, frame);
+        } else if (type == REFUSAL) {
+            Ballot.onRefusal(comm, call, frame);
         } else if (comm != null && type == CLOSING) {
             comm.neighborsLog = new CallLog(frame);
             compareClosed(comm);
@@ -197,6 +205,7 @@ public final class PeerChecks implements FrameHandler {
     void close(CommState comm) {
         CallLog log = comm.log;
         log.add(CallSignature.CLOSED, CallSignature.ANY_SIZE, false, false);
+        comm.leaveBallots();
         if (comm.local.size() > 1 && (comm.freed || !log.wasComparedBefore(log.last()))) {
             int next = (comm.local.rank + 1) % comm.local.size();
             ByteBuffer frame = frame(CLOSING, comm.idAt(next), log.last());
@@ -316,7 +325,7 @@ public final class PeerChecks implements FrameHandler {
                                 || thread.getName().matches("(" + SERVICE_THREADS + ").*"));
     }
 
-    private static ByteBuffer frame(byte type, int id, long call) {
+    static ByteBuffer frame(byte type, int id, long call) {
         return ByteBuffer.allocate(PointToPoint.MAX_ACTIVE_BYTES)
                 .put(type)
                 .putInt(id)
@@ -324,7 +333,7 @@ public final class PeerChecks implements FrameHandler {
     }
 
     @SuppressWarnings("ByteBufferBackingArray") // Each frame has an array of its own.
-    private void send(int worldRank, ByteBuffer frame) {
+    void send(int worldRank, ByteBuffer frame) {
         p2p.sendActive(worldRank, ActiveMessageId.COLLECTIVE, Arrays.copyOf(frame.array(), frame.position()));
     }
 

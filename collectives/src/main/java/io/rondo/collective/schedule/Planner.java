@@ -1,7 +1,6 @@
 package io.rondo.collective.schedule;
 
 import io.rondo.collective.segment.CollectiveSegment;
-import io.rondo.collective.segment.CollectiveSegment.Answer;
 import io.rondo.collective.segment.SegmentQuota;
 import io.rondo.datatype.Layout;
 import java.util.ArrayList;
@@ -17,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Two things are known only once a shared-memory algorithm runs: whether the other ranks have device buffers too, and
  * whether the node has room for a shared segment. So the schedule gets the algorithm for each answer, and branches.
+ * Ranks that share no memory answer the first question by a {@link Ballot}.
  */
 public final class Planner {
     final CommState comm;
@@ -44,8 +44,14 @@ public final class Planner {
 
     long toBytes = Long.MAX_VALUE;
 
+    /** Whether a step takes part in a {@link Ballot}. */
+    boolean votes;
+
+    private final CollectiveArguments arguments;
+
     private Planner(CommState comm, CollectiveArguments arguments) {
         this.comm = comm;
+        this.arguments = arguments;
         this.commutative = arguments.commutative;
         this.onDevice = arguments.onDevice;
     }
@@ -89,10 +95,15 @@ public final class Planner {
             }
         }
         Situation situation = situation(view, call);
+        if (onDevice && wholeCall && !situation.sharedMemory() && view.size() > 1) {
+            chooseByVote(view, call, situation);
+            return;
+        }
         boolean mayAllBeOnDevice = onDevice && situation.sharedMemory();
         Selector.Choice chosen = select(situation, wholeCall && !mayAllBeOnDevice);
-        Selector.Choice forDevices =
-                situation.sharedMemory() ? select(situation.allOnDevice(), wholeCall && mayAllBeOnDevice) : chosen;
+        Selector.Choice forDevices = situation.sharedMemory()
+                ? select(situation.allOnDevice(wholeCall), wholeCall && mayAllBeOnDevice)
+                : chosen;
         if (!chosen.usesSharedMemory() && forDevices.name().equals(chosen.name())) {
             follow(view, call, chosen, call.bytes());
             return;
@@ -109,7 +120,7 @@ public final class Planner {
         } else {
             either(
                     view,
-                    Branch.asking(shared, shared::open),
+                    SegmentBranch.asking(shared, shared::open),
                     () -> writeInSegment(view, call, chosen, forDevices),
                     () -> writeWithoutSegment(view, call, chosen.algorithm().standIn(shared)));
         }
@@ -117,7 +128,17 @@ public final class Planner {
 
     /** Writes a call whose buffers are all on devices, with messages. */
     void chooseDeviceMessages(ScheduleBuilder view, Call call) {
-        follow(view, call, select(situation(view, call).allOnDevice().withoutSharedMemory(), false), call.bytes());
+        follow(view, call, select(situation(view, call).allOnDevice(false).withoutSharedMemory(), false), call.bytes());
+    }
+
+    /** Writes a call that NCCL has declined. Without shared memory, that may be because a rank has host buffers. */
+    void chooseWithoutNccl(ScheduleBuilder view, Call call) {
+        Situation situation = situation(view, call);
+        follow(
+                view,
+                call,
+                select(situation.sharedMemory() ? situation.allOnDevice(false) : situation, false),
+                call.bytes());
     }
 
     /** Notes that a step depends on a region. */
@@ -141,13 +162,37 @@ public final class Planner {
     }
 
     void either(ScheduleBuilder view, Branch question, Runnable yes, Runnable no) {
-        Branch toEnd = Branch.asking(question.segment, call -> Answer.NO);
+        Branch toEnd = Branch.jump();
         steps.add(question);
         view.scope(yes);
         steps.add(toEnd);
         question.skipTo(steps.size());
         view.scope(no);
         toEnd.skipTo(steps.size());
+    }
+
+    /** For a rank with device buffers. A vote is worth its time only if devices have an algorithm of their own. */
+    private void chooseByVote(ScheduleBuilder view, Call call, Situation situation) {
+        Selector.Choice chosen = select(situation, false);
+        // NCCL is not loaded unless the rules would have it.
+        boolean tryNccl = !select(situation.allOnDevice(true), false)
+                        .name()
+                        .equals(select(situation.allOnDevice(false), false).name())
+                && comm.mayUseNccl(arguments);
+        Selector.Choice forDevices = select(situation.allOnDevice(tryNccl), true);
+        Runnable asOnHost = () -> follow(view, call, chosen, call.bytes());
+        if (forDevices.name().equals(chosen.name())) {
+            asOnHost.run();
+        } else if (forDevices.algorithm().votes()) {
+            follow(view, call, forDevices, call.bytes());
+        } else {
+            votes = true;
+            either(
+                    view,
+                    new VotingBranch(forDevices.name()),
+                    () -> follow(view, call, forDevices, call.bytes()),
+                    asOnHost);
+        }
     }
 
     private void writeInSegment(ScheduleBuilder view, Call call, Selector.Choice chosen, Selector.Choice forDevices) {
@@ -164,7 +209,8 @@ public final class Planner {
             follow(view, call, chosen, call.bytes());
         };
         if (onDevice) {
-            Branch allOnDevice = Branch.asking(shared, number -> shared.flags().allOnDevice(number));
+            Branch allOnDevice =
+                    SegmentBranch.asking(shared, number -> shared.flags().allOnDevice(number));
             either(view, allOnDevice, () -> follow(view, call, forDevices, call.bytes()), otherwise);
         } else {
             otherwise.run();
@@ -179,7 +225,9 @@ public final class Planner {
     }
 
     private void follow(ScheduleBuilder view, Call call, Selector.Choice choice, long bytes) {
-        steps.add(new Step.Begin(comm.resources.counter(call.kind(), choice.name()), bytes));
+        if (!choice.algorithm().votes()) {
+            steps.add(new Step.Begin(comm.resources.counter(call.kind(), choice.name()), bytes));
+        }
         view.scope(() -> choice.algorithm().write(view, call));
     }
 

@@ -1,6 +1,8 @@
 package io.rondo.collective.schedule;
 
+import io.rondo.collective.nccl.NcclRuntime;
 import io.rondo.collective.segment.SegmentQuota;
+import io.rondo.config.Settings;
 import io.rondo.diagnostics.Notices;
 import io.rondo.progress.ProgressEngine;
 import io.rondo.protocol.PointToPoint;
@@ -15,20 +17,24 @@ public final class RankResources implements AutoCloseable {
     public final PeerChecks peerChecks;
 
     public final Parameters parameters;
+    public final Selector selector;
 
     final ProgressEngine progress;
     final Notices notices;
-    final Selector selector;
 
     final SegmentQuota smallSegments;
     final SegmentQuota largeSegments;
 
     private final Map<String, AlgorithmCounter> counters = new TreeMap<>();
+    private final Settings settings;
     private @Nullable Workspace workspace;
+    private @Nullable NcclRuntime nccl;
 
-    public RankResources(PointToPoint p2p, Notices notices, Selector selector, Parameters parameters) {
+    public RankResources(
+            PointToPoint p2p, Settings settings, Notices notices, Selector selector, Parameters parameters) {
         this.p2p = p2p;
         this.progress = p2p.progress;
+        this.settings = settings;
         this.notices = notices;
         this.selector = selector;
         this.parameters = parameters;
@@ -42,6 +48,13 @@ public final class RankResources implements AutoCloseable {
             workspace = new Workspace(p2p);
         }
         return workspace;
+    }
+
+    public NcclRuntime nccl() {
+        if (nccl == null) {
+            nccl = new NcclRuntime(p2p, settings, notices);
+        }
+        return nccl;
     }
 
     public AlgorithmCounter counter(CollectiveKind kind, String algorithm) {
@@ -61,6 +74,9 @@ public final class RankResources implements AutoCloseable {
 
     @Override
     public void close() {
+        if (nccl != null) {
+            nccl.close();
+        }
         smallSegments.close();
         largeSegments.close();
         if (workspace != null) {

@@ -1,11 +1,14 @@
 package io.rondo.collective.schedule;
 
+import io.rondo.collective.nccl.NcclCommunicator;
 import io.rondo.collective.op.Reduction;
 import io.rondo.collective.segment.CollectiveSegment;
 import io.rondo.collective.segment.SequenceFlags;
+import io.rondo.cuda.GpuContext;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
+import io.rondo.memory.DeviceContext;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.ReceiveRequest;
@@ -29,6 +32,9 @@ public final class Schedule extends Operation implements Pollable {
 
     /** Whether it takes its turn at the communicator's shared segments. */
     final boolean usesSegment;
+
+    /** Whether it takes part in its call's {@link Ballot}. */
+    final boolean votes;
 
     /** Flyweights for the steps' operands. */
     final Payload first = new Payload();
@@ -67,6 +73,7 @@ public final class Schedule extends Operation implements Pollable {
         this.comm = planner.comm;
         this.resources = comm.resources;
         this.usesSegment = planner.segment != null;
+        this.votes = planner.votes;
         this.steps = planner.steps.toArray(new Step[0]);
 
         this.scratchBytes = planner.scratchPeak;
@@ -165,6 +172,21 @@ public final class Schedule extends Operation implements Pollable {
         return Objects.requireNonNull(arguments.reduction);
     }
 
+    /** The GPU of one of the buffers, in a call that has some there. */
+    public GpuContext gpu() {
+        return arguments.gpu();
+    }
+
+    /** NCCL's side of the communicator. */
+    public NcclCommunicator nccl() {
+        return comm.nccl();
+    }
+
+    /** Says that a step which has not ended has given other tasks work. */
+    public void noteProgress() {
+        moved = true;
+    }
+
     /** Host memory as large as two slots of a shared segment, which a step may use until it returns. */
     public Memory stepScratch() {
         return workspace().stepScratch;
@@ -252,6 +274,7 @@ public final class Schedule extends Operation implements Pollable {
     /** Whether this run will start no more sends to a rank of the world, or else no more receives from it. */
     boolean isThroughWith(int worldRank, boolean sending) {
         return !usesSegment
+                && !votes
                 && Arrays.stream(steps, next, steps.length)
                         .noneMatch(step -> step instanceof Transfer each && each.isWith(worldRank, sending, this));
     }
@@ -269,24 +292,33 @@ public final class Schedule extends Operation implements Pollable {
 
     /** Whether a message that has been received belongs to a call like this one. */
     boolean acceptsMessage(int worldRank, ReceiveRequest message, long blockBytes) {
+        return accepts(worldRank, message.signedCall, message.signedSize, blockBytes);
+    }
+
+    /** The same for any two words that a rank has signed a block with. */
+    boolean accepts(int worldRank, long signed, long signedSize, long blockBytes) {
         long expected = messageSignature(false, blockBytes);
         long expectedSize = messageSize(blockBytes);
-        long signed = message.signedCall;
-        if (CallSignature.conflicts(expected, signed) != 0
-                || CallSignature.sizesDiffer(expectedSize, message.signedSize)) {
-            disagree(worldRank, expected, expectedSize, signed, message.signedSize);
+        if (CallSignature.conflicts(expected, signed) != 0 || CallSignature.sizesDiffer(expectedSize, signedSize)) {
+            disagree(worldRank, expected, expectedSize, signed, signedSize);
             return false;
         }
         signature = CallSignature.withOrderOf(signature, signed);
         return true;
     }
 
+    /** Whether no earlier work on a GPU uses the buffers any more. */
+    boolean buffersAreReady() {
+        return !DeviceContext.isBusy(arguments.send.memory) && !DeviceContext.isBusy(arguments.receive.memory);
+    }
+
     void continueAt(int index) {
         next = index;
     }
 
+    /** Counts this run for an algorithm, whose name a report of a hang then gives. */
     @SuppressWarnings("ReferenceEquality") // Storing an unchanged reference would still cost a collector's barrier.
-    void count(AlgorithmCounter counter, long plannedBytes) {
+    public void count(AlgorithmCounter counter, long plannedBytes) {
         counter.count(fromBytes <= toBytes ? arguments.bytes : plannedBytes);
         if (algorithm != counter) {
             algorithm = counter;

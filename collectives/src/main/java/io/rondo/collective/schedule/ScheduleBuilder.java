@@ -231,6 +231,13 @@ public final class ScheduleBuilder {
         planner.either(this, step, afterwards, () -> planner.chooseDeviceMessages(this, call));
     }
 
+    /** As {@link #attempt}, for a step that tries NCCL. If it answers no, any other algorithm may do the call. */
+    public void attemptNccl(Call call, VotingBranch step, Runnable afterwards) {
+        planner.dependOnCounts();
+        planner.votes = true;
+        planner.either(this, step, afterwards, () -> planner.chooseWithoutNccl(this, call));
+    }
+
     /** Whether this view is the communicator's ranks on this node, in their own order, and they can share memory. */
     boolean isWholeNode() {
         return Arrays.equals(members, planner.comm.sharingRanks());

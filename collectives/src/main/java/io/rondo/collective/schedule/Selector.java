@@ -9,6 +9,9 @@ public interface Selector {
      */
     Choice choose(Situation situation, boolean wholeCall);
 
+    /** Tells the user once, if they have forced an algorithm, why it declined a call. The reason follows "which". */
+    void warnIfForced(CollectiveKind kind, String algorithm, String reason);
+
     /** An algorithm, and the sizes from one to another, both included, at which it would be chosen just the same. */
     record Choice(String name, Algorithm algorithm, boolean usesSharedMemory, long fromBytes, long toBytes) {
         /** An algorithm that sends messages, and that no rule has a say in. */

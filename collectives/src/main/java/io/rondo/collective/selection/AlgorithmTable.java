@@ -43,6 +43,7 @@ public final class AlgorithmTable implements Selector {
                 rule(Catalogue.DISSEMINATION_BARRIER));
         builtIn(
                 CollectiveKind.BCAST,
+                rule(Catalogue.NCCL, atLeast(NODES, 2)),
                 rule(Catalogue.MAPPED_EXCHANGE),
                 rule(Catalogue.BINOMIAL_BCAST, atMost(RANKS, 2), atLeast(BYTES, 8 * KIB)),
                 rule(Catalogue.BINOMIAL_BCAST, exactly(RANKS, 3), atLeast(BYTES, 32 * KIB), atMost(NODES, 1)),
@@ -64,6 +65,7 @@ public final class AlgorithmTable implements Selector {
         builtIn(CollectiveKind.SCATTERV, rule(Catalogue.LINEAR_SCATTER));
         builtIn(
                 CollectiveKind.ALLGATHER,
+                rule(Catalogue.NCCL, atLeast(NODES, 2)),
                 rule(Catalogue.MAPPED_EXCHANGE),
                 rule(Catalogue.RING_ALLGATHER, atMost(RANKS, 2), atLeast(BYTES, 16 * KIB)),
                 rule(Catalogue.SHARED_EXCHANGE),
@@ -75,6 +77,7 @@ public final class AlgorithmTable implements Selector {
                 rule(Catalogue.RING_ALLGATHER));
         builtIn(
                 CollectiveKind.ALLTOALL,
+                rule(Catalogue.NCCL, atLeast(NODES, 2)),
                 rule(Catalogue.MAPPED_EXCHANGE),
                 rule(Catalogue.SHARED_EXCHANGE, atMost(BYTES, KIB)),
                 rule(Catalogue.SHARED_EXCHANGE, atMost(BYTES, 4 * KIB), atMost(RANKS, 16)),
@@ -83,6 +86,7 @@ public final class AlgorithmTable implements Selector {
         builtIn(CollectiveKind.ALLTOALLV, rule(Catalogue.SCATTERED_ALLTOALL));
         builtIn(
                 CollectiveKind.REDUCE,
+                rule(Catalogue.NCCL, atLeast(NODES, 2)),
                 rule(Catalogue.MAPPED_REDUCTION),
                 rule(Catalogue.SHARED_FLAT_REDUCTION, atMost(BYTES, 4 * KIB)),
                 rule(Catalogue.SHARED_FLAT_REDUCTION, atMost(BYTES, 256 * KIB), atMost(RANKS, 16)),
@@ -94,6 +98,7 @@ public final class AlgorithmTable implements Selector {
                 rule(Catalogue.REDUCE_SCATTER_GATHER_REDUCE));
         builtIn(
                 CollectiveKind.ALLREDUCE,
+                rule(Catalogue.NCCL, atLeast(NODES, 2)),
                 rule(Catalogue.MAPPED_REDUCTION),
                 rule(Catalogue.SHARED_FLAT_REDUCTION, atMost(BYTES, 64)),
                 rule(Catalogue.SHARED_FLAT_REDUCTION, atMost(BYTES, KIB), atMost(RANKS, 16)),
@@ -109,6 +114,7 @@ public final class AlgorithmTable implements Selector {
                 rule(Catalogue.REDUCE_SCATTER_ALLGATHER_ALLREDUCE));
         builtIn(
                 CollectiveKind.REDUCE_SCATTER,
+                rule(Catalogue.NCCL, atLeast(NODES, 2)),
                 rule(Catalogue.MAPPED_REDUCTION),
                 rule(Catalogue.ALLREDUCE_REDUCE_SCATTER, atMost(BYTES, 512), atMost(NODES, 1)),
                 rule(Catalogue.RECURSIVE_HALVING_REDUCE_SCATTER, atMost(BYTES, 8 * KIB)),
@@ -146,10 +152,21 @@ public final class AlgorithmTable implements Selector {
             warnIfForcedInVain(situation, chosen);
         }
         long from = 0;
-        for (Rule rule : rulesOf(situation.kind()).subList(0, row + 1)) {
+        for (Rule rule : rulesOf(situation.kind()).subList(0, lastConsulted(row, situation) + 1)) {
             from = Math.max(from, rule.lastLike(situation.bytes(), false));
         }
         return new Choice(chosen.label, chosen.create(), chosen.usesSharedMemory(), from, sameUpTo(row, situation));
+    }
+
+    @Override
+    public void warnIfForced(CollectiveKind kind, String algorithm, String reason) {
+        Rule first = rulesOf(kind).get(0);
+        if (usersRules[kind.ordinal()] > 0 && first.algorithm().label.equals(algorithm)) {
+            notices.sayOnce(
+                    "forced " + kind.label,
+                    originOf(kind) + " asks for " + algorithm + ", which " + reason + "; this " + kind.label
+                            + " uses another algorithm, and others may too");
+        }
     }
 
     /** The size up to which an algorithm is chosen for all calls that have data, at most a limit; else negative. */
@@ -190,15 +207,27 @@ public final class AlgorithmTable implements Selector {
         BUILT_IN.put(kind, List.of(rows));
     }
 
-    /** The index of the rule that wins. */
+    /**
+     * The index of the rule that wins. Ranks that share no memory need a vote to learn that all have device buffers, which
+     * only NCCL and a rule of the user's are worth. Otherwise they follow the rules for the host.
+     */
     private int find(Situation situation) {
         List<Rule> rows = rulesOf(situation.kind());
         for (int row = 0; row < rows.size(); row++) {
             if (rows.get(row).holdsIn(situation) && rows.get(row).algorithm().unmetNeed(situation) == null) {
-                return row;
+                boolean worthAVote = row < usersRules[situation.kind().ordinal()]
+                        || rows.get(row).algorithm() == Catalogue.NCCL;
+                return situation.onDevice() && !situation.sharedMemory() && !worthAVote
+                        ? find(situation.onHost())
+                        : row;
             }
         }
         throw new IllegalStateException("the built-in table has no rule for " + situation);
+    }
+
+    /** The last rule whose conditions can have had a say, given the one that has won. */
+    private int lastConsulted(int row, Situation situation) {
+        return situation.onDevice() ? Math.max(row, usersRules[situation.kind().ordinal()] - 1) : row;
     }
 
     private Catalogue algorithmIn(int row, Situation situation) {
@@ -208,7 +237,7 @@ public final class AlgorithmTable implements Selector {
     /** The greatest size at which the same rule still wins for certain. */
     private long sameUpTo(int row, Situation situation) {
         long to = Long.MAX_VALUE;
-        for (int earlier = 0; earlier <= row; earlier++) {
+        for (int earlier = 0; earlier <= lastConsulted(row, situation); earlier++) {
             to = Math.min(to, rulesOf(situation.kind()).get(earlier).lastLike(situation.bytes(), true));
         }
         return to;

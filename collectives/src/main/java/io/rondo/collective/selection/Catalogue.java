@@ -33,6 +33,7 @@ import io.rondo.collective.bcast.ScatterAllgatherBcast;
 import io.rondo.collective.bcast.SharedBcast;
 import io.rondo.collective.device.MappedExchange;
 import io.rondo.collective.device.MappedReduction;
+import io.rondo.collective.device.NcclCollective;
 import io.rondo.collective.gather.BinomialGather;
 import io.rondo.collective.gather.LinearGather;
 import io.rondo.collective.pattern.TwoLevel;
@@ -98,6 +99,7 @@ public enum Catalogue {
     MAPPED_EXCHANGE("cuda_ipc", serving(BCAST, ALLGATHER, ALLTOALL), Need.SHARED_MEMORY, Need.DEVICE_MEMORY),
     MAPPED_REDUCTION("cuda_ipc", serving(REDUCE, ALLREDUCE, REDUCE_SCATTER), Need.SHARED_MEMORY, Need.DEVICE_MEMORY),
 
+    NCCL(NcclCollective.NAME, serving(BCAST, ALLGATHER, ALLTOALL, REDUCE, ALLREDUCE, REDUCE_SCATTER), Need.NCCL),
     RECURSIVE_DOUBLING_SCAN("recursive_doubling", serving(SCAN, EXSCAN));
 
     private static final Catalogue[] ALL = values();
@@ -187,6 +189,7 @@ public enum Catalogue {
             case RECURSIVE_HALVING_REDUCE_SCATTER -> new RecursiveHalvingReduceScatter();
             case RING_REDUCE_SCATTER -> new RingReduceScatter();
             case MAPPED_REDUCTION -> new MappedReduction();
+            case NCCL -> new NcclCollective();
             case RECURSIVE_DOUBLING_SCAN -> new RecursiveDoublingScan();
         };
     }
@@ -204,6 +207,7 @@ public enum Catalogue {
         COMMUTATIVE("a commutative operation"),
         SHARED_MEMORY("ranks that all share memory, and in a reduction small elements"),
         DEVICE_MEMORY("device buffers on all ranks, of which there are at most " + ReduceKernel.CAPACITY),
+        NCCL("device buffers on all of several ranks, and an NCCL that they can use, as rondo info tells"),
         TWO_LEVELS("several nodes, one of them with several ranks");
 
         /** Completes the sentence "it needs ...". */
@@ -216,6 +220,8 @@ public enum Catalogue {
         private boolean isMetIn(Situation situation) {
             if (this == DEVICE_MEMORY) {
                 return situation.onDevice() && situation.ranks() <= ReduceKernel.CAPACITY;
+            } else if (this == NCCL) {
+                return situation.nccl() && situation.ranks() > 1;
             } else if (this == TWO_LEVELS) {
                 return situation.nodes() > 1 && situation.nodes() < situation.ranks();
             }

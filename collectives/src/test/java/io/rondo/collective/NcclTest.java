@@ -1,0 +1,201 @@
+package io.rondo.collective;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rondo.collective.NcclScenario.Sum;
+import io.rondo.collective.schedule.CollectiveKind;
+import io.rondo.collective.selection.AlgorithmTable.SizeRange;
+import io.rondo.collective.selection.CollectiveSettings;
+import io.rondo.cuda.CudaApplication.Allocator;
+import io.rondo.cuda.DeviceRegion;
+import io.rondo.cuda.FakeGpus;
+import io.rondo.cuda.FakeNccl;
+import io.rondo.datatype.Payload;
+import io.rondo.memory.Memory;
+import io.rondo.protocol.TestCluster;
+import io.rondo.transport.cudaipc.Devices;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class NcclTest {
+    @TempDir
+    Path library;
+
+    @ParameterizedTest
+    @EnumSource
+    void ranksOnSeveralNodesUseItByDefaultAndLeaveNothingBehind(NcclScenario scenario) {
+        FakeGpus gpus = gpus(3);
+        assertThat(run(onNodes(0, 1, 0), gpus, scenario::run).notices()).isEmpty();
+        assertThat(FakeNccl.communicatorsIn(library)).isZero();
+        assertThat(gpus.process(0).resources()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, 1", "5, 2"})
+    void otherNumbersOfRanksAgreeToo(int ranks, int perNode) {
+        int[] nodes = IntStream.range(0, ranks).map(rank -> rank / perNode).toArray();
+        run(onNodes(nodes).seed(ranks).setting("RONDO_CHECK", ranks == 2 ? "1" : "0"), gpus(ranks), on -> {
+            NcclScenario.NCCL_GIVES_WAY.run(on);
+            NcclScenario.NCCL_CALLS_START_IN_ANY_ORDER.run(on);
+        });
+    }
+
+    @Test
+    void onOneNodeItRunsOnlyWhenAskedForAndGivesWayToTheMappedAlgorithm() {
+        run(onNodes(0, 0), gpus(2), on -> assertThat(sum(on)).containsExactly("allreduce cuda_ipc"));
+        TestCluster forced = onNodes(0, 0, 0);
+        DeviceScenario.MAPPED.forEach(
+                kind -> forced.setting(CollectiveSettings.algorithmFor(kind).variable(), "nccl"));
+        run(forced, gpus(3), on -> {
+            NcclScenario.NCCL_SERVES_SIX_COLLECTIVES.run(on);
+            assertThat(on.self.callsOf("allreduce cuda_ipc")).isPositive();
+            NcclScenario.NCCL_GIVES_WAY.run(on);
+        });
+        assertThat(forced.notices()).isNotEmpty().allMatch(notice -> notice.contains("asks for nccl, which"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "2, RONDO_NCCL, 1, ",
+        "1, RONDO_NCCL, 1, ranks 0 and 1 share a GPU",
+        "2, RONDO_NCCL, 0, on rank 1 it is turned off by RONDO_NCCL",
+        "2, RONDO_NCCL_LIBRARY, missing.so, on rank 1 it cannot be loaded: missing.so: cannot open shared object file"
+    })
+    void whatIsExplainedIsWhatRunsWhateverOneRankLacks(int devices, String name, String value, String obstacle) {
+        String algorithm = obstacle == null ? "nccl" : "recursive_doubling";
+        run(onNodes(0, 1).setting(1, name, value), gpus(devices), on -> {
+            assertThat(sum(on)).containsExactly("allreduce " + algorithm);
+            Memory buffer = on.allocate(Allocator.PLAIN, 4);
+            assertThat(on.self.collectives().tryNccl(DeviceRegion.of(buffer).gpu()))
+                    .isEqualTo(obstacle);
+            assertThat(explained(on).get(0)).isEqualTo(algorithm);
+            assertThat(sum(on)).containsExactly("allreduce " + algorithm);
+        });
+    }
+
+    @Test
+    void aLibraryThatDoesNotWorkCostsEachRankOneNotice() throws IOException {
+        Files.createFile(library.resolve(FakeNccl.BROKEN));
+        TestCluster cluster = run(onNodes(0, 1), gpus(2), on -> {
+            sum(on);
+            assertThat(sum(on)).containsExactly("allreduce recursive_doubling");
+        });
+        assertThat(cluster.notices()).hasSize(2).allMatch(notice -> notice.contains("unhandled cuda error"));
+    }
+
+    @Test
+    void aRuleForDeviceMemoryHoldsBetweenNodes() {
+        TestCluster cluster = onNodes(0, 1, 2)
+                .seed(1)
+                .setting("RONDO_COLL_ALLREDUCE", "ring if memory=device bytes<8k")
+                .setting("RONDO_COLL_BCAST", "chain if memory=device")
+                .setting("RONDO_COLL_REDUCE", "reduce_scatter_gather if memory=device");
+        run(cluster, gpus(3), on -> {
+            assertThat(sum(on)).containsExactly("allreduce ring");
+            on.self
+                    .collectives()
+                    .tryNccl(DeviceRegion.of(on.allocate(Allocator.PLAIN, 4)).gpu());
+            assertThat(explained(on)).containsExactly("ring", "nccl");
+            IntFunction<Memory> device = on.ints(Allocator.PLAIN);
+            List<CollectiveKind> rooted = List.of(CollectiveKind.BCAST, CollectiveKind.REDUCE);
+            DeviceScenario.trials(on, rooted, List.of(device), 1, 2, 3, 4, 5, 6, 7, 8);
+            assertThat(on.self.callsOf("bcast chain")).isEqualTo(8);
+            DeviceScenario.trials(on, rooted, List.of(device, device, Ints::array), 1, 2, 3, 4, 5, 6, 7, 8);
+        });
+    }
+
+    @Test
+    void aRootWithHostBuffersThatHasLeftTheLibraryHoldsNobodyUp() {
+        CountDownLatch received = new CountDownLatch(3);
+        run(onNodes(0, 1, 2, 3), gpus(4), on -> {
+            Ints data = new Ints(4, Ints.DENSE, on.rank == 0 ? Ints::array : on.ints(Allocator.PLAIN));
+            data.with(0, on.rank == 0 ? 4 : 0, index -> index).store(on.self);
+            on.self.await(on.world.bcast(data.payload(4), 0));
+            if (on.rank > 0) {
+                data.with(0, 4, index -> index).verify(on.self, "bcast");
+                received.countDown();
+            }
+            while (on.rank == 0 && received.getCount() > 0) {
+                LockSupport.parkNanos(1_000_000);
+            }
+        });
+    }
+
+    @Test
+    void callsThatDifferFailOnAllRanksBeforeNcclSeesThem() {
+        run(onNodes(0, 1, 2), gpus(3), on -> {
+            Payload data = new Payload().set(on.allocate(Allocator.PLAIN, 40), 0, Ints.DENSE, on.rank == 1 ? 9 : 10);
+            assertThatThrownBy(() -> on.self.await(on.world.allReduce(null, data, Participant.INT_SUM)))
+                    .hasMessageContaining("the ranks disagree on a collective");
+            assertThat(sum(on)).containsExactly("allreduce nccl");
+        });
+    }
+
+    @Test
+    void aDeadPeerEndsTheJobWithTheCauseAndTheWayRoundIt() throws IOException {
+        Files.createFile(library.resolve(FakeNccl.DEAD_PEER));
+        assertThatThrownBy(() -> run(onNodes(0, 1), gpus(2), NcclTest::sum))
+                .hasMessageContainingAll("remote process exited", "RONDO_NCCL=0");
+    }
+
+    @Test
+    void communicatorsBeyondTheQuotaDoWithoutItUntilOneIsFreed() {
+        TestCluster cluster = run(onNodes(0, 1), gpus(2), on -> {
+            IntFunction<Memory> device = on.ints(Allocator.PLAIN);
+            List<TestComm> comms = IntStream.range(0, 18)
+                    .mapToObj(index -> on.self.duplicateOfWorld())
+                    .toList();
+            comms.subList(0, 17).forEach(comm -> new Sum(on, comm, device, device, 0).finish());
+            assertThat(on.self.callsOf("allreduce nccl")).isEqualTo(16);
+            comms.get(0).free(() -> {});
+            new Sum(on, comms.get(17), device, device, 0).finish();
+            assertThat(on.self.callsOf("allreduce nccl")).isEqualTo(17);
+        });
+        assertThat(cluster.notices()).hasSize(2).allMatch(notice -> notice.contains("16 communicators use it"));
+    }
+
+    /** Makes an allreduce, and returns the algorithms that have run so far. */
+    private static List<String> sum(DeviceRank on) {
+        new Sum(on, on.world, on.ints(Allocator.PLAIN), on.ints(Allocator.PLAIN), 0).finish();
+        return on.self.collectives().usage().stream().map(usage -> usage.name).toList();
+    }
+
+    private static List<String> explained(DeviceRank on) {
+        return on.self.collectives().explain(CollectiveKind.ALLREDUCE, true).stream()
+                .map(SizeRange::algorithm)
+                .toList();
+    }
+
+    private TestCluster onNodes(int... nodes) {
+        return TestCluster.of(nodes.length).nodes(nodes).setting("RONDO_NCCL_LIBRARY", library.toString());
+    }
+
+    private static FakeGpus gpus(int count) {
+        return new FakeGpus(count, 64 << 20, count).start();
+    }
+
+    private static TestCluster run(TestCluster cluster, FakeGpus gpus, Consumer<DeviceRank> body) {
+        try (gpus) {
+            cluster.devices(job -> new Devices(job, true, () -> gpus.process(job.processes().rank)));
+            Participant.onAll(cluster, self -> {
+                DeviceRank on = new DeviceRank(self.p2p(), self.collectives(), gpus.process(self.rank()));
+                body.accept(on);
+                on.freeAll();
+            });
+            return cluster;
+        }
+    }
+}
