@@ -3,6 +3,7 @@ package io.rondo.junit;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.opentest4j.AssertionFailedError;
 import org.opentest4j.ValueWrapper;
 
@@ -37,25 +38,32 @@ final class PortableThrowable implements Serializable {
 
     /**
      * A throwable with this prefix, and the other's message and stack. It is an assertion's if the other is, so that build
-     * tools count it as a failure, and IDEs show how the values differ. Its cause is left open.
+     * tools count it as a failure, and IDEs show how the values differ.
      */
-    static Throwable restate(String prefix, Throwable other, UnaryOperator<ValueWrapper> values) {
+    static Throwable restate(
+            String prefix, Throwable other, @Nullable Throwable cause, UnaryOperator<ValueWrapper> values) {
         Throwable copy;
         if (other instanceof AssertionFailedError failed && failed.isExpectedDefined() && failed.isActualDefined()) {
             copy = new AssertionFailedError(
-                    prefix + failed.getMessage(), values.apply(failed.getExpected()), values.apply(failed.getActual()));
+                    prefix + failed.getMessage(),
+                    values.apply(failed.getExpected()),
+                    values.apply(failed.getActual()),
+                    cause);
         } else if (other instanceof AssertionError) {
-            copy = new AssertionFailedError(prefix + (other.getMessage() == null ? other : other.getMessage()));
+            copy = new AssertionFailedError(prefix + (other.getMessage() == null ? other : other.getMessage()), cause);
         } else {
-            copy = new RuntimeException(prefix + other);
+            copy = new RuntimeException(prefix + other, cause);
         }
         copy.setStackTrace(other.getStackTrace());
         return copy;
     }
 
     private static Throwable likenessOf(Throwable thrown, int causes) {
-        Throwable copy = restate("", thrown, value -> ValueWrapper.create(value.getStringRepresentation()));
         Throwable cause = thrown.getCause();
-        return cause == null || causes == 0 ? copy : copy.initCause(likenessOf(cause, causes - 1));
+        return restate(
+                "",
+                thrown,
+                cause == null || causes == 0 ? null : likenessOf(cause, causes - 1),
+                value -> ValueWrapper.create(value.getStringRepresentation()));
     }
 }

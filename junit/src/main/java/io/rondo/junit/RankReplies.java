@@ -124,12 +124,14 @@ final class RankReplies {
 
     private Throwable failure() {
         Throwable first = failures.values().iterator().next();
-        Throwable failure = PortableThrowable.restate(nameFirstOf(failures), first, value -> value)
-                .initCause(first);
+        Throwable failure = PortableThrowable.restate(nameFirstOf(failures), first, first, value -> value);
         for (Map.Entry<Integer, Throwable> other :
                 failures.tailMap(failures.firstKey() + 1).entrySet()) {
-            failure.addSuppressed(
-                    PortableThrowable.restate("rank " + other.getKey() + ": ", other.getValue(), value -> value));
+            failure.addSuppressed(PortableThrowable.restate(
+                    "rank " + other.getKey() + ": ",
+                    other.getValue(),
+                    other.getValue().getCause(),
+                    value -> value));
         }
         return failure;
     }

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import mpi.Comm;
 import mpi.Errhandler;
 import mpi.Internal;
@@ -84,6 +85,7 @@ final class RankRunner implements TestExecutionListener {
     }
 
     void report(Throwable thrown) {
+        thrown.setStackTrace(testsPartOf(thrown.getStackTrace()).toArray(StackTraceElement[]::new));
         connection.send(
                 new RankEvent.Threw(rank, new PortableThrowable(thrown), !(thrown instanceof TestAbortedException)));
     }
@@ -237,11 +239,19 @@ final class RankRunner implements TestExecutionListener {
         }
     }
 
+    /** The frames above those through which JUnit called the test. */
+    private static Stream<StackTraceElement> testsPartOf(StackTraceElement[] stack) {
+        return Arrays.stream(stack)
+                .takeWhile(frame -> !frame.getClassName().equals(RankExtension.class.getName()))
+                .filter(
+                        frame -> !frame.getClassName()
+                                .matches(
+                                        "(jdk\\.internal|java\\.lang)\\.(reflect|invoke)\\..*|org\\.junit\\.(platform|jupiter\\.engine)\\..*"));
+    }
+
     /** After a timeout or another rank's failure, this is all that tells what the rank was doing. */
     private void showWhereStopped() {
-        String frames = Arrays.stream(worker.getStackTrace())
-                .takeWhile(frame -> !frame.getClassName().startsWith("org.junit.platform."))
-                .filter(frame -> !frame.getClassName().matches("(jdk\\.internal|java\\.lang\\.(reflect|invoke))\\..*"))
+        String frames = testsPartOf(worker.getStackTrace())
                 .map(frame -> "\n\tat " + frame)
                 .collect(Collectors.joining());
         if (command instanceof RankCommand.Run || command instanceof RankCommand.Leave) {

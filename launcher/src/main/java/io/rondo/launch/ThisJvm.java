@@ -43,6 +43,9 @@ public final class ThisJvm {
     /** The same java with the same options, less debuggers and profilers, then these words: class path, class, arguments. */
     public static ProcessBuilder command(List<String> words) {
         List<String> command = new ArrayList<>(List.of(java(), NATIVE_ACCESS));
+        if (ThisJvm.class.getModule().isNamed()) {
+            command.add("--enable-native-access=" + ThisJvm.class.getModule().getName());
+        }
         for (String option : ManagementFactory.getRuntimeMXBean().getInputArguments()) {
             if (NOT_COPIED.stream().noneMatch(option::startsWith)) {
                 command.add(option);
