@@ -27,6 +27,7 @@
     <module>p2p-ucx</module>
     <module>rndv-protocols</module>
     <module>collectives</module>
+    <module>io</module>
     <module>mpi-shim</module>
     <module>junit</module>
     <module>osu-style-bench</module>
@@ -102,6 +103,18 @@
       <dependency>
         <groupId>io.rondo</groupId>
         <artifactId>rndv-protocols</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>io.rondo</groupId>
+        <artifactId>io</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rondo</groupId>
+        <artifactId>io</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>
         <scope>test</scope>

@@ -29,6 +29,11 @@
     </dependency>
     <dependency>
       <groupId>io.rondo</groupId>
+      <artifactId>io</artifactId>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
+      <groupId>io.rondo</groupId>
       <artifactId>collectives</artifactId>
       <type>test-jar</type>
     </dependency>

@@ -22,6 +22,10 @@
       <artifactId>collectives</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.rondo</groupId>
+      <artifactId>io</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.jcuda</groupId>
       <artifactId>jcuda</artifactId>
       <optional>true</optional>
@@ -188,6 +192,10 @@
                         </fileSet>
                         <fileSet>
                           <directory>${project.basedir}/../rndv-protocols/src/main/java</directory>
+                          <outputDirectory>.</outputDirectory>
+                        </fileSet>
+                        <fileSet>
+                          <directory>${project.basedir}/../io/src/main/java</directory>
                           <outputDirectory>.</outputDirectory>
                         </fileSet>
                         <fileSet>

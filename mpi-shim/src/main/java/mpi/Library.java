@@ -26,10 +26,16 @@ final class Library {
         Session ending = enter();
         finalized = true;
         try {
+            if (ending.files != null) {
+                ending.files.drain("Finalize");
+            }
             ending.rank.finish();
         } catch (RondoException e) {
             throw raise("Finalize", e);
         } finally {
+            if (ending.files != null) {
+                ending.files.close();
+            }
             session = null;
             ending.progress.exit();
         }

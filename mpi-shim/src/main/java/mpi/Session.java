@@ -3,6 +3,7 @@ package mpi;
 import io.rondo.comm.Communicator;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
+import io.rondo.file.OpenFiles;
 import io.rondo.progress.Operation;
 import io.rondo.progress.ProgressEngine;
 import io.rondo.protocol.PointToPoint;
@@ -22,6 +23,10 @@ final class Session {
 
     Completions.@Nullable AnyRequest spareAny;
 
+    /** Null until a file is opened. */
+    @Nullable
+    OpenFiles files;
+
     private @Nullable CollectiveCall collectiveCall;
     private byte @Nullable [] attached;
 
@@ -40,6 +45,13 @@ final class Session {
             collectiveCall = new CollectiveCall(this);
         }
         return collectiveCall;
+    }
+
+    OpenFiles files() {
+        if (files == null) {
+            files = new OpenFiles(p2p, rank.collectives, rank.notices());
+        }
+        return files;
     }
 
     void exit() {

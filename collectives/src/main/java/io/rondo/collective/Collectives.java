@@ -123,6 +123,11 @@ public final class Collectives implements AutoCloseable {
         return resources.usage();
     }
 
+    /** The counter of an algorithm that lies above this module, which {@link #usage} then lists too. */
+    public AlgorithmCounter counter(String name) {
+        return resources.counter(name);
+    }
+
     /** Says that this rank will make no more calls, and has the other ranks compare its last ones with theirs. */
     public void finish() {
         resources.peerChecks.closeAll();

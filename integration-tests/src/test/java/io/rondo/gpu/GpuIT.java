@@ -28,6 +28,11 @@ class GpuIT {
     }
 
     @Test
+    void filesTakeDeviceBuffers(@TempDir Path folder) throws IOException {
+        onFakeGpu(DeviceFileProgram.class, folder).ranks(2).run().assertSuccess();
+    }
+
+    @Test
     void persistentRequestsAndClosingFollowWhatHappenedOnTheGpuMeanwhile(@TempDir Path folder) throws IOException {
         onFakeGpu(ChangingGpuProgram.class, folder).ranks(1).run().assertSuccess();
     }

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -23,6 +24,19 @@ class ExamplesIT {
             files.map(Path::toString).filter(name -> name.endsWith(".java")).forEach(compiler::arguments);
         }
         compiler.run().assertSuccess();
+    }
+
+    @Test
+    void aCheckpointRestartsOnAnotherNumberOfRanks(@TempDir Path folder) {
+        for (int run = 0; run < 2; run++) {
+            String ranks = Integer.toString(3 - run);
+            JobResult result = Job.command("rondo", "run", "-np", ranks, "-cp", classes.toString(), "Checkpoint")
+                    .inDirectory(folder)
+                    .run();
+
+            assertThat(result.assertSuccess().assertQuiet().stdout()).contains("Went from step " + 10 * run + " to");
+        }
+        assertThat(folder.toFile().list()).containsExactly("checkpoint.dat");
     }
 
     @ParameterizedTest

@@ -26,6 +26,9 @@ public final class TypeMap implements Layout {
     /** The size of the widest number in it. */
     public final int alignment;
 
+    /** Whether each byte of an element lies after the one that travels before it. */
+    public final boolean ascending;
+
     private final Bounds data;
     private final long trueExtent;
 
@@ -45,6 +48,7 @@ public final class TypeMap implements Layout {
             Bounds bounds,
             boolean resized,
             int alignment,
+            boolean ascending,
             Bounds data,
             long start,
             Shape shape,
@@ -53,6 +57,7 @@ public final class TypeMap implements Layout {
         this.bounds = bounds;
         this.resized = resized;
         this.alignment = alignment;
+        this.ascending = ascending;
         this.data = data;
         trueExtent = data.length();
         this.start = start;
@@ -64,10 +69,19 @@ public final class TypeMap implements Layout {
         layout = dense ? new Dense(size) : this;
     }
 
-    /** A basic type, such as a number. */
+    /** A basic type: one number of the size of its alignment, or a complex one of two. */
     public static TypeMap basic(int size, int alignment) {
         Bounds bounds = new Bounds(0, size);
-        return new TypeMap(size, bounds, false, alignment, bounds, 0, Shape.Run.block(size), TypeSignature.basic(size));
+        return new TypeMap(
+                size,
+                bounds,
+                false,
+                alignment,
+                true,
+                bounds,
+                0,
+                Shape.Run.block(size),
+                TypeSignature.basic(size, alignment));
     }
 
     /** Block {@code i} is {@code lengths[i]} elements of {@code types.apply(i)}, at {@code displacements[i]}. */
@@ -98,7 +112,7 @@ public final class TypeMap implements Layout {
     public TypeMap resized(long lowerBound, long extent) {
         return exactly(() -> {
             Bounds given = new Bounds(lowerBound, Math.addExact(lowerBound, extent));
-            return new TypeMap(size, given, true, alignment, data, start, shape, signature);
+            return new TypeMap(size, given, true, alignment, ascending, data, start, shape, signature);
         });
     }
 
@@ -139,6 +153,16 @@ public final class TypeMap implements Layout {
         }
     }
 
+    /** How many separate blocks an element has, at most. The size must not be 0. */
+    public long blocks() {
+        return shape.blocks();
+    }
+
+    /** Visits, in order, the whole numbers that have a byte between two positions of the packed form. */
+    public void walkNumbers(long from, long to, NumberVisitor visitor) {
+        signature.walk(from, to, visitor);
+    }
+
     /** The bytes in so many extents of this type. */
     public long extents(long count) {
         return exactly(() -> Math.multiplyExact(count, extent()));
@@ -165,10 +189,15 @@ public final class TypeMap implements Layout {
                 resized ? all : all.pad(alignment),
                 resized,
                 alignment,
+                ascendsWhenRepeated(count, stride),
                 size == 0 ? data : data.repeat(0, count, stride),
                 start,
                 size == 0 ? shape : shape.repeat(count, stride),
                 signature);
+    }
+
+    private boolean ascendsWhenRepeated(long count, long stride) {
+        return ascending && (count == 1 || size == 0 || stride >= trueExtent);
     }
 
     private static <T> T exactly(Supplier<T> computation) {
@@ -179,6 +208,12 @@ public final class TypeMap implements Layout {
         }
     }
 
+    /** Takes consecutive numbers of one size, and the positions in the packed form between which they lie. */
+    @FunctionalInterface
+    public interface NumberVisitor {
+        void visit(long from, long to, int numberBytes);
+    }
+
     /** Gathers the blocks of a struct. */
     private static final class Builder {
         private final Shape.Builder shapes = new Shape.Builder();
@@ -187,6 +222,7 @@ public final class TypeMap implements Layout {
         private Bounds bounds = Bounds.NONE;
         private boolean resized;
         private int alignment = 1;
+        private boolean ascending = true;
         private Bounds data = Bounds.NONE;
         private long size;
         private long start;
@@ -198,6 +234,7 @@ public final class TypeMap implements Layout {
                 return;
             }
             Bounds added = type.data.repeat(displacement, count, extent);
+            ascending &= type.ascendsWhenRepeated(count, extent) && (size == 0 || added.low() >= data.high());
             data = size == 0 ? added : data.union(added);
             if (size == 0) {
                 start = displacement + type.start;
@@ -225,9 +262,9 @@ public final class TypeMap implements Layout {
 
         TypeMap build() {
             Shape shape = size == 0 ? Shape.Run.block(1) : shapes.build();
-            TypeSignature signature = size == 0 ? TypeSignature.basic(1) : TypeSignature.of(stretches);
+            TypeSignature signature = size == 0 ? TypeSignature.basic(1, 1) : TypeSignature.of(stretches);
             Bounds all = size == 0 && !resized ? Bounds.NONE : bounds;
-            return new TypeMap(size, all, resized, alignment, data, start, shape, signature);
+            return new TypeMap(size, all, resized, alignment, ascending, data, start, shape, signature);
         }
     }
 

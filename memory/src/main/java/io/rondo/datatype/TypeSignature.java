@@ -1,14 +1,17 @@
 package io.rondo.datatype;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 
 /**
  * The sizes of the basic elements in a stream of packed data: one period of them, which repeats for ever. So a type
  * made of any number of one other type shares that type's signature.
  *
+ * @param width the size of the numbers in a single basic element, of which a complex one has two
  * @param stretches what a period consists of; nothing if it is a single basic element
  */
-record TypeSignature(long bytes, long elements, List<Stretch> stretches) {
+record TypeSignature(long bytes, long elements, int width, List<Stretch> stretches) {
     /** Whole periods of one signature. */
     record Stretch(TypeSignature signature, long bytes) {
         long elements() {
@@ -16,8 +19,8 @@ record TypeSignature(long bytes, long elements, List<Stretch> stretches) {
         }
     }
 
-    static TypeSignature basic(long bytes) {
-        return new TypeSignature(bytes, 1, List.of());
+    static TypeSignature basic(long bytes, int width) {
+        return new TypeSignature(bytes, 1, width, List.of());
     }
 
     /** The signature of some stretches, one at least, one after another. */
@@ -32,7 +35,7 @@ record TypeSignature(long bytes, long elements, List<Stretch> stretches) {
             bytes += stretch.bytes();
             elements += stretch.elements();
         }
-        return uniform ? first : new TypeSignature(bytes, elements, List.copyOf(stretches));
+        return uniform ? first : new TypeSignature(bytes, elements, 0, List.copyOf(stretches));
     }
 
     /** How many basic elements the first bytes of the stream are; -1 if they end inside one. */
@@ -71,6 +74,51 @@ record TypeSignature(long bytes, long elements, List<Stretch> stretches) {
                 rest -= period.stretches.get(i).elements();
             }
             period = period.stretches.get(i).signature;
+        }
+    }
+
+    /** Visits the numbers that have a byte between two positions of the stream. It does not recurse either. */
+    void walk(long from, long to, TypeMap.NumberVisitor visitor) {
+        Deque<Cursor> open = new ArrayDeque<>();
+        open.push(new Cursor(List.of(new Stretch(this, to)), 0, to));
+        while (!open.isEmpty()) {
+            Cursor cursor = open.element();
+            long start = cursor.position;
+            Stretch stretch = cursor.next();
+            if (cursor.position >= cursor.end) {
+                open.pop();
+            }
+            TypeSignature inner = stretch.signature;
+            long skipped = Math.max(0, from - start);
+            long end = Math.min(to, cursor.position);
+            boolean reached = skipped < stretch.bytes;
+            if (reached && inner.stretches.isEmpty()) {
+                int size = inner.width;
+                visitor.visit(start + skipped - skipped % size, end + Math.floorMod(start - end, size), size);
+            } else if (reached) {
+                open.push(new Cursor(inner.stretches, start + skipped - skipped % inner.bytes, end));
+            }
+        }
+    }
+
+    /** Goes round the stretches of a period, from the start of one until it passes an end. */
+    private static final class Cursor {
+        private final List<Stretch> period;
+        private final long end;
+        private long position;
+        private int index;
+
+        Cursor(List<Stretch> period, long position, long end) {
+            this.period = period;
+            this.position = position;
+            this.end = end;
+        }
+
+        Stretch next() {
+            Stretch stretch = period.get(index);
+            index = index + 1 < period.size() ? index + 1 : 0;
+            position += stretch.bytes;
+            return stretch;
         }
     }
 }

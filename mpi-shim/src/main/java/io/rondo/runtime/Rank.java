@@ -134,6 +134,10 @@ public final class Rank {
         return network.job.processes();
     }
 
+    public Notices notices() {
+        return network.job.notices();
+    }
+
     public Settings settings() {
         return network.job.settings();
     }

@@ -24,13 +24,26 @@ public enum ErrorClass {
     FINALIZED(16),
     INTERN(17),
     IN_STATUS(18),
+    ACCESS(20),
+    AMODE(21),
+    BAD_FILE(23),
+    DISP(26),
+    FILE_EXISTS(28),
+    FILE_IN_USE(29),
+    FILE(30),
     INFO_KEY(31),
     INFO_NOKEY(32),
     INFO_VALUE(33),
     INFO(34),
+    IO(35),
     KEYVAL(36),
     NO_MEM(39),
-    NOT_SAME(40);
+    NOT_SAME(40),
+    NO_SPACE(41),
+    NO_SUCH_FILE(42),
+    QUOTA(44),
+    READ_ONLY(45),
+    UNSUPPORTED_DATAREP(51);
 
     /** The value of the {@code MPI.ERR_} constant of this name. */
     public final int code;

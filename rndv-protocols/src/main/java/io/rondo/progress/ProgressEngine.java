@@ -319,7 +319,7 @@ public final class ProgressEngine {
             backoff.reset();
             while (finalizer == null && (!parked.isEmpty() || (inBackground && isPending()))) {
                 if (!parked.isEmpty()) {
-                    pollOrPause();
+                    pollOrPause(null);
                 } else if (!lock.contended && poll()) {
                     worked = true;
                 } else if (lock.contended || lock.entries != entries || !backoff.sleep()) {
@@ -374,7 +374,7 @@ public final class ProgressEngine {
         long since = 0;
         StallWatch watch = null;
         while (!operation.done) {
-            long now = pollOrPause();
+            long now = pollOrPause(operation);
             if (operation.done) {
                 return;
             }
@@ -388,12 +388,12 @@ public final class ProgressEngine {
         }
     }
 
-    /** One step of the poller. Returns what {@link Backoff#pause} does, or 0 after work. */
-    private long pollOrPause() {
+    /** One step of the poller: what {@link Backoff#pause} returns, or 0 after work, be it of a thread that was let in. */
+    private long pollOrPause(@Nullable Operation awaited) {
         if (lock.contended) {
             letOthersIn();
         }
-        if (!poll()) {
+        if (!poll() && (awaited == null || !awaited.done)) {
             return backoff.pause();
         }
         backoff.reset();

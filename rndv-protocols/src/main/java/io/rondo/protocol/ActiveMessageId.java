@@ -4,5 +4,6 @@ package io.rondo.protocol;
 public enum ActiveMessageId {
     FINALIZE,
     WINDOW,
+    FILE,
     COLLECTIVE
 }

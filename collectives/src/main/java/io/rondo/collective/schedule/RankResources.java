@@ -58,7 +58,10 @@ public final class RankResources implements AutoCloseable {
     }
 
     public AlgorithmCounter counter(CollectiveKind kind, String algorithm) {
-        String name = kind.label + " " + algorithm;
+        return counter(kind.label + " " + algorithm);
+    }
+
+    public AlgorithmCounter counter(String name) {
         AlgorithmCounter counter = counters.get(name);
         if (counter == null) {
             counter = new AlgorithmCounter(name);

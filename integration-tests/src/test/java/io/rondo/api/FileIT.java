@@ -1,0 +1,134 @@
+package io.rondo.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.sun.management.OperatingSystemMXBean;
+import io.rondo.file.FileTrial;
+import io.rondo.jobs.Job;
+import io.rondo.jobs.JobResult;
+import io.rondo.jobs.Launcher;
+import io.rondo.jobs.Programs;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import mpi.File;
+import mpi.MPI;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Files, in real processes. */
+class FileIT {
+    private static final String QUICK_START = "-XX:TieredStopAtLevel=1";
+
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest(name = "{0} ranks over {1}")
+    @CsvSource({"3, shm", "2, ucx"})
+    void callsMeanWhatTheStandardSays(int ranks, String transport) {
+        Job job = job(Cases.class, ranks).env("RONDO_TRANSPORTS", transport);
+        Cases.assertAllPass(job, List.of(FileCases.class, FileModelCases.class));
+    }
+
+    @Test
+    void faultsOfTheFileSystemHaveTheirErrorClasses() throws IOException {
+        String mount = "mount -t tmpfs -o size=1m none " + Files.createDirectory(folder.resolve("small"));
+        Job job = job(Cases.class, 2)
+                .wrappedIn(Programs.requireUnshared("--mount", mount))
+                .wrappedIn(Programs.require("setpriv").toString(), "--bounding-set=-dac_override,-dac_read_search");
+        Cases.assertAllPass(job, List.of(FileFaultCases.class));
+    }
+
+    @Test
+    void aTransferMayExceedTwoGibibytesInASmallHeap() throws IOException {
+        long memory = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
+        assumeTrue(memory >= 7L << 30 && Files.getFileStore(folder).getUsableSpace() >= 3L << 30, "too little room");
+        Job job = job(Cases.class, 1).jvmOptions("-Xmx32m", "-XX:MaxDirectMemorySize=3g");
+        Cases.assertAllPass(job, List.of(HugeFileCases.class));
+    }
+
+    @Test
+    void filesAreByteForByteThoseOfC() throws IOException {
+        Path source = Job.locationOf(FileIT.class).resolve("io/rondo/api/same_files.c");
+        String program = folder.resolve("same_files").toString();
+        Job.command(Programs.require("mpicc.openmpi").toString(), "-o", program, source.toString())
+                .run()
+                .assertSuccess();
+        Path byC = Files.createDirectory(folder.resolve("c"));
+        Path byJava = Files.createDirectory(folder.resolve("java"));
+
+        job(SameFiles.class, 2).arguments("write", "java").run().assertSuccess();
+        Job.command(program, "c", "java")
+                .ranks(2)
+                .under(Launcher.OPEN_MPI, "--mca", "pml", "ob1", "--mca", "btl", "self,vader")
+                .inDirectory(folder)
+                .run()
+                .assertSuccess();
+        job(SameFiles.class, 2).arguments("read", "c").run().assertSuccess();
+
+        for (String representation : List.of("native", "external32")) {
+            assertThat(byJava.resolve(representation))
+                    .isNotEmptyFile()
+                    .hasSameBinaryContentAs(byC.resolve(representation));
+        }
+    }
+
+    @Test
+    void finalizeFinishesWritesAndClosesFiles() {
+        JobResult result = job(Untidy.class, 2).env("RONDO_STATS", "1").run().assertSuccess();
+
+        assertThat(result.stderr()).containsPattern("file write independent +20 +" + (20 << 20));
+        assertThat(folder.resolve("kept")).hasSize(40 << 20);
+        assertThat(folder.resolve("scratch")).doesNotExist();
+    }
+
+    @Test
+    void aRankThatLeavesOthersWaitingIsNamedAndAFatalHandlerEndsTheJob() {
+        job(Stranded.class, 2)
+                .env("RONDO_STALL_TIMEOUT", "1")
+                .run()
+                .assertFailure("iReadAll on file \"stranded\", which is held up by")
+                .assertFailure("called MPI.Finalize");
+    }
+
+    private Job job(Class<?> program, int ranks) {
+        return Job.of(program)
+                .jarsOf(FileTrial.class)
+                .ranks(ranks)
+                .jvmOptions(QUICK_START)
+                .inDirectory(folder);
+    }
+
+    /** Neither waits for its writes nor closes its files. */
+    static final class Untidy {
+        public static void main(String[] args) {
+            MPI.Init(args);
+            new File(MPI.COMM_WORLD, "scratch", MPI.MODE_CREATE | MPI.MODE_RDWR | MPI.MODE_DELETE_ON_CLOSE);
+            File kept = new File(MPI.COMM_WORLD, "kept", MPI.MODE_CREATE | MPI.MODE_WRONLY);
+            for (int i = 0; i < 20; i++) {
+                kept.iWriteShared(new byte[1 << 20], 1 << 20, MPI.BYTE).free();
+            }
+            MPI.Finalize();
+        }
+    }
+
+    /** Rank 1 dawdles, and then finalizes without the read that rank 0 waits in. */
+    static final class Stranded {
+        public static void main(String[] args) throws InterruptedException {
+            MPI.Init(args);
+            File file = new File(MPI.COMM_WORLD, "stranded", MPI.MODE_CREATE | MPI.MODE_RDWR);
+            file.setErrhandler(MPI.ERRORS_ARE_FATAL);
+            if (MPI.COMM_WORLD.getRank() == 0) {
+                file.iReadAll(new int[1], 1, MPI.INT).waitFor();
+            } else {
+                Thread.sleep(1500);
+            }
+            MPI.Finalize();
+        }
+    }
+}

@@ -1,0 +1,220 @@
+package io.rondo.file;
+
+import io.rondo.collective.CommCollectives;
+import io.rondo.collective.schedule.CollectiveArguments;
+import io.rondo.collective.schedule.CollectiveKind;
+import io.rondo.datatype.Dense;
+import io.rondo.datatype.Layout;
+import io.rondo.datatype.Payload;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.memory.Memory;
+import io.rondo.protocol.Context;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ranks that have opened a file together, on a communicator of the file's own.
+ *
+ * <p>Every collective call begins and ends with an <em>agreement</em>: an allgather of a few numbers, with the kind of call
+ * and how the rank has fared. It has one size for all calls, so ranks that fail, or make different calls, all learn that in
+ * the same step, and none is left waiting.
+ */
+final class FileGroup {
+    static final long[] NOTHING = {};
+
+    private static final Layout INT = new Dense(Integer.BYTES);
+    private static final int MESSAGE_BYTES = 1024;
+
+    // A rank's row in an agreement. The failure is 0, or one more than the ordinal of its class.
+    private static final int VALUES = 6;
+    private static final int KIND = VALUES;
+    private static final int FAILURE = VALUES + 1;
+    private static final int ROW = VALUES + 2;
+
+    final Context context;
+    final int rank;
+    final int size;
+
+    private final CommCollectives collectives;
+
+    /** The calls that all ranks must make alike. */
+    enum Kind {
+        OPEN("the constructor"),
+        CLOSE("close"),
+        SET_VIEW("setView"),
+        SET_INFO("setInfo"),
+        SET_SIZE("setSize"),
+        PREALLOCATE("preallocate"),
+        SET_ATOMICITY("setAtomicity"),
+        SYNC("sync"),
+        SEEK_SHARED("seekShared"),
+        READ("a collective read"),
+        WRITE("a collective write"),
+        READ_ORDERED("readOrdered"),
+        WRITE_ORDERED("writeOrdered"),
+        /** Any call whose arguments this rank has refused. */
+        REFUSED("a call that failed");
+
+        private final String label;
+
+        Kind(String label) {
+            this.label = label;
+        }
+    }
+
+    FileGroup(Context context, CommCollectives collectives) {
+        this.context = context;
+        this.collectives = collectives;
+        rank = context.rank;
+        size = context.size();
+    }
+
+    /** Has each rank work out a few values, and returns those of all ranks. If one rank's work throws, all ranks throw. */
+    Table agree(FileOperation operation, Kind kind, Supplier<long[]> work) {
+        RondoException failure = null;
+        long[] row = new long[ROW];
+        try {
+            row = Arrays.copyOf(work.get(), ROW);
+        } catch (RondoException e) {
+            failure = e;
+            row[FAILURE] = e.errorClass.ordinal() + 1L;
+        }
+        row[KIND] = kind.ordinal();
+        Table table = new Table(new long[ROW * size]);
+        CollectiveArguments call = new CollectiveArguments().set(CollectiveKind.ALLGATHER, 0, null, null);
+        call.send.set(bytes(row), ROW * Long.BYTES, 1, null);
+        call.receive.set(bytes(table.rows), ROW * Long.BYTES, size, null);
+        operation.await(() -> collectives.start(call));
+        for (int other = 0; other < size; other++) {
+            if (table.get(other, FAILURE) != 0) {
+                ErrorClass errorClass = ErrorClass.values()[(int) table.get(other, FAILURE) - 1];
+                String message = messageOf(operation, other, failure);
+                throw failure != null ? failure : errorClass.error("on rank %d: %s", other, message);
+            }
+        }
+        int odd = table.firstToDiffer(KIND);
+        if (odd > 0) {
+            throw ErrorClass.NOT_SAME.error(
+                    "rank 0 called %s on the file, but rank %d called %s",
+                    Kind.values()[(int) table.get(0, KIND)].label,
+                    odd,
+                    Kind.values()[(int) table.get(odd, KIND)].label);
+        }
+        return table;
+    }
+
+    /** An agreement on nothing but that each rank's action has succeeded. */
+    void agreeOnSuccess(FileOperation operation, Kind kind, Runnable action) {
+        agree(operation, kind, () -> {
+            action.run();
+            return NOTHING;
+        });
+    }
+
+    /** Has rank 0 alone work out a value, for all. */
+    long fromRoot(FileOperation operation, Kind kind, LongSupplier work) {
+        return agree(operation, kind, () -> rank == 0 ? new long[] {work.getAsLong()} : NOTHING)
+                .get(0, 0);
+    }
+
+    /** The same for an action that has no result. */
+    void onRoot(FileOperation operation, Kind kind, Runnable action) {
+        agreeOnSuccess(operation, kind, rank == 0 ? action : () -> {});
+    }
+
+    /** Gives each rank its equal part of an array, and returns the parts from all ranks. */
+    long[] allToAll(FileOperation operation, long[] outgoing) {
+        long[] incoming = new long[outgoing.length];
+        long part = (long) outgoing.length / size * Long.BYTES;
+        CollectiveArguments call = new CollectiveArguments().set(CollectiveKind.ALLTOALL, 0, null, null);
+        call.send.set(bytes(outgoing), part, size, null);
+        call.receive.set(bytes(incoming), part, size, null);
+        operation.await(() -> collectives.start(call));
+        return incoming;
+    }
+
+    /** Gives each rank its array, and returns those from all ranks, whose lengths are known. */
+    int[][] allToAll(FileOperation operation, int[][] outgoing, int[] lengths) {
+        int[] sentLengths = new int[size];
+        Arrays.setAll(sentLengths, peer -> outgoing[peer].length);
+        int[] sentAt = starts(sentLengths);
+        int[] receivedAt = starts(lengths);
+        int[] sent = new int[sentAt[size]];
+        int[] received = new int[receivedAt[size]];
+        for (int peer = 0; peer < size; peer++) {
+            System.arraycopy(outgoing[peer], 0, sent, sentAt[peer], sentLengths[peer]);
+        }
+        CollectiveArguments call = new CollectiveArguments().set(CollectiveKind.ALLTOALLV, 0, null, null);
+        call.send.set(bytes(sent).describe(0, INT, 0), 0, size, null).vary(sentLengths, sentAt, null);
+        call.receive.set(bytes(received).describe(0, INT, 0), 0, size, null).vary(lengths, receivedAt, null);
+        operation.await(() -> collectives.start(call));
+        int[][] incoming = new int[size][];
+        Arrays.setAll(incoming, peer -> Arrays.copyOfRange(received, receivedAt[peer], receivedAt[peer + 1]));
+        return incoming;
+    }
+
+    private String messageOf(FileOperation operation, int failed, @Nullable RondoException own) {
+        String text = own == null ? "" : String.valueOf(own.getMessage());
+        byte[] message = Arrays.copyOf(text.getBytes(StandardCharsets.UTF_8), MESSAGE_BYTES);
+        CollectiveArguments call = new CollectiveArguments().set(CollectiveKind.BCAST, failed, null, null);
+        call.receive.set(bytes(message), MESSAGE_BYTES, 1, null);
+        operation.await(() -> collectives.start(call));
+        return new String(message, StandardCharsets.UTF_8).trim();
+    }
+
+    private static Payload bytes(Object array) {
+        return Payload.of(Memory.of(array));
+    }
+
+    private static int[] starts(int[] lengths) {
+        int[] starts = new int[lengths.length + 1];
+        for (int i = 0; i < lengths.length; i++) {
+            starts[i + 1] = Math.addExact(starts[i], lengths[i]);
+        }
+        return starts;
+    }
+
+    /** The values of all ranks in an agreement. Those that a rank did not give are 0. */
+    static final class Table {
+        private final long[] rows;
+
+        private Table(long[] rows) {
+            this.rows = rows;
+        }
+
+        long get(int rank, int column) {
+            return rows[rank * ROW + column];
+        }
+
+        /** The sum over the first so many ranks. */
+        long sum(int column, int ranks) {
+            long sum = 0;
+            for (int rank = 0; rank < ranks; rank++) {
+                sum += get(rank, column);
+            }
+            return sum;
+        }
+
+        /** The first rank whose value differs from that of rank 0; 0 if there is none. */
+        int firstToDiffer(int column) {
+            for (int rank = 1; rank < rows.length / ROW; rank++) {
+                if (get(rank, column) != get(0, column)) {
+                    return rank;
+                }
+            }
+            return 0;
+        }
+
+        /** Throws, on every rank alike, unless all gave the same argument. */
+        void requireSame(int column, String argument) {
+            int odd = firstToDiffer(column);
+            if (odd > 0) {
+                throw ErrorClass.NOT_SAME.error("ranks 0 and %d differ in %s", odd, argument);
+            }
+        }
+    }
+}

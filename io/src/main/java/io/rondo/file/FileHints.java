@@ -1,0 +1,84 @@
+package io.rondo.file;
+
+import io.rondo.diagnostics.Notices;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * The hints of a file. Those that MPI reserves for collective buffering have an effect; all are kept. Immutable.
+ *
+ * @param windowBytes how much of the file an aggregator holds at a time
+ * @param aggregators how many ranks read and write for all in a collective access
+ * @param smallBlockBytes collective buffering is used for blocks that are smaller than this on average
+ * @param permissions of a file that is created, before the umask
+ */
+record FileHints(Map<String, String> given, int windowBytes, int aggregators, long smallBlockBytes, int permissions) {
+    private static final int DEFAULT_WINDOW_BYTES = 2 << 20;
+    private static final int LARGEST_WINDOW_BYTES = 1 << 28;
+    private static final int AGGREGATORS_PER_NODE = 4;
+
+    /** From here on a block's own system call costs less than sending it to an aggregator. */
+    private static final long SMALL_BLOCK_BYTES = 64 << 10;
+
+    static FileHints defaults(int ranks, int nodes) {
+        int aggregators = (int) Math.min(ranks, (long) AGGREGATORS_PER_NODE * nodes);
+        return new FileHints(Map.of(), DEFAULT_WINDOW_BYTES, aggregators, SMALL_BLOCK_BYTES, 0666);
+    }
+
+    /** These hints and more. A number is brought into its range, and a value that makes no sense is passed over. */
+    FileHints with(Map<String, String> more, int ranks, Notices notices) {
+        Map<String, String> all = new LinkedHashMap<>(given);
+        int window = windowBytes;
+        int count = aggregators;
+        long small = smallBlockBytes;
+        int mode = permissions;
+        for (Map.Entry<String, String> hint : more.entrySet()) {
+            String value = hint.getValue().strip();
+            try {
+                switch (hint.getKey()) {
+                    case "cb_buffer_size" -> window = clamp(Long.parseLong(value), LARGEST_WINDOW_BYTES);
+                    case "cb_nodes" -> count = clamp(Long.parseLong(value), ranks);
+                    case "collective_buffering" -> small = isTrue(value) ? Long.MAX_VALUE : 0;
+                    case "file_perm" -> mode = Integer.parseUnsignedInt(value, 8);
+                    default -> {}
+                }
+                all.put(hint.getKey(), hint.getValue());
+            } catch (IllegalArgumentException e) {
+                notices.sayOnce(
+                        hint.toString(),
+                        "the file hint " + hint + " is ignored: collective_buffering takes true or false, file_perm an"
+                                + " octal number, and cb_buffer_size and cb_nodes decimal numbers");
+            }
+        }
+        return new FileHints(all, window, count, small, mode);
+    }
+
+    /** What ranks must not differ in, for an agreement whose first value is the caller's. */
+    long[] toRow(long other) {
+        return new long[] {other, windowBytes, aggregators, smallBlockBytes};
+    }
+
+    /** These hints, with the values of rank 0's {@link #toRow}. */
+    FileHints asAgreed(FileGroup.Table table) {
+        return new FileHints(given, (int) table.get(0, 1), (int) table.get(0, 2), table.get(0, 3), permissions);
+    }
+
+    /** All that were given, and the values in force. */
+    Map<String, String> report() {
+        Map<String, String> all = new LinkedHashMap<>(given);
+        all.put("cb_buffer_size", Integer.toString(windowBytes));
+        all.put("cb_nodes", Integer.toString(aggregators));
+        return all;
+    }
+
+    private static int clamp(long value, int most) {
+        return (int) Math.max(1, Math.min(value, most));
+    }
+
+    private static boolean isTrue(String value) {
+        if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
+            throw new IllegalArgumentException(value);
+        }
+        return value.equalsIgnoreCase("true");
+    }
+}

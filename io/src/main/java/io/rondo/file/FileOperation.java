@@ -1,0 +1,232 @@
+package io.rondo.file;
+
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
+import io.rondo.memory.Memory;
+import io.rondo.progress.Operation;
+import io.rondo.progress.ProgressEngine;
+import io.rondo.protocol.PointToPoint;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call on a file. Its body is plain blocking code, written once: a blocking call runs it on the caller's thread, and a
+ * nonblocking one on a thread {@code rondo-io}. Either way the body runs <em>without</em> the rank's lock, since the file
+ * system may take any time, and takes it only through the methods here.
+ */
+public final class FileOperation extends Operation {
+    final PointToPoint p2p;
+    final OpenFile file;
+
+    private final String call;
+    private final ProgressEngine progress;
+    private final OpenFiles files;
+
+    /** What threads {@code rondo-io} wait for, since they must not take part in polling. */
+    private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
+
+    private final List<FileOperation> earlier = new ArrayList<>(0);
+    private final List<Memory> scratch = new ArrayList<>(0);
+    private @Nullable Body body;
+    private boolean inBackground;
+    private @Nullable Operation awaited;
+
+    /** The work of a call. What it returns becomes {@link #bytes}. */
+    interface Body {
+        long run(FileOperation operation);
+    }
+
+    /** Makes an operation, which the caller must run at once. */
+    FileOperation(OpenFiles files, OpenFile file, String call, Body body) {
+        this.p2p = files.p2p;
+        this.progress = p2p.progress;
+        this.files = files;
+        this.file = file;
+        this.call = call;
+        this.body = body;
+        files.active.add(this);
+    }
+
+    /** Runs it to its end on this thread, which gives up the rank's lock meanwhile. */
+    public FileOperation runHere() {
+        earlier.forEach(other -> progress.await(other, call));
+        progress.exit();
+        run();
+        return this;
+    }
+
+    /** Starts it on another thread. */
+    public FileOperation runInBackground() {
+        inBackground = true;
+        CompletableFuture<?>[] first =
+                earlier.stream().map(other -> other.finished).toArray(CompletableFuture[]::new);
+        CompletableFuture<?> unused = CompletableFuture.allOf(first).thenRun(this::startThread);
+        return this;
+    }
+
+    @Override
+    public void checkPeers() {
+        Operation cause = cause();
+        if (cause != null) {
+            cause.checkPeers();
+        }
+    }
+
+    @Override
+    public @Nullable RondoException deadEnd() {
+        Operation cause = cause();
+        return cause == null ? null : cause.deadEnd();
+    }
+
+    @Override
+    public void giveUp(RondoException reason) {
+        Objects.requireNonNull(cause()).giveUp(reason);
+    }
+
+    @Override
+    public String describe() {
+        Operation cause = cause();
+        return call + " on file \"" + file.name + "\", which is "
+                + (cause == null ? "in the file system" : "held up by " + cause.describe());
+    }
+
+    /** Has it begin only when others have ended. */
+    FileOperation after(Collection<FileOperation> others) {
+        for (FileOperation other : others) {
+            if (!other.isDone() && !other.equals(this)) {
+                earlier.add(other);
+            }
+        }
+        return this;
+    }
+
+    /** For the body: does something with the rank's lock held. */
+    <T> T callLocked(Supplier<T> action) {
+        enter();
+        try {
+            return action.get();
+        } finally {
+            progress.exit();
+        }
+    }
+
+    void runLocked(Runnable action) {
+        enter();
+        try {
+            action.run();
+        } finally {
+            progress.exit();
+        }
+    }
+
+    /** For the body: native memory, which it has until it ends. */
+    Memory scratch(long size) {
+        Memory block = callLocked(() -> p2p.blocks.take(size));
+        scratch.add(block);
+        return block.slice(0, size);
+    }
+
+    /** For the body: starts an operation of the rank, waits for it, and throws its failure. */
+    void await(Supplier<Operation> start) {
+        enter();
+        try {
+            Operation started = start.get();
+            awaitLocked(started);
+            started.releaseOrThrow();
+        } finally {
+            progress.exit();
+        }
+    }
+
+    /** The same for several that have been started. None is left using its buffer, even if one fails. */
+    void awaitAll(List<Operation> started) {
+        enter();
+        try {
+            started.forEach(this::awaitLocked);
+            started.forEach(Operation::releaseOrThrow);
+        } finally {
+            progress.exit();
+        }
+    }
+
+    /** The program may be computing, so in the background this sleeps, and leaves polling to whoever else does it. */
+    private void awaitLocked(Operation operation) {
+        awaited = operation;
+        if (!inBackground) {
+            progress.await(operation, call);
+        } else if (!operation.isDone()) {
+            CompletableFuture<Integer> done = new CompletableFuture<>();
+            operation.reportTo(done::complete, 0);
+            progress.exit();
+            done.join();
+            enter();
+        }
+        awaited = null;
+    }
+
+    /** What it waits for; null while it works. Of a queue of operations, that is the one in front. */
+    private @Nullable Operation cause() {
+        FileOperation front = this;
+        for (int index = 0; index < front.earlier.size(); index++) {
+            if (!front.earlier.get(index).isDone()) {
+                front = front.earlier.get(index);
+                index = -1;
+            }
+        }
+        return !front.equals(this) ? front : awaited == null || awaited.isDone() ? null : awaited;
+    }
+
+    private void enter() {
+        if (inBackground) {
+            progress.lock.lockQuietly();
+        } else {
+            progress.enter();
+        }
+    }
+
+    /** Called with the lock held. */
+    private void startThread() {
+        try {
+            files.threads.execute(() -> {
+                run();
+                progress.exit();
+            });
+        } catch (OutOfMemoryError noThread) {
+            finish(0, ErrorClass.NO_MEM.error("cannot start a thread for it: %s", noThread.getMessage()));
+        }
+    }
+
+    /** Called without the lock, and returns with it. */
+    private void run() {
+        long result = 0;
+        RondoException failure = null;
+        try {
+            result = Objects.requireNonNull(body).run(this);
+        } catch (RondoException e) {
+            failure = e;
+        } catch (RuntimeException | Error e) {
+            failure = new RondoException(
+                    e instanceof OutOfMemoryError ? ErrorClass.NO_MEM : ErrorClass.INTERN, e.toString(), e);
+        }
+        enter();
+        finish(result, failure);
+    }
+
+    private void finish(long result, @Nullable RondoException failure) {
+        bytes = result;
+        if (failure != null) {
+            fail(failure);
+        }
+        body = null;
+        earlier.clear();
+        scratch.forEach(p2p.blocks::give);
+        files.active.remove(this);
+        complete();
+        finished.complete(true);
+    }
+}

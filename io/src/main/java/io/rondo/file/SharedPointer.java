@@ -1,0 +1,101 @@
+package io.rondo.file;
+
+import io.rondo.datatype.Payload;
+import io.rondo.memory.Memory;
+import io.rondo.memory.SharedSegment;
+import io.rondo.os.FileHandle;
+import io.rondo.progress.Operation;
+import io.rondo.protocol.ActiveMessageId;
+import io.rondo.protocol.Context;
+import io.rondo.protocol.PointToPoint;
+import io.rondo.protocol.SendMode;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The position in a file that its ranks share: one word in the shared memory of rank 0, so there is no side file. Ranks on
+ * that node add to it directly. The others ask by an active message, which rank 0 answers even while its program computes.
+ */
+final class SharedPointer {
+    private static final int ANSWER_TAG = 1;
+
+    private final PointToPoint p2p;
+    private final Context context;
+    private @Nullable SharedSegment word;
+    private boolean listening;
+
+    SharedPointer(PointToPoint p2p, Context context) {
+        this.p2p = p2p;
+        this.context = context;
+    }
+
+    /** On rank 0: makes the word, and returns what the others {@link #attach} to. */
+    FileHandle create(long position) {
+        word = SharedSegment.create(Long.BYTES);
+        word.memory.putLong(0, position);
+        return word.handle;
+    }
+
+    void attach(FileHandle handle) {
+        word = SharedSegment.open(handle, Long.BYTES);
+    }
+
+    /** On rank 0: has questions answered from now on. It needs the lock. */
+    void listen() {
+        listening = true;
+        p2p.progress.beginService();
+    }
+
+    /** On rank 0. */
+    long getAndAdd(long bytes) {
+        return memory().getAndAddLong(0, bytes);
+    }
+
+    /** On rank 0, while no other rank uses it. */
+    long getAndSet(long position) {
+        long was = memory().getLong(0);
+        memory().putLong(0, position);
+        return was;
+    }
+
+    /** Moves it on, and returns where it was. It needs the lock, and may wait. */
+    long advance(long bytes, String call) {
+        if (word != null) {
+            return getAndAdd(bytes);
+        }
+        long[] answer = new long[1];
+        // Answers come in the order of the questions, so several threads need no tags of their own.
+        Operation receive = p2p.receive(context, 0, ANSWER_TAG, Payload.of(Memory.of(answer)));
+        byte[] question = ByteBuffer.allocate(2 * Integer.BYTES + Long.BYTES)
+                .putInt(context.idAt(0))
+                .putInt(context.rank)
+                .putLong(bytes)
+                .array();
+        p2p.sendActive(context.peer(0), ActiveMessageId.FILE, question);
+        p2p.progress.await(receive, call);
+        receive.releaseOrThrow();
+        return answer[0];
+    }
+
+    /** Answers a question, of which the context id has been read. */
+    void answer(ByteBuffer question) {
+        int asker = question.getInt();
+        long[] answer = {getAndAdd(question.getLong())};
+        p2p.send(context, asker, ANSWER_TAG, Payload.of(Memory.of(answer)), SendMode.STANDARD)
+                .release();
+    }
+
+    void close() {
+        if (listening) {
+            p2p.progress.endService();
+        }
+        if (word != null) {
+            word.close();
+        }
+    }
+
+    private Memory memory() {
+        return Objects.requireNonNull(word).memory;
+    }
+}
