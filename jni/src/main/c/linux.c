@@ -11,6 +11,7 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "doorbell.h"
@@ -106,6 +107,17 @@ NATIVE(jint, os_Linux, createPipe)
     close(ends[0]);
     close(ends[1]);
     return both;
+}
+
+NATIVE(jint, os_Linux, createTimer)
+{
+    return checked(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
+}
+
+NATIVE(void, os_Linux, setTimer, jint fd, jlong nanos)
+{
+    struct itimerspec once = {.it_value = {nanos / 1000000000, nanos % 1000000000}};
+    timerfd_settime(fd, 0, &once, NULL);
 }
 
 NATIVE(jlong, os_Linux, inode, jint fd)

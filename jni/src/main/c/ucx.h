@@ -10,10 +10,14 @@
     F(ucp_am_data_release)            \
     F(ucp_am_send_nbx)                \
     F(ucp_cleanup)                    \
+    F(ucp_config_print)               \
+    F(ucp_config_read)                \
+    F(ucp_config_release)             \
     F(ucp_context_print_info)         \
     F(ucp_context_query)              \
     F(ucp_ep_close_nbx)               \
     F(ucp_ep_create)                  \
+    F(ucp_ep_print_info)              \
     F(ucp_get_version_string)         \
     F(ucp_init_version)               \
     F(ucp_mem_map)                    \

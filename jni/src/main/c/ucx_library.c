@@ -1,4 +1,4 @@
-/* The native half of io.rondo.transport.ucx.Ucp, part one: loading UCX, and its contexts. */
+/* The native half of io.rondo.transport.ucx.Ucp, part one: loading UCX, its contexts, and what it says of itself. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdio.h>
@@ -47,12 +47,12 @@ UCP(jstring, describeStatus, jint status)
     return (*env)->NewStringUTF(env, ucx.ucs_status_string(status));
 }
 
-UCP(jlong, createContext, jint ranks, jint local_ranks)
+UCP(jlong, createContext, jint ranks, jint local_ranks, jboolean wakeup)
 {
     ucp_params_t params = {
         .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_REQUEST_SIZE | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS
             | UCP_PARAM_FIELD_ESTIMATED_NUM_PPN,
-        .features = UCP_FEATURE_AM | UCP_FEATURE_TAG | UCP_FEATURE_WAKEUP,
+        .features = UCP_FEATURE_AM | UCP_FEATURE_TAG | (wakeup ? UCP_FEATURE_WAKEUP : 0),
         .request_size = sizeof(struct request),
         .estimated_num_eps = ranks,
         .estimated_num_ppn = local_ranks,
@@ -75,13 +75,13 @@ UCP(jboolean, supportsCuda, jlong context)
         && (attributes.memory_types & UCS_BIT(UCS_MEMORY_TYPE_CUDA)) != 0;
 }
 
-UCP(jstring, printContext, jlong context)
+static jstring printed_by(JNIEnv *env, void (*print)(void *, FILE *), void *subject)
 {
     char *text = NULL;
     size_t length;
     FILE *stream = open_memstream(&text, &length);
     if (stream != NULL) {
-        ucx.ucp_context_print_info(POINTER(context), stream);
+        print(subject, stream);
         fclose(stream);
     }
     jstring printed = (*env)->NewStringUTF(env, text == NULL ? "" : text);
@@ -89,11 +89,35 @@ UCP(jstring, printContext, jlong context)
     return printed;
 }
 
-UCP(jlong, register, jlong context, jlong address, jlong bytes)
+static void print_settings(UNUSED void *nothing, FILE *stream)
+{
+    ucp_config_t *config;
+    if (ucx.ucp_config_read(NULL, NULL, &config) == UCS_OK) {
+        ucx.ucp_config_print(config, stream, NULL, UCS_CONFIG_PRINT_CONFIG);
+        ucx.ucp_config_release(config);
+    }
+}
+
+UCP(jstring, printSettings)
+{
+    return printed_by(env, print_settings, NULL);
+}
+
+UCP(jstring, printContext, jlong context)
+{
+    return printed_by(env, (void (*)(void *, FILE *)) ucx.ucp_context_print_info, POINTER(context));
+}
+
+UCP(jstring, printConnection, jlong endpoint)
+{
+    return printed_by(env, (void (*)(void *, FILE *)) ucx.ucp_ep_print_info, POINTER(endpoint));
+}
+
+UCP(jlong, register, jlong context, jlong address, jlong bytes, jboolean host_memory)
 {
     ucp_mem_map_params_t params = {
-        .field_mask =
-            UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH | UCP_MEM_MAP_PARAM_FIELD_MEMORY_TYPE,
+        .field_mask = UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH
+            | (host_memory ? UCP_MEM_MAP_PARAM_FIELD_MEMORY_TYPE : 0),
         .address = POINTER(address),
         .length = bytes,
         .memory_type = UCS_MEMORY_TYPE_HOST,

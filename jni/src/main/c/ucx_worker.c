@@ -507,17 +507,27 @@ UCP(void, lendBuffer, jlong handle, jlong address, jlong registration)
     worker->spare_registration = POINTER(registration);
 }
 
-UCP(jlong, sendTagged, jlong worker, jlong endpoint, jlong tag, jlong address, jlong bytes, jboolean host_memory,
-    jlong token)
+/* Without a registration UCX makes one, for this message alone. */
+static inline ucp_request_param_t for_transfer(jlong worker, bool host_memory, jlong registration)
 {
     ucp_request_param_t params = reporting_to(worker, host_memory);
+    params.op_attr_mask |= registration != 0 ? UCP_OP_ATTR_FIELD_MEMH : 0;
+    params.memh = POINTER(registration);
+    return params;
+}
+
+UCP(jlong, sendTagged, jlong worker, jlong endpoint, jlong tag, jlong address, jlong bytes, jboolean host_memory,
+    jlong registration, jlong token)
+{
+    ucp_request_param_t params = for_transfer(worker, host_memory, registration);
     ((struct worker *) POINTER(worker))->dirty = true;
     return started(ucx.ucp_tag_send_nbx(POINTER(endpoint), POINTER(address), bytes, tag, &params), token);
 }
 
-UCP(jlong, receiveTagged, jlong worker, jlong tag, jlong address, jlong bytes, jboolean host_memory, jlong token)
+UCP(jlong, receiveTagged, jlong worker, jlong tag, jlong address, jlong bytes, jboolean host_memory, jlong registration,
+    jlong token)
 {
-    ucp_request_param_t params = reporting_to(worker, host_memory);
+    ucp_request_param_t params = for_transfer(worker, host_memory, registration);
     params.cb.recv = on_received;
     return started(ucx.ucp_tag_recv_nbx(ucp_of(worker), POINTER(address), bytes, tag, ~(ucp_tag_t) 0, &params), token);
 }

@@ -334,6 +334,9 @@ final class Buffers {
                     buffer == null ? "null" : buffer.getClass().getTypeName());
         }
         long size = memory.size();
+        if (memory.owner() instanceof Buffer direct) {
+            memory.wrapAddress(MemoryKind.NATIVE, memory.address(), size, NioBuffers.uncut(direct));
+        }
         long gained = start < 0 ? extendBackwards(memory, -start) : 0;
         if (start < -gained || end > size) {
             throw outside(payload, start, end, memory.kind() == MemoryKind.HEAP, size);

@@ -4,11 +4,13 @@ import io.rondo.cuda.Driver;
 import io.rondo.cuda.GpuPlacement;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.runtime.JCudaNatives;
+import io.rondo.transport.ProcessTable;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each rank a GPU of its node, in place of the usual wrapper script. Rondo's addition to the bindings. */
+/** Gives each rank a GPU of its machine, in place of the usual wrapper script. Rondo's addition to the bindings. */
 public final class LocalGpu {
     private static @Nullable Driver driver;
     private static volatile int selected;
@@ -25,8 +27,8 @@ public final class LocalGpu {
     }
 
     /**
-     * Deals out each node's GPUs evenly among the communicator's ranks there, giving a rank one next to its processors
-     * where it can. Every rank of the communicator must call this.
+     * Deals out each machine's GPUs evenly among the communicator's ranks there, in containers or not, giving a rank one
+     * next to its processors where it can. Every rank of the communicator must call this.
      *
      * <p>The GPU's primary context, which the CUDA runtime uses too, becomes current on the calling thread, and
      * {@link DeviceBuffer} allocates on this GPU for threads that have no context.
@@ -34,15 +36,16 @@ public final class LocalGpu {
      * @return the GPU's ordinal in this process
      */
     public static int select(Intracomm comm) throws MPIException {
-        Comm node = comm.splitType(Comm.TYPE_SHARED, 0, MPI.INFO_NULL);
-        long[] nearby = new long[node.getSize()];
-        int rank = node.getRank();
+        ProcessTable processes = Internal.rank().processes();
+        Comm machine = comm.split(processes.machineOf(processes.rank), 0);
+        int rank = machine.getRank();
         // A rank without a GPU fails only afterwards, so that it leaves nobody waiting.
-        long[] own = {count() == 0 ? 0 : GpuPlacement.nearby(driver().devices())};
-        node.allGather(own, 1, MPI.LONG, nearby, 1, MPI.LONG);
-        node.free();
+        long[] own = GpuPlacement.wish(count() == 0 ? List.of() : driver().devices());
+        long[] wishes = new long[own.length * machine.getSize()];
+        machine.allGather(own, own.length, MPI.LONG, wishes, own.length, MPI.LONG);
+        machine.free();
         return call("LocalGpu.select", cuda -> {
-            selected = GpuPlacement.assign(nearby, cuda.devices())[rank];
+            selected = GpuPlacement.choose(wishes, rank, cuda.devices());
             cuda.pushContext(cuda.primaryContext(selected));
             return selected;
         });

@@ -24,6 +24,9 @@ final class NioBuffers {
     private static final boolean HAS_ARENAS = Runtime.version().feature() >= 21;
     private static final int LEAST_SWEEP = 64;
 
+    /** A slice of fewer elements is hardly ever registered with an adapter. */
+    private static final int LEAST_CUT = 8 << 10;
+
     /** Direct buffers that are known to be of no arena. Asking Java takes reflection and allocates. */
     private static final Cache ORDINARY = new Cache();
 
@@ -33,6 +36,10 @@ final class NioBuffers {
     /** Searched only for a negative displacement. Guarded by its own lock. */
     private static final List<Extent> EXTENTS = new ArrayList<>();
 
+    /** The latest slices of direct buffers. Races lose some, so it needs no lock. */
+    private static final @Nullable Cut[] CUTS = new Cut[4];
+
+    private static int nextCut;
     private static int sweepAt = LEAST_SWEEP;
 
     private NioBuffers() {}
@@ -93,7 +100,24 @@ final class NioBuffers {
         if (buffer.isDirect() && !OWN.contains(buffer)) {
             record(new Extent(slice, (long) index * elementOf(buffer).unit));
         }
+        if (buffer.isDirect() && slice.capacity() >= LEAST_CUT) {
+            CUTS[nextCut++ & (CUTS.length - 1)] = new Cut(slice, uncut(buffer));
+        }
         return slice;
+    }
+
+    /**
+     * The direct buffer that one was just {@linkplain #slice cut} from, or else that one itself. A program cuts a new slice
+     * for each call, and a transport that keeps buffers registered is to know them again.
+     */
+    static Buffer uncut(Buffer direct) {
+        for (Cut cut : CUTS) {
+            Buffer whole = cut != null && cut.refersTo(direct) ? cut.whole.get() : null;
+            if (whole != null) {
+                return whole;
+            }
+        }
+        return direct;
     }
 
     /** Whether so many bytes before a direct buffer's first are known to lie in the memory that it was cut from. */
@@ -115,6 +139,16 @@ final class NioBuffers {
                 sweepAt = LEAST_SWEEP + 2 * EXTENTS.size();
             }
             EXTENTS.add(extent);
+        }
+    }
+
+    /** A slice, and what it was cut from. */
+    private static final class Cut extends WeakReference<Buffer> {
+        final WeakReference<Buffer> whole;
+
+        Cut(Buffer slice, Buffer whole) {
+            super(slice);
+            this.whole = new WeakReference<>(whole);
         }
     }
 

@@ -4,6 +4,7 @@ import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.BlockPool;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
+import io.rondo.memory.Revocable;
 import io.rondo.progress.Operation;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -89,7 +90,11 @@ final class Segments {
             memory.wrapAddress(MemoryKind.HEAP, address, sizeOf(segment), array.get());
             return null;
         }
-        memory.wrapAddress(MemoryKind.NATIVE, address, sizeOf(segment), segment);
+        // Only memory that may be written can stay registered with an adapter.
+        Object owner = access == Access.READ && (Boolean) Api.call(Api.IS_READ_ONLY, segment)
+                ? segment
+                : new Revocable(segment, address, sizeOf(segment), Segments::isAlive);
+        memory.wrapAddress(MemoryKind.NATIVE, address, sizeOf(segment), owner);
         if (scope.equals(Api.GLOBAL_SCOPE)) {
             return null;
         } else if ((Boolean) Api.call(Api.IS_ACCESSIBLE_BY, segment, Api.STRANGER)) {
@@ -100,6 +105,10 @@ final class Segments {
                     "nothing can keep a confined Arena open while other ranks use its memory: use Arena.ofShared()");
         }
         return use == Use.BLOCKING ? null : stage(segment, end, access, memory);
+    }
+
+    private static boolean isAlive(Object segment) {
+        return (Boolean) Api.call(Api.IS_ALIVE, Api.call(Api.SCOPE, segment));
     }
 
     private StagedBuffer stage(Object segment, long end, Access access, Memory memory) {

@@ -6,9 +6,10 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
- * Gives the ranks of a node their GPUs: as evenly as possible, and within that the ones next to their processors. Ranks
+ * Gives the ranks of a machine their GPUs: as evenly as possible, and within that the ones next to their processors. Ranks
  * may number the same GPUs differently, so among themselves they name each by its <em>place</em> in the order of the bus.
  */
 public final class GpuPlacement {
@@ -19,6 +20,30 @@ public final class GpuPlacement {
     /** A bit for each place whose GPU is attached to a processor that this process may run on. */
     public static long nearby(List<Device> devices) {
         return nearby(devices, Path.of("/"));
+    }
+
+    /** What a rank tells the others of its machine for {@link #choose}: which GPUs it sees, and which are near it. */
+    public static long[] wish(List<Device> devices) {
+        long seen = byPlace(devices).stream()
+                .map(gpu -> gpu.uuid().toString())
+                .toList()
+                .hashCode();
+        return new long[] {seen, nearby(devices)};
+    }
+
+    /**
+     * The ordinal of one rank's GPU. Containers may each be given GPUs of their own, so they are dealt among the ranks that
+     * see the same ones.
+     *
+     * @param wishes the {@link #wish} of each rank of the machine, end to end
+     */
+    public static int choose(long[] wishes, int own, List<Device> devices) {
+        int[] rivals = IntStream.range(0, wishes.length / 2)
+                .filter(rank -> wishes[2 * rank] == wishes[2 * own])
+                .toArray();
+        long[] nearby =
+                Arrays.stream(rivals).mapToLong(rank -> wishes[2 * rank + 1]).toArray();
+        return assign(nearby, devices)[Arrays.binarySearch(rivals, own)];
     }
 
     /** The ordinal, in this process, of each rank's GPU, given each rank's {@link #nearby}. */

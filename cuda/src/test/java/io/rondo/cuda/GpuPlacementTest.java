@@ -6,10 +6,25 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.UUID;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class GpuPlacementTest {
+    @Test
+    void ranksShareOutOnlyTheGpusThatTheyAllSee() {
+        List<Device> pair = List.of(
+                new Device(0, new UUID(1, 1), "a", "0000:01:00.0", 1, false),
+                new Device(1, new UUID(2, 2), "b", "0000:02:00.0", 1, false));
+        long[] twoContainersInTurns = {7, 0, 9, 0, 7, 0, 9, 0};
+
+        assertThat(IntStream.range(0, 4).map(rank -> GpuPlacement.choose(twoContainersInTurns, rank, pair)))
+                .containsExactly(0, 0, 1, 1);
+        assertThat(GpuPlacement.wish(List.of(pair.get(1), pair.get(0)))).isEqualTo(GpuPlacement.wish(pair));
+        assertThat(GpuPlacement.wish(pair.subList(0, 1))[0]).isNotEqualTo(GpuPlacement.wish(pair.subList(1, 2))[0]);
+    }
+
     @Test
     void ranksThatAlternateBetweenSocketsGetTheGpusOfTheirOwn() {
         assertThat(GpuPlacement.assign(new long[] {0b0011, 0b1100, 0b0011, 0b1100}, 4))

@@ -28,7 +28,11 @@ public final class MixedTraffic {
         Intracomm node = world.splitType(Intracomm.TYPE_SHARED, 0, MPI.INFO_NULL);
         System.out.println(MPI.getProcessorName() + " has " + node.getSize());
         node.free();
+        exchange(world);
+        MPI.Finalize();
+    }
 
+    static void exchange(Intracomm world) {
         List<Request> sends = new ArrayList<>();
         for (int number = 0; number < SERIES; number++) {
             for (int peer = 0; peer < world.getSize(); peer++) {
@@ -39,7 +43,6 @@ public final class MixedTraffic {
         }
         receive(world, sends.size());
         Request.waitAll(sends.toArray(Request[]::new));
-        MPI.Finalize();
     }
 
     private static Request send(Intracomm world, int peer, int number) {

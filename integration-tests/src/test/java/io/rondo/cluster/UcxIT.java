@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rondo.jobs.Job;
 import io.rondo.jobs.JobResult;
+import io.rondo.jobs.Launcher;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -14,17 +15,17 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class UcxIT {
     /** UCX writes its warnings to standard output, so that must hold the program's lines and no others. */
     @ParameterizedTest
-    @CsvSource({"tcp, auto, 8KiB", "sm, put, 0"})
-    void trafficEndsInASilentFinalize(String wire, String scheme, String threshold) {
+    @CsvSource({"tcp, auto, 8KiB, 1", "sm, put, 0, 1", "tcp, get, 8KiB, 0"})
+    void trafficEndsInASilentFinalize(String wire, String scheme, String threshold, String wakeup) {
         JobResult result = overUcx(MixedTraffic.class, wire)
                 .ranks(3)
                 .env("RONDO_RNDV_SCHEME", scheme)
                 .env("UCX_RNDV_THRESH", threshold)
+                .env("RONDO_UCX_WAKEUP", wakeup)
                 .run();
 
         assertThat(result.assertSuccess().assertQuiet().stdoutLines())
@@ -44,9 +45,40 @@ class UcxIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"ucx", "shm"})
-    void aWaitingRankLeavesItsCoreAlone(String transport) {
-        overUcx(LongWait.class, "tcp").env("RONDO_TRANSPORTS", transport).run().assertSuccess();
+    @CsvSource({"ucx, 1", "ucx, 0", "shm, 1"})
+    void aWaitingRankLeavesItsCoreAlone(String transport, String wakeup) {
+        overUcx(LongWait.class, "tcp")
+                .env("RONDO_TRANSPORTS", transport)
+                .env("RONDO_UCX_WAKEUP", wakeup)
+                .run()
+                .assertSuccess()
+                .assertQuiet();
+    }
+
+    @Test
+    void buffersThatAreUsedAgainStayRegistered() {
+        JobResult result =
+                overUcx(RepeatedBuffers.class, "sm").env("RONDO_STATS", "1").run();
+
+        assertThat(result.assertSuccess().stderr().lines().filter(line -> line.contains("registration cache")))
+                .hasSize(2)
+                .allMatch(line -> line.endsWith(
+                        ": 2 registered, " + 2 * (RepeatedBuffers.ROUNDS - 2) + " reused, 2 left to UCX"));
+    }
+
+    @Test
+    void infoShowsTheLanesThatUcxChoseAmongItsDevices() {
+        JobResult result = Job.command("rondo", "info")
+                .ranks(2)
+                .under(Launcher.BUILT_IN)
+                .env("RONDO_TRANSPORTS", "ucx")
+                .env("UCX_TLS", "tcp,sysv,cma")
+                .run();
+
+        assertThat(result.assertSuccess().stdout())
+                .contains("tcp/lo", "wake-up: by events")
+                .containsPattern(
+                        "lanes to rank 1 on \\S+: sysv/memory.*; large buffers cma/memory; device memory is staged");
     }
 
     @Test

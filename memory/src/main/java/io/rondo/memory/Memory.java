@@ -32,13 +32,14 @@ public final class Memory {
 
     private long size;
 
-    /** Allocates native memory with undefined contents, which lasts until {@link #free}. */
+    /** Allocates native memory with undefined contents, which lasts until {@link #free}. It is its own owner. */
     public static Memory allocate(long bytes) {
         long address = RawMemory.allocate(Math.max(bytes, 1), bytes < PAGE ? CACHE_LINE : PAGE);
         if (address == 0) {
             throw ErrorClass.NO_MEM.error("cannot allocate %d bytes of native memory", bytes);
         }
-        return new Memory().wrapAddress(MemoryKind.NATIVE, address, bytes, null);
+        Memory allocation = new Memory();
+        return allocation.wrapAddress(MemoryKind.NATIVE, address, bytes, allocation);
     }
 
     /** A new span over the whole of a primitive array or a buffer. */

@@ -22,8 +22,10 @@ import io.rondo.protocol.PointToPoint;
 import io.rondo.selection.PeerClass;
 import io.rondo.transport.JobContext;
 import io.rondo.transport.ProcessTable;
+import io.rondo.transport.Transport;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.cudaipc.Devices;
+import io.rondo.transport.ucx.UcxTransport;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.BitSet;
@@ -142,6 +144,12 @@ public final class Rank {
         return network.job.settings();
     }
 
+    /** Null unless this rank reaches some peer through UCX. Use it with the lock. */
+    public @Nullable UcxTransport ucx() {
+        List<Transport> all = network.transports();
+        return all.get(all.size() - 1) instanceof UcxTransport ucx ? ucx : null;
+    }
+
     /** See {@link Network#isOversubscribed}. */
     public boolean isOversubscribed() {
         return network.isOversubscribed();
@@ -173,7 +181,8 @@ public final class Rank {
         p2p.refuseCalls();
         progress.evictOtherThreads();
         collectives.finish();
-        String statistics = settings().get(AllSettings.STATS) ? Statistics.of(p2p.flows(), collectives.usage()) : null;
+        String statistics =
+                settings().get(AllSettings.STATS) ? Statistics.of(p2p.flows(), collectives.usage(), ucx()) : null;
         if (p2p.finalization.await("Finalize", true) || !finishInBackground(statistics)) {
             tearDown(statistics);
         }

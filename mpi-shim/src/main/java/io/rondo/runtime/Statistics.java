@@ -2,9 +2,11 @@ package io.rondo.runtime;
 
 import io.rondo.collective.schedule.AlgorithmCounter;
 import io.rondo.protocol.Flow;
+import io.rondo.transport.ucx.UcxTransport;
 import java.util.Formatter;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** The summary of a rank's traffic that {@code RONDO_STATS} asks for. */
 final class Statistics {
@@ -13,7 +15,7 @@ final class Statistics {
 
     private Statistics() {}
 
-    static String of(List<Flow> flows, List<AlgorithmCounter> algorithms) {
+    static String of(List<Flow> flows, List<AlgorithmCounter> algorithms, @Nullable UcxTransport ucx) {
         Formatter text = new Formatter(new StringBuilder("traffic"), Locale.ROOT);
         text.format(FLOW, "direction", "peer", "transport", "protocol", "messages", "bytes");
         for (Flow flow : flows) {
@@ -25,6 +27,9 @@ final class Statistics {
         }
         for (AlgorithmCounter usage : algorithms) {
             text.format(ALGORITHM, usage.name, usage.calls, usage.bytes);
+        }
+        if (ucx != null) {
+            text.format("%n  %s", ucx.statistics());
         }
         return text.toString();
     }

@@ -5,6 +5,7 @@ import io.rondo.bench.buffer.Validator;
 import io.rondo.bench.loop.BlockingCollectiveLoop;
 import io.rondo.bench.loop.OverlapLoop;
 import io.rondo.bench.loop.TimedLoop;
+import io.rondo.network.Host;
 import io.rondo.usage.CommandException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,7 +15,6 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import mpi.Comm;
-import mpi.MPI;
 
 /**
  * Measures benchmarks on a communicator, which must carry no other messages meanwhile. The constructor and every
@@ -40,7 +40,7 @@ final class Harness {
     Harness(Comm comm) {
         control = new ControlComm(comm);
 
-        String host = MPI.getProcessorName();
+        String host = Host.local().machine();
         List<String> hosts = control.allGather(host);
         allocator = new BufferAllocator(
                 Collections.frequency(hosts.subList(0, control.rank()), host), Collections.frequency(hosts, host));

@@ -11,11 +11,14 @@ import io.rondo.runtime.Rank;
 import io.rondo.transport.ProcessTable;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.shm.ShmSettings;
+import io.rondo.transport.ucx.UcxTransport;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,11 +39,13 @@ final class RankReport {
         List<Device> devices = findGpus();
         BitSet cores = Host.local().cores();
         HardwareReport hardware = new HardwareReport(new PciTopology(Path.of("/sys")), devices);
-        List<String> nearby = control.allGather(Long.toString(GpuPlacement.nearby(devices)));
+        List<String> wishes = control.allGather(Arrays.stream(GpuPlacement.wish(devices))
+                .mapToObj(Long::toString)
+                .collect(Collectors.joining(" ")));
         hardware.bindingWarning(host, cores).ifPresent(warnings::add);
         String gpu = "";
         if (!devices.isEmpty()) {
-            int ordinal = ownGpu(nearby, devices);
+            int ordinal = ownGpu(wishes, devices);
             hardware.warning(processes.rank, cores, ordinal).ifPresent(warnings::add);
             gpu = "; takes GPU " + ordinal;
         }
@@ -63,18 +68,41 @@ final class RankReport {
     }
 
     /** As {@code LocalGpu.select} would choose. */
-    private int ownGpu(List<String> nearby, List<Device> gpus) {
-        long[] onNode = IntStream.range(0, processes.localSize())
-                .mapToLong(index -> Long.parseLong(nearby.get(processes.localRank(index))))
+    private int ownGpu(List<String> wishes, List<Device> gpus) {
+        int[] ranks = processes.machineRanks();
+        long[] onMachine = Arrays.stream(ranks)
+                .mapToObj(rank -> wishes.get(rank).split(" ", -1))
+                .flatMap(Arrays::stream)
+                .mapToLong(Long::parseLong)
                 .toArray();
-        return GpuPlacement.assign(onNode, gpus)[processes.localIndex(processes.rank)];
+        return GpuPlacement.choose(onMachine, Arrays.binarySearch(ranks, processes.rank), gpus);
+    }
+
+    /** The lanes to the next rank that UCX reaches. Only a connection shows what UCX makes of its devices. */
+    private List<String> lanes(Rank rank) {
+        UcxTransport ucx = rank.ucx();
+        for (int step = 1; ucx != null && step < processes.size(); step++) {
+            int peer = (processes.rank + step) % processes.size();
+            if (rank.p2p.classOf(peer).transport() == TransportKind.UCX) {
+                if (ucx.bypassesRdma(peer)) {
+                    warnings.add(host + " has an RDMA adapter, but UCX reaches " + processes.hostName(peer)
+                            + " over TCP; check UCX_TLS, UCX_NET_DEVICES and RONDO_UCX_WAKEUP on both");
+                }
+                return List.of("  UCX lanes to rank %d on %s: %s"
+                        .formatted(peer, processes.hostName(peer), ucx.describeLanes(peer)));
+            }
+        }
+        return List.of();
     }
 
     private String trySingleCopy(ControlComm control) {
         int next = processes.localRank((processes.localIndex(processes.rank) + 1) % processes.localSize());
+        int previous =
+                processes.localRank(Math.floorMod(processes.localIndex(processes.rank) - 1, processes.localSize()));
         boolean allowed = RankAccess.inside(rank -> rank.settings().get(ShmSettings.SINGLE_COPY));
         boolean used = allowed && RankAccess.inside(rank -> rank.p2p.sharesMemoryWith(next));
-        Optional<String> refusal = SingleCopyProbe.obstacle(control, used ? next : processes.rank);
+        Optional<String> refusal =
+                SingleCopyProbe.obstacle(control, used ? next : processes.rank, used ? previous : processes.rank);
         if (!used) {
             return "turned off by the settings";
         }
@@ -92,6 +120,7 @@ final class RankReport {
                 .formatted(host, processes.localSize(), System.getProperty("os.version")));
         node.add("  single copy: " + singleCopy);
         ucx.forEach(line -> node.add("  UCX " + line));
+        node.addAll(RankAccess.inside(this::lanes));
         if (cuda == null) {
             node.add("  GPUs: none (" + whyNoGpu + ")");
         }
@@ -108,9 +137,9 @@ final class RankReport {
                     "UCX_TLS has no effect on this job, whose ranks use Rondo's own shared memory; RONDO_TRANSPORTS=ucx sends their messages through UCX");
         }
         if (RankAccess.inside(Rank::isOversubscribed)) {
-            warnings.add(
-                    host + " has more ranks (" + processes.localSize() + ") than they have cores, so they take turns"
-                            + " and sleep while they wait; start fewer, or bind them to more cores");
+            warnings.add(host + " has more ranks (" + processes.machineRanks().length
+                    + ") than they have cores or CPU quota, so they take turns"
+                    + " and sleep while they wait; start fewer, or give them more cores");
         }
     }
 }

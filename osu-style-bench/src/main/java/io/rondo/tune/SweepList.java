@@ -19,6 +19,7 @@ import io.rondo.transport.TransportKind;
 import io.rondo.transport.ucx.UcxSettings;
 import io.rondo.usage.CommandException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -61,7 +62,8 @@ final class SweepList {
     SweepList(ControlComm control, TuningEffort effort, MessagePattern pattern) {
         this.pattern = pattern;
         this.effort = effort;
-        boolean hasGpu = new BufferAllocator(processes.localIndex(processes.rank), processes.localSize()).hasGpu();
+        int[] onMachine = processes.machineRanks();
+        boolean hasGpu = new BufferAllocator(Arrays.binarySearch(onMachine, processes.rank), onMachine.length).hasGpu();
         this.gpus = control.max(hasGpu ? 0 : 1) == 0;
         for (TransportKind transport : List.of(TransportKind.SHM, TransportKind.UCX)) {
             int partner = (int) control.max(control.rank() == 0 ? farthestOver(transport) : 0);

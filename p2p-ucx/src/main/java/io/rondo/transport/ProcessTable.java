@@ -1,6 +1,7 @@
 package io.rondo.transport;
 
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Who is in the job, and where. The ranks of a <em>node</em> can share memory. Those of a <em>machine</em> share its cores
@@ -58,6 +59,13 @@ public final class ProcessTable {
     /** Machines are numbered as nodes are. */
     public int machineOf(int peer) {
         return machines[peer];
+    }
+
+    /** The ranks on this machine, ours included, in order. */
+    public int[] machineRanks() {
+        return IntStream.range(0, size())
+                .filter(peer -> machineOf(peer) == machineOf(rank))
+                .toArray();
     }
 
     public boolean isLocal(int peer) {

@@ -48,6 +48,11 @@ public final class Linux {
     /** A pipe, as one non-blocking descriptor for both ends. */
     public static native int createPipe();
 
+    public static native int createTimer();
+
+    /** Makes a timer's descriptor unreadable for so long, and then readable. */
+    public static native void setTimer(int fd, long nanos);
+
     /** Opens what another process of this user holds open as {@code fd}, for reading and writing. */
     static native int reopen(int pid, int fd);
 

@@ -1,7 +1,9 @@
 package io.rondo.os;
 
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What /proc tells of other processes. It tells little of another user's, which is no error. */
@@ -37,6 +39,20 @@ public final class ProcessTree {
     public static int parentOf(int pid) {
         String parent = status(pid, "PPid");
         return parent.isEmpty() ? 0 : Integer.parseInt(parent);
+    }
+
+    /** The youngest process that each of two either is or descends from; 0 if there is none. */
+    public static int commonAncestor(int one, int other) {
+        Set<Integer> line = new HashSet<>();
+        int ancestor = other;
+        for (; ancestor > 0 && ancestor != one; ancestor = parentOf(ancestor)) {
+            line.add(ancestor);
+        }
+        int candidate = one;
+        while (ancestor == 0 && candidate > 0 && !line.contains(candidate)) {
+            candidate = parentOf(candidate);
+        }
+        return candidate;
     }
 
     /** A field such as Name. */

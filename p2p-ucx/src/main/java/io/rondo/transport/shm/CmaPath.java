@@ -21,6 +21,7 @@ final class CmaPath implements ZeroCopyPath {
     private final int pid;
     private final ArrayDeque<Exposed> idle = new ArrayDeque<>();
     private final ByteBuffer peerKey = ByteBuffer.allocate(Long.BYTES);
+    private boolean admitted;
     private boolean refused;
 
     CmaPath(ShmTransport transport, int pid) {
@@ -32,6 +33,10 @@ final class CmaPath implements ZeroCopyPath {
     public @Nullable Registration expose(Memory local, boolean writable) {
         if (refused || local.onDevice() || local.kind() == MemoryKind.HEAP) {
             return null;
+        }
+        if (!admitted) {
+            admitted = true;
+            transport.admit(pid);
         }
         if (local.kind() != MemoryKind.PINNED) {
             transport.hugePages().noteCopy(local.address(), local.size());

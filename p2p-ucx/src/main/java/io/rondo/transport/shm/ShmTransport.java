@@ -5,6 +5,7 @@ import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
 import io.rondo.os.Linux;
+import io.rondo.os.ProcessTree;
 import io.rondo.transport.Doorbell;
 import io.rondo.transport.Endpoint;
 import io.rondo.transport.FrameHandler;
@@ -40,6 +41,8 @@ public final class ShmTransport implements Transport {
     private final Memory frame = new Memory();
     private @Nullable HugePages hugePages;
     private boolean lastPollFoundFrames;
+    /** Where Yama restricts tracing, this process and its descendants may copy from and to our memory. */
+    private int tracer = Linux.parentPid();
 
     /**
      * Opens the transport.
@@ -52,7 +55,7 @@ public final class ShmTransport implements Transport {
         singleCopy = withPeers && job.settings().get(ShmSettings.SINGLE_COPY);
         if (singleCopy) {
             // Our siblings descend from the launcher. Without Yama this fails, and is not needed.
-            Linux.allowTracer(Linux.parentPid());
+            Linux.allowTracer(tracer);
         }
         int ranks = processes.localSize();
         bulkBytes = ShmSettings.ringBytes(job.settings(), ranks);
@@ -132,6 +135,15 @@ public final class ShmTransport implements Transport {
             hugePages = HugePages.of(job.settings());
         }
         return hugePages;
+    }
+
+    /** Lets a peer copy although it is not our parent's descendant, as behind a wrapper that does not {@code exec}. */
+    void admit(int pid) {
+        int common = ProcessTree.commonAncestor(tracer, pid);
+        if (common > 0 && common != tracer) {
+            tracer = common;
+            Linux.allowTracer(tracer);
+        }
     }
 
     void reportRefusal(int error) {

@@ -29,7 +29,8 @@ enum ConnectionPolicy {
         List<String> tcp = resources.stream()
                 .filter(resource -> resource.startsWith("tcp/"))
                 .toList();
-        if (tcp.isEmpty() || UcxContext.hasRdma(resources)) {
+        // The second connection belongs to a worker that shares the first one's event descriptor.
+        if (tcp.isEmpty() || UcxContext.hasRdma(resources) || !context.wakesUp()) {
             return SINGLE;
         }
         long rails = tcp.stream().filter(resource -> !resource.equals("tcp/lo")).count();

@@ -8,8 +8,8 @@ import io.rondo.memory.Memory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Decides whether UCX is handed device memory. What it is not handed, the protocols stage through the host. */
@@ -19,16 +19,14 @@ final class GpuDirect {
     private final Notices notices;
     private final Abilities abilities;
     private Settings settings;
-    private boolean reads;
-    private boolean writes;
+    private Optional<Boolean> reads;
+    private Optional<Boolean> writes;
 
-    /** Whether UCX knows device memory at all, and whether an RDMA adapter that it uses can reach it. */
+    /** Whether UCX knows device memory at all, and whether this host lets RDMA adapters reach it. */
     record Abilities(boolean cuda, boolean rdma) {
         static Abilities of(UcxContext context) {
             boolean cuda = Ucp.supportsCuda(context.handle());
-            return new Abilities(
-                    cuda,
-                    cuda && rdmaReachesGpu(context.resources(), UcxContext.isAtLeast(FIRST_WITH_DMABUF), Path.of("/")));
+            return new Abilities(cuda, cuda && rdmaReachesGpu(UcxContext.isAtLeast(FIRST_WITH_DMABUF), Path.of("/")));
         }
     }
 
@@ -40,13 +38,28 @@ final class GpuDirect {
 
     void reconfigure(Settings settings) {
         this.settings = settings;
-        this.reads = settings.get(UcxSettings.GDR_READ).orElse(abilities.rdma());
-        this.writes = settings.get(UcxSettings.GDR_WRITE).orElse(abilities.rdma());
+        this.reads = settings.get(UcxSettings.GDR_READ);
+        this.writes = settings.get(UcxSettings.GDR_WRITE);
     }
 
-    /** Whether UCX may write, or else read, a span on a device. */
-    boolean accepts(Memory span, boolean written) {
-        if (!(written ? writes : reads)) {
+    /** Who moves device memory that goes over some lanes, in words. */
+    String describe(Lanes lanes) {
+        boolean read = abilities.cuda() && isWanted(false, () -> lanes);
+        boolean written = abilities.cuda() && isWanted(true, () -> lanes);
+        return read == written
+                ? (read ? "read and written by UCX" : "staged through the host")
+                : (read ? "read by UCX, staged when received" : "written by UCX, staged when sent");
+    }
+
+    /** Whether UCX is to write, or else read, device memory for the peer at the end of some lanes. */
+    private boolean isWanted(boolean written, Supplier<Lanes> lanes) {
+        Optional<Boolean> given = written ? writes : reads;
+        return given.isPresent() ? given.get() : abilities.rdma() && lanes.get().hasRdma();
+    }
+
+    /** Whether it also can, with this span and at this moment. */
+    boolean accepts(Memory span, boolean written, Supplier<Lanes> lanes) {
+        if (!isWanted(written, lanes)) {
             return false;
         }
         if (!abilities.cuda()) {
@@ -62,10 +75,10 @@ final class GpuDirect {
     }
 
     /** An adapter reaches GPU memory through a peer-memory module, or through dma-buf with NVIDIA's open driver. */
-    static boolean rdmaReachesGpu(List<String> resources, boolean ucxHasDmabuf, Path root) {
+    static boolean rdmaReachesGpu(boolean ucxHasDmabuf, Path root) {
         boolean peerMemory = Stream.of("sys/module/nvidia_peermem", "sys/kernel/mm/memory_peers/nv_mem")
                 .anyMatch(module -> Files.exists(root.resolve(module)));
-        return UcxContext.hasRdma(resources) && (peerMemory || (ucxHasDmabuf && hasOpenDriver(root)));
+        return peerMemory || (ucxHasDmabuf && hasOpenDriver(root));
     }
 
     private static boolean hasOpenDriver(Path root) {

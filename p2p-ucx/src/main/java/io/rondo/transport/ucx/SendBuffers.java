@@ -90,7 +90,7 @@ final class SendBuffers implements AutoCloseable {
 
     private void addSlab() {
         Memory memory = Memory.allocate((long) SLAB_BUFFERS * BUFFER_BYTES);
-        long registration = Ucp.register(context.handle(), memory.address(), memory.size());
+        long registration = Ucp.register(context.handle(), memory.address(), memory.size(), true);
         slabs.add(new Slab(memory, Ucp.require(registration, "register send buffers (check ulimit -l)")));
         int total = slabs.size() * SLAB_BUFFERS;
         holders = Arrays.copyOf(holders, total);

@@ -5,6 +5,7 @@ import io.rondo.memory.Completion;
 import io.rondo.memory.Memory;
 import io.rondo.transport.ZeroCopyPath;
 import java.nio.ByteBuffer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,12 +25,14 @@ final class TagPath implements ZeroCopyPath {
     private final ByteBuffer fields = ByteBuffer.allocate(KEY_BYTES);
     private final UcxTransport transport;
     private final UcxEndpoint endpoint;
+    private final Supplier<Lanes> lanes;
 
     private int exposures;
 
     TagPath(UcxTransport transport, UcxEndpoint endpoint) {
         this.transport = transport;
         this.endpoint = endpoint;
+        lanes = endpoint::lanes;
     }
 
     @Override
@@ -88,7 +91,7 @@ final class TagPath implements ZeroCopyPath {
         return switch (span.kind()) {
             case HEAP -> false;
             case NATIVE, PINNED -> true;
-            case DEVICE -> transport.gpuDirect.accepts(span, written);
+            case DEVICE -> transport.gpuDirect.accepts(span, written, lanes);
         };
     }
 }

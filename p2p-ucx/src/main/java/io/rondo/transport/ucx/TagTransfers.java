@@ -56,6 +56,7 @@ final class TagTransfers {
         private long tag;
         private boolean inbound;
         private @Nullable UcxEndpoint endpoint;
+        private RegistrationCache.@Nullable Entry pinned;
 
         /** UCX's request, and afterwards its status. */
         private long result;
@@ -107,6 +108,7 @@ final class TagTransfers {
             inbound = receives;
             span.wrap(memory);
             wanted = true;
+            pinned = transport.registrations.acquire(span);
             result = transport.call(postCall);
             if (result <= 0) {
                 end(result);
@@ -117,16 +119,21 @@ final class TagTransfers {
         private long post() {
             long address = span.address();
             boolean onHost = !span.onDevice();
+            long registration = pinned == null ? RegistrationCache.NONE : pinned.registration;
             if (inbound) {
-                return Ucp.receiveTagged(transport.worker, tag, address, span.size(), onHost, token);
+                return Ucp.receiveTagged(transport.worker, tag, address, span.size(), onHost, registration, token);
             }
             long connection = Objects.requireNonNull(endpoint).bulkConnection();
-            return Ucp.sendTagged(transport.worker, connection, tag, address, span.size(), onHost, token);
+            return Ucp.sendTagged(transport.worker, connection, tag, address, span.size(), onHost, registration, token);
         }
 
         private void end(long status) {
             if (span.onDevice() && --activeOnDevice == 0) {
                 transport.device = null;
+            }
+            if (pinned != null) {
+                pinned.release();
+                pinned = null;
             }
             span.clear();
             result = status;

@@ -44,15 +44,20 @@ final class Ucp {
 
     private static native String describeStatus(int status);
 
-    static native long createContext(int ranks, int localRanks);
+    static native long createContext(int ranks, int localRanks, boolean wakeup);
 
     static native void destroyContext(long context);
 
     static native boolean supportsCuda(long context);
 
+    /** The settings that a new context would have, from the environment and from files, as lines of NAME=VALUE. */
+    static native String printSettings();
+
     static native String printContext(long context);
 
-    static native long register(long context, long address, long bytes);
+    static native String printConnection(long endpoint);
+
+    static native long register(long context, long address, long bytes, boolean hostMemory);
 
     static native void unregister(long context, long registration);
 
@@ -103,10 +108,19 @@ final class Ucp {
             long registration,
             long token);
 
+    /** The registration may be {@link RegistrationCache#NONE}. */
     static native long sendTagged(
-            long worker, long endpoint, long tag, long address, long bytes, boolean hostMemory, long token);
+            long worker,
+            long endpoint,
+            long tag,
+            long address,
+            long bytes,
+            boolean hostMemory,
+            long registration,
+            long token);
 
-    static native long receiveTagged(long worker, long tag, long address, long bytes, boolean hostMemory, long token);
+    static native long receiveTagged(
+            long worker, long tag, long address, long bytes, boolean hostMemory, long registration, long token);
 
     /** Ends a receive that has not matched yet, with {@link #CANCELLED}; does nothing to any other request. */
     static native void cancel(long worker, long request);

@@ -2,19 +2,35 @@ package io.rondo.transport.ucx;
 
 import io.rondo.config.Settings;
 import io.rondo.diagnostics.ErrorClass;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** UCX, loaded and started: the devices that it found, and the memory registered with them. */
-record UcxContext(long handle) implements AutoCloseable {
+/**
+ * UCX, loaded and started: the devices that it found, and the memory registered with them.
+ *
+ * @param wakesUp whether its workers have an event descriptor
+ */
+record UcxContext(long handle, boolean wakesUp) implements AutoCloseable {
     private static final Runtime.Version OLDEST = Runtime.Version.parse("1.13");
+    private static final Runtime.Version FIRST_TO_SKIP_SLOW_EAGER_RAILS = Runtime.Version.parse("1.16");
+    private static final String EAGER_RAILS = "UCX_MAX_EAGER_RAILS";
     private static final Pattern RESOURCE = Pattern.compile("resource +\\d+ .* (\\S+/\\S+)$", Pattern.MULTILINE);
+    private static final Pattern TRANSPORTS = Pattern.compile("^UCX_TLS=(.*)$", Pattern.MULTILINE);
 
-    /** One at a time, because the environment belongs to the whole process. */
-    static synchronized UcxContext open(Settings settings, int ranks, int localRanks) {
-        environmentChanges(System.getenv()).forEach(Ucp::setVariable);
+    /**
+     * One at a time, because the environment belongs to the whole process.
+     *
+     * @param localRanks those on this machine
+     * @param inContainers whether some of them cannot open our memory
+     */
+    static synchronized UcxContext open(Settings settings, int ranks, int localRanks, boolean inContainers) {
+        Map<String, String> changes = environmentChanges(System.getenv());
+        changes.forEach(Ucp::setVariable);
         String problem = Ucp.load(settings.get(UcxSettings.LIBRARY));
         if (problem == null && !isAtLeast(OLDEST)) {
             problem = "found version " + Ucp.version();
@@ -24,9 +40,64 @@ record UcxContext(long handle) implements AutoCloseable {
                     "cannot load UCX (%s); install UCX %s or later, or set %s to the path of its libucp",
                     problem, OLDEST, UcxSettings.LIBRARY.variable());
         }
-        return new UcxContext(Ucp.require(
-                Ucp.createContext(ranks, localRanks),
-                "start (check UCX_TLS, UCX_NET_DEVICES and its other variables)"));
+        if (inContainers) {
+            Matcher given = TRANSPORTS.matcher(Ucp.printSettings());
+            Ucp.setVariable("UCX_TLS", betweenContainers(given.find() ? given.group(1) : "all"));
+        }
+        Optional<Boolean> wakeup = settings.get(UcxSettings.WAKEUP);
+        UcxContext context = create(ranks, localRanks, wakeup.orElse(true));
+        // Two choices depend on the devices, which only a context tells.
+        List<String> resources = context.resources();
+        boolean wakesUp = wakeup.orElse(!lacksEvents(resources));
+        String wanted = changes.getOrDefault(EAGER_RAILS, "");
+        String rails = isAtLeast(FIRST_TO_SKIP_SLOW_EAGER_RAILS) ? wanted : withinAdapters(wanted, resources);
+        if (wakesUp == context.wakesUp && rails.equals(wanted)) {
+            return context;
+        }
+        context.close();
+        if (!rails.equals(wanted)) {
+            Ucp.setVariable(EAGER_RAILS, rails);
+        }
+        return create(ranks, localRanks, wakesUp);
+    }
+
+    private static UcxContext create(int ranks, int localRanks, boolean wakesUp) {
+        long handle = Ucp.createContext(ranks, localRanks, wakesUp);
+        return new UcxContext(
+                Ucp.require(handle, "start (check UCX_TLS, UCX_NET_DEVICES and its other variables)"), wakesUp);
+    }
+
+    /**
+     * A value of UCX_TLS without cma and posix. Both need the right to trace the peer, which does not cross a user
+     * namespace, and old UCX finds that out only by failing. Its sysv still shares memory where containers allow it.
+     */
+    static String betweenContainers(String transports) {
+        if (transports.equals("all") || transports.startsWith("^")) {
+            return transports.equals("all") ? "^cma,posix" : transports + ",cma,posix";
+        }
+        List<String> kept = new ArrayList<>();
+        for (String name : transports.split(",", -1)) {
+            String replaced = name.matches("sm|shm|mm|\\\\?posix") ? "sysv" : name;
+            if (!replaced.matches("\\\\?cma") && !kept.contains(replaced)) {
+                kept.add(replaced);
+            }
+        }
+        return String.join(",", kept);
+    }
+
+    /** No more rails than RDMA adapters, if there are any. Old UCX would make up the number with TCP, and wait for it. */
+    static String withinAdapters(String rails, List<String> resources) {
+        long adapters = resources.stream()
+                .filter(resource -> hasRdma(List.of(resource)))
+                .map(resource -> resource.substring(resource.indexOf('/')))
+                .distinct()
+                .count();
+        return adapters > 0 && rails.matches("\\d{1,9}") ? "" + Math.min(adapters, Long.parseLong(rails)) : rails;
+    }
+
+    /** Asked for wake-up, UCX would pass over these adapters without a word, and use TCP: AWS EFA, and Cray's Aries. */
+    static boolean lacksEvents(List<String> resources) {
+        return resources.stream().anyMatch(resource -> resource.matches("(srd|ugni_).*"));
     }
 
     /**
@@ -44,7 +115,7 @@ record UcxContext(long handle) implements AutoCloseable {
         // Arrays travel in frames, which are eager messages, and should get as many rails as direct buffers.
         if (!given.containsKey("UCX_MAX_EAGER_LANES")) {
             changes.put(
-                    "UCX_MAX_EAGER_RAILS",
+                    EAGER_RAILS,
                     given.getOrDefault("UCX_MAX_RNDV_RAILS", given.getOrDefault("UCX_MAX_RNDV_LANES", "2")));
         }
         changes.keySet().removeAll(given.keySet());

@@ -34,6 +34,7 @@ final class UcxEndpoint implements Endpoint {
 
     private long forFrames;
     private long forBulk = NONE;
+    private @Nullable Lanes lanes;
     private boolean provisional;
     private int claimed = SendBuffers.NONE;
 
@@ -97,6 +98,14 @@ final class UcxEndpoint implements Endpoint {
             provisional = false;
             connectForFrames();
         }
+    }
+
+    Lanes lanes() {
+        if (lanes == null) {
+            requireOpen();
+            lanes = Lanes.parse(Ucp.printConnection(forFrames));
+        }
+        return lanes;
     }
 
     /** The connection for tagged messages. */

@@ -45,6 +45,7 @@ public final class UcxTransport implements Transport {
     final ProcessTable processes;
     final GpuDirect gpuDirect;
     final SendBuffers buffers;
+    final RegistrationCache registrations;
     final TagTransfers transfers = new TagTransfers(this);
     final ConnectionPolicy policy;
 
@@ -53,6 +54,9 @@ public final class UcxTransport implements Transport {
     DeviceContext device;
 
     private final UcxContext context;
+    /** Null if UCX wakes us itself. */
+    private final @Nullable NapTimer naps;
+
     private final List<byte[]> addresses;
     /** By peer, each opened on first use. */
     private final @Nullable UcxEndpoint[] endpoints;
@@ -68,6 +72,8 @@ public final class UcxTransport implements Transport {
         this.context = context;
         processes = job.processes();
         gpuDirect = new GpuDirect(job.settings(), job.notices(), Abilities.of(context));
+        registrations = UcxRegistrar.newCache(context, job.settings());
+        naps = context.wakesUp() ? null : new NapTimer();
         worker = Ucp.require(Ucp.createWorker(context.handle()), "create a worker");
         pollCall = () -> Ucp.poll(worker);
         policy = ConnectionPolicy.of(context);
@@ -86,21 +92,39 @@ public final class UcxTransport implements Transport {
     /** Loads and starts UCX, and exchanges addresses. Every rank of the job calls this, or none does. */
     public static Transport open(JobContext job) {
         ProcessTable processes = job.processes();
-        return new UcxTransport(job, UcxContext.open(job.settings(), processes.size(), processes.localSize()));
+        int onMachine = processes.machineRanks().length;
+        return new UcxTransport(
+                job, UcxContext.open(job.settings(), processes.size(), onMachine, onMachine > processes.localSize()));
     }
 
     /** Lines that tell a user which UCX this host has and what it can use, or else why there is none. */
     public static List<String> describe(Settings settings) {
-        try (UcxContext context = UcxContext.open(settings, 1, 1)) {
-            Abilities abilities = Abilities.of(context);
+        try (UcxContext context = UcxContext.open(settings, 1, 1, false)) {
             return List.of(
                     "version: " + Ucp.version(),
                     "transports and devices: " + String.join(", ", context.resources()),
-                    "CUDA support: " + (abilities.cuda() ? "yes" : "no"),
-                    "RDMA to GPU memory: " + (abilities.rdma() ? "yes" : "no"));
+                    "CUDA support: " + (Ucp.supportsCuda(context.handle()) ? "yes" : "no"),
+                    "wake-up: " + (context.wakesUp() ? "by events" : "none, so a waiting rank takes short naps"));
         } catch (RondoException e) {
             return List.of("not available: " + e.getMessage());
         }
+    }
+
+    /** What UCX has chosen for the way to a peer, in words. */
+    public String describeLanes(int peer) {
+        Lanes lanes = connect(peer).lanes();
+        return lanes + "; device memory is " + gpuDirect.describe(lanes);
+    }
+
+    /** Whether messages to a peer take TCP although this host has an RDMA adapter. */
+    public boolean bypassesRdma(int peer) {
+        return UcxContext.hasRdma(context.resources())
+                && connect(peer).lanes().messages().stream().allMatch(lane -> lane.startsWith("tcp/"));
+    }
+
+    /** A line for {@code RONDO_STATS}. */
+    public String statistics() {
+        return registrations.statistics();
     }
 
     @Override
@@ -118,6 +142,9 @@ public final class UcxTransport implements Transport {
         long address = Ucp.require(call(pollCall), "exchange messages");
         if (address == 0) {
             return false;
+        }
+        if (naps != null) {
+            naps.reset();
         }
         batch.wrapAddress(MemoryKind.NATIVE, address, EVENT_BYTES, null).getLongs(0, event, EVENT_WORDS);
         batch.wrapAddress(MemoryKind.NATIVE, address + EVENT_BYTES, event[1], null);
@@ -139,6 +166,10 @@ public final class UcxTransport implements Transport {
 
     @Override
     public int prepareToSleep() {
+        registrations.sweepNowAndThen();
+        if (naps != null) {
+            return naps.start();
+        }
         int status = Ucp.arm(worker);
         if (status == Ucp.BUSY) {
             return Pollable.STAY_AWAKE;
@@ -184,7 +215,6 @@ public final class UcxTransport implements Transport {
 
     @Override
     public void close() {
-
         for (UcxEndpoint endpoint : endpoints) {
             if (endpoint != null) {
                 endpoint.close();
@@ -195,6 +225,10 @@ public final class UcxTransport implements Transport {
             return Ucp.OK;
         });
         buffers.close();
+        registrations.close();
+        if (naps != null) {
+            naps.close();
+        }
         context.close();
     }
 

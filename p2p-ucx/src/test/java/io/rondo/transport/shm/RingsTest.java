@@ -6,6 +6,7 @@ import io.rondo.config.Settings;
 import io.rondo.diagnostics.Notices;
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
+import io.rondo.memory.MemoryKind;
 import io.rondo.os.Linux;
 import io.rondo.transport.Doorbell;
 import io.rondo.transport.Doorbells;
@@ -13,6 +14,7 @@ import io.rondo.transport.Endpoint;
 import io.rondo.transport.JobContext;
 import io.rondo.transport.Pollable;
 import io.rondo.transport.ProcessTable;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
@@ -44,6 +46,20 @@ class RingsTest {
     void close() {
         transport.close();
         doorbells.close();
+    }
+
+    @Test
+    void oneUnfitBufferDoesNotEndSingleCopies() {
+        CmaPath path = new CmaPath(transport, Linux.pid());
+        Memory unmapped = new Memory().wrapAddress(MemoryKind.NATIVE, 8, 3, null);
+        Memory fit = Memory.of(ByteBuffer.allocateDirect(3).put(new byte[] {1, 2, 3}));
+        byte[] into = new byte[3];
+
+        assertThat(path.copy(path.expose(unmapped, false).key(), Memory.of(into), false, () -> {}))
+                .isFalse();
+        assertThat(path.copy(path.expose(fit, false).key(), Memory.of(into), false, () -> {}))
+                .isTrue();
+        assertThat(into).containsExactly(1, 2, 3);
     }
 
     @ParameterizedTest

@@ -23,7 +23,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 @Timeout(30)
 class GpuDirectTest {
-    private static final List<String> RDMA = List.of("tcp/eth0", "rc_mlx5/mlx5_0:1");
+    private static final Lanes RDMA = Lanes.parse("""
+            #   lane[0]:  3:dc_mlx5/mlx5_0:1.0 md[4]      -> md[4]/ib/sysdev[255] seg 4294967295 am am_bw#0
+            #   lane[1]:  2:rc_mlx5/mlx5_0:1.0 md[4]      -> md[4]/ib/sysdev[255] seg 4294967295 rma_bw#0 wireup
+            #   lane[2]: 12:rc_mlx5/mlx5_1:1.1 md[5]      -> md[5]/ib/sysdev[255] seg 4294967295 rma_bw#1
+            """);
+    private static final Lanes TCP = Lanes.parse("# lane[0]:  1:tcp/ib0.0 md[1] -> md[1]/tcp/sysdev[255] rma_bw#0 am");
 
     private final List<String> said = new ArrayList<>();
     private final Memory device = deviceSpan(true);
@@ -50,9 +55,21 @@ class GpuDirectTest {
             String read, String write, boolean cuda, boolean rdma, boolean reads, boolean writes) {
         GpuDirect choice = choice(read, write, new Abilities(cuda, rdma));
 
-        assertThat(choice.accepts(device, false)).isEqualTo(reads);
-        assertThat(choice.accepts(device, true)).isEqualTo(writes);
+        assertThat(choice.accepts(device, false, () -> RDMA)).isEqualTo(reads);
+        assertThat(choice.accepts(device, true, () -> RDMA)).isEqualTo(writes);
         assertThat(said).isEmpty();
+    }
+
+    @Test
+    void theDefaultGoesByTheLanesToEachPeer() {
+        GpuDirect choice = choice("auto", "auto", new Abilities(true, true));
+
+        assertThat(choice.accepts(device, false, () -> TCP)).isFalse();
+        assertThat(choice.accepts(device, true, () -> TCP)).isFalse();
+        assertThat(TCP + "; " + choice.describe(TCP)).isEqualTo("tcp/ib0; staged through the host");
+        assertThat(RDMA + "; " + choice.describe(RDMA))
+                .isEqualTo(
+                        "dc_mlx5/mlx5_0:1; large buffers rc_mlx5/mlx5_0:1, rc_mlx5/mlx5_1:1; read and written by UCX");
     }
 
     @Test
@@ -61,27 +78,25 @@ class GpuDirectTest {
 
         choice.reconfigure(Settings.of(Map.of("RONDO_GDR_WRITE", "1")));
 
-        assertThat(choice.accepts(device, false)).isFalse();
-        assertThat(choice.accepts(device, true)).isTrue();
+        assertThat(choice.accepts(device, false, () -> RDMA)).isFalse();
+        assertThat(choice.accepts(device, true, () -> RDMA)).isTrue();
     }
 
     @Test
     void demandingItOfAUcxWithoutCudaStagesAndSaysSoOnce() {
         GpuDirect choice = choice("1", "1", new Abilities(false, false));
 
-        assertThat(choice.accepts(device, false)).isFalse();
-        assertThat(choice.accepts(device, true)).isFalse();
+        assertThat(choice.accepts(device, false, () -> RDMA)).isFalse();
+        assertThat(choice.accepts(device, true, () -> RDMA)).isFalse();
         assertThat(said).singleElement().asString().contains("RONDO_GDR_READ", "no CUDA support");
     }
 
     @Test
-    void aPeerMemoryModuleServesOnlyRdmaAdapters(@TempDir Path root) throws IOException {
-        assertThat(GpuDirect.rdmaReachesGpu(RDMA, true, root)).isFalse();
+    void aPeerMemoryModuleServesAnyUcx(@TempDir Path root) throws IOException {
+        assertThat(GpuDirect.rdmaReachesGpu(true, root)).isFalse();
         Files.createDirectories(root.resolve("sys/module/nvidia_peermem"));
 
-        assertThat(GpuDirect.rdmaReachesGpu(RDMA, false, root)).isTrue();
-        assertThat(GpuDirect.rdmaReachesGpu(List.of("tcp/eth0", "cuda_copy/cuda"), true, root))
-                .isFalse();
+        assertThat(GpuDirect.rdmaReachesGpu(false, root)).isTrue();
     }
 
     @Test
@@ -89,16 +104,16 @@ class GpuDirectTest {
         Path version =
                 Files.createDirectories(root.resolve("proc/driver/nvidia")).resolve("version");
         Files.writeString(version, "NVRM version: NVIDIA UNIX x86_64 Kernel Module  550.54");
-        assertThat(GpuDirect.rdmaReachesGpu(RDMA, true, root)).isFalse();
+        assertThat(GpuDirect.rdmaReachesGpu(true, root)).isFalse();
         Files.writeString(version, "NVRM version: NVIDIA UNIX Open Kernel Module for x86_64  550.54");
 
-        assertThat(GpuDirect.rdmaReachesGpu(RDMA, true, root)).isTrue();
-        assertThat(GpuDirect.rdmaReachesGpu(RDMA, false, root)).isFalse();
+        assertThat(GpuDirect.rdmaReachesGpu(true, root)).isTrue();
+        assertThat(GpuDirect.rdmaReachesGpu(false, root)).isFalse();
     }
 
     @Test
     void memoryThatAStreamStillUsesIsStaged() {
-        assertThat(choice("1", "1", new Abilities(true, true)).accepts(deviceSpan(false), false))
+        assertThat(choice("1", "1", new Abilities(true, true)).accepts(deviceSpan(false), false, () -> RDMA))
                 .isFalse();
     }
 

@@ -16,7 +16,7 @@ class SendBuffersTest {
     @Test
     void everyPeerGetsABufferOfItsOwnWhileThePoolStaysBounded() {
         Wire.SHARED_MEMORY.select();
-        try (UcxContext context = UcxContext.open(Settings.of(Map.of()), PEERS, 1);
+        try (UcxContext context = UcxContext.open(Settings.of(Map.of()), PEERS, 1, false);
                 SendBuffers buffers = new SendBuffers(context, PEERS)) {
             TreeSet<Long> starts = new TreeSet<>();
             for (int peer = 0; peer < PEERS; peer++) {
