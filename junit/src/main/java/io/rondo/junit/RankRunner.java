@@ -252,6 +252,7 @@ final class RankRunner implements TestExecutionListener {
     /** After a timeout or another rank's failure, this is all that tells what the rank was doing. */
     private void showWhereStopped() {
         String frames = testsPartOf(worker.getStackTrace())
+                .dropWhile(frame -> frame.getClassName().matches("io\\.rondo\\.(os|progress)\\..*"))
                 .map(frame -> "\n\tat " + frame)
                 .collect(Collectors.joining());
         if (command instanceof RankCommand.Run || command instanceof RankCommand.Leave) {

@@ -185,6 +185,10 @@ final class LogParser {
         List<String> cells = cells((unfinished + text).strip());
         unfinished = "";
         int valueAt = table == Table.OSU_WITHOUT_SIZE ? 0 : table == Table.GOODPUT ? 2 : 1;
+        if (!separator.isEmpty() && valueAt > 0 && cells.get(0).matches("\\d++(?:[.,' ]\\d++)++")) {
+            throw new CommandException(
+                    "\"%s\" is not a size in whole bytes, such as 1024".formatted(Figures.printable(cells.get(0))));
+        }
         if (cells.size() <= valueAt
                 || (valueAt > 0 && !SIZE.matcher(cells.get(0)).matches())) {
             return;

@@ -149,6 +149,8 @@ class ResultFileTest {
     void anAmbiguousNumberInCsvIsRefused() {
         assertThatThrownBy(() -> ResultFile.parse("Size,MB/s\n8,\"1,234\"\n"))
                 .hasMessageContaining("\"1,234\" in the row of 8");
+        assertThatThrownBy(() -> ResultFile.parse("Size,MB/s\n512,1.5\n\"1,024\",2.5\n"))
+                .hasMessageContaining("\"1,024\" is not a size");
     }
 
     @Test
