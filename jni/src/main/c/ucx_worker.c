@@ -4,69 +4,12 @@
  */
 #include <stdlib.h>
 
-#include "frame.h"
-#include "ucx.h"
+#include "ucx_worker.h"
 
-#define FRAME_HANDLER_ID 0
-#define FRAME_ALIGNMENT 8
 #define FIRST_CAPACITY 16384
 #define CACHE_LINE 64
 #define PREFETCH_BYTES 2048
-#define ARRIVAL (-1)
 #define TOKEN_TO_FOLLOW 0
-
-/* Of the trailer that Sequencer.java describes. */
-#define BRIEF 1
-#define TINY_FRAME_BYTES 24
-#define BRIEF_REACH 64 /* how far a brief message's number may be ahead of the last tiny one's */
-
-/* UcxTransport.java reads these two layouts. */
-struct event {
-    jlong token; /* ARRIVAL, or what Java passed when it started the request */
-    jlong value; /* the length of the message, or the status of the request */
-    void *held;  /* the message or the request, ours until the next poll; NULL if the message follows the event */
-};
-
-struct batch {
-    jlong first; /* the offset of the first event that nobody has taken */
-    jlong bytes;
-    jlong capacity;
-    char events[];
-};
-
-struct worker {
-    struct transport transport;
-    ucp_context_h context;
-    ucp_worker_h ucp;
-    ucp_worker_h aside;    /* NULL, or a second one that only sends, and shares the event descriptor of the first */
-    struct batch *filling; /* may move as it grows, so Java never sees it */
-    struct batch *shown;
-    ucs_status_t failure; /* for the next poll to report */
-    bool dirty;           /* whether UCX was given anything since the last flush began */
-    jint flushes;
-    /* The send buffer of the immediate path. */
-    struct frame *spare;
-    ucp_mem_h spare_registration;
-    bool spare_in_use;
-};
-
-/* The frames to and from one peer. */
-struct channel {
-    struct endpoint endpoint;
-    struct worker *worker;
-    ucp_ep_h ep;
-    jint rank;
-    jint peer;
-    bool keeps_its_ep;
-    uint32_t sent;
-    uint32_t last_tiny_sent;
-    /* Sequencer.java reads and writes these three. */
-    _Alignas(jlong) uint32_t expected;
-    uint32_t last_tiny_received;
-    jint has_early_messages;
-};
-
-static bool has_news(struct transport *transport, const struct endpoint *awaited);
 
 static struct batch *resize(struct batch *batch, jlong capacity)
 {
@@ -76,16 +19,6 @@ static struct batch *resize(struct batch *batch, jlong capacity)
         *batch = (struct batch) {header.first, header.bytes, capacity};
     }
     return batch;
-}
-
-static inline jlong size_of(const struct event *event)
-{
-    return sizeof *event + (event->held == NULL ? (event->value + FRAME_ALIGNMENT - 1) & -FRAME_ALIGNMENT : 0);
-}
-
-static inline struct event *first_event(struct batch *batch)
-{
-    return (struct event *) (batch->events + batch->first);
 }
 
 #define FOR_EACH_EVENT(event, batch)                                                                  \
@@ -108,21 +41,6 @@ static inline void *append(struct worker *worker, struct event event)
     *place = event;
     worker->filling->bytes = end;
     return place + 1;
-}
-
-/* Gives back to UCX what the first event holds. */
-static inline void drop_first(struct worker *worker, struct batch *batch)
-{
-    struct event *event = first_event(batch);
-    if (event->token != ARRIVAL) {
-        ucx.ucp_request_free(event->held);
-    } else if (event->held != NULL) {
-        ucx.ucp_am_data_release(worker->ucp, event->held);
-    }
-    batch->first += size_of(event);
-    if (batch->first == batch->bytes) {
-        batch->first = batch->bytes = 0;
-    }
 }
 
 static inline void empty(struct worker *worker, struct batch *batch)
@@ -159,7 +77,7 @@ static ucs_status_t on_frame(void *worker, UNUSED const void *header, UNUSED siz
     return UCS_OK;
 }
 
-static void on_done(void *request, ucs_status_t status, void *worker)
+void on_done(void *request, ucs_status_t status, void *worker)
 {
     ((struct worker *) worker)->dirty = true; /* The end of a transfer may have been acknowledged. */
     append(worker, (struct event) {TOKEN_TO_FOLLOW, status, request});
@@ -178,27 +96,6 @@ static void add_tokens(struct batch *batch)
 static void on_received(void *request, ucs_status_t status, UNUSED const ucp_tag_recv_info_t *info, void *worker)
 {
     on_done(request, status, worker);
-}
-
-/* The parameters of an operation. Saying that memory is the host's spares UCX from asking the CUDA driver. */
-static inline ucp_request_param_t reporting_to(jlong worker, bool host_memory)
-{
-    return (ucp_request_param_t) {
-        .op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA
-            | (host_memory ? UCP_OP_ATTR_FIELD_MEMORY_TYPE : 0),
-        .cb.send = on_done,
-        .user_data = POINTER(worker),
-        .memory_type = UCS_MEMORY_TYPE_HOST,
-    };
-}
-
-/* UCX answers NULL, a negative status or a request, and calls back only for a request. */
-static inline jlong started(ucs_status_ptr_t result, jlong token)
-{
-    if (UCS_PTR_IS_PTR(result)) {
-        ((struct request *) result)->token = token;
-    }
-    return ADDRESS(result);
 }
 
 static ucp_worker_params_t worker_params(void)
@@ -251,13 +148,28 @@ static void free_worker(struct worker *worker)
     free(worker);
 }
 
+static inline unsigned progress(struct worker *worker)
+{
+    return ucx.ucp_worker_progress(worker->ucp) + (worker->aside == NULL ? 0 : ucx.ucp_worker_progress(worker->aside));
+}
+
+bool worker_has_news(struct transport *transport, UNUSED const struct endpoint *awaited)
+{
+    struct worker *worker = (struct worker *) transport;
+    empty(worker, worker->shown);
+    if (worker->filling->bytes == 0) {
+        progress(worker);
+    }
+    return worker->filling->bytes > 0;
+}
+
 UCP(jlong, createWorker, jlong context)
 {
     struct worker *worker = calloc(1, sizeof *worker);
     if (worker == NULL) {
         return UCS_ERR_NO_MEMORY;
     }
-    worker->transport.has_news = has_news;
+    worker->transport.has_news = worker_has_news;
     worker->filling = resize(NULL, FIRST_CAPACITY);
     worker->shown = resize(NULL, FIRST_CAPACITY);
     ucs_status_t status = worker->filling && worker->shown ? start_worker(worker, POINTER(context)) : UCS_ERR_NO_MEMORY;
@@ -300,11 +212,6 @@ UCP(jint, eventDescriptor, jlong worker)
     return status == UCS_OK ? fd : status;
 }
 
-static inline unsigned progress(struct worker *worker)
-{
-    return ucx.ucp_worker_progress(worker->ucp) + (worker->aside == NULL ? 0 : ucx.ucp_worker_progress(worker->aside));
-}
-
 UCP(jlong, poll, jlong handle)
 {
     struct worker *worker = POINTER(handle);
@@ -326,10 +233,10 @@ static void on_flushed(void *request, UNUSED ucs_status_t status, void *worker)
 }
 
 /*
- * The end of a send does not say that it has left: on a full socket UCX keeps the rest of a message, reports success, and
+ * The end of a send does not say that it has left: on a full TCP socket UCX keeps the rest of a message, reports success, and
  * writes it when it is next polled. Only a flush tells.
  */
-static bool is_flushed(struct worker *worker)
+bool worker_is_flushed(struct worker *worker)
 {
     if (worker->dirty && worker->flushes == 0 && !worker->spare_in_use) {
         ucp_request_param_t params = reporting_to(ADDRESS(worker), false);
@@ -343,7 +250,7 @@ static bool is_flushed(struct worker *worker)
 
 UCP(jboolean, isFlushed, jlong worker)
 {
-    return is_flushed(POINTER(worker));
+    return worker_is_flushed(POINTER(worker));
 }
 
 UCP(jint, arm, jlong handle)
@@ -375,136 +282,6 @@ UCP(jlong, disconnect, jlong worker, jlong endpoint, jlong token)
 {
     ucp_request_param_t params = reporting_to(worker, false);
     return started(ucx.ucp_ep_close_nbx(POINTER(endpoint), &params), token);
-}
-
-static inline jlong trailer_of(jint sender, uint32_t number)
-{
-    return (jlong) ((uint64_t) (sender << 9 | (number & 0xff) << 1) << 32 | number);
-}
-
-/* Appends the trailer to a frame, and sends it. */
-static inline ucs_status_ptr_t post_frame(struct channel *channel, void *frame, jint bytes, ucp_mem_h registration,
-                                          ucp_send_nbx_callback_t callback)
-{
-    bool tiny = bytes <= TINY_FRAME_BYTES && channel->keeps_its_ep;
-    bool brief = tiny && channel->sent - channel->last_tiny_sent < BRIEF_REACH;
-    channel->last_tiny_sent = tiny ? channel->sent : channel->last_tiny_sent;
-    jlong trailer = trailer_of(channel->rank, channel->sent++);
-    trailer = brief ? trailer >> 32 | BRIEF : trailer;
-    memcpy((char *) frame + bytes, &trailer, sizeof trailer);
-
-    ucp_request_param_t params = reporting_to(ADDRESS(channel->worker), true);
-    params.op_attr_mask |= UCP_OP_ATTR_FIELD_FLAGS | UCP_OP_ATTR_FIELD_MEMH;
-    params.flags = UCP_AM_SEND_FLAG_EAGER;
-    params.memh = registration;
-    params.cb.send = callback;
-    channel->worker->dirty = true;
-    size_t length = bytes + (brief ? sizeof(jint) : sizeof(jlong));
-    return ucx.ucp_am_send_nbx(channel->ep, FRAME_HANDLER_ID, NULL, 0, frame, length, &params);
-}
-
-UCP(jlong, sendFrame, jlong channel, jlong address, jint bytes, jlong registration, jlong token)
-{
-    return started(post_frame(POINTER(channel), POINTER(address), bytes, POINTER(registration), on_done), token);
-}
-
-UCP(jlong, fillAndSendFrame, jlong channel, jlong address, jlong head, jlong word, jarray array, jlong offset, jint bytes,
-    jlong registration, jlong token)
-{
-    fill_frame(env, POINTER(address), head, word, (struct user_data) {array, offset, ANY_ARRAY}, bytes);
-    bytes += sizeof(struct frame);
-    return started(post_frame(POINTER(channel), POINTER(address), bytes, POINTER(registration), on_done), token);
-}
-
-static void on_spare_sent(void *request, ucs_status_t status, void *data)
-{
-    struct worker *worker = data;
-    worker->spare_in_use = false;
-    worker->failure = status != UCS_OK ? status : worker->failure;
-    ucx.ucp_request_free(request);
-}
-
-static enum sent send_frame(JNIEnv *env, struct endpoint *to, jlong head, jlong word, struct user_data from, jint bytes)
-{
-    struct channel *channel = (struct channel *) to;
-    struct worker *worker = channel->worker;
-    if (worker->spare_in_use) {
-        return NOT_SENT;
-    }
-    fill_frame(env, worker->spare, head, word, from, bytes);
-    ucs_status_ptr_t result =
-        post_frame(channel, worker->spare, sizeof(struct frame) + bytes, worker->spare_registration, on_spare_sent);
-    worker->spare_in_use = UCS_PTR_IS_PTR(result);
-    worker->failure = UCS_PTR_IS_ERR(result) ? UCS_PTR_STATUS(result) : worker->failure;
-    return worker->failure == UCS_OK && is_flushed(worker) ? SENT : SENT_AND_NEEDS_POLL;
-}
-
-static bool has_news(struct transport *transport, UNUSED const struct endpoint *awaited)
-{
-    struct worker *worker = (struct worker *) transport;
-    empty(worker, worker->shown);
-    if (worker->filling->bytes == 0) {
-        progress(worker);
-    }
-    return worker->filling->bytes > 0;
-}
-
-/* Only the first event will do, and only if its trailer is that of this peer's next message. */
-static const struct frame *peek_frame(struct endpoint *from, jlong *bytes)
-{
-    struct channel *channel = (struct channel *) from;
-    *bytes = has_news(&channel->worker->transport, NULL) ? -1 : 0;
-    struct event *event = first_event(channel->worker->filling);
-    if (*bytes == 0 || event->token != ARRIVAL || event->value < (jlong) sizeof(struct frame) || channel->has_early_messages) {
-        return NULL;
-    }
-    const char *message = event->held != NULL ? event->held : (void *) (event + 1);
-    jlong expected = trailer_of(channel->peer, channel->expected);
-    jlong found;
-    memcpy(&found, message + event->value - sizeof found, sizeof found);
-    if (found != expected && found >> 32 != (expected >> 32 | BRIEF)) {
-        return NULL;
-    }
-    *bytes = event->value - (found == expected ? sizeof(jlong) : sizeof(jint));
-    return (const struct frame *) message;
-}
-
-static void consume_frame(struct endpoint *from, jlong bytes)
-{
-    struct channel *channel = (struct channel *) from;
-    channel->last_tiny_received = bytes <= TINY_FRAME_BYTES ? channel->expected : channel->last_tiny_received;
-    channel->expected++;
-    drop_first(channel->worker, channel->worker->filling);
-}
-
-UCP(jint, channelBytes)
-{
-    return sizeof(struct channel);
-}
-
-UCP(jint, openChannel, jlong address, jlong worker, jint rank, jint peer, jboolean keeps_its_ep)
-{
-    *(struct channel *) POINTER(address) = (struct channel) {
-        .endpoint = {send_frame, peek_frame, consume_frame},
-        .worker = POINTER(worker),
-        .rank = rank,
-        .peer = peer,
-        .keeps_its_ep = keeps_its_ep,
-        .last_tiny_sent = -BRIEF_REACH,
-    };
-    return offsetof(struct channel, expected);
-}
-
-UCP(void, sendFramesOn, jlong channel, jlong ep)
-{
-    ((struct channel *) POINTER(channel))->ep = POINTER(ep);
-}
-
-UCP(void, lendBuffer, jlong handle, jlong address, jlong registration)
-{
-    struct worker *worker = POINTER(handle);
-    worker->spare = POINTER(address);
-    worker->spare_registration = POINTER(registration);
 }
 
 /* Without a registration UCX makes one, for this message alone. */

@@ -20,6 +20,11 @@ record Lanes(List<String> messages, List<String> bulk) {
         return new Lanes(withRole(lanes, "am(_bw#\\d+)?"), withRole(lanes, "rma_bw#\\d+"));
     }
 
+    /** True also if UCX has described the lanes in a form that is not known here. */
+    boolean mayUseTcp() {
+        return messages.isEmpty() || messages.stream().anyMatch(lane -> lane.startsWith("tcp/"));
+    }
+
     boolean hasRdma() {
         return UcxContext.hasRdma(bulk);
     }

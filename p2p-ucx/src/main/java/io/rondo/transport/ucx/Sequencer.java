@@ -9,7 +9,7 @@ import java.util.Map;
 
 /**
  * Puts the active messages from one peer back in order. UCX tells neither who sent a message nor in
- * which order: with several rails a short one overtakes a long one. So {@code ucx_worker.c} ends each frame with a
+ * which order: with several rails a short one overtakes a long one. So {@code ucx_frames.c} ends each frame with a
  * trailer:
  *
  * <pre>

@@ -88,7 +88,7 @@ final class Ucp {
     /** Sets up the frames to and from a peer in so many bytes, and returns where in them the {@link Sequencer}'s state is. */
     static native int openChannel(long channel, long worker, int rank, int peer, boolean keepsItsConnection);
 
-    static native void sendFramesOn(long channel, long endpoint);
+    static native void sendFramesOn(long channel, long connection, boolean needsFlush);
 
     /** Gives the immediate path its send buffer. */
     static native void lendBuffer(long worker, long address, long registration);

@@ -29,7 +29,7 @@ final class UcxEndpoint implements Endpoint {
 
     private final List<Long> connections = new ArrayList<>();
     private final Memory frame = new Memory();
-    /** The {@code struct channel} of {@code ucx_worker.c}. */
+    /** The {@code struct channel} of {@code ucx_frames.c}. */
     private final Memory channel = Memory.allocate(Ucp.channelBytes());
 
     private long forFrames;
@@ -166,7 +166,8 @@ final class UcxEndpoint implements Endpoint {
 
     private void connectForFrames() {
         forFrames = connect(false);
-        Ucp.sendFramesOn(channel.address(), forFrames);
+        // On an RDMA adapter a flush takes a round trip, and only TCP needs one.
+        Ucp.sendFramesOn(channel.address(), forFrames, transport.hasTcp && lanes().mayUseTcp());
     }
 
     private long connect(boolean aside) {

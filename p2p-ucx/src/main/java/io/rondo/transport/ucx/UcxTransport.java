@@ -48,6 +48,7 @@ public final class UcxTransport implements Transport {
     final RegistrationCache registrations;
     final TagTransfers transfers = new TagTransfers(this);
     final ConnectionPolicy policy;
+    final boolean hasTcp;
 
     /** The context that must be current while UCX works, for as long as it touches device memory. */
     @Nullable
@@ -77,6 +78,7 @@ public final class UcxTransport implements Transport {
         worker = Ucp.require(Ucp.createWorker(context.handle()), "create a worker");
         pollCall = () -> Ucp.poll(worker);
         policy = ConnectionPolicy.of(context);
+        hasTcp = context.resources().stream().anyMatch(resource -> resource.startsWith("tcp/"));
         byte[] address = Ucp.address(worker);
         if (address == null) {
             throw ErrorClass.OTHER.error("UCX cannot tell this rank's address");
