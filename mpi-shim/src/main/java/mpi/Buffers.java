@@ -273,6 +273,7 @@ final class Buffers {
 
     private Payload resolve(Payload payload, @Nullable Object buffer, long count, Datatype type, boolean asValues) {
         long end = place(payload, 0, layoutOf(type), count);
+        payload.stamp = type.stamp;
         ValueOrder order = orderOf(buffer, type);
         boolean swap = asValues && order == ValueOrder.SWAPPED;
         StagedBuffer staged = open(payload, buffer, payload.start(), end, swap);
@@ -301,7 +302,8 @@ final class Buffers {
     private @Nullable StagedBuffer open(Payload payload, @Nullable Object buffer, long start, long end, boolean swap) {
         Memory memory = payload.memory;
         if (start >= end) {
-            memory.wrapAddress(MemoryKind.NATIVE, 0, 0, null);
+            // A receive looks whether the owner is a LazyBuffer.
+            memory.wrapAddress(MemoryKind.NATIVE, 0, 0, payload == inbox ? buffer : null);
             return null;
         }
         if (buffer instanceof Buffer nio) {

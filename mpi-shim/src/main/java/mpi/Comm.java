@@ -17,6 +17,7 @@ import io.rondo.protocol.ImmediatePath;
 import io.rondo.protocol.SendMode;
 import java.nio.Buffer;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -441,6 +442,51 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     /** Describes a matching message if one has arrived; otherwise returns null. */
     public final @Nullable Status iProbe(int source, int tag) throws MPIException {
         return PointToPointCalls.probe(this, "iProbe", source, tag, false, null);
+    }
+
+    /**
+     * Sends a serialisable value, or null, as one message for {@link #recvObject}. If it cannot be serialised, the call
+     * fails and nothing is sent. Open MPI lacks the calls on objects.
+     */
+    public final void sendObject(@Nullable Object value, int dest, int tag) throws MPIException {
+        new ObjectCalls(this, "sendObject").send(value, dest, tag);
+    }
+
+    /**
+     * Receives a value of this class from {@link #sendObject}, whatever its size; null from {@link MPI#PROC_NULL}. The
+     * JVM's serial filter applies.
+     */
+    public final <T> @Nullable T recvObject(Class<T> type, int source, int tag) throws MPIException {
+        return recvObject(type, source, tag, new Status());
+    }
+
+    /** The same, and notes in {@code status} who sent it with which tag. */
+    public final <T> @Nullable T recvObject(Class<T> type, int source, int tag, Status status) throws MPIException {
+        return new ObjectCalls(this, "recvObject").recv(type, source, tag, status);
+    }
+
+    /**
+     * Returns the root's value on every rank; the others' are ignored. In all collectives on objects a rank gets its own
+     * value back as it is, and a value that cannot be serialised fails the call on every rank.
+     */
+    public final <T> @Nullable T bcastObject(@Nullable T value, int root) throws MPIException {
+        return new ObjectCalls(this, "bcastObject").bcast(value, root);
+    }
+
+    /** Returns all ranks' values in rank order at the root, and an empty list elsewhere. */
+    public final <T extends @Nullable Object> List<T> gatherObject(T value, int root) throws MPIException {
+        return new ObjectCalls(this, "gatherObject").gather(value, root);
+    }
+
+    /** Returns all ranks' values in rank order on every rank. */
+    public final <T extends @Nullable Object> List<T> allGatherObject(T value) throws MPIException {
+        return new ObjectCalls(this, "allGatherObject").allGather(value);
+    }
+
+    /** Returns to rank i the value at index i of the root's list. The others' lists are ignored. */
+    public final <T> @Nullable T scatterObject(@Nullable List<? extends @Nullable T> values, int root)
+            throws MPIException {
+        return new ObjectCalls(this, "scatterObject").scatter(values, root);
     }
 
     /** Writes elements without their gaps into an array, to be sent as {@link MPI#PACKED}; returns the next position. */

@@ -36,6 +36,9 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
     /** The Java primitive that it was derived from, which ranks compare in a collective; null for any kind of bytes. */
     final @Nullable NumberType elementType;
 
+    /** Travels with each message of this type, as {@code Payload.stamp} does. It is 0 unless {@link #stamped}. */
+    int stamp;
+
     final BasicType base;
 
     private final boolean predefined;
@@ -296,6 +299,14 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
         }
         Datatype copy = new Datatype(base, map(), attributes);
         copy.setCommitted(map().layout);
+        return copy;
+    }
+
+    /** A predefined type again, for messages that bear a stamp. */
+    Datatype stamped(int newStamp) {
+        Datatype copy = new Datatype(base, name, wide, committed, arrayType);
+        copy.stamp = newStamp;
+        copy.plainSize = -1;
         return copy;
     }
 

@@ -546,7 +546,7 @@ public final class MPI {
         Library.start(level);
         describeProcess(args == null ? new String[0] : args, level);
         if (AllSettings.finalizesAtExit(Internal.rank().settings())) {
-            Runtime.getRuntime().addShutdownHook(new Thread(MPI::finalizeUnlessDone, "rondo-finalize"));
+            Internal.rank().finishAtExit(MPI::finalizeUnlessDone);
         }
         return level;
     }

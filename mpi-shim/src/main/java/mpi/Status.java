@@ -6,15 +6,19 @@ import io.rondo.protocol.ImmediatePath;
 
 /** What a receive or a probe found, or how another operation ended. */
 public final class Status {
+    long bytes;
+
+    /** The message's {@link Datatype#stamp}; 0 on the immediate path, which takes only the stamp that is asked for. */
+    int stamp;
+
     private int source = MPI.ANY_SOURCE;
     private int tag = MPI.ANY_TAG;
-    private long bytes;
     private int error;
     private int index;
     private boolean cancelled;
 
-    /** The empty status. */
-    Status() {}
+    /** The empty status, for {@link Comm#recvObject(Class, int, int, Status)} to fill. */
+    public Status() {}
 
     /** The outcome of an operation that is done. */
     Status(Operation operation) {
@@ -27,6 +31,7 @@ public final class Status {
             source = operation.source();
             tag = operation.tag();
             bytes = operation.bytes();
+            stamp = operation.stamp();
         }
     }
 
@@ -119,6 +124,12 @@ public final class Status {
     /** A rank, or the constant that stands in for one. */
     static String nameOf(int rank) {
         return rank == MPI.ANY_SOURCE ? "ANY_SOURCE" : rank == MPI.PROC_NULL ? "PROC_NULL" : Integer.toString(rank);
+    }
+
+    void copy(Status received) {
+        source = received.source;
+        tag = received.tag;
+        bytes = received.bytes;
     }
 
     Status at(int position) {

@@ -24,6 +24,7 @@ class ApiIT {
             CommunicatorCases.class,
             IntercommCases.class,
             TopologyCases.class,
+            ObjectCases.class,
             CollectiveCases.class);
 
     /** For jobs so short that the optimising compiler would only take the ranks' cores. */

@@ -17,6 +17,9 @@ final class JobMonitor {
     private static final Map<Integer, String> SIGNALS =
             Map.of(1, "HUP", 2, "INT", 4, "ILL", 6, "ABRT", 7, "BUS", 8, "FPE", 9, "KILL", 11, "SEGV", 15, "TERM");
 
+    /** The least status of a job that a rank has ended by exiting before Finalize. */
+    int earlyExitStatus = 1;
+
     private final int size;
     private final BitSet joined = new BitSet();
     private final BitSet finalized = new BitSet();
@@ -46,7 +49,9 @@ final class JobMonitor {
                         finalized.get(rank) ? GRACE_AFTER_FINALIZE : GRACE);
             }
         } else {
-            decide(new JobOutcome(Math.max(status, 1), describe(rank, status) + " before MPI.Finalize"), GRACE);
+            decide(
+                    new JobOutcome(Math.max(status, earlyExitStatus), describe(rank, status) + " before MPI.Finalize"),
+                    GRACE);
         }
         checkForAbsentees();
         if (exited.cardinality() == size) {

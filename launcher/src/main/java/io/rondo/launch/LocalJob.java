@@ -110,6 +110,12 @@ public final class LocalJob {
         }
     }
 
+    /** Makes it no failure if a rank exits with status 0 before Finalize. That still ends the job. */
+    public LocalJob acceptEarlyExit() {
+        monitor.earlyExitStatus = 0;
+        return this;
+    }
+
     /** Runs the job until no rank is left, prints the cause of a failure, and returns the job's exit status. */
     public int run() throws InterruptedException {
         JobOutcome outcome = start().await();

@@ -14,6 +14,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Payload {
     public final Memory memory = new Memory();
+
+    /** Up to 24 bits that a message carries in its envelope, for an API that checks types. They play no part in matching. */
+    public int stamp;
+
     private @Nullable Packing packing;
     private Layout layout = Layout.BYTE;
     private ValueOrder order = ValueOrder.UNKNOWN;
@@ -42,6 +46,7 @@ public final class Payload {
             layout = other.layout;
         }
         order = other.order;
+        stamp = other.stamp;
         offset = other.offset;
         count = other.count;
         bytes = other.bytes;

@@ -33,6 +33,9 @@ final class ExitGuard implements Runnable {
     /** How long Init may wait for the other ranks; 0 for ever, and once they have come. */
     private volatile long startLimitMillis;
 
+    /** Whether a program that is over is made to exit, instead of failing, since a shutdown hook will finalize. */
+    volatile boolean exitsWhenIdle;
+
     private volatile boolean lateStartAborts;
     private volatile boolean released;
     private volatile boolean aborting;
@@ -143,6 +146,10 @@ final class ExitGuard implements Runnable {
         String trouble = bootstrap.trouble();
         if (trouble == null && bootstrap.size > 1) {
             trouble = threads.abandoned();
+            if (trouble != null && exitsWhenIdle) {
+                startDaemon("rondo-exit", () -> runtime.exit(0));
+                return;
+            }
         }
         if (trouble != null && !aborting) {
             abort(FAILURE, trouble);

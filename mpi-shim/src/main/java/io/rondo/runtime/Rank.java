@@ -193,6 +193,12 @@ public final class Rank {
         stallObserver = observer;
     }
 
+    /** Has a task that finalizes run when the JVM shuts down, which it also does once only idle threads are left. */
+    public void finishAtExit(Runnable finalizer) {
+        Runtime.getRuntime().addShutdownHook(new Thread(finalizer, "rondo-finalize"));
+        guard.exitsWhenIdle = true;
+    }
+
     /** Prints the reason and ends the whole job with this status. It never returns. */
     public void abort(int status, String reason) {
         guard.abort(status, reason);

@@ -13,6 +13,7 @@ public abstract class Operation {
     protected int source = -1;
     protected int tag = -1;
     protected long bytes;
+    protected int stamp;
     protected boolean cancelled;
 
     boolean done;
@@ -63,6 +64,11 @@ public abstract class Operation {
     /** How much was received. */
     public final long bytes() {
         return bytes;
+    }
+
+    /** What the sender put in the envelope; see {@code Payload.stamp}. */
+    public final int stamp() {
+        return stamp;
     }
 
     public final boolean isCancelled() {

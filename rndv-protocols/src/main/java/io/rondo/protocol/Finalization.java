@@ -37,6 +37,9 @@ public final class Finalization extends Operation implements Pollable, FrameHand
     private final BitSet finalized = new BitSet();
     private final Map<Integer, Long> strandedSince = new HashMap<>();
 
+    /** How often this rank has begun the barrier, which is once unless it {@link #reopen}s. No peer is more than one ahead. */
+    private byte begun;
+
     private boolean started;
     private boolean mayLeaveEarly;
     private boolean passed;
@@ -60,6 +63,9 @@ public final class Finalization extends Operation implements Pollable, FrameHand
         mayLeaveEarly = leaveEarly;
         if (!started) {
             started = true;
+            begun++;
+            finalized.clear();
+            strandedSince.clear();
             p2p.progress.add(this);
             for (int rank = watchers.nextSetBit(0); rank >= 0; rank = watchers.nextSetBit(rank + 1)) {
                 tell(rank, FINALIZED);
@@ -70,6 +76,14 @@ public final class Finalization extends Operation implements Pollable, FrameHand
             p2p.progress.await(this, call);
         }
         return passed;
+    }
+
+    /** Finishes the barrier, and lets the rank go on as if it had not been, for an API that allows Init after Finalize. */
+    public void reopen(String call) {
+        await(call, false);
+        started = false;
+        passed = false;
+        distance = 1;
     }
 
     /**
@@ -127,7 +141,7 @@ public final class Finalization extends Operation implements Pollable, FrameHand
 
     @Override
     public void onFrame(int peer, Memory message) {
-        byte[] news = new byte[1];
+        byte[] news = new byte[2];
         message.getBytes(0, news);
         switch (news[0]) {
             case WATCH -> {
@@ -136,7 +150,7 @@ public final class Finalization extends Operation implements Pollable, FrameHand
                     tell(peer, FINALIZED);
                 }
             }
-            case FINALIZED -> finalized.set(peer);
+            case FINALIZED -> finalized.set(peer, news[1] == (byte) (begun + 1));
             case STRANDED -> {
                 if (mayLeaveEarly && !isDone()) {
                     complete();
@@ -182,6 +196,6 @@ public final class Finalization extends Operation implements Pollable, FrameHand
     }
 
     private void tell(int worldRank, byte news) {
-        p2p.sendActive(worldRank, ActiveMessageId.FINALIZE, new byte[] {news});
+        p2p.sendActive(worldRank, ActiveMessageId.FINALIZE, new byte[] {news, begun});
     }
 }

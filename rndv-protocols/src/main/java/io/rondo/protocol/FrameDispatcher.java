@@ -35,7 +35,7 @@ final class FrameDispatcher implements FrameHandler {
     }
 
     private void dispatch(Peer peer, int words, Memory frame) {
-        int type = (int) header[Frames.HEAD] & ~Frames.ORDER_MASK;
+        int type = (int) header[Frames.HEAD] & Frames.TYPE_MASK;
         int id = Frames.second(header[Frames.HEAD]);
         long value = header[Frames.VALUE];
         int needed = switch (type) {

@@ -1,5 +1,6 @@
 package io.rondo.protocol;
 
+import io.rondo.datatype.Payload;
 import io.rondo.datatype.ValueOrder;
 import io.rondo.diagnostics.ErrorClass;
 
@@ -28,11 +29,14 @@ import io.rondo.diagnostics.ErrorClass;
  * </pre>
  *
  * <p>EAGER_ONLY, EAGER_FIRST and RTS carry an envelope, and are matched in the order they arrive. The two bits below the
- * type hold the {@link ValueOrder} of the sender's buffer. A sender that cannot use the key of a CTS says so in PUT_DONE and
+ * type hold the {@link ValueOrder} of the sender's buffer, and the 24 above it the {@link Payload#stamp}.
+ * A sender that cannot use the key of a CTS says so in PUT_DONE and
  * sends DATA instead, so every rendezvous can end as a pipeline.
  */
 final class Frames {
     static final int ORDER_MASK = 3;
+    static final int TYPE_MASK = 63 << 2;
+    static final int STAMP_SHIFT = 8;
 
     static final int EAGER_ONLY = 1 << 2;
     static final int EAGER_FIRST = 2 << 2;
@@ -78,6 +82,11 @@ final class Frames {
     static final int FLAG_BITS = 3;
 
     private Frames() {}
+
+    /** The first word of an envelope. */
+    static long head(int type, Payload data, int context) {
+        return pair(data.stamp << STAMP_SHIFT | type | data.order().ordinal(), context);
+    }
 
     /** Two numbers as one word. */
     static long pair(int first, int second) {

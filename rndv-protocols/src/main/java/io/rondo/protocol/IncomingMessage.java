@@ -19,6 +19,7 @@ final class IncomingMessage {
     int source;
     int tag;
     long size;
+    int stamp;
     ValueOrder order = ValueOrder.UNKNOWN;
     long call;
     long callSize;
@@ -53,6 +54,7 @@ final class IncomingMessage {
         boolean isShort = words == Frames.SHORT_WORDS;
         peer = from;
         context = Frames.second(header[Frames.HEAD]);
+        stamp = Frames.first(header[Frames.HEAD]) >>> Frames.STAMP_SHIFT;
         source = Frames.first(header[Frames.VALUE]);
         tag = Frames.second(header[Frames.VALUE]);
         size = isShort ? frame.size() - (long) words * Long.BYTES : header[Frames.SIZE];

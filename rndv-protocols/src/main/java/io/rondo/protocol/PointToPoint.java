@@ -361,7 +361,7 @@ public final class PointToPoint implements Pollable, AutoCloseable {
             return false;
         }
         MemoryPair pair = MemoryPair.of(data.memory.kind(), peer.receivesOnDevice);
-        outgoing[Frames.HEAD] = Frames.pair(Frames.EAGER_ONLY | data.order().ordinal(), context.idAt(target));
+        outgoing[Frames.HEAD] = Frames.head(Frames.EAGER_ONLY, data, context.idAt(target));
         outgoing[Frames.VALUE] = Frames.pair(context.rank, tag);
         boolean sent = bytes <= peer.mostInOneFrame(peer.route(pair))
                 && !peer.pausedUs

@@ -57,6 +57,7 @@ public final class ProbeRequest extends Operation {
         source = message.source;
         tag = message.tag;
         bytes = message.size;
+        stamp = message.stamp;
         claimed = claims ? message : null;
         complete();
     }

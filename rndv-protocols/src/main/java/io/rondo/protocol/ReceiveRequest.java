@@ -7,6 +7,7 @@ import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.match.QueueEntry;
 import io.rondo.memory.Completion;
+import io.rondo.memory.LazyBuffer;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import java.nio.ByteOrder;
@@ -59,7 +60,9 @@ public final class ReceiveRequest extends Operation {
 
     @Override
     public String describe() {
-        return "a receive of up to " + payload.bytes() + " bytes " + p2p.contexts.describeWanted(context, source, tag)
+        String room =
+                payload.memory.owner() instanceof LazyBuffer ? "any size " : "up to " + payload.bytes() + " bytes ";
+        return "a receive of " + room + p2p.contexts.describeWanted(context, source, tag)
                 + (matched ? ", which is arriving" : "");
     }
 
@@ -86,6 +89,10 @@ public final class ReceiveRequest extends Operation {
         p2p.activeReceives++;
         source = message.source;
         tag = message.tag;
+        stamp = message.stamp;
+        if (payload.bytes() == 0 && payload.memory.owner() instanceof LazyBuffer lazy) {
+            payload.set(Payload.of(lazy.allocate(message.size)));
+        }
         bytes = Math.min(message.size, payload.bytes());
         signedCall = message.call;
         signedSize = message.callSize;

@@ -420,7 +420,7 @@ final class SendRequest extends Operation {
 
     private long[] envelope(int type) {
         long[] header = p2p.outgoing;
-        header[Frames.HEAD] = Frames.pair(type | payload.order().ordinal(), context.idAt(target));
+        header[Frames.HEAD] = Frames.head(type, payload, context.idAt(target));
         header[Frames.VALUE] = Frames.pair(context.rank, messageTag);
         header[Frames.SIZE] = payload.bytes();
         header[Frames.CALL] = call;
