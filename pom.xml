@@ -30,6 +30,7 @@
     <module>io</module>
     <module>mpi-shim</module>
     <module>junit</module>
+    <module>mpj</module>
     <module>osu-style-bench</module>
     <module>mpirun-scripts</module>
     <module>integration-tests</module>

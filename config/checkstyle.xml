@@ -15,6 +15,11 @@
     <property name="files" value="/main/java/mpi/MPI\.java$"/>
     <property name="checks" value="MethodName|ConstantName"/>
   </module>
+  <!-- So does MPJ Express for its API. -->
+  <module name="SuppressionSingleFilter">
+    <property name="files" value="/main/java/io/rondo/mpj/"/>
+    <property name="checks" value="MethodName|MemberName|TypeName"/>
+  </module>
 
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>

@@ -21,6 +21,14 @@
       <groupId>io.rondo</groupId>
       <artifactId>osu-style-bench</artifactId>
     </dependency>
+    <!-- Only so that it is built first. It has another package mpi, which must stay off all class paths. -->
+    <dependency>
+      <groupId>io.rondo</groupId>
+      <artifactId>rondo-mpj</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>commons-cli</groupId>
       <artifactId>commons-cli</artifactId>

@@ -17,6 +17,10 @@
       <outputDirectory>bin</outputDirectory>
     </fileSet>
     <fileSet>
+      <directory>${project.basedir}/../mpj/target/lib</directory>
+      <outputDirectory>lib</outputDirectory>
+    </fileSet>
+    <fileSet>
       <directory>${project.basedir}/../osu-style-bench/src/main/c</directory>
       <outputDirectory>share/baseline</outputDirectory>
     </fileSet>

@@ -16,9 +16,10 @@ struct frame {
 enum kind { DIRECT, BYTES, INTS, LONGS, FLOATS, DOUBLES, SHORTS, ANY_ARRAY };
 
 /* The fields of the word with which mpi.Buffers.plain describes a buffer. */
-#define PLAIN_BYTES(plain) ((jint) (plain) & 0xffffff)
+#define PLAIN_BYTES(plain) ((jint) (plain) & 0x7fffff)
 #define PLAIN_KIND(plain) ((enum kind) ((plain) >> 24 & 7))
 #define PLAIN_IN_NATIVE_ORDER(plain) ((plain) >> 27 & 1)
+#define PLAIN_STAMP(plain) ((plain) >> 28 & 15)
 #define PLAIN_FIRST_INDEX(plain) ((plain) >> 32)
 
 /* An array and a byte offset into it, or NULL and an address. */

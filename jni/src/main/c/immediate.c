@@ -14,8 +14,8 @@
 #define NOT_PREPOSTED 0
 enum { BUSY = 1, SHARED = 2 };
 
-/* As in Frames.java. */
-#define EAGER_ONLY 4
+/* As in Frames.java, where 4 is EAGER_ONLY. */
+#define EAGER_HEAD(context, plain) ((jlong) (context) << 32 | PLAIN_STAMP(plain) << 8 | 4)
 #define ANY (-1)
 
 /* A rank that only sends to a peer must look now and then whether that has paused it. */
@@ -134,7 +134,7 @@ static inline jlong take(JNIEnv *env, struct immediate *rank, struct peer *peer,
     }
     jlong bytes = frame_bytes - sizeof *frame;
     /* The head's lowest bit says that the values are in native order; swapped ones have another bit, and do not match. */
-    if (bytes < 0 || bytes > PLAIN_BYTES(plain) || (frame->head & ~1L) != ((jlong) context << 32 | EAGER_ONLY)) {
+    if (bytes < 0 || bytes > PLAIN_BYTES(plain) || (frame->head & ~1L) != EAGER_HEAD(context, plain)) {
         return DECLINED;
     }
     jint found_tag = frame->word >> 32;
@@ -165,7 +165,7 @@ IMMEDIATE(jint, sendNow, jlong handle, jint world_rank, jint context, jint sourc
             peer->sends_since_look = 0;
             peer->endpoint->peek(peer->endpoint, &news);
         }
-        jlong head = (jlong) context << 32 | EAGER_ONLY | PLAIN_IN_NATIVE_ORDER(plain);
+        jlong head = EAGER_HEAD(context, plain) | PLAIN_IN_NATIVE_ORDER(plain);
         sent = peer->endpoint->send(env, peer->endpoint, head, (jlong) tag << 32 | source, resolve_plain(env, buffer, plain), bytes);
         if (sent != NOT_SENT) {
             peer->counters[0]++;

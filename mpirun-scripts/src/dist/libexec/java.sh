@@ -31,9 +31,11 @@ exec_java() {
     # Without a driver they do not load from there, and JCuda must not find its jar to try again.
     class_path=
     for jar in "$rondo_home"/lib/*.jar; do
-        if [ "${jar##*/}" != jcuda-natives.jar ] || [ -e /dev/nvidiactl ]; then
-            class_path=${class_path:+$class_path:}$jar
-        fi
+        case ${jar##*/} in
+            jcuda-natives.jar) [ -e /dev/nvidiactl ] || continue ;;
+            mpi.jar | mpj.jar | starter.jar) continue ;; # MPJ Express's package mpi
+        esac
+        class_path=${class_path:+$class_path:}$jar
     done
     set -f
     # shellcheck disable=SC2086 # the options are a list of words

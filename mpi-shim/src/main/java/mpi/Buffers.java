@@ -96,7 +96,7 @@ final class Buffers {
             return -1;
         }
         boolean fits = (use & REDUCED) == 0 || type.arrayType == null || buffer.getClass() == type.arrayType;
-        return fits && bytes <= room ? kind | bytes : -1;
+        return fits && bytes <= room ? (long) type.stamp << ImmediatePath.STAMP_SHIFT | kind | bytes : -1;
     }
 
     /** In which order the buffer holds the values of this type, if its class tells. */
@@ -251,7 +251,8 @@ final class Buffers {
                 || (typed && reduced && element.datatype.arrayType != type.arrayType)) {
             return -1;
         }
-        long plain = bytes | (typed && type.wide ? ImmediatePath.NATIVE_ORDER : 0);
+        long order = typed && type.wide ? ImmediatePath.NATIVE_ORDER : 0;
+        long plain = (long) type.stamp << ImmediatePath.STAMP_SHIFT | order | bytes;
         if (buffer.isDirect()) {
             return NioBuffers.canBeClosed(buffer) ? -1 : plain | ImmediatePath.DIRECT;
         }

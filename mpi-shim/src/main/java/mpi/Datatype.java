@@ -5,6 +5,7 @@ import io.rondo.datatype.Dense;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.TypeMap;
 import io.rondo.diagnostics.ErrorClass;
+import io.rondo.protocol.ImmediatePath;
 import java.util.Arrays;
 import java.util.function.IntFunction;
 import java.util.function.LongUnaryOperator;
@@ -306,7 +307,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
     Datatype stamped(int newStamp) {
         Datatype copy = new Datatype(base, name, wide, committed, arrayType);
         copy.stamp = newStamp;
-        copy.plainSize = -1;
+        copy.plainSize = newStamp <= ImmediatePath.HIGHEST_STAMP ? plainSize : -1;
         return copy;
     }
 

@@ -36,6 +36,7 @@ class ArchitectureTest {
         IO("io", "io.rondo.file"),
         MPI_SHIM("mpi-shim", "mpi", "io.rondo.runtime", "io.rondo.comm"),
         JUNIT("junit", "mpi.junit", "io.rondo.junit"),
+        MPJ("mpj", "io.rondo.mpj", "mpjbuf", "runtime.starter"),
         OSU_STYLE_BENCH(
                 "osu-style-bench",
                 "io.rondo.bench..",
@@ -98,11 +99,13 @@ class ArchitectureTest {
         slices().matching("(**)").should().beFreeOfCycles().check(MAIN);
     }
 
-    /** A name in a stack trace or a conversation should mean one class. */
+    /** A name in a stack trace or a conversation should mean one class. MPJ Express dictates its own. */
     @Test
     void noTwoClassesShareAName() {
         assertThat(MAIN.stream()
                         .filter(JavaClass::isTopLevelClass)
+                        .filter(type -> !type.getPackageName().equals("io.rondo.mpj")
+                                || !type.getModifiers().contains(JavaModifier.PUBLIC))
                         .map(JavaClass::getSimpleName)
                         .filter(name -> !name.equals("package-info")))
                 .doesNotHaveDuplicates();
@@ -134,7 +137,7 @@ class ArchitectureTest {
                 .doNotHaveModifier(JavaModifier.SYNTHETIC)
                 .and()
                 .areDeclaredInClassesThat()
-                .resideOutsideOfPackage("mpi")
+                .resideOutsideOfPackages("mpi", "io.rondo.mpj") // That too is mpi in its jar.
                 .should()
                 .beFinal()
                 .check(MAIN);

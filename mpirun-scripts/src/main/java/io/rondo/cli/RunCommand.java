@@ -103,16 +103,22 @@ final class RunCommand implements Command {
                 commandLines(java, archive == null ? List.of() : archive.options(), rankOptions, launch.ranks()));
         if (archive != null && status == 0) {
             archive.makeIfMissing();
+        } else if (status != 0) {
+            MpjAdvice.giveIfDue(java, classPathOf(java), launch.ranks());
         }
         return status;
+    }
+
+    private static String classPathOf(JavaCommandLine java) {
+        return java.classPath != null ? java.classPath : System.getenv().getOrDefault("CLASSPATH", ".");
     }
 
     /** A rank's own options come last, so that they win. */
     private static List<List<String>> commandLines(
             JavaCommandLine java, List<String> archiveOptions, List<RankOption> rankOptions, int ranks) {
-        String own = java.classPath != null ? java.classPath : System.getenv().getOrDefault("CLASSPATH", ".");
         // Where there is no driver, ranks would race to unpack natives that cannot load.
-        String classPath = Installation.classPathAround(List.of(own), new File("/dev/nvidiactl").exists());
+        String classPath =
+                Installation.classPathAround(List.of(classPathOf(java)), new File("/dev/nvidiactl").exists());
         List<List<String>> byRank = new ArrayList<>();
         for (int rank = 0; rank < ranks; rank++) {
             List<String> words = new ArrayList<>(List.of(ThisJvm.java(), ThisJvm.NATIVE_ACCESS));

@@ -31,12 +31,12 @@ import org.jspecify.annotations.Nullable;
  * <p>A buffer comes with a word that describes it, or that is negative if this path is not for it:
  *
  * <pre>
- * | index of the first element 31 | unused 3 | HEAP_BUFFER | NATIVE_ORDER | kind 3 | bytes 24 |
+ * | index of the first element 31 | stamp 4 | NATIVE_ORDER | kind 3 | HEAP_BUFFER | bytes 23 |
  * </pre>
  */
 public final class ImmediatePath implements LockBypass {
     /** The bits of the size. */
-    public static final int BYTE_COUNT = (1 << 24) - 1;
+    public static final int BYTE_COUNT = (1 << 23) - 1;
 
     // The kinds of buffer: direct, or an array of these.
     public static final long DIRECT = 0;
@@ -52,7 +52,12 @@ public final class ImmediatePath implements LockBypass {
     public static final long NATIVE_ORDER = 1 << 27;
 
     /** The object is a {@link Buffer}, whose array native code must be given instead. */
-    public static final long HEAP_BUFFER = 1 << 28;
+    public static final long HEAP_BUFFER = 1 << 23;
+
+    /** The place of a small {@link Payload#stamp}. A receive declines a message that has another. */
+    public static final int STAMP_SHIFT = 28;
+
+    public static final int HIGHEST_STAMP = 15;
 
     public static final long DECLINED = -1;
 

@@ -1,0 +1,66 @@
+package suite;
+
+import java.io.BufferedReader;
+import java.io.File;
+import java.io.InputStreamReader;
+import java.util.List;
+import java.util.concurrent.Executors;
+import mpi.MPI;
+
+/** Starts and ends in the way that the property "ending" names. Rank 1 is the odd one, and rank 0 may be waiting for it. */
+final class Ending {
+    private static int entries;
+
+    private Ending() {}
+
+    public static void main(String[] args) throws Exception {
+        String[] own = MPI.Init(args);
+        int me = MPI.COMM_WORLD.Rank();
+        String ending = System.getProperty("ending", "show");
+        int[] data = new int[100_000];
+        if (ending.equals("show")) {
+            String line = new BufferedReader(new InputStreamReader(System.in)).readLine();
+            System.out.println(List.of(args) + " " + List.of(own) + " " + ++entries + " " + line + " "
+                    + new File("").getAbsoluteFile().getName());
+            MPI.Finalize();
+        } else if (me == 1) {
+            end(ending, data);
+        } else if (ending.startsWith("exit while busy")) {
+            Thread.sleep(600_000);
+        } else if (ending.equals("late")) {
+            MPI.Finalize();
+            System.out.println("found " + new File("late").exists());
+        } else {
+            System.out.println("received " + MPI.COMM_WORLD.Recv(data, 0, data.length, MPI.INT, 1, 0).count);
+        }
+    }
+
+    private static void end(String ending, int[] data) throws Exception {
+        switch (ending) {
+            case "no finalize" -> MPI.COMM_WORLD.Isend(data, 0, data.length, MPI.INT, 0, 0);
+            case "idle pool" ->
+                Executors.newFixedThreadPool(1).submit(() -> MPI.COMM_WORLD.Send(data, 0, 1, MPI.INT, 0, 0));
+            case "exit after finalize" -> {
+                MPI.COMM_WORLD.Isend(data, 0, data.length, MPI.INT, 0, 0);
+                MPI.Finalize();
+                System.exit(0);
+            }
+            case "late" -> {
+                Thread.sleep(700);
+                new File("late").createNewFile();
+                MPI.Finalize();
+            }
+            case "exit" -> System.exit(3);
+            case "exit while busy" -> System.exit(0);
+            case "abort" -> MPI.COMM_WORLD.Abort(7);
+            case "finalize" -> MPI.Finalize();
+            default -> {
+                try {
+                    throw new IllegalStateException("the program's own failure");
+                } finally {
+                    MPI.Finalize();
+                }
+            }
+        }
+    }
+}
