@@ -1,6 +1,8 @@
 package mpi;
 
+import io.rondo.protocol.ImmediatePath;
 import io.rondo.runtime.Rank;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The way in for Rondo's own tools and its MPJ Express API. Not for programs: what it returns changes without notice.
@@ -28,5 +30,30 @@ public final class Internal {
 
     public static long bytesOf(Status status) {
         return status.bytes;
+    }
+
+    /**
+     * Offers the immediate path a send from an array, which must have room for it from the offset on. Making a slice for
+     * each message would add half to its time. Returns whether it was sent.
+     */
+    public static boolean sendNow(
+            Comm comm, @Nullable Object array, int offset, int count, Datatype type, int dest, int tag) {
+        return ImmediatePath.send(comm.contextOrNull(), dest, tag, array, plainAt(array, offset, count, type));
+    }
+
+    /** The same for a receive; null if the path declines. */
+    public static @Nullable Status receiveNow(
+            Comm comm, @Nullable Object array, int offset, int count, Datatype type, int source, int tag) {
+        long found =
+                ImmediatePath.receive(comm.contextOrNull(), source, tag, array, plainAt(array, offset, count, type));
+        return found >= 0 ? new Status(source, found) : null;
+    }
+
+    private static long plainAt(@Nullable Object array, int offset, int count, Datatype type) {
+        long plain = Buffers.plain(array, count, type, Buffers.WRITTEN);
+        // Native code counts the elements of an array of no particular kind in bytes.
+        long index =
+                (plain & ImmediatePath.ANY_ARRAY) == ImmediatePath.ANY_ARRAY ? (long) offset * type.plainSize : offset;
+        return plain | index << Integer.SIZE;
     }
 }

@@ -101,7 +101,11 @@ enum BaseType {
     }
 
     /** An array from an index on, as the core takes it. There is no such view of booleans or objects. */
+    @Nullable
     Object view(@Nullable Object array, int offset) {
+        if (offset == 0) {
+            return array;
+        }
         return switch (this) {
             case CHAR -> CharBuffer.wrap((char[]) array).position(offset).slice();
             case SHORT -> ShortBuffer.wrap((short[]) array).position(offset).slice();

@@ -130,7 +130,7 @@ final class Blocks {
                 return false;
             }
         }
-        data = offset == 0 ? buf : type.base.view(buf, offset);
+        data = type.base.view(buf, offset);
         sizes = elements;
         starts = displacements;
         return true;

@@ -2,6 +2,7 @@ package io.rondo.mpj;
 
 import java.io.ByteArrayInputStream;
 import java.lang.reflect.Array;
+import mpi.Internal;
 import mpjbuf.Buffer;
 import org.jspecify.annotations.Nullable;
 
@@ -109,9 +110,8 @@ public class Comm implements Cloneable {
             throws MPIException {
         long elements = (long) count * type.size;
         // The usual case is spelt out, since each further method would have to be compiled before it is fast.
-        if ((count | dest | tag) >= 0 && tag < CoreNumbers.FIRST_RESERVED_TAG && elements <= type.room(buf, offset)) {
-            core.send(offset == 0 ? buf : type.base.view(buf, offset), (int) elements, type.base.stamped, dest, tag);
-        } else {
+        boolean plain = count >= 0 && tag < CoreNumbers.FIRST_RESERVED_TAG && elements <= type.room(buf, offset);
+        if (!plain || !Internal.sendNow(core, buf, offset, (int) elements, type.base.stamped, dest, tag)) {
             Outgoing.of(buf, offset, count, type, dest, tag, false).send(core);
         }
     }
@@ -141,12 +141,12 @@ public class Comm implements Cloneable {
         if ((count | elements) < 0) {
             return new Incoming(buf, offset, count, type).receive(core, source, tag);
         }
-        mpi.Status found = core.recv(
-                offset == 0 ? buf : type.base.view(buf, offset),
-                elements,
-                type.base.stamped,
-                source >= 0 ? source : CoreNumbers.source(source),
-                tag >= 0 && tag < CoreNumbers.FIRST_RESERVED_TAG ? tag : CoreNumbers.recvTag(tag));
+        int from = source >= 0 ? source : CoreNumbers.source(source);
+        int coreTag = tag >= 0 && tag < CoreNumbers.FIRST_RESERVED_TAG ? tag : CoreNumbers.recvTag(tag);
+        mpi.Status found = Internal.receiveNow(core, buf, offset, elements, type.base.stamped, from, coreTag);
+        if (found == null) {
+            found = core.recv(type.base.view(buf, offset), elements, type.base.stamped, from, coreTag);
+        }
         return new Status(found, type);
     }
 

@@ -81,7 +81,13 @@ final class Lifecycle implements Runnable {
     private static synchronized void leave() {
         reopen();
         finalized = true;
-        mpi.MPI.Finalize();
+        try {
+            mpi.MPI.Finalize();
+        } catch (MPIException e) {
+            // An exception in a shutdown hook would leave the exit status at 0.
+            System.err.println("rondo: " + e.getMessage());
+            Runtime.getRuntime().halt(1);
+        }
     }
 
     private static boolean othersEndSoon() {

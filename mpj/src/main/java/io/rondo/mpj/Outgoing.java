@@ -14,7 +14,7 @@ record Outgoing(@Nullable Object data, int count, mpi.Datatype type, int dest, i
         if (CoreNumbers.isNobody(dest)) {
             return new Outgoing(null, 0, base.stamped, to, coreTag);
         } else if (!copy && elements <= type.room(buf, offset)) {
-            return new Outgoing(offset == 0 ? buf : base.view(buf, offset), (int) elements, base.stamped, to, coreTag);
+            return new Outgoing(base.view(buf, offset), (int) elements, base.stamped, to, coreTag);
         }
         Object packed = type.extract(buf, offset, count);
         if (base != BaseType.OBJECT || elements == 0) {

@@ -48,7 +48,7 @@ public class Status {
         bytes = Internal.bytesOf(found);
         countInBytes = (int) Math.min(bytes, Integer.MAX_VALUE);
         if (sent.bytes > 0) {
-            numEls = (int) (bytes / sent.bytes);
+            numEls = (int) (bytes >> Integer.numberOfTrailingZeros(sent.bytes));
         } else if (stamp != 0) {
             numEls = stamp == BaseType.MANY_OBJECTS ? MPI.UNDEFINED : stamp - sent.ordinal();
         }
