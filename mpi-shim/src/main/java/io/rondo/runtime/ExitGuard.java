@@ -7,6 +7,7 @@ import io.rondo.os.ProcessTree;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
+import org.jspecify.annotations.Nullable;
 import java.lang.Thread.UncaughtExceptionHandler;
 
 /** Sees to it that, between Init and Finalize, the failure of this rank or of its launcher ends the job, and says why. */
@@ -39,6 +40,8 @@ final class ExitGuard implements Runnable {
     private volatile boolean lateStartAborts;
     private volatile boolean released;
     private volatile boolean aborting;
+
+    volatile @Nullable Runnable beforeAbort;
 
     /** Guards the calling thread and the main thread, which may be another. */
     ExitGuard(Bootstrap bootstrap, Notices notices) {
@@ -102,6 +105,10 @@ final class ExitGuard implements Runnable {
             });
             printFatal(line);
             Linux.untrapExit();
+            Runnable action = beforeAbort;
+            if (action != null) {
+                action.run();
+            }
             if (!released) {
                 bootstrap.abort(exitStatus, reason);
             }

@@ -204,6 +204,11 @@ public final class Rank {
         guard.abort(status, reason);
     }
 
+    /** For {@code rondo selftest}: has something run after the reason for an abort has been printed. */
+    public void beforeAbort(Runnable action) {
+        guard.beforeAbort = action;
+    }
+
     private void tearDown(@Nullable String statistics) {
         p2p.finalization.await("Finalize", false);
         network.disconnect();

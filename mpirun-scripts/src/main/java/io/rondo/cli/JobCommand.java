@@ -4,6 +4,7 @@ import io.rondo.bench.JobTool;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.inspect.ExplainTool;
 import io.rondo.inspect.InfoTool;
+import io.rondo.inspect.SelftestTool;
 import io.rondo.tune.TuneTool;
 import io.rondo.usage.CommandException;
 import java.util.List;
@@ -13,7 +14,8 @@ import java.util.Locale;
 enum JobCommand implements Command {
     TUNE("measure this machine and write a tuning file"),
     EXPLAIN("show which protocol or algorithm serves each size, and why"),
-    INFO("describe the software, the hardware and the settings");
+    INFO("describe the software, the hardware and the settings"),
+    SELFTEST("send checked data over every path of this job, and give a verdict");
 
     private final String summary;
 
@@ -60,6 +62,7 @@ enum JobCommand implements Command {
             case TUNE -> new TuneTool();
             case EXPLAIN -> new ExplainTool();
             case INFO -> new InfoTool();
+            case SELFTEST -> new SelftestTool();
         };
     }
 }

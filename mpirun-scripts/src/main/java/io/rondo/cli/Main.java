@@ -17,6 +17,7 @@ public final class Main {
             JobCommand.TUNE,
             JobCommand.EXPLAIN,
             JobCommand.INFO,
+            JobCommand.SELFTEST,
             UsageCommand.REPORT,
             UsageCommand.COMPARE,
             new ClasspathCommand());

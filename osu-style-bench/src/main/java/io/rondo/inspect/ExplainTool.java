@@ -15,6 +15,8 @@ import io.rondo.usage.ParsedOptions;
 import io.rondo.usage.Usage;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import io.rondo.collective.selection.CollectiveSettings;
 import java.util.stream.IntStream;
 
 /** {@code rondo explain}. */
@@ -45,6 +47,10 @@ public final class ExplainTool implements JobTool {
                 .toList();
         boolean all = arguments.has("all");
         boolean devices = all || control.max(seesGpu() ? 1 : 0) > 0;
+        // Trying NCCL out takes seconds, so that is left undone where no rule could choose it.
+        Optional<NcclInfo> nccl = devices && RankAccess.inside(ExplainTool::mayChooseNccl)
+                ? Optional.of(NcclInfo.selectingGpus(control))
+                : Optional.empty();
         if (control.rank() != 0) {
             return;
         }
@@ -56,10 +62,18 @@ public final class ExplainTool implements JobTool {
                         rank -> System.out.println("  warning: rank " + rank + " has other settings; this is rank 0"));
         RankAccess.inside(rank -> tables(rank, all ? ORDER : present, present, devices))
                 .forEach(System.out::println);
+        nccl.ifPresent(info -> System.out.println("\n" + info));
         if (!all) {
             System.out.println("\nThat is what can occur in this job of %d rank(s)%s; --all shows the rest."
                     .formatted(control.size(), devices ? "" : " without a GPU"));
         }
+    }
+
+    private static boolean mayChooseNccl(Rank rank) {
+        return rank.processes().nodeCount > 1
+                || Catalogue.kinds().stream()
+                        .flatMap(kind -> rank.settings().get(CollectiveSettings.algorithmFor(kind)).stream())
+                        .anyMatch(rule -> rule.algorithm() == Catalogue.NCCL);
     }
 
     private static boolean seesGpu() {
@@ -100,7 +114,7 @@ public final class ExplainTool implements JobTool {
         return lines;
     }
 
-    private static String describe(PeerClass peers) {
+    static String describe(PeerClass peers) {
         return switch (peers) {
             case SELF -> "from a rank to itself";
             case SHM -> "within a node, over shm";

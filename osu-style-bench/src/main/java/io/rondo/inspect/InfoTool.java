@@ -17,7 +17,7 @@ public final class InfoTool implements JobTool {
     public Usage usage() {
         return new Usage(
                         "rondo info [-np N] [-x NAME=VALUE]... [--settings]",
-                        "Describes the versions, UCX, the GPUs and network adapters, the binding of each rank and the\n"
+                        "Describes the versions, UCX, NCCL, the GPUs and network adapters, the binding of each rank and the\n"
                                 + "settings in force, and warns of what will cost speed. Start it as you start your own job.",
                         "mpirun -np 2 rondo info")
                 .option("--settings", "instead, list every setting that there is, in Markdown");
@@ -39,6 +39,7 @@ public final class InfoTool implements JobTool {
                 .formatted(RondoVersion.VERSION, System.getProperty("java.vm.name"), Runtime.version()));
         lines.add("  transports allowed: "
                 + RankAccess.inside(Rank::settings).given(Network.TRANSPORTS).text());
+        lines.add("  " + NcclInfo.selectingGpus(control));
         lines.add("");
         lines.addAll(gather(control, report.node));
         lines.addAll(List.of("", "Binding"));

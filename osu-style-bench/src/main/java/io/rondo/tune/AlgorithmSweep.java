@@ -27,6 +27,9 @@ record AlgorithmSweep(
         List<Long> sizes)
         implements Sweep {
 
+    /** How the shape of a sweep for device buffers ends. */
+    static final String ON_DEVICE = "memory=device";
+
     private static final int DEFAULT = -1;
 
     static Map<String, String> forcing(CollectiveKind kind, String algorithm, String shape) {
@@ -35,7 +38,7 @@ record AlgorithmSweep(
 
     @Override
     public String title() {
-        return "algorithms of " + kind.label;
+        return "algorithms of " + kind.label + (shape.endsWith(ON_DEVICE) ? " on device" : "");
     }
 
     @Override

@@ -9,6 +9,7 @@ import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.selection.AlgorithmTable.SizeRange;
 import io.rondo.collective.selection.Catalogue;
 import io.rondo.config.Settings;
+import io.rondo.inspect.NcclInfo;
 import io.rondo.inspect.UcxInfo;
 import io.rondo.runtime.Rank;
 import io.rondo.selection.MemoryPair;
@@ -75,8 +76,14 @@ final class SweepList {
             }
         }
         boolean overUcx = farthestOver(TransportKind.UCX) > 0 || processes.nodeCount > 1;
-        COLLECTIVES.stream()
-                .map(kind -> algorithmSweep(kind, overUcx))
+        boolean nccl = gpus && NcclInfo.onChosenGpus().usable();
+        // Without NCCL, device buffers on ranks that share no memory follow the host's rules.
+        boolean devicesFollow = gpus && overUcx && !nccl;
+        Stream.concat(
+                        COLLECTIVES.stream().map(kind -> hostSweep(kind, devicesFollow)),
+                        COLLECTIVES.stream()
+                                .filter(kind -> nccl && Catalogue.of(kind).contains(Catalogue.NCCL))
+                                .map(kind -> algorithmSweep(kind, true, List.of(BufferKind.DEVICE))))
                 .filter(sweep -> sweep.algorithms().size() > 1)
                 .forEach(sweep -> items.add(new Item(sweep, EVERYONE)));
     }
@@ -129,23 +136,27 @@ final class SweepList {
         return sweeps;
     }
 
-    private AlgorithmSweep algorithmSweep(CollectiveKind kind, boolean overUcx) {
-        String shape = "ranks=" + processes.size() + " nodes=" + processes.nodeCount + " memory=host";
+    private AlgorithmSweep hostSweep(CollectiveKind kind, boolean withDevices) {
+        List<BufferKind> memories = List.of(BufferKind.ARRAY, BufferKind.DIRECT, BufferKind.DEVICE);
+        return algorithmSweep(kind, false, memories.subList(0, kind.hasSize() ? (withDevices ? 3 : 2) : 1));
+    }
+
+    private AlgorithmSweep algorithmSweep(CollectiveKind kind, boolean onDevice, List<BufferKind> memories) {
+        String shape = "ranks=" + processes.size() + " nodes=" + processes.nodeCount + " "
+                + (onDevice ? AlgorithmSweep.ON_DEVICE : "memory=host");
         List<String> usable = Catalogue.names(kind).stream()
-                .filter(name -> explain(kind, AlgorithmSweep.forcing(kind, name, shape)).stream()
+                .filter(name -> explain(kind, onDevice, AlgorithmSweep.forcing(kind, name, shape)).stream()
                         .allMatch(range -> range.algorithm().equals(name)))
                 .toList();
-        // Ranks that share no memory cannot tell that all have device buffers, which then follow the host's rules.
-        List<Workload> workloads = Stream.of(BufferKind.ARRAY, BufferKind.DIRECT, BufferKind.DEVICE)
-                .limit(kind.hasSize() ? (gpus && overUcx ? 3 : 2) : 1)
+        List<Workload> workloads = memories.stream()
                 .map(memory -> new Workload(BenchmarkKind.valueOf(kind.name()), memory, memory))
                 .toList();
         List<Long> sizes = kind.hasSize() ? effort.collectiveSizes(processes.size()) : List.of(0L);
-        return new AlgorithmSweep(kind, shape, usable, explain(kind, Map.of()), workloads, sizes);
+        return new AlgorithmSweep(kind, shape, usable, explain(kind, onDevice, Map.of()), workloads, sizes);
     }
 
-    private static List<SizeRange> explain(CollectiveKind kind, Map<String, String> settings) {
+    private static List<SizeRange> explain(CollectiveKind kind, boolean onDevice, Map<String, String> settings) {
         CandidateSettings.enforce(CandidateSettings.of(Map.of(), settings));
-        return RankAccess.inside(rank -> rank.collectives.explain(kind, false));
+        return RankAccess.inside(rank -> rank.collectives.explain(kind, onDevice));
     }
 }

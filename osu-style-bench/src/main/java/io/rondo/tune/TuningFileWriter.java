@@ -8,6 +8,7 @@ import io.rondo.runtime.AllSettings;
 import io.rondo.usage.CommandException;
 import java.io.File;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -57,20 +58,28 @@ final class TuningFileWriter {
                 lines.add(key + " = " + value);
             }
         });
-        for (SweepResult result : measured) {
+        Map<String, String> values = new HashMap<>();
+        earlier.forEach((key, value) -> values.put(key, value.text()));
+        for (int index = 0; index < measured.size(); index++) {
+            SweepResult result = measured.get(index);
+            List<SweepResult> later = measured.subList(index + 1, measured.size());
             lines.add("");
             lines.add("# " + result.sweep().title());
             conditions.forEach(line -> lines.add(EVIDENCE + line.replaceAll("\\R", " ")));
             result.evidence().forEach(line -> lines.add(EVIDENCE + line));
-            result.sweep().keys().forEach(key -> addEntry(lines, result, key));
+            for (String key : result.sweep().keys()) {
+                String value = result.sweep().merge(key, result.entries().getOrDefault(key, ""), values.getOrDefault(key, ""));
+                values.put(key, value);
+                // The rules for the host and those for devices are one entry, which follows the last of their sweeps.
+                if (later.stream().noneMatch(other -> other.sweep().keys().contains(key))) {
+                    addEntry(lines, key, value);
+                }
+            }
         }
         return (String.join("\n", lines) + "\n").replaceAll("\n{3,}", "\n\n");
     }
 
-    private void addEntry(List<String> lines, SweepResult result, String key) {
-        Settings.Value before = earlier.get(key);
-        String value =
-                result.sweep().merge(key, result.entries().getOrDefault(key, ""), before == null ? "" : before.text());
+    private void addEntry(List<String> lines, String key, String value) {
         if (!value.isEmpty()) {
             lines.add(key + " = " + value);
         } else if (earlier.keySet().stream().anyMatch(wider -> key.startsWith(wider + "."))) {

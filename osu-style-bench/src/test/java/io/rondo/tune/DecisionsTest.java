@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -212,6 +213,21 @@ class DecisionsTest {
     void aTuneThatMeasuredNothingFails() {
         assertThatThrownBy(() -> Tuner.requireMeasurement(List.of(SweepResult.notMeasured(protocols))))
                 .hasMessageContaining("nothing is written");
+    }
+
+    @Test
+    void theRulesForTheHostAndForDevicesBecomeOneEntry() {
+        List<SweepResult> results = new ArrayList<>();
+        for (String rule : List.of("ring if ranks=4 memory=host", "nccl if ranks=4 memory=device")) {
+            String shape = rule.split(" if ", 2)[1];
+            Sweep sweep = new AlgorithmSweep(CollectiveKind.ALLREDUCE, shape, List.of(), List.of(), List.of(), List.of());
+            results.add(new SweepResult(sweep, Map.of("coll.allreduce", rule), List.of()));
+        }
+
+        assertThat(TuningFileWriter.fresh().text(results, List.of(), Map.of()).lines())
+                .contains("# algorithms of allreduce", "# algorithms of allreduce on device")
+                .filteredOn(line -> line.startsWith("coll."))
+                .containsExactly("coll.allreduce = nccl if ranks=4 memory=device; ring if ranks=4 memory=host");
     }
 
     @Test
