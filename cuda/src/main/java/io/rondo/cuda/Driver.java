@@ -43,6 +43,7 @@ public class Driver {
     private static final int POINTER_MAPPED = 13;
     private static final int MEMORY_TYPE_HOST = 1;
     private static final int DEVICE_MPS_ENABLED = 133;
+    private static final int LINK_HAS_NATIVE_ATOMICS = 3;
     private static final int PORTABLE_AND_MAPPED = 3;
     private static final int STREAM_NON_BLOCKING = 1;
     private static final int NOT_READY = 600;
@@ -87,6 +88,13 @@ public class Driver {
     public boolean reachesPeer(int ordinal, int peerOrdinal) {
         long device = Cuda.ask("cuDeviceGet", 0, ordinal);
         return Cuda.ask("cuDeviceCanAccessPeer", 0, device, Cuda.ask("cuDeviceGet", 0, peerOrdinal)) != 0;
+    }
+
+    /** Whether NVLink joins two GPUs. CUDA does not say so, but no other link has native atomics. */
+    public boolean hasNvlink(int ordinal, int peerOrdinal) {
+        long device = Cuda.ask("cuDeviceGet", 0, ordinal);
+        long peer = Cuda.ask("cuDeviceGet", 0, peerOrdinal);
+        return Cuda.ask("cuDeviceGetP2PAttribute", 0, LINK_HAS_NATIVE_ATOMICS, device, peer) != 0;
     }
 
     /** Loads NCCL from a path, or by a name that the dynamic loader can find. */

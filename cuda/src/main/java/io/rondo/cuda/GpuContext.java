@@ -8,6 +8,9 @@ import io.rondo.memory.MemoryKind;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +26,7 @@ public final class GpuContext {
     public final Device device;
     public final long context;
     private final BlockPool scratch;
+    private final Map<UUID, Boolean> nvlinks = new HashMap<>();
     private final long groupCounter;
     private final long groupCounterId;
     public final GpuFlags flags = new GpuFlags(null);
@@ -49,6 +53,7 @@ public final class GpuContext {
         this.driver = driver;
         this.device = device;
         this.context = context;
+        flags.setGpu(device.uuid());
         scratch = new BlockPool(KEPT_SCRATCH_BYTES) {
             @Override
             protected Memory allocate(long bytes) {
@@ -75,6 +80,14 @@ public final class GpuContext {
             staging = new StagingPool(this, offloader);
         }
         return staging;
+    }
+
+    /** Whether another GPU is known to be joined to this one by NVLink. A GPU that this process cannot see is not. */
+    public boolean hasNvlinkTo(UUID other) {
+        return nvlinks.computeIfAbsent(
+                other,
+                unknown -> driver.devices().stream()
+                        .anyMatch(peer -> peer.uuid().equals(other) && driver.hasNvlink(device.ordinal(), peer.ordinal())));
     }
 
     /** False once the application has destroyed or reset the context, and with it all that we had there. */

@@ -3,6 +3,7 @@ package io.rondo.cuda;
 import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,11 +19,13 @@ public final class GpuFlags implements AutoCloseable {
 
     static final int EVENT_WORDS = 1 << 14;
     static final long LAUNCH_OFFSET = 0;
+    private static final long UUID_OFFSET = 2048;
     private static final long EVENTS_OFFSET = 4096;
     private static final long BYTES = EVENTS_OFFSET + EVENT_WORDS * Long.BYTES;
 
     final Memory words;
     private final SharedSegment segment;
+    private @Nullable UUID gpu;
 
     /** Creates a context's flags, or opens another rank's if given their handle. */
     public GpuFlags(@Nullable FileHandle handle) {
@@ -32,6 +35,14 @@ public final class GpuFlags implements AutoCloseable {
 
     public FileHandle handle() {
         return segment.handle;
+    }
+
+    /** The GPU that writes them. */
+    public UUID gpu() {
+        if (gpu == null) {
+            gpu = new UUID(words.getLong(UUID_OFFSET), words.getLong(UUID_OFFSET + Long.BYTES));
+        }
+        return gpu;
     }
 
     /** The number of the latest launch that has ended; all earlier ones have too. */
@@ -46,6 +57,11 @@ public final class GpuFlags implements AutoCloseable {
     @Override
     public void close() {
         segment.close();
+    }
+
+    void setGpu(UUID uuid) {
+        words.putLong(UUID_OFFSET, uuid.getMostSignificantBits());
+        words.putLong(UUID_OFFSET + Long.BYTES, uuid.getLeastSignificantBits());
     }
 
     static long offsetOf(long event) {

@@ -51,6 +51,7 @@ public final class FakeGpus implements AutoCloseable {
     private final List<Throwable> faults = new ArrayList<>();
     private final Thread hardware = new Thread(this::runUntilClosed, "fake GPU");
     int freedWhileMapped;
+    volatile boolean nvlink = true;
     private long lastSerial = 100;
     private boolean underMps;
     private volatile boolean closed;
@@ -71,6 +72,11 @@ public final class FakeGpus implements AutoCloseable {
     public FakeGpus start() {
         hardware.setDaemon(true);
         hardware.start();
+        return this;
+    }
+
+    public FakeGpus withoutNvlink() {
+        nvlink = false;
         return this;
     }
 

@@ -84,6 +84,11 @@ public final class FakeProcess extends Driver implements CudaApplication {
     }
 
     @Override
+    public boolean hasNvlink(int ordinal, int peerOrdinal) {
+        return gpus.nvlink;
+    }
+
+    @Override
     public Nccl nccl(String library) {
         return new FakeNccl(library, gpus, this, space);
     }

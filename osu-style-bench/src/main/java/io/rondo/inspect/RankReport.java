@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -113,6 +114,18 @@ final class RankReport {
         return refusal.isPresent() ? "refused" : works;
     }
 
+    private static String nvlinks(Driver cuda) {
+        StringJoiner pairs = new StringJoiner(", ", "between GPUs ", "").setEmptyValue("none");
+        for (int gpu = 0; gpu < cuda.devices().size(); gpu++) {
+            for (int peer = gpu + 1; peer < cuda.devices().size(); peer++) {
+                if (cuda.hasNvlink(gpu, peer)) {
+                    pairs.add(gpu + "-" + peer);
+                }
+            }
+        }
+        return pairs.toString();
+    }
+
     private void describeNode(HardwareReport hardware, String singleCopy) {
         Driver cuda = driver;
         List<String> ucx = UcxInfo.description();
@@ -126,6 +139,9 @@ final class RankReport {
         }
         hardware.inventory((gpu, peer) -> cuda != null && cuda.reachesPeer(gpu, peer))
                 .forEach(line -> node.add("  " + line));
+        if (cuda != null && cuda.devices().size() > 1) {
+            node.add("  NVLink: " + nvlinks(cuda));
+        }
         if (cuda != null && UcxInfo.lacksCuda(ucx)) {
             warnings.add("the UCX on " + host + " has no CUDA support, so device memory that is sent through UCX is"
                     + " staged through the host; install a UCX that was built with CUDA");

@@ -10,6 +10,7 @@ import io.rondo.selection.MemoryPair;
 import io.rondo.selection.PeerClass;
 import io.rondo.selection.ProtocolTable;
 import io.rondo.selection.Route;
+import io.rondo.selection.Schemes;
 import io.rondo.selection.SelectionSettings;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -38,6 +39,11 @@ final class SelectionRows {
             for (int i = 0; i + 1 < bounds.length; i++) {
                 String protocol = route.protocolAt(bounds[i]).toString();
                 lines.add(row(pair.description(), bounds[i], bounds[i + 1], protocol, origin(route, bounds[i])));
+            }
+            Schemes withoutNvlink = route.schemesWithoutNvlink();
+            if (withoutNvlink != null && route.threshold() != ByteSize.INFINITE) {
+                long from = route.threshold();
+                lines.add(row("  two GPUs, no NVLink", from, ByteSize.INFINITE, withoutNvlink.at(from).toString(), origin(route, from)));
             }
         }
         return lines;

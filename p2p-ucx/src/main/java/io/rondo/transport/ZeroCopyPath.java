@@ -18,6 +18,11 @@ public interface ZeroCopyPath {
         return true;
     }
 
+    /** Whether the peer's exposed span and one of ours lie on two GPUs that no NVLink joins. */
+    default boolean crossesPcie(byte[] key, Memory local) {
+        return false;
+    }
+
     /** Opens a span to the peer, for its put if {@code writable} and else its get; null if it cannot. */
     @Nullable
     Registration expose(Memory local, boolean writable);

@@ -7,6 +7,8 @@ import io.rondo.memory.Memory;
 import io.rondo.selection.MemoryPair;
 import io.rondo.selection.PeerClass;
 import io.rondo.selection.Protocol;
+import io.rondo.selection.Route;
+import io.rondo.selection.Schemes;
 import io.rondo.transport.Endpoint;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.ZeroCopyPath;
@@ -60,7 +62,7 @@ final class RendezvousReceive {
         boolean inOnePiece = bytes > 0 && bytes == rts.size && payload.isContiguous();
         // With a device, one direction often works where the other does not, and either beats staging.
         boolean either = pair.involvesDevice();
-        boolean started = switch (inOnePiece ? peer.route(pair).schemes().at(bytes) : Protocol.PIPELINE) {
+        boolean started = switch (inOnePiece ? schemesFor(pair, key).at(bytes) : Protocol.PIPELINE) {
             case GET -> get(key, bytes) || (either && askToPut(0, bytes));
             case PUT -> askToPut(0, bytes) || (either && get(key, bytes));
             case SPLIT -> (!either && split(key, bytes)) || get(key, bytes) || askToPut(0, bytes);
@@ -107,6 +109,16 @@ final class RendezvousReceive {
     void clear() {
         getRange.clear();
         exposed.clear();
+    }
+
+    private Schemes schemesFor(MemoryPair pair, RemoteKey key) {
+        Route route = peer.route(pair);
+        Schemes withoutNvlink = route.schemesWithoutNvlink();
+        if (withoutNvlink == null) {
+            return route.schemes();
+        }
+        ZeroCopyPath path = peer.pathFor(key, payload.memory);
+        return path != null && path.crossesPcie(key.bytes, payload.memory) ? withoutNvlink : route.schemes();
     }
 
     /** Starts to copy the first {@code bytes} of the message ourselves. */

@@ -129,11 +129,14 @@ public final class ProtocolTable {
         long waitsFrom = givenThreshold.orElse(fallback.threshold());
         // Programs count on small sends, and those to self, not waiting. A threshold of 0 asks that every send does.
         long bufferedBelow = waitsFrom == 0 ? 0 : settings.get(SelectionSettings.BUFFERED_BELOW);
+        // Over PCIe a GPU's writes are posted, while each of its reads waits for a reply.
+        boolean betweenGpus = pair == MemoryPair.DD && peers.isLocal() && peers != PeerClass.SELF;
         return new Route(
                 waitsFrom,
                 givenThreshold.isPresent() ? settings.given(threshold).origin() : Origin.DEFAULT,
                 feasible(givenSchemes.orElse(Schemes.SYNTAX.parse(fallback.schemes())), peers, pair),
                 givenSchemes.isPresent() ? settings.given(schemes).origin() : Origin.DEFAULT,
+                betweenGpus && givenSchemes.isEmpty() ? Schemes.SYNTAX.parse("put") : null,
                 settings.get(fragment).orElse(fallback.fragmentBytes()).intValue(),
                 peers == PeerClass.SELF ? ByteSize.INFINITE : bufferedBelow);
     }

@@ -1,6 +1,7 @@
 package io.rondo.devices;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.rondo.cuda.FakeGpus;
 import io.rondo.datatype.Payload;
@@ -9,6 +10,7 @@ import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.Flow;
 import io.rondo.protocol.TestCluster;
+import io.rondo.selection.Protocol;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.cudaipc.Devices;
 import java.util.ArrayList;
@@ -80,6 +82,24 @@ class ScenariosTest {
                         .filteredOn(flow -> flow.bytes() > 0)
                         .extracting(Flow::transport)
                         .containsExactly(expected, expected);
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, true, auto, GET", "2, false, auto, PUT", "1, false, auto, GET", "2, false, get, GET"})
+    void betweenGpusWithoutNvlinkTheSenderWrites(int devices, boolean nvlink, String scheme, Protocol expected) {
+        FakeGpus gpus = new FakeGpus(devices, 64 << 20, 9).start();
+        TestCluster cluster = TestCluster.of(2).setting("RONDO_RNDV_SCHEME", scheme);
+        run(cluster, nvlink ? gpus : gpus.withoutNvlink(), true, trial -> {
+            try (Buffer from = trial.allocate(5000).write(Trial.pattern(5000, trial.rank));
+                    Buffer to = trial.allocate(5000)) {
+                trial.shift(from.payload(), to.payload());
+                assertThat(trial.p2p.flows())
+                        .filteredOn(flow -> flow.bytes() > 0)
+                        .extracting(Flow::transport, Flow::protocol)
+                        .containsOnly(tuple(TransportKind.CUDA_IPC, expected));
+                assertThat(to.read()).isEqualTo(Trial.pattern(5000, trial.previous));
             }
         });
     }

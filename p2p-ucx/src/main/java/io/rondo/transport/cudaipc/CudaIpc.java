@@ -15,6 +15,7 @@ import io.rondo.transport.ZeroCopyPath.Registration;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.UUID;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -231,6 +232,7 @@ final class CudaIpc implements StagingPool.Offloader {
 
     private final class Path implements ZeroCopyPath {
         private final boolean withinRank;
+        private final IpcKey remote = new IpcKey();
 
         Path(boolean withinRank) {
             this.withinRank = withinRank;
@@ -240,6 +242,14 @@ final class CudaIpc implements StagingPool.Offloader {
         public @Nullable Registration expose(Memory local, boolean writable) {
             // A source needs no stand-in: its owner can write straight into the target, or into the target's stand-in.
             return CudaIpc.this.expose(local, withinRank, writable && local.onDevice());
+        }
+
+        @Override
+        public boolean crossesPcie(byte[] key, Memory local) {
+            remote.decode(key);
+            GpuContext own = DeviceRegion.of(local).gpu();
+            UUID other = peers.flagsOf(remote.file()).gpu();
+            return !other.equals(own.device.uuid()) && !own.hasNvlinkTo(other);
         }
 
         @Override
