@@ -87,7 +87,8 @@ public final class GpuContext {
         return nvlinks.computeIfAbsent(
                 other,
                 unknown -> driver.devices().stream()
-                        .anyMatch(peer -> peer.uuid().equals(other) && driver.hasNvlink(device.ordinal(), peer.ordinal())));
+                        .anyMatch(peer ->
+                                peer.uuid().equals(other) && driver.hasNvlink(device.ordinal(), peer.ordinal())));
     }
 
     /** False once the application has destroyed or reset the context, and with it all that we had there. */

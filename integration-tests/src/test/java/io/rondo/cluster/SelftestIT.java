@@ -38,7 +38,8 @@ class SelftestIT {
 
     @Test
     void itPassesOnVirtualHostsAndSaysWhatItCouldNotTry() {
-        JobResult result = new VirtualCluster(1).run(Job.command("rondo", "selftest").env("CUDA_VISIBLE_DEVICES", ""), 2, 1);
+        JobResult result =
+                new VirtualCluster(1).run(Job.command("rondo", "selftest").env("CUDA_VISIBLE_DEVICES", ""), 2, 1);
 
         assertThat(result.assertSuccess().stdout())
                 .contains("3 rank(s) on 2 node(s)", "Verdict: PASSED")
@@ -96,7 +97,9 @@ class SelftestIT {
                 .jarsOf(FakeDriverProvider.class)
                 .withBundledJars()
                 .jvmOptions("-Xbootclasspath/a:" + FakeDriverProvider.installIn(folder.resolve("driver")))
-                .env("RONDO_NCCL_LIBRARY", Files.createDirectories(folder.resolve("nccl")).toString());
+                .env(
+                        "RONDO_NCCL_LIBRARY",
+                        Files.createDirectories(folder.resolve("nccl")).toString());
         return new VirtualCluster(1).run(job, 1, 1).assertSuccess();
     }
 }

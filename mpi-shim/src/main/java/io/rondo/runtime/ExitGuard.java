@@ -7,8 +7,8 @@ import io.rondo.os.ProcessTree;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
-import org.jspecify.annotations.Nullable;
 import java.lang.Thread.UncaughtExceptionHandler;
+import org.jspecify.annotations.Nullable;
 
 /** Sees to it that, between Init and Finalize, the failure of this rank or of its launcher ends the job, and says why. */
 final class ExitGuard implements Runnable {

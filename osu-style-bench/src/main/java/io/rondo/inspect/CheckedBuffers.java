@@ -90,7 +90,8 @@ final class CheckedBuffers implements AutoCloseable {
     @Override
     public void close() {
         for (BufferKind kind : kinds()) {
-            if (inputs.get(kind) instanceof DeviceBuffer<?> input && outputs.get(kind) instanceof DeviceBuffer<?> output) {
+            if (inputs.get(kind) instanceof DeviceBuffer<?> input
+                    && outputs.get(kind) instanceof DeviceBuffer<?> output) {
                 input.close();
                 output.close();
             }
@@ -112,7 +113,7 @@ final class CheckedBuffers implements AutoCloseable {
     }
 
     private int mix(int index) {
-        return (int) (((long) round << Integer.SIZE ^ index) * 0x9e3779b97f4a7c15L >>> Integer.SIZE);
+        return (int) (((((long) round << Integer.SIZE) ^ index) * 0x9e3779b97f4a7c15L) >>> Integer.SIZE);
     }
 
     @SuppressWarnings("unchecked") // All that allocate makes hold ints.

@@ -69,12 +69,16 @@ final class CollectiveChecks {
         for (String name : fit) {
             Settings forced = report.forcing(forcing(setting.key(), name));
             if (!chosen(kind, onDevice, forced).contains(name)) {
-                report.notTried("other algorithms of " + kind.label + ": " + users.given(setting).origin() + " rules them out");
+                report.notTried("other algorithms of " + kind.label + ": "
+                        + users.given(setting).origin() + " rules them out");
             } else if (!inForce.contains(name) && report.hasTaken(time)) {
                 report.notTried("some algorithms that your settings do not choose: --time allows more");
             } else {
                 Outcome outcome = report.check(
-                        group + ", by " + name, remedy(setting, name, fit), forced, () -> exercise(kind, name, onDevice));
+                        group + ", by " + name,
+                        remedy(setting, name, fit),
+                        forced,
+                        () -> exercise(kind, name, onDevice));
                 if (outcome == Outcome.PASSED) {
                     passed.add(name);
                 } else if (outcome == Outcome.TOOK_ANOTHER_PATH) {
@@ -96,7 +100,8 @@ final class CollectiveChecks {
         int root = 0;
         for (BufferKind memory : onDevice ? List.of(BufferKind.DEVICE) : List.of(BufferKind.ARRAY, BufferKind.DIRECT)) {
             for (Mode mode : Mode.values()) {
-                for (int count : new int[] {1, Math.min(257, longest), mode == Mode.BLOCKING ? longest / 16 + 1 : longest}) {
+                for (int count :
+                        new int[] {1, Math.min(257, longest), mode == Mode.BLOCKING ? longest / 16 + 1 : longest}) {
                     root = (root + size / 2 + 1) % size;
                     check(kind, memory, count, root, mode);
                 }
@@ -115,7 +120,8 @@ final class CollectiveChecks {
         if (mode != Mode.BLOCKING || !callBlocking(kind, input, output, count, root)) {
             start(kind, input, output, count, root).waitFor();
         }
-        boolean receives = kind == CollectiveKind.EXSCAN ? rank > 0 : !kind.hasRoot() || kind.startsAtRoot() || rank == root;
+        boolean receives =
+                kind == CollectiveKind.EXSCAN ? rank > 0 : !kind.hasRoot() || kind.startsAtRoot() || rank == root;
         if (receives && kind != CollectiveKind.BARRIER) {
             String wrong = buffers.firstWrong(output, room, expected(kind, count, root));
             report.found(wrong == null ? null : wrong + " in " + memory + " memory, " + mode.description);

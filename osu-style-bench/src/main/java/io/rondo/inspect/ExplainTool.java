@@ -4,6 +4,7 @@ import io.rondo.bench.ControlComm;
 import io.rondo.bench.JobTool;
 import io.rondo.bench.RankAccess;
 import io.rondo.collective.selection.Catalogue;
+import io.rondo.collective.selection.CollectiveSettings;
 import io.rondo.cuda.Driver;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.ProgressSettings;
@@ -16,7 +17,6 @@ import io.rondo.usage.Usage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import io.rondo.collective.selection.CollectiveSettings;
 import java.util.stream.IntStream;
 
 /** {@code rondo explain}. */

@@ -161,7 +161,13 @@ final class MessageChecks {
 
     /** A stride of 2 leaves a gap after each int. One side blocks, and the other does not. */
     private void exchange(
-            Ring ring, BufferKind from, BufferKind to, int count, int sendStride, int receiveStride, boolean sendBlocks) {
+            Ring ring,
+            BufferKind from,
+            BufferKind to,
+            int count,
+            int sendStride,
+            int receiveStride,
+            boolean sendBlocks) {
         Comm world = MPI.COMM_WORLD;
         buffers.nextRound();
         Object input = buffers.input(from, count * sendStride, spread(processes.rank, sendStride));
@@ -247,7 +253,9 @@ final class MessageChecks {
     }
 
     private static MemoryKind memoryOf(BufferKind kind) {
-        return kind == BufferKind.DEVICE ? MemoryKind.DEVICE : kind == BufferKind.ARRAY ? MemoryKind.HEAP : MemoryKind.NATIVE;
+        return kind == BufferKind.DEVICE
+                ? MemoryKind.DEVICE
+                : kind == BufferKind.ARRAY ? MemoryKind.HEAP : MemoryKind.NATIVE;
     }
 
     private IntStream ranks() {

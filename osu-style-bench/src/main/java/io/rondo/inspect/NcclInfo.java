@@ -33,7 +33,8 @@ public record NcclInfo(boolean usable, String description) {
             return RankAccess.inside(rank -> {
                 Memory span = new Memory();
                 rank.p2p.devices.tryWrap(new CudaPointer(buffer.address(), 0, 1, PointerCache.NO_STREAM), span);
-                return Optional.ofNullable(rank.collectives.tryNccl(DeviceRegion.of(span).gpu()))
+                return Optional.ofNullable(
+                                rank.collectives.tryNccl(DeviceRegion.of(span).gpu()))
                         .map(obstacle -> new NcclInfo(false, "not used, since " + obstacle))
                         .orElseGet(() -> new NcclInfo(true, rank.collectives.ncclVersion() + ", " + useIn(rank)));
             });

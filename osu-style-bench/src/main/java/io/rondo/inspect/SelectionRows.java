@@ -43,7 +43,12 @@ final class SelectionRows {
             Schemes withoutNvlink = route.schemesWithoutNvlink();
             if (withoutNvlink != null && route.threshold() != ByteSize.INFINITE) {
                 long from = route.threshold();
-                lines.add(row("  two GPUs, no NVLink", from, ByteSize.INFINITE, withoutNvlink.at(from).toString(), origin(route, from)));
+                lines.add(row(
+                        "  two GPUs, no NVLink",
+                        from,
+                        ByteSize.INFINITE,
+                        withoutNvlink.at(from).toString(),
+                        origin(route, from)));
             }
         }
         return lines;

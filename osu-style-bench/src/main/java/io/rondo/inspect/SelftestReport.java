@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import mpi.Internal;
@@ -36,6 +37,8 @@ final class SelftestReport {
     private final Duration timeout;
     private final Rank rank = Internal.rank();
     private final long startNanos = System.nanoTime();
+    private final AtomicInteger checks = new AtomicInteger();
+    private final AtomicInteger failures = new AtomicInteger();
     private final List<String> notTried = new CopyOnWriteArrayList<>();
 
     /** Null before the first, and once the verdict is out. */
@@ -43,9 +46,6 @@ final class SelftestReport {
 
     /** Whether this rank has not done its part of the current check. */
     private volatile boolean inCheck;
-
-    private volatile int checks;
-    private volatile int failures;
 
     /** What this rank has found wrong in the current check. */
     private @Nullable String problem;
@@ -107,11 +107,11 @@ final class SelftestReport {
         List<String> problems = results.stream()
                 .filter(result -> !result.equals(RAN) && !result.equals(DID_NOT_RUN))
                 .toList();
-        checks++;
+        checks.incrementAndGet();
         if (problems.isEmpty()) {
             return results.contains(RAN) ? Outcome.PASSED : Outcome.TOOK_ANOTHER_PATH;
         }
-        failures++;
+        failures.incrementAndGet();
         String others = problems.size() > 1 ? "\n" + INDENT + "and on " + (problems.size() - 1) + " more rank(s)" : "";
         say(failure(path, problems.get(0) + others, remedy));
         return Outcome.FAILED;
@@ -145,12 +145,12 @@ final class SelftestReport {
     }
 
     boolean hasFailed() {
-        return failures > 0;
+        return failures.get() > 0;
     }
 
     /** Whether so much time has passed since the start. Collective. */
     boolean hasTaken(Duration time) {
-        return control.max(System.nanoTime() - startNanos) >= time.toNanos();
+        return control.max((double) (System.nanoTime() - startNanos)) >= time.toNanos();
     }
 
     /** Prints the verdict, and returns whether it is good. */
@@ -161,8 +161,8 @@ final class SelftestReport {
         say("\nVerdict: %s; %d of %d checks failed, in %d s"
                 .formatted(
                         hasFailed() ? "FAILED" : "PASSED",
-                        failures,
-                        checks,
+                        failures.get(),
+                        checks.get(),
                         Duration.ofNanos(System.nanoTime() - startNanos).toSeconds()));
         return !hasFailed();
     }
@@ -188,8 +188,8 @@ final class SelftestReport {
         Attempt attempt = current;
         if (attempt != null) {
             System.out.println(failure(attempt.path, "on " + name(control.rank()) + ": " + how, attempt.remedy));
-            checks++;
-            failures++;
+            checks.incrementAndGet();
+            failures.incrementAndGet();
             notTried("all that would have followed");
             finish();
         }

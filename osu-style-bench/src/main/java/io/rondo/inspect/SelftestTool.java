@@ -12,17 +12,16 @@ import io.rondo.usage.CommandException;
 import io.rondo.usage.ParsedOptions;
 import io.rondo.usage.Usage;
 import java.time.Duration;
-import java.util.TreeMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import mpi.LocalGpu;
 import mpi.MPI;
 
 /** {@code rondo selftest}. */
 public final class SelftestTool implements JobTool {
-
 
     private boolean passed;
 
@@ -66,7 +65,8 @@ public final class SelftestTool implements JobTool {
         SelftestReport report = new SelftestReport(control, timeout(arguments));
         describeJob(report);
         boolean gpus = chooseGpus(report, control);
-        Set<BufferKind> kinds = gpus ? EnumSet.allOf(BufferKind.class) : EnumSet.range(BufferKind.ARRAY, BufferKind.MPI);
+        Set<BufferKind> kinds =
+                gpus ? EnumSet.allOf(BufferKind.class) : EnumSet.range(BufferKind.ARRAY, BufferKind.MPI);
         try (CheckedBuffers buffers = new CheckedBuffers(kinds, control.size())) {
             report.say("");
             new MessageChecks(report, control, buffers).run();
@@ -102,7 +102,9 @@ public final class SelftestTool implements JobTool {
             }
         });
         GivenSetting.section(RankAccess.inside(Rank::settings)).forEach(line -> report.say("  " + line));
-        report.begin("the first messages between rank 0 and the others", usesUcx ? MessageChecks.UCX_REMEDY : "RONDO_TRANSPORTS=ucx");
+        report.begin(
+                "the first messages between rank 0 and the others",
+                usesUcx ? MessageChecks.UCX_REMEDY : "RONDO_TRANSPORTS=ucx");
     }
 
     /** Returns whether every rank has one. */

@@ -68,7 +68,8 @@ final class TuningFileWriter {
             conditions.forEach(line -> lines.add(EVIDENCE + line.replaceAll("\\R", " ")));
             result.evidence().forEach(line -> lines.add(EVIDENCE + line));
             for (String key : result.sweep().keys()) {
-                String value = result.sweep().merge(key, result.entries().getOrDefault(key, ""), values.getOrDefault(key, ""));
+                String value =
+                        result.sweep().merge(key, result.entries().getOrDefault(key, ""), values.getOrDefault(key, ""));
                 values.put(key, value);
                 // The rules for the host and those for devices are one entry, which follows the last of their sweeps.
                 if (later.stream().noneMatch(other -> other.sweep().keys().contains(key))) {

@@ -15,9 +15,9 @@ import io.rondo.selection.Route;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -220,7 +220,8 @@ class DecisionsTest {
         List<SweepResult> results = new ArrayList<>();
         for (String rule : List.of("ring if ranks=4 memory=host", "nccl if ranks=4 memory=device")) {
             String shape = rule.split(" if ", 2)[1];
-            Sweep sweep = new AlgorithmSweep(CollectiveKind.ALLREDUCE, shape, List.of(), List.of(), List.of(), List.of());
+            Sweep sweep =
+                    new AlgorithmSweep(CollectiveKind.ALLREDUCE, shape, List.of(), List.of(), List.of(), List.of());
             results.add(new SweepResult(sweep, Map.of("coll.allreduce", rule), List.of()));
         }
 
