@@ -27,6 +27,7 @@
     <module>p2p-ucx</module>
     <module>rndv-protocols</module>
     <module>collectives</module>
+    <module>rma</module>
     <module>io</module>
     <module>mpi-shim</module>
     <module>junit</module>
@@ -110,8 +111,20 @@
       </dependency>
       <dependency>
         <groupId>io.rondo</groupId>
+        <artifactId>rma</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rondo</groupId>
         <artifactId>io</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rondo</groupId>
+        <artifactId>rma</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
       </dependency>
       <dependency>
         <groupId>io.rondo</groupId>

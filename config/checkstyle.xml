@@ -8,7 +8,7 @@
   </module>
   <!-- Open MPI's bindings dictate the size of these classes and the spelling of names such as MPI.Init. -->
   <module name="SuppressionSingleFilter">
-    <property name="files" value="/main/java/mpi/(Comm|Intracomm|MPI)\.java$"/>
+    <property name="files" value="/main/java/mpi/(Comm|Intracomm|MPI|Win)\.java$"/>
     <property name="checks" value="FileLength"/>
   </module>
   <module name="SuppressionSingleFilter">

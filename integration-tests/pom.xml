@@ -39,6 +39,11 @@
     </dependency>
     <dependency>
       <groupId>io.rondo</groupId>
+      <artifactId>rma</artifactId>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
+      <groupId>io.rondo</groupId>
       <artifactId>rondo-junit</artifactId>
       <scope>test</scope>
     </dependency>

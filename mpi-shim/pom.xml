@@ -23,6 +23,10 @@
     </dependency>
     <dependency>
       <groupId>io.rondo</groupId>
+      <artifactId>rma</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.rondo</groupId>
       <artifactId>io</artifactId>
     </dependency>
     <dependency>
@@ -192,6 +196,10 @@
                         </fileSet>
                         <fileSet>
                           <directory>${project.basedir}/../rndv-protocols/src/main/java</directory>
+                          <outputDirectory>.</outputDirectory>
+                        </fileSet>
+                        <fileSet>
+                          <directory>${project.basedir}/../rma/src/main/java</directory>
                           <outputDirectory>.</outputDirectory>
                         </fileSet>
                         <fileSet>

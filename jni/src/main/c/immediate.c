@@ -75,6 +75,9 @@ bool immediate_wait_by_the_clock(struct immediate *rank, struct wait *wait, cons
         || (past_grace && (!may_stay || has_news(rank->near, awaited) || has_news(rank->far, awaited)))) {
         return false;
     }
+    rank->assisted_at = rank->has_assisted ? now : rank->assisted_at;
+    rank->has_assisted = false;
+    idle = now - rank->assisted_at < idle ? now - rank->assisted_at : idle;
     if (idle < rank->spin_micros) {
         wait->spins = SPINS_PER_CLOCK_READ;
     } else if (idle < rank->sleep_after_micros && now >= rank->crowded_until) {

@@ -7,6 +7,7 @@
 
 #include "doorbell.h"
 #include "frame.h"
+#include "window.h"
 
 /* The permissions, as ImmediatePath.java explains them. */
 enum { MAY_SEND = 1, MAY_WAIT = 2, MAY_RECEIVE = 4, MAY_STAY = 8 };
@@ -30,6 +31,12 @@ struct immediate {
     jint peer_count;
     struct peer *peers;
     jint last_sender; /* to a receive from any source */
+
+    /* While a window is open whose origins may offer this rank work. */
+    struct assist *assist;
+    jint pid;
+    bool has_assisted; /* since the clock was last read */
+    jlong assisted_at;
 
     /* By slot, the number of the last preposted receive that got its message here or was claimed by the matching engine. */
     jlong settled[PREPOSTED_SLOTS];
@@ -81,6 +88,9 @@ bool immediate_wait_by_the_clock(struct immediate *rank, struct wait *wait, cons
  */
 static inline bool immediate_wait(struct immediate *rank, struct wait *wait, const struct endpoint *awaited)
 {
+    if (rank->assist != NULL && assist_origins(rank->assist)) {
+        rank->has_assisted = true;
+    }
     if (wait->spins == 0) {
         return immediate_wait_by_the_clock(rank, wait, awaited);
     }

@@ -133,6 +133,16 @@ NATIVE(jlong, os_Linux, map, jint fd, jlong bytes)
     return address == MAP_FAILED ? -errno : ADDRESS(address);
 }
 
+/* Where memory may not be overcommitted this can fail, and the old mapping then stays. */
+NATIVE(void, os_Linux, mapZeros, jlong address, jlong bytes)
+{
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    void *zeros = mmap(NULL, bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
+    if (zeros != MAP_FAILED && mremap(zeros, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, POINTER(address)) == MAP_FAILED) {
+        munmap(zeros, bytes);
+    }
+}
+
 NATIVE(void, os_Linux, unmap, jlong address, jlong bytes)
 {
     munmap(POINTER(address), bytes);

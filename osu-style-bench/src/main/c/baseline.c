@@ -18,6 +18,7 @@
 
 #include "gpu.h"
 #include "hop.h"
+#include "one_sided.h"
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
@@ -28,8 +29,10 @@ enum family { LATENCY, BANDWIDTH, COLLECTIVE };
 static const char usage[] =
     "Usage: baseline BENCHMARK [-m [MIN:]MAX] [--sizes LIST] [-i N] [-x N] [-W N] [-b single|multiple] [-d cuda]\n"
     "                          [--memory direct|pinned|device] [--csv] [--serve FILE] [H|D H|D]\n"
+    "                          [-w create|allocate|dynamic] [-s flush|flush_local|lock|lock_all|pscw|fence]\n"
     "Benchmarks: osu_latency osu_bw osu_bibw osu_barrier osu_bcast osu_allreduce osu_alltoall\n"
     "            osu_iallreduce osu_ialltoall, fresh (latency of data just written), solver (first steps, in ms)\n"
+    "            osu_put_latency osu_get_latency osu_acc_latency osu_put_bw osu_get_bw osu_put_bibw\n"
     "Limits, without MPI: bare_copy (for osu_bw with a GPU) and bare_sum (for osu_allreduce -d cuda)\n"
     "Example: mpirun -np 2 baseline osu_bw -m 8:1M\n";
 
@@ -236,6 +239,30 @@ static double ialltoall(int size) {
     return compute_and_wait(start, &request);
 }
 
+static double put_latency(int size) {
+    return one_sided_latency(PUT, out, size);
+}
+
+static double get_latency(int size) {
+    return one_sided_latency(GET, out, size);
+}
+
+static double acc_latency(int size) {
+    return one_sided_latency(ACCUMULATE, out, size);
+}
+
+static double put_stream(int size) {
+    return one_sided_stream(PUT, out, size, window, false);
+}
+
+static double get_stream(int size) {
+    return one_sided_stream(GET, out, size, window, false);
+}
+
+static double two_way_puts(int size) {
+    return one_sided_stream(PUT, out, size, window, true);
+}
+
 /* The limits: the first rank moves the same bytes by itself. */
 
 static double stop_unless_failed(double start, bool failed) {
@@ -262,6 +289,7 @@ static const struct benchmark {
     double (*iterate)(int size);
     enum family family;
     int smallest;
+    bool one_sided;
 } benchmarks[] = {
     {"osu_latency", "Latency", ping_pong, LATENCY, 0},
     {"fresh", "Fresh Data Latency", fresh_ping_pong, LATENCY, 0},
@@ -273,6 +301,12 @@ static const struct benchmark {
     {"osu_alltoall", "All-to-All Personalized Exchange Latency", alltoall, COLLECTIVE, 1},
     {"osu_iallreduce", "Non-blocking Allreduce Latency", iallreduce, COLLECTIVE, sizeof(float)},
     {"osu_ialltoall", "Non-blocking All-to-All Latency", ialltoall, COLLECTIVE, 1},
+    {"osu_put_latency", "MPI_Put Latency", put_latency, LATENCY, 1, true},
+    {"osu_get_latency", "MPI_Get Latency", get_latency, LATENCY, 1, true},
+    {"osu_acc_latency", "MPI_Accumulate Latency", acc_latency, LATENCY, 1, true},
+    {"osu_put_bw", "MPI_Put Bandwidth", put_stream, BANDWIDTH, 1, true},
+    {"osu_get_bw", "MPI_Get Bandwidth", get_stream, BANDWIDTH, 1, true},
+    {"osu_put_bibw", "MPI_Put Bi-Directional Bandwidth", two_way_puts, BANDWIDTH, 1, true},
     {"bare_copy", "Bare cuMemcpy Bandwidth", bare_copy, BANDWIDTH, 1},
     {"bare_sum", "Bare Kernel Latency", bare_sum, COLLECTIVE, sizeof(float)},
 }, *benchmark;
@@ -325,12 +359,13 @@ static void read_sizes(char *list) {
     }
 }
 
-/* The position of the word among up to three choices. */
-static int choice(const char *word, const char *first, const char *second, const char *third) {
-    const char *choices[] = {first, second, third};
+/* The position of the word among the choices. */
+#define choice(word, ...) position_of(word, (const char *[]){__VA_ARGS__, NULL})
+
+static int position_of(const char *word, const char *choices[]) {
     int found = -1;
-    for (size_t i = 0; i < LENGTH(choices) && choices[i]; i++) {
-        found = strcmp(word, choices[i]) == 0 ? (int)i : found;
+    for (int i = 0; choices[i]; i++) {
+        found = strcmp(word, choices[i]) == 0 ? i : found;
     }
     refuse_if(found < 0, "not a choice here: ", word);
     return found;
@@ -338,7 +373,7 @@ static int choice(const char *word, const char *first, const char *second, const
 
 static void read_sides(char **words, int count) {
     refuse_if(count != 2 || benchmark->family == COLLECTIVE, "unexpected ", words[0]);
-    bool first = choice(words[0], "H", "D", NULL), second = choice(words[1], "H", "D", NULL);
+    bool first = choice(words[0], "H", "D"), second = choice(words[1], "H", "D");
     enum memory host = memories[0] == PINNED ? PINNED : HOST;
     memories[0] = first ? DEVICE : host;
     memories[1] = second ? DEVICE : host;
@@ -349,18 +384,21 @@ static void read_options(int argc, char **argv) {
         {"message-size", 1, NULL, 'm'}, {"iterations", 1, NULL, 'i'}, {"warmup", 1, NULL, 'x'},
         {"window-size", 1, NULL, 'W'},  {"buffer-num", 1, NULL, 'b'}, {"accelerator", 1, NULL, 'd'},
         {"sizes", 1, NULL, 'S'},        {"memory", 1, NULL, 'K'},     {"csv", 0, NULL, 'C'},
-        {"serve", 1, NULL, 'O'},        {NULL, 0, NULL, 0}};
+        {"serve", 1, NULL, 'O'},        {"win-option", 1, NULL, 'w'}, {"sync-option", 1, NULL, 's'},
+        {NULL, 0, NULL, 0}};
     opterr = 0;
-    for (int option; (option = getopt_long(argc, argv, "m:i:x:W:b:d:", long_forms, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, "m:i:x:W:b:d:w:s:", long_forms, NULL)) != -1;) {
         switch (option) {
         case 'm': read_range(optarg); break;
         case 'S': read_sizes(optarg); break;
         case 'i': iterations = number(optarg, 1); break;
         case 'x': skipped = number(optarg, 0); break;
         case 'W': window = number(optarg, 1); break;
-        case 'b': buffer_per_message = choice(optarg, "single", "multiple", NULL); break;
-        case 'd': choice(optarg, "cuda", NULL, NULL); memories[0] = memories[1] = DEVICE; break;
+        case 'b': buffer_per_message = choice(optarg, "single", "multiple"); break;
+        case 'd': choice(optarg, "cuda"); memories[0] = memories[1] = DEVICE; break;
         case 'K': memories[0] = memories[1] = choice(optarg, "direct", "pinned", "device"); break;
+        case 'w': flavor = choice(optarg, "create", "allocate", "dynamic"); break;
+        case 's': epoch = choice(optarg, "flush", "flush_local", "lock", "lock_all", "pscw", "fence"); break;
         case 'C': csv = true; break;
         case 'O': hop_file = optarg; break;
         default: refuse_if(true, "unknown option, or one without its value: ", argv[optind - 1]);
@@ -372,6 +410,17 @@ static void read_options(int argc, char **argv) {
 }
 
 /* Running */
+
+/* As io.rondo.bench.loop.OneSidedLoop, a rank has only the memory that it uses. */
+static void prepare_one_sided(enum memory memory, size_t largest) {
+    bool two_way = benchmark->iterate == two_way_puts, streams = benchmark->family == BANDWIDTH;
+    refuse_if(two_way && !is_active(), "osu_put_bibw takes -s pscw or fence", "");
+    bool both = two_way || (!streams && is_active());
+    size_t exposed = rank == 1 || both ? largest * (streams ? window : 1) : 0;
+    out = allocate_window(memory, rank == 0 || both ? largest : 0, streams);
+    flavor = flavor == ALLOCATE && (memories[0] != HOST || memories[1] != HOST) ? CREATE : flavor;
+    open_window(flavor == ALLOCATE ? NULL : allocate(memory, exposed), exposed);
+}
 
 static void prepare(void) {
     MPI_Comm node;
@@ -391,6 +440,10 @@ static void prepare(void) {
     size_t largest = 0;
     for (int i = 0; i < size_count; i++) {
         largest = (size_t)sizes[i] > largest ? (size_t)sizes[i] : largest;
+    }
+    if (benchmark->one_sided) {
+        prepare_one_sided(memory, largest);
+        return;
     }
     largest = sums ? (largest + FOUR_FLOATS) * ranks : exchanges ? largest * ranks : largest;
     bool each = buffer_per_message && benchmark->family == BANDWIDTH;
@@ -412,8 +465,14 @@ static int usual_skipped(int size) {
 
 static double run(int size, int count) {
     double seconds = 0;
+    if (benchmark->one_sided) {
+        begin_iterations();
+    }
     for (int i = 0; i < count; i++) {
         seconds += benchmark->iterate(size);
+    }
+    if (benchmark->one_sided) {
+        end_iterations();
     }
     return seconds;
 }
@@ -431,7 +490,7 @@ static double measure(int size) {
     MPI_Barrier(MPI_COMM_WORLD);
     double micros =
         time_of(size, skipped < 0 ? usual_skipped(size) : skipped, iterations < 0 ? usual_iterations(size) : iterations);
-    int streams = benchmark->iterate == two_way_stream ? 2 : 1;
+    int streams = benchmark->iterate == two_way_stream || benchmark->iterate == two_way_puts ? 2 : 1;
     return benchmark->family == BANDWIDTH ? (double)size * window * streams / micros : micros;
 }
 
@@ -537,6 +596,7 @@ int main(int argc, char **argv) {
     }
     refuse_if(!benchmark, "no such benchmark: ", argv[1]);
     double_sizes(benchmark->smallest, families[benchmark->family].largest);
+    epoch = benchmark->iterate == two_way_puts ? PSCW : FLUSH;
     read_options(argc - 1, argv + 1);
     if (benchmark->iterate == barrier) {
         double_sizes(0, 0);
@@ -545,6 +605,9 @@ int main(int argc, char **argv) {
     refuse_if(benchmark->family != COLLECTIVE && ranks != 2, "this benchmark needs exactly 2 ranks", "");
     prepare();
     hop_file ? serve() : report();
+    if (benchmark->one_sided) {
+        MPI_Win_free(&win);
+    }
     MPI_Finalize();
     return 0;
 }

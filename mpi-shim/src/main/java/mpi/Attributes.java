@@ -13,7 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** The values that a program attaches to one communicator or datatype, and the keys they go under. Thread-safe. */
+/** The values that a program attaches to one communicator, window or datatype, and the keys they go under. Thread-safe. */
 final class Attributes {
     /** Lower keys are those of the predefined attributes, which cannot be changed and are not kept here. */
     private static final int FIRST_KEY = 12;
@@ -21,7 +21,7 @@ final class Attributes {
     /** A key is never issued twice, so an attribute that outlives its key cannot turn up under a new one. */
     private static final AtomicInteger NEXT_KEY = new AtomicInteger(FIRST_KEY);
 
-    /** Whether each key is for a Comm or for a Datatype. */
+    /** Whether each key is for a Comm, a Win or a Datatype. */
     private static final Map<Integer, Class<?>> KEYS = new ConcurrentHashMap<>();
 
     private final Class<?> holder;

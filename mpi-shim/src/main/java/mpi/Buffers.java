@@ -152,6 +152,21 @@ final class Buffers {
         return resolve(written ? target : source, buffer, count, type, false);
     }
 
+    /** The first bytes of a buffer, for a window. They must stay in place until the lease ends: a copy will not do. */
+    Memory exposed(@Nullable Object buffer, long bytes) {
+        if (bytes > 0 && buffer instanceof Buffer nio && !nio.isReadOnly() && needsStaging(nio)) {
+            throw ErrorClass.BUFFER.error(
+                    nio.isDirect()
+                            ? "a buffer does not keep its Arena open; pass the MemorySegment of a shared one"
+                            : "a view of a heap ByteBuffer hides its array; pass the ByteBuffer itself");
+        } else if (bytes > 0 && buffer != null && Segments.isSegment(buffer)) {
+            openSegment(target.describe(0, Layout.BYTE, bytes), buffer, 0, bytes, Segments.Use.EXPOSED);
+        } else {
+            whole(buffer, true, bytes, MPI.BYTE);
+        }
+        return target.memory.slice(0, bytes);
+    }
+
     /** As {@link #whole}, but the payload has a typed buffer's values in native order. */
     Payload values(@Nullable Object buffer, boolean written, long count, Datatype type) {
         return resolve(written ? target : source, buffer, count, type, true);
@@ -314,8 +329,7 @@ final class Buffers {
                         ? ErrorClass.BUFFER.error("the buffer to receive into is read-only")
                         : new ReadOnlyBufferException();
             }
-            // Native code can neither keep an arena open, nor reach the array that a heap buffer hides.
-            if (swap || (nio.isDirect() ? NioBuffers.canBeClosed(nio) : !nio.hasArray())) {
+            if (swap || needsStaging(nio)) {
                 if (start < 0 || end > bytesOf(nio)) {
                     throw outside(payload, start, end, !nio.isDirect() && start >= 0, bytesOf(nio));
                 }
@@ -386,6 +400,11 @@ final class Buffers {
             return device.pointer();
         }
         return buffer;
+    }
+
+    /** Native code can neither keep an arena open, nor reach the array that a heap buffer hides. */
+    private static boolean needsStaging(Buffer buffer) {
+        return buffer.isDirect() ? NioBuffers.canBeClosed(buffer) : !buffer.hasArray();
     }
 
     private static long bytesOf(Buffer buffer) {

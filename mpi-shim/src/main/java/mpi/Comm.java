@@ -1587,7 +1587,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
                 + current.local().size() + ")";
     }
 
-    private static Map<String, String> merged(Map<String, String> earlier, Info added) {
+    static Map<String, String> merged(Map<String, String> earlier, Info added) {
         Map<String, String> all = new LinkedHashMap<>(earlier);
         if (!added.isNull()) {
             all.putAll(added.entries());

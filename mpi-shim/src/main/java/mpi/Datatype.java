@@ -42,6 +42,10 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
 
     final BasicType base;
 
+    /** The one predefined type that it consists of, which an accumulate computes on; null if there are several. */
+    @Nullable
+    BasicType uniform;
+
     private final boolean predefined;
     private final Attributes attributes;
     private String name = "";
@@ -55,6 +59,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
     /** A predefined type. Its layout may be left to be worked out on first use. */
     Datatype(BasicType base, String name, boolean wide, @Nullable Layout layout, @Nullable Class<?> arrayType) {
         this.base = base;
+        uniform = base;
         this.name = name;
         this.wide = wide;
         this.arrayType = arrayType;
@@ -66,8 +71,9 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
     }
 
     /** A derived type; without a map, the null datatype. */
-    Datatype(BasicType base, @Nullable TypeMap map, Attributes attributes) {
-        this.base = base;
+    Datatype(Datatype old, @Nullable TypeMap map, Attributes attributes) {
+        base = old.base;
+        uniform = old.uniform;
         this.map = map;
         this.attributes = attributes;
         predefined = false;
@@ -118,13 +124,21 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
 
     /** As {@link #createHIndexed}, with a type for each block. Its base element is the byte. See also {@link Struct}. */
     public static Datatype createStruct(int[] blockLengths, int[] displacements, Datatype[] types) throws MPIException {
-        return derive("Datatype.createStruct", BasicType.BYTE.datatype, unused -> {
+        Datatype struct = derive("Datatype.createStruct", BasicType.BYTE.datatype, unused -> {
             checkOnePerBlock("types", types.length, blockLengths);
             TypeMap[] maps = Arrays.stream(types, 0, blockLengths.length)
                     .map(Datatype::mapOf)
                     .toArray(TypeMap[]::new);
             return blocks(blockLengths, displacements, bytes -> bytes, block -> maps[block]);
         });
+        boolean first = true;
+        for (int block = 0; block < blockLengths.length; block++) {
+            if (blockLengths[block] > 0) {
+                struct.uniform = first || struct.uniform == types[block].uniform ? types[block].uniform : null;
+                first = false;
+            }
+        }
+        return struct;
     }
 
     /** The same data with another lower bound and extent, both in bytes. */
@@ -223,7 +237,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
 
     /** A derived type with the same elements and attributes, committed if this one is. */
     public Datatype dup() throws MPIException {
-        Datatype copy = Library.call("Datatype.dup", () -> new Datatype(base, map(), attributes.copy()));
+        Datatype copy = Library.call("Datatype.dup", () -> new Datatype(this, map(), attributes.copy()));
         copy.setCommitted(predefined ? layout() : committed);
         return copy;
     }
@@ -298,7 +312,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
         if (predefined) {
             return this;
         }
-        Datatype copy = new Datatype(base, map(), attributes);
+        Datatype copy = new Datatype(this, map(), attributes);
         copy.setCommitted(map().layout);
         return copy;
     }
@@ -364,7 +378,7 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
 
     private static Datatype derive(String call, Datatype oldType, UnaryOperator<TypeMap> constructor) {
         TypeMap map = Library.call(call, () -> constructor.apply(mapOf(oldType)));
-        return new Datatype(oldType.base, map, new Attributes(Datatype.class));
+        return new Datatype(oldType, map, new Attributes(Datatype.class));
     }
 
     private static TypeMap blocks(

@@ -3,6 +3,7 @@ package mpi;
 import io.rondo.collective.op.Operator;
 import io.rondo.comm.ProcessGroup;
 import io.rondo.diagnostics.RondoVersion;
+import io.rondo.rma.Action;
 import io.rondo.runtime.AllSettings;
 import io.rondo.runtime.ProgramThreads;
 import io.rondo.transport.ProcessTable;
@@ -298,6 +299,18 @@ public final class MPI {
     /** A window is null. */
     public static final int ERR_WIN = 53;
 
+    /** An access does not lie in its target's window. Rondo's addition, like the next three, with Open MPI's value in C. */
+    public static final int ERR_RMA_RANGE = 68;
+
+    /** A buffer cannot be attached to a window. */
+    public static final int ERR_RMA_ATTACH = 69;
+
+    /** A window is of the wrong flavor for the call. */
+    public static final int ERR_RMA_FLAVOR = 70;
+
+    /** The ranks of a window cannot share memory. */
+    public static final int ERR_RMA_SHARED = 71;
+
     /** A peer has aborted. */
     public static final int ERR_PROC_ABORTED = 74;
 
@@ -386,7 +399,8 @@ public final class MPI {
     public static final int LOCK_SHARED = 2;
 
     /** No datatype. */
-    public static final Datatype DATATYPE_NULL = new Datatype(BasicType.BYTE, null, new Attributes(Datatype.class));
+    public static final Datatype DATATYPE_NULL =
+            new Datatype(BasicType.BYTE.datatype, null, new Attributes(Datatype.class));
 
     /** A {@code byte}, which reductions read as unsigned. */
     public static final Datatype BYTE = BasicType.BYTE.datatype;
@@ -494,10 +508,10 @@ public final class MPI {
     public static final Op MINLOC = Op.predefined(Operator.MINLOC);
 
     /** Replaces the target. For one-sided calls only. */
-    public static final Op REPLACE = Op.oneSided("REPLACE");
+    public static final Op REPLACE = Op.oneSided("REPLACE", Action.REPLACE);
 
     /** Leaves the target alone. For one-sided calls only. */
-    public static final Op NO_OP = Op.oneSided("NO_OP");
+    public static final Op NO_OP = Op.oneSided("NO_OP", Action.NO_OP);
 
     /** No hints. */
     public static final Info INFO_NULL = new Info(null, true);

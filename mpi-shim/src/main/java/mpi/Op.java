@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * {@link UserFunction}. One object serves any number of calls and threads at once, nonblocking calls too.
  */
 public final class Op implements Freeable, AutoCloseable {
-    /** The ordinal of a predefined operation's {@link Operator}. */
+    /** The ordinal of a predefined operation's {@link Operator}; negative for REPLACE and NO_OP. */
     final int operator;
 
     /** A bit for the ordinal of each {@link NumberType} on which it is defined; none for other operations. */
@@ -57,8 +57,8 @@ public final class Op implements Freeable, AutoCloseable {
     }
 
     /** REPLACE or NO_OP, which the standard allows in one-sided calls only. */
-    static Op oneSided(String name) {
-        return new Op(name, true, null, 0, 0);
+    static Op oneSided(String name, int operator) {
+        return new Op(name, true, null, operator, 0);
     }
 
     /** Whether the operands may be taken in any order. */

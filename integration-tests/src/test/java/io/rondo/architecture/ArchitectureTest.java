@@ -33,6 +33,7 @@ class ArchitectureTest {
         RNDV_PROTOCOLS(
                 "rndv-protocols", "io.rondo.match", "io.rondo.progress", "io.rondo.protocol", "io.rondo.selection"),
         COLLECTIVES("collectives", "io.rondo.collective.."),
+        RMA("rma", "io.rondo.rma"),
         IO("io", "io.rondo.file"),
         MPI_SHIM("mpi-shim", "mpi", "io.rondo.runtime", "io.rondo.comm"),
         JUNIT("junit", "mpi.junit", "io.rondo.junit"),

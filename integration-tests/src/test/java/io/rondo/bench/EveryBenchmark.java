@@ -9,7 +9,17 @@ import mpi.MPI;
 /** Runs many benchmark commands in one job, which spares a JVM's start for each. Arguments name the memory. */
 final class EveryBenchmark {
     private static final Map<String, BenchmarkProgram> TOOLS = BenchmarkMain.tools(0);
-    private static final List<String> FOR_TWO = List.of("osu_latency", "osu_bw", "osu_bibw", "osu_latency_mt");
+    private static final List<String> FOR_TWO = List.of(
+            "osu_latency",
+            "osu_bw",
+            "osu_bibw",
+            "osu_latency_mt",
+            "osu_put_latency",
+            "osu_get_latency",
+            "osu_acc_latency",
+            "osu_put_bw",
+            "osu_get_bw",
+            "osu_put_bibw");
 
     private EveryBenchmark() {}
 
@@ -27,6 +37,14 @@ final class EveryBenchmark {
             }
         }
         if (two) {
+            for (String name : List.of("osu_acc_latency", "osu_get_bw")) {
+                for (String way :
+                        List.of("flush_local", "lock -w create", "lock_all", "pscw -w dynamic", "fence -w create")) {
+                    assertThat(run(name, "-c -i 2 -x 1 --sizes 28,9000 --jit-warmup 0 -s " + way, harness))
+                            .as("%s -s %s", name, way)
+                            .isZero();
+                }
+            }
             String shorterOnRankZero = "-c -i 1 --jit-warmup 0 --sizes " + (8 + MPI.COMM_WORLD.getRank());
             assertThat(run("osu_bw", shorterOnRankZero, harness)).isOne();
         }

@@ -3,10 +3,12 @@ package io.rondo.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.rondo.api.RandomWindows;
 import io.rondo.collective.DeviceScenario;
 import io.rondo.cuda.FakeDriverProvider;
 import io.rondo.devices.Scenario;
 import io.rondo.jobs.Job;
+import io.rondo.rma.SerialModel;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,6 +27,15 @@ class GpuIT {
         assertThat(job.run().assertSuccess().stdoutLines())
                 .containsExactlyInAnyOrder(
                         "passed the API on rank 0 with GPU 0", "passed the API on rank 1 with GPU 1");
+    }
+
+    @Test
+    void windowsTakeDeviceBuffers(@TempDir Path folder) throws IOException {
+        Job job = onFakeGpu(RandomWindows.class, folder)
+                .jarsOf(SerialModel.class)
+                .arguments("4")
+                .ranks(2);
+        assertThat(job.run().assertSuccess().stdoutLines()).containsExactly("passed the windows");
     }
 
     @Test

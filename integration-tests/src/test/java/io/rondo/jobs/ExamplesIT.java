@@ -47,6 +47,7 @@ class ExamplesIT {
         "Pi, 3, Pi is about 3.14159265",
         "HaloExchange, 6, 3 x 2 grid is right",
         "HaloExchange, 1, 1 x 1 grid is right",
+        "SharedCounter, 3, 78498 primes",
         "TaskFarm, 3, 78498 primes"
     })
     void eachChecksItselfAndSaysSo(String example, String ranks, String output) {

@@ -1,5 +1,6 @@
 package io.rondo.memory;
 
+import io.rondo.diagnostics.RondoException;
 import io.rondo.os.FileHandle;
 import io.rondo.os.Linux;
 
@@ -12,18 +13,24 @@ public final class SharedSegment implements AutoCloseable {
     /** What another rank needs to open this segment. */
     public final FileHandle handle;
 
-    private final boolean created;
+    /** Whether this is the creator, and others can still open the segment. */
+    private boolean holdsFile;
 
-    private SharedSegment(int fd, long bytes, FileHandle handle, boolean created) {
+    private SharedSegment(int fd, long bytes, FileHandle handle, boolean holdsFile) {
         long address = Linux.require(Linux.map(fd, bytes), "map " + bytes + " bytes of shared memory");
         this.memory = new Memory().wrapAddress(MemoryKind.NATIVE, address, bytes, null);
         this.handle = handle;
-        this.created = created;
+        this.holdsFile = holdsFile;
     }
 
     public static SharedSegment create(long bytes) {
         int fd = (int) Linux.require(Linux.createMemoryFile(bytes), "create " + bytes + " bytes of shared memory");
-        return new SharedSegment(fd, bytes, FileHandle.of(fd), true);
+        try {
+            return new SharedSegment(fd, bytes, FileHandle.of(fd), true);
+        } catch (RondoException e) {
+            Linux.close(fd);
+            throw e;
+        }
     }
 
     /** Maps the first {@code bytes} of a segment that its creator has not closed yet. */
@@ -36,14 +43,25 @@ public final class SharedSegment implements AutoCloseable {
         }
     }
 
+    /** Lets no further rank open the segment, which saves its creator a descriptor. */
+    public void closeFile() {
+        if (holdsFile) {
+            holdsFile = false;
+            Linux.close(handle.fd());
+        }
+    }
+
+    /** Gives this process's share in the memory up. Until {@link #close} its addresses stay valid, and hold private zeros. */
+    public void discard() {
+        Linux.mapZeros(memory.address(), memory.size());
+    }
+
     @Override
     public void close() {
         if (memory.size() > 0) {
             Linux.unmap(memory.address(), memory.size());
             memory.clear();
-            if (created) {
-                Linux.close(handle.fd());
-            }
+            closeFile();
         }
     }
 }

@@ -19,6 +19,7 @@ import io.rondo.progress.ProgressEngine;
 import io.rondo.progress.ProgressSettings;
 import io.rondo.progress.Supervisor;
 import io.rondo.protocol.PointToPoint;
+import io.rondo.rma.Windows;
 import io.rondo.selection.PeerClass;
 import io.rondo.transport.JobContext;
 import io.rondo.transport.ProcessTable;
@@ -28,6 +29,7 @@ import io.rondo.transport.cudaipc.Devices;
 import io.rondo.transport.ucx.UcxTransport;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
@@ -51,6 +53,8 @@ public final class Rank {
     private final ProgressEngine progress;
     public final PointToPoint p2p;
     public final Collectives collectives;
+
+    private @Nullable Windows windows;
     private volatile @Nullable ObjLongConsumer<String> stallObserver;
 
     /** The other ranks, if this one started them. */
@@ -140,6 +144,23 @@ public final class Rank {
         return network.job.notices();
     }
 
+    /** Made on first use, so that other jobs load none of its classes. Needs the lock. */
+    public Windows windows() {
+        if (windows == null) {
+            windows = new Windows(p2p, settings());
+        }
+        return windows;
+    }
+
+    /** The collective algorithms and the one-sided accesses that have run on this rank. */
+    public List<AlgorithmCounter> usage() {
+        List<AlgorithmCounter> all = new ArrayList<>(collectives.usage());
+        if (windows != null) {
+            all.addAll(windows.usage());
+        }
+        return all;
+    }
+
     public Settings settings() {
         return network.job.settings();
     }
@@ -181,8 +202,7 @@ public final class Rank {
         p2p.refuseCalls();
         progress.evictOtherThreads();
         collectives.finish();
-        String statistics =
-                settings().get(AllSettings.STATS) ? Statistics.of(p2p.flows(), collectives.usage(), ucx()) : null;
+        String statistics = settings().get(AllSettings.STATS) ? Statistics.of(p2p.flows(), usage(), ucx()) : null;
         if (p2p.finalization.await("Finalize", true) || !finishInBackground(statistics)) {
             tearDown(statistics);
         }
@@ -297,7 +317,7 @@ public final class Rank {
         @Override
         public long activity() {
             long sum = p2p.activity();
-            for (AlgorithmCounter algorithm : collectives.usage()) {
+            for (AlgorithmCounter algorithm : usage()) {
                 sum += algorithm.calls;
             }
             return sum;

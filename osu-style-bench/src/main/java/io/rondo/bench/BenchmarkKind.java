@@ -2,6 +2,7 @@ package io.rondo.bench;
 
 import io.rondo.bench.buffer.ElementType;
 import io.rondo.bench.loop.CollectiveOperation;
+import io.rondo.bench.loop.OneSidedLoop.Verb;
 import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -28,21 +29,39 @@ public enum BenchmarkKind {
     ALLTOALLV("All-to-Allv Personalized Exchange", CollectiveOperation.ALLTOALLV),
     SENDRECV("Ring Sendrecv", CollectiveOperation.RING),
     IALLREDUCE(Family.OVERLAP, "Non-blocking Allreduce Latency", CollectiveOperation.ALLREDUCE),
-    IALLTOALL(Family.OVERLAP, "Non-blocking All-to-All Latency", CollectiveOperation.ALLTOALL);
+    IALLTOALL(Family.OVERLAP, "Non-blocking All-to-All Latency", CollectiveOperation.ALLTOALL),
+    PUT_LATENCY(Family.LATENCY, "Latency", Verb.PUT),
+    GET_LATENCY(Family.LATENCY, "Latency", Verb.GET),
+    ACC_LATENCY(Family.LATENCY, "Latency", Verb.ACCUMULATE),
+    PUT_BW(Family.BANDWIDTH, "Bandwidth", Verb.PUT),
+    GET_BW(Family.BANDWIDTH, "Bandwidth", Verb.GET),
+    PUT_BIBW(Family.BANDWIDTH, "Bi-directional Bandwidth", Verb.PUT);
+
+    /** Null unless the benchmark is one-sided. */
+    final @Nullable Verb verb;
 
     private final Family family;
     private final String title;
     private final @Nullable CollectiveOperation collective;
 
     BenchmarkKind(Family family, String title) {
-        this(family, title, null);
+        this(family, title, null, null);
+    }
+
+    BenchmarkKind(Family family, String title, Verb verb) {
+        this(family, title, null, verb);
     }
 
     BenchmarkKind(String operation, CollectiveOperation collective) {
         this(Family.COLLECTIVE, operation + " Latency", collective);
     }
 
-    BenchmarkKind(Family family, String title, @Nullable CollectiveOperation collective) {
+    BenchmarkKind(Family family, String title, CollectiveOperation collective) {
+        this(family, title, collective, null);
+    }
+
+    BenchmarkKind(Family family, String title, @Nullable CollectiveOperation collective, @Nullable Verb verb) {
+        this.verb = verb;
         this.family = family;
         this.title = title;
         this.collective = collective;
@@ -62,6 +81,15 @@ public enum BenchmarkKind {
 
     CollectiveOperation collective() {
         return Objects.requireNonNull(collective);
+    }
+
+    /** The C function that a one-sided benchmark measures. */
+    String function() {
+        return verb == Verb.PUT ? "MPI_Put" : verb == Verb.GET ? "MPI_Get" : "MPI_Accumulate";
+    }
+
+    boolean isBidirectional() {
+        return this == BIBW || this == PUT_BIBW;
     }
 
     boolean hasManyPairs() {

@@ -4,6 +4,8 @@ import io.rondo.bench.BenchmarkKind.Family;
 import io.rondo.bench.buffer.BufferKind;
 import io.rondo.bench.buffer.ElementType;
 import io.rondo.bench.buffer.ReductionPattern.Operator;
+import io.rondo.bench.loop.OneSidedLoop.Creation;
+import io.rondo.bench.loop.OneSidedLoop.Sync;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -44,6 +46,8 @@ public final class BenchmarkOptions {
     int senderThreads = 1;
     int receiverThreads = 2;
     int testCalls;
+    Creation creation = Creation.ALLOCATE;
+    Sync sync = Sync.FLUSH;
     Duration jitWarmUp = Duration.ofSeconds(JIT_WARM_UP_SECONDS);
     private int iterations = DEFAULT;
     private int skipped = DEFAULT;
@@ -116,6 +120,10 @@ public final class BenchmarkOptions {
         choices.put("iterations", iterations == DEFAULT ? "default" : Integer.toString(iterations));
         choices.put("validation", validate ? "on" : "off");
         choices.put("jit warm-up", jitWarmUp.toMillis() + " ms");
+        if (benchmark.verb != null) {
+            choices.put("window creation", creation.function);
+            choices.put("synchronization", sync.functions);
+        }
         if (benchmark.family() == Family.BANDWIDTH) {
             choices.put("window", window + (bufferPerMessage || validate ? ", multiple buffers" : ", single buffer"));
         }

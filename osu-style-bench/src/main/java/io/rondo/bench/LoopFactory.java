@@ -11,6 +11,8 @@ import io.rondo.bench.loop.CollectiveOperands;
 import io.rondo.bench.loop.CollectiveOperation;
 import io.rondo.bench.loop.IdleLoop;
 import io.rondo.bench.loop.MessageWindow;
+import io.rondo.bench.loop.OneSidedLoop;
+import io.rondo.bench.loop.OneSidedLoop.Traffic;
 import io.rondo.bench.loop.OverlapLoop;
 import io.rondo.bench.loop.PingPong;
 import io.rondo.bench.loop.RankPair;
@@ -44,6 +46,8 @@ final class LoopFactory {
         checkRanks();
         if (!pair.takesPart()) {
             return new IdleLoop();
+        } else if (options.benchmark.verb != null) {
+            return oneSided(options.benchmark.verb);
         }
         return switch (options.benchmark) {
             case BW, MBW_MR -> new BandwidthLoop(comm, pair, window(), buffer(BandwidthLoop.ACKNOWLEDGEMENT_BYTES));
@@ -65,6 +69,20 @@ final class LoopFactory {
         if (ranks < needed) {
             throw new CommandException("needs at least " + needed + " ranks, and this job has " + ranks);
         }
+    }
+
+    private TimedLoop oneSided(OneSidedLoop.Verb verb) {
+        boolean streams = options.benchmark.family() == Family.BANDWIDTH;
+        int accesses = streams ? options.window : 1;
+        if (options.largest() * accesses >= Integer.MAX_VALUE) {
+            throw new CommandException("the window would reach 2G; choose smaller sizes, or fewer accesses with -W");
+        }
+        Traffic traffic =
+                options.benchmark.isBidirectional() ? Traffic.TWO_STREAMS : streams ? Traffic.STREAM : Traffic.ONE;
+        return new OneSidedLoop(
+                comm,
+                new OneSidedLoop.Plan(verb, options.creation, options.sync, traffic, accesses, options.largest()),
+                this::buffer);
     }
 
     private PingPong pingPong() {

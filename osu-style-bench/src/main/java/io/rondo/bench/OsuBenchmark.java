@@ -2,6 +2,8 @@ package io.rondo.bench;
 
 import io.rondo.bench.BenchmarkKind.Family;
 import io.rondo.bench.buffer.BufferKind;
+import io.rondo.bench.loop.OneSidedLoop.Creation;
+import io.rondo.bench.loop.OneSidedLoop.Sync;
 import io.rondo.usage.CommandException;
 import io.rondo.usage.ParsedOptions;
 import io.rondo.usage.Usage;
@@ -20,7 +22,7 @@ record OsuBenchmark(BenchmarkKind benchmark) implements BenchmarkProgram {
         String name = benchmark.command();
         Usage usage = new Usage(
                 name + " [OPTION]..." + (pairwise ? " [H|D H|D]" : ""),
-                benchmark.title() + " test."
+                (benchmark.verb == null ? "" : benchmark.function() + " ") + benchmark.title() + " test."
                         + (pairwise ? " The letters put each side's buffers in host or device memory." : ""),
                 "mpirun -np " + (pairwise && !benchmark.hasManyPairs() ? 2 : 4) + " " + name + " -m 8:1M -c");
         usage.option("-m, --message-size [MIN:]MAX", "the range of sizes, which double")
@@ -69,6 +71,9 @@ record OsuBenchmark(BenchmarkKind benchmark) implements BenchmarkProgram {
         options.testCalls = arguments.number("num_test_calls", 0, 0);
         arguments.text("num_threads").ifPresent(threads -> readThreads(threads, options));
         readMemory(arguments, options);
+        if (benchmark.verb != null) {
+            readOneSided(arguments, options);
+        }
         return options;
     }
 
@@ -76,7 +81,14 @@ record OsuBenchmark(BenchmarkKind benchmark) implements BenchmarkProgram {
         if (benchmark.family() == Family.BANDWIDTH) {
             usage.option("-W, --window-size N", "messages in flight (64)");
         }
-        if (benchmark.family().isPairwise()) {
+        if (benchmark.verb != null) {
+            usage.option("-w, --win-option KIND", "allocate (the default on the host), create or dynamic")
+                    .option(
+                            "-s, --sync-option KIND",
+                            benchmark.isBidirectional()
+                                    ? "pscw (the default) or fence"
+                                    : "flush (the default), flush_local, lock, lock_all, pscw or fence");
+        } else if (benchmark.family().isPairwise()) {
             usage.option("-b, --buffer-num single|multiple", "one buffer for a window, or one for each message");
         }
         if (benchmark.hasManyPairs()) {
@@ -94,7 +106,8 @@ record OsuBenchmark(BenchmarkKind benchmark) implements BenchmarkProgram {
     }
 
     private List<Long> asked(ParsedOptions arguments) {
-        SizeRange usual = new SizeRange(benchmark.family().smallest, benchmark.family().largest);
+        SizeRange usual =
+                new SizeRange(benchmark.verb != null ? 1 : benchmark.family().smallest, benchmark.family().largest);
         SizeRange range = arguments.text("message-size").map(usual::changedTo).orElse(usual);
         return arguments
                 .text("sizes")
@@ -129,6 +142,21 @@ record OsuBenchmark(BenchmarkKind benchmark) implements BenchmarkProgram {
             throw new CommandException("a reduction needs a size of at least " + unit + " bytes");
         }
         return sizes;
+    }
+
+    /** Only ordinary host memory can be allocated for a window. */
+    private void readOneSided(ParsedOptions arguments, BenchmarkOptions options) {
+        List<Sync> syncs = Stream.of(Sync.values())
+                .filter(sync -> sync.isActive() || !benchmark.isBidirectional())
+                .toList();
+        options.sync = arguments.choice("sync-option", syncs, syncs.get(0));
+        options.creation = arguments.choice("win-option", List.of(Creation.values()), Creation.ALLOCATE);
+        options.bufferPerMessage = true;
+        boolean usesCuda = Stream.of(options.leaders, options.followers)
+                .anyMatch(kind -> kind == BufferKind.DEVICE || kind == BufferKind.PINNED);
+        if (usesCuda && options.creation == Creation.ALLOCATE) {
+            options.creation = Creation.CREATE;
+        }
     }
 
     private static void readThreads(String text, BenchmarkOptions options) {

@@ -53,7 +53,13 @@ final class OsuFormat implements ResultFormat {
             lines.add("# Number of Sender threads: " + options.senderThreads);
             lines.add("# Number of Receiver threads: " + options.receiverThreads);
         }
-        lines.add(title(benchmark.title(), cuda));
+        if (benchmark.verb == null) {
+            lines.add(title(benchmark.title(), cuda));
+        } else {
+            lines.add(title(benchmark.title(), cuda).replace("MPI", benchmark.function()));
+            lines.add("# Window creation: " + options.creation.function);
+            lines.add("# Synchronization: " + options.sync.functions);
+        }
         if (benchmark == BenchmarkKind.MBW_MR) {
             lines.add("# [ pairs: %s ] [ window size: %s ]".formatted(options.pairsAmong(ranks), options.window));
         }
@@ -129,7 +135,7 @@ final class OsuFormat implements ResultFormat {
     }
 
     private double messagesPerSecond(Measurement result) {
-        int streams = options.benchmark == BenchmarkKind.BIBW ? 2 : options.pairsAmong(ranks);
+        int streams = options.benchmark.isBidirectional() ? 2 : options.pairsAmong(ranks);
         return 1e6 * streams * options.window / mean(result);
     }
 

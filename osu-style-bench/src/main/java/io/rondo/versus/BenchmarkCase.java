@@ -10,6 +10,8 @@ import java.util.List;
  */
 record BenchmarkCase(String benchmark, int ranks, String memory) {
     static final List<String> PAIRWISE = List.of("latency", "fresh", "bw", "bibw", "vector");
+    static final List<String> ONE_SIDED =
+            List.of("put_latency", "get_latency", "acc_latency", "put_bw", "get_bw", "put_bibw");
     static final List<String> COLLECTIVES =
             List.of("barrier", "bcast", "allreduce", "alltoall", "iallreduce", "ialltoall");
 
@@ -27,6 +29,10 @@ record BenchmarkCase(String benchmark, int ranks, String memory) {
 
     boolean isBandwidth() {
         return benchmark.endsWith("bw");
+    }
+
+    boolean isOneSided() {
+        return ONE_SIDED.contains(benchmark);
     }
 
     boolean isNonblockingCollective() {

@@ -79,14 +79,19 @@ final class JobCommands {
     /** The C program with those arguments, on each path of each Open MPI, by name. */
     Map<String, List<String>> baselines(BenchmarkCase test, List<String> arguments) {
         String tls = options.ucxTls.orElse(test.usesCuda() ? "self,sm,cuda_copy,cuda_ipc" : "self,sm");
+        // Left to itself, Open MPI may take another library for windows than it was told to for messages.
+        List<String> smWindows = test.isOneSided() ? words("--mca osc ^ucx") : List.of();
+        List<String> ucxWindows = test.isOneSided() ? words("--mca osc ucx") : List.of();
         Map<String, List<String>> jobs = new LinkedHashMap<>();
         for (OpenMpi mpi : peerInstallations()) {
             String prefix = installations.size() == 1 ? "" : mpi.version() + " ";
             if (options.peers.contains("sm")) {
-                jobs.put(prefix + "sm", baseline(mpi, test, SHARED_MEMORY, arguments));
+                jobs.put(prefix + "sm", baseline(mpi, test, join(SHARED_MEMORY, smWindows), arguments));
             }
             if (options.peers.contains("ucx")) {
-                jobs.put(prefix + "ucx", baseline(mpi, test, join(UCX, List.of("-x", "UCX_TLS=" + tls)), arguments));
+                jobs.put(
+                        prefix + "ucx",
+                        baseline(mpi, test, join(UCX, ucxWindows, List.of("-x", "UCX_TLS=" + tls)), arguments));
             }
         }
         return jobs;
@@ -133,7 +138,12 @@ final class JobCommands {
         // A transfer on the GPU does not depend on the cores' caches, so it is not sorted into near and far.
         String hop = test.usesCuda() ? "/dev/null" : hopFile.toString();
         List<String> words = new ArrayList<>(List.of("--serve", hop, "--sizes", sizes));
-        for (String option : test.isBandwidth() ? List.of("window-size", "buffer-num") : List.<String>of()) {
+        List<String> passed = join(
+                test.isBandwidth() ? List.of("window-size") : List.of(),
+                test.isOneSided()
+                        ? List.of("win-option", "sync-option")
+                        : test.isBandwidth() ? List.of("buffer-num") : List.of());
+        for (String option : passed) {
             options.arguments.text(option).ifPresent(value -> words.addAll(List.of("--" + option, value)));
         }
         words.addAll(List.of("--memory", test.memory().replaceAll("device-|-device", "")));

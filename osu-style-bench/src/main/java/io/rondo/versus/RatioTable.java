@@ -132,7 +132,7 @@ final class RatioTable {
 
     /** In the benchmark's unit. */
     private String withRange(BenchmarkCase test, Turns turns) {
-        double messages = test.benchmark().equals("bibw") ? 2.0 * window : window;
+        double messages = test.benchmark().endsWith("bibw") ? 2.0 * window : window;
         List<Double> values = turns.samples.stream()
                 .map(sample -> test.isBandwidth() ? messages * sample.size() / sample.micros() : sample.micros())
                 .toList();

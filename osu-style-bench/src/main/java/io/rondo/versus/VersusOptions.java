@@ -15,7 +15,8 @@ final class VersusOptions {
                     "rondo versus [OPTION]... [BENCHMARK]...",
                     """
                     Runs Rondo and C Open MPI in turns, and prints Rondo's time over the fastest peer's, in Markdown.
-                    Benchmarks: latency, bw, bibw (the default three), barrier, bcast, allreduce, alltoall, and
+                    Benchmarks: latency, bw, bibw (the default three), barrier, bcast, allreduce, alltoall,
+                    the one-sided put_latency, get_latency, acc_latency, put_bw, get_bw, put_bibw, and
                       fresh                  latency of data that the sender has just written and the receiver reads
                       iallreduce, ialltoall  with their overlap
                       vector                 a strided type against packing by hand
@@ -34,6 +35,12 @@ final class VersusOptions {
             .option("-x, --warmup N", "untimed iterations before them (a quarter as many)")
             .option("-W, --window-size N", "messages in flight in bw and bibw (64)")
             .option("-b, --buffer-num single|multiple", "one buffer for a window, or one for each message")
+            .option(
+                    "-w, --win-option KIND",
+                    "the one-sided benchmarks' window: allocate (the default), create or dynamic")
+            .option(
+                    "-s, --sync-option KIND",
+                    "and their synchronisation: flush, flush_local, lock, lock_all, pscw or fence")
             .option("--jit-warmup SECONDS", "the longest that Rondo warms its JIT compiler (4)")
             .option("--far NANOSECONDS", "cores count as far apart from this time for a cache line's hop on (100)")
             .option("--brief", "print the ratios without the times behind them")
@@ -107,13 +114,19 @@ final class VersusOptions {
 
     private Stream<BenchmarkCase> casesOf(String name) {
         String benchmark = name.equals("warmup") ? "cold" : name.replaceFirst("^osu_", "");
-        List<String> known = Stream.of(BenchmarkCase.PAIRWISE, BenchmarkCase.COLLECTIVES, BenchmarkCase.WHOLE_JOBS)
+        List<String> known = Stream.of(
+                        BenchmarkCase.PAIRWISE,
+                        BenchmarkCase.ONE_SIDED,
+                        BenchmarkCase.COLLECTIVES,
+                        BenchmarkCase.WHOLE_JOBS)
                 .flatMap(List::stream)
                 .toList();
         if (!known.contains(benchmark)) {
             throw new CommandException("'%s' is not one of %s".formatted(name, String.join(", ", known)));
         }
-        boolean twoRanks = BenchmarkCase.PAIRWISE.contains(benchmark) || benchmark.equals("cold");
+        boolean twoRanks = BenchmarkCase.PAIRWISE.contains(benchmark)
+                || BenchmarkCase.ONE_SIDED.contains(benchmark)
+                || benchmark.equals("cold");
         return list("ranks", benchmark.equals("footprint") ? "16" : "2")
                 .map(ranks -> ParsedOptions.asNumber("ranks", ranks, 1))
                 .flatMap(ranks -> list("memory", "direct")

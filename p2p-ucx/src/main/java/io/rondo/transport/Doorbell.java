@@ -15,8 +15,11 @@ import java.nio.ByteBuffer;
  */
 public final class Doorbell implements AutoCloseable {
     private static final int PAGE = 4096;
+    private static final int OUTCOME_BYTES = 8 << 20;
+    private static final int ASSIST_BYTES = 128 << 10;
+
     /** Takes memory only as far as it is used. */
-    private static final int SEGMENT_BYTES = PAGE + (8 << 20);
+    private static final int SEGMENT_BYTES = PAGE + OUTCOME_BYTES + ASSIST_BYTES;
 
     private static final long AWAKE = 0;
     private static final long ASLEEP = 1;
@@ -61,7 +64,12 @@ public final class Doorbell implements AutoCloseable {
 
     /** Words, zeros at first, in which the owner and a receiver settle whether a send was cancelled or matched first. */
     public Memory sendOutcomes() {
-        return segment.memory.slice(PAGE, SEGMENT_BYTES - PAGE);
+        return segment.memory.slice(PAGE, OUTCOME_BYTES);
+    }
+
+    /** The {@code struct assist} of {@code window.h}, through which peers offer the owner their accesses to its windows. */
+    public Memory assistRoom() {
+        return segment.memory.slice(PAGE + OUTCOME_BYTES, ASSIST_BYTES);
     }
 
     /** True for the first rank that asks, so that a node's ranks do not all give the same notice. */

@@ -34,6 +34,11 @@ public interface ZeroCopyPath {
      */
     boolean copy(byte[] key, Memory local, boolean outward, Completion done);
 
+    /** A key for the part of an exposed span from an offset on, good for any number of copies; null if there is none. */
+    default byte @Nullable [] keyAt(byte[] key, long offset) {
+        return null;
+    }
+
     /** Answers a key that will not be used. */
     default void decline(byte[] key) {}
 

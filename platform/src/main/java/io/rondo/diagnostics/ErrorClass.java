@@ -26,7 +26,9 @@ public enum ErrorClass {
     IN_STATUS(18),
     ACCESS(20),
     AMODE(21),
+    ASSERT(22),
     BAD_FILE(23),
+    BASE(24),
     DISP(26),
     FILE_EXISTS(28),
     FILE_IN_USE(29),
@@ -37,13 +39,21 @@ public enum ErrorClass {
     INFO(34),
     IO(35),
     KEYVAL(36),
+    LOCKTYPE(37),
     NO_MEM(39),
     NOT_SAME(40),
     NO_SPACE(41),
     NO_SUCH_FILE(42),
     QUOTA(44),
     READ_ONLY(45),
-    UNSUPPORTED_DATAREP(51);
+    RMA_SYNC(47),
+    SIZE(49),
+    UNSUPPORTED_DATAREP(51),
+    WIN(53),
+    RMA_RANGE(68),
+    RMA_ATTACH(69),
+    RMA_FLAVOR(70),
+    RMA_SHARED(71);
 
     /** The value of the {@code MPI.ERR_} constant of this name. */
     public final int code;

@@ -61,6 +61,9 @@ public final class Linux {
     /** Maps a file shared and writable, and returns the address. */
     public static native long map(int fd, long bytes);
 
+    /** Replaces a mapping by private zeros, for which no memory is reserved. */
+    public static native void mapZeros(long address, long bytes);
+
     public static native void unmap(long address, long bytes);
 
     /** Has anonymous memory backed by huge pages now, with its contents unchanged. Needs Linux 6.1. */

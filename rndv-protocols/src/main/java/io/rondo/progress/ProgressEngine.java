@@ -44,6 +44,9 @@ public final class ProgressEngine {
      */
     public volatile boolean watched;
 
+    /** Work that peers offer to a rank with nothing better to do, and else do themselves. It is never pending. */
+    public @Nullable Pollable whenIdle;
+
     final Supervisor supervisor;
     final Doorbell doorbell;
     final long stallNanos;
@@ -60,9 +63,7 @@ public final class ProgressEngine {
     /** A task that is removed during a poll leaves a null, until that poll ends. */
     private final List<@Nullable Pollable> tasks = new ArrayList<>();
 
-    /** How many things, such as open windows, peers may ask something of at any time. */
     private int services;
-
     private boolean polling;
     private boolean gaps;
 
@@ -126,10 +127,7 @@ public final class ProgressEngine {
         }
     }
 
-    /**
-     * Until {@link #endService}, has frames taken while the program is away, although nothing is pending. Unlike a task,
-     * this leaves the immediate path open.
-     */
+    /** Has peers answered while the program is away. Unlike a task, a service leaves the immediate path open. */
     public void beginService() {
         services++;
     }
@@ -150,6 +148,7 @@ public final class ProgressEngine {
                 Pollable task = tasks.get(i);
                 worked |= task != null && pollOnly(task);
             }
+            worked = worked || (whenIdle != null && whenIdle.poll());
         } finally {
             polling = false;
         }
@@ -480,8 +479,7 @@ public final class ProgressEngine {
         return services > 0;
     }
 
-    /** Throws if the engine has failed, or if another thread is shutting the rank down. */
-    public void checkStillRunning() {
+    private void checkStillRunning() {
         if (failure != null) {
             throw failure;
         } else if (finalizer != null && finalizer != Thread.currentThread()) {

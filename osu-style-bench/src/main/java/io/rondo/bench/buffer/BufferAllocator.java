@@ -52,6 +52,11 @@ public final class BufferAllocator {
         }
     }
 
+    /** A buffer over memory that the library has allocated. */
+    public static MessageBuffer over(ByteBuffer memory) {
+        return HostMessageBuffers.of(memory);
+    }
+
     /** Frees what the garbage collector would not. */
     public void freeAll() {
         allocated = 0;

@@ -253,6 +253,16 @@ final class CudaIpc implements StagingPool.Offloader {
         }
 
         @Override
+        public byte[] keyAt(byte[] key, long offset) {
+            IpcKey place = new IpcKey();
+            place.decode(key);
+            place.address += offset;
+            byte[] moved = new byte[key.length];
+            place.encode(moved);
+            return moved;
+        }
+
+        @Override
         public boolean copy(byte[] key, Memory local, boolean outward, Completion done) {
             return start(key, local, outward, done);
         }

@@ -1,0 +1,216 @@
+package io.rondo.rma;
+
+import io.rondo.datatype.Layout;
+import io.rondo.datatype.Payload;
+import io.rondo.memory.Memory;
+import io.rondo.progress.Operation;
+import io.rondo.protocol.PointToPoint;
+import io.rondo.protocol.SendMode;
+import io.rondo.rma.WindowSegment.Signal;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The target's half of a {@link Link}: carries out one origin's requests. A put or get is only started, and the next request
+ * follows at once. Any other request holds up the later ones until it is over, which keeps accumulates in order.
+ */
+final class LinkServer {
+    private final Window window;
+    private final PointToPoint p2p;
+    private final Link link;
+    private final Target origin;
+    private final @Nullable Layout[] layouts = new Layout[Link.LAYOUT_SLOTS];
+    private final ArrayDeque<Started> started = new ArrayDeque<>();
+
+    /** What the current request waits for, and how it goes on then. */
+    private @Nullable BooleanSupplier ready;
+
+    private Runnable next = () -> {};
+
+    /** A message or copy that is under way, and the block to give back after it. */
+    private record Started(Operation operation, @Nullable Memory block) {}
+
+    LinkServer(Window window, Link link) {
+        this.window = window;
+        this.link = link;
+        p2p = window.p2p;
+        origin = link.peer;
+    }
+
+    /** Tells the origin that this rank has called {@code post}. */
+    void post() {
+        signal(Signal.POST);
+        link.replies.send();
+    }
+
+    boolean poll() {
+        for (boolean worked = false; ; worked = true) {
+            ByteBuffer in;
+            if (!started.isEmpty() && started.getFirst().operation.isDone()) {
+                Started over = started.removeFirst();
+                over.operation.release();
+                give(over.block);
+            } else if (ready != null && ready.getAsBoolean()) {
+                ready = null;
+                next.run();
+            } else if (ready == null && (in = link.requests.next()) != null) {
+                begin(in);
+            } else {
+                return worked;
+            }
+        }
+    }
+
+    boolean isIdle() {
+        return ready == null && started.isEmpty();
+    }
+
+    private void begin(ByteBuffer in) {
+        switch (in.get()) {
+            case Link.LAYOUT -> layouts[in.get()] = FlatLayout.read(in);
+            case Link.ACCESS -> beginAccess(in);
+            case Link.LOCK -> lock(in.get() != 0);
+            case Link.UNLOCK -> {
+                boolean exclusive = in.get() != 0;
+                when(started::isEmpty, () -> ownLock().release(exclusive));
+            }
+            case Link.COMPLETE -> when(started::isEmpty, () -> window.onSignal(origin, Signal.COMPLETE));
+            case Link.FLUSH -> when(started::isEmpty, () -> signal(Signal.FLUSHED));
+            default -> link.require(false, "an unknown request");
+        }
+    }
+
+    /** Queues for the lock in the origin's place. */
+    private void lock(boolean exclusive) {
+        TicketLock lock = ownLock();
+        long ticket = lock.request(exclusive);
+        lock.beginWait();
+        when(() -> lock.isDue(ticket), () -> {
+            lock.endWait();
+            signal(Signal.LOCK_GRANTED);
+        });
+    }
+
+    private void beginAccess(ByteBuffer in) {
+        Action action = new Action(in.get(), in.get());
+        int flags = in.get();
+        int slot = in.get();
+        Layout layout = slot == Link.CONTIGUOUS ? Layout.BYTE : layouts[slot];
+        long offset = in.getLong();
+        long count = in.getLong();
+        long bytes = in.getLong();
+        link.require(layout != null && count > 0, "an access to no elements");
+        Payload at = new Payload().describe(offset, Objects.requireNonNull(layout), count);
+        long operandBytes = action.operandBytes(bytes);
+        boolean operandInRecord = (flags & Link.OPERAND_IN_RECORD) != 0;
+        boolean resultInRecord = (flags & Link.RESULT_IN_RECORD) != 0;
+        boolean fetches = (flags & Link.FETCHES) != 0;
+        link.require(bytes > 0 && bytes <= at.bytes() && action.isValid(bytes), "an impossible access");
+        link.require(
+                (!operandInRecord || operandBytes <= in.remaining())
+                        && (!resultInRecord || bytes <= Link.MOST_IN_RECORD),
+                "too much data for a record");
+        Payload operand = operandInRecord ? BatchStream.take(in, (int) operandBytes) : null;
+        if (!window.resolve(at)) {
+            link.replies
+                    .append(Link.OUTSIDE, 2 * Long.BYTES)
+                    .putLong(at.start())
+                    .putLong(at.end());
+            if (operandBytes > 0 && operand == null) {
+                start(receiveOperand(new Payload()), null);
+            }
+            if (fetches) {
+                answer(new Payload(), resultInRecord, null);
+            }
+        } else if (action.operator() == Action.PUT) {
+            start(operand != null ? p2p.copy(operand, at) : receiveOperand(at), null);
+        } else if (action.operator() == Action.GET && !(resultInRecord && at.memory.onDevice())) {
+            answer(at, resultInRecord, null);
+        } else {
+            // The last case includes a get that needs device memory on the host.
+            Memory block = p2p.blocks.take(operandBytes + (fetches ? bytes : 0));
+            Payload from = operand != null ? operand : new Payload().set(block, 0, Layout.BYTE, operandBytes);
+            Payload to = fetches ? new Payload().set(block, operandBytes, Layout.BYTE, bytes) : null;
+            Access access = new Access(action, at, bytes, operandBytes > 0 ? from : null, to);
+            Runnable finish = to != null ? () -> answer(to, resultInRecord, block) : () -> give(block);
+            after(operand == null && operandBytes > 0 ? receiveOperand(from) : Operation.DONE, () -> {
+                accumulate(access, finish);
+            });
+        }
+    }
+
+    private void accumulate(Access access, Runnable finish) {
+        if (Window.isAddressable(access.at().memory)) {
+            window.links.own.access(access);
+            finish.run();
+        } else {
+            when(() -> !window.links.staging, () -> accumulateOnCopy(access, finish));
+        }
+    }
+
+    /** For an array or device memory. Only this rank accumulates on those, so it needs no lock but its own flag. */
+    private void accumulateOnCopy(Access access, Runnable finish) {
+        Action action = access.action();
+        Payload at = access.at();
+        Memory block = p2p.blocks.take(action.stagedBytes(at.bytes()));
+        Payload copy = action.staged(block, at.bytes());
+        window.links.staging = true;
+        after(p2p.copy(at, copy), () -> {
+            window.links.own.access(new Access(action, copy, access.bytes(), access.operand(), access.result()));
+            after(access.operand() != null ? p2p.copy(copy, at) : Operation.DONE, () -> {
+                window.links.staging = false;
+                give(block);
+                finish.run();
+            });
+        });
+    }
+
+    private void answer(Payload result, boolean inRecord, @Nullable Memory block) {
+        if (inRecord) {
+            int bytes = (int) result.bytes();
+            ByteBuffer out =
+                    link.replies.append(Link.RESULT, Integer.BYTES + bytes).putInt(bytes);
+            p2p.copy(result, BatchStream.take(out, bytes));
+            give(block);
+        } else {
+            start(p2p.send(window.context, origin.rank, Link.RESULTS, result, SendMode.STANDARD), block);
+        }
+    }
+
+    private Operation receiveOperand(Payload into) {
+        return p2p.receive(window.context, origin.rank, Link.OPERANDS, into);
+    }
+
+    private void start(Operation operation, @Nullable Memory block) {
+        started.addLast(new Started(operation, block));
+    }
+
+    private void signal(Signal kind) {
+        link.replies.append(Link.SIGNAL, 1).put((byte) kind.ordinal());
+    }
+
+    private void when(BooleanSupplier condition, Runnable then) {
+        ready = condition;
+        next = then;
+    }
+
+    private void after(Operation operation, Runnable then) {
+        when(operation::isDone, () -> {
+            operation.releaseOrThrow();
+            then.run();
+        });
+    }
+
+    private void give(@Nullable Memory block) {
+        if (block != null) {
+            p2p.blocks.give(block);
+        }
+    }
+
+    private TicketLock ownLock() {
+        return Objects.requireNonNull(window.self.lock);
+    }
+}

@@ -1,0 +1,99 @@
+package io.rondo.rma;
+
+import io.rondo.rma.Condition.Awaited;
+import io.rondo.transport.Pollable;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The {@link Link}s of one window. It is a task of the progress engine only while one of them has work, so that an idle
+ * window costs other messages nothing.
+ */
+final class Links implements Pollable {
+    /** To this rank's own memory, for the accumulates that it serves. */
+    final DirectPath own;
+
+    /** Whether an accumulate is working on a copy of memory that has no address on the host. The next must wait for it. */
+    boolean staging;
+
+    private final Window window;
+    private final List<Link> all = new ArrayList<>();
+    private final List<Link> busy = new ArrayList<>();
+
+    Links(Window window, DirectPath own) {
+        this.window = window;
+        this.own = own;
+    }
+
+    Link of(Target peer) {
+        if (peer.link == null) {
+            peer.link = new Link(window, peer);
+            all.add(peer.link);
+        }
+        return peer.link;
+    }
+
+    boolean isUnused() {
+        return all.isEmpty();
+    }
+
+    /** Has a link polled until it is idle. */
+    void wake(Link link) {
+        if (!link.awake) {
+            link.awake = true;
+            if (busy.isEmpty()) {
+                window.p2p.progress.add(this);
+            }
+            busy.add(link);
+        }
+    }
+
+    /** Asks all targets before it waits for any. Links may be added meanwhile. */
+    void flushAll(boolean remote, String call) {
+        for (int i = 0; i < all.size(); i++) {
+            all.get(i).client.beginFlush(remote);
+        }
+        for (int i = 0; i < all.size(); i++) {
+            all.get(i).client.flush(remote, call);
+        }
+    }
+
+    /** Makes the next flush wait for every peer that we have talked to, so that nothing is on its way after that. */
+    void expectAnswers() {
+        all.forEach(link -> link.client.unconfirmed = true);
+    }
+
+    /** Waits for the last of what this rank has served, once all ranks have flushed. */
+    void close(String call) {
+        for (int i = 0; i < all.size(); i++) {
+            Link link = all.get(i);
+            new Condition(window, link.peer, Awaited.ACCESSES, () -> !link.awake).settle(true, call);
+        }
+        own.close();
+    }
+
+    /** A send may poll the transports, and so wake further links. */
+    @Override
+    public boolean poll() {
+        boolean worked = false;
+        for (int i = 0; i < busy.size(); i++) {
+            worked |= busy.get(i).poll();
+        }
+        int kept = 0;
+        for (int i = 0; i < busy.size(); i++) {
+            Link link = busy.get(i);
+            link.awake = !link.isIdle();
+            if (link.awake) {
+                busy.set(kept++, link);
+            }
+        }
+        while (busy.size() > kept) {
+            busy.remove(busy.size() - 1);
+            worked = true;
+        }
+        if (kept == 0) {
+            window.p2p.progress.remove(this);
+        }
+        return worked;
+    }
+}

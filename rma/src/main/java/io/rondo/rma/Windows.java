@@ -1,0 +1,119 @@
+package io.rondo.rma;
+
+import io.rondo.collective.CommCollectives;
+import io.rondo.collective.schedule.AlgorithmCounter;
+import io.rondo.config.Settings;
+import io.rondo.diagnostics.ErrorClass;
+import io.rondo.memory.Memory;
+import io.rondo.progress.ProgressSettings;
+import io.rondo.protocol.ActiveMessageId;
+import io.rondo.protocol.Context;
+import io.rondo.protocol.PointToPoint;
+import io.rondo.transport.shm.ShmSettings;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** The windows of one rank. It is made with the first of them, and used under the rank's lock. */
+public final class Windows {
+    // The counters of one way.
+    static final int PUTS = 0;
+    static final int GETS = 1;
+    static final int ACCUMULATES = 2;
+
+    /** From the context of a window's communicator, which keeps its messages out of reports on the program's. */
+    private static final int CONTEXT_OFFSET = 3;
+
+    final PointToPoint p2p;
+    final boolean singleCopy;
+    final boolean hasProgressThread;
+
+    /** By the id of their contexts. */
+    private final Map<Integer, Window> open = new HashMap<>();
+
+    private final AlgorithmCounter[][] counters = new AlgorithmCounter[Way.values().length][];
+    private int assisted;
+
+    /** How an access reaches its target. */
+    enum Way {
+        MAPPED,
+        SINGLE_COPY,
+        CUDA_IPC,
+        MESSAGES
+    }
+
+    public Windows(PointToPoint p2p, Settings settings) {
+        this.p2p = p2p;
+        singleCopy = settings.get(ShmSettings.SINGLE_COPY);
+        hasProgressThread = settings.get(ProgressSettings.THREAD);
+        for (Way way : Way.values()) {
+            String name = way.name().toLowerCase(Locale.ROOT);
+            counters[way.ordinal()] = new AlgorithmCounter[] {
+                new AlgorithmCounter("put ".concat(name)),
+                new AlgorithmCounter("get ".concat(name)),
+                new AlgorithmCounter("accumulate ".concat(name))
+            };
+        }
+        p2p.register(ActiveMessageId.WINDOW, this::onMessage);
+    }
+
+    /**
+     * Makes a window with the other ranks of a communicator, which from then on serves nothing else.
+     *
+     * @param call the program's, for the report of a hang
+     */
+    public Window create(Context among, CommCollectives collectives, Exposure own, String call) {
+        Context context = among.withOffset(CONTEXT_OFFSET);
+        WindowSetup setup = new WindowSetup(this, context, collectives, own, call);
+        setup.run();
+        Window window = new Window(setup);
+        open.put(context.id(), window);
+        if (setup.assists && assisted++ == 0) {
+            DirectPath.assistInWaits(p2p, true);
+        }
+        window.barrier(call);
+        return window;
+    }
+
+    /** The accesses that this rank has made, by kind and way. */
+    public List<AlgorithmCounter> usage() {
+        List<AlgorithmCounter> used = new ArrayList<>();
+        for (AlgorithmCounter[] way : counters) {
+            for (AlgorithmCounter counter : way) {
+                if (counter.calls > 0) {
+                    used.add(counter);
+                }
+            }
+        }
+        return used;
+    }
+
+    AlgorithmCounter[] counters(Way way) {
+        return counters[way.ordinal()];
+    }
+
+    void remove(Context context, boolean assists) {
+        open.remove(context.id());
+        if (assists && --assisted == 0) {
+            DirectPath.assistInWaits(p2p, false);
+        }
+    }
+
+    private void onMessage(int worldRank, Memory message) {
+        byte[] bytes = new byte[(int) message.size()];
+        message.getBytes(0, bytes);
+        ByteBuffer in = ByteBuffer.wrap(bytes);
+        Window window = bytes.length < BatchStream.HEADER_BYTES ? null : open.get(in.getInt());
+        int source = window == null ? -1 : in.getInt();
+        if (window == null
+                || source < 0
+                || source >= window.targets.length
+                || window.targets[source].worldRank != worldRank) {
+            throw ErrorClass.INTERN.error("a message for a window that the two ranks do not share");
+        }
+        window.links.of(window.targets[source]).onMessage(in);
+    }
+}
