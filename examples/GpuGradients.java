@@ -2,15 +2,16 @@ import mpi.DeviceBuffer;
 import mpi.Intracomm;
 import mpi.LocalGpu;
 import mpi.MPI;
-import mpi.Request;
+import mpi.StreamComm;
 
 /**
- * The communication of data-parallel training: each rank has a gradient on its GPU, and all need the sum. The layers
- * are summed in separate nonblocking calls, as a backward pass would start them. It needs a CUDA driver and a GPU.
+ * The communication of data-parallel training: each rank has a gradient on its GPU, and all need the sum. Each layer's
+ * sum is enqueued on a stream, where in a real backward pass it would follow that layer's kernels. It needs a CUDA driver and a GPU.
  */
 public final class GpuGradients {
     private static final int LAYERS = 4;
     private static final int WEIGHTS_PER_LAYER = 1 << 20;
+    private static final long DEFAULT_STREAM = 0;
 
     private GpuGradients() {}
 
@@ -21,13 +22,13 @@ public final class GpuGradients {
         int size = world.getSize();
 
         try (DeviceBuffer<float[]> gradient = DeviceBuffer.allocate(float[].class, LAYERS * WEIGHTS_PER_LAYER)) {
-            Request[] sums = new Request[LAYERS];
+            gradient.copyFrom(localGradient(world.getRank()));
+            StreamComm enqueued = world.on(DEFAULT_STREAM);
             for (int layer = LAYERS - 1; layer >= 0; layer--) {
                 DeviceBuffer<float[]> part = gradient.slice((long) layer * WEIGHTS_PER_LAYER, WEIGHTS_PER_LAYER);
-                part.copyFrom(localGradient(layer, world.getRank()));
-                sums[layer] = world.iAllReduce(part, WEIGHTS_PER_LAYER, MPI.FLOAT, MPI.SUM);
+                enqueued.allReduce(part, WEIGHTS_PER_LAYER, MPI.FLOAT, MPI.SUM);
             }
-            Request.waitAll(sums);
+            enqueued.synchronize();
 
             float[] total = gradient.toArray();
             for (int weight = 0; weight < total.length; weight++) {
@@ -43,10 +44,10 @@ public final class GpuGradients {
     }
 
     /** Stands in for the backward pass, with small whole numbers so that the sum is exact. */
-    private static float[] localGradient(int layer, int rank) {
-        float[] gradient = new float[WEIGHTS_PER_LAYER];
+    private static float[] localGradient(int rank) {
+        float[] gradient = new float[LAYERS * WEIGHTS_PER_LAYER];
         for (int i = 0; i < gradient.length; i++) {
-            gradient[i] = slope(layer * WEIGHTS_PER_LAYER + i) * (rank + 1);
+            gradient[i] = slope(i) * (rank + 1);
         }
         return gradient;
     }

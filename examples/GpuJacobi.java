@@ -2,7 +2,6 @@ import static jcuda.driver.JCudaDriver.cuLaunchKernel;
 import static jcuda.driver.JCudaDriver.cuModuleGetFunction;
 import static jcuda.driver.JCudaDriver.cuModuleLoadData;
 import static jcuda.driver.JCudaDriver.cuStreamCreate;
-import static jcuda.driver.JCudaDriver.cuStreamSynchronize;
 
 import java.util.Arrays;
 import jcuda.Pointer;
@@ -16,11 +15,11 @@ import mpi.Intracomm;
 import mpi.LocalGpu;
 import mpi.MPI;
 import mpi.Request;
+import mpi.StreamComm;
 
 /**
  * Jacobi relaxation on GPUs. Each rank relaxes a band of rows with a kernel of its own, and sends the band's edges to its
- * neighbours straight from GPU memory. It runs once more with the edges staged by hand, and checks both results against
- * a serial one.
+ * neighbours. It does that in three ways, and checks each result against a serial one.
  *
  * <pre>rondo run -np 4 examples/GpuJacobi.java [WIDTH [ROWS_PER_RANK [STEPS]]]</pre>
  */
@@ -52,12 +51,28 @@ public final class GpuJacobi {
             }
             """;
 
+    private enum Way {
+        /** The exchange is on the stream, between the kernels, and the host never waits. */
+        ENQUEUED("enqueued"),
+        /** The host waits for each exchange, which waits for the kernel before it. */
+        FROM_GPU_MEMORY("from GPU memory"),
+        /** What a program must do with an MPI that knows nothing of GPUs. */
+        STAGED_BY_HAND("staged by hand");
+
+        final String label;
+
+        Way(String label) {
+            this.label = label;
+        }
+    }
+
     private final Intracomm world = MPI.COMM_WORLD;
     private final int rank = world.getRank();
     private final int above = rank > 0 ? rank - 1 : MPI.PROC_NULL;
     private final int below = rank < world.getSize() - 1 ? rank + 1 : MPI.PROC_NULL;
     private final CUfunction relax = new CUfunction();
     private final CUstream stream = new CUstream();
+    private final StreamComm enqueued;
     private final int width;
     private final int rows;
     private final int steps;
@@ -72,6 +87,7 @@ public final class GpuJacobi {
         cuModuleLoadData(module, KERNEL);
         cuModuleGetFunction(relax, module, "relax");
         cuStreamCreate(stream, CUstream_flags.CU_STREAM_NON_BLOCKING);
+        enqueued = world.on(stream);
     }
 
     public static void main(String[] args) {
@@ -79,13 +95,13 @@ public final class GpuJacobi {
         GpuJacobi jacobi = new GpuJacobi(argument(args, 0, 1024), argument(args, 1, 128), argument(args, 2, 1000));
         double[] start = jacobi.initialGrid();
         double[] expected = jacobi.band(jacobi.relaxSerially(start.clone()));
-        for (boolean byHand : new boolean[] {false, true}) {
-            jacobi.solve(jacobi.band(start), expected, byHand);
+        for (Way way : Way.values()) {
+            jacobi.solve(jacobi.band(start), expected, way);
         }
         MPI.Finalize();
     }
 
-    private void solve(double[] band, double[] expected, boolean byHand) {
+    private void solve(double[] band, double[] expected, Way way) {
         // Tied to the stream, so that each message waits for the kernel before it.
         try (DeviceBuffer<double[]> even =
                         DeviceBuffer.allocate(double[].class, band.length).on(stream);
@@ -96,26 +112,35 @@ public final class GpuJacobi {
             double halfway = 0;
             for (int step = 0; step < steps; step++) {
                 if (step == steps / 2) {
+                    enqueued.synchronize();
                     halfway = MPI.wtime();
                 }
                 DeviceBuffer<double[]> out = step % 2 == 0 ? odd : even;
                 launch(step % 2 == 0 ? even : odd, out);
-                if (byHand) {
-                    exchangeByHand(out);
-                } else {
-                    exchange(row(out, 1), row(out, rows), row(out, 0), row(out, rows + 1));
+                switch (way) {
+                    case ENQUEUED -> enqueueExchange(out);
+                    case FROM_GPU_MEMORY -> exchange(row(out, 1), row(out, rows), row(out, 0), row(out, rows + 1));
+                    case STAGED_BY_HAND -> exchangeByHand(out);
                 }
             }
-            cuStreamSynchronize(stream);
+            enqueued.synchronize();
             double micros = (MPI.wtime() - halfway) * 1e6 / (steps - steps / 2);
             if (!Arrays.equals((steps % 2 == 0 ? even : odd).toArray(), expected)) {
                 throw new IllegalStateException("rank " + rank + " differs from the serial result");
             }
             if (rank == 0) {
-                String how = byHand ? "staged by hand" : "from GPU memory";
-                System.out.printf("%-16s %8.1f us per step, equal to the serial result%n", how, micros);
+                System.out.printf("%-16s %8.1f us per step, equal to the serial result%n", way.label, micros);
             }
         }
+    }
+
+    private void enqueueExchange(DeviceBuffer<double[]> grid) {
+        enqueued.batch(() -> {
+            enqueued.recv(row(grid, 0), width, MPI.DOUBLE, above, 0);
+            enqueued.recv(row(grid, rows + 1), width, MPI.DOUBLE, below, 0);
+            enqueued.send(row(grid, 1), width, MPI.DOUBLE, above, 0);
+            enqueued.send(row(grid, rows), width, MPI.DOUBLE, below, 0);
+        });
     }
 
     private void exchange(Object top, Object bottom, Object haloAbove, Object haloBelow) {
@@ -127,7 +152,6 @@ public final class GpuJacobi {
         });
     }
 
-    /** What a program must do with an MPI that knows nothing of GPUs. */
     private void exchangeByHand(DeviceBuffer<double[]> grid) {
         double[] haloAbove = new double[width];
         double[] haloBelow = new double[width];

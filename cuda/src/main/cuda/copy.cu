@@ -1,16 +1,6 @@
 // Runs a table of copies in one launch. The table is the kernel's argument; io.rondo.cuda.CopyStream writes it.
-#include "completion.cuh"
-
-// Equally spaced blocks of bytes. The thread groups from firstGroup up to the next copy's share the work.
-struct Copy {
-    const char *from;
-    char *to;
-    long long fromStride;
-    long long toStride;
-    u64 blockBytes;
-    unsigned blocks;
-    unsigned firstGroup;
-};
+#define LOAD(address) (*(address))
+#include "copy.cuh"
 
 template <int CAPACITY> struct Table {
     Completion completion;
@@ -18,98 +8,11 @@ template <int CAPACITY> struct Table {
     Copy copies[CAPACITY];
 };
 
-// This thread's place among those that share a copy.
-struct Share {
-    u64 thread;
-    u64 threads;
-};
-
-// Several loads go out before the first store, which hides the latency of memory and of the bus.
-template <typename Word> __device__ void copyWords(const Word *from, Word *to, u64 words, Share share)
-{
-    const int BATCH = 4;
-    u64 i = share.thread;
-    for (; i + (BATCH - 1) * share.threads < words; i += BATCH * share.threads) {
-        Word batch[BATCH];
-#pragma unroll
-        for (int k = 0; k < BATCH; k++) {
-            batch[k] = from[i + k * share.threads];
-        }
-#pragma unroll
-        for (int k = 0; k < BATCH; k++) {
-            to[i + k * share.threads] = batch[k];
-        }
-    }
-    for (; i < words; i += share.threads) {
-        to[i] = from[i];
-    }
-}
-
-// Whole words in the middle, single bytes at the ragged ends.
-template <typename Word> __device__ void copyBlock(const Copy &copy, Share share)
-{
-    u64 head = min(-(u64) copy.to % sizeof(Word), copy.blockBytes);
-    u64 words = (copy.blockBytes - head) / sizeof(Word);
-    u64 tail = head + words * sizeof(Word);
-    copyWords((const Word *) (copy.from + head), (Word *) (copy.to + head), words, share);
-    if (share.thread < head) {
-        copy.to[share.thread] = copy.from[share.thread];
-    }
-    if (tail + share.thread < copy.blockBytes) {
-        copy.to[tail + share.thread] = copy.from[tail + share.thread];
-    }
-}
-
-template <typename Word> __device__ void copyBlocks(const Copy &copy, Share share)
-{
-    u64 wordsPerBlock = copy.blockBytes / sizeof(Word);
-    for (u64 i = share.thread; i < wordsPerBlock * copy.blocks; i += share.threads) {
-        long long block = i / wordsPerBlock;
-        u64 word = i - block * wordsPerBlock;
-        ((Word *) (copy.to + block * copy.toStride))[word] = ((const Word *) (copy.from + block * copy.fromStride))[word];
-    }
-}
-
-template <typename Word> __device__ void copyAs(const Copy &copy, Share share)
-{
-    if (copy.blocks == 1) {
-        copyBlock<Word>(copy, share);
-    } else {
-        copyBlocks<Word>(copy, share);
-    }
-}
-
-__device__ inline void copyWidest(const Copy &copy, Share share)
-{
-    u64 from = (u64) copy.from;
-    u64 to = (u64) copy.to;
-    u64 alignment = copy.blocks == 1 ? from ^ to : from | to | copy.fromStride | copy.toStride | copy.blockBytes;
-    if (alignment % 16 == 0) {
-        copyAs<uint4>(copy, share);
-    } else if (alignment % 8 == 0) {
-        copyAs<u64>(copy, share);
-    } else if (alignment % 4 == 0) {
-        copyAs<unsigned>(copy, share);
-    } else {
-        copyAs<char>(copy, share);
-    }
-}
-
 template <int CAPACITY> __device__ __forceinline__ void run(const Table<CAPACITY> &table)
 {
-    unsigned mine = 0;
-    unsigned next = table.count;
-    while (next - mine > 1) {
-        unsigned middle = (mine + next) / 2;
-        if (table.copies[middle].firstGroup <= blockIdx.x) {
-            mine = middle;
-        } else {
-            next = middle;
-        }
-    }
-    Copy copy = table.copies[mine];
-    u64 groups = (next < table.count ? table.copies[next].firstGroup : gridDim.x) - copy.firstGroup;
-    copyWidest(copy, {(u64) (blockIdx.x - copy.firstGroup) * blockDim.x + threadIdx.x, groups * blockDim.x});
+    Share share;
+    Copy copy = table.copies[findCopy(table.copies, table.count, share)];
+    copyWidest(copy, share);
     finish(table.completion);
 }
 

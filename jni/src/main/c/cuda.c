@@ -8,11 +8,19 @@
 #include <dlfcn.h>
 #include <stddef.h>
 
-enum { LAZY_PEER_ACCESS = 1, CAPTURE_MODE_RELAXED = 2, MOST_ARGUMENT_BYTES = 4096 };
+enum { LAZY_PEER_ACCESS = 1, CAPTURE_MODE_RELAXED = 2, MOST_ARGUMENT_BYTES = 4096, WAIT_VALUE_32 = 1, MOST_BATCHED = 64 };
 
 typedef struct {
     jbyte bytes[64];
 } ipc_handle;
+
+/* CUstreamBatchMemOpParams, as a wait until a word is at least a value. */
+typedef struct {
+    jlong operation;
+    jlong address;
+    jlong value;
+    jlong unused[3];
+} memory_operation;
 
 typedef int (*any_function)(jlong, jlong, jlong, jlong, jlong);
 
@@ -23,6 +31,7 @@ static int (*exchange_capture_mode)(int *);
 static int (*get_attributes)(unsigned, const int *, void **, jlong);
 static int (*get_handle)(ipc_handle *, jlong);
 static int (*open_handle)(jlong *, ipc_handle, unsigned);
+static int (*batch_operations)(void *, unsigned, memory_operation *, unsigned);
 static int (*launch_kernel)(
     void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, void **, void **);
 
@@ -60,9 +69,10 @@ NATIVE(jstring, cuda_Cuda, load)
     get_attributes = dlsym(library, "cuPointerGetAttributes");
     get_handle = dlsym(library, "cuIpcGetMemHandle");
     open_handle = dlsym(library, "cuIpcOpenMemHandle_v2");
+    batch_operations = dlsym(library, "cuStreamBatchMemOp_v2");
     launch_kernel = dlsym(library, "cuLaunchKernel");
     if (!push_context || !pop_context || !exchange_capture_mode || !get_attributes || !get_handle || !open_handle
-        || !launch_kernel || !dlsym(library, "cuStreamWriteValue32_v2")) {
+        || !launch_kernel || !batch_operations) {
         return (*env)->NewStringUTF(env, "libcuda.so.1 is older than CUDA 12.0");
     }
     return NULL;
@@ -83,6 +93,27 @@ NATIVE(jlong, cuda_Cuda, find, jstring name)
 NATIVE(jint, cuda_Cuda, call, jlong function, jlong context, jlong a, jlong b, jlong c, jlong d, jlong e)
 {
     return IN_CONTEXT(context, ((any_function) POINTER(function))(a, b, c, d, e));
+}
+
+NATIVE(jlong, cuda_Cuda, askStream, jlong function, jlong context, jlong stream)
+{
+    jlong answer = 0;
+    int status = IN_CONTEXT(context, ((any_function) POINTER(function))(stream, ADDRESS(&answer), 0, 0, 0));
+    return status == 0 ? answer : -status;
+}
+
+NATIVE(jint, cuda_Cuda, awaitWords, jlong context, jlong stream, jlong first, jint stride, jint count)
+{
+    int status = 0;
+    for (jint done = 0; done < count && status == 0;) {
+        memory_operation waits[MOST_BATCHED];
+        unsigned batched = 0;
+        for (; batched < MOST_BATCHED && done < count; batched++, done++) {
+            waits[batched] = (memory_operation) {WAIT_VALUE_32, first + (jlong) done * stride, 1, {0}};
+        }
+        status = IN_CONTEXT(context, batch_operations(POINTER(stream), batched, waits, 0));
+    }
+    return status;
 }
 
 NATIVE(jlong, cuda_Cuda, attribute, jint attribute, jlong address)

@@ -4,6 +4,7 @@ import io.rondo.collective.op.NumberType;
 import io.rondo.collective.op.Reduction;
 import io.rondo.collective.schedule.CollectiveArguments;
 import io.rondo.collective.schedule.CollectiveKind;
+import io.rondo.collective.schedule.EnqueuedCollective;
 import io.rondo.collective.schedule.Neighbors;
 import io.rondo.comm.Communicator;
 import io.rondo.datatype.Payload;
@@ -118,6 +119,15 @@ final class CollectiveCall {
         return make(name, kind, root, false);
     }
 
+    /** Checks a call that is to be enqueued on a stream. This one leaves the lock to the caller. */
+    EnqueuedCollective prepareEnqueued(Communicator on, CollectiveKind kind, int root, long stream) {
+        try {
+            return on.collectives.prepareEnqueued(check(kind, root, on), stream);
+        } finally {
+            clear();
+        }
+    }
+
     private Request make(String name, CollectiveKind kind, int root, boolean wait) {
         Comm caller = comm;
         try {
@@ -139,15 +149,23 @@ final class CollectiveCall {
     private Operation start(CollectiveKind kind, int root) {
         try {
             Communicator on = comm.communicator();
-            Neighbors neighbors = kind.isAmongNeighbors() ? on.neighbors() : null;
-            Reduction reduction = kind.reduces() ? Op.reduction(op, receive.type()) : null;
-            passBuffers(kind, root, on, neighbors);
-            return on.collectives.start(arguments.set(kind, root, reduction, neighbors));
+            return on.collectives.start(check(kind, root, on));
         } finally {
-            send.clear();
-            receive.clear();
-            arguments.clear();
+            clear();
         }
+    }
+
+    private CollectiveArguments check(CollectiveKind kind, int root, Communicator on) {
+        Neighbors neighbors = kind.isAmongNeighbors() ? on.neighbors() : null;
+        Reduction reduction = kind.reduces() ? Op.reduction(op, receive.type()) : null;
+        passBuffers(kind, root, on, neighbors);
+        return arguments.set(kind, root, reduction, neighbors);
+    }
+
+    private void clear() {
+        send.clear();
+        receive.clear();
+        arguments.clear();
     }
 
     private void passBuffers(CollectiveKind kind, int root, Communicator on, @Nullable Neighbors neighbors) {

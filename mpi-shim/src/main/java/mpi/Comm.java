@@ -7,6 +7,7 @@ import io.rondo.comm.Duplication;
 import io.rondo.comm.Graph;
 import io.rondo.comm.Grid;
 import io.rondo.comm.Topology;
+import io.rondo.cuda.JCudaObjects;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
@@ -102,6 +103,21 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
      */
     public static int compare(Comm comm1, Comm comm2) throws MPIException {
         return comm1.valid("compare").compare(comm2.valid("compare")).ordinal();
+    }
+
+    /**
+     * This communicator's calls, to be enqueued on a CUDA stream. Rondo's addition to the bindings. The first time for a
+     * context it loads kernels, for which CUDA waits for the work there.
+     *
+     * @param stream a {@code CUstream} handle; 0 is the default stream of the context in which this thread allocates
+     */
+    public final StreamComm on(long stream) throws MPIException {
+        return StreamComm.of(this, stream);
+    }
+
+    /** As {@link #on(long)}, for a JCuda {@code CUstream} or {@code cudaStream_t}. */
+    public final StreamComm on(Object stream) throws MPIException {
+        return on(JCudaObjects.streamOf(stream));
     }
 
     /** A communicator with the same members, topology, attributes and hints, whose messages are separate. */

@@ -8,6 +8,7 @@ import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
+import io.rondo.protocol.StreamQueues;
 import io.rondo.transport.cudaipc.Devices;
 import java.lang.ref.Cleaner;
 import java.nio.ByteBuffer;
@@ -144,7 +145,28 @@ final class DeviceMemory {
             closed = true;
             users++;
         }
+        Session session = Library.session;
+        if (owned && session != null && session.p2p.streams != null) {
+            awaitEnqueuedCalls(session);
+        }
         LocalGpu.run("DeviceBuffer.close", driver -> endUse(false));
+    }
+
+    /** CUDA would wait for their streams too, but for ever, and would keep other threads from making further calls. */
+    private void awaitEnqueuedCalls(Session session) {
+        synchronized (this) {
+            devices = session.p2p.devices;
+        }
+        session.progress.enter();
+        try {
+            if (!Library.finalized) {
+                StreamQueues.of(session.p2p).awaitAllPatiently();
+            }
+        } catch (RondoException finalized) {
+            // Finalize waits for them.
+        } finally {
+            session.progress.exit();
+        }
     }
 
     private synchronized void beginUse() {

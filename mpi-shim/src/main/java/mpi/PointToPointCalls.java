@@ -237,12 +237,12 @@ final class PointToPointCalls {
         }
     }
 
-    private static String from(int source, int tag) {
+    static String from(int source, int tag) {
         return " from " + (source == MPI.ANY_SOURCE ? "any rank" : nameOf(source))
                 + (tag == MPI.ANY_TAG ? " with any tag" : " with tag " + tag);
     }
 
-    private static String to(int dest, int tag) {
+    static String to(int dest, int tag) {
         return " to " + nameOf(dest) + " with tag " + tag;
     }
 
@@ -251,14 +251,14 @@ final class PointToPointCalls {
     }
 
     /** With PROC_NULL a buffer is never touched, so it need not hold what the count says. */
-    private static Payload outgoing(
+    static Payload outgoing(
             Session session, Context context, @Nullable Object buf, int count, Datatype type, int dest, int tag) {
         checkTag(tag);
         checkPeer(context, dest);
         return session.buffers.whole(buf, false, dest == MPI.PROC_NULL ? Math.min(count, 0) : count, type);
     }
 
-    private static Payload incoming(
+    static Payload incoming(
             Session session, Context context, @Nullable Object buf, int count, Datatype type, int source, int tag) {
         checkSource(context, source, tag);
         return session.buffers.inbox(buf, source == MPI.PROC_NULL ? Math.min(count, 0) : count, type);

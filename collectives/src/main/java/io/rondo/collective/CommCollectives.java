@@ -7,6 +7,7 @@ import io.rondo.collective.neighbor.DirectNeighborExchange;
 import io.rondo.collective.schedule.CollectiveArguments;
 import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.schedule.CommState;
+import io.rondo.collective.schedule.EnqueuedCollective;
 import io.rondo.collective.schedule.Neighbors;
 import io.rondo.collective.schedule.Planner;
 import io.rondo.collective.schedule.Schedule;
@@ -79,6 +80,12 @@ public final class CommCollectives {
             last = last + 1 < kept.size() ? last + 1 : 0;
         }
         return keep(Planner.plan(state, call, fixedAlgorithm(call))).start(call);
+    }
+
+    /** Prepares a collective that is to be enqueued on a stream. Otherwise as {@link #start}. */
+    public EnqueuedCollective prepareEnqueued(CollectiveArguments call, long stream) {
+        call.summarize();
+        return new EnqueuedCollective(state, call, stream, call.isOnDevice() && choosesNccl(call), this::start);
     }
 
     /** Whether a call on device buffers would try NCCL. It sends nothing, and ranks that share memory answer alike. */

@@ -3,6 +3,7 @@ package io.rondo.collective;
 import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.datatype.Payload;
+import io.rondo.devices.TestStream;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
@@ -24,7 +25,11 @@ public enum DeviceScenario {
     EVERY_REDUCTION,
     COLLECTIVES_AFTER_STREAMS,
     COLLECTIVES_FINISH_WHILE_RANKS_COMPUTE,
-    A_SHORT_RECEIVE_BUFFER;
+    A_SHORT_RECEIVE_BUFFER,
+    CHANGING_COUNTS,
+    ENQUEUED_COLLECTIVES,
+    COLLECTIVES_ENQUEUED_ON_SOME_RANKS,
+    STREAMS_REDUCE_WITHOUT_HOSTS;
 
     /** The operations that can work on mapped buffers. */
     static final List<CollectiveKind> MAPPED = List.of(
@@ -57,6 +62,30 @@ public enum DeviceScenario {
             case COLLECTIVES_AFTER_STREAMS -> streams(on);
             case COLLECTIVES_FINISH_WHILE_RANKS_COMPUTE -> computingRanks(on);
             case A_SHORT_RECEIVE_BUFFER -> shortBuffer(on);
+            case CHANGING_COUNTS -> {
+                // One call at a time, so each finds the schedule of the one before. Later ones need its fallbacks.
+                for (CollectiveKind kind : MAPPED) {
+                    for (int count = 1; count <= 12; count++) {
+                        boolean onHost = count == 10 && on.rank == 1;
+                        Trials.run(
+                                on.self,
+                                Trial.Group.world(on.self, onHost ? Trial.Group.HOST : List.of(device)),
+                                kind,
+                                8 + count % 2,
+                                count);
+                    }
+                    on.freeAll();
+                }
+            }
+            case ENQUEUED_COLLECTIVES -> {
+                enqueued(on, true, List.of(device, on.ints(Allocator.POOL)), 0, 1, 2, 3, 5, 7, 64, 1025);
+                enqueued(on, true, List.of(device), 70_001);
+            }
+            case COLLECTIVES_ENQUEUED_ON_SOME_RANKS -> {
+                enqueued(on, on.rank != 1, List.of(device), 1, 5, 3000);
+                enqueued(on, on.rank == 1, on.rank == 1 ? List.of(device) : Trial.Group.HOST, 1, 5, 3000);
+            }
+            case STREAMS_REDUCE_WITHOUT_HOSTS -> withoutHosts(on);
         }
         on.self.await(on.world.barrier());
         on.freeAll();
@@ -74,6 +103,38 @@ public enum DeviceScenario {
             Trials.run(on.self, Trial.Group.world(on.self, allocators), kind, 31L * kind.ordinal() + on.size, counts);
             on.freeAll();
         }
+    }
+
+    private static void enqueued(DeviceRank on, boolean here, List<IntFunction<Memory>> allocators, int... counts) {
+        TestStream stream = new TestStream(on.self.p2p(), on.driver, on.context);
+        on.world.stream = here ? stream : null;
+        trials(on, MAPPED, allocators, counts);
+        on.world.stream = null;
+        stream.close();
+    }
+
+    /** All is enqueued and agreed on before any stream starts, and no rank polls after that. */
+    private static void withoutHosts(DeviceRank on) {
+        int bytes = 4000;
+        TestStream stream = new TestStream(on.self.p2p(), on.driver, on.context);
+        Memory data = on.allocate(Allocator.PLAIN, bytes);
+        Memory all = on.allocate(Allocator.PLAIN, bytes * on.size);
+        Memory brake = on.allocate(Allocator.PINNED, Long.BYTES);
+        on.self.await(on.world.barrier());
+        brake.putLong(0, 0);
+        on.world.stream = stream;
+        on.cuda.hold(on.context, stream.handle, brake.address());
+        on.cuda.fillAsync(on.context, stream.handle, data.address(), (byte) 1, bytes);
+        on.world.allReduce(null, asInts(data), Participant.INT_SUM);
+        on.world.allReduce(null, asInts(data), Participant.INT_SUM);
+        on.world.allGather(asInts(data), asInts(all).describe(0, Ints.DENSE, bytes / Integer.BYTES));
+        on.world.stream = null;
+        on.self.await(on.world.barrier());
+        on.self.await(on.world.barrier());
+        brake.putLong(0, 1);
+        stream.synchronizeWithoutHost();
+        on.expect(all, filled(bytes * on.size, on.size * on.size), "two sums and a gather");
+        stream.close();
     }
 
     private static void streams(DeviceRank on) {

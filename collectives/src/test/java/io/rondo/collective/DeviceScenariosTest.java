@@ -8,8 +8,10 @@ import io.rondo.cuda.FakeGpus;
 import io.rondo.cuda.FakeProcess;
 import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
+import io.rondo.progress.Operation;
 import io.rondo.protocol.TestCluster;
 import io.rondo.transport.cudaipc.Devices;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -40,7 +42,10 @@ class DeviceScenariosTest {
     @Test
     void ranksOnSeveralGpusAndNodesPass() {
         run(TestCluster.of(3), new FakeGpus(2, 64 << 20, 3).start(), DeviceScenariosTest::sample);
-        run(TestCluster.of(4).nodes(0, 1, 0, 0), FakeGpus.running(4), DeviceScenario.EVERY_COLLECTIVE::run);
+        run(TestCluster.of(4).nodes(0, 1, 0, 0), FakeGpus.running(4), on -> {
+            DeviceScenario.EVERY_COLLECTIVE.run(on);
+            DeviceScenario.COLLECTIVES_ENQUEUED_ON_SOME_RANKS.run(on);
+        });
     }
 
     @Test
@@ -92,6 +97,36 @@ class DeviceScenariosTest {
                     .extracting(counter -> counter.name)
                     .allMatch(name -> name.endsWith("ipc"));
         });
+    }
+
+    @Test
+    void callsWithOtherCountsShareASchedule() {
+        run(TestCluster.of(2), FakeGpus.running(11), on -> {
+            Memory in = on.allocate(Allocator.PLAIN, 400);
+            Memory out = on.allocate(Allocator.PLAIN, 400);
+            Set<Operation> schedules = new HashSet<>();
+            for (int count = 21; count < 30; count++) {
+                Payload from = new Payload().set(in, 0, Ints.DENSE, count);
+                Payload to = new Payload().set(out, 0, Ints.DENSE, count);
+                for (Operation call : List.of(
+                        on.world.allReduce(from, to, Participant.INT_SUM),
+                        on.world.allGather(from, to),
+                        on.world.bcast(from, 0))) {
+                    schedules.add(call);
+                    on.self.await(call);
+                }
+            }
+            assertThat(schedules).hasSize(3);
+        });
+    }
+
+    @Test
+    void enqueuedCollectivesPassUnderMpsAndWhereNothingCanBeMapped() {
+        run(TestCluster.of(2), FakeGpus.running(12).underMps(), DeviceScenario.ENQUEUED_COLLECTIVES::run);
+        FakeGpus hidden = new FakeGpus(2, 64 << 20, 13).start();
+        hidden.process(0, 0);
+        hidden.process(1, 1);
+        run(TestCluster.of(2), hidden, DeviceScenario.ENQUEUED_COLLECTIVES::run);
     }
 
     @Test

@@ -7,12 +7,17 @@ import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.schedule.Neighbors;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
+import io.rondo.devices.TestStream;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
 import org.jspecify.annotations.Nullable;
 
 /** Fills the arguments of collectives as package {@code mpi} does. A buffer is null where it is ignored, or in place. */
 final class TestComm {
+    /** On which calls are enqueued, if they are. */
+    @Nullable
+    TestStream stream;
+
     private final CommCollectives comm;
     private final CollectiveArguments call = new CollectiveArguments();
     private final int rank;
@@ -156,7 +161,8 @@ final class TestComm {
 
     private Operation start(CollectiveKind kind, int root, @Nullable Reduction reduction) {
         try {
-            return comm.start(call.set(kind, root, reduction, null));
+            call.set(kind, root, reduction, null);
+            return stream == null ? comm.start(call) : stream.enqueue(comm.prepareEnqueued(call, stream.handle));
         } finally {
             call.clear();
         }

@@ -9,10 +9,11 @@ import io.rondo.memory.MemoryKind;
  * @param id never repeats within a process, though addresses do
  * @param kind managed memory counts as {@link MemoryKind#DEVICE}
  * @param context 0 for memory that belongs to none, such as that of a pool
+ * @param pool 0 for memory that is not from one
  * @param exportable whether another process can map it
  */
 public record Allocation(
-        long id, long base, long size, MemoryKind kind, long context, int ordinal, boolean exportable) {
+        long id, long base, long size, MemoryKind kind, long context, long pool, int ordinal, boolean exportable) {
 
     /** The allocation that a user's address lies in; an error if there is none. */
     public static Allocation at(Driver driver, long address) {
@@ -52,6 +53,11 @@ public record Allocation(
 
     public boolean overlaps(long start, long end) {
         return base < end && start < base + size;
+    }
+
+    /** Virtual memory reaches as far as its neighbours are mapped, which can change. */
+    boolean hasFixedSize() {
+        return (context | pool) != 0;
     }
 
     boolean holds(long wantedId, long address) {

@@ -33,7 +33,7 @@ public final class CopyStream implements BlockCopier {
     private static final int COPY_WORDS = 6;
 
     /** What a group moves with one batch of loads per thread. */
-    private static final long LEAST_GROUP_BYTES = THREADS * 64L;
+    static final long LEAST_GROUP_BYTES = THREADS * 64L;
 
     /** Several times what the largest GPUs run at once, so that the last groups leave little of one idle. */
     private static final long MOST_GROUPS = 8192;
@@ -118,7 +118,7 @@ public final class CopyStream implements BlockCopier {
         if (queued == 0) {
             return false;
         }
-        long groupBytes = LEAST_GROUP_BYTES * (1 + queuedBytes / (LEAST_GROUP_BYTES * MOST_GROUPS));
+        long groupBytes = groupBytesFor(queuedBytes);
         int words = COPIES + queued * COPY_WORDS;
         long groups = 0;
         for (int at = COPIES; at < words; at += COPY_WORDS) {
@@ -138,6 +138,11 @@ public final class CopyStream implements BlockCopier {
     /** Has the next poll launch what is queued, without waiting for more. */
     public void hurry() {
         queuedAtLastPoll = CAPACITY;
+    }
+
+    /** What each group moves in a kernel that copies so many bytes. */
+    static long groupBytesFor(long bytes) {
+        return LEAST_GROUP_BYTES * (1 + bytes / (LEAST_GROUP_BYTES * MOST_GROUPS));
     }
 
     /** Reports what has ended and launches what was queued. Returns whether there was either. */

@@ -25,6 +25,8 @@ final class Cuda {
     static final long POP_CONTEXT = find("cuCtxPopCurrent_v2");
     static final long QUERY_STREAM = find("cuStreamQuery");
     static final long WRITE_VALUE = find("cuStreamWriteValue32_v2");
+    static final long IS_CAPTURING = find("cuStreamIsCapturing");
+    static final long CONTEXT_OF_STREAM = find("cuStreamGetCtx");
 
     private Cuda() {}
 
@@ -96,6 +98,11 @@ final class Cuda {
 
     /** Calls a function of at most five integers and pointers, in a context unless that is 0. Returns its status. */
     static native int call(long function, long context, long a, long b, long c, long d, long e);
+
+    /** Calls a function that stores what it knows of a stream through its second parameter. Returns that, or the negated status. */
+    static native long askStream(long function, long context, long stream);
+
+    static native int awaitWords(long context, long stream, long first, int stride, int count);
 
     /** One attribute of a pointer; 0 if the driver does not know the pointer. */
     static native long attribute(int attribute, long address);

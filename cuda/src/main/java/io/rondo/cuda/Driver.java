@@ -29,6 +29,9 @@ public class Driver {
     /** The stream on which the "synchronous" copies of a context run. */
     public static final long LEGACY_STREAM = 0;
 
+    /** Stands for another stream in each thread. */
+    public static final long PER_THREAD_STREAM = 2;
+
     // From cuda.h.
     private static final int POINTER_CONTEXT = 1;
     private static final int POINTER_MEMORY_TYPE = 2;
@@ -41,6 +44,7 @@ public class Driver {
     private static final int POINTER_RANGE_START = 11;
     private static final int POINTER_RANGE_SIZE = 12;
     private static final int POINTER_MAPPED = 13;
+    private static final int POINTER_POOL = 17;
     private static final int MEMORY_TYPE_HOST = 1;
     private static final int DEVICE_MPS_ENABLED = 133;
     private static final int LINK_HAS_NATIVE_ATOMICS = 3;
@@ -121,6 +125,10 @@ public class Driver {
         return Cuda.ask("cuDevicePrimaryCtxRetain", 0, Cuda.ask("cuDeviceGet", 0, ordinal));
     }
 
+    public int ordinalOf(long context) {
+        return (int) Cuda.ask("cuCtxGetDevice", context);
+    }
+
     /** The {@link Allocation#id} at an address, or 0 if CUDA does not know it. Fast enough for every message. */
     public long allocationId(long address) {
         return Cuda.attribute(POINTER_BUFFER_ID, address);
@@ -141,6 +149,7 @@ public class Driver {
                 (kind == MemoryKind.DEVICE ? mappedEnd(address, end) : end) - base,
                 kind,
                 context,
+                context == 0 ? Cuda.attribute(POINTER_POOL, address) : 0,
                 Math.max(0, (int) Cuda.attribute(POINTER_ORDINAL, address)),
                 kind == MemoryKind.DEVICE && Cuda.attribute(POINTER_IPC_CAPABLE, address) != 0);
     }
@@ -207,6 +216,16 @@ public class Driver {
         Cuda.run("cuStreamDestroy_v2", context, stream);
     }
 
+    /** The context of a stream, which for the default streams is the given one. */
+    public long contextOf(long stream, long forDefault) {
+        return askStream("cuStreamGetCtx", Cuda.CONTEXT_OF_STREAM, forDefault, stream);
+    }
+
+    /** Whether work on a stream goes into a graph instead of running. */
+    public boolean isCapturing(long context, long stream) {
+        return askStream("cuStreamIsCapturing", Cuda.IS_CAPTURING, context, stream) != 0;
+    }
+
     /** Whether a stream has finished all its work. Throws if anything in its context has faulted. */
     public boolean isIdle(long context, long stream) {
         int status = Cuda.call(Cuda.QUERY_STREAM, context, stream, 0, 0, 0, 0);
@@ -223,6 +242,11 @@ public class Driver {
     /** Has a stream write a value once its earlier work is done. */
     public void writeValue(long context, long stream, long address, int value) {
         Cuda.check("cuStreamWriteValue32", Cuda.call(Cuda.WRITE_VALUE, context, stream, address, value, 0, 0));
+    }
+
+    /** Has a stream wait until none of some equally spaced words is 0. */
+    public void awaitWords(long context, long stream, long first, int stride, int count) {
+        Cuda.check("cuStreamBatchMemOp", Cuda.awaitWords(context, stream, first, stride, count));
     }
 
     public long loadModule(long context, byte[] ptx) {
@@ -242,6 +266,12 @@ public class Driver {
     /** Starts a kernel of one argument, of which the first {@code words} are set. They are copied at once. */
     public void launch(long context, long stream, long kernel, int groups, int threads, long[] argument, int words) {
         Cuda.check("cuLaunchKernel", Cuda.launch(context, stream, kernel, groups, threads, argument, words));
+    }
+
+    private static long askStream(String name, long function, long context, long stream) {
+        long answer = Cuda.askStream(function, context, stream);
+        Cuda.check(name, answer < 0 ? (int) -answer : 0);
+        return answer;
     }
 
     /** The application may be destroying the context on another thread, which releases everything in it. */

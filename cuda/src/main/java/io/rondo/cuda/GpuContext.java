@@ -47,6 +47,7 @@ public final class GpuContext {
     private long awaitedByCleanup;
     private int pollsInVain;
     private @Nullable StagingPool staging;
+    private @Nullable StreamResources forStreams;
 
     /** Loads all kernels now: loading one may wait for the application's own, which no poll may do. */
     GpuContext(Driver driver, Device device, long context, Consumer<Allocation> freeLater) {
@@ -91,6 +92,14 @@ public final class GpuContext {
                                 peer.uuid().equals(other) && driver.hasNvlink(device.ordinal(), peer.ordinal())));
     }
 
+    /** Made on first use, which waits for the context's work as loading any kernel does. */
+    public StreamResources forStreams() {
+        if (forStreams == null) {
+            forStreams = new StreamResources(this);
+        }
+        return forStreams;
+    }
+
     /** False once the application has destroyed or reset the context, and with it all that we had there. */
     public boolean isAlive() {
         return driver.allocationId(groupCounter) == groupCounterId;
@@ -101,10 +110,7 @@ public final class GpuContext {
         try {
             return scratch.take(bytes);
         } catch (RondoException e) {
-            if (e.errorClass == ErrorClass.NO_MEM) {
-                return null;
-            }
-            throw e;
+            return nullIfFull(e);
         }
     }
 
@@ -133,14 +139,24 @@ public final class GpuContext {
         if (driver.isIdle(context, stream)) {
             return GpuFlags.NO_EVENT;
         }
+        long event = reserveEvent();
+        try {
+            driver.writeValue(context, stream, addressOf(event), (int) GpuFlags.valueOf(event));
+        } catch (RondoException refused) {
+            flags.words.putLong(GpuFlags.offsetOf(event), GpuFlags.valueOf(event));
+            throw refused;
+        }
+        return event;
+    }
+
+    /** A new event, whose word the caller must have a stream write. */
+    long reserveEvent() {
         // Streams advance in any order, so a word is passed over while an earlier event still needs it.
         for (int tries = 0; tries < recorded.length; tries++) {
             long event = lastEvent + 1;
             lastEvent = event;
             int word = (int) (event % recorded.length);
             if (flags.hasOccurred(recorded[word])) {
-                long address = flagsOnDevice + GpuFlags.offsetOf(event);
-                driver.writeValue(context, stream, address, (int) (event / recorded.length));
                 recorded[word] = event;
 
                 return event;
@@ -148,6 +164,20 @@ public final class GpuContext {
         }
         throw ErrorClass.OTHER.error(
                 "%d buffers wait for their CUDA streams already, which is the limit", recorded.length);
+    }
+
+    long addressOf(long event) {
+        return flagsOnDevice + GpuFlags.offsetOf(event);
+    }
+
+    /** Allocates memory that the caller frees; null if there is no room. */
+    @Nullable
+    Memory tryAllocate(long bytes) {
+        try {
+            return allocate(bytes);
+        } catch (RondoException e) {
+            return nullIfFull(e);
+        }
     }
 
     /**
@@ -198,6 +228,9 @@ public final class GpuContext {
         if (staging != null) {
             staging.close();
         }
+        if (forStreams != null) {
+            forStreams.close();
+        }
         if (isAlive()) {
             driver.destroyStream(context, copyStream.handle);
             driver.unloadModule(context, copyModule);
@@ -224,6 +257,13 @@ public final class GpuContext {
         DeviceRegion region =
                 new DeviceRegion(Allocation.at(driver, address), this, GpuFlags.NO_EVENT, GpuFlags.NO_EVENT);
         return new Memory().wrapAddress(MemoryKind.DEVICE, address, bytes, region);
+    }
+
+    private static @Nullable Memory nullIfFull(RondoException failure) {
+        if (failure.errorClass != ErrorClass.NO_MEM) {
+            throw failure;
+        }
+        return null;
     }
 
     /** The compiled form of {@code src/main/cuda/FILE.cu}. */

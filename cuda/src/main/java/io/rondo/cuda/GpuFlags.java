@@ -51,7 +51,7 @@ public final class GpuFlags implements AutoCloseable {
     }
 
     public boolean hasOccurred(long event) {
-        return event == NO_EVENT || words.getLong(offsetOf(event)) >= event / EVENT_WORDS;
+        return event == NO_EVENT || words.getLong(offsetOf(event)) >= valueOf(event);
     }
 
     @Override
@@ -62,6 +62,10 @@ public final class GpuFlags implements AutoCloseable {
     void setGpu(UUID uuid) {
         words.putLong(UUID_OFFSET, uuid.getMostSignificantBits());
         words.putLong(UUID_OFFSET + Long.BYTES, uuid.getLeastSignificantBits());
+    }
+
+    static long valueOf(long event) {
+        return event / EVENT_WORDS;
     }
 
     static long offsetOf(long event) {

@@ -1,5 +1,6 @@
 package io.rondo.cuda;
 
+import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import java.util.Arrays;
@@ -19,10 +20,14 @@ public final class PointerCache implements AutoCloseable {
     private final Driver driver;
     private final Consumer<Allocation> freeLater;
     private final @Nullable DeviceRegion[] cached = new DeviceRegion[CACHED];
+    private final @Nullable Allocation[] allocations = new Allocation[CACHED];
     private volatile GpuContext[] gpus = {};
 
     /** By ordinal, for memory that belongs to no context. */
     private final @Nullable GpuContext[] primaries;
+
+    /** Whether a stream has yet to pass an enqueued call. Changed under the monitor. */
+    private volatile boolean streamsHeld;
 
     /** Takes the way to free the library's own allocations without waiting. */
     public PointerCache(Driver driver, Consumer<Allocation> freeLater) {
@@ -39,7 +44,7 @@ public final class PointerCache implements AutoCloseable {
         long id = driver.allocationId(address);
         DeviceRegion region = cached[(int) id & (CACHED - 1)];
         if (region == null || !region.allocation().holds(id, address)) {
-            region = describe(address, stream);
+            region = describe(allocationAt(id, address), stream);
         }
         Allocation allocation = region.allocation();
         MemoryKind kind = allocation.kind();
@@ -53,6 +58,40 @@ public final class PointerCache implements AutoCloseable {
             kind = region.streamEvent() == GpuFlags.NO_EVENT ? kind : MemoryKind.DEVICE;
         }
         into.wrapAddress(kind, address + offset, Math.min(room, pointer.bytes()), region);
+    }
+
+    /** As {@link #wrap}, for a call that is enqueued on a stream of a context, and so needs no event. */
+    public void wrapEnqueued(CudaPointer pointer, GpuContext gpu, long stream, Memory into) {
+        long address = pointer.address();
+        Allocation allocation = allocationAt(driver.allocationId(address), address);
+        if (pointer.stream() != NO_STREAM && pointer.stream() != stream) {
+            throw ErrorClass.BUFFER.error("the buffer is tied to another stream than the call is enqueued on");
+        }
+        boolean ours = allocation.context() == 0
+                ? allocation.ordinal() == gpu.device.ordinal()
+                : allocation.context() == gpu.context;
+        if (allocation.kind() == MemoryKind.DEVICE && !ours) {
+            throw ErrorClass.BUFFER.error("the buffer belongs to another GPU or CUDA context than the stream");
+        }
+        into.wrapAddress(
+                allocation.kind() == MemoryKind.NATIVE ? MemoryKind.NATIVE : MemoryKind.DEVICE,
+                address + pointer.offset(),
+                Math.min(allocation.roomAfter(address, pointer.offset()), pointer.bytes()),
+                new DeviceRegion(allocation, gpu, GpuFlags.NO_EVENT, GpuFlags.NO_EVENT));
+    }
+
+    /** What the library keeps in a context. It is made on first use. */
+    public GpuContext gpuOf(long context) {
+        for (GpuContext gpu : gpus) {
+            if (gpu.context == context && gpu.isAlive()) {
+                return gpu;
+            }
+        }
+        GpuContext gpu = new GpuContext(driver, driver.devices().get(driver.ordinalOf(context)), context, freeLater);
+        GpuContext[] more = Arrays.copyOf(gpus, gpus.length + 1);
+        more[gpus.length] = gpu;
+        gpus = more;
+        return gpu;
     }
 
     /** Launches all queued copies, and returns whether any GPU has news. */
@@ -74,9 +113,29 @@ public final class PointerCache implements AutoCloseable {
         return false;
     }
 
-    /** Whether now is a good time to free or unmap memory. Any one thread may ask, without the rank's lock. */
+    /** Whether no message waits for a stream, as far as freeing and unmapping go. Any one thread may ask, without the rank's lock. */
     public boolean mayStopGpus() {
         return Arrays.stream(gpus).allMatch(GpuContext::mayBeStopped);
+    }
+
+    public boolean areStreamsHeld() {
+        return streamsHeld;
+    }
+
+    /** Waits for the call that {@link #runUnlessStreamsHeld} is making, if any. */
+    public synchronized void setStreamsHeld(boolean held) {
+        streamsHeld = held;
+    }
+
+    /**
+     * Makes a call that frees or unmaps memory, and returns true, unless an enqueued call is pending. It would wait for that
+     * call's stream, and keep this rank from making the later calls on which the peers' answer may depend.
+     */
+    public synchronized boolean runUnlessStreamsHeld(Runnable call) {
+        if (!streamsHeld) {
+            call.run();
+        }
+        return !streamsHeld;
     }
 
     @Override
@@ -90,11 +149,10 @@ public final class PointerCache implements AutoCloseable {
      * A "synchronous" cuMemcpy or cuMemset may return before it has written. Where the driver can have them wait from
      * now on, only those that came before need an event. Elsewhere each use without a stream of its own does.
      */
-    private DeviceRegion describe(long address, long stream) {
-        Allocation allocation = Allocation.at(driver, address);
+    private DeviceRegion describe(Allocation allocation, long stream) {
         GpuContext gpu = allocation.context() == 0 ? primaries[allocation.ordinal()] : null;
         if (gpu == null || !gpu.isAlive()) {
-            gpu = gpuOf(allocation);
+            gpu = gpuOf(allocation.usableContext(driver));
         }
         if (allocation.context() == 0) {
             primaries[allocation.ordinal()] = gpu;
@@ -111,17 +169,12 @@ public final class PointerCache implements AutoCloseable {
         return region;
     }
 
-    private GpuContext gpuOf(Allocation allocation) {
-        long context = allocation.usableContext(driver);
-        for (GpuContext gpu : gpus) {
-            if (gpu.context == context && gpu.isAlive()) {
-                return gpu;
-            }
+    private Allocation allocationAt(long id, long address) {
+        Allocation allocation = allocations[(int) id & (CACHED - 1)];
+        if (allocation == null || !allocation.holds(id, address)) {
+            allocation = Allocation.at(driver, address);
+            allocations[(int) id & (CACHED - 1)] = allocation.hasFixedSize() ? allocation : null;
         }
-        GpuContext gpu = new GpuContext(driver, driver.devices().get(allocation.ordinal()), context, freeLater);
-        GpuContext[] more = Arrays.copyOf(gpus, gpus.length + 1);
-        more[gpus.length] = gpu;
-        gpus = more;
-        return gpu;
+        return allocation;
     }
 }

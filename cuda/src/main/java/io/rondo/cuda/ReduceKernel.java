@@ -1,7 +1,7 @@
 package io.rondo.cuda;
 
 /**
- * Launches the kernel of {@code reduce.cu}, which reduces vectors in their order and writes ranges of the result to
+ * Launches the kernel of {@code reduce.cuh}, which reduces vectors in their order and writes ranges of the result to
  * several targets. The caller adds at least two sources and some targets, and then launches.
  */
 public final class ReduceKernel {
@@ -52,7 +52,7 @@ public final class ReduceKernel {
     /**
      * Computes the result from one position up to a greater one, and returns the {@link CopyStream#launchNumber}.
      *
-     * @param operator the number of an operator in {@code reduce.cu}
+     * @param operator the number of an operator in {@code reduce.cuh}
      * @param type the number of a type there, to which that operator applies
      */
     public long launch(int operator, int type, long from, long to) {
@@ -64,8 +64,23 @@ public final class ReduceKernel {
         sources = 0;
         targets = 0;
         copyStream.flush();
-        long groups = Math.min(MOST_GROUPS, (to - from + GROUP_BYTES - 1) / GROUP_BYTES);
-        copyStream.launch(kernel, (int) groups, argument, words);
+        copyStream.launch(kernel, groupsOf(argument), argument, words);
         return copyStream.launchNumber();
+    }
+
+    /** The argument of {@code reduce_sources}, but for its completion. */
+    static long[] argument(int operator, int type, long firstSource, int sourceCount, long target, long bytes) {
+        long[] words = new long[TARGETS + TARGET_WORDS];
+        words[TO] = bytes;
+        words[OPERATOR_AND_TYPE] = operator | (long) type << Integer.SIZE;
+        words[SOURCE_AND_TARGET_COUNT] = sourceCount | 1L << Integer.SIZE;
+        words[SOURCES] = firstSource;
+        words[TARGETS] = target;
+        words[TARGETS + 2] = bytes;
+        return words;
+    }
+
+    static int groupsOf(long[] argument) {
+        return (int) Math.min(MOST_GROUPS, (argument[TO] - argument[FROM] + GROUP_BYTES - 1) / GROUP_BYTES);
     }
 }

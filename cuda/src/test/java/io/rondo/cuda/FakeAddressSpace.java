@@ -49,7 +49,7 @@ final class FakeAddressSpace {
     Range add(MemoryKind kind, Memory bytes, @Nullable Block block, long context, int ordinal, boolean exportable) {
         long base = kind == MemoryKind.DEVICE ? lowestFree(bytes.size()) : bytes.address();
         Allocation allocation =
-                new Allocation(gpus.newSerial(), base, bytes.size(), kind, context, ordinal, exportable);
+                new Allocation(gpus.newSerial(), base, bytes.size(), kind, context, 0, ordinal, exportable);
         Range range = new Range(allocation, bytes, block);
         ranges.put(base, range);
         return range;

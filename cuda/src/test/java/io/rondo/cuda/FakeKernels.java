@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.function.BooleanSupplier;
 
 /** The kernels of {@code src/main/cuda}, written again from the structs there. */
 final class FakeKernels {
@@ -20,7 +21,18 @@ final class FakeKernels {
 
     private FakeKernels() {}
 
-    static void run(String name, int groups, ByteBuffer argument, Bus bus, Random random) {
+    /** A kernel as work on a stream, which returns false for as long as it spins. */
+    static BooleanSupplier start(String name, int groups, ByteBuffer argument, Bus bus, Random random) {
+        if (name.startsWith("exchange_")) {
+            return new FakeExchange(name.equals("exchange_few") ? 6 : 72, groups, argument, bus);
+        }
+        return () -> {
+            run(name, groups, argument, bus, random);
+            return true;
+        };
+    }
+
+    private static void run(String name, int groups, ByteBuffer argument, Bus bus, Random random) {
         Memory finishedGroups = bus.reach(argument.getLong(), Integer.BYTES);
         Memory word = bus.reach(argument.getLong(), Long.BYTES);
         long launchNumber = argument.getLong();
@@ -28,7 +40,8 @@ final class FakeKernels {
         switch (name) {
             case "copy_few" -> copy(4, groups, argument, bus, random);
             case "copy_many" -> copy(84, groups, argument, bus, random);
-            case "reduce" -> FakeReduce.run(argument, bus);
+            case "reduce" -> FakeReduce.run(argument, bus, false);
+            case "reduce_sources" -> FakeReduce.run(argument, bus, true);
             default -> throw new AssertionError("no fake of the kernel " + name);
         }
         word.putLong(0, launchNumber);
@@ -54,7 +67,7 @@ final class FakeKernels {
         }
     }
 
-    private static void require(boolean condition, String otherwise) {
+    static void require(boolean condition, String otherwise) {
         if (!condition) {
             throw new AssertionError(otherwise);
         }

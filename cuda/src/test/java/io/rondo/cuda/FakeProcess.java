@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -334,6 +335,28 @@ public final class FakeProcess extends Driver implements CudaApplication {
     }
 
     @Override
+    public void awaitWords(long context, long stream, long first, int stride, int count) {
+        inContext(
+                context,
+                () -> gpus.enqueue(
+                        queueOf(context, stream),
+                        () -> IntStream.range(0, count)
+                                .allMatch(word -> space.reach(context, first + (long) word * stride, Long.BYTES)
+                                                .getLong(0)
+                                        != 0)));
+    }
+
+    @Override
+    public long contextOf(long stream, long forDefault) {
+        return locked(() -> contextsByStream.getOrDefault(stream, forDefault));
+    }
+
+    @Override
+    public boolean isCapturing(long context, long stream) {
+        return false;
+    }
+
+    @Override
     public long loadModule(long context, byte[] ptx) {
         return remember(new String(ptx, StandardCharsets.US_ASCII));
     }
@@ -358,7 +381,8 @@ public final class FakeProcess extends Driver implements CudaApplication {
         String name = recall(kernel);
         FakeKernels.Bus bus = (address, bytes) -> space.reach(context, address, bytes);
         inContext(context, () -> launches++);
-        enqueue(context, stream, () -> FakeKernels.run(name, groups, copy, bus, gpus.random()));
+        BooleanSupplier run = FakeKernels.start(name, groups, copy, bus, gpus.random());
+        inContext(context, () -> gpus.enqueue(queueOf(context, stream), run));
     }
 
     /** As the real driver does before it takes memory away from a context. */
@@ -377,8 +401,9 @@ public final class FakeProcess extends Driver implements CudaApplication {
         return context;
     }
 
-    private int ordinalOf(long context) {
-        Integer ordinal = ordinalsByContext.get(context);
+    @Override
+    public int ordinalOf(long context) {
+        Integer ordinal = locked(() -> ordinalsByContext.get(context));
         if (ordinal == null) {
             throw gpus.fault("a call in a context that does not exist");
         }

@@ -6,7 +6,7 @@ import io.rondo.memory.Memory;
 import java.nio.ByteBuffer;
 import java.util.stream.LongStream;
 
-/** The kernel of {@code reduce.cu}, written again from the struct there, with the host's arithmetic. */
+/** The kernel of {@code reduce.cuh}, written again from the struct there, with the host's arithmetic. */
 final class FakeReduce {
     private static final int CAPACITY = 32;
     private static final int WORD_BYTES = 16;
@@ -31,7 +31,7 @@ final class FakeReduce {
 
     private final FakeKernels.Bus bus;
 
-    private FakeReduce(ByteBuffer in, FakeKernels.Bus bus) {
+    private FakeReduce(ByteBuffer in, FakeKernels.Bus bus, boolean fromSources) {
         this.bus = bus;
         from = in.getLong();
         to = in.getLong();
@@ -43,14 +43,18 @@ final class FakeReduce {
             throw new AssertionError("a reduction of " + sourceCount + " sources from " + from + " to " + to);
         }
         int firstTarget = in.position() + CAPACITY * Long.BYTES;
-        sources = LongStream.generate(in::getLong).limit(sourceCount).toArray();
+        sources = fromSources
+                ? FakeExchange.presentSources(in.getLong(), sourceCount, bus)
+                : LongStream.generate(in::getLong).limit(sourceCount).toArray();
         in.position(firstTarget);
         targets = LongStream.generate(in::getLong).limit(3L * targetCount).toArray();
     }
 
-    static void run(ByteBuffer argument, FakeKernels.Bus bus) {
-        FakeReduce kernel = new FakeReduce(argument, bus);
-        for (long piece = (kernel.to - kernel.from - 1) / PIECE_BYTES; piece >= 0; piece--) {
+    static void run(ByteBuffer argument, FakeKernels.Bus bus, boolean fromSources) {
+        FakeReduce kernel = new FakeReduce(argument, bus, fromSources);
+        for (long piece = (kernel.to - kernel.from - 1) / PIECE_BYTES;
+                piece >= 0 && kernel.sources.length > 0;
+                piece--) {
             long start = kernel.from + piece * PIECE_BYTES;
             kernel.store(start, kernel.fold(start, (int) Math.min(PIECE_BYTES, kernel.to - start)));
         }

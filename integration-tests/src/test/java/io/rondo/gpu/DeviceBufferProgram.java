@@ -242,7 +242,7 @@ public final class DeviceBufferProgram {
         }
     }
 
-    private static void refused(Class<? extends RuntimeException> type, String cause, Runnable misuse) {
+    static void refused(Class<? extends RuntimeException> type, String cause, Runnable misuse) {
         try {
             misuse.run();
         } catch (RuntimeException e) {

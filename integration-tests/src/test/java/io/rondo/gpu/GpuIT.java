@@ -48,6 +48,22 @@ class GpuIT {
         onFakeGpu(ChangingGpuProgram.class, folder).ranks(1).run().assertSuccess();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"shm,cuda_ipc", "ucx"})
+    void enqueuedCallsWorkOnTheFakeGpu(String transports, @TempDir Path folder) throws IOException {
+        Job job = onFakeGpu(StreamCommProgram.class, folder).ranks(2).env("RONDO_TRANSPORTS", transports);
+
+        assertThat(job.run().assertSuccess().stdoutLines()).hasSize(2);
+    }
+
+    @Test
+    void aStreamThatWaitsForAFinalizedRankEndsTheJob(@TempDir Path folder) throws IOException {
+        onFakeGpu(StreamCommProgram.class, folder, "stranded")
+                .ranks(2)
+                .run()
+                .assertFailure("enqueued recv from rank 1 with tag 9");
+    }
+
     @Test
     void askingForAGpuWhereThereIsNoneIsOneClearError() {
         Job.of(DeviceBufferProgram.class)
@@ -75,8 +91,8 @@ class GpuIT {
                 .hasSize(Scenario.values().length + DeviceScenario.values().length);
     }
 
-    private static Job onFakeGpu(Class<?> program, Path folder) throws IOException {
-        return Job.of(program)
+    private static Job onFakeGpu(Class<?> program, Path folder, String... arguments) throws IOException {
+        return Job.of(program, arguments)
                 .jarsOf(FakeDriverProvider.class, Pointer.class)
                 .jvmOptions("-Xbootclasspath/a:" + FakeDriverProvider.installIn(folder));
     }

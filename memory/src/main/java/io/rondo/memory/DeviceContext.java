@@ -13,9 +13,9 @@ public interface DeviceContext {
         return span.onDevice() && span.owner() instanceof DeviceContext context ? context : null;
     }
 
-    /** Whether earlier work on a GPU still uses a span. */
+    /** Whether earlier work on a GPU still uses a span, which for an enqueued call may be host memory. */
     static boolean isBusy(Memory span) {
-        return span.onDevice() && span.owner() instanceof DeviceContext context && !context.isReady();
+        return span.owner() instanceof DeviceContext context && !context.isReady();
     }
 
     /** Whether the work that the application queued on this memory has ended. Such a library would not wait for it. */

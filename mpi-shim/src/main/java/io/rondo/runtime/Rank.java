@@ -201,6 +201,9 @@ public final class Rank {
     public void finish() {
         p2p.refuseCalls();
         progress.evictOtherThreads();
+        if (p2p.streams != null) {
+            p2p.streams.awaitCollectives();
+        }
         collectives.finish();
         String statistics = settings().get(AllSettings.STATS) ? Statistics.of(p2p.flows(), usage(), ucx()) : null;
         if (p2p.finalization.await("Finalize", true) || !finishInBackground(statistics)) {
@@ -231,6 +234,7 @@ public final class Rank {
 
     private void tearDown(@Nullable String statistics) {
         p2p.finalization.await("Finalize", false);
+        RuntimeException enqueuedFailure = p2p.streams == null ? null : p2p.streams.finish();
         network.disconnect();
         bootstrap.barrier(new Runnable() {
             @Override
@@ -251,6 +255,8 @@ public final class Rank {
         }
         if (disagreement != null) {
             throw disagreement;
+        } else if (enqueuedFailure != null) {
+            throw enqueuedFailure;
         }
     }
 

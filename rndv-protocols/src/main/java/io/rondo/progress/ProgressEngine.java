@@ -47,6 +47,9 @@ public final class ProgressEngine {
     /** Work that peers offer to a rank with nothing better to do, and else do themselves. It is never pending. */
     public @Nullable Pollable whenIdle;
 
+    /** How many of the progress thread's next naps are to be short, since a GPU may be waiting for a poll. */
+    public int shortNaps;
+
     final Supervisor supervisor;
     final Doorbell doorbell;
     final long stallNanos;
@@ -271,10 +274,6 @@ public final class ProgressEngine {
             doorbell.ring();
             letOthersIn();
         }
-    }
-
-    long bypassStarts() {
-        return lock.bypass == null ? 0 : lock.bypass.starts();
     }
 
     /** Gives up the lock and the core for a moment. */

@@ -53,8 +53,12 @@ final class ProgressThread extends Thread {
                 nap = Math.max(nap, FIRST_NAP_NANOS);
                 continue;
             }
+            if (engine.shortNaps > 0) {
+                engine.shortNaps--;
+                nap = SHORTEST_NAP_NANOS;
+            }
             int entries = lock.entries;
-            long starts = engine.bypassStarts();
+            long starts = bypassStarts();
             long end = System.nanoTime() + nap;
             for (long left = nap; left > 0 && !urgent && !stopped; left = end - System.nanoTime()) {
                 LockSupport.parkNanos(left);
@@ -63,7 +67,7 @@ final class ProgressThread extends Thread {
             nap = Math.min(2 * nap, LONGEST_NAP_NANOS);
             if (urgent) {
                 lock.lockQuietly();
-            } else if (engine.bypassStarts() != starts) {
+            } else if (bypassStarts() != starts) {
                 nap = BYPASS_NAP_NANOS;
                 continue;
             } else if (!lock.tryLockQuietly()) {
@@ -77,5 +81,9 @@ final class ProgressThread extends Thread {
                 lock.unlock();
             }
         }
+    }
+
+    private long bypassStarts() {
+        return engine.lock.bypass == null ? 0 : engine.lock.bypass.starts();
     }
 }

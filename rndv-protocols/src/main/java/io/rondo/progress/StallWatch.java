@@ -4,7 +4,7 @@ import io.rondo.diagnostics.RondoException;
 import java.util.Locale;
 
 /** Watches one long wait, or a loop of tests: has the operation look after its peers, and reports a stall. */
-final class StallWatch {
+public final class StallWatch {
 
     private final ProgressEngine engine;
     private long quietSince;
@@ -12,7 +12,7 @@ final class StallWatch {
     private long activity;
     private boolean reported;
 
-    StallWatch(ProgressEngine engine, long since) {
+    public StallWatch(ProgressEngine engine, long since) {
         this.engine = engine;
         this.quietSince = since;
         this.lastCheck = since;
@@ -20,7 +20,7 @@ final class StallWatch {
     }
 
     /** Does nothing if the last check was recent. */
-    void check(Operation operation, String call, boolean blocked, long now) {
+    public void check(Operation operation, String call, boolean blocked, long now) {
         if (now - lastCheck < engine.checkNanos) {
             return;
         }

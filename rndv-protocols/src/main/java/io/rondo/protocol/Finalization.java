@@ -41,6 +41,7 @@ public final class Finalization extends Operation implements Pollable, FrameHand
     private byte begun;
 
     private boolean started;
+    private boolean announced;
     private boolean mayLeaveEarly;
     private boolean passed;
     /** The distance of the dissemination barrier's next round. */
@@ -67,9 +68,7 @@ public final class Finalization extends Operation implements Pollable, FrameHand
             finalized.clear();
             strandedSince.clear();
             p2p.progress.add(this);
-            for (int rank = watchers.nextSetBit(0); rank >= 0; rank = watchers.nextSetBit(rank + 1)) {
-                tell(rank, FINALIZED);
-            }
+            announceIfSilent();
         }
         if (!passed) {
             restart();
@@ -91,7 +90,10 @@ public final class Finalization extends Operation implements Pollable, FrameHand
      * first call only subscribes to the news, and a rank is given a moment to show an exception before this says yes.
      */
     public boolean hasFinalized(int worldRank) {
-        if (worldRank != context.rank && !started && !watched.get(worldRank)) {
+        if (passed) {
+            return false; // Peers may have disconnected, and only enqueued calls are left to ask.
+        }
+        if (worldRank != context.rank && !announced && !watched.get(worldRank)) {
             watched.set(worldRank);
             tell(worldRank, WATCH);
         }
@@ -146,7 +148,7 @@ public final class Finalization extends Operation implements Pollable, FrameHand
         switch (news[0]) {
             case WATCH -> {
                 watchers.set(peer);
-                if (started) {
+                if (announced) {
                     tell(peer, FINALIZED);
                 }
             }
@@ -162,6 +164,7 @@ public final class Finalization extends Operation implements Pollable, FrameHand
 
     @Override
     public boolean poll() {
+        announceIfSilent();
         int size = context.size();
         int before = distance;
         while (round != null ? round.isDone() : distance < size) {
@@ -189,6 +192,16 @@ public final class Finalization extends Operation implements Pollable, FrameHand
         return round == null
                 ? "its last messages to leave"
                 : "the other ranks to call it; rank " + awaitedRank() + ", or one that it waits for, has not";
+    }
+
+    /** A peer may be waiting, with good reason, for a stream of ours to get to an enqueued call. */
+    private void announceIfSilent() {
+        if (!announced && (p2p.streams == null || !p2p.streams.holdsStreams())) {
+            announced = true;
+            for (int rank = watchers.nextSetBit(0); rank >= 0; rank = watchers.nextSetBit(rank + 1)) {
+                tell(rank, FINALIZED);
+            }
+        }
     }
 
     private int awaitedRank() {

@@ -40,10 +40,16 @@ final class MatchingEngine {
     }
 
     ReceiveRequest post(Context context, int source, int tag, Payload into) {
-        ReceiveRequest receive = newReceive(context, source, tag, into);
-        IncomingMessage message = findUnexpected(context.id(), source, tag, SendOutcome.MATCHED);
+        return post(newReceive(context, source, tag, into));
+    }
+
+    ReceiveRequest post(ReceiveRequest receive) {
+        int context = receive.context.id();
+        int source = receive.source();
+        int tag = receive.tag();
+        IncomingMessage message = findUnexpected(context, source, tag, SendOutcome.MATCHED);
         if (message == null) {
-            posted.add(receive.entry, context.id(), source, tag);
+            posted.add(receive.entry, context, source, tag);
         } else {
             removeUnexpected(message);
             deliver(message, receive);

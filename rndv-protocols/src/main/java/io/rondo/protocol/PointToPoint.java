@@ -60,6 +60,9 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     /** Native memory for temporary use. */
     public final BlockPool blocks = new BlockPool(KEPT_BLOCK_BYTES);
 
+    /** Null until the program enqueues calls on a CUDA stream. */
+    public @Nullable StreamQueues streams;
+
     // What the requests share.
     final MatchingEngine matching;
     final ImmediatePath immediate;
@@ -373,7 +376,7 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         return sent;
     }
 
-    private SendRequest newSend() {
+    SendRequest newSend() {
         SendRequest pooled = sends.pollLast();
         return pooled != null ? pooled : new SendRequest(this);
     }

@@ -23,6 +23,7 @@ public final class ReceiveRequest extends Operation {
     final QueueEntry<ReceiveRequest> entry = new QueueEntry<>(this);
     final Payload payload = new Payload();
     Context context;
+    EnqueuedMessages.@Nullable EnqueuedMessage enqueued;
 
     private final PointToPoint p2p;
     private @Nullable RendezvousReceive rendezvous;
@@ -69,6 +70,7 @@ public final class ReceiveRequest extends Operation {
     @Override
     protected void recycle() {
         payload.clear();
+        enqueued = null;
         p2p.matching.receives.give(this);
     }
 
@@ -97,6 +99,10 @@ public final class ReceiveRequest extends Operation {
         signedCall = message.call;
         signedSize = message.callSize;
         check(message);
+        if (enqueued != null && enqueued.onMatch(this, message)) {
+            unsettled = 1;
+            return;
+        }
         if (message.size > 0) {
             message.peer.hint(payload.memory.onDevice());
         }

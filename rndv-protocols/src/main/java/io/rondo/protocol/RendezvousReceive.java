@@ -3,6 +3,7 @@ package io.rondo.protocol;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Completion;
+import io.rondo.memory.DeviceContext;
 import io.rondo.memory.Memory;
 import io.rondo.selection.MemoryPair;
 import io.rondo.selection.PeerClass;
@@ -125,7 +126,11 @@ final class RendezvousReceive {
     private boolean get(RemoteKey key, long bytes) {
         // A message to self needs no key.
         Payload own = peer.peerClass == PeerClass.SELF ? p2p.sendIds.get(sendId).payload : null;
-        if (own != null && !key.present && !own.memory.onDevice() && !payload.memory.onDevice()) {
+        if (own != null
+                && !key.present
+                && !own.memory.onDevice()
+                && !DeviceContext.isBusy(own.memory)
+                && !payload.memory.onDevice()) {
             own.pack(0, payload.view(0, bytes, getRange), 0, bytes);
             getTransport = TransportKind.SELF;
             getting = true;

@@ -8,6 +8,8 @@ public enum SendMode {
     SYNCHRONOUS,
     /** At once, by a copy that counts against the attached buffer. */
     BUFFERED,
+    /** As a synchronous one. Its data, even in host memory, and even if there is none, waits for a stream. */
+    ENQUEUED,
     /** An active message, which is always eager and is never matched. */
     ACTIVE
 }

@@ -127,6 +127,9 @@ final class SendRequest extends Operation {
      */
     boolean sendEnvelope() {
         if (state == State.QUEUED && !cancelled) {
+            if (mode == SendMode.ENQUEUED && payload.bytes() == 0 && awaitsStream()) {
+                return false; // The envelope is all that a receiver could wait for.
+            }
             if (isEager()) {
                 beginEager();
             } else {
@@ -218,6 +221,14 @@ final class SendRequest extends Operation {
         }
     }
 
+    /** Cancels it if it is unmatched, for when no receive can be posted any more. */
+    void withdraw() {
+        if (state == State.RTS_SENT && !isDone() && (serial == 0 || propose(SendOutcome.CANCELLED))) {
+            cancelled = true;
+            complete();
+        }
+    }
+
     /** Goes on from a copy, unless the receiver is fetching the message already and so will soon have it. */
     @Override
     public void giveBackBuffers() {
@@ -278,10 +289,16 @@ final class SendRequest extends Operation {
 
     private boolean isEager() {
         return mode == SendMode.ACTIVE
-                || (mode != SendMode.SYNCHRONOUS
-                        && payload.bytes() < route.threshold()
-                        && !peer.pausedUs
-                        && !awaitsStream());
+                || (!awaitsReceive() && payload.bytes() < route.threshold() && !peer.pausedUs && !awaitsStream());
+    }
+
+    private boolean awaitsReceive() {
+        return mode == SendMode.SYNCHRONOUS || mode == SendMode.ENQUEUED;
+    }
+
+    /** Whether a zero-copy path can take the payload. Only those for device memory wait for a stream. */
+    private boolean suitsZeroCopy() {
+        return payload.isContiguous() && (payload.memory.onDevice() || !awaitsStream());
     }
 
     private boolean isUnanswered() {
@@ -320,7 +337,7 @@ final class SendRequest extends Operation {
                 || expected == Protocol.SPLIT
                 || (expected == Protocol.PUT && payload.memory.onDevice());
         ZeroCopyPath path =
-                wanted && serial != 0 && size > 0 && payload.isContiguous() ? peer.pathToExpose(payload.memory) : null;
+                wanted && serial != 0 && size > 0 && suitsZeroCopy() ? peer.pathToExpose(payload.memory) : null;
         if (path != null) {
             registration = path.expose(payload.view(0, size, exposed), false);
             keyTransport = peer.transportOf(path);
@@ -329,7 +346,7 @@ final class SendRequest extends Operation {
 
     private boolean sendRts() {
         MemoryKind memory = payload.memory.kind();
-        boolean bufferable = mode != SendMode.SYNCHRONOUS
+        boolean bufferable = !awaitsReceive()
                 && payload.bytes() < Math.max(route.bufferedBelow(), route.threshold())
                 && (!peer.pausedUs || peer.rank == p2p.processes.rank);
         int flags = (memory == MemoryKind.DEVICE ? Frames.FROM_DEVICE : 0)
@@ -355,7 +372,7 @@ final class SendRequest extends Operation {
     private boolean put(long[] header, Memory frame, long first, long size) {
         Frames.require(putRange.size() == 0, "it asks for two puts at once");
         putKey.read(frame, Frames.CTS_WORDS, Frames.second(header[Frames.VALUE]));
-        ZeroCopyPath path = payload.isContiguous() ? peer.pathFor(putKey, payload.memory) : null;
+        ZeroCopyPath path = suitsZeroCopy() ? peer.pathFor(putKey, payload.memory) : null;
         unsettled++;
         if (path != null && path.copy(putKey.bytes, payload.view(first, size, putRange), true, onPut)) {
             return true;

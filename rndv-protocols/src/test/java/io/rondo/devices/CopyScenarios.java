@@ -171,7 +171,7 @@ final class CopyScenarios {
 
     /** A layout of {@link #BYTES}, and the plain list of where each of them lies. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Shape(Layout layout, int[] places) {
+    record Shape(Layout layout, int[] places) {
         static final int BYTES = 144_000;
 
         static Shape vector(int blockBytes, int stride) {

@@ -242,7 +242,7 @@ final class OrderScenarios {
     }
 
     /** Stands in for a long kernel. A correct library passes however short the hold turns out. */
-    private static final class Brake implements AutoCloseable {
+    static final class Brake implements AutoCloseable {
         private final Trial trial;
         private final Buffer word;
         private final Memory view;

@@ -1,6 +1,7 @@
 package io.rondo.devices;
 
 import java.util.Locale;
+import java.util.function.Consumer;
 
 /** What users of a CUDA-aware MPI run into. Every rank of a job of two or more runs each, on a fake GPU or a real one. */
 public enum Scenario {
@@ -19,7 +20,14 @@ public enum Scenario {
     OTHER_THREADS_AND_CONTEXTS,
     A_RANK_OUTSIDE_THE_LIBRARY,
     TRANSFERS_FINISH_WHILE_RANKS_COMPUTE,
-    BAD_POINTERS;
+    BAD_POINTERS,
+    ENQUEUED_MESSAGES_MATCH_EVERY_FORM,
+    ENQUEUED_DATATYPES,
+    ENQUEUED_BATCHES,
+    ENQUEUED_BEYOND_THE_STAGING,
+    ENQUEUED_TRUNCATION,
+    STREAMS_SIGNAL_EACH_OTHER,
+    FREEING_BESIDE_A_WAITING_STREAM;
 
     public void run(Trial trial) {
         switch (this) {
@@ -39,6 +47,13 @@ public enum Scenario {
             case A_RANK_OUTSIDE_THE_LIBRARY -> OrderScenarios.absentRank(trial);
             case TRANSFERS_FINISH_WHILE_RANKS_COMPUTE -> OrderScenarios.computingRanks(trial);
             case BAD_POINTERS -> MemoryScenarios.badPointers(trial);
+            case ENQUEUED_MESSAGES_MATCH_EVERY_FORM -> enqueued(trial, EnqueuedScenarios::everyForm);
+            case ENQUEUED_DATATYPES -> enqueued(trial, EnqueuedScenarios::datatypes);
+            case ENQUEUED_BATCHES -> enqueued(trial, EnqueuedScenarios::batches);
+            case ENQUEUED_BEYOND_THE_STAGING -> enqueued(trial, EnqueuedScenarios::beyondTheStaging);
+            case ENQUEUED_TRUNCATION -> enqueued(trial, EnqueuedScenarios::truncation);
+            case STREAMS_SIGNAL_EACH_OTHER -> enqueued(trial, EnqueuedScenarios::withoutHosts);
+            case FREEING_BESIDE_A_WAITING_STREAM -> enqueued(trial, EnqueuedScenarios::freeingBesideAWaitingStream);
         }
         trial.barrier();
     }
@@ -46,5 +61,11 @@ public enum Scenario {
     @Override
     public String toString() {
         return name().toLowerCase(Locale.ROOT);
+    }
+
+    private static void enqueued(Trial trial, Consumer<EnqueuedScenarios> scenario) {
+        EnqueuedScenarios scenarios = new EnqueuedScenarios(trial);
+        scenario.accept(scenarios);
+        scenarios.close();
     }
 }

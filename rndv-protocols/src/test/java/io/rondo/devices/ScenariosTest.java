@@ -30,7 +30,11 @@ class ScenariosTest {
             Scenario.EVERY_PAIR_OF_ALLOCATORS,
             Scenario.STREAMS,
             Scenario.A_BUSY_STREAM_HOLDS_UP_NOTHING_ELSE,
-            Scenario.TRANSFERS_FINISH_WHILE_RANKS_COMPUTE);
+            Scenario.TRANSFERS_FINISH_WHILE_RANKS_COMPUTE,
+            Scenario.ENQUEUED_MESSAGES_MATCH_EVERY_FORM,
+            Scenario.ENQUEUED_BATCHES,
+            Scenario.ENQUEUED_BEYOND_THE_STAGING,
+            Scenario.ENQUEUED_TRUNCATION);
 
     @ParameterizedTest
     @EnumSource
@@ -133,6 +137,29 @@ class ScenariosTest {
                     assertThat(received).isEqualTo(burst);
                 });
         assertThat(gpus.process(0).launches()).isOne();
+    }
+
+    /** Nothing runs on the library's own stream, which CUDA may queue behind one that waits. */
+    @ParameterizedTest
+    @CsvSource({"false, 2", "true, 1"})
+    void anEnqueuedExchangeIsTwoKernelsOrUnderMpsOne(boolean underMps, int kernels) {
+        FakeGpus gpus = underMps ? FakeGpus.running(9).underMps() : FakeGpus.running(9);
+        run(TestCluster.of(2), gpus, true, trial -> {
+            Scenario.STREAMS_SIGNAL_EACH_OTHER.run(trial);
+            assertThat(gpus.process(trial.rank).launches()).isEqualTo(9 * kernels);
+            Scenario.ENQUEUED_MESSAGES_MATCH_EVERY_FORM.run(trial);
+            Scenario.ENQUEUED_BEYOND_THE_STAGING.run(trial);
+        });
+    }
+
+    @Test
+    void enqueuedMessagesBetweenNodesLaunchNothingOnTheLibrarysStream() {
+        FakeGpus gpus = FakeGpus.running(10);
+        run(TestCluster.of(2).nodes(0, 1), gpus, true, trial -> {
+            Scenario.ENQUEUED_TRUNCATION.run(trial);
+            assertThat(gpus.process(trial.rank).launches()).isEqualTo(2);
+            Scenario.ENQUEUED_DATATYPES.run(trial);
+        });
     }
 
     @Test

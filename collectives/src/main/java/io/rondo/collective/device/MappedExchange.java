@@ -6,7 +6,6 @@ import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.schedule.Region;
 import io.rondo.collective.schedule.Schedule;
 import io.rondo.collective.schedule.ScheduleBuilder;
-import io.rondo.collective.segment.CollectiveSegment;
 import io.rondo.cuda.GpuContext;
 
 /**
@@ -21,11 +20,10 @@ public final class MappedExchange implements Algorithm {
     public void write(ScheduleBuilder schedule, Call call) {
         Region input = sends(call, schedule.rank()) ? Region.join(call.inputs()) : Region.NONE;
         Region output = receives(call, schedule.rank()) ? Region.join(call.outputs()) : Region.NONE;
-        Region leaving = schedule.packed(input);
-        Region arriving = schedule.packed(output);
+        Region leaving = schedule.contiguous(input);
+        Region arriving = schedule.contiguous(output);
         schedule.copy(input, leaving);
-        schedule.attempt(
-                call, new Kernel(schedule.segment(), leaving, arriving, call), () -> schedule.copy(arriving, output));
+        schedule.attempt(call, new Kernel(schedule, leaving, arriving, call), () -> schedule.copy(arriving, output));
     }
 
     private static boolean sends(Call call, int rank) {
@@ -38,23 +36,20 @@ public final class MappedExchange implements Algorithm {
 
     private static final class Kernel extends MappedStep {
         private final Call call;
-        private final long blockBytes;
 
-        /** The distance between the blocks for two ranks in an input, and between those from two in an output. */
-        private final long inputStride;
-
-        private final long outputStride;
-
-        Kernel(CollectiveSegment segment, Region input, Region output, Call call) {
-            super(segment, input, output);
+        Kernel(ScheduleBuilder schedule, Region input, Region output, Call call) {
+            super(schedule, input, output);
             this.call = call;
-            this.blockBytes = call.bytes();
-            this.inputStride = call.inputs().size() > 1 ? blockBytes : 0;
-            this.outputStride = call.outputs().size() > 1 ? blockBytes : 0;
+        }
+
+        @Override
+        long offsetOfPart(int receiver) {
+            return call.inputs().size() > 1 ? receiver * blockBytes() : 0;
         }
 
         @Override
         boolean accepts(Schedule run, int peer) {
+            long blockBytes = blockBytes();
             long sent = sends(call, peer) ? blockBytes * call.inputs().size() : 0;
             long received = receives(call, peer) ? blockBytes * call.outputs().size() : 0;
             return ranks[peer].inputBytes == sent && ranks[peer].outputBytes == received;
@@ -68,15 +63,21 @@ public final class MappedExchange implements Algorithm {
         /** The copies of one block follow each other, so that the later ones find it in the GPU's cache. */
         @Override
         void launch(Schedule run, GpuContext on) {
+            long blockBytes = blockBytes();
+            long outputStride = call.outputs().size() > 1 ? blockBytes : 0;
             for (int sender = 0; sender < ranks.length; sender++) {
                 for (int receiver = 0; receiver < ranks.length; receiver++) {
-                    long from = ranks[sender].input + receiver * inputStride;
+                    long from = ranks[sender].input + offsetOfPart(receiver);
                     long to = ranks[receiver].output + sender * outputStride;
                     if (sends(call, sender) && writesTo(receiver) && from != to) {
                         on.copyStream.copy(from, to, blockBytes);
                     }
                 }
             }
+        }
+
+        private long blockBytes() {
+            return sends(call, rank) ? input.size() / call.inputs().size() : output.size();
         }
     }
 }

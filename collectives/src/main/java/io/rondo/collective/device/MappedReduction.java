@@ -7,7 +7,6 @@ import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.schedule.Region;
 import io.rondo.collective.schedule.Schedule;
 import io.rondo.collective.schedule.ScheduleBuilder;
-import io.rondo.collective.segment.CollectiveSegment;
 import io.rondo.cuda.GpuContext;
 import io.rondo.cuda.ReduceKernel;
 
@@ -32,23 +31,30 @@ public final class MappedReduction implements Algorithm {
         Region result = overwrites ? schedule.scratchLike(output) : output;
         schedule.attempt(
                 call,
-                new Kernel(schedule.segment(), schedule.packed(input), schedule.packed(result), scatters),
+                new Kernel(schedule, schedule.contiguous(input), schedule.contiguous(result), scatters),
                 () -> schedule.copy(result, output));
     }
 
     private static final class Kernel extends MappedStep {
-        private final long bytes;
         private final boolean scatters;
 
-        Kernel(CollectiveSegment segment, Region input, Region output, boolean scatters) {
-            super(segment, input, output);
-            this.bytes = input.bytes();
+        Kernel(ScheduleBuilder schedule, Region input, Region output, boolean scatters) {
+            super(schedule, input, output);
             this.scatters = scatters;
         }
 
         @Override
         boolean accepts(Schedule run, int peer) {
-            return run.reduction() instanceof PredefinedReduction && ranks[peer].inputBytes == bytes;
+            return run.reduction() instanceof PredefinedReduction && ranks[peer].inputBytes == input.size();
+        }
+
+        @Override
+        long offsetOfPart(int receiver) {
+            long offset = 0;
+            for (int peer = 0; scatters && peer < receiver; peer++) {
+                offset += ranks[peer].outputBytes;
+            }
+            return offset;
         }
 
         @Override
@@ -86,6 +92,7 @@ public final class MappedReduction implements Algorithm {
         }
 
         private long startOfShare(int share, int shares) {
+            long bytes = input.size();
             long words = (bytes + ReduceKernel.WORD_BYTES - 1) / ReduceKernel.WORD_BYTES;
             return Math.min(bytes, words * share / shares * ReduceKernel.WORD_BYTES);
         }

@@ -2,14 +2,17 @@ package io.rondo.collective.device;
 
 import io.rondo.collective.schedule.Region;
 import io.rondo.collective.schedule.Schedule;
+import io.rondo.collective.schedule.ScheduleBuilder;
 import io.rondo.collective.schedule.SegmentBranch;
-import io.rondo.collective.segment.CollectiveSegment;
 import io.rondo.collective.segment.CollectiveSegment.Answer;
 import io.rondo.collective.segment.SequenceFlags;
+import io.rondo.cuda.ControlBlock;
 import io.rondo.cuda.DeviceRegion;
 import io.rondo.cuda.GpuContext;
+import io.rondo.datatype.Payload;
 import io.rondo.memory.DeviceContext;
 import io.rondo.memory.Memory;
+import io.rondo.transport.cudaipc.EnqueuedCall;
 import io.rondo.transport.cudaipc.PeerBuffers;
 import java.util.Objects;
 import java.util.UUID;
@@ -27,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * </ol>
  *
  * <p>A buffer that cannot be mapped is copied to a staging buffer before the vote, or from one at the end.
+ *
+ * <p>If all ranks have enqueued the call, their kernels are on their streams already, and none waits in the first phase. Each
+ * maps the inputs that it needs, and after the vote only tells its kernel where those are.
  */
 abstract class MappedStep extends SegmentBranch {
     // What a rank publishes in the first phase: some words, and a key for each buffer that is not empty.
@@ -36,29 +42,36 @@ abstract class MappedStep extends SegmentBranch {
     private static final int DELEGATES = 3;
     private static final int INPUT_BYTES = 4;
     private static final int OUTPUT_BYTES = 5;
-    private static final int WORDS = 6;
+    private static final int FIRST_READER = 6;
+    private static final int WORDS = 7;
     private static final int INPUT_KEY = WORDS * Long.BYTES;
     private static final int OUTPUT_KEY = INPUT_KEY + PeerBuffers.KEY_BYTES;
     private static final int KEYS_BYTES = OUTPUT_KEY + PeerBuffers.KEY_BYTES;
 
     final RankBuffers[] ranks;
     final int rank;
+    final Memory input = new Memory();
+    final Memory output = new Memory();
 
     private final Region inputRegion;
     private final Region outputRegion;
 
-    private final Memory input = new Memory();
-    private final Memory output = new Memory();
+    private final boolean isWholeCall;
+    private final Payload bound = new Payload();
     private final long[] words = new long[WORDS];
     private @Nullable PeerBuffers mappings;
     private @Nullable GpuContext gpu;
 
+    /** Null unless the call is enqueued here; and after the first phase, unless it is on all ranks. */
+    private @Nullable EnqueuedCall enqueued;
+
     private Stage stage = Stage.EXPOSE;
     private long launch;
 
-    /** The regions are plain bytes. */
-    MappedStep(CollectiveSegment segment, Region input, Region output) {
-        super(segment);
+    /** The regions are contiguous. */
+    MappedStep(ScheduleBuilder schedule, Region input, Region output) {
+        super(schedule.segment());
+        this.isWholeCall = schedule.isWholeCall();
         this.rank = segment.rank;
         this.inputRegion = input;
         this.outputRegion = output;
@@ -70,6 +83,9 @@ abstract class MappedStep extends SegmentBranch {
 
     /** Whether a kernel can do this call, and a rank's buffers have the sizes that it assumes. */
     abstract boolean accepts(Schedule run, int peer);
+
+    /** Where, in each input, the part for a rank begins. */
+    abstract long offsetOfPart(int receiver);
 
     /** Whether this rank, as a worker, writes to a rank's output. */
     abstract boolean writesTo(int peer);
@@ -92,6 +108,9 @@ abstract class MappedStep extends SegmentBranch {
         if (stage == Stage.LAUNCH && run.hasArrived(segment, SequenceFlags.EVERYONE)) {
             if (!allAgree(flags)) {
                 return end(flags, Answer.NO);
+            } else if (enqueued != null) {
+                connectStreams(enqueued);
+                return end(flags, Answer.YES);
             }
             if (isWorker()) {
                 GpuContext on = gpu();
@@ -131,6 +150,7 @@ abstract class MappedStep extends SegmentBranch {
             mappings.unpublish(false);
         }
 
+        enqueued = null;
         input.clear();
         output.clear();
         stage = Stage.EXPOSE;
@@ -139,14 +159,12 @@ abstract class MappedStep extends SegmentBranch {
 
     @Override
     protected final int[] awaitedRanks() {
-        return stage == Stage.REPORT || isCopying() || (stage == Stage.EXPOSE && !buffersAreReady())
-                ? new int[0]
-                : super.awaitedRanks();
+        return stage == Stage.REPORT || isCopying() || awaitsStream() ? new int[0] : super.awaitedRanks();
     }
 
     @Override
     protected final String awaited() {
-        return stage == Stage.EXPOSE && !buffersAreReady() ? "earlier work on the stream of a buffer" : super.awaited();
+        return awaitsStream() ? "earlier work on the stream of a buffer" : super.awaited();
     }
 
     private Answer end(SequenceFlags flags, Answer answer) {
@@ -156,9 +174,10 @@ abstract class MappedStep extends SegmentBranch {
     }
 
     private boolean tryExpose(Schedule run, SequenceFlags flags) {
-        run.view(inputRegion, input);
-        run.view(outputRegion, output);
-        long at = buffersAreReady() ? flags.reserve(run.number(), KEYS_BYTES) : -1;
+        view(run, inputRegion, input);
+        view(run, outputRegion, output);
+        enqueued = isWholeCall ? run.enqueued() : null;
+        long at = !awaitsStream() ? flags.reserve(run.number(), KEYS_BYTES) : -1;
         if (at < 0) {
             return false;
         }
@@ -179,6 +198,7 @@ abstract class MappedStep extends SegmentBranch {
             words[DELEGATES] = mappings.delegates ? 1 : 0;
             words[INPUT_BYTES] = input.size();
             words[OUTPUT_BYTES] = output.size();
+            words[FIRST_READER] = enqueued == null ? EnqueuedCall.NO_ENTRY : enqueued.firstReaderEntry();
         }
         flags.memory.putLongs(at, words, WORDS);
         run.publish(flags);
@@ -186,12 +206,51 @@ abstract class MappedStep extends SegmentBranch {
     }
 
     private boolean tryVote(Schedule run, SequenceFlags flags) {
-        long at = flags.reserve(run.number(), Long.BYTES);
+        boolean acceptable = readRanks(run, flags);
+        long at = awaitsStream() ? -1 : flags.reserve(run.number(), Long.BYTES);
         if (at >= 0) {
-            flags.memory.putLong(at, readRanks(run, flags) && (!isWorker() || mapBuffers(flags.memory)) ? 1 : 0);
+            boolean yes = acceptable
+                    && (enqueued != null
+                            ? mapSources(enqueued, flags.memory)
+                            : !isWorker() || mapBuffers(flags.memory));
+            flags.memory.putLong(at, yes ? 1 : 0);
             run.publish(flags);
         }
         return at >= 0;
+    }
+
+    private void view(Schedule run, Region region, Memory span) {
+        if (run.bind(region, bound).bytes() == 0) {
+            span.clear();
+        } else {
+            bound.view(0, bound.bytes(), span);
+        }
+        bound.clear();
+    }
+
+    private boolean mapSources(EnqueuedCall call, Memory shared) {
+        int source = 0;
+        for (int peer = 0; output.size() > 0 && peer < ranks.length; peer++) {
+            if (ranks[peer].inputBytes > 0 && !call.map(source++, shared, ranks[peer].at + INPUT_KEY)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void connectStreams(EnqueuedCall call) {
+        int source = 0;
+        long offset = offsetOfPart(rank);
+        for (int peer = 0; peer < ranks.length; peer++) {
+            RankBuffers other = ranks[peer];
+            if (output.size() > 0 && other.inputBytes > 0) {
+                long entry = ControlBlock.entryOf(other.words[FIRST_READER], rank);
+                call.connect(source++, entry, offset, other.inputBytes - offset, null);
+            }
+            if (input.size() > 0 && other.outputBytes > 0) {
+                call.awaitReader(peer);
+            }
+        }
     }
 
     private boolean allAgree(SequenceFlags flags) {
@@ -211,6 +270,7 @@ abstract class MappedStep extends SegmentBranch {
             flags.memory.getLongs(buffers.at, buffers.words, WORDS);
             buffers.inputBytes = buffers.words[INPUT_BYTES];
             buffers.outputBytes = buffers.words[OUTPUT_BYTES];
+            enqueued = buffers.words[FIRST_READER] == EnqueuedCall.NO_ENTRY ? null : enqueued;
             buffers.worker = 0;
             while (buffers.worker < peer && !buffers.sharesKernelWith(ranks[buffers.worker])) {
                 buffers.worker++;
@@ -244,8 +304,8 @@ abstract class MappedStep extends SegmentBranch {
         gpu = null;
     }
 
-    private boolean buffersAreReady() {
-        return !DeviceContext.isBusy(input) && !DeviceContext.isBusy(output);
+    private boolean awaitsStream() {
+        return enqueued == null && (DeviceContext.isBusy(input) || DeviceContext.isBusy(output));
     }
 
     private boolean isCopying() {

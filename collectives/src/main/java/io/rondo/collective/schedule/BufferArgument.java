@@ -104,6 +104,27 @@ public final class BufferArgument {
         }
     }
 
+    /** Becomes the input of a call in place: one block of the receive buffer, or all if that is negative. */
+    void takeInPlaceInput(BufferArgument receive, int block) {
+        copyFrom(receive);
+        origin += block < 0 ? 0 : offsetOf(block);
+        blocks = block < 0 ? blocks : 1;
+    }
+
+    /** Has a copy describe the same blocks in other memory, where they may be packed. They must have no displacements. */
+    void moveTo(Memory other, long newOrigin, boolean packed) {
+        ownMemory.wrap(other);
+        onDevice = other.onDevice();
+        origin = newOrigin;
+        count *= packed ? layout.size() : 1;
+        layout = packed ? Layout.BYTE : layout;
+    }
+
+    /** Whether its elements lie in memory in their packed form, whatever their number. */
+    boolean isPlain() {
+        return blocks == 0 || (layout.isContiguous(2) && layout.trueLowerBound() == 0);
+    }
+
     /** Whether both have equal blocks at equal offsets. */
     boolean hasShapeOf(BufferArgument other) {
         return blocks == 0
@@ -137,11 +158,15 @@ public final class BufferArgument {
 
         int block = region.block();
         if (block == Region.ALL_BLOCKS) {
-            return into.set(memory, origin, layout, totalCount());
+            return bindAll(into);
         }
         return block == Region.NO_BLOCK
                 ? into.set(memory, origin + region.offset(), region.layout(), region.count())
                 : into.set(memory, origin + offsetOf(block), layoutOf(block), countOf(block));
+    }
+
+    Payload bindAll(Payload into) {
+        return into.set(memory, origin, layout, totalCount());
     }
 
     private long countOf(int block) {

@@ -3,8 +3,10 @@ package io.rondo.collective.schedule;
 import io.rondo.collective.op.Reduction;
 import io.rondo.cuda.DeviceRegion;
 import io.rondo.cuda.GpuContext;
+import io.rondo.cuda.PointerCache;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
+import io.rondo.transport.cudaipc.EnqueuedCall;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,9 +36,20 @@ public final class CollectiveArguments {
     @Nullable
     Neighbors neighbors;
 
+    /** The GPU's side of an {@link EnqueuedCollective} whose staging memory the buffers are. */
+    @Nullable
+    EnqueuedCall enqueued;
+
+    /** The stream on which an enqueued call's NCCL step is to launch. */
+    long stream = PointerCache.NO_STREAM;
+
     // What follows from the rest; see summarize.
     boolean commutative;
     boolean onDevice;
+
+    /** Whether a buffer is on a device, and neither has gaps. */
+    boolean plainOnDevice;
+
     Overlap overlap = Overlap.NONE;
 
     /** The same as {@link Call#bytes}. */
@@ -68,6 +81,10 @@ public final class CollectiveArguments {
         return reduction;
     }
 
+    public boolean isOnDevice() {
+        return onDevice;
+    }
+
     public @Nullable Neighbors neighbors() {
         return neighbors;
     }
@@ -76,6 +93,7 @@ public final class CollectiveArguments {
     public void summarize() {
         commutative = reduction == null || reduction.isCommutative();
         onDevice = send.onDevice || receive.onDevice;
+        plainOnDevice = onDevice && send.isPlain() && receive.isPlain();
         overlap = findOverlap();
         if (kind == CollectiveKind.ALLGATHERV) {
             bytes = (receive.totalBytes() + receive.blocks - 1) / receive.blocks;
@@ -89,6 +107,9 @@ public final class CollectiveArguments {
     void copyFrom(CollectiveArguments other) {
         commutative = other.commutative;
         onDevice = other.onDevice;
+        plainOnDevice = other.plainOnDevice;
+        enqueued = other.enqueued;
+        stream = other.stream;
         overlap = other.overlap;
         bytes = other.bytes;
         set(other.kind, other.root, other.reduction, other.neighbors);
@@ -105,6 +126,7 @@ public final class CollectiveArguments {
                 && neighbors == other.neighbors
                 && commutative == other.commutative
                 && onDevice == other.onDevice
+                && plainOnDevice == other.plainOnDevice
                 && overlap == other.overlap
                 && (reduction == null || data().layout == other.data().layout);
     }

@@ -49,7 +49,26 @@ public final class Planner {
 
     private final CollectiveArguments arguments;
 
-    private Planner(CommState comm, CollectiveArguments arguments) {
+    /** By {@link Fallback}, the index of its first step. */
+    final int[] fallbackStarts = new int[Fallback.values().length];
+
+    private final boolean omitsFallbacks;
+    private boolean hasOmitted;
+
+    /** How many algorithms are being written, one as a part of the other. */
+    private int depth;
+
+    /**
+     * What a call on device buffers seldom comes to. Its steps depend on the counts, where those of the usual case need not.
+     * So it is written only when a run gets there, and until then one schedule serves all counts.
+     */
+    enum Fallback {
+        HOST_BUFFERS_ON_SOME_RANK,
+        NOT_MAPPED
+    }
+
+    private Planner(CommState comm, CollectiveArguments arguments, boolean omitsFallbacks) {
+        this.omitsFallbacks = omitsFallbacks;
         this.comm = comm;
         this.arguments = arguments;
         this.commutative = arguments.commutative;
@@ -62,7 +81,14 @@ public final class Planner {
      * @param fixed the algorithm, if the rules have no say
      */
     public static Schedule plan(CommState comm, CollectiveArguments arguments, Selector.@Nullable Choice fixed) {
-        Planner planner = new Planner(comm, arguments);
+        Planner planner = write(comm, arguments, fixed, arguments.plainOnDevice);
+        return new Schedule(
+                planner.hasOmitted && planner.toBytes < 0 ? write(comm, arguments, fixed, false) : planner, arguments);
+    }
+
+    static Planner write(
+            CommState comm, CollectiveArguments arguments, Selector.@Nullable Choice fixed, boolean omitsFallbacks) {
+        Planner planner = new Planner(comm, arguments, omitsFallbacks);
         ScheduleBuilder all = new ScheduleBuilder(planner, comm.local);
         Call call = Call.of(arguments, comm.local.rank, comm.remote != null);
         if (comm.resources.parameters.check()) {
@@ -81,7 +107,7 @@ public final class Planner {
             planner.limitToSizesLike(arguments.bytes);
             planner.follow(all, call, fixed, arguments.bytes);
         }
-        return new Schedule(planner, arguments);
+        return planner;
     }
 
     /** Writes a call among the ranks of a view, with the algorithm that the rules choose. */
@@ -161,6 +187,27 @@ public final class Planner {
         return region;
     }
 
+    /** Whether the algorithm that is being written is no part of another. */
+    boolean isWritingWholeCall() {
+        return depth == 1;
+    }
+
+    boolean hasPlainBuffers() {
+        return arguments.plainOnDevice;
+    }
+
+    /** Writes a fallback of the whole call, or else the step that has it written. */
+    void fallBack(Fallback fallback, Runnable writer) {
+        fallbackStarts[fallback.ordinal()] = steps.size();
+        hasOmitted |= omitsFallbacks;
+        if (omitsFallbacks) {
+            steps.add(new Step.Omitted(fallback));
+        } else {
+            dependOnCounts();
+            writer.run();
+        }
+    }
+
     void either(ScheduleBuilder view, Branch question, Runnable yes, Runnable no) {
         Branch toEnd = Branch.jump();
         steps.add(question);
@@ -211,7 +258,8 @@ public final class Planner {
         if (onDevice) {
             Branch allOnDevice =
                     SegmentBranch.asking(shared, number -> shared.flags().allOnDevice(number));
-            either(view, allOnDevice, () -> follow(view, call, forDevices, call.bytes()), otherwise);
+            Runnable fallback = depth == 0 ? () -> fallBack(Fallback.HOST_BUFFERS_ON_SOME_RANK, otherwise) : otherwise;
+            either(view, allOnDevice, () -> follow(view, call, forDevices, call.bytes()), fallback);
         } else {
             otherwise.run();
         }
@@ -228,7 +276,9 @@ public final class Planner {
         if (!choice.algorithm().votes()) {
             steps.add(new Step.Begin(comm.resources.counter(call.kind(), choice.name()), bytes));
         }
+        depth++;
         view.scope(() -> choice.algorithm().write(view, call));
+        depth--;
     }
 
     private Selector.Choice select(Situation situation, boolean wholeCall) {

@@ -13,6 +13,7 @@ import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.ReceiveRequest;
 import io.rondo.transport.Pollable;
+import io.rondo.transport.cudaipc.EnqueuedCall;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -43,18 +44,21 @@ public final class Schedule extends Operation implements Pollable {
     final Payload third = new Payload();
 
     private final CollectiveArguments arguments = new CollectiveArguments();
-    private final Step[] steps;
+    private final int length;
+
+    // What a planner has written, which may be replaced once; see Planner.Fallback.
+    private Step[] steps;
 
     /** By the ordinal of their place. */
-    private final long[] scratchBytes;
+    private long[] scratchBytes;
 
     private final @Nullable Memory[] scratch = new Memory[Region.SCRATCH_PLACES];
-    private final @Nullable Reduction packedReduction;
+    private @Nullable Reduction packedReduction;
 
     /** The sizes that the steps suit whatever the counts are; an empty range if they depend on the counts. */
-    private final long fromBytes;
+    private long fromBytes;
 
-    private final long toBytes;
+    private long toBytes;
 
     private boolean inUse;
     private boolean listed;
@@ -74,12 +78,8 @@ public final class Schedule extends Operation implements Pollable {
         this.resources = comm.resources;
         this.usesSegment = planner.segment != null;
         this.votes = planner.votes;
-        this.steps = planner.steps.toArray(new Step[0]);
-
-        this.scratchBytes = planner.scratchPeak;
-        this.packedReduction = planner.gappedElement == null ? null : new PackedReduction(this, planner.gappedElement);
-        this.fromBytes = planner.fromBytes;
-        this.toBytes = planner.toBytes;
+        this.length = planner.steps.size();
+        adopt(planner);
         arguments.copyFrom(model);
     }
 
@@ -93,7 +93,7 @@ public final class Schedule extends Operation implements Pollable {
 
     /** The number of steps, as a measure of the heap that it takes. */
     public int length() {
-        return steps.length;
+        return length;
     }
 
     /**
@@ -124,7 +124,7 @@ public final class Schedule extends Operation implements Pollable {
     public boolean poll() {
         int before = next;
         moved = false;
-        boolean ended = (next > 0 || comm.hasTurn(this)) && (advance() || (error() != null && stop()));
+        boolean ended = (next > 0 || mayBegin()) && (advance() || (error() != null && stop()));
         if (ended == listed) {
             // A run that ends at once is never on the progress engine's list.
             listed = !ended;
@@ -159,7 +159,11 @@ public final class Schedule extends Operation implements Pollable {
         }
         Step step = currentStep();
         return call + ", waiting for "
-                + (step == null ? "an earlier collective on the same communicator" : step.awaited())
+                + (step != null
+                        ? step.awaited()
+                        : comm.hasTurn(this)
+                                ? "earlier work on its stream"
+                                : "an earlier collective on the same communicator")
                 + (stall == null || stall.absent == NOBODY ? "" : ", which is held up by rank " + stall.absent);
     }
 
@@ -175,6 +179,16 @@ public final class Schedule extends Operation implements Pollable {
     /** The GPU of one of the buffers, in a call that has some there. */
     public GpuContext gpu() {
         return arguments.gpu();
+    }
+
+    /** The GPU's side of an enqueued call whose staging memory the buffers are; otherwise null. */
+    public @Nullable EnqueuedCall enqueued() {
+        return arguments.enqueued;
+    }
+
+    /** The stream of an enqueued call that holds nothing, on which a step may launch; else {@code PointerCache.NO_STREAM}. */
+    public long stream() {
+        return arguments.stream;
     }
 
     /** NCCL's side of the communicator. */
@@ -268,7 +282,7 @@ public final class Schedule extends Operation implements Pollable {
     /** The step that the run waits in; null before its turn. */
     @Nullable
     Step currentStep() {
-        return comm.hasTurn(this) && next < steps.length ? steps[next] : null;
+        return mayBegin() && next < steps.length ? steps[next] : null;
     }
 
     /** Whether this run will start no more sends to a rank of the world, or else no more receives from it. */
@@ -312,6 +326,13 @@ public final class Schedule extends Operation implements Pollable {
         return !DeviceContext.isBusy(arguments.send.memory) && !DeviceContext.isBusy(arguments.receive.memory);
     }
 
+    /** Writes the steps anew, with the fallbacks that were left out, and goes on in one of them. */
+    void continueIn(Planner.Fallback fallback) {
+        Planner planner = Planner.write(comm, arguments, null, false);
+        adopt(planner);
+        next = planner.fallbackStarts[fallback.ordinal()];
+    }
+
     void continueAt(int index) {
         next = index;
     }
@@ -341,6 +362,20 @@ public final class Schedule extends Operation implements Pollable {
             giveUp(cause.errorClass.error(
                     "rank %d failed in %s: %s", comm.worldRank(), description(), cause.getMessage()));
         }
+    }
+
+    private void adopt(Planner planner) {
+        steps = planner.steps.toArray(new Step[0]);
+        scratchBytes = planner.scratchPeak;
+        packedReduction = planner.gappedElement == null ? null : new PackedReduction(this, planner.gappedElement);
+        fromBytes = planner.fromBytes;
+        toBytes = planner.toBytes;
+    }
+
+    /** Steps wait for device buffers by themselves, but not for a stream to write host memory. */
+    private boolean mayBegin() {
+        return comm.hasTurn(this)
+                && (arguments.enqueued == null || arguments.onDevice || arguments.enqueued.isStaged());
     }
 
     /** Returns whether all steps have ended well. */
@@ -431,6 +466,7 @@ public final class Schedule extends Operation implements Pollable {
     private void finish() {
         arguments.send.memory.clear();
         arguments.receive.memory.clear();
+        arguments.enqueued = null;
         first.clear();
         second.clear();
         third.clear();

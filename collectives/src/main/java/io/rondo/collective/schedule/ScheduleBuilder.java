@@ -227,8 +227,27 @@ public final class ScheduleBuilder {
      * @param afterwards writes the steps that follow a success
      */
     public void attempt(Call call, Branch step, Runnable afterwards) {
-        planner.dependOnCounts();
-        planner.either(this, step, afterwards, () -> planner.chooseDeviceMessages(this, call));
+        Runnable messages = () -> planner.chooseDeviceMessages(this, call);
+        planner.either(
+                this,
+                step,
+                afterwards,
+                isWholeCall() ? () -> planner.fallBack(Planner.Fallback.NOT_MAPPED, messages) : messages);
+        if (!isWholeCall()) {
+            planner.dependOnCounts();
+        }
+    }
+
+    /** Whether the algorithm that is being written does the program's whole call. */
+    public boolean isWholeCall() {
+        return planner.isWritingWholeCall();
+    }
+
+    /** As {@link #packed}, for a step that binds the region itself. It stays what it is if it has no gaps at any count. */
+    public Region contiguous(Region region) {
+        Region result = planner.hasPlainBuffers() && region.isContiguous() ? region : packed(region);
+        planner.use(result);
+        return result;
     }
 
     /** As {@link #attempt}, for a step that tries NCCL. If it answers no, any other algorithm may do the call. */

@@ -83,6 +83,21 @@ public abstract class Step {
         }
     }
 
+    /** Stands for a fallback that has not been written. */
+    static final class Omitted extends Step {
+        private final Planner.Fallback fallback;
+
+        Omitted(Planner.Fallback fallback) {
+            this.fallback = fallback;
+        }
+
+        @Override
+        protected boolean advance(Schedule run) {
+            run.continueIn(fallback);
+            return true;
+        }
+    }
+
     /** Opens the steps of an algorithm: counts the call, and gives the run the name for a report of a hang. */
     static final class Begin extends Step {
         private final AlgorithmCounter counter;

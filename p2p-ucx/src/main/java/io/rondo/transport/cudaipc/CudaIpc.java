@@ -29,11 +29,11 @@ final class CudaIpc implements StagingPool.Offloader {
 
     final PointerCache pointers;
     final ExportCache exports;
+    final NodePeers peers;
     private final JobContext job;
     private final int rank;
     private final boolean ipcAllowed;
     private final LongSupplier nanoClock;
-    private final NodePeers peers;
 
     private final OffloadServer server;
     private final ZeroCopyPath toSelf = new Path(true);
@@ -47,6 +47,7 @@ final class CudaIpc implements StagingPool.Offloader {
     private volatile MappingCache[] caches = {};
 
     private @Nullable OffloadClient client;
+    private @Nullable ControlSegment controlSegment;
     private boolean offloadDecided;
     private long standInBytes;
 
@@ -67,6 +68,15 @@ final class CudaIpc implements StagingPool.Offloader {
     /** The path to a rank of this node. */
     ZeroCopyPath pathTo(int peer) {
         return peer == rank ? toSelf : toOthers;
+    }
+
+    /** Made on first use. */
+    ControlSegment controlSegment() {
+        if (controlSegment == null) {
+            controlSegment = new ControlSegment();
+            peers.own.post(NodePeers.CONTROL, controlSegment.shared.handle);
+        }
+        return controlSegment;
     }
 
     StagingPool stagingOf(Payload payload) {
@@ -134,6 +144,9 @@ final class CudaIpc implements StagingPool.Offloader {
         server.close();
         peers.close();
         pointers.close();
+        if (controlSegment != null) {
+            controlSegment.shared.close();
+        }
     }
 
     @SuppressWarnings("ReferenceEquality")

@@ -26,6 +26,9 @@ public final class Devices implements Pollable, AutoCloseable {
     private final JobContext job;
     private final boolean ipcAllowed;
     private final @Nullable Supplier<Driver> otherDriver;
+    /** While a call's buffers are being wrapped, the stream that it is enqueued on, if any. */
+    public @Nullable ApplicationStream enqueuingOn;
+
     private @Nullable JCudaObjects jcuda;
     private @Nullable CudaIpc ipc;
     private @Nullable BounceClient bounce;
@@ -48,7 +51,7 @@ public final class Devices implements Pollable, AutoCloseable {
      */
     public boolean tryWrap(Object pointer, Memory into) {
         if (pointer instanceof CudaPointer own) {
-            ipc().pointers.wrap(own, into);
+            wrap(own, into);
             return true;
         }
         JCudaObjects reader = jcuda != null && jcuda.reads(pointer) ? jcuda : JCudaObjects.readerOf(pointer);
@@ -59,11 +62,24 @@ public final class Devices implements Pollable, AutoCloseable {
         long address = reader.address(pointer);
         long offset = reader.offset(pointer);
         if (address != 0) {
-            ipc().pointers.wrap(new CudaPointer(address, offset, Long.MAX_VALUE, PointerCache.NO_STREAM), into);
+            wrap(new CudaPointer(address, offset, Long.MAX_VALUE, PointerCache.NO_STREAM), into);
         } else {
             wrapHost(reader.buffer(pointer), offset, into);
         }
         return true;
+    }
+
+    /** A stream to enqueue calls on. The context counts only for the default streams. */
+    public ApplicationStream stream(Driver driver, long handle, long context) {
+        return new ApplicationStream(ipc(), ipc().pointers.gpuOf(driver.contextOf(handle, context)), handle);
+    }
+
+    /** Says whether any stream has yet to pass an enqueued call. Meanwhile no memory is freed or unmapped. */
+    public void setStreamsHeld(boolean held) {
+        ipc().pointers.setStreamsHeld(held);
+        if (!held) {
+            ipc().exports.onStreamsFree();
+        }
     }
 
     /** The path for a transfer with this peer in which either buffer is on a device; null if they share no node. */
@@ -141,6 +157,14 @@ public final class Devices implements Pollable, AutoCloseable {
         if (bounce != null) {
             bounce.close();
             bounce = null;
+        }
+    }
+
+    private void wrap(CudaPointer pointer, Memory into) {
+        if (enqueuingOn == null) {
+            ipc().pointers.wrap(pointer, into);
+        } else {
+            ipc().pointers.wrapEnqueued(pointer, enqueuingOn.gpu, enqueuingOn.handle, into);
         }
     }
 

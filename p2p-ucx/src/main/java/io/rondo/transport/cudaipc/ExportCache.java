@@ -144,12 +144,20 @@ final class ExportCache {
                 export.free = free;
                 return;
             } else if (inBackground && !closed) {
-                due.add(free);
-                wakeCleanupThread();
+                leaveToThread(free);
                 return;
             }
         }
-        free.run();
+        if (!ipc.pointers.runUnlessStreamsHeld(free)) {
+            leaveToThread(free);
+        }
+    }
+
+    /** Says that no stream is held any more, which may not last long. */
+    void onStreamsFree() {
+        if (!due.isEmpty()) {
+            wakeCleanupThread();
+        }
     }
 
     /** Leaves nothing mapped, so that the application may free its memory afterwards. */
@@ -174,6 +182,11 @@ final class ExportCache {
 
         table.close();
         Linux.close(pipe);
+    }
+
+    private void leaveToThread(Runnable free) {
+        due.add(free);
+        wakeCleanupThread();
     }
 
     private synchronized @Nullable Export export(Allocation allocation, GpuContext gpu) {
@@ -318,8 +331,10 @@ final class ExportCache {
                 }
                 forgetUnmapped();
                 boolean stillInUse = ipc.collectRevoked(due);
-                while (!due.isEmpty() && ipc.pointers.mayStopGpus()) {
-                    due.remove().run();
+                for (boolean may = true; may && !due.isEmpty(); ) {
+                    may = ipc.pointers.mayStopGpus()
+                            && ipc.pointers.runUnlessStreamsHeld(
+                                    () -> due.remove().run());
                 }
                 sleepNanos = stillInUse || !due.isEmpty() ? RETRY_NANOS : sleepNanos();
             } catch (RondoException e) {

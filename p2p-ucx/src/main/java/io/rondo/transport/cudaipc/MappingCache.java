@@ -1,10 +1,12 @@
 package io.rondo.transport.cudaipc;
 
+import io.rondo.cuda.ControlBlock;
 import io.rondo.cuda.CopyStream;
 import io.rondo.cuda.Driver;
 import io.rondo.cuda.GpuContext;
 import io.rondo.diagnostics.Notices;
 import io.rondo.memory.SharedSegment;
+import io.rondo.os.FileHandle;
 import io.rondo.transport.JobContext;
 import io.rondo.transport.ProcessTable;
 import java.util.ArrayList;
@@ -41,6 +43,9 @@ final class MappingCache {
 
     /** By inode. CUDA pins an address only once, so each context maps a host segment for itself. */
     private final Map<Long, Pinned> hostSegments = new HashMap<>();
+
+    /** By a rank's index on the node. */
+    private final long[] controlSegments;
 
     /** By the owner's index on the node and the slot in its table. Changed only under the monitor. */
     private final @Nullable Mapping[][] mappings;
@@ -85,13 +90,14 @@ final class MappingCache {
         this.exports = exports;
         this.nanoClock = nanoClock;
 
+        this.controlSegments = new long[peers.size()];
         this.mappings = new Mapping[peers.size()][0];
     }
 
     /** Sets a key's address in this context, which holds until {@link #release}; false if there is none. */
     boolean acquire(IpcKey key) {
         if (key.slot == IpcKey.HOST) {
-            key.mappedAddress = pinned(key).address + key.address;
+            key.mappedAddress = pinned(key.file(), key.id).address + key.address;
             return true;
         }
         if (key.rank == rank) {
@@ -99,6 +105,15 @@ final class MappingCache {
             return key.context == gpu.context;
         }
         return key.slot != IpcKey.NOT_EXPORTED && acquireMapping(key, processes.localIndex(key.rank));
+    }
+
+    /** Where this context's kernels reach a rank's {@link ControlSegment}; 0 while it has none. */
+    long controlSegmentOf(NodePeers.Peer peer) {
+        FileHandle file = controlSegments[peer.index] == 0 ? peer.handleOf(NodePeers.CONTROL) : null;
+        if (file != null) {
+            controlSegments[peer.index] = pinned(file, ControlBlock.SEGMENT_BYTES).address;
+        }
+        return controlSegments[peer.index];
     }
 
     /** The mapping stays open until the copies that were queued so far have ended. */
@@ -172,12 +187,12 @@ final class MappingCache {
         return null;
     }
 
-    private Pinned pinned(IpcKey key) {
-        Pinned pinned = hostSegments.get(key.inode);
+    private Pinned pinned(FileHandle file, long bytes) {
+        Pinned pinned = hostSegments.get(file.inode());
         if (pinned == null) {
-            SharedSegment segment = SharedSegment.open(key.file(), key.id);
+            SharedSegment segment = SharedSegment.open(file, bytes);
             pinned = new Pinned(segment, gpu.driver.register(gpu.context, segment.memory));
-            hostSegments.put(key.inode, pinned);
+            hostSegments.put(file.inode(), pinned);
         }
         return pinned;
     }

@@ -1,8 +1,10 @@
 package io.rondo.transport.cudaipc;
 
+import io.rondo.cuda.ControlBlock;
 import io.rondo.cuda.GpuContext;
 import io.rondo.cuda.GpuFlags;
 import io.rondo.memory.Memory;
+import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
 import io.rondo.transport.Doorbell;
 import io.rondo.transport.JobContext;
@@ -36,6 +38,7 @@ final class NodePeers {
     static final int QUEUES = 2;
     static final int FLAGS = 2;
     static final int EXPORTS = 3;
+    static final int CONTROL = 4;
 
     final Peer own;
     private final JobContext job;
@@ -63,6 +66,10 @@ final class NodePeers {
         return peer;
     }
 
+    Peer ofRank(int worldRank) {
+        return get(job.processes().localIndex(worldRank));
+    }
+
     GpuFlags flagsOf(FileHandle handle) {
         GpuFlags opened = flags.get(handle.inode());
         if (opened == null) {
@@ -87,6 +94,9 @@ final class NodePeers {
             if (peer != null && peer.exports != null) {
                 peer.exports.close();
             }
+            if (peer != null && peer.control != null) {
+                peer.control.close();
+            }
         }
     }
 
@@ -96,6 +106,7 @@ final class NodePeers {
         final Doorbell doorbell;
         private final Memory posted;
         private @Nullable ExportTable exports;
+        private @Nullable SharedSegment control;
 
         // Of the context that it serves in, once that is known. It never changes.
         private @Nullable GpuFlags servingFlags;
@@ -130,6 +141,14 @@ final class NodePeers {
                 exports = new ExportTable(Objects.requireNonNull(handleOf(EXPORTS)), size());
             }
             return exports;
+        }
+
+        /** For a rank that has named a place in it. */
+        Memory controlSegment() {
+            if (control == null) {
+                control = SharedSegment.open(Objects.requireNonNull(handleOf(CONTROL)), ControlBlock.SEGMENT_BYTES);
+            }
+            return control.memory;
         }
 
         void startServing(GpuContext gpu) {

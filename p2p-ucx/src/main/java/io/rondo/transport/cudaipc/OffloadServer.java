@@ -54,7 +54,9 @@ final class OffloadServer {
             if (cache == null) {
                 own.leave();
             }
-            if (cache == null || !tryQueue(queue, count, cache)) {
+            // CUDA may queue a launch behind a stream that waits, perhaps for this very client.
+            boolean refused = number % NodePeers.QUEUES == NodePeers.OFFLOAD_QUEUE && ipc.pointers.areStreamsHeld();
+            if (cache == null || refused || !tryQueue(queue, count, cache)) {
                 queue.answer(OffloadQueue.RETURNED, 0);
                 continue;
             }

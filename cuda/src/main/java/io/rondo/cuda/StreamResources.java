@@ -1,0 +1,94 @@
+package io.rondo.cuda;
+
+import io.rondo.memory.HostCopy;
+import io.rondo.memory.Memory;
+import io.rondo.memory.MemoryKind;
+import org.jspecify.annotations.Nullable;
+
+/** What enqueued calls need in one context: their kernels, and staging memory on the GPU and pinned on the host. */
+public final class StreamResources {
+    public static final int STAGING_PAGE_BYTES = 4096;
+    public static final long HOST_STAGING_BYTES = 64 << 20;
+
+    /** The {@code Counters} of {@code enqueued.cu}. */
+    static final int COUNTERS_BYTES = 8;
+
+    private static final long MOST_GPU_STAGING_BYTES = 256 << 20;
+    private static final int GPU_STAGING_SHARE = 32;
+
+    public final GpuContext gpu;
+    public final long gpuStagingBytes;
+
+    final long exchangeFew;
+    final long exchangeMany;
+    final long reduceSources;
+
+    /** One set for each page of the segment of control blocks. */
+    final Allocation counters;
+
+    private final Driver driver;
+    private final long module;
+    private @Nullable Arena onGpu;
+    private @Nullable Arena onHost;
+    private @Nullable Memory hostBlock;
+    private long hostOnDevice;
+
+    StreamResources(GpuContext gpu) {
+        this.gpu = gpu;
+        driver = gpu.driver;
+        gpuStagingBytes = Math.min(MOST_GPU_STAGING_BYTES, gpu.device.totalBytes() / GPU_STAGING_SHARE);
+        int bytes = ControlBlock.SEGMENT_BYTES / ControlBlock.PAGE_BYTES * COUNTERS_BYTES;
+        counters = Allocation.at(driver, driver.allocate(gpu.context, bytes));
+        Memory zeros = Memory.allocate(bytes);
+        HostCopy.copy(Memory.of(new byte[bytes]), 0, zeros, 0, bytes);
+        driver.copy(gpu.context, gpu.copyStream.handle, zeros.address(), counters.base(), bytes);
+        zeros.free();
+        module = driver.loadModule(gpu.context, GpuContext.ptx("enqueued"));
+        exchangeFew = driver.kernel(gpu.context, module, "exchange_few");
+        exchangeMany = driver.kernel(gpu.context, module, "exchange_many");
+        reduceSources = driver.kernel(gpu.context, module, "reduce_sources");
+    }
+
+    /** Made on first use. That on the GPU is null while there is no room for it. */
+    public @Nullable Arena staging(boolean isOnGpu) {
+        if (isOnGpu && onGpu == null) {
+            Memory all = gpu.tryAllocate(gpuStagingBytes);
+            onGpu = all == null ? null : new Arena(all, STAGING_PAGE_BYTES);
+        } else if (!isOnGpu && onHost == null) {
+            Memory all = Memory.allocate(HOST_STAGING_BYTES);
+            hostOnDevice = driver.register(gpu.context, all);
+            DeviceRegion region =
+                    new DeviceRegion(Allocation.at(driver, all.address()), gpu, GpuFlags.NO_EVENT, GpuFlags.NO_EVENT);
+            hostBlock = all;
+            onHost = new Arena(
+                    new Memory().wrapAddress(MemoryKind.NATIVE, all.address(), all.size(), region), STAGING_PAGE_BYTES);
+        }
+        return isOnGpu ? onGpu : onHost;
+    }
+
+    /** Where kernels reach a span that is on the GPU or in the staging memory. */
+    public long addressOf(Memory span) {
+        return span.onDevice() || onHost == null ? span.address() : hostOnDevice + onHost.offsetOf(span);
+    }
+
+    /** Has a span, which may be empty, wait for an event. */
+    public void tie(Memory span, long event) {
+        Allocation allocation = span.owner() instanceof DeviceRegion region ? region.allocation() : counters;
+        DeviceRegion tied = new DeviceRegion(allocation, gpu, GpuFlags.NO_EVENT, event);
+        span.wrapAddress(span.onDevice() ? MemoryKind.DEVICE : MemoryKind.NATIVE, span.address(), span.size(), tied);
+    }
+
+    void close() {
+        if (hostBlock != null) {
+            gpu.unpin(hostBlock);
+            hostBlock.free();
+        }
+        if (onGpu != null) {
+            DeviceRegion.of(onGpu.memory).allocation().free(driver);
+        }
+        if (gpu.isAlive()) {
+            counters.free(driver);
+            driver.unloadModule(gpu.context, module);
+        }
+    }
+}

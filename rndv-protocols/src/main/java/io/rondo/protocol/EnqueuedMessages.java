@@ -1,0 +1,204 @@
+package io.rondo.protocol;
+
+import io.rondo.datatype.Layout;
+import io.rondo.datatype.Payload;
+import io.rondo.datatype.ValueOrder;
+import io.rondo.memory.Memory;
+import io.rondo.memory.MemoryKind;
+import io.rondo.progress.Operation;
+import io.rondo.selection.Protocol;
+import io.rondo.transport.TransportKind;
+import io.rondo.transport.cudaipc.EnqueuedCall;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends and receives that are enqueued together. They are posted at once, in their order, so they match as nonblocking ones
+ * would. A send is staged on the GPU for a rank of this node, and on the host for any other.
+ */
+public final class EnqueuedMessages extends EnqueuedOperation {
+    private final PointToPoint p2p;
+    private final Context context;
+    private final List<EnqueuedMessage> messages = new ArrayList<>(4);
+    private int unmatchedReceives;
+
+    public EnqueuedMessages(PointToPoint p2p, Context context) {
+        this.p2p = p2p;
+        this.context = context;
+    }
+
+    /** Adds a send, or else a receive. */
+    public void add(boolean outward, int peer, int tag, Payload buffer) {
+        checkReachable(buffer);
+        EnqueuedMessage message = new EnqueuedMessage(outward, outward ? readers++ : sources++, peer, tag, buffer);
+        messages.add(message);
+        if (!outward) {
+            unmatchedReceives++;
+        } else if (p2p.devices.pathTo(context.peer(peer)) != null) {
+            message.onGpu = true;
+            gpuBytes += EnqueuedCall.roomFor(buffer.bytes());
+        } else {
+            hostBytes += EnqueuedCall.roomFor(buffer.bytes());
+        }
+    }
+
+    public boolean isEmpty() {
+        return messages.isEmpty();
+    }
+
+    @Override
+    public boolean awaitsMatch() {
+        return unmatchedReceives > 0;
+    }
+
+    @Override
+    protected boolean isLeftToPeers() {
+        return sources > 0 && unmatchedReceives == sources;
+    }
+
+    @Override
+    protected void start() {
+        for (EnqueuedMessage message : messages) {
+            if (message.outward) {
+                message.stage();
+            }
+        }
+        for (EnqueuedMessage message : messages) {
+            if (!message.outward) {
+                call.deliver(message.index, message.payload);
+                call.tie(message.payload.memory);
+            }
+        }
+        for (EnqueuedMessage message : messages) {
+            startPart(message::post);
+        }
+    }
+
+    @Override
+    protected void onEnd(int part, boolean arrived) {
+        EnqueuedMessage message = messages.get(part);
+        if (message.holdsStream) {
+            call.letGo();
+        } else if (!message.outward && !call.isConnected(message.index)) {
+            message.noteMatched();
+            call.open(message.index, arrived ? message.landing : null);
+        }
+    }
+
+    @Override
+    protected String nameOf(int part) {
+        EnqueuedMessage message = messages.get(part);
+        return message.outward
+                ? " to " + context.describe(message.peer) + " with tag " + message.tag
+                : " " + p2p.contexts.describeWanted(context, message.peer, message.tag);
+    }
+
+    final class EnqueuedMessage {
+        private final boolean outward;
+
+        /** Among the call's readers, or else its sources. */
+        private final int index;
+
+        private final int peer;
+        private final int tag;
+        private final Payload payload = new Payload();
+
+        // A send.
+        private boolean onGpu;
+        private boolean holdsStream;
+        private long readerEntry = EnqueuedCall.NO_ENTRY;
+
+        // A receive.
+        private boolean matched;
+        private @Nullable Memory landing;
+
+        private EnqueuedMessage(boolean outward, int index, int peer, int tag, Payload data) {
+            this.outward = outward;
+            this.index = index;
+            this.peer = peer;
+            this.tag = tag;
+            payload.set(data);
+        }
+
+        /**
+         * Decides where the stream finds a message that a receive has matched. Returns true if that is the sender's memory;
+         * otherwise the receive goes on as usual, into staging memory if there is room.
+         */
+        boolean onMatch(ReceiveRequest receive, IncomingMessage message) {
+            noteMatched();
+            long bytes = receive.bytes();
+            if (bytes == 0) {
+                return false;
+            }
+            RemoteKey key = message.key;
+            boolean fromGpu = message.isRts
+                    && message.senderMemory() == MemoryKind.DEVICE
+                    && p2p.devices.pathTo(message.peer.rank) != null;
+            // A sender that waits for its end must not be made to wait for our other receives too.
+            if (fromGpu
+                    && key.present
+                    && key.transport == TransportKind.CUDA_IPC
+                    && (message.call != EnqueuedCall.NO_ENTRY || sources == 1)) {
+                if (call.map(index, key.bytes)) {
+                    readInPlace(receive, message.peer, message.sendId, message.call);
+                    return true;
+                }
+                fromGpu = false;
+            }
+            landing = call.takeLanding(index, bytes, fromGpu && bytes == message.size);
+            if (landing != null) {
+                moveTo(receive.payload, landing);
+            }
+            if (landing != null && landing.onDevice()) {
+                message.peer.decline(key); // So that the sender's GPU copies, not ours.
+            }
+            return false;
+        }
+
+        private void stage() {
+            long bytes = payload.bytes();
+            Memory staging = bytes == 0 ? null : call.takeStaging(bytes, onGpu);
+            if (staging != null) {
+                call.stage(payload, staging);
+                moveTo(payload, staging);
+                readerEntry = onGpu ? call.addReader(index, context.peer(peer)) : EnqueuedCall.NO_ENTRY;
+                return;
+            }
+            call.tie(payload.memory);
+            holdsStream = bytes > 0;
+            if (holdsStream) {
+                call.hold();
+            }
+        }
+
+        private Operation post() {
+            if (outward) {
+                SendRequest send = p2p.newSend();
+                send.call = readerEntry;
+                return send.start(p2p.peer(context.peer(peer)), context, peer, tag, payload, SendMode.ENQUEUED);
+            }
+            ReceiveRequest receive = p2p.matching.newReceive(context, peer, tag, payload);
+            receive.enqueued = this;
+            return p2p.matching.post(receive);
+        }
+
+        private void readInPlace(ReceiveRequest receive, Peer sender, int sendId, long entry) {
+            call.connect(index, entry, 0, receive.bytes(), () -> {
+                sender.queue.sendControl(Frames.FIN, sendId, 1);
+                sender.count(false, receive.tag(), TransportKind.CUDA_IPC, Protocol.GET, receive.bytes());
+                receive.settle(1);
+            });
+        }
+
+        private void noteMatched() {
+            unmatchedReceives -= matched ? 0 : 1;
+            matched = true;
+        }
+
+        private static void moveTo(Payload described, Memory staging) {
+            ValueOrder order = described.order();
+            described.set(staging, 0, Layout.BYTE, staging.size()).inOrder(order);
+        }
+    }
+}
