@@ -12,6 +12,7 @@ import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -20,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import mpi.StagedBuffer.Access;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +31,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>An array's segment, or one of the global arena: nobody. It is used in place.
- *   <li>A confined arena: only the calling thread. A blocking call works in place, and any other on a copy.
+ *   <li>A confined arena: only the calling thread. A blocking call works in place, and a nonblocking one on a copy.
+ *       A window has a {@link CloseAlarm}.
  *   <li>Any other arena: any thread. It is {@linkplain OpenArena held open}, unless a copy costs less.
  * </ul>
  */
@@ -101,8 +104,7 @@ final class Segments {
             boolean worthHolding = end >= LEAST_BYTES_TO_HOLD || use == Use.EXPOSED || held.containsKey(scope);
             return worthHolding ? new Hold(segment, scope) : stage(segment, end, access, memory);
         } else if (use == Use.EXPOSED) {
-            throw ErrorClass.BUFFER.error(
-                    "nothing can keep a confined Arena open while other ranks use its memory: use Arena.ofShared()");
+            return new CloseAlarm(segment, scope);
         }
         return use == Use.BLOCKING ? null : stage(segment, end, access, memory);
     }
@@ -128,6 +130,32 @@ final class Segments {
             return Class.forName("java.lang.foreign." + name);
         } catch (ClassNotFoundException e) {
             throw new LinkageError("java.lang.foreign is not as in Java 22", e);
+        }
+    }
+
+    /** Ends the job if a confined arena is closed while other ranks may use its memory. Nothing can keep it open. */
+    private static final class CloseAlarm extends Lease {
+        private volatile boolean armed = true;
+
+        CloseAlarm(Object segment, Object scope) {
+            // Java attaches an action to an arena, of which it asks only the scope.
+            Object arena =
+                    Proxy.newProxyInstance(null, new Class<?>[] {Api.ARENA}, (proxy, method, arguments) -> scope);
+            Api.call(Api.REINTERPRET_WITH_CLEANUP, segment, arena, (Consumer<?>) unused -> onClose());
+        }
+
+        @Override
+        void release(long arrived) {
+            armed = false;
+        }
+
+        private void onClose() {
+            Session running = Library.session;
+            if (armed && running != null) {
+                running.rank.abort(
+                        ErrorClass.BUFFER.code,
+                        "a confined Arena was closed before the window on its memory was freed");
+            }
         }
     }
 
@@ -219,9 +247,9 @@ final class Segments {
                 MethodHandle body = MethodHandles.lookup()
                         .findStatic(OpenArena.class, "waitInCall", MethodType.methodType(void.class, Object.class))
                         .asType(MethodType.methodType(void.class, Api.SEGMENT));
-                Object forEver = type("Arena").getMethod("global").invoke(null);
+                Object forEver = Api.ARENA.getMethod("global").invoke(null);
                 Object function = linkerType
-                        .getMethod("upcallStub", MethodHandle.class, descriptor, type("Arena"), options.getClass())
+                        .getMethod("upcallStub", MethodHandle.class, descriptor, Api.ARENA, options.getClass())
                         .invoke(linker, body, signature, forEver, options);
                 return (MethodHandle) linkerType
                         .getMethod("downcallHandle", Api.SEGMENT, descriptor, options.getClass())
@@ -235,6 +263,7 @@ final class Segments {
     /** By reflection, because the library is compiled for Java 17. It is looked up when the first segment is seen. */
     private static final class Api {
         static final Class<?> SEGMENT = type("MemorySegment");
+        static final Class<?> ARENA = type("Arena");
         static final Method ADDRESS = method(SEGMENT, "address");
         static final Method BYTE_SIZE = method(SEGMENT, "byteSize");
         static final Method COPY = method(SEGMENT, "copy", SEGMENT, long.class, SEGMENT, long.class, long.class);
@@ -244,6 +273,7 @@ final class Segments {
         static final Method IS_READ_ONLY = method(SEGMENT, "isReadOnly");
         static final Method OF_ADDRESS = method(SEGMENT, "ofAddress", long.class);
         static final Method REINTERPRET = method(SEGMENT, "reinterpret", long.class);
+        static final Method REINTERPRET_WITH_CLEANUP = method(SEGMENT, "reinterpret", ARENA, Consumer.class);
         static final Method SCOPE = method(SEGMENT, "scope");
         static final Method IS_ALIVE = method(SCOPE.getReturnType(), "isAlive");
         static final Object GLOBAL_SCOPE = call(SCOPE, call(OF_ADDRESS, null, 0L));
