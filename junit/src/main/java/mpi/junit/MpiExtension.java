@@ -61,12 +61,10 @@ public final class MpiExtension implements InvocationInterceptor, BeforeTestExec
         try {
             return invocation.proceed();
         } catch (MPIException notInitialized) {
-            Class<T> type = constructor.getExecutable().getDeclaringClass();
-            if (RankExtension.isOnRank()
-                    || (annotationOf(context).isEmpty() && !testsOf(type).anyMatch(MpiExtension::isMpiTest))) {
+            if (!isForRanks(context)) {
                 throw notInitialized;
             }
-            return StandIn.of(type);
+            return StandIn.of(constructor.getExecutable().getDeclaringClass());
         }
     }
 

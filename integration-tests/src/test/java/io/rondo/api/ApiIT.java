@@ -83,9 +83,10 @@ class ApiIT {
     }
 
     @Test
-    void anArenaMayBeClosedAtAnyTime() {
+    void anArenaMayBeClosedAtAnyTime(@TempDir Path folder) {
         Cases.assertAllPass(
-                job(2, "shm").jdk(25).jvmOptions(QUICK_START), List.of(ArenaCases.class, SegmentCases.class));
+                job(2, "shm").jdk(25).jvmOptions(QUICK_START, "-Dfolder=" + folder),
+                List.of(ArenaCases.class, SegmentCases.class));
     }
 
     @ParameterizedTest(name = "{1} on Java {0}")

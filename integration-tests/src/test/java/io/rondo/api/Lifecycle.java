@@ -12,12 +12,13 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import mpi.Comm;
 import mpi.MPI;
+import mpi.Win;
 
 /** Programs that start and end in different ways, chosen by the first argument. */
 final class Lifecycle {
     private Lifecycle() {}
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws Exception {
         if (args[0].equals("orderly")) {
             orderly();
             return;
@@ -43,6 +44,11 @@ final class Lifecycle {
                     world.send(new int[1], 1, MPI.INT, 7, 3);
                 }
                 case "callErrhandler" -> world.callErrhandler(MPI.ERR_OTHER);
+                case "closedWindow" -> {
+                    try (AutoCloseable arena = Foreign.arena("ofConfined")) {
+                        new Win(Foreign.allocate(arena, 1), 4, 1, MPI.INFO_NULL, MPI.COMM_SELF).fence(0);
+                    }
+                }
                 default -> {}
             }
         }

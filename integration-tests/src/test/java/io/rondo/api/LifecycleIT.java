@@ -35,6 +35,11 @@ class LifecycleIT {
     }
 
     @Test
+    void closingAConfinedArenaUnderItsWindowEndsTheJob() {
+        Job.of(Lifecycle.class, "closedWindow").ranks(2).jdk(25).run().assertFailure("closed before the window");
+    }
+
+    @Test
     void otherThreadsMayGoOnAfterMainAndFinalizeLater() {
         Job.of(Lifecycle.class, "later").ranks(2).run().assertSuccess().assertQuiet();
     }

@@ -11,9 +11,11 @@ import java.nio.IntBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import mpi.Datatype;
+import mpi.File;
 import mpi.MPI;
 import mpi.Prequest;
 import mpi.Request;
+import mpi.Win;
 
 /** A {@code MemorySegment} as a buffer, which needs Java 22. */
 final class SegmentCases extends Cases {
@@ -62,6 +64,29 @@ final class SegmentCases extends Cases {
             pass(source, 2, MPI.INT, call(call(null, "ofArray", (Object) in), "asSlice", 8L), 2, MPI.INT);
             assertThat(in).containsExactly(0, 0, dataOf(left, 3)[1], dataOf(left, 3)[2]);
             in[2] = 0;
+        }
+    }
+
+    public void filesAndWindowsTakeSegments() throws Exception {
+        for (String kind : List.of("ofConfined", "ofShared")) {
+            try (AutoCloseable arena = arena(kind)) {
+                Object own = allocate(arena, 3);
+                Object got = allocate(arena, 3);
+                asInts(own).put(dataOf(me, 3));
+                String name = System.getProperty("folder") + "/" + kind;
+                File file = new File(MPI.COMM_SELF, name + me, MPI.MODE_CREATE | MPI.MODE_RDWR);
+                file.writeAt(0, own, 3, MPI.INT);
+                file.iReadAt(0, got, 3, MPI.INT).waitFor();
+                file.close();
+                assertHolds(got, dataOf(me, 3));
+
+                Win window = new Win(got, 12, 4, MPI.INFO_NULL, world);
+                window.fence(0);
+                window.put(own, 3, MPI.INT, right, 0, 3, MPI.INT);
+                window.fence(0);
+                assertHolds(got, dataOf(left, 3));
+                window.free();
+            }
         }
     }
 
