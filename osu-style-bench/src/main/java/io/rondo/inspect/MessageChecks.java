@@ -22,6 +22,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import mpi.Comm;
@@ -88,6 +89,10 @@ final class MessageChecks {
             if (buffers.kinds().contains(BufferKind.DEVICE) && protocol != Protocol.SPLIT) {
                 check(ring, protocol, true);
             }
+        }
+        if (processes.rank == 0 && peers.transport() == TransportKind.UCX && ring.next != MPI.PROC_NULL) {
+            String lanes = RankAccess.inside(rank -> Objects.requireNonNull(rank.ucx()).describeLanes(ring.next));
+            report.say("        UCX lanes to " + report.name(ring.next) + ": " + lanes);
         }
     }
 
@@ -244,7 +249,7 @@ final class MessageChecks {
         return switch (peers) {
             case SELF -> "RONDO_RNDV_SCHEME=pipeline";
             case SHM -> "RONDO_SHM_SINGLE_COPY=0";
-            default -> withDevice ? "RONDO_GDR_READ=0 RONDO_GDR_WRITE=0" : "RONDO_RNDV_SCHEME_UCX=pipeline";
+            default -> withDevice ? "RONDO_GDR_READ=0 RONDO_GDR_WRITE=0" : "RONDO_RNDV_SCHEME_UCX=pipeline; RONDO_UCX_REGISTRATION_CACHE=0 may be enough";
         };
     }
 
