@@ -26,8 +26,6 @@ final class SelftestReport {
     static final Origin FORCED = new Origin(Origin.Source.TUNING_FILE, "rondo selftest");
 
     private static final String INDENT = "        ";
-    private static final String RAN = "+";
-    private static final String DID_NOT_RUN = "-";
     private static final Duration WATCH = Duration.ofMillis(100);
 
     /** A stuck rank says so at its deadline, rank 0 ends the job this much later, and the others if rank 0 does not. */
@@ -103,15 +101,16 @@ final class SelftestReport {
         }
         enforce(rank.settings());
         inCheck = false;
-        List<String> results = control.allGather(problem != null ? problem : ran ? RAN : DID_NOT_RUN);
-        List<String> problems = results.stream()
-                .filter(result -> !result.equals(RAN) && !result.equals(DID_NOT_RUN))
-                .toList();
+        Outcome own = problem != null ? Outcome.FAILED : ran ? Outcome.PASSED : Outcome.TOOK_ANOTHER_PATH;
+        Outcome outcome = Outcome.values()[(int) control.max(own.ordinal())];
         checks.incrementAndGet();
-        if (problems.isEmpty()) {
-            return results.contains(RAN) ? Outcome.PASSED : Outcome.TOOK_ANOTHER_PATH;
+        if (outcome != Outcome.FAILED) {
+            return outcome;
         }
         failures.incrementAndGet();
+        List<String> problems = control.allGather(problem != null ? problem : "").stream()
+                .filter(text -> !text.isEmpty())
+                .toList();
         String others = problems.size() > 1 ? "\n" + INDENT + "and on " + (problems.size() - 1) + " more rank(s)" : "";
         say(failure(path, problems.get(0) + others, remedy));
         return Outcome.FAILED;
@@ -200,10 +199,11 @@ final class SelftestReport {
                 + (remedy.isEmpty() ? "no setting avoids it" : "avoid it with " + remedy);
     }
 
+    /** Of all ranks' outcomes, the last in this order counts. */
     enum Outcome {
-        PASSED,
         /** The data was right, but the library had to give way to another path. */
         TOOK_ANOTHER_PATH,
+        PASSED,
         FAILED
     }
 

@@ -129,7 +129,8 @@ public final class NcclQueue implements Pollable {
             if (launch == null) {
                 return "an earlier NCCL call";
             }
-            return launch.isDone() ? "NCCL's kernel" : "NCCL to connect to the other ranks";
+            return (launch.isDone() ? "NCCL's kernel" : "NCCL to connect to the other ranks")
+                    + " (RONDO_NCCL=0 does without NCCL)";
         }
     }
 }
