@@ -84,14 +84,17 @@ final class MessageChecks {
                         members.get((place + 1) % members.size()),
                         members.get(Math.floorMod(place - 1, members.size())));
         for (Protocol protocol : Protocol.values()) {
-            check(ring, protocol, false);
-            // With a device, split acts as get.
+            // Over UCX, and with a device, split acts as get.
+            if (protocol != Protocol.SPLIT || peers == PeerClass.SHM) {
+                check(ring, protocol, false);
+            }
             if (buffers.kinds().contains(BufferKind.DEVICE) && protocol != Protocol.SPLIT) {
                 check(ring, protocol, true);
             }
         }
         if (processes.rank == 0 && peers.transport() == TransportKind.UCX && ring.next != MPI.PROC_NULL) {
-            String lanes = RankAccess.inside(rank -> Objects.requireNonNull(rank.ucx()).describeLanes(ring.next));
+            String lanes =
+                    RankAccess.inside(rank -> Objects.requireNonNull(rank.ucx()).describeLanes(ring.next));
             report.say("        UCX lanes to " + report.name(ring.next) + ": " + lanes);
         }
     }
@@ -249,7 +252,10 @@ final class MessageChecks {
         return switch (peers) {
             case SELF -> "RONDO_RNDV_SCHEME=pipeline";
             case SHM -> "RONDO_SHM_SINGLE_COPY=0";
-            default -> withDevice ? "RONDO_GDR_READ=0 RONDO_GDR_WRITE=0" : "RONDO_RNDV_SCHEME_UCX=pipeline; RONDO_UCX_REGISTRATION_CACHE=0 may be enough";
+            default ->
+                withDevice
+                        ? "RONDO_GDR_READ=0 RONDO_GDR_WRITE=0"
+                        : "RONDO_RNDV_SCHEME_UCX=pipeline; RONDO_UCX_REGISTRATION_CACHE=0 may be enough";
         };
     }
 

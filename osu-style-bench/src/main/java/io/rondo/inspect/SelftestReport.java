@@ -33,6 +33,7 @@ final class SelftestReport {
 
     private final ControlComm control;
     private final Duration timeout;
+    private final boolean verbose;
     private final Rank rank = Internal.rank();
     private final long startNanos = System.nanoTime();
     private final AtomicInteger checks = new AtomicInteger();
@@ -48,9 +49,10 @@ final class SelftestReport {
     /** What this rank has found wrong in the current check. */
     private @Nullable String problem;
 
-    SelftestReport(ControlComm control, Duration timeout) {
+    SelftestReport(ControlComm control, Duration timeout, boolean verbose) {
         this.control = control;
         this.timeout = timeout;
+        this.verbose = verbose;
         Thread watchdog = new Thread(this::watch, "rondo-selftest");
         watchdog.setDaemon(true);
         watchdog.start();
@@ -79,6 +81,9 @@ final class SelftestReport {
     /** Says what all ranks do next, and what would avoid it. */
     void begin(String path, String remedy) {
         current = new Attempt(path, remedy, System.nanoTime());
+        if (verbose) {
+            say("trying  " + path + " (" + advice(remedy) + ")");
+        }
     }
 
     /**
@@ -195,8 +200,11 @@ final class SelftestReport {
     }
 
     private static String failure(String path, String problem, String remedy) {
-        return "FAILED  " + path + "\n" + INDENT + problem + "\n" + INDENT
-                + (remedy.isEmpty() ? "no setting avoids it" : "avoid it with " + remedy);
+        return "FAILED  " + path + "\n" + INDENT + problem + "\n" + INDENT + advice(remedy);
+    }
+
+    private static String advice(String remedy) {
+        return remedy.isEmpty() ? "no setting avoids it" : "avoid it with " + remedy;
     }
 
     /** Of all ranks' outcomes, the last in this order counts. */

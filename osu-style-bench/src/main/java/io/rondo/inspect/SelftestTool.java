@@ -33,7 +33,8 @@ public final class SelftestTool implements JobTool {
                                 + "collective algorithm, and prints a verdict. Start it as you start your own job.",
                         "mpirun --host a:2,b:2 rondo selftest")
                 .option("--timeout SECONDS", "how long one path may take before it counts as stuck (30)")
-                .option("--time SECONDS", "after this, try only the algorithms that your settings choose (60)");
+                .option("--time SECONDS", "after this, try only the algorithms that your settings choose (60)")
+                .option("--verbose", "name each path beforehand, for a launcher that kills a job outright");
     }
 
     @Override
@@ -62,7 +63,7 @@ public final class SelftestTool implements JobTool {
 
     @Override
     public void run(ParsedOptions arguments, ControlComm control) {
-        SelftestReport report = new SelftestReport(control, timeout(arguments));
+        SelftestReport report = new SelftestReport(control, timeout(arguments), arguments.has("verbose"));
         describeJob(report);
         boolean gpus = chooseGpus(report, control);
         Set<BufferKind> kinds =
