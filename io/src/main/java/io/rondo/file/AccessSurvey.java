@@ -12,13 +12,24 @@ final class AccessSurvey {
     private static final int UNORDERED = 4;
     private static final int FILE_BYTES = 5;
 
+    /** Within a node all ranks write to one page cache, which joins their blocks for the price of a system call each. */
+    private static final long SMALL_BLOCK_BYTES_ON_A_NODE = 16 << 10;
+
+    /** Between nodes, blocks below a usual stripe of a parallel file system make its clients fight over locks. */
+    private static final long SMALL_BLOCK_BYTES = 1 << 20;
+
+    /** Ranks on a node read whole windows, which pays only while so many times their data fills them. */
+    private static final int SPARSEST_SHARED_READ = 8;
+
     final long lowestOffset;
+    final long endOffset;
 
     /** The size of the file, with all that any reader has written before. */
     final long fileBytes;
 
     private final boolean interleaved;
     private final boolean ascending;
+    private final double totalBytes;
     private final double blockBytes;
 
     /** Reads an agreement on {@link #rowOf}. */
@@ -48,29 +59,36 @@ final class AccessSurvey {
             overlap |= lows[i] < highs[i - 1];
         }
         lowestOffset = lows[0];
+        endOffset = highs[Math.max(0, active - 1)];
+        totalBytes = bytes;
         fileBytes = size;
         interleaved = overlap && blocks > active;
         ascending = unordered == 0;
         blockBytes = bytes / blocks;
     }
 
-    static long[] rowOf(PosixFile file, View view, long position, long bytes, boolean writing) {
-        if (bytes == 0 || view.isEmpty()) {
+    static long[] rowOf(Share share) {
+        View view = share.view();
+        long bytes = share.bytes();
+        if (bytes == 0) {
             return FileGroup.NOTHING;
         }
-        view.requireWithinFile((double) position + bytes);
+        view.requireWithinFile((double) share.position() + bytes);
         return new long[] {
             bytes,
-            view.lowestOffset(position),
-            view.endOffset(position + bytes),
+            view.lowestOffset(share.position()),
+            view.endOffset(share.position() + bytes),
             view.blocksIn(bytes),
             view.ascending ? 0 : 1,
-            writing ? 0 : file.size()
+            share.writing() ? 0 : share.file().size()
         };
     }
 
-    /** Whether small blocks of one rank lie between those of another, so that an exchange makes larger requests. */
-    boolean callsForAggregation(FileHints hints) {
-        return interleaved && ascending && blockBytes < (double) hints.smallBlockBytes();
+    /** Whether small blocks of one rank lie between those of another, so that aggregators can make larger requests. */
+    boolean callsForAggregation(FileHints hints, boolean oneNode, boolean writing) {
+        boolean sparse = oneNode && !writing && totalBytes * SPARSEST_SHARED_READ < (double) (endOffset - lowestOffset);
+        boolean small = blockBytes < (double) (oneNode ? SMALL_BLOCK_BYTES_ON_A_NODE : SMALL_BLOCK_BYTES);
+        boolean wanted = hints.buffering() == FileHints.AUTOMATIC ? small : hints.buffering() == FileHints.ON;
+        return interleaved && ascending && !sparse && wanted;
     }
 }

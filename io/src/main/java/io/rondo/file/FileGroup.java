@@ -9,6 +9,8 @@ import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
+import io.rondo.memory.SharedSegment;
+import io.rondo.os.FileHandle;
 import io.rondo.protocol.Context;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -56,6 +58,7 @@ final class FileGroup {
         WRITE("a collective write"),
         READ_ORDERED("readOrdered"),
         WRITE_ORDERED("writeOrdered"),
+        SHARE("a collective read or write"),
         /** Any call whose arguments this rank has refused. */
         REFUSED("a call that failed");
 
@@ -126,6 +129,35 @@ final class FileGroup {
         agreeOnSuccess(operation, kind, rank == 0 ? action : () -> {});
     }
 
+    /** Shared memory of rank 0, mapped by all ranks or by none. They must be on its node. */
+    SharedSegment share(FileOperation operation, long bytes) {
+        SharedSegment[] segment = new SharedSegment[1];
+        try {
+            Table root = agree(operation, Kind.SHARE, () -> {
+                if (rank != 0) {
+                    return NOTHING;
+                }
+                segment[0] = SharedSegment.create(bytes);
+                return rowOf(segment[0].handle, 0);
+            });
+            agreeOnSuccess(
+                    operation,
+                    Kind.SHARE,
+                    () -> segment[0] = rank == 0 ? segment[0] : SharedSegment.open(root.handle(), bytes));
+            return segment[0];
+        } catch (RondoException e) {
+            if (segment[0] != null) {
+                segment[0].close();
+            }
+            throw e;
+        }
+    }
+
+    /** Values of an agreement: one that is the caller's, and then those for {@link Table#handle}. */
+    static long[] rowOf(FileHandle handle, long other) {
+        return new long[] {other, handle.pid(), handle.fd(), handle.inode()};
+    }
+
     /** Gives each rank its equal part of an array, and returns the parts from all ranks. */
     long[] allToAll(FileOperation operation, long[] outgoing) {
         long[] incoming = new long[outgoing.length];
@@ -188,6 +220,19 @@ final class FileGroup {
 
         long get(int rank, int column) {
             return rows[rank * ROW + column];
+        }
+
+        /** What rank 0 has put in its row by {@link FileGroup#rowOf}. */
+        FileHandle handle() {
+            return new FileHandle((int) get(0, 1), (int) get(0, 2), get(0, 3));
+        }
+
+        long min(int column) {
+            long least = Long.MAX_VALUE;
+            for (int rank = 0; rank < rows.length / ROW; rank++) {
+                least = Math.min(least, get(rank, column));
+            }
+            return least;
         }
 
         /** The sum over the first so many ranks. */

@@ -9,20 +9,21 @@ import java.util.Map;
  *
  * @param windowBytes how much of the file an aggregator holds at a time
  * @param aggregators how many ranks read and write for all in a collective access
- * @param smallBlockBytes collective buffering is used for blocks that are smaller than this on average
+ * @param buffering whether interleaved blocks are aggregated: {@link #ON}, {@link #OFF}, or else only if they are small
  * @param permissions of a file that is created, before the umask
  */
-record FileHints(Map<String, String> given, int windowBytes, int aggregators, long smallBlockBytes, int permissions) {
-    private static final int DEFAULT_WINDOW_BYTES = 2 << 20;
-    private static final int LARGEST_WINDOW_BYTES = 1 << 28;
-    private static final int AGGREGATORS_PER_NODE = 4;
+record FileHints(Map<String, String> given, int windowBytes, int aggregators, int buffering, int permissions) {
+    static final int AUTOMATIC = 0;
+    static final int ON = 1;
+    static final int OFF = 2;
 
-    /** From here on a block's own system call costs less than sending it to an aggregator. */
-    private static final long SMALL_BLOCK_BYTES = 64 << 10;
+    private static final int DEFAULT_WINDOW_BYTES = 1 << 20;
+    private static final int LARGEST_WINDOW_BYTES = 1 << 28;
+    private static final int AGGREGATORS_PER_NODE = 8;
 
     static FileHints defaults(int ranks, int nodes) {
         int aggregators = (int) Math.min(ranks, (long) AGGREGATORS_PER_NODE * nodes);
-        return new FileHints(Map.of(), DEFAULT_WINDOW_BYTES, aggregators, SMALL_BLOCK_BYTES, 0666);
+        return new FileHints(Map.of(), DEFAULT_WINDOW_BYTES, aggregators, AUTOMATIC, 0666);
     }
 
     /** These hints and more. A number is brought into its range, and a value that makes no sense is passed over. */
@@ -30,7 +31,7 @@ record FileHints(Map<String, String> given, int windowBytes, int aggregators, lo
         Map<String, String> all = new LinkedHashMap<>(given);
         int window = windowBytes;
         int count = aggregators;
-        long small = smallBlockBytes;
+        int choice = buffering;
         int mode = permissions;
         for (Map.Entry<String, String> hint : more.entrySet()) {
             String value = hint.getValue().strip();
@@ -38,7 +39,7 @@ record FileHints(Map<String, String> given, int windowBytes, int aggregators, lo
                 switch (hint.getKey()) {
                     case "cb_buffer_size" -> window = clamp(Long.parseLong(value), LARGEST_WINDOW_BYTES);
                     case "cb_nodes" -> count = clamp(Long.parseLong(value), ranks);
-                    case "collective_buffering" -> small = isTrue(value) ? Long.MAX_VALUE : 0;
+                    case "collective_buffering" -> choice = isTrue(value) ? ON : OFF;
                     case "file_perm" -> mode = Integer.parseUnsignedInt(value, 8);
                     default -> {}
                 }
@@ -50,17 +51,17 @@ record FileHints(Map<String, String> given, int windowBytes, int aggregators, lo
                                 + " octal number, and cb_buffer_size and cb_nodes decimal numbers");
             }
         }
-        return new FileHints(all, window, count, small, mode);
+        return new FileHints(all, window, count, choice, mode);
     }
 
     /** What ranks must not differ in, for an agreement whose first value is the caller's. */
     long[] toRow(long other) {
-        return new long[] {other, windowBytes, aggregators, smallBlockBytes};
+        return new long[] {other, windowBytes, aggregators, buffering};
     }
 
     /** These hints, with the values of rank 0's {@link #toRow}. */
     FileHints asAgreed(FileGroup.Table table) {
-        return new FileHints(given, (int) table.get(0, 1), (int) table.get(0, 2), table.get(0, 3), permissions);
+        return new FileHints(given, (int) table.get(0, 1), (int) table.get(0, 2), (int) table.get(0, 3), permissions);
     }
 
     /** All that were given, and the values in force. */

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -27,14 +27,17 @@ public final class FileOperation extends Operation {
     private final ProgressEngine progress;
     private final OpenFiles files;
 
-    /** What threads {@code rondo-io} wait for, since they must not take part in polling. */
-    private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
-
     private final List<FileOperation> earlier = new ArrayList<>(0);
     private final List<Memory> scratch = new ArrayList<>(0);
     private @Nullable Body body;
     private boolean inBackground;
+
+    /** The next of its queue, if that waits to be started in the background. */
+    private @Nullable FileOperation next;
+
     private @Nullable Operation awaited;
+    private @Nullable String algorithm;
+    private long counted;
 
     /** The work of a call. What it returns becomes {@link #bytes}. */
     interface Body {
@@ -54,18 +57,22 @@ public final class FileOperation extends Operation {
 
     /** Runs it to its end on this thread, which gives up the rank's lock meanwhile. */
     public FileOperation runHere() {
-        earlier.forEach(other -> progress.await(other, call));
+        for (FileOperation other : earlier) {
+            progress.await(other, call);
+        }
         progress.exit();
         run();
         return this;
     }
 
-    /** Starts it on another thread. */
+    /** Starts it on another thread. It must be in a queue, and so come {@link #after} one operation at most. */
     public FileOperation runInBackground() {
         inBackground = true;
-        CompletableFuture<?>[] first =
-                earlier.stream().map(other -> other.finished).toArray(CompletableFuture[]::new);
-        CompletableFuture<?> unused = CompletableFuture.allOf(first).thenRun(this::startThread);
+        if (earlier.isEmpty()) {
+            startThread();
+        } else {
+            earlier.get(0).next = this;
+        }
         return this;
     }
 
@@ -124,6 +131,12 @@ public final class FileOperation extends Operation {
         }
     }
 
+    /** For the body: says how it has moved its data, for the rank's statistics. */
+    void count(boolean writing, String how, long moved) {
+        algorithm = (writing ? "file write " : "file read ") + how;
+        counted = moved;
+    }
+
     /** For the body: native memory, which it has until it ends. */
     Memory scratch(long size) {
         Memory block = callLocked(() -> p2p.blocks.take(size));
@@ -160,10 +173,10 @@ public final class FileOperation extends Operation {
         if (!inBackground) {
             progress.await(operation, call);
         } else if (!operation.isDone()) {
-            CompletableFuture<Integer> done = new CompletableFuture<>();
-            operation.reportTo(done::complete, 0);
+            Semaphore done = new Semaphore(0);
+            operation.reportTo(index -> done.release(), 0);
             progress.exit();
-            done.join();
+            done.acquireUninterruptibly();
             enter();
         }
         awaited = null;
@@ -224,9 +237,17 @@ public final class FileOperation extends Operation {
         }
         body = null;
         earlier.clear();
-        scratch.forEach(p2p.blocks::give);
+        for (Memory block : scratch) {
+            p2p.blocks.give(block);
+        }
+        if (algorithm != null) {
+            files.collectives.counter(algorithm).count(counted);
+        }
         files.active.remove(this);
         complete();
-        finished.complete(true);
+        if (next != null) {
+            next.startThread();
+            next = null;
+        }
     }
 }

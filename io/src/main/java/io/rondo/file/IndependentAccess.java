@@ -21,6 +21,7 @@ final class IndependentAccess implements Layout.Visitor {
     private static final int SIEVED_GAP_BYTES = 4 << 10;
 
     private final FileOperation operation;
+    private final Share share;
     private final PosixFile file;
     private final View view;
     private final boolean writing;
@@ -34,25 +35,30 @@ final class IndependentAccess implements Layout.Visitor {
     private long pendingBytes;
     private boolean atEndOfFile;
 
-    IndependentAccess(FileOperation operation, PosixFile file, View view, boolean writing) {
+    IndependentAccess(FileOperation operation, Share share) {
         this.operation = operation;
-        this.file = file;
-        this.view = view;
-        this.writing = writing;
+        this.share = share;
+        file = share.file();
+        view = share.view();
+        writing = share.writing();
     }
 
     /** Returns how many bytes have moved, which is all of them unless a read meets the end of the file. */
-    long run(long position, FileBuffer data, boolean atomic) {
-        if (data.bytes == 0 || view.isEmpty()) {
-            return 0;
-        }
-        long end = position + data.bytes;
-        return atomic
-                ? file.whileLocked(view.lowestOffset(position), view.endOffset(end), writing, () -> run(position, data))
-                : run(position, data);
+    long run(boolean atomic) {
+        long start = share.position();
+        long end = start + share.bytes();
+        long bytes = start == end
+                ? 0
+                : atomic
+                        ? file.whileLocked(view.lowestOffset(start), view.endOffset(end), writing, this::transferAll)
+                        : transferAll();
+        operation.count(writing, "independent", bytes);
+        return bytes;
     }
 
-    private long run(long position, FileBuffer data) {
+    private long transferAll() {
+        FileBuffer data = share.data();
+        long position = share.position();
         if (data.isDirect()) {
             return transfer(position, data.slice(0, data.bytes));
         }

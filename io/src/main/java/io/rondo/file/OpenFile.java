@@ -9,14 +9,14 @@ import io.rondo.file.DataAccess.Positioning;
 import io.rondo.file.FileGroup.Kind;
 import io.rondo.file.FileGroup.Table;
 import io.rondo.file.FileOperation.Body;
-import io.rondo.os.FileHandle;
 import io.rondo.protocol.Context;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,8 +56,8 @@ public final class OpenFile {
     /** The individual file pointer, as a position in the view. */
     private volatile long pointer;
 
-    /** False if the name means different files to different ranks, as on disks of their own: then none aggregates. */
-    private volatile boolean oneFile;
+    /** Null until the file is open. */
+    private volatile @Nullable CollectiveAccess collectiveAccess;
 
     /** A file that is yet to be opened, on a communicator that nothing else uses. */
     public OpenFile(OpenFiles files, Context context, CommCollectives collectives, String name, int mode) {
@@ -66,11 +66,11 @@ public final class OpenFile {
         this.mode = new AccessMode(mode);
         group = new FileGroup(context, collectives);
         shared = new SharedPointer(files.p2p, context);
-        long nodes = IntStream.range(0, group.size)
-                .map(rank -> files.p2p.processes.nodeOf(context.peer(rank)))
-                .distinct()
-                .count();
-        hints = FileHints.defaults(group.size, (int) nodes);
+        BitSet nodes = new BitSet();
+        for (int rank = 0; rank < group.size; rank++) {
+            nodes.set(files.p2p.processes.nodeOf(context.peer(rank)));
+        }
+        hints = FileHints.defaults(group.size, nodes.cardinality());
         files.byId.put(context.id(), this);
         files.p2p.contexts.setName(context.id(), "the file's communicator");
     }
@@ -256,21 +256,25 @@ public final class OpenFile {
         if (how.positioning == Positioning.INDIVIDUAL) {
             pointer = position + data.bytes;
         }
+        Share share = new Share(posix(), seen, position, data, how.writes);
         if (how.collective) {
-            return collectiveWithResult(call, operation -> together(operation, how.writes, seen, position, data));
+            return collectiveWithResult(call, operation -> together(operation, share));
         }
-        FileOperation independent = operation(call, operation -> alone(operation, how.writes, seen, position, data));
+        FileOperation independent = operation(call, operation -> new IndependentAccess(operation, share).run(atomic));
         if (nonblocking) {
             lastNonblocking = List.of(independent.after(lastNonblocking));
         }
         return independent;
     }
 
-    /** Stops serving other ranks. */
+    /** Stops serving other ranks, and gives up the memory that it shares with them. */
     void forget() {
         closed = true;
         files.byId.remove(group.context.id());
         shared.close();
+        if (collectiveAccess != null) {
+            collectiveAccess.close();
+        }
     }
 
     /** Gives up the descriptor, without the lock. */
@@ -298,49 +302,27 @@ public final class OpenFile {
             }
             descriptor = new PosixFile(name, mode, true, wanted.permissions());
             long start = mode.has(AccessMode.APPEND) ? posix().size() : 0;
-            FileHandle word = shared.create(start);
-            return new long[] {start, word.pid(), word.fd(), word.inode()};
+            return FileGroup.rowOf(shared.create(start), start);
         });
         pointer = root.get(0, 0);
         Table opened = group.agree(operation, Kind.OPEN, () -> {
             if (group.rank != 0) {
                 descriptor = new PosixFile(name, mode, false, 0);
                 if (nearRoot) {
-                    shared.attach(new FileHandle((int) root.get(0, 1), (int) root.get(0, 2), root.get(0, 3)));
+                    shared.attach(root.handle());
                 }
             }
             return new long[] {posix().inode(), nearRoot ? 1 : 0};
         });
-        oneFile = opened.firstToDiffer(0) == 0;
-        if (group.rank == 0 && opened.firstToDiffer(1) > 0) {
+        boolean oneNode = opened.min(1) == 1;
+        collectiveAccess = new CollectiveAccess(group, oneNode, opened.firstToDiffer(0) == 0);
+        if (group.rank == 0 && !oneNode) {
             operation.runLocked(shared::listen);
         }
     }
 
-    private long alone(FileOperation operation, boolean writing, View seen, long position, FileBuffer data) {
-        long bytes = new IndependentAccess(operation, posix(), seen, writing).run(position, data, atomic);
-        return counted(operation, writing ? "file write independent" : "file read independent", bytes);
-    }
-
-    /** In atomic mode each rank goes alone, under its lock. */
-    private long together(FileOperation operation, boolean writing, View seen, long position, FileBuffer data) {
-        Kind kind = writing ? Kind.WRITE : Kind.READ;
-        Table rows =
-                group.agree(operation, kind, () -> AccessSurvey.rowOf(posix(), seen, position, data.bytes, writing));
-        AccessSurvey survey = new AccessSurvey(rows, group.size);
-        long[] moved = new long[1];
-        group.agreeOnSuccess(operation, kind, () -> {
-            if (atomic || !oneFile || !survey.callsForAggregation(hints)) {
-                moved[0] = alone(operation, writing, seen, position, data);
-                return;
-            }
-            long end = seen.isEmpty() ? position : position + data.bytes;
-            end = writing ? end : seen.positionAt(survey.fileBytes, position, end);
-            new TwoPhaseAccess(operation, group, posix(), seen, hints, data, writing)
-                    .run(position, end, survey.lowestOffset);
-            moved[0] = counted(operation, writing ? "file write two_phase" : "file read two_phase", end - position);
-        });
-        return moved[0];
+    private long together(FileOperation operation, Share share) {
+        return Objects.requireNonNull(collectiveAccess).run(operation, share, hints, atomic);
     }
 
     /** Once all ranks are here, none still uses the shared pointer, and rank 0 moves it for all. */
@@ -348,12 +330,7 @@ public final class OpenFile {
         Kind kind = writing ? Kind.WRITE_ORDERED : Kind.READ_ORDERED;
         Table sizes = group.agree(operation, kind, () -> new long[] {data.bytes});
         long start = group.fromRoot(operation, kind, () -> shared.getAndAdd(sizes.sum(0, group.size)));
-        return together(operation, writing, seen, start + sizes.sum(0, group.rank), data);
-    }
-
-    private long counted(FileOperation operation, String algorithm, long bytes) {
-        operation.runLocked(() -> files.collectives.counter(algorithm).count(bytes));
-        return bytes;
+        return together(operation, new Share(posix(), seen, start + sizes.sum(0, group.rank), data, writing));
     }
 
     private long advanceShared(long bytes, String call) {
@@ -384,9 +361,9 @@ public final class OpenFile {
     }
 
     private List<FileOperation> pending() {
-        return files.active.stream()
-                .filter(operation -> operation.file.equals(this))
-                .toList();
+        List<FileOperation> pending = new ArrayList<>(files.active);
+        pending.removeIf(operation -> !operation.file.equals(this));
+        return pending;
     }
 
     private PosixFile posix() {

@@ -3,7 +3,6 @@ package io.rondo.file;
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import java.util.Arrays;
-import java.util.BitSet;
 
 /**
  * Where consecutive bytes of one rank's view lie in a <em>window</em>, a part of the file that is held in memory. It is a
@@ -65,15 +64,10 @@ final class Pieces {
         }
     }
 
-    /** Also marks the bytes of the window that it fills. */
-    void scatter(Memory packed, Memory window, BitSet filled) {
+    void scatter(Memory packed, FileWindow window) {
         for (int run = 0; run < used; run += RUN) {
-            copy(run, packed, PACKED_OFFSET, window, OFFSET);
-            int stride = runs[run + STRIDE];
-            int size = runs[run + BLOCK_BYTES];
-            for (int left = runs[run + BLOCKS], at = runs[run + OFFSET]; left > 0; left--, at += stride) {
-                filled.set(at, at + size);
-            }
+            copy(run, packed, PACKED_OFFSET, window.bytes, OFFSET);
+            window.mark(runs[run + OFFSET], runs[run + STRIDE], runs[run + BLOCK_BYTES], runs[run + BLOCKS]);
         }
     }
 

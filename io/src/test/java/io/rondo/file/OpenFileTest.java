@@ -33,7 +33,7 @@ class OpenFileTest {
     Path folder;
 
     @ParameterizedTest(name = "ranks on nodes {0}")
-    @CsvSource({"0, 20", "0 0 0, 30", "0 1 0 2 1, 12"})
+    @CsvSource({"0, 20", "0 0 0, 25", "0 1 0 2 1, 15"})
     void randomCallsDoWhatASerialModelDoes(String placement, int trials) {
         int[] nodes =
                 Arrays.stream(placement.split(" ")).mapToInt(Integer::parseInt).toArray();
@@ -50,7 +50,8 @@ class OpenFileTest {
         });
         assertThat(used).containsKeys("file read independent", "file write independent");
         if (nodes.length > 1) {
-            assertThat(used).containsKeys("file read two_phase", "file write two_phase");
+            String algorithm = placement.contains("1") ? "two_phase" : "two_phase_shared";
+            assertThat(used).containsKeys("file read " + algorithm, "file write " + algorithm);
         }
     }
 

@@ -1,0 +1,72 @@
+package io.rondo.file;
+
+import io.rondo.file.FileGroup.Kind;
+import io.rondo.memory.Memory;
+import io.rondo.memory.SharedSegment;
+import org.jspecify.annotations.Nullable;
+
+/** The collective reads and writes of one file: chooses how the ranks do each, and keeps the memory that they share. */
+final class CollectiveAccess {
+    private final FileGroup group;
+
+    /** Whether all ranks share memory. */
+    private final boolean oneNode;
+
+    /** False if the name means different files to different ranks, as on disks of their own. Then none may aggregate. */
+    private final boolean oneFile;
+
+    // Made for the first access that needs them, and again if the hints have changed.
+    private @Nullable SharedSegment windows;
+    private int windowBytes;
+    private int aggregators;
+
+    CollectiveAccess(FileGroup group, boolean oneNode, boolean oneFile) {
+        this.group = group;
+        this.oneNode = oneNode;
+        this.oneFile = oneFile;
+    }
+
+    /** Returns how many bytes this rank has moved. In atomic mode each rank goes alone, under its lock. */
+    long run(FileOperation operation, Share share, FileHints hints, boolean atomic) {
+        Kind kind = share.writing() ? Kind.WRITE : Kind.READ;
+        AccessSurvey survey =
+                new AccessSurvey(group.agree(operation, kind, () -> AccessSurvey.rowOf(share)), group.size);
+        boolean aggregate = oneFile && !atomic && survey.callsForAggregation(hints, oneNode, share.writing());
+        return group.agree(operation, kind, () -> new long[] {
+                    aggregate
+                            ? inTwoPhases(operation, share, hints, survey)
+                            : new IndependentAccess(operation, share).run(atomic)
+                })
+                .get(group.rank, 0);
+    }
+
+    void close() {
+        if (windows != null) {
+            windows.close();
+            windows = null;
+        }
+    }
+
+    private long inTwoPhases(FileOperation operation, Share share, FileHints hints, AccessSurvey survey) {
+        long start = share.position();
+        long bytes = share.writing()
+                ? share.bytes()
+                : share.view().positionAt(survey.fileBytes, start, start + share.bytes()) - start;
+        TwoPhaseAccess access = oneNode
+                ? new TwoPhaseInSharedMemory(operation, group, hints, share, bytes, sharedWindows(operation, hints))
+                : new TwoPhaseByMessages(operation, group, hints, share, bytes);
+        access.run(survey);
+        operation.count(share.writing(), oneNode ? "two_phase_shared" : "two_phase", bytes);
+        return bytes;
+    }
+
+    private Memory sharedWindows(FileOperation operation, FileHints hints) {
+        if (windows == null || hints.windowBytes() != windowBytes || hints.aggregators() != aggregators) {
+            close();
+            windows = group.share(operation, TwoPhaseInSharedMemory.roomFor(hints));
+            windowBytes = hints.windowBytes();
+            aggregators = hints.aggregators();
+        }
+        return windows.memory;
+    }
+}
