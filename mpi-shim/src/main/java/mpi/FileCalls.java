@@ -50,7 +50,7 @@ final class FileCalls implements Errhandler.Owner {
                 throw failure;
             }
         } catch (RondoException e) {
-            throw raise(call, e);
+            throw handle(call, e);
         } finally {
             session.exit();
         }
@@ -58,7 +58,8 @@ final class FileCalls implements Errhandler.Owner {
 
     @Override
     public MPIException raise(String call, RondoException failure) {
-        return errhandler.handle(call + " on \"" + name + "\"", failure);
+        file.noteReported();
+        return handle(call, failure);
     }
 
     /** A call that only asks the open file, and that makes no system call. */
@@ -127,6 +128,10 @@ final class FileCalls implements Errhandler.Owner {
 
     static Map<String, String> hintsOf(Info info) {
         return info.isNull() ? Map.of() : info.dup().entries();
+    }
+
+    private MPIException handle(String call, RondoException failure) {
+        return errhandler.handle(call + " on \"" + name + "\"", failure);
     }
 
     private Started start(

@@ -35,6 +35,15 @@ final class FileFaultCases extends Cases {
         }
     }
 
+    public void aWriteThatNobodyWaitsForFailsTheNextSync() {
+        try (File file = new File(world, "small/freed", SCRATCH)) {
+            if (me == 1) {
+                file.iWrite(new byte[2 << 20], 2 << 20, MPI.BYTE).free();
+            }
+            assertRaises(MPI.ERR_NO_SPACE, file::sync);
+        }
+    }
+
     public void aDeniedFileIsAnErrorOnEveryRank() throws IOException {
         if (me == 0) {
             Files.setPosixFilePermissions(Files.createFile(Path.of("small/denied")), Set.of());

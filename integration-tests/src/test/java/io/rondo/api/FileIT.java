@@ -35,10 +35,12 @@ class FileIT {
         Cases.assertAllPass(job, List.of(FileCases.class, FileModelCases.class));
     }
 
-    @Test
-    void faultsOfTheFileSystemHaveTheirErrorClasses() throws IOException {
+    @ParameterizedTest(name = "over {0}")
+    @CsvSource({"shm", "ucx"})
+    void faultsOfTheFileSystemHaveTheirErrorClasses(String transport) throws IOException {
         String mount = "mount -t tmpfs -o size=1m none " + Files.createDirectory(folder.resolve("small"));
         Job job = job(Cases.class, 2)
+                .env("RONDO_TRANSPORTS", transport)
                 .wrappedIn(Programs.requireUnshared("--mount", mount))
                 .wrappedIn(Programs.require("setpriv").toString(), "--bounding-set=-dac_override,-dac_read_search");
         Cases.assertAllPass(job, List.of(FileFaultCases.class));

@@ -13,13 +13,13 @@ final class AccessSurvey {
     private static final int FILE_BYTES = 5;
 
     /** Within a node all ranks write to one page cache, which joins their blocks for the price of a system call each. */
-    private static final long SMALL_BLOCK_BYTES_ON_A_NODE = 16 << 10;
+    private static final long SMALL_BLOCK_BYTES_ON_A_NODE = 64 << 10;
 
     /** Between nodes, blocks below a usual stripe of a parallel file system make its clients fight over locks. */
     private static final long SMALL_BLOCK_BYTES = 1 << 20;
 
-    /** Ranks on a node read whole windows, which pays only while so many times their data fills them. */
-    private static final int SPARSEST_SHARED_READ = 8;
+    /** Reading whole windows pays only while so many times the data would fill them. */
+    private static final int SPARSEST_READ = 8;
 
     final long lowestOffset;
     final long endOffset;
@@ -85,8 +85,8 @@ final class AccessSurvey {
     }
 
     /** Whether small blocks of one rank lie between those of another, so that aggregators can make larger requests. */
-    boolean callsForAggregation(FileHints hints, boolean oneNode, boolean writing) {
-        boolean sparse = oneNode && !writing && totalBytes * SPARSEST_SHARED_READ < (double) (endOffset - lowestOffset);
+    boolean callsForAggregation(FileHints hints, boolean oneNode, boolean readsWholeWindows) {
+        boolean sparse = readsWholeWindows && totalBytes * SPARSEST_READ < (double) (endOffset - lowestOffset);
         boolean small = blockBytes < (double) (oneNode ? SMALL_BLOCK_BYTES_ON_A_NODE : SMALL_BLOCK_BYTES);
         boolean wanted = hints.buffering() == FileHints.AUTOMATIC ? small : hints.buffering() == FileHints.ON;
         return interleaved && ascending && !sparse && wanted;

@@ -9,8 +9,7 @@ import org.jspecify.annotations.Nullable;
 final class CollectiveAccess {
     private final FileGroup group;
 
-    /** Whether all ranks share memory. */
-    private final boolean oneNode;
+    private final boolean sharesMemory;
 
     /** False if the name means different files to different ranks, as on disks of their own. Then none may aggregate. */
     private final boolean oneFile;
@@ -20,9 +19,9 @@ final class CollectiveAccess {
     private int windowBytes;
     private int aggregators;
 
-    CollectiveAccess(FileGroup group, boolean oneNode, boolean oneFile) {
+    CollectiveAccess(FileGroup group, boolean sharesMemory, boolean oneFile) {
         this.group = group;
-        this.oneNode = oneNode;
+        this.sharesMemory = sharesMemory;
         this.oneFile = oneFile;
     }
 
@@ -31,7 +30,9 @@ final class CollectiveAccess {
         Kind kind = share.writing() ? Kind.WRITE : Kind.READ;
         AccessSurvey survey =
                 new AccessSurvey(group.agree(operation, kind, () -> AccessSurvey.rowOf(share)), group.size);
-        boolean aggregate = oneFile && !atomic && survey.callsForAggregation(hints, oneNode, share.writing());
+        boolean aggregate = oneFile
+                && !atomic
+                && survey.callsForAggregation(hints, group.nodes == 1, sharesMemory && !share.writing());
         return group.agree(operation, kind, () -> new long[] {
                     aggregate
                             ? inTwoPhases(operation, share, hints, survey)
@@ -52,11 +53,11 @@ final class CollectiveAccess {
         long bytes = share.writing()
                 ? share.bytes()
                 : share.view().positionAt(survey.fileBytes, start, start + share.bytes()) - start;
-        TwoPhaseAccess access = oneNode
+        TwoPhaseAccess access = sharesMemory
                 ? new TwoPhaseInSharedMemory(operation, group, hints, share, bytes, sharedWindows(operation, hints))
                 : new TwoPhaseByMessages(operation, group, hints, share, bytes);
         access.run(survey);
-        operation.count(share.writing(), oneNode ? "two_phase_shared" : "two_phase", bytes);
+        operation.count(share.writing(), sharesMemory ? "two_phase_shared" : "two_phase", bytes);
         return bytes;
     }
 

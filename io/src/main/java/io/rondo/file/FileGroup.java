@@ -1,19 +1,25 @@
 package io.rondo.file;
 
 import io.rondo.collective.CommCollectives;
+import io.rondo.collective.ImmediateCollective;
 import io.rondo.collective.schedule.CollectiveArguments;
 import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.datatype.Dense;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
+import io.rondo.datatype.ValueOrder;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
 import io.rondo.protocol.Context;
+import io.rondo.protocol.ImmediatePath;
+import io.rondo.transport.ProcessTable;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +46,10 @@ final class FileGroup {
     final Context context;
     final int rank;
     final int size;
+    final int nodes;
+
+    /** All ranks, in the order in which they become aggregators: the first of each node, then the second, and so on. */
+    final int[] aggregatorRanks;
 
     private final CommCollectives collectives;
 
@@ -69,11 +79,25 @@ final class FileGroup {
         }
     }
 
-    FileGroup(Context context, CommCollectives collectives) {
+    FileGroup(Context context, CommCollectives collectives, ProcessTable processes) {
         this.context = context;
         this.collectives = collectives;
         rank = context.rank;
         size = context.size();
+        Map<Integer, Integer> ranksOnNode = new HashMap<>();
+        long[] order = new long[size];
+        for (int each = 0; each < size; each++) {
+            int node = processes.nodeOf(context.peer(each));
+            int earlier = ranksOnNode.getOrDefault(node, 0);
+            ranksOnNode.put(node, earlier + 1);
+            order[each] = (long) earlier << Integer.SIZE | each;
+        }
+        nodes = ranksOnNode.size();
+        Arrays.sort(order);
+        aggregatorRanks = new int[size];
+        for (int i = 0; i < size; i++) {
+            aggregatorRanks[i] = (int) order[i];
+        }
     }
 
     /** Has each rank work out a few values, and returns those of all ranks. If one rank's work throws, all ranks throw. */
@@ -87,11 +111,7 @@ final class FileGroup {
             row[FAILURE] = e.errorClass.ordinal() + 1L;
         }
         row[KIND] = kind.ordinal();
-        Table table = new Table(new long[ROW * size]);
-        CollectiveArguments call = new CollectiveArguments().set(CollectiveKind.ALLGATHER, 0, null, null);
-        call.send.set(bytes(row), ROW * Long.BYTES, 1, null);
-        call.receive.set(bytes(table.rows), ROW * Long.BYTES, size, null);
-        operation.await(() -> collectives.start(call));
+        Table table = new Table(allGather(operation, row));
         for (int other = 0; other < size; other++) {
             if (table.get(other, FAILURE) != 0) {
                 ErrorClass errorClass = ErrorClass.values()[(int) table.get(other, FAILURE) - 1];
@@ -187,6 +207,24 @@ final class FileGroup {
         int[][] incoming = new int[size][];
         Arrays.setAll(incoming, peer -> Arrays.copyOfRange(received, receivedAt[peer], receivedAt[peer + 1]));
         return incoming;
+    }
+
+    /** A thread of the program's may wait in native code, which spares the compiler the progress engine. */
+    private long[] allGather(FileOperation operation, long[] row) {
+        CollectiveKind kind = CollectiveKind.ALLGATHER;
+        long[] rows = new long[ROW * size];
+        ImmediateCollective path = operation.inBackground ? null : collectives.immediate(kind);
+        long signature = kind.signature(-1, -1, -1, ValueOrder.UNKNOWN);
+        long rowBytes = ROW * Long.BYTES;
+        if (path == null
+                || !path.run(
+                        signature, row, ImmediatePath.LONGS | rowBytes, rows, ImmediatePath.LONGS | rowBytes * size)) {
+            CollectiveArguments call = new CollectiveArguments().set(kind, 0, null, null);
+            call.send.set(bytes(row), rowBytes, 1, null);
+            call.receive.set(bytes(rows), rowBytes, size, null);
+            operation.await(() -> collectives.start(call));
+        }
+        return rows;
     }
 
     private String messageOf(FileOperation operation, int failed, @Nullable RondoException own) {

@@ -17,13 +17,15 @@ record FileHints(Map<String, String> given, int windowBytes, int aggregators, in
     static final int ON = 1;
     static final int OFF = 2;
 
-    private static final int DEFAULT_WINDOW_BYTES = 1 << 20;
-    private static final int LARGEST_WINDOW_BYTES = 1 << 28;
-    private static final int AGGREGATORS_PER_NODE = 8;
+    /** Windows in shared memory should stay in the processor's cache, while rounds between nodes should be few. */
+    private static final int WINDOW_BYTES_ON_A_NODE = 1 << 20;
 
-    static FileHints defaults(int ranks, int nodes) {
-        int aggregators = (int) Math.min(ranks, (long) AGGREGATORS_PER_NODE * nodes);
-        return new FileHints(Map.of(), DEFAULT_WINDOW_BYTES, aggregators, AUTOMATIC, 0666);
+    private static final int WINDOW_BYTES = 4 << 20;
+    private static final int LARGEST_WINDOW_BYTES = 1 << 28;
+
+    /** One aggregator a node: Linux lets only one process at a time write to a file. */
+    static FileHints defaults(int nodes) {
+        return new FileHints(Map.of(), nodes == 1 ? WINDOW_BYTES_ON_A_NODE : WINDOW_BYTES, nodes, AUTOMATIC, 0666);
     }
 
     /** These hints and more. A number is brought into its range, and a value that makes no sense is passed over. */

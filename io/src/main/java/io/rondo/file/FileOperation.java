@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class FileOperation extends Operation {
     final PointToPoint p2p;
     final OpenFile file;
+    boolean inBackground;
 
     private final String call;
     private final ProgressEngine progress;
@@ -30,7 +31,6 @@ public final class FileOperation extends Operation {
     private final List<FileOperation> earlier = new ArrayList<>(0);
     private final List<Memory> scratch = new ArrayList<>(0);
     private @Nullable Body body;
-    private boolean inBackground;
 
     /** The next of its queue, if that waits to be started in the background. */
     private @Nullable FileOperation next;

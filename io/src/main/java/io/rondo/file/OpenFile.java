@@ -11,7 +11,6 @@ import io.rondo.file.FileGroup.Table;
 import io.rondo.file.FileOperation.Body;
 import io.rondo.protocol.Context;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -56,6 +55,9 @@ public final class OpenFile {
     /** The individual file pointer, as a position in the view. */
     private volatile long pointer;
 
+    /** The failure of a nonblocking write, until the program has heard of one. It may never wait for the request. */
+    private volatile @Nullable RondoException unreported;
+
     /** Null until the file is open. */
     private volatile @Nullable CollectiveAccess collectiveAccess;
 
@@ -64,13 +66,9 @@ public final class OpenFile {
         this.files = files;
         this.name = name;
         this.mode = new AccessMode(mode);
-        group = new FileGroup(context, collectives);
+        group = new FileGroup(context, collectives, files.p2p.processes);
         shared = new SharedPointer(files.p2p, context);
-        BitSet nodes = new BitSet();
-        for (int rank = 0; rank < group.size; rank++) {
-            nodes.set(files.p2p.processes.nodeOf(context.peer(rank)));
-        }
-        hints = FileHints.defaults(group.size, nodes.cardinality());
+        hints = FileHints.defaults(group.nodes);
         files.byId.put(context.id(), this);
         files.p2p.contexts.setName(context.id(), "the file's communicator");
     }
@@ -109,6 +107,11 @@ public final class OpenFile {
         return closing.after(pending());
     }
 
+    /** Says that the program has been told of a failure, so that sync and close need not bring up an earlier one. */
+    public void noteReported() {
+        unreported = null;
+    }
+
     public void requireOpen() {
         if (closed) {
             throw ErrorClass.FILE.error("it has been closed");
@@ -125,7 +128,11 @@ public final class OpenFile {
     }
 
     public FileOperation sync(String call) {
-        return collective(call, operation -> group.agreeOnSuccess(operation, Kind.SYNC, posix()::sync))
+        Runnable store = () -> {
+            posix().sync();
+            throwUnreported();
+        };
+        return collective(call, operation -> group.agreeOnSuccess(operation, Kind.SYNC, store))
                 .after(pending());
     }
 
@@ -243,28 +250,24 @@ public final class OpenFile {
         mode.requireAllowed(how.writes);
         if (how.writes && data.bytes > 0 && seen.isEmpty()) {
             throw ErrorClass.ARG.error("the view's filetype is empty, and has no place for %d bytes", data.bytes);
-        } else if (how.collective && how.positioning == Positioning.SHARED) {
-            lastOrdered = List.of(collectiveWithResult(call, operation -> inOrder(operation, how.writes, seen, data)));
-            return lastOrdered.get(0);
         }
-        long position = switch (how.positioning) {
-            case EXPLICIT -> seen.move(0, etypes);
-            case INDIVIDUAL -> pointer;
-            case SHARED -> advanceShared(data.bytes, call);
-        };
-        seen.requireWithinFile((double) position + data.bytes);
-        if (how.positioning == Positioning.INDIVIDUAL) {
-            pointer = position + data.bytes;
+        boolean ordered = how.collective && how.positioning == Positioning.SHARED;
+        Body body;
+        if (ordered) {
+            body = operation -> inOrder(operation, how.writes, seen, data);
+        } else {
+            Share share = new Share(posix(), seen, claim(call, how.positioning, etypes, data.bytes), data, how.writes);
+            body = operation ->
+                    how.collective ? together(operation, share) : new IndependentAccess(operation, share).run(atomic);
         }
-        Share share = new Share(posix(), seen, position, data, how.writes);
-        if (how.collective) {
-            return collectiveWithResult(call, operation -> together(operation, share));
+        body = nonblocking && how.writes ? notingFailure(body) : body;
+        FileOperation access = how.collective ? collectiveWithResult(call, body) : operation(call, body);
+        if (ordered) {
+            lastOrdered = List.of(access);
+        } else if (nonblocking && !how.collective) {
+            lastNonblocking = List.of(access.after(lastNonblocking));
         }
-        FileOperation independent = operation(call, operation -> new IndependentAccess(operation, share).run(atomic));
-        if (nonblocking) {
-            lastNonblocking = List.of(independent.after(lastNonblocking));
-        }
-        return independent;
+        return access;
     }
 
     /** Stops serving other ranks, and gives up the memory that it shares with them. */
@@ -281,6 +284,7 @@ public final class OpenFile {
     void release() {
         try {
             posix().close();
+            throwUnreported();
         } finally {
             if (group.rank == 0 && mode.has(AccessMode.DELETE_ON_CLOSE)) {
                 PosixFile.deleteIfPresent(name);
@@ -314,11 +318,36 @@ public final class OpenFile {
             }
             return new long[] {posix().inode(), nearRoot ? 1 : 0};
         });
-        boolean oneNode = opened.min(1) == 1;
-        collectiveAccess = new CollectiveAccess(group, oneNode, opened.firstToDiffer(0) == 0);
-        if (group.rank == 0 && !oneNode) {
+        boolean allNearRoot = opened.min(1) == 1;
+        collectiveAccess = new CollectiveAccess(group, allNearRoot, opened.firstToDiffer(0) == 0);
+        if (group.rank == 0 && !allNearRoot) {
             operation.runLocked(shared::listen);
         }
+    }
+
+    /** The position at which an access begins. Its file pointer, if it has one, moves past it. */
+    private long claim(String call, Positioning positioning, long etypes, long bytes) {
+        long position = switch (positioning) {
+            case EXPLICIT -> view.move(0, etypes);
+            case INDIVIDUAL -> pointer;
+            case SHARED -> advanceShared(bytes, call);
+        };
+        view.requireWithinFile((double) position + bytes);
+        if (positioning == Positioning.INDIVIDUAL) {
+            pointer = position + bytes;
+        }
+        return position;
+    }
+
+    private Body notingFailure(Body write) {
+        return operation -> {
+            try {
+                return write.run(operation);
+            } catch (RondoException e) {
+                unreported = e;
+                throw e;
+            }
+        };
     }
 
     private long together(FileOperation operation, Share share) {
@@ -331,6 +360,13 @@ public final class OpenFile {
         Table sizes = group.agree(operation, kind, () -> new long[] {data.bytes});
         long start = group.fromRoot(operation, kind, () -> shared.getAndAdd(sizes.sum(0, group.size)));
         return together(operation, new Share(posix(), seen, start + sizes.sum(0, group.rank), data, writing));
+    }
+
+    private void throwUnreported() {
+        RondoException failure = unreported;
+        if (failure != null) {
+            throw failure.errorClass.error("a nonblocking write has failed: %s", failure.getMessage());
+        }
     }
 
     private long advanceShared(long bytes, String call) {

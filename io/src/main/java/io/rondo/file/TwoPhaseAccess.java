@@ -56,21 +56,16 @@ abstract class TwoPhaseAccess {
     /** It may throw a failure that only this rank knows, but only when no other rank will wait for it. */
     abstract void run(AccessSurvey survey);
 
-    /** Aggregators are spread evenly over the ranks, and so over the nodes. */
-    final int rankOf(long aggregator) {
-        return (int) (aggregator * group.size / aggregators);
-    }
-
     /** Finds our pieces of the round that begins with the window of an offset, and returns our first offset after them. */
     final long plan(long offset) {
         long first = offset / windowBytes;
         for (long number = first; number < first + aggregators; number++) {
-            int rank = rankOf(number % aggregators);
+            int rank = group.aggregatorRanks[(int) (number % aggregators)];
             long from = number * windowBytes;
             if (rank == group.rank) {
                 windowOffset = from;
             }
-            long after = view.positionAt(from + windowBytes, position, Math.min(end, position + windowBytes));
+            long after = view.positionAt(from + windowBytes, position, end);
             own[rank] = new Pieces(view, position, after - position, from);
             ownFrom[rank] = position - start;
             position = after;

@@ -23,7 +23,8 @@ final class TwoPhaseInSharedMemory extends TwoPhaseAccess {
         windows = new FileWindow[2][group.size];
         long room = FileWindow.roomFor(windowBytes);
         for (int index = 0; index < 2 * aggregators; index++) {
-            windows[index % 2][rankOf(index / 2)] = new FileWindow(shared.slice(index * room, room), windowBytes);
+            windows[index % 2][group.aggregatorRanks[index / 2]] =
+                    new FileWindow(shared.slice(index * room, room), windowBytes);
         }
     }
 

@@ -72,11 +72,12 @@ public final class View {
     /** The position so many etypes after another. It fails unless a file can have it. */
     long move(long position, long etypes) {
         double estimate = position + (double) etypes * etypeBytes;
-        if (estimate < 0) {
+        requireWithinFile(estimate);
+        long moved = position + etypes * etypeBytes;
+        if (estimate < 0 || moved < 0) {
             throw ErrorClass.ARG.error("the offset %.0f is negative", estimate / etypeBytes);
         }
-        requireWithinFile(estimate);
-        return position + etypes * etypeBytes;
+        return moved;
     }
 
     /** Takes a double, so that a caller's sum cannot have overflowed. */
@@ -106,26 +107,19 @@ public final class View {
         return ascending ? offsetOf(end - 1) + 1 : dataStart((end - 1) / layout.size()) + layout.trueExtent();
     }
 
-    /** The first position from {@code low} on that lies at an offset or beyond it; at most {@code high}. */
+    /** In an ascending view, the first position that lies at an offset or beyond it, but within the given range. */
     long positionAt(long offset, long low, long high) {
-        long from = low;
-        for (long to = high; from < to; ) {
-            long middle = (from + to) >>> 1;
-            if (offsetOf(middle) < offset) {
-                from = middle + 1;
-            } else {
-                to = middle;
-            }
-        }
-        return from;
+        return Math.max(low, Math.min(high, filetype.bytesBelow(offset - displacement)));
     }
 
-    /** The position of the first etype that begins after the last byte of a file. */
+    /** The position of the first etype that begins after a file's last byte; of the first filetype, unless they ascend. */
     long endOf(long fileBytes) {
         if (isEmpty() || fileBytes <= dataStart(0)) {
             return 0;
+        } else if (!ascending) {
+            return ((fileBytes - 1 - dataStart(0)) / layout.extent() + 1) * layout.size();
         }
-        long bytes = positionAt(fileBytes, 0, ((fileBytes - dataStart(0)) / layout.extent() + 1) * layout.size());
+        long bytes = positionAt(fileBytes, 0, Long.MAX_VALUE);
         return bytes + Math.floorMod(-bytes, etypeBytes);
     }
 

@@ -20,6 +20,9 @@ sealed interface Shape {
     /** Visits some bytes of the packed form: one at least, and none past the end. */
     void walk(long origin, long position, long bytes, Visitor visitor);
 
+    /** How many bytes of data lie below an offset, which is not negative. The blocks must ascend. */
+    long bytesBelow(long offset);
+
     /** This shape {@code count} times, {@code stride} apart. The count is two at least. */
     default Shape repeat(long count, long stride) {
         return isFragmented() ? new Listed(toTable(), stride, count) : new Repeated(this, stride, count);
@@ -54,6 +57,12 @@ sealed interface Shape {
         @Override
         public long size() {
             return blockBytes * blocks;
+        }
+
+        @Override
+        public long bytesBelow(long offset) {
+            long block = blocks == 1 ? 0 : Math.min(offset / stride, blocks - 1);
+            return block * blockBytes + Math.min(blockBytes, offset - block * stride);
         }
 
         @Override
@@ -101,6 +110,12 @@ sealed interface Shape {
         }
 
         @Override
+        public long bytesBelow(long offset) {
+            long round = rounds == 1 ? 0 : Math.min(offset / stride, rounds - 1);
+            return round * table.size() + table.bytesBelow(offset - round * stride);
+        }
+
+        @Override
         public Shape repeat(long count, long step) {
             if (rounds == 1) {
                 return new Listed(table, step, count);
@@ -126,6 +141,12 @@ sealed interface Shape {
         @Override
         public long blocks() {
             return part.blocks() * rounds;
+        }
+
+        @Override
+        public long bytesBelow(long offset) {
+            long round = Math.min(offset / stride, rounds - 1);
+            return round * part.size() + part.bytesBelow(offset - round * stride);
         }
 
         @Override
@@ -176,6 +197,21 @@ sealed interface Shape {
         @Override
         public long blocks() {
             return blocks;
+        }
+
+        @Override
+        public long bytesBelow(long offset) {
+            long below = 0;
+            long rest = offset;
+            Shape shape = this;
+            while (shape instanceof Sequence sequence) {
+                int found = Arrays.binarySearch(sequence.offsets, rest);
+                int part = found >= 0 ? found : -found - 2;
+                below += sequence.positions[part];
+                rest -= sequence.offsets[part];
+                shape = sequence.parts[part];
+            }
+            return below + shape.bytesBelow(rest);
         }
 
         /**

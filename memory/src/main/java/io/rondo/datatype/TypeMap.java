@@ -158,6 +158,11 @@ public final class TypeMap implements Layout {
         return shape.blocks();
     }
 
+    /** How many bytes of data lie below an offset, in consecutive elements that are {@link #ascending} and do not overlap. */
+    public long bytesBelow(long offset) {
+        return size == 0 || offset <= start ? 0 : many.bytesBelow(offset - start);
+    }
+
     /** Visits, in order, the whole numbers that have a byte between two positions of the packed form. */
     public void walkNumbers(long from, long to, NumberVisitor visitor) {
         signature.walk(from, to, visitor);

@@ -46,11 +46,22 @@ public final class BlockTable {
 
     /** The block that holds a byte of the packed form. */
     public int blockAt(long position) {
+        return lastUpTo(0, position);
+    }
+
+    /** How many bytes of the blocks lie below an offset, which is not below the first. The blocks must ascend. */
+    public long bytesBelow(long offset) {
+        int block = lastUpTo(1, offset);
+        return position(block) + Math.min(bytes(block), offset - offset(block));
+    }
+
+    /** The last block whose position (column 0) or offset (column 1) is at most a value. */
+    private int lastUpTo(int column, long value) {
         int low = 0;
         int high = blocks() - 1;
         while (low < high) {
             int middle = (low + high + 1) >>> 1;
-            if (position(middle) <= position) {
+            if (entries[2 * middle + column] <= value) {
                 low = middle;
             } else {
                 high = middle - 1;

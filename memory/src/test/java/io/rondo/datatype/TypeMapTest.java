@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -44,6 +45,51 @@ class TypeMapTest {
                     .as("seed %d: %s", seed, type.recipe())
                     .isEqualTo(Arrays.equals(
                             bytes, LongStream.range(first, first + bytes.length).toArray()));
+        }
+    }
+
+    @Test
+    void anAscendingTypeKnowsHowMuchLiesBelowAnOffset() {
+        for (int seed = 0; seed < SEEDS; seed++) {
+            NaiveType type = NaiveType.random(new Random(seed), 1 + seed % 4);
+            TypeMap map = type.actual();
+            long[] bytes = type.bytes(2);
+            int size = bytes.length / 2;
+            boolean ascends = IntStream.range(1, size).allMatch(i -> bytes[i - 1] < bytes[i]);
+            assertThat(map.ascending).as("seed %d: %s", seed, type.recipe()).isEqualTo(ascends);
+            for (int i = 1; ascends && map.extent() >= map.trueExtent() && i < bytes.length; i++) {
+                if (map.bytesBelow(bytes[i]) != i || map.bytesBelow(bytes[i - 1] + 1) != i) {
+                    throw new AssertionError("byte " + i + " with seed " + seed + ": " + type.recipe());
+                }
+            }
+        }
+    }
+
+    @Test
+    void numbersAreFoundBetweenAnyTwoBytes() {
+        for (int seed = 0; seed < SEEDS; seed++) {
+            Random random = new Random(seed);
+            NaiveType type = NaiveType.random(random, 1 + seed % 4);
+            if (type.size() == 0) {
+                continue;
+            }
+            long from = random.nextLong(2 * type.size());
+            long to = from + 1 + random.nextLong(type.size());
+            List<Long> expected = new ArrayList<>();
+            for (long i = 0, at = 0; at < to; i++) {
+                int size = type.entries().get((int) i % type.entries().size()).size();
+                at += size;
+                if (at > from) {
+                    expected.addAll(List.of(at - size, at));
+                }
+            }
+            List<Long> found = new ArrayList<>();
+            type.actual().walkNumbers(from, to, (low, high, size) -> {
+                for (long at = low; at < high; at += size) {
+                    found.addAll(List.of(at, at + size));
+                }
+            });
+            assertThat(found).as("seed %d: %s", seed, type.recipe()).isEqualTo(expected);
         }
     }
 
