@@ -29,6 +29,7 @@
     <module>collectives</module>
     <module>rma</module>
     <module>io</module>
+    <module>dynamic</module>
     <module>mpi-shim</module>
     <module>junit</module>
     <module>mpj</module>
@@ -73,6 +74,11 @@
       <dependency>
         <groupId>io.rondo</groupId>
         <artifactId>bootstrap</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rondo</groupId>
+        <artifactId>dynamic</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

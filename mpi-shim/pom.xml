@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.rondo</groupId>
-      <artifactId>launcher</artifactId>
+      <artifactId>dynamic</artifactId>
     </dependency>
     <dependency>
       <groupId>io.rondo</groupId>
@@ -184,6 +184,10 @@
                         </fileSet>
                         <fileSet>
                           <directory>${project.basedir}/../bootstrap/src/main/java</directory>
+                          <outputDirectory>.</outputDirectory>
+                        </fileSet>
+                        <fileSet>
+                          <directory>${project.basedir}/../dynamic/src/main/java</directory>
                           <outputDirectory>.</outputDirectory>
                         </fileSet>
                         <fileSet>

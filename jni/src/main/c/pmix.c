@@ -8,13 +8,15 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "jni_support.h"
 
 #define FENCE_PENDING 1
 #define CALLS(X) \
-    X(Init) X(Finalize) X(Abort) X(Put) X(Commit) X(Get) X(Fence) X(Fence_nb) X(Error_string) X(Register_event_handler)
+    X(Init) X(Finalize) X(Abort) X(Put) X(Commit) X(Get) X(Fence) X(Fence_nb) X(Error_string) X(Register_event_handler) \
+    X(Spawn)
 
 #define DECLARE(name) __typeof__(PMIx_##name) *name;
 static struct {
@@ -149,6 +151,65 @@ NATIVE(jint, bootstrap_PmixBootstrap, awaitFence)
         sem_timedwait(&fence_ended, &limit);
     }
     return fence_status;
+}
+
+static char *next_string(char **strings)
+{
+    char *string = *strings;
+    *strings += strlen(string) + 1;
+    return string;
+}
+
+/* Points a list, which has room for the NULL at its end, at the next strings. */
+static char **fill_list(char **list, jint count, char **strings)
+{
+    for (jint i = 0; i < count; i++) {
+        list[i] = next_string(strings);
+    }
+    return list;
+}
+
+static void add_hint(pmix_app_t *app, const char *key, char *value)
+{
+    if (*value != '\0') {
+        pmix_info_t *info = &app->info[app->ninfo++];
+        strcpy(info->key, key);
+        info->value = (pmix_value_t) {.type = PMIX_STRING, .data.string = value};
+    }
+}
+
+NATIVE(jint, bootstrap_PmixBootstrap, startJob, jbyteArray string_array, jintArray number_array)
+{
+    jsize count = (*env)->GetArrayLength(env, number_array) / 3;
+    pmix_app_t *apps = calloc(count, sizeof *apps);
+    pmix_info_t *hints = calloc(2 * count, sizeof *hints);
+    /* A string takes at least a byte, and those that are in no list make room for the NULLs. */
+    char **lists = calloc((*env)->GetArrayLength(env, string_array), sizeof *lists);
+    pmix_status_t status = PMIX_ERR_NOMEM;
+    if (apps != NULL && hints != NULL && lists != NULL) {
+        jbyte *bytes = (*env)->GetByteArrayElements(env, string_array, NULL);
+        char *strings = (char *) bytes;
+        char **list = lists;
+        for (jsize i = 0; i < count; i++) {
+            jint numbers[3];
+            (*env)->GetIntArrayRegion(env, number_array, 3 * i, 3, numbers);
+            apps[i] = (pmix_app_t) {.cwd = next_string(&strings), .maxprocs = numbers[0], .info = &hints[2 * i]};
+            add_hint(&apps[i], PMIX_HOST, next_string(&strings));
+            add_hint(&apps[i], PMIX_HOSTFILE, next_string(&strings));
+            apps[i].info = apps[i].ninfo == 0 ? NULL : apps[i].info;
+            apps[i].argv = fill_list(list, numbers[1], &strings);
+            apps[i].env = fill_list(list + numbers[1] + 1, numbers[2], &strings);
+            apps[i].cmd = apps[i].argv[0];
+            list += numbers[1] + numbers[2] + 2;
+        }
+        pmix_nspace_t started;
+        status = pmix.Spawn(NULL, 0, apps, count, started);
+        (*env)->ReleaseByteArrayElements(env, string_array, bytes, JNI_ABORT);
+    }
+    free(lists);
+    free(hints);
+    free(apps);
+    return status;
 }
 
 NATIVE(jboolean, bootstrap_PmixBootstrap, serverLost)

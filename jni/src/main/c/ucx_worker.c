@@ -260,7 +260,12 @@ UCP(jint, arm, jlong handle)
     return status == UCS_OK && worker->aside != NULL ? ucx.ucp_worker_arm(worker->aside) : status;
 }
 
-UCP(jlong, connect, jlong handle, jbyteArray address, jboolean aside)
+static void on_peer_lost(void *word, UNUSED ucp_ep_h ep, UNUSED ucs_status_t status)
+{
+    *(jint *) word = 1;
+}
+
+UCP(jlong, connect, jlong handle, jbyteArray address, jboolean aside, jlong lost_word)
 {
     struct worker *worker = POINTER(handle);
     ucs_status_t status = aside && worker->aside == NULL ? start_aside(worker) : UCS_OK;
@@ -272,15 +277,22 @@ UCP(jlong, connect, jlong handle, jbyteArray address, jboolean aside)
         return UCS_ERR_NO_MEMORY;
     }
     ucp_ep_params_t params = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS, .address = (ucp_address_t *) bytes};
+    if (lost_word != 0) {
+        params.field_mask |= UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE | UCP_EP_PARAM_FIELD_ERR_HANDLER;
+        params.err_mode = UCP_ERR_HANDLING_MODE_PEER;
+        params.err_handler = (ucp_err_handler_t) {on_peer_lost, POINTER(lost_word)};
+    }
     ucp_ep_h endpoint = NULL;
     status = ucx.ucp_ep_create(aside ? worker->aside : worker->ucp, &params, &endpoint);
     (*env)->ReleaseByteArrayElements(env, address, bytes, JNI_ABORT);
     return handle_or(status, endpoint);
 }
 
-UCP(jlong, disconnect, jlong worker, jlong endpoint, jlong token)
+UCP(jlong, disconnect, jlong worker, jlong endpoint, jboolean forced, jlong token)
 {
     ucp_request_param_t params = reporting_to(worker, false);
+    params.op_attr_mask |= UCP_OP_ATTR_FIELD_FLAGS;
+    params.flags = forced ? UCP_EP_CLOSE_FLAG_FORCE : 0;
     return started(ucx.ucp_ep_close_nbx(POINTER(endpoint), &params), token);
 }
 

@@ -181,11 +181,23 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         }
     }
 
-    /** Waits for all ranks to get here, and frees the communicator. */
+    /**
+     * Waits for all ranks to get here, and frees the communicator. With ranks of other jobs it waits only for those, which
+     * may also free it or finalize instead. Jobs that share no other communicator are then independent.
+     */
     public final void disconnect() throws MPIException {
-        run("disconnect", session -> checkNotPredefined());
-        CollectiveCall.on(this).await("disconnect", CollectiveKind.BARRIER);
-        free();
+        run("disconnect", session -> {
+            checkNotPredefined();
+            Communicator leaving = communicator();
+            if (leaving.spansJobs()) {
+                communicator = null;
+                leaving.disconnect();
+            }
+        });
+        if (communicator != null) {
+            CollectiveCall.on(this).await("disconnect", CollectiveKind.BARRIER);
+            free();
+        }
     }
 
     /** Ends the whole job, with this exit status. */

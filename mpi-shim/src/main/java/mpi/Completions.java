@@ -211,17 +211,27 @@ final class Completions {
             }
         }
 
-        /** Only if none of them can end. All are asked, so that all their peers are looked after at once. */
+        /** Only if none of them can end, or one needs a job that has failed. All are asked, so that all their peers are looked after at once. */
         @Override
         public @Nullable RondoException deadEnd() {
             List<@Nullable RondoException> causes = new ArrayList<>();
             pending().forEach(operation -> causes.add(operation.deadEnd()));
+            for (RondoException cause : causes) {
+                if (cause != null && cause.errorClass == ErrorClass.PROC_ABORTED) {
+                    return cause;
+                }
+            }
             return causes.isEmpty() || causes.contains(null) ? null : causes.get(0);
         }
 
         @Override
         public void giveUp(RondoException cause) {
-            pending().get(0).giveUp(cause);
+            List<Operation> pending = pending();
+            pending.stream()
+                    .filter(operation -> cause.equals(operation.deadEnd()))
+                    .findFirst()
+                    .orElse(pending.get(0))
+                    .giveUp(cause);
         }
 
         @Override

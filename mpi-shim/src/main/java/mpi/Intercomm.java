@@ -46,9 +46,9 @@ public final class Intercomm extends Comm {
         return derive(new Intracomm(), "merge", both -> Creation.merge(both, high));
     }
 
-    /** A null communicator, since no job is spawned by another. */
+    /** The communicator to the ranks that spawned this job. It is null if none did, and once it has been freed. */
     public static Intercomm getParent() throws MPIException {
-        Library.session();
-        return new Intercomm();
+        Intercomm parent = Library.session().parent;
+        return parent != null ? parent : new Intercomm();
     }
 }

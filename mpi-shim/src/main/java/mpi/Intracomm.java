@@ -7,7 +7,6 @@ import io.rondo.comm.DistributedGraph;
 import io.rondo.comm.Graph;
 import io.rondo.comm.Grid;
 import io.rondo.diagnostics.ErrorClass;
-import io.rondo.transport.ProcessTable;
 import java.nio.Buffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -59,8 +58,7 @@ public class Intracomm extends Comm {
             if (splitType != TYPE_SHARED && splitType != MPI.UNDEFINED) {
                 throw ErrorClass.ARG.error("the split type %d is neither TYPE_SHARED nor UNDEFINED", splitType);
             }
-            ProcessTable processes = Library.session().p2p.processes;
-            return Creation.split(parent, splitType == TYPE_SHARED ? processes.nodeOf(processes.rank) : -1, key, null);
+            return Creation.split(parent, splitType == TYPE_SHARED ? Creation.lowestOnNode(parent) : -1, key, null);
         });
     }
 
@@ -133,6 +131,121 @@ public class Intracomm extends Comm {
     public final GraphComm createDistGraphAdjacent(int[] sources, int[] destinations, Info info, boolean reorder)
             throws MPIException {
         return createDistGraphAdjacent(sources, null, destinations, null, info, reorder);
+    }
+
+    /**
+     * Starts a job of {@code maxprocs} processes, and returns the communicator to it once they have all called
+     * {@link MPI#Init}. They find theirs by {@link Intercomm#getParent}. The command {@code "java"} is this JVM's, with the
+     * library and this class path added. Only the root's command, arguments, count and info are used.
+     *
+     * @param info may have the keys {@code wdir}, {@code path}, {@code env}, {@code host}, {@code hostfile} and
+     *     {@code timeout}
+     * @param errcodes null, or room for a code for each process: {@link MPI#SUCCESS} for all, or {@link MPI#ERR_SPAWN}
+     */
+    public final Intercomm spawn(
+            @Nullable String command,
+            String @Nullable [] argv,
+            int maxprocs,
+            @Nullable Info info,
+            int root,
+            int @Nullable [] errcodes)
+            throws MPIException {
+        @Nullable String[] commands = {command};
+        return DynamicCalls.spawn(
+                this,
+                "spawn",
+                commands,
+                new String[][] {argv},
+                new int[] {maxprocs},
+                new Info[] {info},
+                root,
+                errcodes);
+    }
+
+    /** {@link #spawn} of several commands as one job. Ranks follow their order, and {@link MPI#APPNUM} tells them apart. */
+    public final Intercomm spawnMultiple(
+            String @Nullable [] commands,
+            String @Nullable [] @Nullable [] argv,
+            int @Nullable [] maxprocs,
+            Info @Nullable [] info,
+            int root,
+            int @Nullable [] errcodes)
+            throws MPIException {
+        return DynamicCalls.spawn(this, "spawnMultiple", commands, argv, maxprocs, info, root, errcodes);
+    }
+
+    /** Opens a port at which this process can {@link #accept}, and returns its name. Whoever has the name may connect. */
+    public static String openPort() throws MPIException {
+        return openPort(MPI.INFO_NULL);
+    }
+
+    /** The same, at the address and number in the keys {@code ip_address} and {@code ip_port}. */
+    public static String openPort(Info info) throws MPIException {
+        return DynamicCalls.call("openPort", dynamic -> dynamic.openPort(DynamicCalls.hintsOf(info)));
+    }
+
+    /** Closes a port of this process. The communicators that were made through it stay. */
+    public static void closePort(String name) throws MPIException {
+        DynamicCalls.run("closePort", dynamic -> dynamic.closePort(name));
+    }
+
+    /** Waits for another group to {@link #connect} to a port that the root has opened. Only the root's name is used. */
+    public final Intercomm accept(@Nullable String port, int root) throws MPIException {
+        return accept(port, MPI.INFO_NULL, root);
+    }
+
+    /** The same, for no more seconds than the key {@code timeout} gives. */
+    public final Intercomm accept(@Nullable String port, Info info, int root) throws MPIException {
+        return DynamicCalls.accept(this, port, info, root);
+    }
+
+    /** Waits for the group that has this port to {@link #accept}. Only the root's name is used. */
+    public final Intercomm connect(@Nullable String port, int root) throws MPIException {
+        return connect(port, MPI.INFO_NULL, root);
+    }
+
+    /** The same, for no more seconds than the key {@code timeout} gives. */
+    public final Intercomm connect(@Nullable String port, Info info, int root) throws MPIException {
+        return DynamicCalls.connect(this, "connect", port, info, root);
+    }
+
+    /** Lets this user's processes find a port by a service's name, until it is unpublished or this process ends. */
+    public static void publishName(String service, String port) throws MPIException {
+        publishName(service, MPI.INFO_NULL, port);
+    }
+
+    /** The same. No hint has an effect. */
+    public static void publishName(String service, Info info, String port) throws MPIException {
+        DynamicCalls.run(
+                "publishName",
+                dynamic -> dynamic.publish(
+                        DynamicCalls.required(service, "service's name"), DynamicCalls.required(port, "port's name")));
+    }
+
+    /** Takes a name back. Fails with {@link MPI#ERR_SERVICE} unless it is published for this port. */
+    public static void unpublishName(String service, String port) throws MPIException {
+        unpublishName(service, MPI.INFO_NULL, port);
+    }
+
+    /** The same. No hint has an effect. */
+    public static void unpublishName(String service, Info info, String port) throws MPIException {
+        DynamicCalls.run(
+                "unpublishName",
+                dynamic -> dynamic.unpublish(
+                        DynamicCalls.required(service, "service's name"), DynamicCalls.required(port, "port's name")));
+    }
+
+    /** The port of a service. Fails with {@link MPI#ERR_NAME} if none is published. */
+    public static String lookupName(String service) throws MPIException {
+        return lookupName(service, MPI.INFO_NULL);
+    }
+
+    /** The same, after waiting for the name for as many seconds as the key {@code timeout} gives. */
+    public static String lookupName(String service, Info info) throws MPIException {
+        return DynamicCalls.call(
+                "lookupName",
+                dynamic ->
+                        dynamic.lookUp(DynamicCalls.required(service, "service's name"), DynamicCalls.hintsOf(info)));
     }
 
     /** Gives rank i the combination of the vectors of ranks 0 to i. */

@@ -18,7 +18,14 @@ final class Library {
         if (session != null || finalized) {
             throw new MPIException(finalized ? "MPI is finalized." : "MPI is already initialized.");
         }
-        session = new Session(Rank.start(), threadLevel);
+        Session started = new Session(Rank.start(), threadLevel);
+        session = started;
+        String port = started.rank.parentPort();
+        if (port != null) {
+            Intercomm parent = DynamicCalls.connect(MPI.COMM_WORLD, "Init", port, null, 0);
+            parent.setName("MPI_COMM_PARENT");
+            started.parent = parent;
+        }
     }
 
     /** Other threads' calls fail from here on, those that are waiting included. */

@@ -37,7 +37,8 @@ public final class LocalGpu {
      */
     public static int select(Intracomm comm) throws MPIException {
         ProcessTable processes = Internal.rank().processes();
-        Comm machine = comm.split(processes.machineOf(processes.rank), 0);
+        int here = processes.machineOf(processes.rank);
+        Comm machine = comm.split(comm.communicator().local().firstRank(peer -> processes.machineOf(peer) == here), 0);
         int rank = machine.getRank();
         // A rank without a GPU fails only afterwards, so that it leaves nobody waiting.
         long[] own = GpuPlacement.wish(count() == 0 ? List.of() : driver().devices());

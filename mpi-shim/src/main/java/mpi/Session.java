@@ -21,6 +21,8 @@ final class Session {
     final Thread mainThread = Thread.currentThread();
     final long startNanos = System.nanoTime();
 
+    volatile @Nullable Intercomm parent;
+
     Completions.@Nullable AnyRequest spareAny;
 
     /** Null until a file is opened. */
@@ -102,7 +104,7 @@ final class Session {
             case MPI.WTIME_IS_GLOBAL -> false;
             case MPI.APPNUM -> rank.applicationNumber();
             case MPI.LASTUSEDCODE -> MPI.ERR_LASTCODE;
-            case MPI.UNIVERSE_SIZE -> rank.processes().size();
+            case MPI.UNIVERSE_SIZE -> rank.universeSize();
             default -> null;
         };
     }

@@ -1,5 +1,6 @@
 package io.rondo.bootstrap;
 
+import io.rondo.diagnostics.ErrorClass;
 import java.util.AbstractList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,27 @@ public abstract class Bootstrap implements AutoCloseable {
      */
     public @Nullable String trouble() {
         return null;
+    }
+
+    /** How many processes the launcher has slots for; not positive if it does not say. */
+    public int universeSize() {
+        return 0;
+    }
+
+    /** The name of the port at which the ranks that spawned this job wait for it; null if none did. */
+    public @Nullable String parentPort() {
+        return null;
+    }
+
+    /** Whether {@link #spawn} can be expected to start so many more processes, and not only on this host. */
+    public boolean hasRoomOnOtherHosts(long count, boolean jobSpansHosts) {
+        return false;
+    }
+
+    /** Has the launcher start another job, whose {@link #parentPort} is this one. */
+    public void spawn(List<Application> applications, String port) {
+        throw ErrorClass.SPAWN.error(
+                "only a job under mpirun or Hydra can spawn on other hosts; leave out the info keys host and hostfile");
     }
 
     /** Asks the launcher to end the whole job with this status. It may return; the caller then halts. */

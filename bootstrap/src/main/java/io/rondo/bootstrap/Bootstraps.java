@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Recognises the launcher, and connects to it, by the variables that it left in the environment. */
 public final class Bootstraps {
@@ -20,6 +21,9 @@ public final class Bootstraps {
 
     /** Set by the built-in launcher: its process id. Its ranks are its own children, and no other process is one. */
     public static final String OWNER_VARIABLE = "PMI_SOCKET_OWNER";
+
+    /** Set for a spawned job: see {@link Bootstrap#parentPort}. */
+    public static final String PARENT_VARIABLE = "PMI_PARENT_PORT";
 
     /** More JVMs than this on one host are a typing mistake, and would bring the host down. */
     public static final int MAX_LOCAL_RANKS = 4096;
@@ -47,8 +51,11 @@ public final class Bootstraps {
     /** Joins the job that this process was launched into. With no launcher, or as a rank's child, it is alone. */
     public static Bootstrap connect(Settings settings, Map<String, String> variables) {
         String socket = variables.get(SOCKET_VARIABLE);
-        if (socket != null && number(variables, OWNER_VARIABLE) == Linux.parentPid()) {
-            return PmiBootstrap.introduce(PmiSocket.toPath(socket), number(variables, "PMI_RANK"), Linux.parentPid());
+        int owner = socket == null ? 0 : number(variables, OWNER_VARIABLE);
+        // A spawned command may be a script that runs java as its child.
+        if (socket != null
+                && (owner == Linux.parentPid() || (parentPort(variables) != null && ProcessTree.isAlive(owner)))) {
+            return PmiBootstrap.introduce(PmiSocket.toPath(socket), number(variables, "PMI_RANK"), owner);
         }
         if (isOurs(variables, "PMIX_NAMESPACE")) {
             return PmixBootstrap.connect(settings);
@@ -63,7 +70,7 @@ public final class Bootstraps {
         }
         if (socket == null) {
             refuseUnknownLauncher(variables);
-        } else if (!ProcessTree.isAlive(number(variables, OWNER_VARIABLE))) {
+        } else if (!ProcessTree.isAlive(owner)) {
             removeAbandoned(Path.of(socket));
             throw ErrorClass.OTHER.error(Bootstrap.LAUNCHER_LOST);
         }
@@ -78,6 +85,10 @@ public final class Bootstraps {
     /** Whether no launcher started the process. */
     public static boolean isUnlaunched(Bootstrap bootstrap) {
         return bootstrap instanceof Singleton;
+    }
+
+    static @Nullable String parentPort(Map<String, String> variables) {
+        return isOurs(variables, PARENT_VARIABLE) ? variables.get(PARENT_VARIABLE) : null;
     }
 
     /** A launcher that was killed before all ranks had connected leaves its socket, in a folder of its own. */

@@ -1,9 +1,14 @@
 package io.rondo.bootstrap;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Start-up over PMI-1: under the built-in launcher, MPICH's Hydra and {@code srun --mpi=pmi2}. */
@@ -13,6 +18,8 @@ final class PmiBootstrap extends Bootstrap {
 
     /** Follows the hexadecimal digits of a value's last segment. */
     private static final char END = '.';
+
+    private static final String PARENT_KEY = "rondo-parent-port";
 
     private static final int NO_TIMEOUT = -1;
     private static final int BARRIER_POLL_MILLIS = 1;
@@ -82,6 +89,76 @@ final class PmiBootstrap extends Bootstrap {
     @Override
     public @Nullable String trouble() {
         return socket.hangsUpWithin(0) ? LAUNCHER_LOST : watch.missingRank();
+    }
+
+    @Override
+    public synchronized int universeSize() {
+        return builtInLauncher != 0
+                ? 0
+                : ask(PmiMessage.of("get_universe_size"), "universe_size").number("size");
+    }
+
+    @Override
+    public synchronized @Nullable String parentPort() {
+        if (builtInLauncher != 0) {
+            return Bootstraps.parentPort(System.getenv());
+        } else if (!"1".equals(System.getenv("PMI_SPAWNED"))) {
+            return null;
+        }
+        return ask(PmiMessage.of("get").with("kvsname", store).with("key", PARENT_KEY), "get_result")
+                .text("value");
+    }
+
+    /** Hydra has no slots to run out of, and does not tell its hosts. */
+    @Override
+    public boolean hasRoomOnOtherHosts(long count, boolean jobSpansHosts) {
+        return jobSpansHosts && System.getenv("MPI_LOCALNRANKS") != null;
+    }
+
+    @Override
+    public synchronized void spawn(List<Application> applications, String port) {
+        if (builtInLauncher != 0) {
+            super.spawn(applications, port);
+        }
+        StringBuilder request = new StringBuilder();
+        for (int i = 0; i < applications.size(); i++) {
+            request.append(spawnRequest(applications.get(i), i, applications.size(), port));
+        }
+        socket.send(request.toString().getBytes(UTF_8));
+        await(socket, "spawn_result");
+    }
+
+    /** This one request has a field on each line. It has none for variables, so the program env sets them. */
+    private static String spawnRequest(Application application, int index, int total, String port) {
+        List<String> arguments = new ArrayList<>();
+        application.variables().forEach((name, value) -> arguments.add(name + "=" + value));
+        arguments.addAll(application.words());
+        List<String> lines = new ArrayList<>(List.of(
+                "mcmd=spawn",
+                "nprocs=" + application.count(),
+                "execname=/usr/bin/env",
+                "totspawns=" + total,
+                "spawnssofar=" + (index + 1)));
+        for (int i = 0; i < arguments.size(); i++) {
+            lines.add("arg" + (i + 1) + "=" + arguments.get(i));
+        }
+        lines.addAll(List.of(
+                "argcnt=" + arguments.size(), "preput_num=1", "preput_key_0=" + PARENT_KEY, "preput_val_0=" + port));
+        Map<String, String> hints = new HashMap<>(
+                Map.of("wdir", application.folder(), "hosts", application.hosts(), "hostfile", application.hostFile()));
+        hints.values().removeIf(String::isEmpty);
+        lines.add("info_num=" + hints.size());
+        int number = 0;
+        for (Map.Entry<String, String> hint : hints.entrySet()) {
+            lines.add("info_key_" + number + "=" + hint.getKey());
+            lines.add("info_val_" + number++ + "=" + hint.getValue());
+        }
+        for (String line : lines) {
+            if (line.contains("\n") || line.endsWith("=")) {
+                throw ErrorClass.SPAWN.error("PMI cannot pass an argument that is empty or has a line break");
+            }
+        }
+        return String.join("\n", lines) + "\nendcmd\n";
     }
 
     @Override

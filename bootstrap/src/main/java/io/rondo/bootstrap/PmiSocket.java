@@ -36,9 +36,12 @@ final class PmiSocket {
         return new PmiSocket(connectHost(address.substring(0, colon), Integer.parseInt(port)), address);
     }
 
+    void send(PmiMessage message) {
+        send(message.bytes());
+    }
+
     /** Any thread may send, so that any can abort the job. */
-    synchronized void send(PmiMessage message) {
-        byte[] bytes = message.bytes();
+    synchronized void send(byte[] bytes) {
         for (int sent = 0; sent < bytes.length; ) {
             sent += (int) Linux.require(write(fd, bytes, sent), "write to the launcher");
         }

@@ -1,5 +1,7 @@
 package io.rondo.bootstrap;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.rondo.config.Settings;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.os.Linux;
@@ -75,6 +77,48 @@ final class PmixBootstrap extends Bootstrap {
     }
 
     @Override
+    public int universeSize() {
+        return getNumber(WHOLE_JOB, "pmix.univ.size");
+    }
+
+    @Override
+    public @Nullable String parentPort() {
+        return Bootstraps.parentPort(System.getenv());
+    }
+
+    /** No release tells its hosts, but a daemon of mpirun runs only where there are several, and Slurm counts them. */
+    @Override
+    public boolean hasRoomOnOtherHosts(long count, boolean jobSpansHosts) {
+        boolean hasOtherHosts = jobSpansHosts
+                || List.of("orted", "prted").contains(ProcessTree.status(Linux.parentPid(), "Name"))
+                || !System.getenv().getOrDefault("SLURM_JOB_NUM_NODES", "1").equals("1");
+        return hasOtherHosts && size + count <= universeSize();
+    }
+
+    @Override
+    public void spawn(List<Application> applications, String port) {
+        List<String> strings = new ArrayList<>();
+        int[] numbers = new int[3 * applications.size()];
+        for (int i = 0; i < applications.size(); i++) {
+            Application application = applications.get(i);
+            strings.addAll(List.of(application.folder(), application.hosts(), application.hostFile()));
+            strings.addAll(application.words());
+            application.variables().forEach((name, value) -> strings.add(name + "=" + value));
+            strings.add(Bootstraps.PARENT_VARIABLE + "=" + port);
+            numbers[3 * i] = application.count();
+            numbers[3 * i + 1] = application.words().size();
+            numbers[3 * i + 2] = application.variables().size() + 1;
+        }
+        if (strings.stream().anyMatch(text -> text.contains("\0"))) {
+            throw ErrorClass.SPAWN.error("an argument or a variable holds a null character");
+        }
+        byte[] joined = (String.join("\0", strings) + "\0").getBytes(UTF_8);
+        require(
+                startJob(joined, numbers),
+                "have the launcher start the processes; it may lack the hosts or free slots");
+    }
+
+    @Override
     public native void abort(int status, String reason);
 
     @Override
@@ -146,6 +190,12 @@ final class PmixBootstrap extends Bootstrap {
 
     /** Waits for a millisecond at most, and returns the fence's status. */
     private static native int awaitFence();
+
+    /**
+     * For each application, the strings are its folder, hosts, host file, words and variables, each ended by a zero. The
+     * numbers are those of its processes, its words and its variables.
+     */
+    private static native int startJob(byte[] strings, int[] numbers);
 
     private static native boolean serverLost();
 }

@@ -68,6 +68,11 @@ public final class Collectives implements AutoCloseable {
         return local.id() == p2p.contexts.world.id() ? world : add(local, remote);
     }
 
+    /** Throws unless a process of another job, given the attachments of both, chooses algorithms as this one does. */
+    public static void requireSameSettings(byte[] ours, byte[] theirs) {
+        CollectiveSettings.requireSame(ours, theirs, FileHandle.BYTES, "in one job", "in the other");
+    }
+
     /** An id for a communicator that is being created. Ranks that finish first may report on it before it exists here. */
     public int newContextId() {
         int id = p2p.contexts.newId();

@@ -163,7 +163,11 @@ final class CommunicatorCases extends Cases {
         assertRaises(MPI.ERR_KEYVAL, () -> world.setAttr(MPI.TAG_UB, 1));
         assertThat(Stream.of(MPI.HOST, MPI.IO, MPI.WTIME_IS_GLOBAL, MPI.UNIVERSE_SIZE)
                         .map(world::getAttr))
-                .containsExactly(MPI.PROC_NULL, MPI.ANY_SOURCE, false, size);
+                .containsExactly(
+                        MPI.PROC_NULL,
+                        MPI.ANY_SOURCE,
+                        false,
+                        Math.max(size, Runtime.getRuntime().availableProcessors()));
     }
 
     public void namesAndHintsBelongToOneCommunicator() {

@@ -35,6 +35,7 @@ class ArchitectureTest {
         COLLECTIVES("collectives", "io.rondo.collective.."),
         RMA("rma", "io.rondo.rma"),
         IO("io", "io.rondo.file"),
+        DYNAMIC("dynamic", "io.rondo.dynamic"),
         MPI_SHIM("mpi-shim", "mpi", "io.rondo.runtime", "io.rondo.comm"),
         JUNIT("junit", "mpi.junit", "io.rondo.junit"),
         MPJ("mpj", "io.rondo.mpj", "mpjbuf", "runtime.starter"),

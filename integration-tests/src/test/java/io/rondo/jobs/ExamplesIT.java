@@ -48,6 +48,7 @@ class ExamplesIT {
         "HaloExchange, 6, 3 x 2 grid is right",
         "HaloExchange, 1, 1 x 1 grid is right",
         "SharedCounter, 3, 78498 primes",
+        "Manager, 1, 3 workers found 78498 primes",
         "TaskFarm, 3, 78498 primes"
     })
     void eachChecksItselfAndSaysSo(String example, String ranks, String output) {

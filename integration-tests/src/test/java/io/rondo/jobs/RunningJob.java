@@ -88,6 +88,12 @@ public final class RunningJob implements AutoCloseable {
         return result();
     }
 
+    /** Waits for processes to end. An orphan that nobody reaps counts as alive, but no longer has a command. */
+    public void awaitEndOf(List<ProcessHandle> processes) {
+        waitUntil(
+                () -> processes.stream().allMatch(each -> each.info().command().isEmpty()));
+    }
+
     @Override
     public void close() {
         kill();
@@ -124,7 +130,11 @@ public final class RunningJob implements AutoCloseable {
         if (System.nanoTime() - startNanos > deadline.toNanos()) {
             return false;
         }
-        process.waitFor(POLL_MILLIS, TimeUnit.MILLISECONDS);
+        if (process.isAlive()) {
+            process.waitFor(POLL_MILLIS, TimeUnit.MILLISECONDS);
+        } else {
+            Thread.sleep(POLL_MILLIS);
+        }
         return true;
     }
 

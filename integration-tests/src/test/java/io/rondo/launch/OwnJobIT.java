@@ -8,7 +8,6 @@ import io.rondo.jobs.Launcher;
 import io.rondo.jobs.RunningJob;
 import java.lang.management.ManagementFactory;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import mpi.MPI;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,7 +46,7 @@ class OwnJobIT {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void stoppingRankZeroLeavesNoProcess(boolean forcibly) throws Exception {
+    void stoppingRankZeroLeavesNoProcess(boolean forcibly) {
         try (RunningJob job = plain(Lingerer.class).start().awaitOutput("finalized 1")) {
             List<ProcessHandle> others = job.liveDescendants();
             assertThat(others).hasSize(1);
@@ -56,15 +55,8 @@ class OwnJobIT {
                     .isTrue();
 
             job.await().assertStatus(forcibly ? 137 : 143);
-            for (long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(30); isRunning(others.get(0)); ) {
-                assertThat(System.nanoTime()).isLessThan(end);
-                Thread.sleep(50);
-            }
+            job.awaitEndOf(others);
         }
-    }
-
-    private static boolean isRunning(ProcessHandle process) {
-        return process.info().command().isPresent(); // An orphan that nobody reaps counts as alive.
     }
 
     private static Job plain(Class<?> main, String... arguments) {

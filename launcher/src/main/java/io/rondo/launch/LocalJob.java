@@ -74,12 +74,9 @@ public final class LocalJob {
         return this;
     }
 
-    /** Numbers the builders in turn, and tells each rank the number of its own as {@code MPI.APPNUM}. */
-    @SuppressWarnings("ReferenceEquality")
-    public LocalJob numberApplications() {
-        for (int rank = 1; rank < applications.length; rank++) {
-            applications[rank] = applications[rank - 1] + (commands.get(rank) == commands.get(rank - 1) ? 0 : 1);
-        }
+    /** Gives each rank's {@code MPI.APPNUM}, which is otherwise 0. */
+    public LocalJob numberApplications(int[] byRank) {
+        System.arraycopy(byRank, 0, applications, 0, applications.length);
         return this;
     }
 

@@ -6,6 +6,7 @@ import io.rondo.collective.schedule.Neighbors;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.protocol.Context;
 import io.rondo.protocol.PointToPoint;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +51,9 @@ public final class Communicator {
         size = local.members().size();
         context = contextTo(remote);
         collectives = whole == null ? allCollectives.of(context, null) : allCollectives.of(contextTo(local), context);
+        if (p2p.connections != null) {
+            p2p.connections.hold(whole == null ? List.of(context) : List.of(context, contextTo(local)));
+        }
     }
 
     /** The communicator of the world's context, or this rank's own. */
@@ -102,7 +106,22 @@ public final class Communicator {
         if (whole != null) {
             whole.free();
         }
-        collectives.free(() -> p2p.contexts.free(context.id()));
+        collectives.free(() -> {
+            p2p.contexts.free(context.id());
+            if (p2p.connections != null) {
+                p2p.connections.release(context.id());
+            }
+        });
+    }
+
+    /** Whether it has members of other jobs. */
+    public boolean spansJobs() {
+        return p2p.connections != null && p2p.connections.spansJobs(context.id());
+    }
+
+    /** Frees one that {@link #spansJobs}, and waits for its foreign members to free it or to finalize. */
+    public void disconnect() {
+        p2p.connections().disconnect(context.id(), this::free, "disconnect");
     }
 
     @Override

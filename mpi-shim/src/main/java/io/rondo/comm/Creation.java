@@ -2,9 +2,9 @@ package io.rondo.comm;
 
 import io.rondo.comm.Communicator.GroupWithIds;
 import io.rondo.diagnostics.ErrorClass;
-import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
+import io.rondo.protocol.PointToPoint;
 import java.util.Comparator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -23,9 +23,6 @@ public final class Creation {
     /** In a split each rank contributes its colour, its key and its id. */
     private static final int SPLIT_WIDTH = 3;
 
-    /** In a join each rank contributes its world rank, its id for the intercommunicator, and its id for the hidden whole. */
-    private static final int JOIN_WIDTH = 3;
-
     private Creation() {}
 
     /** Joins the ranks of each colour, ordered by key and then by rank. A negative colour stays out. */
@@ -43,6 +40,12 @@ public final class Creation {
                 .toArray();
         GroupWithIds all = new GroupWithIds(parent.local(), IntExchange.column(table, SPLIT_WIDTH, 2));
         return parent.newIntra(all.part(parent.local().include(chosen)), topology);
+    }
+
+    /** The lowest rank of those that can share memory with this one, whichever job they are of. */
+    public static int lowestOnNode(Communicator parent) {
+        PointToPoint p2p = parent.p2p;
+        return parent.local().firstRank(member -> p2p.processes.isLocal(member) || p2p.sharesMemoryWith(member));
     }
 
     /** Joins the ranks of a grid that differ only in the kept dimensions. */
@@ -88,7 +91,7 @@ public final class Creation {
     }
 
     /**
-     * Makes an intercommunicator. Each group gathers its rows, the leaders swap them, and each tells its own group.
+     * Makes an intercommunicator. The leaders talk by messages.
      *
      * @param peer the communicator that holds both leaders; only the leader asks for it
      */
@@ -98,28 +101,10 @@ public final class Creation {
             throw ErrorClass.COMM.error("the local communicator is an intercommunicator");
         }
         group.local().checkRank(leader);
-
-        IntExchange exchange = new IntExchange(group, "createIntercomm");
-        int[] ours = exchange.allGather(group.p2p.processes.rank, group.newContextId(), group.newContextId());
-        int[] theirs = {};
-        try {
-            if (group.rank == leader) {
-                theirs = swap(exchange, peer.get(), remoteLeader, tag, ours);
-            }
-        } catch (RondoException e) {
-            exchange.bcast(leader, theirs);
-            throw e;
-        }
-        theirs = exchange.bcast(leader, theirs);
-        if (theirs.length == 0) {
-            throw ErrorClass.ARG.error("the leader, rank %d, failed to reach the other group", leader);
-        }
-        GroupWithIds remote = membership(theirs, 1);
-        if (group.local().intersection(remote.members()).size() > 0) {
-            throw ErrorClass.COMM.error("the two groups overlap");
-        }
-        int[] both = ours[0] < theirs[0] ? IntExchange.concat(ours, theirs) : IntExchange.concat(theirs, ours);
-        return group.newInter(membership(ours, 1), remote, membership(both, 2));
+        String call = "createIntercomm";
+        IntExchange exchange = new IntExchange(group, call);
+        return Join.groups(
+                group, leader, ours -> swap(exchange, peer.get(), remoteLeader, tag, ours), call, ErrorClass.ARG);
     }
 
     /** Joins both groups, the high one last. If they say the same, they stay in the order of the hidden whole. */
@@ -137,11 +122,5 @@ public final class Creation {
         int[] theirs = exchange.receive(context, remoteLeader, tag);
         exchange.finish(send);
         return theirs;
-    }
-
-    private static GroupWithIds membership(int[] table, int idColumn) {
-        return new GroupWithIds(
-                new ProcessGroup(IntExchange.column(table, JOIN_WIDTH, 0)),
-                IntExchange.column(table, JOIN_WIDTH, idColumn));
     }
 }

@@ -59,6 +59,17 @@ final class IntExchange {
         return table;
     }
 
+    /** The same for rows whose lengths differ. */
+    int[] allGatherAnyLength(int[] row) {
+        int[] lengths = allGather(row.length);
+        int[] table = new int[Arrays.stream(lengths).sum()];
+        CollectiveArguments gather = new CollectiveArguments().set(CollectiveKind.ALLGATHERV, 0, null, null);
+        gather.send.set(payload(row), row.length, 1, null);
+        gather.receive.set(payload(table), 0, among.size, null).vary(lengths, starts(lengths), null);
+        finish(among.collectives.start(gather));
+        return table;
+    }
+
     /** The root's values, of which the others need not know the number. */
     int[] bcast(int root, int[] values) {
         int[] length = {values.length};
@@ -92,6 +103,9 @@ final class IntExchange {
     int[] receive(Context context, int source, int tag) {
         ProbeRequest probe = p2p.probe(context, source, tag, true);
         p2p.progress.await(probe, call);
+        if (probe.error() != null) {
+            probe.releaseOrThrow();
+        }
         int[] values = new int[(int) (probe.bytes() / Integer.BYTES)];
         Operation receive = probe.receive(payload(values));
         probe.release();

@@ -54,6 +54,11 @@ public final class ProcessGroup {
         return rankOf(worldRank) != ABSENT;
     }
 
+    /** The lowest rank whose number in the world passes a test, as one must. */
+    public int firstRank(IntPredicate test) {
+        return rankOf(Arrays.stream(worldRanks).filter(test).findFirst().orElseThrow());
+    }
+
     /** The members with these ranks, in the order given. */
     public ProcessGroup include(int[] chosen) {
         distinct(chosen);

@@ -3,11 +3,13 @@ package io.rondo.runtime;
 import io.rondo.bootstrap.Bootstraps;
 import io.rondo.collective.Collectives;
 import io.rondo.collective.nccl.NcclSettings;
+import io.rondo.config.Origin;
 import io.rondo.config.Setting;
 import io.rondo.config.Settings;
 import io.rondo.config.Syntax;
 import io.rondo.config.TuningFile;
 import io.rondo.diagnostics.ErrorClass;
+import io.rondo.dynamic.DynamicSettings;
 import io.rondo.network.Network;
 import io.rondo.progress.ProgressSettings;
 import io.rondo.protocol.MessageSettings;
@@ -15,7 +17,9 @@ import io.rondo.selection.SelectionSettings;
 import io.rondo.transport.cudaipc.IpcSettings;
 import io.rondo.transport.shm.ShmSettings;
 import io.rondo.transport.ucx.UcxSettings;
+import java.io.File;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -53,6 +57,7 @@ public final class AllSettings {
         all.addAll(UcxSettings.ALL);
         all.addAll(Collectives.SETTINGS);
         all.addAll(NcclSettings.ALL);
+        all.addAll(DynamicSettings.ALL);
         all.addAll(List.of(
                 Bootstraps.NP,
                 Bootstraps.PMIX_LIBRARY,
@@ -80,6 +85,24 @@ public final class AllSettings {
             }
         }
         return settings.get(FINALIZE_OPTIONAL);
+    }
+
+    /** The variables that give a spawned process the same settings, wherever it runs. */
+    static Map<String, String> forChildren(Settings settings) {
+        Map<String, String> variables = new HashMap<>();
+        for (Setting<?> setting : all()) {
+            Settings.Value given = settings.given(setting);
+            Origin.Source source = given.origin().source();
+            if (source == Origin.Source.PROPERTY || source == Origin.Source.ENVIRONMENT) {
+                variables.put(setting.variable(), given.text());
+            }
+        }
+        variables.remove(Bootstraps.NP.variable());
+        for (Setting<String> path : List.of(TuningFile.NAME, DynamicSettings.NAME_FOLDER)) {
+            variables.computeIfPresent(
+                    path.variable(), (name, file) -> file.equals("auto") ? file : new File(file).getAbsolutePath());
+        }
+        return variables;
     }
 
     /** The settings over those of the tuning file that they name, if any. */

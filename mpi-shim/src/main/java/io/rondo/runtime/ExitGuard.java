@@ -37,6 +37,9 @@ final class ExitGuard implements Runnable {
     /** Whether a program that is over is made to exit, instead of failing, since a shutdown hook will finalize. */
     volatile boolean exitsWhenIdle;
 
+    /** Whether others may wait even for a rank that is alone in its job. */
+    volatile boolean meetsOtherJobs;
+
     private volatile boolean lateStartAborts;
     private volatile boolean released;
     private volatile boolean aborting;
@@ -151,7 +154,7 @@ final class ExitGuard implements Runnable {
             return;
         }
         String trouble = bootstrap.trouble();
-        if (trouble == null && bootstrap.size > 1) {
+        if (trouble == null && (bootstrap.size > 1 || meetsOtherJobs)) {
             trouble = threads.abandoned();
             if (trouble != null && exitsWhenIdle) {
                 startDaemon("rondo-exit", () -> runtime.exit(0));

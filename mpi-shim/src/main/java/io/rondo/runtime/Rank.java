@@ -8,6 +8,7 @@ import io.rondo.config.Settings;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.Notices;
 import io.rondo.diagnostics.RondoException;
+import io.rondo.dynamic.DynamicProcesses;
 import io.rondo.launch.JobOutcome;
 import io.rondo.launch.LocalJob;
 import io.rondo.launch.OwnJob;
@@ -56,6 +57,8 @@ public final class Rank {
 
     private @Nullable Windows windows;
     private volatile @Nullable ObjLongConsumer<String> stallObserver;
+
+    private @Nullable DynamicProcesses dynamic;
 
     /** The other ranks, if this one started them. */
     private @Nullable LocalJob copies;
@@ -192,6 +195,26 @@ public final class Rank {
         return bootstrap.applicationNumber;
     }
 
+    /** How many processes can usefully run: what the launcher says, or else this host's cores, and at least the job. */
+    public int universeSize() {
+        int given = bootstrap.universeSize();
+        return Math.max(bootstrap.size, given > 0 ? given : Runtime.getRuntime().availableProcessors());
+    }
+
+    /** The port of the ranks that spawned this job; null if none did. */
+    public @Nullable String parentPort() {
+        return bootstrap.parentPort();
+    }
+
+    /** Needs the lock. */
+    public DynamicProcesses dynamic() {
+        if (dynamic == null) {
+            dynamic = new DynamicProcesses(bootstrap, network, progress, AllSettings.forChildren(settings()));
+            guard.meetsOtherJobs = true;
+        }
+        return dynamic;
+    }
+
     /**
      * Waits for all ranks to get here, and gives up everything that the rank holds. Needs the lock.
      *
@@ -201,6 +224,9 @@ public final class Rank {
     public void finish() {
         p2p.refuseCalls();
         progress.evictOtherThreads();
+        if (dynamic != null) {
+            dynamic.withdraw();
+        }
         if (p2p.streams != null) {
             p2p.streams.awaitCollectives();
         }
@@ -246,6 +272,7 @@ public final class Rank {
             network.job.notices().say(statistics);
         }
         RondoException disagreement = collectives.unreportedDisagreement();
+        RondoException loss = p2p.connections == null ? null : p2p.connections.unreportedLoss();
         collectives.close();
         p2p.close();
         guard.release();
@@ -253,7 +280,12 @@ public final class Rank {
         if (copies != null) {
             copies.letFinish();
         }
-        if (disagreement != null) {
+        if (dynamic != null) {
+            dynamic.close();
+        }
+        if (loss != null) {
+            throw loss;
+        } else if (disagreement != null) {
             throw disagreement;
         } else if (enqueuedFailure != null) {
             throw enqueuedFailure;

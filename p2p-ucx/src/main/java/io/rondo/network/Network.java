@@ -48,7 +48,11 @@ public final class Network implements AutoCloseable {
     private final Transport near;
 
     private final boolean useShm;
-    private final @Nullable Transport far;
+    private @Nullable Transport far;
+
+    private final RankAddress own;
+    private final List<byte[]> addresses;
+    private @Nullable ForeignProcesses foreign;
 
     /** Opens the transports, so that a test can put its own in their place. */
     @FunctionalInterface
@@ -69,9 +73,8 @@ public final class Network implements AutoCloseable {
         allowed = EnumSet.of(TransportKind.SELF);
         allowed.addAll(settings.get(TRANSPORTS));
         Doorbell doorbell = Doorbell.create();
-        RankAddress own =
-                new RankAddress(RondoVersion.VERSION, host, allowed.toString(), doorbell.address(), attachment);
-        List<byte[]> addresses = bootstrap.exchange(own.encode());
+        own = new RankAddress(RondoVersion.VERSION, host, allowed.toString(), doorbell.address(), attachment);
+        addresses = bootstrap.exchange(own.encode());
         layout = learnLayout(bootstrap, addresses, own);
         ProcessTable processes = layout.processTable(bootstrap.rank);
         job = new JobContext(
@@ -102,6 +105,22 @@ public final class Network implements AutoCloseable {
         far = useUcx ? opener.open(TransportKind.UCX, job) : null;
     }
 
+    /** The processes of other jobs. Few jobs meet any. */
+    public ForeignProcesses foreign() {
+        if (foreign == null) {
+            foreign = new ForeignProcesses(this, own, addresses.get(0));
+        }
+        return foreign;
+    }
+
+    /** UCX, which is started now if the job itself has had no need of it. */
+    public UcxTransport ucx() {
+        if (far == null) {
+            far = UcxTransport.open(job, false);
+        }
+        return (UcxTransport) far;
+    }
+
     public boolean allows(TransportKind kind) {
         return allowed.contains(kind);
     }
@@ -122,11 +141,16 @@ public final class Network implements AutoCloseable {
     public TransportKind transportTo(int peer) {
         if (peer == job.processes().rank) {
             return TransportKind.SELF;
+        } else if (job.processes().isForeign(peer)) {
+            return foreign().linkTo(peer).kind;
         }
         return useShm && job.processes().isLocal(peer) ? TransportKind.SHM : TransportKind.UCX;
     }
 
     public Endpoint connect(int peer) {
+        if (job.processes().isForeign(peer)) {
+            return foreign().linkTo(peer);
+        }
         return (transportTo(peer) == TransportKind.UCX ? Objects.requireNonNull(far) : near).connect(peer);
     }
 

@@ -1,5 +1,6 @@
 package io.rondo.transport;
 
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -7,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public final class Doorbells implements AutoCloseable {
     public final Doorbell own;
     private final List<byte[]> addresses;
-    private final @Nullable Doorbell[] opened;
+    private @Nullable Doorbell[] opened;
 
     /** Takes over this rank's doorbell. The addresses are by world rank. */
     public Doorbells(int rank, Doorbell own, List<byte[]> addresses) {
@@ -20,11 +21,25 @@ public final class Doorbells implements AutoCloseable {
     /** The doorbell of a rank on this node. */
     public Doorbell of(int peer) {
         Doorbell doorbell = opened[peer];
+        return doorbell != null ? doorbell : open(peer, addresses.get(peer));
+    }
+
+    /** Has {@link #of} answer for a process of another job too, until it is closed. */
+    public Doorbell open(int peer, byte[] address) {
+        opened = peer < opened.length ? opened : Arrays.copyOf(opened, 2 * peer);
+        Doorbell doorbell = opened[peer];
         if (doorbell == null) {
-            doorbell = Doorbell.open(addresses.get(peer));
+            doorbell = Doorbell.open(address);
             opened[peer] = doorbell;
         }
         return doorbell;
+    }
+
+    public void close(int peer) {
+        if (peer < opened.length && opened[peer] != null) {
+            opened[peer].close();
+            opened[peer] = null;
+        }
     }
 
     @Override

@@ -1,11 +1,15 @@
 package io.rondo.transport;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /**
  * Who is in the job, and where. The ranks of a <em>node</em> can share memory. Those of a <em>machine</em> share its cores
  * and GPUs, and are on several nodes if containers keep them apart. Ranks here are those of the world.
+ *
+ * <p>Processes of other jobs are <em>foreign</em>, and get the numbers from the size of the world on. None is local, and each
+ * job has nodes of its own: what a node's ranks set up together is laid out for one job.
  */
 public final class ProcessTable {
     public final int rank;
@@ -15,6 +19,9 @@ public final class ProcessTable {
     public final int nodeCount;
     private final int[] localIndexes;
     private final int[] localRanks;
+    private final List<Foreign> foreign = new ArrayList<>();
+
+    private record Foreign(String hostName, int node, int machine) {}
 
     /**
      * Lists a job.
@@ -43,22 +50,32 @@ public final class ProcessTable {
         }
     }
 
+    /** Gives the next number to a process of another job. */
+    public void addForeign(String hostName, int node, boolean onThisMachine) {
+        foreign.add(new Foreign(hostName, node, onThisMachine ? machines[rank] : node));
+    }
+
+    public boolean isForeign(int peer) {
+        return peer >= nodes.length;
+    }
+
+    /** The size of the world. */
     public int size() {
         return nodes.length;
     }
 
     public String hostName(int peer) {
-        return nodeNames.get(nodes[peer]);
+        return isForeign(peer) ? foreign.get(peer - size()).hostName : nodeNames.get(nodes[peer]);
     }
 
     /** Nodes are numbered from 0, in the order of their lowest ranks. */
     public int nodeOf(int peer) {
-        return nodes[peer];
+        return isForeign(peer) ? foreign.get(peer - size()).node : nodes[peer];
     }
 
     /** Machines are numbered as nodes are. */
     public int machineOf(int peer) {
-        return machines[peer];
+        return isForeign(peer) ? foreign.get(peer - size()).machine : machines[peer];
     }
 
     /** The ranks on this machine, ours included, in order. */
@@ -69,7 +86,7 @@ public final class ProcessTable {
     }
 
     public boolean isLocal(int peer) {
-        return nodes[peer] == nodes[rank];
+        return peer < nodes.length && nodes[peer] == nodes[rank];
     }
 
     /** How many ranks this node has, ours included. */

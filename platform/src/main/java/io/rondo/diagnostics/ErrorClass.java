@@ -40,20 +40,25 @@ public enum ErrorClass {
     IO(35),
     KEYVAL(36),
     LOCKTYPE(37),
+    NAME(38),
     NO_MEM(39),
     NOT_SAME(40),
     NO_SPACE(41),
     NO_SUCH_FILE(42),
+    PORT(43),
     QUOTA(44),
     READ_ONLY(45),
     RMA_SYNC(47),
+    SERVICE(48),
     SIZE(49),
+    SPAWN(50),
     UNSUPPORTED_DATAREP(51),
     WIN(53),
     RMA_RANGE(68),
     RMA_ATTACH(69),
     RMA_FLAVOR(70),
-    RMA_SHARED(71);
+    RMA_SHARED(71),
+    PROC_ABORTED(74);
 
     /** The value of the {@code MPI.ERR_} constant of this name. */
     public final int code;

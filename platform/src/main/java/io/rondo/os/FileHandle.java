@@ -1,7 +1,10 @@
 package io.rondo.os;
 
 import io.rondo.diagnostics.ErrorClass;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /**
  * Lets the processes of one user on one node open a file that has no name, while its owner holds it open.
@@ -21,6 +24,16 @@ public record FileHandle(int pid, int fd, long inode) {
 
     public ByteBuffer write(ByteBuffer to) {
         return to.putInt(pid).putInt(fd).putLong(inode);
+    }
+
+    /** Whether its owner is alive and still holds it open. */
+    public boolean isHeld() {
+        try {
+            return Files.getAttribute(Path.of("/proc/" + pid + "/fd/" + fd), "unix:ino")
+                    .equals(inode);
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     /** Returns a new descriptor, which the caller closes. */

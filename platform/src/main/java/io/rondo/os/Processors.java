@@ -36,6 +36,11 @@ public final class Processors {
         }
     }
 
+    /** Has the calling thread run on the given cores, and so the threads and processes that it starts. */
+    public static void moveThisThread(BitSet cores) {
+        Linux.setAffinity(0, cores.toLongArray());
+    }
+
     /** Lets this JVM's compiler threads run on the given cores, and those that they start later. */
     public static void moveCompilers(BitSet cores) {
         String[] threads = new File("/proc/self/task").list();

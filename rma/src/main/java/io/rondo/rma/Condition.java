@@ -71,6 +71,10 @@ final class Condition extends Operation implements Pollable {
     /** A rank in Finalize still serves its windows, but makes no more calls. */
     @Override
     public @Nullable RondoException deadEnd() {
+        RondoException loss = p2p.connections == null ? null : p2p.connections.lossIn(window.context, PointToPoint.ANY);
+        if (loss != null) {
+            return loss;
+        }
         boolean needsCall = awaited == Awaited.POST || awaited == Awaited.COMPLETE;
         return needsCall && p2p.finalization.hasFinalized(peer.worldRank) ? Finalization.error(peer + " has") : null;
     }

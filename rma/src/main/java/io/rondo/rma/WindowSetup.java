@@ -127,7 +127,9 @@ final class WindowSetup {
             }
         }
         for (Target target : targets) {
-            if (own.flavor() == Flavor.SHARED && !p2p.processes.isLocal(target.worldRank)) {
+            if (own.flavor() == Flavor.SHARED
+                    && !p2p.processes.isLocal(target.worldRank)
+                    && !p2p.sharesMemoryWith(target.worldRank)) {
                 throw ErrorClass.RMA_SHARED.error(
                         "%s cannot share memory with this one; use a communicator from splitType(Comm.TYPE_SHARED, ...)",
                         target);

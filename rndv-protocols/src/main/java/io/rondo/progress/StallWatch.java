@@ -1,5 +1,6 @@
 package io.rondo.progress;
 
+import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import java.util.Locale;
 
@@ -27,7 +28,7 @@ public final class StallWatch {
         lastCheck = now;
         operation.checkPeers();
         RondoException deadEnd = operation.done ? null : operation.deadEnd();
-        if (deadEnd != null && blocked) {
+        if (deadEnd != null && (blocked || deadEnd.errorClass == ErrorClass.PROC_ABORTED)) {
             operation.giveUp(deadEnd);
             return;
         }

@@ -68,6 +68,13 @@ public final class Finalization extends Operation implements Pollable, FrameHand
             finalized.clear();
             strandedSince.clear();
             p2p.progress.add(this);
+            if (p2p.connections != null) {
+                // Other jobs stay connected until they free what they share with us, so each must be told.
+                for (int peer : p2p.connections.peers()) {
+                    watchers.set(peer);
+                }
+                p2p.connections.releaseAll();
+            }
             announceIfSilent();
         }
         if (!passed) {
@@ -110,6 +117,10 @@ public final class Finalization extends Operation implements Pollable, FrameHand
     /** Why nothing will ever come from a rank of a context, or from any of them; null if something may. */
     @Nullable
     RondoException deadEnd(Context in, int rank) {
+        RondoException loss = p2p.connections == null ? null : p2p.connections.lossIn(in, rank);
+        if (loss != null) {
+            return loss;
+        }
         if (rank != Wildcards.ANY) {
             return hasFinalized(in.peer(rank)) ? error(Context.describe(rank, in.peer(rank)) + " has") : null;
         }
@@ -179,7 +190,7 @@ public final class Finalization extends Operation implements Pollable, FrameHand
                 round = p2p.receive(context, awaitedRank(), 0, nothing);
             }
         }
-        passed = distance >= size && p2p.isFlushed();
+        passed = distance >= size && !p2p.hasLinks() && p2p.isFlushed();
         if (passed) {
             p2p.progress.remove(this);
             complete();
@@ -190,7 +201,7 @@ public final class Finalization extends Operation implements Pollable, FrameHand
     @Override
     public String describe() {
         return round == null
-                ? "its last messages to leave"
+                ? (p2p.hasLinks() ? "connected jobs to call it too, or to disconnect" : "its last messages to leave")
                 : "the other ranks to call it; rank " + awaitedRank() + ", or one that it waits for, has not";
     }
 

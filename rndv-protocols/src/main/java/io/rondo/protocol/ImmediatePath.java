@@ -273,8 +273,9 @@ public final class ImmediatePath implements LockBypass {
                 MatchingEngine matching = p2p.matching;
                 boolean empty = matching.posted.size() + matching.unexpected.size() + matching.probes.size() == 0;
                 mayPost = empty && !usesDevices;
-                permissions |=
-                        MAY_WAIT | (mayPost ? MAY_RECEIVE : 0) | (usesDevices || progress.hasPoller() ? 0 : MAY_STAY);
+                permissions |= MAY_WAIT
+                        | (mayPost ? MAY_RECEIVE : 0)
+                        | (usesDevices || progress.hasPoller() || p2p.hasLinks() ? 0 : MAY_STAY);
             }
         }
         admit(handle, permissions);

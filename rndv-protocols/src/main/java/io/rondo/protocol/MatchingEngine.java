@@ -152,6 +152,22 @@ final class MatchingEngine {
         return fetching.size() > before;
     }
 
+    /** Forgets the RTSs of a peer that no receive can match any more, and if {@code all} its other messages too. */
+    void dropUnexpected(Peer peer, boolean all) {
+        for (IncomingMessage message : unexpected.list()) {
+            if (message.peer.rank != peer.rank) {
+                continue;
+            }
+            if (message.isRts) {
+                removeUnexpected(message);
+                drop(message);
+            } else if (all && message.fetch == null && message.data != null) {
+                removeUnexpected(message);
+                flowControl.give(message.data);
+            }
+        }
+    }
+
     boolean isBuffering() {
         return !fetching.isEmpty();
     }
@@ -169,10 +185,10 @@ final class MatchingEngine {
             IncomingMessage message = fetching.get(i);
             ReceiveRequest fetch = Objects.requireNonNull(message.fetch);
             if (fetch.isDone()) {
+                message.arrived = fetch.error() == null ? message.size : 0;
                 fetch.release();
                 fetching.remove(i);
                 message.fetch = null;
-                message.arrived = message.size;
                 if (message.receive != null) {
                     deliver(message, message.receive);
                 }
@@ -185,6 +201,10 @@ final class MatchingEngine {
     void deliver(IncomingMessage message, ReceiveRequest receive) {
         message.receive = receive;
         if (message.fetch != null) {
+            return;
+        }
+        if (message.peer.loss != null && (message.isRts || message.arrived < message.size)) {
+            receive.giveUp(p2p.connections().report(message.peer.loss));
             return;
         }
         receive.match(message);

@@ -1,6 +1,7 @@
 package io.rondo.protocol;
 
 import io.rondo.diagnostics.FlightEvents;
+import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import io.rondo.selection.MemoryPair;
@@ -10,7 +11,9 @@ import io.rondo.selection.Route;
 import io.rondo.transport.Endpoint;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.ZeroCopyPath;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What this rank knows about its conversation with one other. Made on first contact. */
@@ -41,6 +44,18 @@ final class Peer {
     @Nullable
     IncomingMessage arriving;
 
+    /** For a process of another job, which may leave: the sends to it and the matched receives that are under way. */
+    final @Nullable Set<Abandonable> transfers;
+
+    /** Why nothing can be exchanged with it any more. */
+    @Nullable
+    RondoException loss;
+
+    /** A send or a receive, which can be ended without its peer. */
+    interface Abandonable {
+        void abandon(RondoException cause);
+    }
+
     private final PointToPoint p2p;
     private Route[] routes;
     private @Nullable Memory sendOutcomes;
@@ -50,6 +65,7 @@ final class Peer {
         this.rank = rank;
         this.endpoint = endpoint;
         peerClass = p2p.classOf(rank);
+        transfers = p2p.processes.isForeign(rank) ? new HashSet<>() : null;
         queue = new SendQueue(p2p, endpoint);
 
         eagerSent = counterOf(true, peerClass.transport(), Protocol.EAGER);
@@ -59,6 +75,35 @@ final class Peer {
 
     Route route(MemoryPair pair) {
         return routes[pair.ordinal()];
+    }
+
+    /** Adds a send to the {@link #transfers}, or else fails it and returns false. */
+    boolean enlist(Abandonable send) {
+        if (loss != null) {
+            send.abandon(loss);
+        }
+        return loss == null && transfers != null && transfers.add(send);
+    }
+
+    /** Whether nothing is under way with a process of another job. */
+    boolean isIdle() {
+        return transfers != null && transfers.isEmpty() && arriving == null && !queue.isBusy();
+    }
+
+    /** Starts afresh, since the link has been connected, or has been disconnected for this cause. */
+    void reset(@Nullable RondoException cause) {
+        loss = cause;
+        if (cause != null && transfers != null) {
+            queue.clear();
+            List.copyOf(transfers).forEach(transfer -> transfer.abandon(cause));
+            transfers.clear();
+        }
+        pausedUs = cause != null; // So that every send becomes a request, which fails.
+        receivesOnDevice = false;
+        hintedDevice = false;
+        arriving = null;
+        sendOutcomes = null;
+        updateRoutes();
     }
 
     /** Takes a PAUSE or a MEMORY_HINT. */

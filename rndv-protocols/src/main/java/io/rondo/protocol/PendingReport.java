@@ -41,7 +41,10 @@ final class PendingReport {
                 + list(
                         "pending receives",
                         receives.stream().map(Operation::describe).toList())
-                + list("messages that no receive has matched", nearMisses);
+                + list("messages that no receive has matched", nearMisses)
+                + (p2p.hasLinks()
+                        ? list("processes of other jobs", p2p.connections().legend())
+                        : "");
     }
 
     /** Names the one thing in which a message differs from what a receive wants, if there is such a receive. */

@@ -48,6 +48,7 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     private static final long KEPT_BLOCK_BYTES = 64 << 20;
     private static final int COPY_CHUNK_BYTES = 64 << 10;
 
+    public final Network network;
     public final ProcessTable processes;
     public final Doorbells doorbells;
     public final ProgressEngine progress;
@@ -62,6 +63,9 @@ public final class PointToPoint implements Pollable, AutoCloseable {
 
     /** Null until the program enqueues calls on a CUDA stream. */
     public @Nullable StreamQueues streams;
+
+    /** Null until this rank first meets another job; see {@link #connections()}. */
+    public @Nullable Connections connections;
 
     // What the requests share.
     final MatchingEngine matching;
@@ -83,7 +87,6 @@ public final class PointToPoint implements Pollable, AutoCloseable {
 
     boolean inPoll;
 
-    private final Network network;
     private final FrameDispatcher dispatcher = new FrameDispatcher(this);
 
     /** By world rank. It grows with the process table. */
@@ -148,6 +151,18 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     /** Looks for a message. With {@code claim}, no other receive or probe can have the one that is found. */
     public ProbeRequest probe(Context context, int source, int tag, boolean claim) {
         return matching.probe(context, source, tag, claim);
+    }
+
+    public Connections connections() {
+        if (connections == null) {
+            connections = new Connections(this, network);
+        }
+        return connections;
+    }
+
+    /** Whether there are links to other jobs, which only Java polls. */
+    boolean hasLinks() {
+        return connections != null && !connections.isEmpty();
     }
 
     /** Has a feature's active messages go to a handler, which may send but must not poll. */
@@ -273,6 +288,7 @@ public final class PointToPoint implements Pollable, AutoCloseable {
                 worked = true;
             }
         }
+        worked |= connections != null && connections.poll(dispatcher);
         worked |= framesSent != before;
         worked |= matching.pollBuffering(worked);
         inPoll = false;
@@ -284,12 +300,15 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         return activeSends + activeReceives + matching.posted.size() > 0
                 || matching.isBuffering()
                 || devices.isPending()
+                || (connections != null && connections.isPending())
                 || !isFlushed();
     }
 
     @Override
     public int prepareToSleep() {
-        return matching.startBuffering() || devices.prepareToSleep() == STAY_AWAKE
+        return matching.startBuffering()
+                        || devices.prepareToSleep() == STAY_AWAKE
+                        || (connections != null && !connections.prepareToSleep())
                 ? STAY_AWAKE
                 : network.prepareToSleep();
     }
@@ -382,7 +401,7 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     }
 
     private Peer connect(int rank) {
-        peers = rank < peers.length ? peers : Arrays.copyOf(peers, processes.size());
+        peers = rank < peers.length ? peers : Arrays.copyOf(peers, 2 * rank);
         Peer peer = new Peer(this, rank, network.connect(rank));
         peers[rank] = peer;
         return peer;

@@ -11,11 +11,12 @@ import io.rondo.memory.LazyBuffer;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import java.nio.ByteOrder;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Fills a buffer from one message. Of a message that is too long it takes what fits, drops the rest, and fails. */
 @SuppressWarnings("NullAway.Init") // A pooled request is set up by start.
-public final class ReceiveRequest extends Operation {
+public final class ReceiveRequest extends Operation implements Peer.Abandonable {
     // The two words of PointToPoint.sendSigned; 0 for an ordinary message.
     public long signedCall;
     public long signedSize;
@@ -30,6 +31,9 @@ public final class ReceiveRequest extends Operation {
     private @Nullable Completion settleOne;
     private @Nullable Upload upload;
     private boolean matched;
+
+    /** The transfers of a sender of another job, while this is among them. */
+    private @Nullable Set<Peer.Abandonable> listedIn;
 
     /** The bytes that are still to come, plus one for each other thing that has to end first. */
     private long unsettled;
@@ -59,6 +63,18 @@ public final class ReceiveRequest extends Operation {
         super.giveUp(new RondoException(cause.errorClass, cause.getMessage() + pending));
     }
 
+    /** A copy may yet report its end, so the request is never reused. */
+    @Override
+    public void abandon(RondoException cause) {
+        if (rendezvous != null) {
+            p2p.receiveIds.removeIf(rendezvous.id, rendezvous);
+        }
+        unsettled = Long.MAX_VALUE;
+        p2p.activeReceives--;
+        fail(p2p.connections().report(cause, context));
+        complete();
+    }
+
     @Override
     public String describe() {
         String room =
@@ -71,7 +87,9 @@ public final class ReceiveRequest extends Operation {
     protected void recycle() {
         payload.clear();
         enqueued = null;
-        p2p.matching.receives.give(this);
+        if (listedIn == null) {
+            p2p.matching.receives.give(this);
+        }
     }
 
     ReceiveRequest start(Context in, int wantedSource, int wantedTag, Payload into) {
@@ -89,6 +107,10 @@ public final class ReceiveRequest extends Operation {
     void match(IncomingMessage message) {
         matched = true;
         p2p.activeReceives++;
+        if (message.peer.transfers != null) {
+            listedIn = message.peer.transfers;
+            listedIn.add(this);
+        }
         source = message.source;
         tag = message.tag;
         stamp = message.stamp;
@@ -153,6 +175,10 @@ public final class ReceiveRequest extends Operation {
         unsettled -= amount;
         if (unsettled == 0) {
             p2p.activeReceives--;
+            if (listedIn != null) {
+                listedIn.remove(this);
+                listedIn = null;
+            }
             if (rendezvous != null) {
                 rendezvous.clear();
             }

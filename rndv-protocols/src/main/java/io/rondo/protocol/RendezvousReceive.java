@@ -34,7 +34,7 @@ final class RendezvousReceive {
     private final Completion onGet = this::onGet;
     private Peer peer;
     private int sendId;
-    private int id;
+    int id;
 
     /** The bytes that we asked for and that have not come. While there are any, frames may name {@link #id}. */
     private long asked;

@@ -40,6 +40,13 @@ final class RequestIds<T> {
         free[freeCount++] = id;
     }
 
+    /** Removes a number unless it has been removed, and perhaps given out again. */
+    void removeIf(int id, T item) {
+        if (id < items.size() && item.equals(items.get(id))) {
+            remove(id);
+        }
+    }
+
     List<T> list() {
         return items.stream().filter(Objects::nonNull).toList();
     }

@@ -98,6 +98,17 @@ final class SendQueue {
         return !busy;
     }
 
+    boolean isBusy() {
+        return busy;
+    }
+
+    /** Forgets what waits, since the peer has gone. */
+    void clear() {
+        controls.clear();
+        messages.clear();
+        pipelines.clear();
+    }
+
     private void joinBacklog() {
         if (!busy) {
             busy = true;

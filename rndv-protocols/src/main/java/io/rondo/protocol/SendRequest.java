@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The operation is done when the program's buffer is free. After a cancel, that is before the conversation has ended.
  */
 @SuppressWarnings("NullAway.Init") // A pooled request is set up by start.
-final class SendRequest extends Operation {
+final class SendRequest extends Operation implements Peer.Abandonable {
     /** Messages that are read ahead stay eager even if the peer pauses us, so there must not be many. */
     private static final int MOST_READ_AHEAD = 64;
 
@@ -107,11 +107,14 @@ final class SendRequest extends Operation {
         messageTag = newTag;
         mode = newMode;
         state = State.QUEUED;
+        p2p.activeSends++;
+        if (to.transfers != null && !to.enlist(this)) {
+            return this;
+        }
         if (mode == SendMode.BUFFERED) {
             useCopy(p2p.copyToHost(payload));
             complete();
         }
-        p2p.activeSends++;
         route = to.route(MemoryPair.of(payload.memory.kind(), to.receivesOnDevice));
         // Eager messages from a device that each waited for their turn would each cost a launch, one after the other.
         if (payload.memory.onDevice() && isEager() && to.queue.messages.size() < MOST_READ_AHEAD) {
@@ -249,6 +252,17 @@ final class SendRequest extends Operation {
     }
 
     @Override
+    public void abandon(RondoException cause) {
+        p2p.sendIds.removeIf(id, this);
+        if (download != null) {
+            download.abandon();
+        }
+        unsettled = Integer.MAX_VALUE; // A copy may yet report its end, so the request is never reused.
+        fail(p2p.connections().report(cause, context));
+        end();
+    }
+
+    @Override
     public @Nullable RondoException deadEnd() {
         return state == State.RTS_SENT ? p2p.finalization.deadEnd(context, target) : null;
     }
@@ -277,7 +291,7 @@ final class SendRequest extends Operation {
     @Override
     protected void recycle() {
         orphaned = state != State.ENDED;
-        if (!orphaned) {
+        if (!orphaned && unsettled == 0) {
             p2p.sends.give(this);
         }
     }
@@ -452,6 +466,9 @@ final class SendRequest extends Operation {
         }
         state = State.ENDED;
         p2p.activeSends--;
+        if (peer.transfers != null) {
+            peer.transfers.remove(this);
+        }
         serial = 0;
         call = 0;
         callSize = 0;

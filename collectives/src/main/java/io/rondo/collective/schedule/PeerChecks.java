@@ -4,6 +4,7 @@ import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.protocol.ActiveMessageId;
+import io.rondo.protocol.Connections;
 import io.rondo.protocol.Finalization;
 import io.rondo.protocol.PointToPoint;
 import io.rondo.transport.FrameHandler;
@@ -114,10 +115,9 @@ public final class PeerChecks implements FrameHandler {
             compareClosed(comm);
         } else if (comm != null && type == FAILED) {
             ErrorClass errorClass = ErrorClass.values()[frame.getInt()];
-            comm.failHere(
-                    call,
-                    new RondoException(
-                            errorClass, StandardCharsets.UTF_8.decode(frame).toString()));
+            RondoException failure = new RondoException(
+                    errorClass, StandardCharsets.UTF_8.decode(frame).toString());
+            comm.failHere(call, p2p.connections == null ? failure : p2p.connections.report(failure));
         } else {
             Schedule run = comm == null ? null : comm.running(call);
             if (run != null && type == HELD_UP) {
@@ -173,6 +173,10 @@ public final class PeerChecks implements FrameHandler {
         if (step == null) {
             return;
         }
+        RondoException loss = p2p.connections == null ? null : lossIn(run.comm, p2p.connections);
+        if (loss != null && stall.failure == null) {
+            run.giveUp(loss);
+        }
         for (int peer : step.awaitedRanks()) {
             if (stall.failure == null && p2p.finalization.hasFinalized(peer) && step.isStrandedBy(peer, true)) {
                 run.giveUp(Finalization.error(run.description() + " needs world rank " + peer + ", which has"));
@@ -187,10 +191,20 @@ public final class PeerChecks implements FrameHandler {
             int hops = step.needsPeersInCall() && isBlockedIn(run) ? MOST_HOPS : 0;
             for (int peer : step.awaitedRanks()) {
                 // One path is enough: a deadlock holds up whoever leads into it, and its own members find it.
-                query(run, peer, new Origin(run.comm.worldRank(), run.comm.id, run.number(), hops));
+                query(run, peer, new Origin(originNumber(), run.comm.id, run.number(), hops));
                 hops = 0;
             }
         }
+    }
+
+    private static @Nullable RondoException lossIn(CommState comm, Connections connections) {
+        RondoException loss = connections.lossIn(comm.local, PointToPoint.ANY);
+        return loss != null || comm.remote == null ? loss : connections.lossIn(comm.remote, PointToPoint.ANY);
+    }
+
+    /** This process, as a number that tells it from the ranks of other jobs too. */
+    private int originNumber() {
+        return p2p.network.foreign().idOf(p2p.processes.rank).hashCode();
     }
 
     /** Has a rank whose digest differs find out in which call. The run waits until it is told. */
@@ -296,7 +310,7 @@ public final class PeerChecks implements FrameHandler {
         }
         int rank = run.comm.worldRank();
         int next = firstAwaitedBy(run);
-        if (origin.rank == rank && origin.id == run.comm.id && origin.call == run.number()) {
+        if (origin.rank == originNumber() && origin.id == run.comm.id && origin.call == run.number()) {
             String theirCall = theirs.holds(call)
                     ? CallSignature.describe(theirs.signature(call), theirs.size(call), 0)
                     : "a collective";

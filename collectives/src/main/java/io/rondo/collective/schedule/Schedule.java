@@ -351,7 +351,7 @@ public final class Schedule extends Operation implements Pollable {
         RondoException error = operation.error();
         operation.release();
         if (error != null) {
-            abort(error);
+            abort(resources.p2p.connections == null ? error : resources.p2p.connections.report(error));
         }
     }
 

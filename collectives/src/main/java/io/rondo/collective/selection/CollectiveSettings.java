@@ -94,13 +94,17 @@ public final class CollectiveSettings {
     public static void requireSame(List<byte[]> encoded, int trailingBytes) {
         byte[] first = encoded.get(0);
         for (int rank = 1; rank < encoded.size(); rank++) {
-            byte[] other = encoded.get(rank);
-            if (!Arrays.equals(first, 0, first.length - trailingBytes, other, 0, other.length - trailingBytes)) {
-                int index = Arrays.mismatch(lines(first), lines(other));
-                throw ErrorClass.NOT_SAME.error(
-                        "%s must be the same on all ranks, but is \"%s\" on rank 0 and \"%s\" on rank %d",
-                        ALL.get(index).variable(), lines(first)[index], lines(other)[index], rank);
-            }
+            requireSame(first, encoded.get(rank), trailingBytes, "on rank 0", "on rank " + rank);
+        }
+    }
+
+    /** The same for two processes, which the error says where to find. */
+    public static void requireSame(byte[] first, byte[] other, int trailingBytes, String here, String there) {
+        if (!Arrays.equals(first, 0, first.length - trailingBytes, other, 0, other.length - trailingBytes)) {
+            int index = Arrays.mismatch(lines(first), lines(other));
+            throw ErrorClass.NOT_SAME.error(
+                    "%s must be the same on all ranks, but is \"%s\" %s and \"%s\" %s",
+                    ALL.get(index).variable(), lines(first)[index], here, lines(other)[index], there);
         }
     }
 

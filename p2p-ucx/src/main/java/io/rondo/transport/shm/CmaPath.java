@@ -17,6 +17,9 @@ final class CmaPath implements ZeroCopyPath {
     /** EFAULT: one buffer is unfit, as a mapping of a device's registers is. The next one may do. */
     private static final int BAD_ADDRESS = -14;
 
+    /** ESRCH: the peer has died, which is reported elsewhere. */
+    private static final int NO_PROCESS = -3;
+
     private final ShmTransport transport;
     private final int pid;
     private final ArrayDeque<Exposed> idle = new ArrayDeque<>();
@@ -54,7 +57,7 @@ final class CmaPath implements ZeroCopyPath {
         int result = HostCopy.copyAcross(local, pid, peerKey.put(0, key).getLong(0), outward);
         if (result == 0) {
             done.complete();
-        } else if (result != BAD_ADDRESS) {
+        } else if (result != BAD_ADDRESS && result != NO_PROCESS) {
             refused = true;
             transport.reportRefusal(result);
         }

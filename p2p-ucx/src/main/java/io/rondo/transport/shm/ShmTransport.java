@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ShmTransport implements Transport {
     /** Keeps busy peers from holding up our own sending. */
-    private static final int FRAMES_PER_POLL = 16;
+    static final int FRAMES_PER_POLL = 16;
 
     private final JobContext job;
     private final ProcessTable processes;

@@ -28,7 +28,7 @@ final class SendBuffers implements AutoCloseable {
 
     private final UcxContext context;
     private final List<Slab> slabs = new ArrayList<>();
-    private final int[] heldByPeer;
+    private int[] heldByPeer;
     private int[] holders = new int[0];
 
     /** A stack, so that the buffer taken next is the one still in the cache. */
@@ -41,6 +41,10 @@ final class SendBuffers implements AutoCloseable {
     SendBuffers(UcxContext context, int ranks) {
         this.context = context;
         this.heldByPeer = new int[ranks];
+    }
+
+    void makeRoomFor(int peer) {
+        heldByPeer = peer < heldByPeer.length ? heldByPeer : Arrays.copyOf(heldByPeer, 2 * peer);
     }
 
     /** Returns a buffer, or {@link #NONE} if the peer has its share. */

@@ -82,7 +82,7 @@ final class TagPath implements ZeroCopyPath {
     /** Posts our half of the message whose key is in {@link #fields}. */
     private TagTransfers.TagTransfer start(Memory span, boolean inbound) {
         // Unique at the rank that the data goes to: who sends it, which of the two counted, and the count.
-        long sender = inbound ? endpoint.peer : transport.processes.rank;
+        long sender = inbound ? endpoint.peer : endpoint.ownNumber;
         long tag = (2 * sender + fields.get(WRITABLE)) << Integer.SIZE | Integer.toUnsignedLong(fields.getInt(NUMBER));
         return transport.transfers.start(endpoint, tag, span, inbound);
     }

@@ -42,9 +42,12 @@ final class TagTransfers {
         all.get((int) (token - UcxTransport.FIRST_TRANSFER)).end(status);
     }
 
-    /** Withdraws the receives that no send has matched. */
-    void cancelAll() {
-        all.stream().filter(transfer -> transfer.result > 0).toList().forEach(TagTransfer::cancel);
+    /** Withdraws the receives that no send has matched: those from one peer, or else from all. */
+    void cancelAll(@Nullable UcxEndpoint from) {
+        all.stream()
+                .filter(transfer -> transfer.result > 0 && (from == null || from.equals(transfer.endpoint)))
+                .toList()
+                .forEach(TagTransfer::cancel);
     }
 
     /** One send or receive. It keeps its span's owner reachable, and is reused once it has reported its end. */
@@ -147,7 +150,10 @@ final class TagTransfers {
             // A declined send may end as truncated before we learn that it was declined.
             boolean unmoved = result == Ucp.TRUNCATED || result == Ucp.CANCELLED;
             if (result != Ucp.OK && (!unmoved || (wanted && done != null))) {
-                throw Objects.requireNonNull(endpoint).failure(result);
+                if (Objects.requireNonNull(endpoint).foreign) {
+                    return; // The request fails with the link.
+                }
+                throw endpoint.failure(result);
             }
             Completion completion = done;
             if (completion != null) {

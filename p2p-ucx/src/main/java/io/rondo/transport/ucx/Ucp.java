@@ -78,10 +78,15 @@ final class Ucp {
     /** Asks that the event descriptor announce the next event. Returns {@link #BUSY} if one is here already. */
     static native int arm(long worker);
 
-    /** UCX gives the connections that two workers open to each other the same sockets, but none that is set aside. */
-    static native long connect(long worker, byte[] address, boolean aside);
+    /**
+     * UCX gives the connections that two workers open to each other the same sockets, but none that is set aside.
+     *
+     * @param lostWord 0, or the address of an int that a poll sets once the peer has gone; both sides must give one
+     */
+    static native long connect(long worker, byte[] address, boolean aside, long lostWord);
 
-    static native long disconnect(long worker, long endpoint, long token);
+    /** Unless it is forced, UCX keeps what the peer could still send on until the worker is destroyed. */
+    static native long disconnect(long worker, long endpoint, boolean forced, long token);
 
     static native int channelBytes();
 

@@ -21,16 +21,25 @@ final class UcxEndpoint implements Endpoint {
     final int peer;
     final Sequencer sequencer;
 
+    /** The number by which the peer knows us: our rank, unless it is of another job. */
+    final int ownNumber;
+
+    /** Whether the peer is of another job. UCX then reports its death, and operations that fail of it are dropped. */
+    final boolean foreign;
+
     private final UcxTransport transport;
     private final SendBuffers buffers;
     private final ZeroCopyPath path;
 
     private final byte[] workerAddress;
+    private final ConnectionPolicy policy;
 
     private final List<Long> connections = new ArrayList<>();
     private final Memory frame = new Memory();
     /** The {@code struct channel} of {@code ucx_frames.c}. */
     private final Memory channel = Memory.allocate(Ucp.channelBytes());
+
+    private final Memory lost = Memory.allocate(Integer.BYTES);
 
     private long forFrames;
     private long forBulk = NONE;
@@ -38,18 +47,22 @@ final class UcxEndpoint implements Endpoint {
     private boolean provisional;
     private int claimed = SendBuffers.NONE;
 
-    UcxEndpoint(UcxTransport transport, int peer, byte[] workerAddress) {
+    UcxEndpoint(UcxTransport transport, int peer, byte[] workerAddress, int ownNumber) {
+        this.ownNumber = ownNumber;
+        lost.putInt(0, 0);
         this.peer = peer;
         this.workerAddress = workerAddress;
         this.transport = transport;
         buffers = transport.buffers;
-        int rank = transport.processes.rank;
-        provisional = transport.policy == ConnectionPolicy.TCP_BY_TURNS;
-        int sequence = Ucp.openChannel(channel.address(), transport.worker, rank, peer, !provisional);
+        foreign = transport.processes.isForeign(peer);
+        // Only a connection that both sides open is closed by both.
+        policy = foreign ? ConnectionPolicy.SINGLE : transport.policy;
+        provisional = policy == ConnectionPolicy.TCP_BY_TURNS;
+        int sequence = Ucp.openChannel(channel.address(), transport.worker, ownNumber, peer, !provisional);
         sequencer = new Sequencer(peer, channel.slice(sequence, Sequencer.STATE_BYTES));
         path = new TagPath(transport, this);
         connectForFrames();
-        if (rank < peer) {
+        if (ownNumber < peer) {
             reconnectIfProvisional();
         }
     }
@@ -81,15 +94,19 @@ final class UcxEndpoint implements Endpoint {
         return true;
     }
 
-    /** Only Java replaces a provisional connection. */
+    /** Only Java replaces a provisional connection, or outlives a failed send. */
     @Override
     public long nativeHandle() {
-        return transport.policy == ConnectionPolicy.TCP_BY_TURNS ? 0 : channel.address();
+        return foreign || policy == ConnectionPolicy.TCP_BY_TURNS ? 0 : channel.address();
     }
 
     @Override
     public ZeroCopyPath zeroCopyPath() {
         return path;
+    }
+
+    boolean isLost() {
+        return lost.getInt(0) != 0;
     }
 
     /** Replaces the first connection, if it may have lost a rail. */
@@ -112,19 +129,21 @@ final class UcxEndpoint implements Endpoint {
     long bulkConnection() {
         requireOpen();
         if (forBulk == NONE) {
-            forBulk = transport.policy == ConnectionPolicy.SINGLE ? forFrames : connect(true);
+            forBulk = policy == ConnectionPolicy.SINGLE ? forFrames : connect(true);
         }
         return forBulk;
     }
 
-    /** Closes the connections once all that was sent has left. Returns how many ends will be reported later. */
+    /** Closes the connections once all that was sent has left, or that of a link at once. Returns how many ends will be reported later. */
     int disconnect() {
         forFrames = NONE;
         int closing = 0;
         for (long connection : connections) {
-            closing += transport.call(() -> Ucp.disconnect(transport.worker, connection, UcxTransport.DISCONNECT)) > 0
-                    ? 1
-                    : 0;
+            closing +=
+                    transport.call(() -> Ucp.disconnect(transport.worker, connection, foreign, UcxTransport.DISCONNECT))
+                                    > 0
+                            ? 1
+                            : 0;
         }
         connections.clear();
         return closing;
@@ -133,6 +152,7 @@ final class UcxEndpoint implements Endpoint {
     void close() {
         sequencer.close();
         channel.free();
+        lost.free();
     }
 
     RondoException failure(long status) {
@@ -156,9 +176,9 @@ final class UcxEndpoint implements Endpoint {
     }
 
     private void sent(long result) {
-        if (result < 0) {
+        if (result < 0 && !foreign) {
             throw failure(result);
-        } else if (result == Ucp.OK) {
+        } else if (result <= Ucp.OK) {
             buffers.give(claimed);
         }
         claimed = SendBuffers.NONE;
@@ -171,7 +191,8 @@ final class UcxEndpoint implements Endpoint {
     }
 
     private long connect(boolean aside) {
-        long connection = transport.call(() -> Ucp.connect(transport.worker, workerAddress, aside));
+        long connection =
+                transport.call(() -> Ucp.connect(transport.worker, workerAddress, aside, foreign ? lost.address() : 0));
         if (connection < 0) {
             throw Ucp.failure(connection, "reach " + this + " (check UCX_TLS and UCX_NET_DEVICES on both hosts)");
         }

@@ -13,12 +13,14 @@ import io.rondo.transport.Pollable;
 import io.rondo.transport.ProcessTable;
 import io.rondo.transport.Transport;
 import io.rondo.transport.ucx.GpuDirect.Abilities;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reaches any rank through one UCP worker. A peer that dies is left to the launcher, which ends the job.
+ * Reaches any rank through one UCP worker. A rank that dies is left to the launcher, which ends the job. A process of
+ * another job is reached through a {@link UcxLink}, and may die alone.
  *
  * <p>The worker's callbacks only queue events, in batches that {@code ucx_worker.c} lays out like this:
  *
@@ -58,9 +60,10 @@ public final class UcxTransport implements Transport {
     /** Null if UCX wakes us itself. */
     private final @Nullable NapTimer naps;
 
+    private final byte[] address;
     private final List<byte[]> addresses;
     /** By peer, each opened on first use. */
-    private final @Nullable UcxEndpoint[] endpoints;
+    private @Nullable UcxEndpoint[] endpoints;
 
     private final Memory batch = new Memory();
     private final Memory message = new Memory();
@@ -69,7 +72,7 @@ public final class UcxTransport implements Transport {
     private boolean disconnected;
     private int closingConnections;
 
-    private UcxTransport(JobContext job, UcxContext context) {
+    private UcxTransport(JobContext job, UcxContext context, boolean forJob) {
         this.context = context;
         processes = job.processes();
         gpuDirect = new GpuDirect(job.settings(), job.notices(), Abilities.of(context));
@@ -79,11 +82,12 @@ public final class UcxTransport implements Transport {
         pollCall = () -> Ucp.poll(worker);
         policy = ConnectionPolicy.of(context);
         hasTcp = context.resources().stream().anyMatch(resource -> resource.startsWith("tcp/"));
-        byte[] address = Ucp.address(worker);
-        if (address == null) {
+        byte[] own = Ucp.address(worker);
+        if (own == null) {
             throw ErrorClass.OTHER.error("UCX cannot tell this rank's address");
         }
-        addresses = job.exchange().apply(address);
+        address = own;
+        addresses = forJob ? job.exchange().apply(address) : List.of();
         endpoints = new UcxEndpoint[processes.size()];
         buffers = new SendBuffers(context, processes.size());
         // Kept for good by the immediate path.
@@ -93,10 +97,21 @@ public final class UcxTransport implements Transport {
 
     /** Loads and starts UCX, and exchanges addresses. Every rank of the job calls this, or none does. */
     public static Transport open(JobContext job) {
+        return open(job, true);
+    }
+
+    /** Unless {@code forJob}, one rank does so alone, to reach processes of other jobs. */
+    public static UcxTransport open(JobContext job, boolean forJob) {
         ProcessTable processes = job.processes();
         int onMachine = processes.machineRanks().length;
+        boolean inContainers = onMachine > processes.localSize();
         return new UcxTransport(
-                job, UcxContext.open(job.settings(), processes.size(), onMachine, onMachine > processes.localSize()));
+                job, UcxContext.open(job.settings(), processes.size(), onMachine, inContainers), forJob);
+    }
+
+    /** What another process connects to. */
+    public byte[] address() {
+        return address;
     }
 
     /** Lines that tell a user which UCX this host has and what it can use, or else why there is none. */
@@ -133,7 +148,7 @@ public final class UcxTransport implements Transport {
     public UcxEndpoint connect(int peer) {
         UcxEndpoint endpoint = endpoints[peer];
         if (endpoint == null) {
-            endpoint = new UcxEndpoint(this, peer, addresses.get(peer));
+            endpoint = new UcxEndpoint(this, peer, addresses.get(peer), processes.rank);
             endpoints[peer] = endpoint;
         }
         return endpoint;
@@ -198,7 +213,7 @@ public final class UcxTransport implements Transport {
     @Override
     public void disconnect() {
         disconnected = true;
-        transfers.cancelAll();
+        transfers.cancelAll(null);
         for (UcxEndpoint endpoint : endpoints) {
             closingConnections += endpoint == null ? 0 : endpoint.disconnect();
         }
@@ -234,6 +249,23 @@ public final class UcxTransport implements Transport {
         context.close();
     }
 
+    /** Connects to a process of another job, which knows this one by {@code ownNumber}. */
+    UcxEndpoint link(int peer, byte[] peerAddress, int ownNumber) {
+        endpoints = peer < endpoints.length ? endpoints : Arrays.copyOf(endpoints, 2 * peer);
+        buffers.makeRoomFor(peer);
+        UcxEndpoint endpoint = new UcxEndpoint(this, peer, peerAddress, ownNumber);
+        endpoints[peer] = endpoint;
+        return endpoint;
+    }
+
+    void unlink(int peer) {
+        UcxEndpoint endpoint = connect(peer);
+        endpoints[peer] = null;
+        transfers.cancelAll(endpoint);
+        closingConnections += endpoint.disconnect();
+        endpoint.close();
+    }
+
     /** Makes a call that may touch device memory. */
     long call(LongSupplier call) {
         return device == null ? call.getAsLong() : device.call(call);
@@ -251,7 +283,8 @@ public final class UcxTransport implements Transport {
             throw ErrorClass.INTERN.error(
                     "UCX delivered a message from rank %d in a job of %d", peer, endpoints.length);
         }
-        if (!disconnected) {
+        // A link that we have closed may still be sent to.
+        if (!disconnected && !(processes.isForeign(peer) && endpoints[peer] == null)) {
             UcxEndpoint endpoint = connect(peer);
             endpoint.reconnectIfProvisional();
             endpoint.sequencer.accept(message, label, handler);
@@ -264,7 +297,7 @@ public final class UcxTransport implements Transport {
             closingConnections--;
         } else if (token >= FIRST_TRANSFER) {
             transfers.ended(token, status);
-        } else if (status == Ucp.OK || disconnected) {
+        } else if (status == Ucp.OK || disconnected || processes.isForeign(buffers.holder((int) token))) {
             buffers.give((int) token);
         } else {
             throw connect(buffers.holder((int) token)).failure(status);

@@ -1,0 +1,147 @@
+package io.rondo.spawn;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rondo.jobs.Job;
+import io.rondo.jobs.JobResult;
+import io.rondo.jobs.Launcher;
+import io.rondo.jobs.RunningJob;
+import java.nio.file.Path;
+import java.util.List;
+import mpi.MPI;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SpawnIT {
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @CsvSource({"BUILT_IN, 2", "OPEN_MPI, 1", "HYDRA, 1"})
+    void childrenGetTheirCommandsAndHints(Launcher launcher, int ranks) {
+        JobResult result = quick(Family.class, "commands", folder.toString())
+                .ranks(ranks)
+                .under(launcher)
+                .run();
+
+        assertThat(result.assertSuccess().assertQuiet().stdoutLines())
+                .containsExactlyInAnyOrder(
+                        "0 of 3: app 0 [command, two words, ] null true",
+                        "1 of 3: app 0 [command, two words, ] null true",
+                        "2 of 3: app 1 [command] a=b false");
+    }
+
+    @Test
+    void aChildThatCannotStartFailsTheCallOnAllRanks() {
+        quick(Family.class, "failures", folder.toString()).ranks(2).run().assertSuccess();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"shm", "ucx"})
+    void threeJobsJoinAlthoughTwoHaveNeverMet(String transport) {
+        lone(Family.class, "ancestor")
+                .jvmOptions("-Drondo.transports=" + transport)
+                .run()
+                .assertSuccess()
+                .assertQuiet();
+    }
+
+    /** With {@code -Dspawn.rounds=100} it takes half a minute. */
+    @ParameterizedTest
+    @CsvSource({"shm, 12", "ucx, 3"})
+    void roundsOfSpawnAndDisconnectLeakNothing(String transport, String rounds) {
+        lone(Rounds.class, System.getProperty("spawn.rounds", rounds))
+                .env("RONDO_TRANSPORTS", transport)
+                .run()
+                .assertSuccess()
+                .assertQuiet();
+    }
+
+    @Test
+    void aPortJoinsTheHalvesOfAJob() {
+        named(quick(Ports.class, "halves")).ranks(3).run().assertSuccess().assertQuiet();
+
+        assertThat(folder.resolve("names")).isEmptyDirectory();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"shm", "ucx"})
+    void separateJobsConnectAgainAndAgain(String transport) {
+        Job server = named(quick(Ports.class, "server")).ranks(2).env("RONDO_TRANSPORTS", transport);
+        try (RunningJob serving = server.start().awaitOutput("published")) {
+            named(lone(Ports.class, "client")).run().assertSuccess().assertQuiet();
+            serving.await().assertSuccess().assertQuiet();
+        }
+        assertThat(folder.resolve("names")).isEmptyDirectory();
+    }
+
+    @Test
+    void aNameEndsWithItsKilledPublisher() {
+        try (RunningJob killed = named(lone(Ports.class, "server")).start().awaitOutput("published")) {
+            killed.handle().destroyForcibly();
+            killed.await();
+        }
+        named(lone(Ports.class, "client")).run().assertStatus(MPI.ERR_NAME).assertFailure("is not published");
+    }
+
+    @Test
+    void jobsThatChooseAlgorithmsDifferentlyRefuseEachOther() {
+        try (RunningJob server = named(lone(Ports.class, "server")).start().awaitOutput("published")) {
+            named(lone(Ports.class, "client"))
+                    .env("RONDO_COLL_ALLREDUCE", "ring")
+                    .run()
+                    .assertFailure("RONDO_COLL_ALLREDUCE must be the same");
+            server.await().assertStatus(MPI.ERR_NOT_SAME);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"shm", "ucx"})
+    void aParentOutlivesItsChildIfErrorsReturn(String transport) {
+        lone(Losses.class, "survives")
+                .env("RONDO_TRANSPORTS", transport)
+                .env("RONDO_PROGRESS_THREAD", "0")
+                .run()
+                .assertSuccess();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "waits, aborts, 74, a connected job has failed",
+        "finalizes, aborts, 74, a connected job has failed",
+        "waits, returns, 16, has called MPI.Finalize",
+        "disconnects, , 0, a job that it spawned has failed: rank 0 aborted"
+    })
+    void theEndOfAChildIsReported(String parent, String child, int status, String cause) {
+        JobResult result = lone(Losses.class, parent, String.valueOf(child)).run();
+
+        assertThat(result.assertStatus(status).stderr()).contains(cause);
+    }
+
+    @Test
+    void childrenDieWithTheirKilledParent() {
+        try (RunningJob job = lone(Losses.class, "waits", "sleeps").start().awaitOutput("the child sleeps")) {
+            List<ProcessHandle> children = job.liveDescendants();
+            assertThat(children).hasSize(1);
+
+            job.handle().destroyForcibly();
+
+            job.awaitEndOf(children);
+        }
+    }
+
+    private Job named(Job job) {
+        return job.env("RONDO_NAME_FOLDER", folder.resolve("names").toString());
+    }
+
+    private static Job quick(Class<?> main, String... arguments) {
+        return Job.of(main, arguments).jvmOptions("-XX:TieredStopAtLevel=1");
+    }
+
+    private static Job lone(Class<?> main, String... arguments) {
+        return quick(main, arguments).under(Launcher.NONE);
+    }
+}
