@@ -41,12 +41,14 @@ public final class Internal {
         return ImmediatePath.send(comm.contextOrNull(), dest, tag, array, plainAt(array, offset, count, type));
     }
 
-    /** The same for a receive; null if the path declines. */
-    public static @Nullable Status receiveNow(
+    /** The same for a receive. The result is negative if the path declines, and otherwise is for {@link #statusOf}. */
+    public static long receiveNow(
             Comm comm, @Nullable Object array, int offset, int count, Datatype type, int source, int tag) {
-        long found =
-                ImmediatePath.receive(comm.contextOrNull(), source, tag, array, plainAt(array, offset, count, type));
-        return found >= 0 ? new Status(source, found) : null;
+        return ImmediatePath.receive(comm.contextOrNull(), source, tag, array, plainAt(array, offset, count, type));
+    }
+
+    public static Status statusOf(int source, long received) {
+        return new Status(source, received);
     }
 
     private static long plainAt(@Nullable Object array, int offset, int count, Datatype type) {

@@ -138,16 +138,13 @@ public class Comm implements Cloneable {
     public Status Recv(@Nullable Object buf, int offset, int count, Datatype type, int source, int tag)
             throws MPIException {
         int elements = (int) Math.min((long) count * type.size, type.room(buf, offset));
-        if ((count | elements) < 0) {
-            return new Incoming(buf, offset, count, type).receive(core, source, tag);
-        }
         int from = source >= 0 ? source : CoreNumbers.source(source);
         int coreTag = tag >= 0 && tag < CoreNumbers.FIRST_RESERVED_TAG ? tag : CoreNumbers.recvTag(tag);
-        mpi.Status found = Internal.receiveNow(core, buf, offset, elements, type.base.stamped, from, coreTag);
-        if (found == null) {
-            found = core.recv(type.base.view(buf, offset), elements, type.base.stamped, from, coreTag);
-        }
-        return new Status(found, type);
+        long found =
+                count < 0 ? -1 : Internal.receiveNow(core, buf, offset, elements, type.base.stamped, from, coreTag);
+        return found >= 0
+                ? new Status(Internal.statusOf(from, found), type)
+                : receive(buf, offset, count, type, from, coreTag);
     }
 
     /** Sends one message and receives another at the same time. */
@@ -213,7 +210,7 @@ public class Comm implements Cloneable {
     public Request Irecv(@Nullable Object buf, int offset, int count, Datatype type, int source, int tag)
             throws MPIException {
         Incoming incoming = new Incoming(buf, offset, count, type);
-        return new Request(incoming.start(core, source, tag), incoming);
+        return new Request(incoming.start(core, CoreNumbers.source(source), CoreNumbers.recvTag(tag)), incoming);
     }
 
     /** Prepares an {@link #Isend} that can be started many times. */
@@ -300,6 +297,14 @@ public class Comm implements Cloneable {
         Object[] slots = BaseType.deserialize(rest);
         type.insert(slots, slots.length, outBuf, offset, outCount);
         return inBuf.length - rest.available();
+    }
+
+    /** The general path of {@link #Recv}. */
+    private Status receive(@Nullable Object buf, int offset, int count, Datatype type, int from, int coreTag) {
+        int elements = (int) Math.min(type.elementsIn(count), type.room(buf, offset));
+        return elements < 0
+                ? new Incoming(buf, offset, count, type).receive(core, from, coreTag)
+                : new Status(core.recv(type.base.view(buf, offset), elements, type.base.stamped, from, coreTag), type);
     }
 
     private byte[] toBytes(@Nullable Object buf, int offset, int count, Datatype type) {

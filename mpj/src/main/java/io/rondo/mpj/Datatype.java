@@ -141,7 +141,7 @@ public final class Datatype {
         return base.ordinal();
     }
 
-    /** How many array elements from the offset on the core can use in place; negative if it cannot use this buffer. */
+    /** How many array elements from the offset on the core can use in place; negative if it cannot use this buffer.  */
     int room(@Nullable Object buf, int offset) {
         return dense && (offset == 0 || (offset > 0 && base != BaseType.BOOLEAN)) ? base.lengthOf(buf) - offset : -1;
     }

@@ -37,13 +37,13 @@ final class Incoming {
         }
     }
 
+    /** The source and the tag are the core's numbers, here and in {@link #start}. */
     Status receive(mpi.Comm comm, int source, int tag) {
-        return deliver(
-                comm.recv(landing, elements, type.base.stamped, CoreNumbers.source(source), CoreNumbers.recvTag(tag)));
+        return deliver(comm.recv(landing, elements, type.base.stamped, source, tag));
     }
 
     mpi.Request start(mpi.Comm comm, int source, int tag) {
-        return comm.iRecv(landing, elements, type.base.stamped, CoreNumbers.source(source), CoreNumbers.recvTag(tag));
+        return comm.iRecv(landing, elements, type.base.stamped, source, tag);
     }
 
     Status deliver(mpi.Status found) {
