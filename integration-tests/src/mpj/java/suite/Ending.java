@@ -6,6 +6,7 @@ import java.io.InputStreamReader;
 import java.util.List;
 import java.util.concurrent.Executors;
 import mpi.MPI;
+import runtime.starter.MPJRun;
 
 /** Starts and ends in the way that the property "ending" names. Rank 1 is the odd one, and rank 0 may be waiting for it. */
 final class Ending {
@@ -14,6 +15,9 @@ final class Ending {
     private Ending() {}
 
     public static void main(String[] args) throws Exception {
+        if (List.of(args).equals(List.of("launch"))) {
+            new MPJRun(new String[] {"-np", "1", "suite.Ending", "launched"});
+        }
         String[] own = MPI.Init(args);
         int me = MPI.COMM_WORLD.Rank();
         String ending = System.getProperty("ending", "show");

@@ -84,6 +84,16 @@ class MpjIT {
     }
 
     @Test
+    void aProgramMayLaunchAJobAndIsItselfAJobOfOne() {
+        JobResult result = Job.command(JAVA, "-cp", LIB + "/starter.jar:my classes", "suite.Ending", "launch")
+                .inDirectory(home)
+                .run();
+
+        assertThat(result.assertSuccess().stdout())
+                .containsSubsequence("[0, 1, smpdev, launched] [launched] 1", "[launch] [launch] 1");
+    }
+
+    @Test
     void underMpirunAProgramGetsEitherKindOfArguments() {
         String path = LIB + "/mpj.jar:.";
         Job withThree = Job.command(JAVA, "-cp", path, "mpi.MPJMain", "suite.Ending", "x");
