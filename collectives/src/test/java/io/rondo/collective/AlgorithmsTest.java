@@ -3,8 +3,11 @@ package io.rondo.collective;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rondo.collective.schedule.CollectiveKind;
+import io.rondo.collective.selection.Catalogue;
+import io.rondo.collective.selection.CollectiveSettings;
 import io.rondo.memory.Memory;
 import io.rondo.protocol.TestCluster;
+import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -33,19 +36,29 @@ class AlgorithmsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {3, 4, 5, 6, 7, 8, 9, 16, 33})
-    void twoLevelAlgorithmsMatchTheOracleWhereverRanksArePlaced(int ranks) {
+    @CsvSource({"3, false", "4, false", "5, true", "6, false", "7, true", "8, false", "9, true", "16, true", "33, false"
+    })
+    void twoLevelAlgorithmsMatchTheOracleWhereverRanksArePlaced(int ranks, boolean inBlocks) {
         Random random = new Random(ranks);
         int[] nodes = IntStream.range(0, ranks)
                 .map(rank -> rank < 2 ? rank : random.nextInt(Math.min(4, ranks - 1)))
                 .toArray();
+        if (inBlocks) {
+            Arrays.sort(nodes);
+        }
         TestCluster cluster =
                 Trials.withSmallPieces(TestCluster.of(ranks).seed(ranks).nodes(nodes), ranks);
+        List<CollectiveKind> kinds = Catalogue.kinds().stream()
+                .filter(kind -> Catalogue.names(kind).contains("two_level"))
+                .toList();
+        for (CollectiveKind kind : kinds) {
+            // Within a level it cannot serve, and the built-in rules choose.
+            cluster.setting(CollectiveSettings.algorithmFor(kind).variable(), "two_level");
+        }
+        cluster.setting("RONDO_COLL_REDUCE_SCATTER", "allreduce");
         Participant.onAll(cluster, self -> {
-            for (CollectiveKind kind : List.of(
-                    CollectiveKind.BARRIER, CollectiveKind.BCAST, CollectiveKind.REDUCE, CollectiveKind.ALLREDUCE)) {
-                exercise(self, kind, "two_level");
-            }
+            kinds.forEach(kind -> exercise(self, kind, "two_level"));
+            exercise(self, CollectiveKind.REDUCE_SCATTER, "allreduce");
         });
     }
 

@@ -3,6 +3,7 @@ package io.rondo.collective;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rondo.collective.schedule.CollectiveKind;
+import io.rondo.collective.selection.Catalogue;
 import io.rondo.cuda.CudaPointer;
 import io.rondo.cuda.FakeGpus;
 import io.rondo.cuda.FakeProcess;
@@ -40,10 +41,15 @@ class DeviceBuffersTest {
 
     @Test
     void twoLevelsServeDeviceBuffers() {
-        onGpu(TestCluster.of(4).nodes(0, 1, 0, 1), (self, device) -> {
-            for (CollectiveKind kind : List.of(CollectiveKind.BCAST, CollectiveKind.REDUCE, CollectiveKind.ALLREDUCE)) {
-                Trials.run(self, Trial.Group.world(self, List.of(device)), kind, 0, 1, 5, 40, 1100);
+        onGpu(TestCluster.of(8).nodes(0, 0, 0, 1, 1, 1, 1, 0), (self, device) -> {
+            for (CollectiveKind kind : Catalogue.kinds()) {
+                if (kind == CollectiveKind.REDUCE_SCATTER
+                        || Catalogue.names(kind).contains("two_level")) {
+                    Trials.run(self, Trial.Group.world(self, List.of(device)), kind, 0, 1, 5, 40, 1100);
+                }
             }
+            assertThat(self.callsOf("allgatherv two_level")).isPositive();
+            assertThat(self.callsOf("exscan two_level")).isPositive();
         });
     }
 

@@ -36,14 +36,23 @@ class ClusterIT {
 
     @Test
     void collectivesOnSeveralHostsWorkInTwoLevels() {
-        JobResult result =
-                new VirtualCluster(1).run(Job.of(EveryCollective.class).env("RONDO_STATS", "1"), 2, 1, 2);
+        JobResult result = new VirtualCluster(1)
+                .run(
+                        Job.of(EveryCollective.class)
+                                .env("RONDO_STATS", "1")
+                                .env("RONDO_COLL_ALLGATHER", "two_level")
+                                .env("RONDO_COLL_SCAN", "two_level"),
+                        2,
+                        1,
+                        2);
         assertThat(result.assertSuccess().stderr())
                 .contains(
                         "barrier two_level",
                         "bcast two_level",
                         " reduce two_level",
                         "allreduce two_level",
+                        "allgather two_level",
+                        " scan two_level",
                         "bcast shared");
     }
 

@@ -90,6 +90,8 @@ public final class Network implements AutoCloseable {
                     }
                 });
 
+        job.doorbells().useDirectory(processes);
+
         int nodes = processes.nodeCount;
         useShm = nodes < processes.size() && allowed.contains(TransportKind.SHM);
         boolean useUcx = nodes > 1 || (processes.size() > 1 && !useShm);

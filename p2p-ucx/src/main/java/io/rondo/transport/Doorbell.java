@@ -17,9 +17,12 @@ public final class Doorbell implements AutoCloseable {
     private static final int PAGE = 4096;
     private static final int OUTCOME_BYTES = 8 << 20;
     private static final int ASSIST_BYTES = 128 << 10;
+    private static final int DIRECTORY_OFFSET = PAGE + OUTCOME_BYTES + ASSIST_BYTES;
 
     /** Takes memory only as far as it is used. */
-    private static final int SEGMENT_BYTES = PAGE + OUTCOME_BYTES + ASSIST_BYTES;
+    private static final int SEGMENT_BYTES = DIRECTORY_OFFSET + (1 << 20);
+
+    static final int ADDRESS_BYTES = 2 * FileHandle.BYTES;
 
     private static final long AWAKE = 0;
     private static final long ASLEEP = 1;
@@ -48,7 +51,7 @@ public final class Doorbell implements AutoCloseable {
     }
 
     public byte[] address() {
-        ByteBuffer out = segment.handle.write(ByteBuffer.allocate(2 * FileHandle.BYTES));
+        ByteBuffer out = segment.handle.write(ByteBuffer.allocate(ADDRESS_BYTES));
         return FileHandle.of(pipe).write(out).array();
     }
 
@@ -70,6 +73,16 @@ public final class Doorbell implements AutoCloseable {
     /** The {@code struct assist} of {@code window.h}, through which peers offer the owner their accesses to its windows. */
     public Memory assistRoom() {
         return segment.memory.slice(PAGE + OUTCOME_BYTES, ASSIST_BYTES);
+    }
+
+    /** Where the owner posts the address of its mailbox. */
+    public Memory mailboxAddress() {
+        return segment.memory.slice(PAGE / 8, PAGE / 8);
+    }
+
+    /** Where a node's first rank lists the {@link #address} of the rank at a position on the node. */
+    Memory directoryEntry(int localIndex) {
+        return segment.memory.slice(DIRECTORY_OFFSET + (long) localIndex * ADDRESS_BYTES, ADDRESS_BYTES);
     }
 
     /** True for the first rank that asks, so that a node's ranks do not all give the same notice. */

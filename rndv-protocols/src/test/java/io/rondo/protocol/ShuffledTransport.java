@@ -51,6 +51,7 @@ final class ShuffledTransport implements Transport {
         for (int peer = 0; peer < job.processes().size(); peer++) {
             delayed.add(new ArrayDeque<>());
         }
+        job.exchange().apply(new byte[0]); // Doorbells count on one.
     }
 
     @Override

@@ -1,19 +1,52 @@
 package io.rondo.collective.reducescatter;
 
 import io.rondo.collective.pattern.Pairing;
+import io.rondo.collective.schedule.Algorithm;
+import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.Region;
 import io.rondo.collective.schedule.ScheduleBuilder;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
  * Partners at distances p/2, p/4, ... swap the parts that belong to each other's half of the ranks, and reduce those they
  * keep. Ranks beyond a power of two first hand their input to a neighbour, and get their part from it.
  *
+ * <p>It works on a copy of one segment at a time, made of the same slice of every rank's part. In place, a slice of the
+ * result covers only input that has been copied by then.
+ *
  * <p>Needs a commutative operation. Cost: lg p α + (p − 1)/p (nβ + nγ), and 2α + nβ + nγ more unless p is a power of two.
  */
-public final class RecursiveHalvingReduceScatter extends SegmentedReduceScatter {
+public final class RecursiveHalvingReduceScatter implements Algorithm {
     @Override
-    void writeSegment(ScheduleBuilder schedule, List<Region> parts, Region result) {
+    public void write(ScheduleBuilder schedule, Call call) {
+        long length = call.input().elementsIn(schedule.parameters().segmentBytes() / schedule.size());
+        long longest = Region.longest(call.inputs());
+        for (long first = 0; first < longest; first += length) {
+            List<Region> slices = Region.slices(call.inputs(), first, length);
+            Region result = call.output().slice(first, length);
+            schedule.scope(() -> writeSegment(schedule, copied(schedule, slices, longest <= length), result));
+        }
+    }
+
+    private static List<Region> copied(ScheduleBuilder schedule, List<Region> slices, boolean consecutive) {
+        Region room = schedule.scratchLike(Region.join(slices));
+        long[] starts = Region.starts(slices, Region::count);
+        List<Region> copies = new ArrayList<>();
+        for (int index = 0; index < slices.size(); index++) {
+            copies.add(room.slice(starts[index], slices.get(index).count()));
+            if (!consecutive) {
+                schedule.copy(slices.get(index), copies.get(index));
+            }
+        }
+        if (consecutive) {
+            schedule.copy(Region.join(slices), room);
+        }
+        return copies;
+    }
+
+    /** The parts are consecutive regions of scratch memory, which it overwrites. */
+    private static void writeSegment(ScheduleBuilder schedule, List<Region> parts, Region result) {
         Region vector = Region.join(parts);
         Pairing pairing = new Pairing(schedule, 0);
         pairing.fold(vector, vector);

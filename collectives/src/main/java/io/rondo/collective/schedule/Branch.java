@@ -4,7 +4,8 @@ import io.rondo.collective.segment.CollectiveSegment.Answer;
 
 /** Asks a question that only the running schedule can answer, and skips some steps unless the answer is yes. */
 public abstract class Branch extends Step {
-    private int otherwise;
+    /** The step that follows a no. */
+    int otherwise;
 
     /** One that always skips. */
     static Branch jump() {

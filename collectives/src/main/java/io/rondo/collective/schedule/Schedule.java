@@ -47,7 +47,7 @@ public final class Schedule extends Operation implements Pollable {
     private final int length;
 
     // What a planner has written, which may be replaced once; see Planner.Fallback.
-    private Step[] steps;
+    Step[] steps;
 
     /** By the ordinal of their place. */
     private long[] scratchBytes;

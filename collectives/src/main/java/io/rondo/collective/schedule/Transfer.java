@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 /** Starts a send or a receive, and goes on at once. {@link ScheduleBuilder#await} waits for its end. */
 public final class Transfer extends Step {
     private final Context context;
-    private final int peer;
-    private final Region region;
-    private final boolean outward;
+    final int peer;
+    final Region region;
+    final boolean outward;
 
     private @Nullable Operation pending;
     private long bytes;

@@ -2,6 +2,7 @@ package io.rondo.collective.selection;
 
 import static io.rondo.collective.selection.Rule.BYTES;
 import static io.rondo.collective.selection.Rule.NODES;
+import static io.rondo.collective.selection.Rule.PPN;
 import static io.rondo.collective.selection.Rule.RANKS;
 import static io.rondo.collective.selection.Rule.atLeast;
 import static io.rondo.collective.selection.Rule.atMost;
@@ -30,8 +31,8 @@ public final class AlgorithmTable implements Selector {
 
     /**
      * The last rule of each operation must serve every call. The limits for one node were measured on 2, 3, 4, 8 and 16
-     * cores. Those for more ranks, for several nodes, and for gather and scatter follow from the algorithms' costs. They
-     * are not text, since a job's first collective would take 2 ms to parse it.
+     * cores. Those for more ranks, for several nodes, and for gather and scatter follow from the algorithms' costs, which
+     * LargeJobCostTest counts. They are not text, since a job's first collective would take 2 ms to parse it.
      */
     private static final Map<CollectiveKind, List<Rule>> BUILT_IN = new HashMap<>();
 
@@ -51,6 +52,8 @@ public final class AlgorithmTable implements Selector {
                 rule(Catalogue.TWO_LEVEL),
                 rule(Catalogue.BINOMIAL_BCAST, atMost(BYTES, 32 * KIB)),
                 rule(Catalogue.BINOMIAL_BCAST, atMost(RANKS, 2)),
+                rule(Catalogue.BINOMIAL_BCAST, atMost(BYTES, 256 * KIB), atLeast(RANKS, 17)),
+                rule(Catalogue.BINOMIAL_BCAST, atMost(BYTES, 2 * MIB), atLeast(RANKS, 257)),
                 rule(Catalogue.CHAIN_BCAST, atLeast(BYTES, 2 * MIB), atMost(RANKS, 16)),
                 rule(Catalogue.SCATTER_ALLGATHER_BCAST));
         builtIn(
@@ -69,10 +72,12 @@ public final class AlgorithmTable implements Selector {
                 rule(Catalogue.MAPPED_EXCHANGE),
                 rule(Catalogue.RING_ALLGATHER, atMost(RANKS, 2), atLeast(BYTES, 16 * KIB)),
                 rule(Catalogue.SHARED_EXCHANGE),
+                rule(Catalogue.TWO_LEVEL, atMost(BYTES, 32 * KIB), atLeast(PPN, 4)),
                 rule(Catalogue.BRUCK_ALLGATHER, atMost(BYTES, 16 * KIB), atLeast(RANKS, 4)),
                 rule(Catalogue.RING_ALLGATHER));
         builtIn(
                 CollectiveKind.ALLGATHERV,
+                rule(Catalogue.TWO_LEVEL, atMost(BYTES, 32 * KIB), atLeast(PPN, 4)),
                 rule(Catalogue.BRUCK_ALLGATHER, atMost(BYTES, 16 * KIB), atLeast(RANKS, 4)),
                 rule(Catalogue.RING_ALLGATHER));
         builtIn(
@@ -110,19 +115,34 @@ public final class AlgorithmTable implements Selector {
                 rule(Catalogue.SHARED_SPLIT_REDUCTION),
                 rule(Catalogue.TWO_LEVEL),
                 rule(Catalogue.RECURSIVE_DOUBLING_ALLREDUCE, atMost(BYTES, 8 * KIB)),
-                rule(Catalogue.RING_ALLREDUCE, atLeast(BYTES, MIB)),
+                rule(Catalogue.RING_ALLREDUCE, atLeast(BYTES, MIB), atMost(RANKS, 16)),
+                rule(Catalogue.RING_ALLREDUCE, atLeast(BYTES, 4 * MIB), atMost(RANKS, 64)),
+                rule(Catalogue.RING_ALLREDUCE, atLeast(BYTES, 64 * MIB), atMost(RANKS, 1024)),
                 rule(Catalogue.REDUCE_SCATTER_ALLGATHER_ALLREDUCE));
         builtIn(
                 CollectiveKind.REDUCE_SCATTER,
                 rule(Catalogue.NCCL, atLeast(NODES, 2)),
                 rule(Catalogue.MAPPED_REDUCTION),
                 rule(Catalogue.ALLREDUCE_REDUCE_SCATTER, atMost(BYTES, 512), atMost(NODES, 1)),
+                rule(Catalogue.ALLREDUCE_REDUCE_SCATTER, atMost(BYTES, 256 * KIB), atLeast(NODES, 2), atLeast(PPN, 4)),
+                rule(Catalogue.ALLREDUCE_REDUCE_SCATTER, atMost(BYTES, 4 * MIB), atLeast(RANKS, 128), atLeast(PPN, 4)),
+                rule(
+                        Catalogue.ALLREDUCE_REDUCE_SCATTER,
+                        atMost(BYTES, 64 * MIB),
+                        atLeast(RANKS, 1024),
+                        atLeast(PPN, 4)),
                 rule(Catalogue.RECURSIVE_HALVING_REDUCE_SCATTER, atMost(BYTES, 8 * KIB)),
                 rule(Catalogue.RECURSIVE_HALVING_REDUCE_SCATTER, atMost(BYTES, 256 * KIB), atLeast(RANKS, 3)),
+                rule(Catalogue.RECURSIVE_HALVING_REDUCE_SCATTER, atMost(BYTES, 4 * MIB), atLeast(RANKS, 128)),
+                rule(Catalogue.RECURSIVE_HALVING_REDUCE_SCATTER, atMost(BYTES, 32 * MIB), atLeast(RANKS, 1024)),
                 rule(Catalogue.RING_REDUCE_SCATTER),
                 rule(Catalogue.ALLREDUCE_REDUCE_SCATTER));
-        builtIn(CollectiveKind.SCAN, rule(Catalogue.RECURSIVE_DOUBLING_SCAN));
-        builtIn(CollectiveKind.EXSCAN, rule(Catalogue.RECURSIVE_DOUBLING_SCAN));
+        Rule[] scans = {
+            rule(Catalogue.TWO_LEVEL_SCAN, atLeast(BYTES, 256), atLeast(PPN, 4)),
+            rule(Catalogue.RECURSIVE_DOUBLING_SCAN)
+        };
+        builtIn(CollectiveKind.SCAN, scans);
+        builtIn(CollectiveKind.EXSCAN, scans);
     }
 
     private final Notices notices;

@@ -46,6 +46,7 @@ import io.rondo.collective.reducescatter.AllreduceReduceScatter;
 import io.rondo.collective.reducescatter.RecursiveHalvingReduceScatter;
 import io.rondo.collective.reducescatter.RingReduceScatter;
 import io.rondo.collective.scan.RecursiveDoublingScan;
+import io.rondo.collective.scan.TwoLevelScan;
 import io.rondo.collective.scatter.BinomialScatter;
 import io.rondo.collective.scatter.LinearScatter;
 import io.rondo.collective.schedule.Algorithm;
@@ -91,7 +92,11 @@ public enum Catalogue {
     SHARED_FLAT_REDUCTION("shared_flat", serving(REDUCE, ALLREDUCE), Need.SHARED_MEMORY),
     SHARED_SPLIT_REDUCTION("shared_split", serving(REDUCE, ALLREDUCE), Need.SHARED_MEMORY),
     SHARED_RING_REDUCTION("shared_ring", serving(REDUCE, ALLREDUCE), Need.SHARED_MEMORY, Need.COMMUTATIVE),
-    TWO_LEVEL("two_level", serving(BARRIER, BCAST, REDUCE, ALLREDUCE), Need.TWO_LEVELS, Need.COMMUTATIVE),
+    TWO_LEVEL(
+            "two_level",
+            serving(BARRIER, BCAST, ALLGATHER, ALLGATHERV, REDUCE, ALLREDUCE),
+            Need.TWO_LEVELS,
+            Need.COMMUTATIVE),
 
     ALLREDUCE_REDUCE_SCATTER("allreduce", serving(REDUCE_SCATTER)),
     RECURSIVE_HALVING_REDUCE_SCATTER("recursive_halving", serving(REDUCE_SCATTER), Need.COMMUTATIVE),
@@ -100,7 +105,8 @@ public enum Catalogue {
     MAPPED_REDUCTION("cuda_ipc", serving(REDUCE, ALLREDUCE, REDUCE_SCATTER), Need.SHARED_MEMORY, Need.DEVICE_MEMORY),
 
     NCCL(NcclCollective.NAME, serving(BCAST, ALLGATHER, ALLTOALL, REDUCE, ALLREDUCE, REDUCE_SCATTER), Need.NCCL),
-    RECURSIVE_DOUBLING_SCAN("recursive_doubling", serving(SCAN, EXSCAN));
+    RECURSIVE_DOUBLING_SCAN("recursive_doubling", serving(SCAN, EXSCAN)),
+    TWO_LEVEL_SCAN("two_level", serving(SCAN, EXSCAN), Need.TWO_LEVELS);
 
     private static final Catalogue[] ALL = values();
 
@@ -191,6 +197,7 @@ public enum Catalogue {
             case MAPPED_REDUCTION -> new MappedReduction();
             case NCCL -> new NcclCollective();
             case RECURSIVE_DOUBLING_SCAN -> new RecursiveDoublingScan();
+            case TWO_LEVEL_SCAN -> new TwoLevelScan();
         };
     }
 

@@ -15,6 +15,7 @@ public record Rule(Catalogue algorithm, List<Condition> conditions) {
     static final String BYTES = "bytes";
     static final String RANKS = "ranks";
     static final String NODES = "nodes";
+    static final String PPN = "ppn";
     private static final String MEMORY = "memory";
 
     static Rule rule(Catalogue algorithm, Condition... conditions) {
@@ -53,6 +54,7 @@ public record Rule(Catalogue algorithm, List<Condition> conditions) {
                 case BYTES -> situation.bytes();
                 case RANKS -> situation.ranks();
                 case NODES -> situation.nodes();
+                case PPN -> situation.ranks() / situation.nodes();
                 default -> situation.onDevice() ? 1 : 0;
             };
             if (value < condition.min || value > condition.max) {
@@ -102,8 +104,8 @@ public record Rule(Catalogue algorithm, List<Condition> conditions) {
     }
 
     private static Condition parseCondition(String text) {
-        Matcher parts =
-                Pattern.compile("(bytes|ranks|nodes|memory)(<=|>=|<|>|=)(\\w+)").matcher(text);
+        Matcher parts = Pattern.compile("(bytes|ranks|nodes|ppn|memory)(<=|>=|<|>|=)(\\w+)")
+                .matcher(text);
         long value = !parts.matches()
                 ? -1
                 : switch (parts.group(1)) {

@@ -27,6 +27,9 @@ public final class ShmTransport implements Transport {
     /** Keeps busy peers from holding up our own sending. */
     static final int FRAMES_PER_POLL = 16;
 
+    /** A mailbox's handle, and the size of its rings. */
+    private static final int ADDRESS_BYTES = FileHandle.BYTES + Integer.BYTES;
+
     private final JobContext job;
     private final ProcessTable processes;
     private final boolean singleCopy;
@@ -35,7 +38,6 @@ public final class ShmTransport implements Transport {
     private final long firstRing;
     private final long ringBytes;
     private final long node;
-    private final List<byte[]> addresses;
     private final @Nullable Endpoint[] endpoints;
     private final List<SharedSegment> peerMailboxes = new ArrayList<>();
     private final Memory frame = new Memory();
@@ -67,8 +69,14 @@ public final class ShmTransport implements Transport {
             throw ErrorClass.NO_MEM.error("cannot allocate the rings' state for %d ranks", ranks);
         }
         endpoints = new Endpoint[ranks];
-        ByteBuffer address = mailbox.handle.write(ByteBuffer.allocate(FileHandle.BYTES + Integer.BYTES));
-        addresses = withPeers ? job.exchange().apply(address.putInt(bulkBytes).array()) : List.of();
+        ByteBuffer address = mailbox.handle.write(ByteBuffer.allocate(ADDRESS_BYTES));
+        job.doorbells()
+                .own
+                .mailboxAddress()
+                .putBytes(0, address.putInt(bulkBytes).array());
+        if (withPeers) {
+            var unused = job.exchange().apply(new byte[0]); // Afterwards every rank has posted its own.
+        }
     }
 
     @Override
@@ -80,7 +88,8 @@ public final class ShmTransport implements Transport {
         if (peer == processes.rank) {
             return connect(peer, mailbox, bulkBytes, null);
         }
-        ByteBuffer address = ByteBuffer.wrap(addresses.get(peer));
+        ByteBuffer address = ByteBuffer.allocate(ADDRESS_BYTES);
+        job.doorbells().of(peer).mailboxAddress().getBytes(0, address.array());
         FileHandle handle = FileHandle.read(address);
         int peerBulkBytes = address.getInt();
         SharedSegment theirs =
