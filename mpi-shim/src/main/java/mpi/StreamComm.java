@@ -37,6 +37,8 @@ import org.jspecify.annotations.Nullable;
  * It ends the job at once, unless the error handler is {@link MPI#ERRORS_RETURN}. Then it is thrown by
  * {@link #synchronize}, or in place of the next call on the stream, or else by {@code Finalize}.
  *
+ * <p>A collective that NCCL serves is the exception: it returns once all ranks have made it, though not waiting for any stream.
+ *
  * <p>Any thread may call, but one at a time for each stream, as its order would otherwise be open.
  */
 public final class StreamComm {

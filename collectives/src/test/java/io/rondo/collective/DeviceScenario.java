@@ -105,7 +105,7 @@ public enum DeviceScenario {
         }
     }
 
-    private static void enqueued(DeviceRank on, boolean here, List<IntFunction<Memory>> allocators, int... counts) {
+    static void enqueued(DeviceRank on, boolean here, List<IntFunction<Memory>> allocators, int... counts) {
         TestStream stream = new TestStream(on.self.p2p(), on.driver, on.context);
         on.world.stream = here ? stream : null;
         trials(on, MAPPED, allocators, counts);
@@ -220,11 +220,11 @@ public enum DeviceScenario {
         }
     }
 
-    private static Payload asInts(Memory span) {
+    static Payload asInts(Memory span) {
         return new Payload().set(span, 0, Ints.DENSE, span.size() / Integer.BYTES);
     }
 
-    private static byte[] filled(int length, int value) {
+    static byte[] filled(int length, int value) {
         byte[] bytes = new byte[length];
         Arrays.fill(bytes, (byte) value);
         return bytes;

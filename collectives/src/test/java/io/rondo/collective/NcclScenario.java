@@ -8,6 +8,7 @@ import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.datatype.Dense;
 import io.rondo.datatype.Payload;
+import io.rondo.devices.TestStream;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import java.nio.ByteBuffer;
@@ -27,7 +28,8 @@ public enum NcclScenario {
     NCCL_COMPUTES_WHAT_IT_CAN,
     NCCL_GIVES_WAY,
     NCCL_CALLS_START_IN_ANY_ORDER,
-    NCCL_LETS_MESSAGES_PASS;
+    NCCL_LETS_MESSAGES_PASS,
+    NCCL_RUNS_ENQUEUED;
 
     private static final int COUNT = 1000;
 
@@ -38,6 +40,7 @@ public enum NcclScenario {
             case NCCL_GIVES_WAY -> givingWay(on);
             case NCCL_CALLS_START_IN_ANY_ORDER -> anyOrder(on);
             case NCCL_LETS_MESSAGES_PASS -> messagesMeanwhile(on);
+            case NCCL_RUNS_ENQUEUED -> enqueued(on);
         }
         on.self.await(on.world.barrier());
         on.freeAll();
@@ -168,6 +171,41 @@ public enum NcclScenario {
         sum.finish();
         other.free(() -> {});
         require(calls(on, CollectiveKind.ALLREDUCE) - before == 1, "the call did without NCCL");
+    }
+
+    private static void enqueued(DeviceRank on) {
+        List<IntFunction<Memory>> device = List.of(on.ints(Allocator.PLAIN));
+        long before = calls(on, CollectiveKind.ALLGATHER);
+        on.world.drainsStream = true;
+        DeviceScenario.enqueued(on, true, device, 0, 1, 2, 5, 64, 1025);
+        DeviceScenario.enqueued(on, on.rank != 1, device, 1, 5, 3000);
+        DeviceScenario.enqueued(on, on.rank == 1, on.rank == 1 ? device : Trial.Group.HOST, 1, 3000);
+        require(calls(on, CollectiveKind.ALLGATHER) - before == 8, "enqueued calls did without NCCL");
+        on.world.drainsStream = false;
+        behindABusyStream(on, false);
+        behindABusyStream(on, true);
+    }
+
+    /** Two sums follow work that fills their input. With a brake on, that has not begun when the calls return. */
+    private static void behindABusyStream(DeviceRank on, boolean braked) {
+        int bytes = COUNT * Integer.BYTES;
+        TestStream stream = new TestStream(on.self.p2p(), on.driver, on.context);
+        Memory data = on.write(on.allocate(Allocator.PLAIN, bytes), new byte[bytes]);
+        Memory brake = on.allocate(Allocator.PINNED, Long.BYTES);
+        long before = calls(on, CollectiveKind.ALLREDUCE);
+        brake.putLong(0, braked ? 0 : 1);
+        on.cuda.hold(on.context, stream.handle, brake.address());
+        on.cuda.fillAsync(on.context, stream.handle, data.address(), (byte) 1, bytes);
+        on.world.stream = stream;
+        on.world.allReduce(null, DeviceScenario.asInts(data), Participant.INT_SUM);
+        on.world.allReduce(null, DeviceScenario.asInts(data), Participant.INT_SUM);
+        on.world.stream = null;
+        on.self.await(on.world.barrier());
+        brake.putLong(0, 1);
+        stream.synchronizeWithoutHost();
+        on.expect(data, DeviceScenario.filled(bytes, on.size * on.size), "two enqueued sums");
+        require(calls(on, CollectiveKind.ALLREDUCE) - before == 2, "the sums did without NCCL");
+        stream.close();
     }
 
     private static Payload numbers(Memory span, NumberType type) {

@@ -12,6 +12,7 @@ import io.rondo.cuda.DeviceRegion;
 import io.rondo.cuda.FakeGpus;
 import io.rondo.cuda.FakeNccl;
 import io.rondo.datatype.Payload;
+import io.rondo.devices.TestStream;
 import io.rondo.memory.Memory;
 import io.rondo.protocol.TestCluster;
 import io.rondo.transport.cudaipc.Devices;
@@ -63,6 +64,7 @@ class NcclTest {
             NcclScenario.NCCL_SERVES_SIX_COLLECTIVES.run(on);
             assertThat(on.self.callsOf("allreduce cuda_ipc")).isPositive();
             NcclScenario.NCCL_GIVES_WAY.run(on);
+            NcclScenario.NCCL_RUNS_ENQUEUED.run(on);
         });
         assertThat(forced.notices()).isNotEmpty().allMatch(notice -> notice.contains("asks for nccl, which"));
     }
@@ -149,6 +151,17 @@ class NcclTest {
         Files.createFile(library.resolve(FakeNccl.DEAD_PEER));
         assertThatThrownBy(() -> run(onNodes(0, 1), gpus(2), NcclTest::sum))
                 .hasMessageContainingAll("remote process exited", "RONDO_NCCL=0");
+    }
+
+    @Test
+    void soDoesOneInAnEnqueuedCallThatNoPollFollows() throws IOException {
+        Files.createFile(library.resolve(FakeNccl.DEAD_PEER));
+        Consumer<DeviceRank> body = on -> {
+            on.world.stream = new TestStream(on.self.p2p(), on.driver, on.context);
+            on.world.allReduce(null, DeviceScenario.asInts(on.allocate(Allocator.PLAIN, 40)), Participant.INT_SUM);
+            on.self.await(on.self.p2p().receive(on.self.p2p().contexts.world, on.rank, 0, new Payload()));
+        };
+        assertThatThrownBy(() -> run(onNodes(0, 1), gpus(2), body)).hasStackTraceContaining("remote process exited");
     }
 
     @Test

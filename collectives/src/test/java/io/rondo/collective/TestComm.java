@@ -18,6 +18,9 @@ final class TestComm {
     @Nullable
     TestStream stream;
 
+    /** Whether each enqueued call is followed by a wait for its stream. Its operation ends before a kernel of NCCL's does. */
+    boolean drainsStream;
+
     private final CommCollectives comm;
     private final CollectiveArguments call = new CollectiveArguments();
     private final int rank;
@@ -162,7 +165,14 @@ final class TestComm {
     private Operation start(CollectiveKind kind, int root, @Nullable Reduction reduction) {
         try {
             call.set(kind, root, reduction, null);
-            return stream == null ? comm.start(call) : stream.enqueue(comm.prepareEnqueued(call, stream.handle));
+            if (stream == null) {
+                return comm.start(call);
+            }
+            Operation enqueued = stream.enqueue(comm.prepareEnqueued(call, stream.handle));
+            if (drainsStream) {
+                stream.synchronize();
+            }
+            return enqueued;
         } finally {
             call.clear();
         }

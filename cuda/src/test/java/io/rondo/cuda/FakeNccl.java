@@ -98,11 +98,16 @@ public final class FakeNccl extends Nccl {
             if (driver.currentContext() != member.context) {
                 throw gpus.fault("an NCCL call in another context than its communicator's");
             }
-            gpus.enqueue(stream, () -> {
+            // A communicator's launches run one after the other, whatever their streams.
+            long number = member.launched++;
+            long queue = stream == Driver.LEGACY_STREAM ? member.context : stream;
+            gpus.enqueue(queue, () -> member.ended == number);
+            gpus.enqueue(queue, () -> {
                 calls.forEach(member::start);
                 return true;
             });
-            calls.forEach(call -> gpus.enqueue(stream, () -> member.tryFinish(call)));
+            calls.forEach(call -> gpus.enqueue(queue, () -> member.tryFinish(call)));
+            gpus.enqueue(queue, () -> ++member.ended > 0);
         }
     }
 
@@ -144,6 +149,8 @@ public final class FakeNccl extends Nccl {
         private final int size;
         private final long[] sent;
         private final long[] received;
+        private long launched;
+        private long ended;
 
         Member(String id, int rank, int size) {
             this.id = id;

@@ -12,7 +12,9 @@ import io.rondo.inspect.SelftestReport.Outcome;
 import io.rondo.runtime.Rank;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -21,6 +23,7 @@ import java.util.stream.IntStream;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.Request;
+import mpi.StreamComm;
 
 /** The collectives of {@code rondo selftest}: each algorithm that can serve the whole job, on the host and on devices. */
 final class CollectiveChecks {
@@ -99,9 +102,9 @@ final class CollectiveChecks {
         int longest = Math.max(1, CheckedBuffers.LONGEST / blocks);
         int root = 0;
         for (BufferKind memory : onDevice ? List.of(BufferKind.DEVICE) : List.of(BufferKind.ARRAY, BufferKind.DIRECT)) {
-            for (Mode mode : Mode.values()) {
+            for (Mode mode : onDevice ? EnumSet.allOf(Mode.class) : EnumSet.range(Mode.BLOCKING, Mode.NONBLOCKING)) {
                 for (int count :
-                        new int[] {1, Math.min(257, longest), mode == Mode.BLOCKING ? longest / 16 + 1 : longest}) {
+                        new int[] {1, Math.min(257, longest), mode == Mode.NONBLOCKING ? longest : longest / 16 + 1}) {
                     root = (root + size / 2 + 1) % size;
                     check(kind, memory, count, root, mode);
                 }
@@ -117,14 +120,23 @@ final class CollectiveChecks {
         int room = kind.gathers() ? count * size : count;
         Object input = buffers.input(memory, sent, index -> buffers.value(rank, index));
         Object output = kind == CollectiveKind.BCAST && rank == root ? input : buffers.output(memory, room);
-        if (mode != Mode.BLOCKING || !callBlocking(kind, input, output, count, root)) {
+        boolean made = switch (mode) {
+            case BLOCKING -> callBlocking(kind, input, output, count, root);
+            case ENQUEUED -> enqueue(kind, input, output, count, root);
+            case NONBLOCKING -> false;
+        };
+        if (!made) {
             start(kind, input, output, count, root).waitFor();
         }
         boolean receives =
                 kind == CollectiveKind.EXSCAN ? rank > 0 : !kind.hasRoot() || kind.startsAtRoot() || rank == root;
         if (receives && kind != CollectiveKind.BARRIER) {
             String wrong = buffers.firstWrong(output, room, expected(kind, count, root));
-            report.found(wrong == null ? null : wrong + " in " + memory + " memory, " + mode.description);
+            report.found(
+                    wrong == null
+                            ? null
+                            : wrong + " in " + memory + " memory, "
+                                    + mode.name().toLowerCase(Locale.ROOT));
         }
     }
 
@@ -155,6 +167,24 @@ final class CollectiveChecks {
                 return false;
             }
         }
+        return true;
+    }
+
+    /** Makes the call on the default stream, if it has such a form. */
+    private boolean enqueue(CollectiveKind kind, Object in, Object out, int count, int root) {
+        StreamComm stream = world.on(0);
+        switch (kind) {
+            case BCAST -> stream.bcast(out, count, MPI.INT, root);
+            case ALLGATHER -> stream.allGather(in, count, MPI.INT, out, count, MPI.INT);
+            case ALLTOALL -> stream.allToAll(in, count, MPI.INT, out, count, MPI.INT);
+            case REDUCE -> stream.reduce(in, out, count, MPI.INT, MPI.SUM, root);
+            case ALLREDUCE -> stream.allReduce(in, out, count, MPI.INT, MPI.SUM);
+            case REDUCE_SCATTER -> stream.reduceScatterBlock(in, out, count, MPI.INT, MPI.SUM);
+            default -> {
+                return false;
+            }
+        }
+        stream.synchronize();
         return true;
     }
 
@@ -246,13 +276,8 @@ final class CollectiveChecks {
     }
 
     private enum Mode {
-        BLOCKING("blocking"),
-        NONBLOCKING("nonblocking");
-
-        final String description;
-
-        Mode(String description) {
-            this.description = description;
-        }
+        BLOCKING,
+        NONBLOCKING,
+        ENQUEUED
     }
 }

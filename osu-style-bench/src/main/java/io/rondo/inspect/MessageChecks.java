@@ -29,6 +29,7 @@ import mpi.Comm;
 import mpi.Datatype;
 import mpi.MPI;
 import mpi.Request;
+import mpi.StreamComm;
 
 /**
  * The messages of {@code rondo selftest}. For each class of peers the ranks form rings, so that every rank sends and
@@ -90,6 +91,13 @@ final class MessageChecks {
             }
             if (buffers.kinds().contains(BufferKind.DEVICE) && protocol != Protocol.SPLIT) {
                 check(ring, protocol, true);
+            }
+        }
+        if (buffers.kinds().contains(BufferKind.DEVICE) && !report.hasFailed()) {
+            String path = "messages " + ExplainTool.describe(peers) + ", enqueued on a stream";
+            String remedy = "the ordinary calls in place of comm.on(stream)";
+            if (report.check(path, remedy, report.forcing(Map.of()), () -> exchangeEnqueued(ring)) == Outcome.PASSED) {
+                report.passed(path);
             }
         }
         if (processes.rank == 0 && peers.transport() == TransportKind.UCX && ring.next != MPI.PROC_NULL) {
@@ -196,10 +204,26 @@ final class MessageChecks {
         if (sendStride + receiveStride > 2) {
             (sendStride > 1 ? sent : received).free();
         }
+        checkReceived(ring, output, count, receiveStride, sendStride + receiveStride > 2 ? " with gaps" : "");
+    }
+
+    private boolean exchangeEnqueued(Ring ring) {
+        StreamComm stream = MPI.COMM_WORLD.on(0);
+        for (int count : COUNTS) {
+            buffers.nextRound();
+            Object input = buffers.input(BufferKind.DEVICE, count, spread(processes.rank, 1));
+            Object output = buffers.output(BufferKind.DEVICE, count);
+            stream.sendRecv(input, count, MPI.INT, ring.next, 0, output, count, MPI.INT, ring.previous, 0);
+            stream.synchronize();
+            checkReceived(ring, output, count, 1, "");
+        }
+        return true;
+    }
+
+    private void checkReceived(Ring ring, Object output, int count, int stride, String form) {
         if (ring.previous != MPI.PROC_NULL) {
-            String wrong = buffers.firstWrong(output, count * receiveStride, spread(ring.previous, receiveStride));
-            String gaps = sendStride + receiveStride > 2 ? " with gaps" : "";
-            report.found(wrong == null ? null : wrong + " in a message" + gaps + " from " + report.name(ring.previous));
+            String wrong = buffers.firstWrong(output, count * stride, spread(ring.previous, stride));
+            report.found(wrong == null ? null : wrong + " in a message" + form + " from " + report.name(ring.previous));
         }
     }
 

@@ -17,6 +17,7 @@ import io.rondo.cuda.DeviceRegion;
 import io.rondo.cuda.Nccl;
 import io.rondo.cuda.Nccl.Function;
 import io.rondo.cuda.Nccl.Primitive;
+import io.rondo.cuda.PointerCache;
 import io.rondo.memory.Memory;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Leaves a collective to NCCL. A buffer with gaps is first packed, or last unpacked, on its own GPU.
+ * An enqueued call is launched on the program's stream.
  *
  * <p>Needs device buffers, and a GPU for each rank; gives way to the next best algorithm unless NCCL can serve the call on
  * all ranks. Cost: NCCL's, and 2 α lg p to agree on that and on the call's place in the {@link NcclQueue}.
@@ -149,7 +151,11 @@ public final class NcclCollective implements Algorithm {
             if (type == null) {
                 return decline(run, "does not have this operation on this type");
             }
-            Answer ready = allAreReady(run);
+            // Scratch memory is copied and given back by the host, which must then wait for the kernel.
+            boolean direct =
+                    inputRegion.place() != Region.Place.SCRATCH && outputRegion.place() != Region.Place.SCRATCH;
+            long stream = direct ? run.stream() : PointerCache.NO_STREAM;
+            Answer ready = allAreReady(run, stream == PointerCache.NO_STREAM);
             if (ready != Answer.YES) {
                 return ready;
             }
@@ -166,7 +172,10 @@ public final class NcclCollective implements Algorithm {
                                 .operator()
                                 .name())
                         : Nccl.Op.SUM;
-                entry = run.resources.nccl().queue.propose(communicator, run.number(), primitives(from, to, type, op));
+                entry = run.resources
+                        .nccl()
+                        .queue
+                        .propose(communicator, run.number(), primitives(from, to, type, op), stream);
             }
             return Answer.YES;
         }

@@ -6,6 +6,7 @@ import io.rondo.collective.segment.CollectiveSegment;
 import io.rondo.collective.segment.CollectiveSegment.Answer;
 import io.rondo.cuda.GpuContext;
 import io.rondo.cuda.Nccl;
+import io.rondo.cuda.PointerCache;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +49,7 @@ public final class NcclCommunicator {
     private @Nullable GpuContext gpu;
     private @Nullable CompletableFuture<String> trial;
     private @Nullable CompletableFuture<byte[]> newId;
+    private @Nullable Future<?> watch;
     private @Nullable String obstacle;
     private byte @Nullable [] uniqueId;
 
@@ -112,8 +115,10 @@ public final class NcclCommunicator {
             receipt.receive.release();
         }
         receipts.clear();
-        long created = handle;
-        handle = 0;
+        if (watch != null) {
+            watch.cancel(false);
+        }
+        long created = takeHandle();
         if (created != 0 && gpu().isAlive()) {
             runtime.destroy(gpu(), () -> {
                 runtime.library().destroyComm(created, abort);
@@ -126,14 +131,18 @@ public final class NcclCommunicator {
         return Objects.requireNonNull(uniqueId);
     }
 
-    /** Has NCCL's thread put some calls on the communicator's stream. */
-    CompletableFuture<?> launch(List<Nccl.Primitive> calls) {
+    /** Has NCCL's thread put some calls on a stream of the program's, or with {@code NO_STREAM} on our own. */
+    CompletableFuture<?> launch(List<Nccl.Primitive> calls, long programsStream) {
+        boolean enqueued = programsStream != PointerCache.NO_STREAM;
+        if (enqueued && watch == null) {
+            watch = runtime.watch(this::checkUnlessClosed);
+        }
         return runtime.run(gpu(), () -> {
             if (handle == 0) {
                 stream = gpu().driver.createStream(gpu().context);
                 handle = runtime.library().createComm(uniqueId(), context.rank, context.size());
             }
-            runtime.library().launch(handle, stream, calls);
+            runtime.library().launch(handle, enqueued ? programsStream : stream, calls);
             return true;
         });
     }
@@ -147,6 +156,18 @@ public final class NcclCommunicator {
         } catch (RondoException e) {
             throw NcclRuntime.withAdvice(e);
         }
+    }
+
+    private synchronized void checkUnlessClosed() {
+        if (handle != 0) {
+            runtime.library().checkComm(handle);
+        }
+    }
+
+    private synchronized long takeHandle() {
+        long taken = handle;
+        handle = 0;
+        return taken;
     }
 
     private void follow(String failure) {

@@ -1,6 +1,7 @@
 package io.rondo.collective.nccl;
 
 import io.rondo.cuda.Nccl;
+import io.rondo.cuda.PointerCache;
 import io.rondo.progress.ProgressEngine;
 import io.rondo.transport.Pollable;
 import java.util.ArrayList;
@@ -18,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * earliest in the queue and its time is agreed.
  *
  * <p>A call holds up later ones from its proposal on. It must therefore be proposed only when all its ranks have made
- * it and their buffers are ready, so that it needs nothing more from the program.
+ * it and their buffers are ready, so that it needs nothing more from the program. An enqueued call holds up nothing once it
+ * is launched, so it need not wait for its buffers.
  */
 public final class NcclQueue implements Pollable {
     private static final Comparator<Entry> ORDER = Comparator.<Entry>comparingLong(entry -> entry.time)
@@ -33,12 +35,16 @@ public final class NcclQueue implements Pollable {
         this.progress = progress;
     }
 
-    /** Queues the collective with this number on a communicator that is set up. */
-    public Entry propose(NcclCommunicator communicator, long number, List<Nccl.Primitive> calls) {
+    /**
+     * Queues the collective with this number on a communicator that is set up.
+     *
+     * @param stream that of an enqueued call, which is done once it is launched there; else {@code NO_STREAM}
+     */
+    public Entry propose(NcclCommunicator communicator, long number, List<Nccl.Primitive> calls, long stream) {
         if (entries.isEmpty()) {
             progress.add(this);
         }
-        Entry entry = new Entry(communicator, number, calls, ++clock);
+        Entry entry = new Entry(communicator, number, calls, stream, ++clock);
         entries.add(entry);
         return entry;
     }
@@ -49,13 +55,13 @@ public final class NcclQueue implements Pollable {
         if (!first.agreed) {
             return false;
         } else if (first.launch == null) {
-            first.launch = first.communicator.launch(first.calls);
+            first.launch = first.communicator.launch(first.calls, first.stream);
             return true;
         } else if (!first.launch.isDone()) {
             return false;
         }
         NcclRuntime.resultOf(first.launch);
-        first.done = first.communicator.isIdle();
+        first.done = first.stream != PointerCache.NO_STREAM || first.communicator.isIdle();
         if (first.done) {
             first.withdraw();
         }
@@ -86,15 +92,17 @@ public final class NcclQueue implements Pollable {
         private final NcclCommunicator communicator;
         private final long number;
         private final List<Nccl.Primitive> calls;
+        private final long stream;
         private long time;
         private boolean agreed;
         private @Nullable CompletableFuture<?> launch;
         private boolean done;
 
-        private Entry(NcclCommunicator communicator, long number, List<Nccl.Primitive> calls, long time) {
+        private Entry(NcclCommunicator communicator, long number, List<Nccl.Primitive> calls, long stream, long time) {
             this.communicator = communicator;
             this.number = number;
             this.calls = calls;
+            this.stream = stream;
             this.time = time;
         }
 

@@ -17,8 +17,11 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -33,17 +36,21 @@ public final class NcclRuntime implements AutoCloseable {
     /** NCCL counts on the 8 MiB that a C program has. */
     private static final long STACK_BYTES = 16 << 20;
 
+    private static final long WATCH_MILLIS = 200;
+
     public final NcclQueue queue;
     final PointToPoint p2p;
     final Notices notices;
     private final Settings settings;
-    private final ExecutorService thread = Executors.newSingleThreadExecutor(NcclRuntime::newThread);
+    private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(NcclRuntime::newThread);
     private final Map<GpuContext, CompletableFuture<String>> trials = new HashMap<>();
     private final List<NcclCommunicator> communicators = new ArrayList<>();
     private final List<CompletableFuture<?>> destructions = new ArrayList<>();
 
     private @Nullable Nccl library;
     private @Nullable String whyNoLibrary;
+
+    private volatile boolean closing;
 
     /** Guarded by this object. */
     private boolean closed;
@@ -96,6 +103,7 @@ public final class NcclRuntime implements AutoCloseable {
 
     @Override
     public void close() {
+        closing = true;
         boolean abort = queue.isRunning();
         for (NcclCommunicator communicator : List.copyOf(communicators)) {
             communicator.close(abort);
@@ -128,10 +136,35 @@ public final class NcclRuntime implements AutoCloseable {
         return run(gpu, task, thread);
     }
 
-    /** Destroying may wait for the node's other ranks to do so too, and ranks free communicators in any order. */
+    /** Repeats a check, and ends the job if it throws. No poll follows an enqueued call, whose stream would wait for ever. */
+    Future<?> watch(Runnable check) {
+        Runnable guarded = () -> {
+            try {
+                check.run();
+            } catch (RondoException e) {
+                p2p.progress.enter();
+                try {
+                    p2p.progress.pollOnly(() -> {
+                        throw withAdvice(e);
+                    });
+                } finally {
+                    p2p.progress.exit();
+                }
+            }
+        };
+        return thread.scheduleWithFixedDelay(guarded, WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    /**
+     * Destroying gets a thread of its own: it may wait for the node's other ranks to do so too, and ranks free
+     * communicators in any order. It frees memory, which stops all launches until the streams that are held have moved on.
+     */
     void destroy(GpuContext gpu, Runnable destruction) {
         destructions.removeIf(CompletableFuture::isDone);
         Supplier<Boolean> task = () -> {
+            while (p2p.devices.areStreamsHeld() && !closing) {
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(WATCH_MILLIS));
+            }
             destruction.run();
             return true;
         };

@@ -20,14 +20,14 @@ public class VotingBranch extends Branch {
 
     @Override
     protected Answer ask(Schedule run) {
-        Answer answer = allAreReady(run);
+        Answer answer = allAreReady(run, true);
         // A rank that is still in the first round would take this call's first message for a refusal.
         return ended(answer == Answer.YES && !run.synchronizes() ? findMaximum(run, 0) : answer);
     }
 
-    /** The ballot's first round. After a yes, no earlier work on any rank's GPU uses the call's buffers. */
-    protected final Answer allAreReady(Schedule run) {
-        if (ballot == null && run.buffersAreReady()) {
+    /** The ballot's first round. This rank votes once no earlier work on its GPU uses the buffers, if it is to wait. */
+    protected final Answer allAreReady(Schedule run, boolean waitForBuffers) {
+        if (ballot == null && (!waitForBuffers || run.buffersAreReady())) {
             ballot = run.comm.ballots().of(run.number());
         }
         return ballot == null ? Answer.NOT_YET : ballot.agreeOn(run, choice);

@@ -74,6 +74,12 @@ public final class Devices implements Pollable, AutoCloseable {
         return new ApplicationStream(ipc(), ipc().pointers.gpuOf(driver.contextOf(handle, context)), handle);
     }
 
+    /** See {@link #setStreamsHeld}. It needs no lock. */
+    public boolean areStreamsHeld() {
+        CudaIpc active = ipc;
+        return active != null && active.pointers.areStreamsHeld();
+    }
+
     /** Says whether any stream has yet to pass an enqueued call. Meanwhile no memory is freed or unmapped. */
     public void setStreamsHeld(boolean held) {
         ipc().pointers.setStreamsHeld(held);
