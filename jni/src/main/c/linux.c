@@ -97,6 +97,18 @@ NATIVE(jint, os_Linux, reopen, jint pid, jint fd)
     return checked(open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
 }
 
+NATIVE(jint, os_Linux, takeDescriptor, jint pid, jint fd)
+{
+    const long pidfd_open = 434, pidfd_getfd = 438; /* Older headers lack them. */
+    jint process = checked(syscall(pidfd_open, pid, 0));
+    if (process < 0) {
+        return process;
+    }
+    jint taken = checked(syscall(pidfd_getfd, process, fd, 0));
+    close(process);
+    return taken;
+}
+
 NATIVE(jint, os_Linux, createPipe)
 {
     int ends[2];

@@ -52,7 +52,7 @@ public enum DeviceScenario {
                 trials(on, MAPPED, List.of(device, device, device, Ints::array), 1, 5, 40, 3000);
             }
             case MEMORY_THAT_CANNOT_BE_MAPPED -> {
-                for (Allocator allocator : EnumSet.complementOf(EnumSet.of(Allocator.PLAIN))) {
+                for (Allocator allocator : EnumSet.range(Allocator.POOL, Allocator.PINNED)) {
                     boolean ours = on.rank == allocator.ordinal() % on.size;
                     trials(on, MAPPED, List.of(ours ? on.ints(allocator) : device), 3, 3000);
                 }

@@ -10,10 +10,10 @@ import io.rondo.memory.MemoryKind;
  * @param kind managed memory counts as {@link MemoryKind#DEVICE}
  * @param context 0 for memory that belongs to none, such as that of a pool
  * @param pool 0 for memory that is not from one
- * @param exportable whether another process can map it
+ * @param exportableBytes how many of its first bytes another process can map: for virtual memory at most one mapping's
  */
 public record Allocation(
-        long id, long base, long size, MemoryKind kind, long context, long pool, int ordinal, boolean exportable) {
+        long id, long base, long size, MemoryKind kind, long context, long pool, int ordinal, long exportableBytes) {
 
     /** The allocation that a user's address lies in; an error if there is none. */
     public static Allocation at(Driver driver, long address) {
@@ -49,6 +49,11 @@ public record Allocation(
             throw ErrorClass.BUFFER.error("the pointer lies at offset %d of an allocation of %d bytes", skipped, size);
         }
         return size - skipped;
+    }
+
+    /** Whether it is from cuMemAlloc. Any other memory is exported, if at all, by a file descriptor. */
+    public boolean hasIpcHandle() {
+        return exportableBytes > 0 && context != 0;
     }
 
     public boolean overlaps(long start, long end) {

@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
  * unless a method says otherwise. Tests on a host without a GPU override every method.
  */
 public class Driver {
-    public static final int HANDLE_BYTES = 64;
+    public static final int HANDLE_BYTES = 128;
+
+    /** From {@link #open}: the handle holds a descriptor, by which this process cannot map the memory. */
+    public static final long DESCRIPTOR_REFUSED = -1_000_000;
 
     /** From {@link #open}: an earlier mapping of the same addresses has not been closed yet. */
     public static final long ALREADY_MAPPED = -208;
@@ -33,6 +36,7 @@ public class Driver {
     public static final long PER_THREAD_STREAM = 2;
 
     // From cuda.h.
+    static final int IPC_HANDLE_BYTES = 64;
     private static final int POINTER_CONTEXT = 1;
     private static final int POINTER_MEMORY_TYPE = 2;
     private static final int POINTER_ON_DEVICE = 3;
@@ -44,7 +48,10 @@ public class Driver {
     private static final int POINTER_RANGE_START = 11;
     private static final int POINTER_RANGE_SIZE = 12;
     private static final int POINTER_MAPPED = 13;
+    private static final int POINTER_HANDLE_TYPES = 14;
     private static final int POINTER_POOL = 17;
+    private static final int POINTER_MAPPING_SIZE = 18;
+    private static final int POINTER_MAPPING_START = 19;
     private static final int MEMORY_TYPE_HOST = 1;
     private static final int DEVICE_MPS_ENABLED = 133;
     private static final int LINK_HAS_NATIVE_ATOMICS = 3;
@@ -59,6 +66,7 @@ public class Driver {
     private static final int TEXT_BYTES = 128;
 
     private final List<Device> devices = new ArrayList<>();
+    private final DescriptorSharing descriptors = new DescriptorSharing();
 
     /** The system's driver, unless the class path provides a service that stands in for it. Throws if there is no GPU. */
     public static Driver load() {
@@ -143,15 +151,27 @@ public class Driver {
         long context = Cuda.attribute(POINTER_CONTEXT, address);
         long base = Cuda.attribute(POINTER_RANGE_START, address);
         long end = base + Cuda.attribute(POINTER_RANGE_SIZE, address);
+        long pool = context == 0 ? Cuda.attribute(POINTER_POOL, address) : 0;
+        long exportableBytes = end - base;
+        long mapping =
+                kind == MemoryKind.DEVICE && (context | pool) == 0 ? Cuda.attribute(POINTER_MAPPING_START, address) : 0;
+        if (mapping != 0) {
+            // The id is that of one mapping of virtual memory.
+            base = mapping;
+            exportableBytes = Cuda.attribute(POINTER_MAPPING_SIZE, address);
+        }
+        boolean exportable = context != 0
+                ? Cuda.attribute(POINTER_IPC_CAPABLE, address) != 0
+                : (Cuda.attribute(POINTER_HANDLE_TYPES, address) & DescriptorSharing.POSIX_DESCRIPTOR) != 0;
         return new Allocation(
                 id,
                 base,
                 (kind == MemoryKind.DEVICE ? mappedEnd(address, end) : end) - base,
                 kind,
                 context,
-                context == 0 ? Cuda.attribute(POINTER_POOL, address) : 0,
+                pool,
                 Math.max(0, (int) Cuda.attribute(POINTER_ORDINAL, address)),
-                kind == MemoryKind.DEVICE && Cuda.attribute(POINTER_IPC_CAPABLE, address) != 0);
+                kind == MemoryKind.DEVICE && exportable ? exportableBytes : 0);
     }
 
     /** Allocates device memory. */
@@ -188,19 +208,33 @@ public class Driver {
     }
 
     /** The handle by which another process opens an allocation; null if there is none. */
-    public byte @Nullable [] export(long context, long base) {
+    public byte @Nullable [] export(long context, Allocation allocation) {
+        if (!allocation.hasIpcHandle()) {
+            return DescriptorSharing.export(context, allocation);
+        }
         byte[] handle = new byte[HANDLE_BYTES];
-        return Cuda.getHandle(context, base, handle) == 0 ? handle : null;
+        return Cuda.getHandle(context, allocation.base(), handle) == 0 ? handle : null;
+    }
+
+    /** Gives up a handle that nobody will open any more. Until then it may keep freed memory allocated. */
+    public void unexport(byte[] handle) {
+        if (DescriptorSharing.uses(handle)) {
+            DescriptorSharing.unexport(handle);
+        }
     }
 
     /** Maps another process's allocation. Returns its address here, or a negative number for {@link #explain}. */
     public long open(long context, byte[] handle) {
-        return Cuda.openHandle(context, handle);
+        return DescriptorSharing.uses(handle)
+                ? descriptors.open(context, ordinalOf(context), handle)
+                : Cuda.openHandle(context, handle);
     }
 
     /** Undoes {@link #open}. */
     public void close(long context, long address) {
-        release("cuIpcCloseMemHandle", context, address);
+        if (!descriptors.close(context, address)) {
+            release("cuIpcCloseMemHandle", context, address);
+        }
     }
 
     public String explain(long failure) {

@@ -158,7 +158,7 @@ public final class PointerCache implements AutoCloseable {
             primaries[allocation.ordinal()] = gpu;
         }
         boolean onDevice = allocation.kind() == MemoryKind.DEVICE;
-        boolean lasting = !onDevice || (allocation.exportable() && driver.syncMemops(gpu.context, allocation.base()));
+        boolean lasting = !onDevice || (allocation.hasIpcHandle() && driver.syncMemops(gpu.context, allocation.base()));
         long event = onDevice && (lasting || stream == NO_STREAM)
                 ? gpu.recordEvent(Driver.LEGACY_STREAM)
                 : GpuFlags.NO_EVENT;

@@ -11,7 +11,9 @@ public interface CudaApplication {
         POOL,
         VIRTUAL,
         MANAGED,
-        PINNED
+        PINNED,
+        EXPORTABLE_POOL,
+        EXPORTABLE_VIRTUAL
     }
 
     Driver driver();

@@ -48,8 +48,8 @@ final class FakeAddressSpace {
     /** Device memory gets the lowest free address, so a freed one comes back at once. */
     Range add(MemoryKind kind, Memory bytes, @Nullable Block block, long context, int ordinal, boolean exportable) {
         long base = kind == MemoryKind.DEVICE ? lowestFree(bytes.size()) : bytes.address();
-        Allocation allocation =
-                new Allocation(gpus.newSerial(), base, bytes.size(), kind, context, 0, ordinal, exportable);
+        Allocation allocation = new Allocation(
+                gpus.newSerial(), base, bytes.size(), kind, context, 0, ordinal, exportable ? bytes.size() : 0);
         Range range = new Range(allocation, bytes, block);
         ranges.put(base, range);
         return range;

@@ -36,6 +36,8 @@ public final class FakeProcess extends Driver implements CudaApplication {
     private final Map<Long, Long> contextsByStream = new HashMap<>();
     private int launches;
     private int opens;
+    private int exports;
+    private boolean refusesDescriptors;
     private boolean failNextOpen;
 
     FakeProcess(FakeGpus gpus, int[] visible) {
@@ -57,14 +59,19 @@ public final class FakeProcess extends Driver implements CudaApplication {
         locked(() -> failNextOpen = true);
     }
 
+    /** As where ranks may not trace each other. */
+    public void refuseDescriptors() {
+        locked(() -> refusesDescriptors = true);
+    }
+
     public long openMappings() {
         return locked(
                 () -> space.all().stream().filter(range -> range.origin != null).count());
     }
 
-    /** The allocations, registrations, mappings and streams that this process holds. */
+    /** The allocations, registrations, mappings, exports and streams that this process holds. */
     public int resources() {
-        return locked(() -> space.all().size() + contextsByStream.size());
+        return locked(() -> space.all().size() + contextsByStream.size() + exports);
     }
 
     @Override
@@ -159,9 +166,11 @@ public final class FakeProcess extends Driver implements CudaApplication {
             int ordinal = ordinalOf(context);
             boolean pinned = allocator == Allocator.PINNED;
             Block block = gpus.allocate(pinned ? HOST : visible[ordinal], bytes);
-            long owner = allocator == Allocator.POOL || allocator == Allocator.VIRTUAL ? 0 : context;
+            long owner = allocator.name().matches(".*(POOL|VIRTUAL)") ? 0 : context;
+            boolean exportable =
+                    allocator == Allocator.PLAIN || allocator.name().startsWith("EXPORTABLE");
             MemoryKind kind = pinned ? MemoryKind.PINNED : MemoryKind.DEVICE;
-            return space.add(kind, block.bytes, block, owner, ordinal, allocator == Allocator.PLAIN)
+            return space.add(kind, block.bytes, block, owner, ordinal, exportable)
                     .allocation
                     .base();
         });
@@ -236,12 +245,14 @@ public final class FakeProcess extends Driver implements CudaApplication {
     }
 
     @Override
-    public byte[] export(long context, long base) {
+    public byte[] export(long context, Allocation allocation) {
+        long base = allocation.base();
         return locked(() -> {
             Range range = space.require(base);
-            if (!range.allocation.exportable() || range.allocation.base() != base || range.block == null) {
+            if (range.allocation.exportableBytes() == 0 || range.allocation.base() != base || range.block == null) {
                 throw gpus.fault("this is not the start of an exportable allocation");
             }
+            exports++;
             return ByteBuffer.allocate(HANDLE_BYTES)
                     .putLong(range.block.serial)
                     .putInt(Linux.pid())
@@ -249,6 +260,11 @@ public final class FakeProcess extends Driver implements CudaApplication {
                     .putLong(base)
                     .array();
         });
+    }
+
+    @Override
+    public void unexport(byte[] handle) {
+        locked(() -> exports--);
     }
 
     @Override
@@ -279,6 +295,9 @@ public final class FakeProcess extends Driver implements CudaApplication {
                 return NO_PEER_ACCESS;
             }
             Origin origin = new Origin(fields.getLong(), fields.getLong());
+            if (refusesDescriptors && origin.context() == 0) {
+                return DESCRIPTOR_REFUSED;
+            }
             if (space.all().stream().anyMatch(range -> origin.equals(range.origin))) {
                 return ALREADY_MAPPED;
             }

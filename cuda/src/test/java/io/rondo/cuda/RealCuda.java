@@ -1,5 +1,6 @@
 package io.rondo.cuda;
 
+import java.util.Arrays;
 import java.util.Objects;
 
 /** An application on the real driver. */
@@ -9,6 +10,7 @@ public final class RealCuda implements CudaApplication {
     private static final long VIRTUAL_GRANULE = 2 << 20;
 
     private final Driver driver = Driver.load();
+    private long pool;
 
     @Override
     public Driver driver() {
@@ -20,7 +22,13 @@ public final class RealCuda implements CudaApplication {
         long address = switch (allocator) {
             case PLAIN -> Cuda.ask("cuMemAlloc_v2", context, bytes);
             case POOL -> Cuda.ask("cuMemAllocAsync", context, bytes, Driver.LEGACY_STREAM);
-            case VIRTUAL -> mapVirtual(context, (bytes + VIRTUAL_GRANULE - 1) & -VIRTUAL_GRANULE);
+            case EXPORTABLE_POOL ->
+                Cuda.ask("cuMemAllocFromPoolAsync", context, bytes, exportablePool(context), Driver.LEGACY_STREAM);
+            case VIRTUAL, EXPORTABLE_VIRTUAL ->
+                mapVirtual(
+                        context,
+                        (bytes + VIRTUAL_GRANULE - 1) & -VIRTUAL_GRANULE,
+                        allocator == Allocator.VIRTUAL ? 0 : 1);
             case MANAGED -> Cuda.ask("cuMemAllocManaged", context, bytes, ATTACH_GLOBAL);
             case PINNED -> Cuda.ask("cuMemAllocHost_v2", context, bytes);
         };
@@ -31,12 +39,12 @@ public final class RealCuda implements CudaApplication {
     @Override
     public void free(long context, Allocator allocator, long address) {
         switch (allocator) {
-            case VIRTUAL -> {
+            case VIRTUAL, EXPORTABLE_VIRTUAL -> {
                 long bytes = Objects.requireNonNull(driver.describe(address)).size();
                 Cuda.run("cuMemUnmap", context, address, bytes);
                 Cuda.run("cuMemAddressFree", context, address, 3 * bytes);
             }
-            case POOL -> Cuda.run("cuMemFreeAsync", context, address, Driver.LEGACY_STREAM);
+            case POOL, EXPORTABLE_POOL -> Cuda.run("cuMemFreeAsync", context, address, Driver.LEGACY_STREAM);
             case PINNED -> Cuda.run("cuMemFreeHost", context, address);
             default -> Cuda.run("cuMemFree_v2", context, address);
         }
@@ -82,11 +90,22 @@ public final class RealCuda implements CudaApplication {
         Cuda.run("cuStreamWaitValue32_v2", context, stream, word, 1, WAIT_UNTIL_AT_LEAST);
     }
 
+    private long exportablePool(long context) {
+        if (pool == 0) {
+            // CUmemPoolProps: resident, with a file descriptor, on device 0.
+            pool = Cuda.withCopy(
+                    Arrays.copyOf(new int[] {1, 1, 1}, 22),
+                    what -> Cuda.ask("cuMemPoolCreate", context, what.address()));
+        }
+        return pool;
+    }
+
     /** Maps only the start of what it reserves, as allocators that grow in place do. */
-    private static long mapVirtual(long context, long bytes) {
-        // CUmemAllocationProp: resident, not shareable, on device 0. CUmemAccessDesc: device 0 reads and writes.
+    private static long mapVirtual(long context, long bytes, int handleTypes) {
+        // CUmemAllocationProp: resident, on device 0. CUmemAccessDesc: device 0 reads and writes.
         long handle = Cuda.withCopy(
-                new int[] {1, 0, 1, 0, 0, 0, 0, 0}, where -> Cuda.ask("cuMemCreate", context, bytes, where.address()));
+                new int[] {1, handleTypes, 1, 0, 0, 0, 0, 0},
+                where -> Cuda.ask("cuMemCreate", context, bytes, where.address()));
         long address = Cuda.ask("cuMemAddressReserve", context, 3 * bytes);
         Cuda.run("cuMemMap", context, address, bytes, 0, handle);
         Cuda.run("cuMemRelease", context, handle);

@@ -56,6 +56,9 @@ public final class Linux {
     /** Opens what another process of this user holds open as {@code fd}, for reading and writing. */
     static native int reopen(int pid, int fd);
 
+    /** A duplicate of another process's descriptor, for a file that cannot be opened again. Needs the right to trace it. */
+    public static native int takeDescriptor(int pid, int fd);
+
     public static native long inode(int fd);
 
     /** Maps a file shared and writable, and returns the address. */

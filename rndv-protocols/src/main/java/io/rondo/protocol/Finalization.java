@@ -88,6 +88,7 @@ public final class Finalization extends Operation implements Pollable, FrameHand
     public void reopen(String call) {
         await(call, false);
         started = false;
+        announced = false;
         passed = false;
         distance = 1;
     }

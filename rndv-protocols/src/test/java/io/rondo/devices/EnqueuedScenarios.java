@@ -18,6 +18,7 @@ import io.rondo.protocol.EnqueuedMessages;
 import io.rondo.protocol.PointToPoint;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
@@ -46,7 +47,8 @@ final class EnqueuedScenarios implements AutoCloseable {
     void everyForm() {
         int value = 0;
         for (int bytes : new int[] {0, 17, 100_000}) {
-            for (Allocator allocator : bytes == 17 ? Allocator.values() : new Allocator[] {Allocator.PLAIN}) {
+            for (Allocator allocator :
+                    EnumSet.range(Allocator.PLAIN, bytes == 17 ? Allocator.PINNED : Allocator.PLAIN)) {
                 try (Brake brake = new Brake(trial);
                         Buffer from = trial.allocate(allocator, bytes + 9);
                         Buffer to = trial.allocate(allocator, bytes + 9);

@@ -12,6 +12,7 @@ import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 
 /** Scenarios about where memory comes from, and when it goes. */
@@ -20,8 +21,8 @@ final class MemoryScenarios {
 
     static void allocators(Trial trial) {
         int bytes = 150_000;
-        for (Allocator out : Allocator.values()) {
-            for (Allocator in : Allocator.values()) {
+        for (Allocator out : EnumSet.range(Allocator.PLAIN, Allocator.PINNED)) {
+            for (Allocator in : EnumSet.range(Allocator.PLAIN, Allocator.PINNED)) {
                 long seed = Arrays.hashCode(new String[] {out.name(), in.name()});
                 try (Buffer from = trial.allocate(out, bytes + 100).write(pattern(bytes + 100, trial.rank, seed));
                         Buffer to = trial.allocate(in, bytes + 100)) {
@@ -31,6 +32,24 @@ final class MemoryScenarios {
                 }
             }
         }
+    }
+
+    /** Buffers are used until they are mapped, and then replaced by others at the same addresses. Their memory comes back. */
+    static void exportableMemory(Trial trial) {
+        for (Allocator allocator : List.of(Allocator.EXPORTABLE_POOL, Allocator.EXPORTABLE_VIRTUAL)) {
+            for (int generation = 0; generation < 3; generation++) {
+                try (Buffer from = trial.allocate(allocator, 5000);
+                        Buffer to = trial.allocate(allocator, 5000)) {
+                    for (int use = 0; use < 12; use++) {
+                        from.write(pattern(5000, trial.rank, generation, use));
+                        trial.shift(from.payload(40, 4960), to.payload());
+                        byte[] theirs = pattern(5000, trial.previous, generation, use);
+                        expect(to.read(0, 4960), Arrays.copyOfRange(theirs, 40, 5000), allocator + ", use " + use);
+                    }
+                }
+            }
+        }
+        freedMemoryComesBack(trial, Allocator.EXPORTABLE_VIRTUAL, 12);
     }
 
     /** Equal, growing and shrinking sizes; the larger ones get blocks of their own from the driver. */
@@ -68,14 +87,16 @@ final class MemoryScenarios {
     }
 
     /** No rank calls the library between freeing its buffers and seeing the memory back. */
-    static void freedMemoryComesBack(Trial trial) {
+    static void freedMemoryComesBack(Trial trial, Allocator allocator, int uses) {
         long bytes = Math.min(1 << 30, trial.driver.devices().get(0).totalBytes() / 64);
         trial.barrier();
         long before = trial.cuda.usedBytes(trial.context);
         trial.barrier();
-        try (Buffer from = trial.allocate(bytes);
-                Buffer to = trial.allocate(bytes)) {
-            trial.shift(from.payload(), to.payload());
+        try (Buffer from = trial.allocate(allocator, bytes);
+                Buffer to = trial.allocate(allocator, bytes)) {
+            for (int use = 0; use < uses; use++) {
+                trial.shift(from.payload(0, 1000), to.payload());
+            }
             trial.barrier();
         }
         Trial.eventually(

@@ -1,5 +1,6 @@
 package io.rondo.devices;
 
+import io.rondo.cuda.CudaApplication.Allocator;
 import java.util.Locale;
 import java.util.function.Consumer;
 
@@ -14,6 +15,7 @@ public enum Scenario {
     REALLOCATED_BUFFERS,
     TWICE_THE_GPUS_MEMORY,
     FREED_MEMORY_COMES_BACK,
+    EXPORTABLE_POOLS_AND_VIRTUAL_MEMORY,
     SYNCHRONOUS_FILL_BEFORE_A_SEND,
     STREAMS,
     A_BUSY_STREAM_HOLDS_UP_NOTHING_ELSE,
@@ -40,7 +42,8 @@ public enum Scenario {
             case REALLOCATED_BUFFERS -> MemoryScenarios.reallocation(trial);
             case TWICE_THE_GPUS_MEMORY -> MemoryScenarios.twiceTheMemory(trial);
             case SYNCHRONOUS_FILL_BEFORE_A_SEND -> OrderScenarios.synchronousFill(trial);
-            case FREED_MEMORY_COMES_BACK -> MemoryScenarios.freedMemoryComesBack(trial);
+            case FREED_MEMORY_COMES_BACK -> MemoryScenarios.freedMemoryComesBack(trial, Allocator.PLAIN, 1);
+            case EXPORTABLE_POOLS_AND_VIRTUAL_MEMORY -> MemoryScenarios.exportableMemory(trial);
             case A_BUSY_STREAM_HOLDS_UP_NOTHING_ELSE -> OrderScenarios.busyStream(trial);
             case STREAMS -> OrderScenarios.streams(trial);
             case OTHER_THREADS_AND_CONTEXTS -> OrderScenarios.threadsAndContexts(trial);

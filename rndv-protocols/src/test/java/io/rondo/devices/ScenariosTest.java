@@ -3,7 +3,9 @@ package io.rondo.devices;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.cuda.FakeGpus;
+import io.rondo.cuda.FakeProcess;
 import io.rondo.datatype.Payload;
 import io.rondo.devices.Trial.Buffer;
 import io.rondo.memory.Memory;
@@ -137,6 +139,33 @@ class ScenariosTest {
                     assertThat(received).isEqualTo(burst);
                 });
         assertThat(gpus.process(0).launches()).isOne();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, 1", "true, 2"})
+    void exportableMemoryThatIsUsedOftenIsMappedOrElseStaysOnTheGpu(boolean refused, int copies) {
+        FakeGpus gpus = FakeGpus.running(11);
+        run(TestCluster.of(2).setting("RONDO_GPU_DELEGATE", "0"), gpus, true, trial -> {
+            FakeProcess process = gpus.process(trial.rank);
+            if (refused) {
+                process.refuseDescriptors();
+            }
+            try (Buffer from = trial.allocate(Allocator.EXPORTABLE_POOL, 64);
+                    Buffer to = trial.allocate(Allocator.EXPORTABLE_POOL, 64)) {
+                for (int use = 0; use < 12; use++) {
+                    trial.shift(from.payload(), to.payload());
+                }
+                int before = process.launches();
+                for (int sender = 0; sender < 2; sender++) {
+                    trial.barrier();
+                    trial.await(
+                            trial.rank == sender
+                                    ? trial.send(trial.next, 1, from.payload())
+                                    : trial.receive(sender, 1, to.payload()));
+                }
+                assertThat(process.launches() - before).isEqualTo(copies);
+            }
+        });
     }
 
     /** Nothing runs on the library's own stream, which CUDA may queue behind one that waits. */

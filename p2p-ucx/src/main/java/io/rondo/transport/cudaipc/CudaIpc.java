@@ -179,7 +179,7 @@ final class CudaIpc implements StagingPool.Offloader {
     private boolean describe(Memory span, IpcKey key) {
         DeviceRegion region = DeviceRegion.of(span);
         key.describe(rank, region, span.address());
-        key.slot = exports.slotOf(region);
+        key.slot = exports.slotOf(region, span.address() + span.size());
         return key.slot != IpcKey.NOT_EXPORTED;
     }
 

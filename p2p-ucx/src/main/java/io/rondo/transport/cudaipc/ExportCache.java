@@ -42,6 +42,9 @@ final class ExportCache {
 
     private static final int RECENT = 4096;
 
+    /** Pools hand out memory for a moment, and mapping it costs as much as staging it this often. */
+    private static final int USES_BEFORE_A_DESCRIPTOR = 8;
+
     final ExportTable table;
     private final JobContext job;
     private final Notices notices;
@@ -55,6 +58,8 @@ final class ExportCache {
     /** By allocation id. Only for the rank's own calls, which find a kept export here without the monitor. */
     private final @Nullable Export[] recent = new Export[RECENT];
 
+    private final long[] countedIds = new long[RECENT];
+    private final int[] useCounts = new int[RECENT];
     private long uses;
 
     /** For the cleanup thread: what unmaps or frees memory that nothing uses any more. */
@@ -74,6 +79,7 @@ final class ExportCache {
     private static final class Export {
         final Allocation allocation;
         final int slot;
+        final byte[] handle;
         volatile boolean kept;
         long lastUse;
 
@@ -81,9 +87,10 @@ final class ExportCache {
         @Nullable
         Runnable free;
 
-        Export(Allocation allocation, int slot) {
+        Export(Allocation allocation, int slot, byte[] handle) {
             this.allocation = allocation;
             this.slot = slot;
+            this.handle = handle;
         }
     }
 
@@ -108,14 +115,21 @@ final class ExportCache {
         Linux.signalPipe(pipe);
     }
 
-    /** The slot by which other ranks can map an allocation; {@link IpcKey#NOT_EXPORTED} if they cannot, or not yet. */
-    int slotOf(DeviceRegion region) {
+    /**
+     * The slot by which other ranks can map an allocation up to an address; {@link IpcKey#NOT_EXPORTED} if they cannot, or
+     * not yet.
+     */
+    int slotOf(DeviceRegion region, long end) {
         Allocation allocation = region.allocation();
         long id = allocation.id();
         int index = (int) id & (RECENT - 1);
+        if (end - allocation.base() > allocation.exportableBytes()
+                || (!allocation.hasIpcHandle() && !isWorthADescriptor(id, index))) {
+            return IpcKey.NOT_EXPORTED;
+        }
         Export export = recent[index];
         if (export == null || export.allocation.id() != id || !export.kept) {
-            export = allocation.exportable() ? export(allocation, region.gpu()) : null;
+            export = export(allocation, region.gpu());
             if (export == null) {
                 return IpcKey.NOT_EXPORTED;
             }
@@ -184,6 +198,12 @@ final class ExportCache {
         Linux.close(pipe);
     }
 
+    private boolean isWorthADescriptor(long id, int index) {
+        useCounts[index] = countedIds[index] == id ? Math.min(useCounts[index] + 1, USES_BEFORE_A_DESCRIPTOR) : 1;
+        countedIds[index] = id;
+        return useCounts[index] == USES_BEFORE_A_DESCRIPTOR && !table.areDescriptorsRefused();
+    }
+
     private void leaveToThread(Runnable free) {
         due.add(free);
         wakeCleanupThread();
@@ -198,15 +218,15 @@ final class ExportCache {
         if (export == null || export.kept || mostEntries == 0) {
             return export;
         }
-        if (allocation.size() <= budget) {
-            while (keptEntries >= mostEntries || keptBytes + allocation.size() > budget) {
+        if (allocation.exportableBytes() <= budget) {
+            while (keptEntries >= mostEntries || keptBytes + allocation.exportableBytes() > budget) {
                 evictLeastRecentlyUsed();
             }
             setKept(export, true);
         } else if (budget > 0) {
             notices.sayOnce(
                     "cuda_ipc.large",
-                    "an allocation of " + ByteSize.format(allocation.size())
+                    "an allocation of " + ByteSize.format(allocation.exportableBytes())
                             + " is mapped anew for each message; a larger "
                             + IpcSettings.CACHE_BYTES.variable() + " would keep it mapped");
         }
@@ -231,7 +251,7 @@ final class ExportCache {
         forgetUnmapped();
         long heldBytes = 0;
         for (Export freed : retired) {
-            heldBytes += freed.allocation.size();
+            heldBytes += freed.allocation.exportableBytes();
             if (heldBytes > budget / 4 || freed.allocation.overlaps(start, end)) {
                 return true;
             }
@@ -241,7 +261,7 @@ final class ExportCache {
 
     private @Nullable Export publish(Allocation allocation, GpuContext gpu) {
         int slot = usedSlots.nextClearBit(0);
-        byte[] handle = slot < ExportTable.SLOTS ? driver.export(gpu.context, allocation.base()) : null;
+        byte[] handle = slot < ExportTable.SLOTS ? driver.export(gpu.context, allocation) : null;
         if (handle == null) {
             notices.sayOnce(
                     "cuda_ipc.export",
@@ -251,7 +271,7 @@ final class ExportCache {
         if (byBase.isEmpty()) {
             wakeCleanupThread();
         }
-        Export export = new Export(allocation, slot);
+        Export export = new Export(allocation, slot, handle);
         usedSlots.set(slot);
         byBase.put(allocation.base(), export);
         table.publish(slot, allocation, handle);
@@ -292,7 +312,7 @@ final class ExportCache {
         }
         export.kept = kept;
         keptEntries += kept ? 1 : -1;
-        keptBytes += kept ? export.allocation.size() : -export.allocation.size();
+        keptBytes += kept ? export.allocation.exportableBytes() : -export.allocation.exportableBytes();
         table.setKept(export.slot, kept);
         for (int index = 0; !kept && index < job.processes().localSize() && table.isMapped(export.slot); index++) {
             table.wake(index);
@@ -311,6 +331,7 @@ final class ExportCache {
 
     private void forget(Export export) {
         usedSlots.clear(export.slot);
+        driver.unexport(export.handle);
         if (export.free != null) {
             due.add(export.free);
         }

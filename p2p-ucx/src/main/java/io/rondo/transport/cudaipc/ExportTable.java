@@ -25,8 +25,11 @@ final class ExportTable {
     private static final int HANDLE = 64;
     private static final int SLOT_BYTES = HANDLE + Driver.HANDLE_BYTES;
 
-    /** After the slots, by a rank's index on the node: the pipe that its cleanup thread sleeps on, once it has one. */
-    private static final long PIPES = (long) SLOTS * SLOT_BYTES;
+    /** After the slots: whether some rank could not map memory by its descriptor. */
+    private static final long REFUSED = (long) SLOTS * SLOT_BYTES;
+
+    /** After that, by a rank's index on the node: the pipe that its cleanup thread sleeps on, once it has one. */
+    private static final long PIPES = REFUSED + Long.BYTES;
 
     private final SharedSegment segment;
     private final Memory words;
@@ -79,6 +82,14 @@ final class ExportTable {
     /** Fences too, so that after {@link #setKept} either the owner sees a new mapping or its maker sees the flag. */
     boolean isMapped(int slot) {
         return words.getAndAddLong(at(slot) + MAPPINGS, 0) != 0;
+    }
+
+    void refuseDescriptors() {
+        words.putLong(REFUSED, 1);
+    }
+
+    boolean areDescriptorsRefused() {
+        return words.getLong(REFUSED) != 0;
     }
 
     void enrol(int index, FileHandle pipe) {

@@ -175,7 +175,9 @@ final class MappingCache {
             table.countMappings(key.slot, 1);
             return new Mapping(owner, key, address);
         }
-        if (address != Driver.ALREADY_MAPPED) {
+        if (address == Driver.DESCRIPTOR_REFUSED) {
+            table.refuseDescriptors(); // Its owner stages such memory from now on.
+        } else if (address != Driver.ALREADY_MAPPED) {
             failures.put(key.inode, nanoClock.getAsLong());
             notices.sayOnce(
                     "cuda_ipc.open",

@@ -49,7 +49,7 @@ final class OffloadClient {
         if (findServer() == null || copy.cache != cache || copy.remote.slot == IpcKey.NOT_EXPORTED) {
             return false;
         }
-        copy.slot = exports.slotOf(copy.region);
+        copy.slot = exports.slotOf(copy.region, copy.address + copy.bytes);
         if (copy.slot == IpcKey.NOT_EXPORTED) {
             return false;
         }
