@@ -34,7 +34,6 @@ struct immediate {
 
     /* While a window is open whose origins may offer this rank work. */
     struct assist *assist;
-    jint pid;
     bool has_assisted; /* since the clock was last read */
     jlong assisted_at;
 

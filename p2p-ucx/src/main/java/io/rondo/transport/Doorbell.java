@@ -16,7 +16,7 @@ import java.nio.ByteBuffer;
 public final class Doorbell implements AutoCloseable {
     private static final int PAGE = 4096;
     private static final int OUTCOME_BYTES = 8 << 20;
-    private static final int ASSIST_BYTES = 128 << 10;
+    private static final int ASSIST_BYTES = 1 << 20;
     private static final int DIRECTORY_OFFSET = PAGE + OUTCOME_BYTES + ASSIST_BYTES;
 
     /** Takes memory only as far as it is used. */

@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
  * to check. Accumulates hold the target's lock word, whoever carries them out.
  *
  * <p>Memory that is mapped here is read and written at once. Any other needs the kernel, whose call costs as much as
- * dozens of small accesses. So those are collected in a batch until the flush, and the batch is first offered to the
- * target, which <em>assists</em> if it is just waiting in the library. If it has not begun within microseconds, the origin
- * takes the batch back and has the kernel copy. Of a long copy the target is offered one half.
+ * dozens of small accesses, and which copies at half the speed. So accesses are collected in batches, and these are first
+ * offered to the target through shared memory. It <em>assists</em> if it is just waiting in the library. If it has not begun
+ * within microseconds, the origin takes its batches back and has the kernel copy.
  */
 final class DirectPath {
     private final PointToPoint p2p;

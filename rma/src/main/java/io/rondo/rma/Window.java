@@ -22,7 +22,8 @@ import io.rondo.rma.WindowSegment.Signal;
 import io.rondo.transport.ZeroCopyPath;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -83,10 +84,13 @@ public final class Window {
         ipcExposure = setup.ipcExposure;
         assists = setup.assists;
         attachments = self.regions == null ? null : new Attachments(self.regions);
-        batching = Arrays.stream(targets)
-                .map(target -> target.direct)
-                .filter(path -> path != null && !path.isMapped())
-                .toArray(DirectPath[]::new);
+        List<DirectPath> unmapped = new ArrayList<>();
+        for (Target target : targets) {
+            if (target.direct != null && !target.direct.isMapped()) {
+                unmapped.add(target.direct);
+            }
+        }
+        batching = unmapped.toArray(new DirectPath[0]);
         epochs = new Epochs(this);
         links = new Links(this, new DirectPath(p2p, segment.memory.address() + segment.accumulateLock(self.member)));
         if (setup.needsMessages) {

@@ -21,7 +21,6 @@ import io.rondo.transport.Doorbell;
 import io.rondo.transport.ZeroCopyPath;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -59,6 +58,7 @@ final class WindowSetup {
     /** The ranks that share this one's segment, in order. */
     private final List<Target> members = new ArrayList<>();
 
+    private boolean hasDevices;
     private @Nullable RondoException failure;
 
     /** The pid is 0 if the kernel must not copy for that rank, and the address is 0 if it cannot. */
@@ -87,7 +87,7 @@ final class WindowSetup {
             }
             throw e;
         }
-        if (Arrays.stream(targets).anyMatch(target -> target.onDevice)) {
+        if (hasDevices) {
             exposeDevices();
         }
     }
@@ -117,6 +117,7 @@ final class WindowSetup {
                     all.get() != 0,
                     all.get() != 0);
             descriptions[rank] = new Description(Flavor.values()[all.get()], all.getInt(), all.getLong());
+            hasDevices |= targets[rank].onDevice;
         }
         for (Target target : targets) {
             Flavor first = descriptions[0].flavor;
