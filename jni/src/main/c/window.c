@@ -113,6 +113,21 @@ DIRECT_PATH(jboolean, flushNow, jlong handle)
     return well;
 }
 
+DIRECT_PATH(jboolean, awaitNow, jlong handle, jlong address, jlong count)
+{
+    struct immediate *rank = POINTER(handle);
+    if (!immediate_enter(env, rank, MAY_WAIT)) {
+        return false;
+    }
+    struct wait wait = {0};
+    bool reached;
+    do {
+        reached = __atomic_load_n((jlong *) POINTER(address), __ATOMIC_ACQUIRE) >= count;
+    } while (!reached && immediate_wait(rank, &wait, NULL));
+    immediate_exit(rank);
+    return reached;
+}
+
 /* What follows is for the holder of Java's lock. */
 
 DIRECT_PATH(void, accessBlocks, jlong handle, jint operator, jint type, jlong address, jlong bytes, jlong stride,

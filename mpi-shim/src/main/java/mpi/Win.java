@@ -194,7 +194,7 @@ public final class Win implements Freeable, AutoCloseable {
         long plain = originType == targetType && originCount == targetCount
                 ? Buffers.plain(origin, originCount, originType, Buffers.READ)
                 : -1;
-        if (!window.tryCopy(rank, displacement, origin, plain, true)) {
+        if (!state.isLive() || !window.tryCopy(rank, displacement, origin, plain, true)) {
             new WindowCall(state, "put", rank, displacement, targetCount, targetType)
                     .from(origin, originCount, originType)
                     .start();
@@ -227,7 +227,7 @@ public final class Win implements Freeable, AutoCloseable {
         long plain = originType == targetType && originCount == targetCount
                 ? Buffers.plain(origin, originCount, originType, Buffers.WRITTEN)
                 : -1;
-        if (!window.tryCopy(rank, displacement, origin, plain, false)) {
+        if (!state.isLive() || !window.tryCopy(rank, displacement, origin, plain, false)) {
             new WindowCall(state, "get", rank, displacement, targetCount, targetType)
                     .into(origin, originCount, originType)
                     .start();
@@ -568,6 +568,9 @@ public final class Win implements Freeable, AutoCloseable {
 
     /** Waits until all ranks of the last {@link #post} have called {@link #complete}, and their accesses have taken effect. */
     public void waitFor() throws MPIException {
+        if (state.isLive()) {
+            epochs.tryAwaitCompletes();
+        }
         state.synchronize("waitFor", () -> epochs.awaitCompletes(true, "waitFor"));
     }
 

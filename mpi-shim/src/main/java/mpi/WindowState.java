@@ -97,7 +97,7 @@ final class WindowState implements Errhandler.Owner {
         });
     }
 
-    /** Whether the immediate path may synchronise, which involves no native call that would know. */
+    /** Whether the immediate path may be tried, parts of which make no native call that would know. */
     boolean isLive() {
         return !freed && Library.session != null;
     }

@@ -211,6 +211,9 @@ final class DirectPath {
         }
     }
 
+    /** Waits on the immediate path until a word of shared memory has reached a count. Returns false if it gave up. */
+    static native boolean awaitNow(long rank, long address, long count);
+
     private static native boolean copyNow(
             long handle, long address, @Nullable Object buffer, long plain, boolean outward);
 

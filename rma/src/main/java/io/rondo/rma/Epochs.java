@@ -94,6 +94,16 @@ public final class Epochs {
         window.throwFailure();
     }
 
+    /** Does the waiting of {@link #awaitCompletes} on the immediate path, as far as it can. Needs no lock. */
+    public void tryAwaitCompletes() {
+        int[] origins = posted;
+        for (int i = 0; origins != null && i < origins.length; i++) {
+            if (!window.tryAwaitSignal(targets[origins[i]], Signal.COMPLETE, targets[origins[i]].completes)) {
+                return;
+            }
+        }
+    }
+
     /** Waits until the origins of the last post have completed, or else only looks; returns whether they have. */
     public boolean awaitCompletes(boolean wait, String call) {
         int[] origins = posted;
@@ -170,6 +180,15 @@ public final class Epochs {
         require(locks > 0, "this rank holds no lock");
         window.flushAll(remote, call);
         window.throwFailure();
+    }
+
+    /** As {@link #admit}, on the immediate path, for a target that is not open. */
+    boolean tryAdmit(Target target) {
+        if (!target.started || !window.tryAwaitSignal(target, Signal.POST, target.posts)) {
+            return false;
+        }
+        target.open = true;
+        return true;
     }
 
     /** Lets an access to a target begin, which may have to wait for its post. */

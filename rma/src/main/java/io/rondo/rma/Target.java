@@ -40,6 +40,9 @@ final class Target {
     long address;
 
     @Nullable
+    MappedViews views;
+
+    @Nullable
     RegionTable regions;
 
     /** Of direct puts, gets and accumulates. */

@@ -21,6 +21,7 @@ import io.rondo.rma.Exposure.Flavor;
 import io.rondo.rma.WindowSegment.Signal;
 import io.rondo.transport.ZeroCopyPath;
 import java.lang.invoke.VarHandle;
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -107,10 +108,18 @@ public final class Window {
     public boolean tryCopy(int rank, long displacement, @Nullable Object buffer, long plain, boolean outward) {
         long address = locate(rank, displacement, plain);
         Target target = address > 0 ? targets[rank] : null;
-        if (target == null || target.direct == null || !target.direct.tryCopy(address, buffer, plain, outward)) {
+        if (target == null || target.direct == null) {
             return false;
         }
-        target.counters[outward ? Windows.PUTS : Windows.GETS].count(plain & ImmediatePath.BYTE_COUNT);
+        int bytes = (int) plain & ImmediatePath.BYTE_COUNT;
+        boolean copied = target.views != null
+                && bytes <= MappedViews.MOST_BYTES
+                && buffer instanceof Buffer nio
+                && target.views.tryCopy(address - target.address, nio, bytes, outward);
+        if (!copied && !target.direct.tryCopy(address, buffer, plain, outward)) {
+            return false;
+        }
+        target.counters[outward ? Windows.PUTS : Windows.GETS].count(bytes);
         return true;
     }
 
@@ -351,6 +360,12 @@ public final class Window {
         return segment.memory.getLong(segment.signals(self.member, from.rank, kind)) >= count;
     }
 
+    /** A native wait would keep the origins of a window that serves waiting, since only Java answers them. */
+    boolean tryAwaitSignal(Target from, Signal kind, long count) {
+        long word = segment.memory.address() + segment.signals(self.member, from.rank, kind);
+        return !serves && DirectPath.awaitNow(context.immediate.handle, word, count);
+    }
+
     boolean awaitSignal(Target from, Signal kind, long count, Awaited awaited, boolean wait, String call) {
         return hasSignalled(from, kind, count)
                 || new Condition(this, from, awaited, () -> hasSignalled(from, kind, count)).settle(wait, call);
@@ -390,7 +405,9 @@ public final class Window {
         long start = displacement * target.unit;
         long bytes = plain & ImmediatePath.BYTE_COUNT;
         boolean overflows = target.unit > 1 && displacement > Integer.MAX_VALUE;
-        if (!(target.open || epochs.fenced) || overflows || target.order == ValueOrder.SWAPPED) {
+        if (!(target.open || epochs.fenced || epochs.tryAdmit(target))
+                || overflows
+                || target.order == ValueOrder.SWAPPED) {
             return 0;
         }
         epochs.accessed = true;

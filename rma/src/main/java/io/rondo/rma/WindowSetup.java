@@ -229,6 +229,8 @@ final class WindowSetup {
         member.address = isAllocated(member) ? shared.memory.address() + member.segmentOffset : description.address;
         if (description.flavor == Flavor.DYNAMIC) {
             member.regions = new RegionTable(shared.memory, shared.regions(member.member));
+        } else if (path.isMapped() && member.bytes > 0 && context.immediate.isOpen()) {
+            member.views = new MappedViews(member.address, member.bytes);
         }
     }
 
