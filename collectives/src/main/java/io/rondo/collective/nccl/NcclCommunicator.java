@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,15 +62,19 @@ public final class NcclCommunicator {
     public NcclCommunicator(NcclRuntime runtime, Context context) {
         this.runtime = runtime;
         this.context = context;
+        // Another job may end alone, which must not end this one.
+        if (IntStream.range(0, context.size()).anyMatch(peer -> context.peer(peer) >= runtime.p2p.processes.size())) {
+            obstacle = "the communicator has processes of several jobs";
+        }
     }
 
     /** Whether the ranks can use NCCL. All must ask, and get the same answer. The first GPU that is named counts. */
     public Answer setUp(GpuContext on) {
-        if (trial == null) {
+        if (trial == null && obstacle == null) {
             gpu = on;
             trial = runtime.admit(this, on);
         }
-        if (obstacle == null && uniqueId == null && trial.isDone()) {
+        if (obstacle == null && uniqueId == null && trial != null && trial.isDone()) {
             String failure = NcclRuntime.resultOf(trial);
             if (context.rank == LEADER) {
                 lead(failure);

@@ -124,7 +124,7 @@ public final class CommState {
 
     /** False if this rank knows that the communicator cannot, given a call with a device buffer. It loads the library. */
     public boolean mayUseNccl(CollectiveArguments call) {
-        return resources.nccl().load(call.gpu().driver) == null && nccl().obstacle() == null;
+        return nccl().obstacle() == null && resources.nccl().load(call.gpu().driver) == null;
     }
 
     /** What the rules would see of a call if all ranks had device buffers and NCCL; null if this one has no such buffer. */
