@@ -30,7 +30,6 @@ import io.rondo.transport.cudaipc.Devices;
 import io.rondo.transport.ucx.UcxTransport;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
@@ -150,18 +149,9 @@ public final class Rank {
     /** Made on first use, so that other jobs load none of its classes. Needs the lock. */
     public Windows windows() {
         if (windows == null) {
-            windows = new Windows(p2p, settings());
+            windows = new Windows(p2p, collectives, settings());
         }
         return windows;
-    }
-
-    /** The collective algorithms and the one-sided accesses that have run on this rank. */
-    public List<AlgorithmCounter> usage() {
-        List<AlgorithmCounter> all = new ArrayList<>(collectives.usage());
-        if (windows != null) {
-            all.addAll(windows.usage());
-        }
-        return all;
     }
 
     public Settings settings() {
@@ -231,7 +221,8 @@ public final class Rank {
             p2p.streams.awaitCollectives();
         }
         collectives.finish();
-        String statistics = settings().get(AllSettings.STATS) ? Statistics.of(p2p.flows(), usage(), ucx()) : null;
+        String statistics =
+                settings().get(AllSettings.STATS) ? Statistics.of(p2p.flows(), collectives.usage(), ucx()) : null;
         if (p2p.finalization.await("Finalize", true) || !finishInBackground(statistics)) {
             tearDown(statistics);
         }
@@ -355,7 +346,7 @@ public final class Rank {
         @Override
         public long activity() {
             long sum = p2p.activity();
-            for (AlgorithmCounter algorithm : usage()) {
+            for (AlgorithmCounter algorithm : collectives.usage()) {
                 sum += algorithm.calls;
             }
             return sum;

@@ -14,7 +14,8 @@ final class ProtocolCounters {
     private final Map<String, Long> messages = new TreeMap<>();
 
     ProtocolCounters() {
-        RankAccess.inside(rank -> rank.usage()).forEach(usage -> calls.put(usage.name.replace(' ', '/'), usage.calls));
+        RankAccess.inside(rank -> rank.collectives.usage())
+                .forEach(usage -> calls.put(usage.name.replace(' ', '/'), usage.calls));
         for (Flow flow : flows()) {
             if (flow.sent()) {
                 String path = flow.transport() + "/" + flow.protocol();

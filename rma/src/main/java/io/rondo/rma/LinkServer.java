@@ -1,5 +1,12 @@
 package io.rondo.rma;
 
+import io.rondo.collective.op.NumberType;
+import io.rondo.collective.op.Operator;
+import io.rondo.collective.op.PredefinedReduction;
+import io.rondo.collective.op.Reduction;
+import io.rondo.cuda.DeviceRegion;
+import io.rondo.cuda.GpuContext;
+import io.rondo.datatype.Dense;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
@@ -129,8 +136,8 @@ final class LinkServer {
             start(operand != null ? p2p.copy(operand, at) : receiveOperand(at), null);
         } else if (action.operator() == Action.GET && !(resultInRecord && at.memory.onDevice())) {
             answer(at, resultInRecord, null);
-        } else {
-            // The last case includes a get that needs device memory on the host.
+        } else if (fetches || operandInRecord || !tryAccumulateOnGpu(action, at, bytes)) {
+            // This includes a get that needs device memory on the host.
             Memory block = p2p.blocks.take(operandBytes + (fetches ? bytes : 0));
             Payload from = operand != null ? operand : new Payload().set(block, 0, Layout.BYTE, operandBytes);
             Payload to = fetches ? new Payload().set(block, operandBytes, Layout.BYTE, bytes) : null;
@@ -142,12 +149,39 @@ final class LinkServer {
         }
     }
 
+    /** Has a kernel combine contiguous numbers, with the operand beside them. Returns false if the access is not for that. */
+    private boolean tryAccumulateOnGpu(Action action, Payload at, long bytes) {
+        if (!at.memory.onDevice() || !at.isContiguous() || action.operator() < 0 || action.paddedPairBytes() > 0) {
+            return false;
+        }
+        NumberType type = NumberType.values()[action.type()];
+        GpuContext gpu = DeviceRegion.of(at.memory).gpu();
+        Memory scratch =
+                ((at.memory.address() + at.start()) | bytes) % type.extent == 0 ? gpu.takeScratch(bytes) : null;
+        if (scratch == null) {
+            return false;
+        }
+        Layout element = new Dense(type.extent);
+        Payload operand = new Payload().set(scratch, 0, element, bytes / type.extent);
+        Payload numbers = new Payload().set(at.memory, at.start(), element, bytes / type.extent);
+        Reduction reduction = new PredefinedReduction(Operator.values()[action.operator()], type);
+        Runnable combine = () -> {
+            window.links.accumulating = true;
+            after(window.windows.collectives.reduceLocal(operand, numbers, reduction), () -> {
+                window.links.accumulating = false;
+                gpu.giveScratch(scratch);
+            });
+        };
+        after(receiveOperand(operand), () -> when(() -> !window.links.accumulating, combine));
+        return true;
+    }
+
     private void accumulate(Access access, Runnable finish) {
         if (Window.isAddressable(access.at().memory)) {
             window.links.own.access(access);
             finish.run();
         } else {
-            when(() -> !window.links.staging, () -> accumulateOnCopy(access, finish));
+            when(() -> !window.links.accumulating, () -> accumulateOnCopy(access, finish));
         }
     }
 
@@ -157,11 +191,11 @@ final class LinkServer {
         Payload at = access.at();
         Memory block = p2p.blocks.take(action.stagedBytes(at.bytes()));
         Payload copy = action.staged(block, at.bytes());
-        window.links.staging = true;
+        window.links.accumulating = true;
         after(p2p.copy(at, copy), () -> {
             window.links.own.access(new Access(action, copy, access.bytes(), access.operand(), access.result()));
             after(access.operand() != null ? p2p.copy(copy, at) : Operation.DONE, () -> {
-                window.links.staging = false;
+                window.links.accumulating = false;
                 give(block);
                 finish.run();
             });

@@ -13,8 +13,8 @@ final class Links implements Pollable {
     /** To this rank's own memory, for the accumulates that it serves. */
     final DirectPath own;
 
-    /** Whether an accumulate is working on a copy of memory that has no address on the host. The next must wait for it. */
-    boolean staging;
+    /** Whether an accumulate to an array or to device memory is under way. The next must wait for it. */
+    boolean accumulating;
 
     private final Window window;
     private final List<Link> all = new ArrayList<>();

@@ -47,13 +47,13 @@ public final class Window {
 
     public final Flavor flavor;
 
+    final Windows windows;
     final PointToPoint p2p;
     final Context context;
     final Target[] targets;
     final Target self;
     final Links links;
 
-    private final Windows windows;
     private final CommCollectives collectives;
     private final WindowSegment segment;
     private final @Nullable Attachments attachments;

@@ -1,5 +1,6 @@
 package io.rondo.rma;
 
+import io.rondo.collective.Collectives;
 import io.rondo.collective.CommCollectives;
 import io.rondo.collective.schedule.AlgorithmCounter;
 import io.rondo.config.Settings;
@@ -11,9 +12,7 @@ import io.rondo.protocol.Context;
 import io.rondo.protocol.PointToPoint;
 import io.rondo.transport.shm.ShmSettings;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
@@ -28,6 +27,7 @@ public final class Windows {
     private static final int CONTEXT_OFFSET = 3;
 
     final PointToPoint p2p;
+    final Collectives collectives;
     final boolean singleCopy;
     final boolean hasProgressThread;
 
@@ -45,16 +45,17 @@ public final class Windows {
         MESSAGES
     }
 
-    public Windows(PointToPoint p2p, Settings settings) {
+    public Windows(PointToPoint p2p, Collectives collectives, Settings settings) {
         this.p2p = p2p;
+        this.collectives = collectives;
         singleCopy = settings.get(ShmSettings.SINGLE_COPY);
         hasProgressThread = settings.get(ProgressSettings.THREAD);
         for (Way way : Way.values()) {
             String name = way.name().toLowerCase(Locale.ROOT);
             counters[way.ordinal()] = new AlgorithmCounter[] {
-                new AlgorithmCounter("put ".concat(name)),
-                new AlgorithmCounter("get ".concat(name)),
-                new AlgorithmCounter("accumulate ".concat(name))
+                collectives.counter("put ".concat(name)),
+                collectives.counter("get ".concat(name)),
+                collectives.counter("accumulate ".concat(name))
             };
         }
         p2p.register(ActiveMessageId.WINDOW, this::onMessage);
@@ -65,9 +66,9 @@ public final class Windows {
      *
      * @param call the program's, for the report of a hang
      */
-    public Window create(Context among, CommCollectives collectives, Exposure own, String call) {
+    public Window create(Context among, CommCollectives together, Exposure own, String call) {
         Context context = among.withOffset(CONTEXT_OFFSET);
-        WindowSetup setup = new WindowSetup(this, context, collectives, own, call);
+        WindowSetup setup = new WindowSetup(this, context, together, own, call);
         setup.run();
         Window window = new Window(setup);
         open.put(context.id(), window);
@@ -76,19 +77,6 @@ public final class Windows {
         }
         window.barrier(call);
         return window;
-    }
-
-    /** The accesses that this rank has made, by kind and way. */
-    public List<AlgorithmCounter> usage() {
-        List<AlgorithmCounter> used = new ArrayList<>();
-        for (AlgorithmCounter[] way : counters) {
-            for (AlgorithmCounter counter : way) {
-                if (counter.calls > 0) {
-                    used.add(counter);
-                }
-            }
-        }
-        return used;
     }
 
     AlgorithmCounter[] counters(Way way) {

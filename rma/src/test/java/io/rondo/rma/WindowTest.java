@@ -63,7 +63,9 @@ class WindowTest {
         long seed = (memories + setting).hashCode();
         run(memories, nodes, setting, SerialModel.length(memories.length()), member -> {
             new SerialModel(member, member.rank, memories.length(), seed).run(8);
-            member.windows.usage().forEach(counter -> used.add(counter.name.split(" ")[1]));
+            member.windows.collectives.usage().stream()
+                    .filter(counter -> counter.name.matches("(put|get|accumulate) .*"))
+                    .forEach(counter -> used.add(counter.name.split(" ")[1]));
         });
         assertThat(String.join(" ", used)).isEqualTo(ways);
     }
@@ -210,7 +212,7 @@ class WindowTest {
             cluster.run((job, p2p) -> {
                 try (Collectives collectives = new Collectives(job, p2p, startUp.get())) {
                     Driver driver = gpus == null ? null : gpus.process(job.processes().rank);
-                    Member member = new Member(p2p, new Windows(p2p, job.settings()), driver);
+                    Member member = new Member(p2p, new Windows(p2p, collectives, job.settings()), driver);
                     member.open(collectives, memories.charAt(member.rank), ints);
                     body.run(member);
                     if (!member.keepsWindow) {

@@ -10,7 +10,7 @@ public final class AlgorithmCounter {
     /** The sum of the calls' sizes, as selection counts them. */
     public long bytes;
 
-    public AlgorithmCounter(String name) {
+    AlgorithmCounter(String name) {
         this.name = name;
     }
 
