@@ -31,15 +31,11 @@ public final class BlockCyclicFile {
             double[] reads = new double[rounds];
             for (int round = 0; round < rounds; round++) {
                 long first = (long) world.getRank() << 32 | round;
-                Arrays.setAll(data, i -> first + i);
+                fill(data, first);
                 writes[round] = time(world, args[0], block, data, true);
                 Arrays.fill(data, 0);
                 reads[round] = time(world, args[0], block, data, false);
-                for (int i = 0; i < data.length; i++) {
-                    if (data[i] != first + i) {
-                        throw new AssertionError("element " + i + " is wrong");
-                    }
-                }
+                check(data, first);
                 if (world.getRank() == 0) {
                     File.delete(args[0]);
                 }
@@ -77,6 +73,21 @@ public final class BlockCyclicFile {
         double[] millis = {(MPI.wtime() - start) * 1000};
         world.allReduce(millis, 1, MPI.DOUBLE, MPI.MAX);
         return millis[0];
+    }
+
+    // With these loops in main, the compiler would work on all of that while the next call is timed.
+    private static void fill(long[] data, long first) {
+        for (int i = 0; i < data.length; i++) {
+            data[i] = first + i;
+        }
+    }
+
+    private static void check(long[] data, long first) {
+        for (int i = 0; i < data.length; i++) {
+            if (data[i] != first + i) {
+                throw new AssertionError("element " + i + " is wrong");
+            }
+        }
     }
 
     private static double median(double[] values) {
