@@ -64,7 +64,11 @@ public final class DynamicProcesses implements AutoCloseable {
         return new Meeting(progress, "accept", () -> {
             Port port = ownPort(name);
             Deadline deadline = new Deadline(hints);
-            return BlockingCall.run(progress, "accept", "a connection to " + port.name, () -> port.accept(deadline));
+            return BlockingCall.run(
+                    progress,
+                    "accept",
+                    "a connection to " + port.name,
+                    () -> port.accept(deadline, "nobody connected to " + port.name));
         });
     }
 

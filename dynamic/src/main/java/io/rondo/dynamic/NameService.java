@@ -9,7 +9,6 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -68,13 +67,7 @@ final class NameService implements AutoCloseable {
             for (int attempt = 0; attempt < ATTEMPTS && find(service) == null; attempt++) {
                 Entry entry = claim(path);
                 if (entry != null) {
-                    published.put(path, entry);
-                    entry.file.setLength(0);
-                    entry.file.write(port.getBytes(UTF_8));
-                    entry.file.getFD().sync();
-                    while (entry.file.getChannel().tryLock(PUBLISHED, 1, false) == null) {
-                        Thread.onSpinWait(); // A lookup is testing the lock.
-                    }
+                    write(entry, port);
                     return;
                 }
                 Thread.sleep(1);
@@ -122,6 +115,21 @@ final class NameService implements AutoCloseable {
             }
         }
         published.clear();
+    }
+
+    private void write(Entry entry, String port) throws IOException {
+        try {
+            entry.file.setLength(0);
+            entry.file.write(port.getBytes(UTF_8));
+            entry.file.getFD().sync();
+            while (entry.file.getChannel().tryLock(PUBLISHED, 1, false) == null) {
+                Thread.yield(); // A lookup is testing the lock.
+            }
+        } catch (IOException e) {
+            entry.remove();
+            throw e;
+        }
+        published.put(entry.path, entry);
     }
 
     private @Nullable String find(String service) throws IOException {
@@ -189,7 +197,7 @@ final class NameService implements AutoCloseable {
                     Files.createDirectories(
                             folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
                 }
-                Map<String, Object> facts = Files.readAttributes(folder, "unix:uid,mode", LinkOption.NOFOLLOW_LINKS);
+                Map<String, Object> facts = Files.readAttributes(folder, "unix:uid,mode");
                 if (!Objects.equals(facts.get("uid"), Linux.userId())
                         || ((int) facts.getOrDefault("mode", 0) & 077) != 0) {
                     failures.add(folder + " must be a folder of this user that no other may enter (chmod 700)");

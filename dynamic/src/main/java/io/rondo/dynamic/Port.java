@@ -72,10 +72,10 @@ final class Port implements AutoCloseable {
         }
     }
 
-    /** Waits for the next caller that is still there. */
-    Handshake accept(Deadline deadline) throws InterruptedException {
+    /** Waits for the next caller that is still there. Past the deadline it fails, saying {@code late}. */
+    Handshake accept(Deadline deadline, String late) throws InterruptedException {
         while (true) {
-            SocketChannel caller = nextAdmitted(deadline);
+            SocketChannel caller = nextAdmitted(deadline, late);
             try {
                 return Handshake.accept(caller);
             } catch (IOException gaveUp) {
@@ -106,10 +106,10 @@ final class Port implements AutoCloseable {
         return wasOpen;
     }
 
-    private synchronized SocketChannel nextAdmitted(Deadline deadline) throws InterruptedException {
+    private synchronized SocketChannel nextAdmitted(Deadline deadline, String late) throws InterruptedException {
         while (closedBy == null && admitted.isEmpty()) {
             if (deadline.hasPassed()) {
-                throw ErrorClass.PORT.error("nobody connected to %s within %s", name, deadline);
+                throw ErrorClass.PORT.error("%s within %s", late, deadline);
             }
             TimeUnit.MILLISECONDS.timedWait(this, deadline.millisLeft());
         }

@@ -29,7 +29,9 @@ record PortName(String host, int number, String secret) {
         } catch (IllegalArgumentException e) {
             // Reported below, like any other malformed name.
         }
-        throw ErrorClass.PORT.error("\"%.60s\" is not a name that openPort gives, or only part of one", text);
+        // What is left of a secret stays out of the message.
+        String shown = text.replaceAll("\\p{XDigit}{8,}", "...");
+        throw ErrorClass.PORT.error("\"%.100s\" is not a name that openPort gives, or only part of one", shown);
     }
 
     byte[] callersProof() {

@@ -25,6 +25,11 @@ import org.jspecify.annotations.Nullable;
  * why a process did not start; only the cluster's launcher can reach other hosts.
  */
 final class Spawner {
+    /** The cluster's launcher may never say that a process has ended before Init. */
+    private static final double REMOTE_START_SECONDS = 120;
+
+    private static final String LATE = "the processes have not all called MPI.Init";
+
     private final Bootstrap bootstrap;
     private final JobContext job;
     private final String hostName;
@@ -59,11 +64,12 @@ final class Spawner {
         for (SpawnCommand command : commands) {
             applications.add(command.resolve(inherited));
         }
-        Deadline deadline = new Deadline(commands.get(0).hints());
+        Deadline deadline =
+                new Deadline(commands.get(0).hints(), remote ? REMOTE_START_SECONDS : Double.POSITIVE_INFINITY);
         try (Port port = Port.open(remote ? portAddress : DynamicProcesses.LOOPBACK, 0, hostName)) {
             if (remote) {
                 bootstrap.spawn(applications, port.name.text());
-                return port.accept(deadline);
+                return port.accept(deadline, LATE);
             }
             return startHere(applications, port, deadline);
         }
@@ -106,7 +112,7 @@ final class Spawner {
         children.add(child.start());
         boolean started = false;
         try {
-            Handshake handshake = port.accept(deadline);
+            Handshake handshake = port.accept(deadline, LATE);
             started = true;
             return handshake;
         } finally {

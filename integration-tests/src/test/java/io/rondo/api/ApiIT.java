@@ -41,6 +41,12 @@ class ApiIT {
         Cases.assertAllPass(job, cases);
     }
 
+    @Test
+    void aCommunicatorOfTwoJobsIsLikeAnyOther() {
+        Job job = job(2, "shm").jvmOptions(QUICK_START, "-Dspawned=1");
+        Cases.assertAllPass(job, List.of(SendCases.class, IntercommCases.class, CollectiveCases.class));
+    }
+
     @ParameterizedTest(name = "on Java {0} over {1}, asking for threads: {2}")
     @CsvSource({"17, shm, false", "17, ucx, false", "25, shm, true"})
     void anyThreadMayCallAtAnyTime(int release, String transport, boolean asks) {

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.rondo.jobs.Job;
+import java.lang.management.ManagementFactory;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.nio.IntBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -17,6 +19,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import mpi.Datatype;
 import mpi.Group;
+import mpi.Intercomm;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
@@ -31,7 +34,10 @@ abstract class Cases {
     /** A count of ints that is sent by rendezvous unless that is switched off. */
     static final int LARGE = 100_000;
 
-    final Intracomm world = MPI.COMM_WORLD;
+    /** With {@code -Dspawned=N}, the job and so many children of it. */
+    private static Intracomm everyone = MPI.COMM_WORLD;
+
+    final Intracomm world = everyone;
     final int me = world.getRank();
     final int size = world.getSize();
     final int left = (me + size - 1) % size;
@@ -48,6 +54,10 @@ abstract class Cases {
             MPI.Init(args);
         }
         MPI.COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
+        if (Integer.getInteger("spawned") != null) {
+            everyone = withChildren(Integer.getInteger("spawned"), args);
+            everyone.setErrhandler(MPI.ERRORS_RETURN);
+        }
         for (String name : args) {
             Cases cases = Class.forName(name)
                     .asSubclass(Cases.class)
@@ -126,6 +136,20 @@ abstract class Cases {
     /** Sends to the right, and receives from the left. */
     final Status pass(Object out, int outCount, Datatype outType, Object in, int inCount, Datatype inType) {
         return world.sendRecv(out, outCount, outType, right, 0, in, inCount, inType, left, 0);
+    }
+
+    private static Intracomm withChildren(int count, String[] args) {
+        Intercomm parent = Intercomm.getParent();
+        if (!parent.isNull()) {
+            return parent.merge(true);
+        }
+        List<String> words =
+                new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
+        words.add(Cases.class.getName());
+        words.addAll(List.of(args));
+        return MPI.COMM_WORLD
+                .spawn("java", words.toArray(new String[0]), count, MPI.INFO_NULL, 0, null)
+                .merge(false);
     }
 
     private static List<Method> of(Class<?> type) {

@@ -167,7 +167,7 @@ final class CommunicatorCases extends Cases {
                         MPI.PROC_NULL,
                         MPI.ANY_SOURCE,
                         false,
-                        Math.max(size, Runtime.getRuntime().availableProcessors()));
+                        Math.max(MPI.COMM_WORLD.getSize(), Runtime.getRuntime().availableProcessors()));
     }
 
     public void namesAndHintsBelongToOneCommunicator() {

@@ -31,7 +31,6 @@ final class IntercommCases extends Cases {
         assertThat(worldRanks(bridge.getGroup())).isEqualTo(ours);
         assertThat(worldRanks(bridge.getRemoteGroup())).isEqualTo(theirs);
         assertThat(Comm.compare(bridge, half)).isEqualTo(MPI.UNEQUAL);
-        assertThat(Intercomm.getParent().isNull()).isTrue();
     }
 
     public void ranksAreThoseOfTheOtherGroupAlsoOnDuplicates() {

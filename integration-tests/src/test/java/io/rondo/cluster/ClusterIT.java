@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rondo.algorithms.EveryCollective;
 import io.rondo.jobs.Job;
 import io.rondo.jobs.JobResult;
+import io.rondo.jobs.Launcher;
+import io.rondo.spawn.Family;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -32,6 +34,14 @@ class ClusterIT {
         assertThat(lines)
                 .containsExactlyInAnyOrder(
                         "host1 has 2", "host1 has 2", "host2 has 1", "host3 has 3", "host3 has 3", "host3 has 3");
+    }
+
+    @Test
+    void mpirunSpawnsOnAnotherHost() {
+        Job job = Job.of(Family.class, "hosts", "host2", "two words").under(Launcher.NONE, "-np", "1");
+
+        assertThat(new VirtualCluster(1).run(job, 1, 1).assertSuccess().stdoutLines())
+                .containsExactly("child on host2 with two words");
     }
 
     @Test

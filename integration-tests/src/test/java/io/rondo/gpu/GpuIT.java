@@ -39,6 +39,12 @@ class GpuIT {
     }
 
     @Test
+    void deviceBuffersCrossToASpawnedJob(@TempDir Path folder) throws IOException {
+        Job job = onFakeGpu(SpawningGpuProgram.class, folder).ranks(2);
+        assertThat(job.run().assertSuccess().stdoutLines()).hasSize(3);
+    }
+
+    @Test
     void filesTakeDeviceBuffers(@TempDir Path folder) throws IOException {
         onFakeGpu(DeviceFileProgram.class, folder).ranks(2).run().assertSuccess();
     }

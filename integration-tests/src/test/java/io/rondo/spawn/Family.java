@@ -19,7 +19,7 @@ import mpi.Intracomm;
 import mpi.MPI;
 
 /** Parents, children and grandchildren. The first argument names a process's part. */
-final class Family {
+public final class Family {
     private static final Intracomm WORLD = MPI.COMM_WORLD;
 
     private Family() {}

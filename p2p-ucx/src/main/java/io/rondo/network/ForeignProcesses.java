@@ -79,6 +79,7 @@ public final class ForeignProcesses {
             String node = id.job() + theirs.host().node();
             nodes.putIfAbsent(node, processes.nodeCount + nodes.size());
             processes.addForeign(
+                    id.rank(),
                     theirs.host().name(),
                     nodes.getOrDefault(node, 0),
                     theirs.host().machine().equals(own.host().machine()));

@@ -21,7 +21,7 @@ public final class ProcessTable {
     private final int[] localRanks;
     private final List<Foreign> foreign = new ArrayList<>();
 
-    private record Foreign(String hostName, int node, int machine) {}
+    private record Foreign(int rank, String hostName, int node, int machine) {}
 
     /**
      * Lists a job.
@@ -51,12 +51,17 @@ public final class ProcessTable {
     }
 
     /** Gives the next number to a process of another job. */
-    public void addForeign(String hostName, int node, boolean onThisMachine) {
-        foreign.add(new Foreign(hostName, node, onThisMachine ? machines[rank] : node));
+    public void addForeign(int rankThere, String hostName, int node, boolean onThisMachine) {
+        foreign.add(new Foreign(rankThere, hostName, node, onThisMachine ? machines[rank] : node));
     }
 
     public boolean isForeign(int peer) {
         return peer >= nodes.length;
+    }
+
+    /** The rank of a process in its own world, which unlike its number is the same wherever it is asked. */
+    public int rankInItsJob(int peer) {
+        return isForeign(peer) ? foreign.get(peer - size()).rank : peer;
     }
 
     /** The size of the world. */

@@ -61,7 +61,8 @@ final class CallSignature {
     static long of(CollectiveArguments call, CommState comm, long size) {
         int root = call.kind.hasRoot() && call.root != CollectiveArguments.PROC_NULL ? call.root : -1;
         if (comm.remote != null && root != -1) {
-            root = WORLD_RANK | (root < 0 ? comm.local.peer(comm.local.rank) : comm.remote.peer(root));
+            int process = root < 0 ? comm.worldRank() : comm.remote.peer(root);
+            root = WORLD_RANK | comm.resources.p2p.processes.rankInItsJob(process);
         }
         int operator = -1;
         NumberType type = call.send.elementType != null ? call.send.elementType : call.receive.elementType;
