@@ -28,7 +28,8 @@
               <executable>${project.basedir}/src/build/compile-native</executable>
               <arguments>
                 <argument>${java.home}</argument>
-                <argument>${project.build.outputDirectory}/io/rondo/os/linux-${os.arch}/librondo.so</argument>
+                <argument>${project.build.outputDirectory}/io/rondo/os</argument>
+                <argument>${os.arch}</argument>
               </arguments>
             </configuration>
           </execution>

@@ -41,6 +41,9 @@ is_present() {
         libpmix-dev) pkg-config --exists pmix 2>/dev/null ;;
         openmpi-bin) find_mpirun >/dev/null ;;
         libopenmpi-dev) [[ -e $(mpi_include_directory)/mpi.h ]] ;;
+        gcc-aarch64-linux-gnu) has aarch64-linux-gnu-gcc ;;
+        libc6-dev-arm64-cross) [[ -e /usr/aarch64-linux-gnu/include/stdio.h ]] ;;
+        qemu-user) has qemu-aarch64 ;;
         mpich) has mpiexec.hydra ;;
         iproute2) PATH=$PATH:/usr/sbin:/sbin has ip ;;
         *) has "$1" ;;

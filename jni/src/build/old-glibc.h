@@ -1,6 +1,6 @@
 /*
- * glibc 2.34 moved these functions from libdl into libc under a new symbol version. Asking for the original version,
- * which every later glibc keeps, lets a jar built on a recent system load on an older cluster.
+ * glibc 2.34 moved these functions from libdl and libpthread into libc under a new symbol version. Asking for the original
+ * one, which every later glibc keeps, lets a jar built on a recent system load on an older cluster.
  */
 #if defined(__x86_64__)
 #define RONDO_ORIGINAL(name) __asm__(".symver " #name "," #name "@GLIBC_2.2.5")
@@ -14,4 +14,7 @@ RONDO_ORIGINAL(dlclose);
 RONDO_ORIGINAL(dlerror);
 RONDO_ORIGINAL(dlopen);
 RONDO_ORIGINAL(dlsym);
+RONDO_ORIGINAL(sem_init);
+RONDO_ORIGINAL(sem_post);
+RONDO_ORIGINAL(sem_timedwait);
 #endif

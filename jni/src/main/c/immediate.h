@@ -95,12 +95,12 @@ static inline bool immediate_wait(struct immediate *rank, struct wait *wait, con
     }
     wait->spins--;
 #ifdef __x86_64__
-    if (wait->since > 0) {
-        __builtin_ia32_pause();
-    } else {
+    if (wait->since <= 0) {
         __builtin_ia32_lfence(); /* A pause takes a third as long as a message, but with none the looks hold up its writer. */
+        return true;
     }
 #endif
+    spin_pause();
     return true;
 }
 

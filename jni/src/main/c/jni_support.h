@@ -14,6 +14,16 @@
 #define NATIVE(result, class, name, ...) \
     JNIEXPORT result JNICALL Java_io_rondo_##class##_##name(UNUSED JNIEnv *env, UNUSED jclass owner, ##__VA_ARGS__)
 
+/* Holds a spinning loop back for some tens of cycles. Most Arm cores ignore YIELD, which is meant for that. */
+static inline void spin_pause(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#endif
+}
+
 /*
  * Host memory arrives as (array, offset): a primitive array and a byte offset into it, or NULL and an address.
  * The collector cannot run between hold and release, so nothing in between may wait for another process.

@@ -60,14 +60,20 @@ NATIVE(void, memory_RawMemory, putBytes, jlong address, jbyteArray from, jint co
     (*env)->GetByteArrayRegion(env, from, 0, count, POINTER(address));
 }
 
+/*
+ * The fences cost nothing on x86, which orders loads among themselves, and stores. On Arm they let a reader see from a word
+ * whether what it has just read was overwritten meanwhile.
+ */
 NATIVE(jlong, memory_RawMemory, getLong, jlong address)
 {
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
     return __atomic_load_n((jlong *) POINTER(address), __ATOMIC_ACQUIRE);
 }
 
 NATIVE(void, memory_RawMemory, putLong, jlong address, jlong value)
 {
     __atomic_store_n((jlong *) POINTER(address), value, __ATOMIC_RELEASE);
+    __atomic_thread_fence(__ATOMIC_RELEASE);
 }
 
 NATIVE(jboolean, memory_RawMemory, compareAndSetLong, jlong address, jlong expected, jlong value)

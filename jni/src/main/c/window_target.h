@@ -42,9 +42,7 @@ static inline void pause_or_yield(unsigned spins)
     if (spins >= SPINS_BEFORE_YIELD) {
         sched_yield();
     }
-#ifdef __x86_64__
-    __builtin_ia32_pause();
-#endif
+    spin_pause();
 }
 
 static inline void lock(struct lock *lock)

@@ -6,7 +6,7 @@ import java.util.stream.IntStream;
 import mpi.Intracomm;
 import mpi.MPI;
 
-/** Calls each collective with several counts and roots, and checks the results against their definitions. */
+/** Calls each collective with several counts, or those given, and roots, and checks the results against their definitions. */
 public final class EveryCollective {
     private final Intracomm world = MPI.COMM_WORLD;
     private final int rank = world.getRank();
@@ -25,7 +25,10 @@ public final class EveryCollective {
 
     public static void main(String[] args) {
         MPI.Init(args);
-        for (int count : new int[] {0, 1, 38, 5003, 150_001}) {
+        int[] counts = args.length > 0
+                ? Arrays.stream(args).mapToInt(Integer::parseInt).toArray()
+                : new int[] {0, 1, 38, 5003, 150_001};
+        for (int count : counts) {
             EveryCollective calls = new EveryCollective(count);
             calls.world.barrier();
             calls.spread();

@@ -2,6 +2,8 @@ package io.rondo.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.regex.Pattern;
+import java.nio.charset.StandardCharsets;
 import java.io.IOException;
 import java.lang.module.ModuleFinder;
 import java.nio.file.Files;
@@ -125,6 +127,21 @@ class DistributionIT {
                     .contains("mpi/MPI.class", "io/rondo/os/linux-" + System.getProperty("os.arch") + "/librondo.so")
                     .filteredOn(name -> name.endsWith(".class"))
                     .allMatch(name -> name.startsWith("mpi/") || name.startsWith("io/rondo/"));
+        }
+    }
+
+    /** Clusters run old systems, and one symbol of a newer glibc keeps the whole library from loading. */
+    @Test
+    void everyNativeLibraryLoadsOnTheGlibcOfCentOs7() throws IOException {
+        try (JarFile jar = new JarFile(unpacked.library().toFile())) {
+            for (JarEntry entry : jar.stream().filter(each -> each.getName().endsWith(".so")).toList()) {
+                String bytes = new String(jar.getInputStream(entry).readAllBytes(), StandardCharsets.ISO_8859_1);
+
+                assertThat(Pattern.compile("GLIBC_2\\.(\\d+)").matcher(bytes).results().map(version -> Integer.valueOf(version.group(1))))
+                        .as(entry.getName())
+                        .isNotEmpty()
+                        .allMatch(minor -> minor <= 17);
+            }
         }
     }
 
