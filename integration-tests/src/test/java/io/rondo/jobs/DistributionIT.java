@@ -2,15 +2,15 @@ package io.rondo.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.regex.Pattern;
-import java.nio.charset.StandardCharsets;
 import java.io.IOException;
 import java.lang.module.ModuleFinder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -134,10 +134,14 @@ class DistributionIT {
     @Test
     void everyNativeLibraryLoadsOnTheGlibcOfCentOs7() throws IOException {
         try (JarFile jar = new JarFile(unpacked.library().toFile())) {
-            for (JarEntry entry : jar.stream().filter(each -> each.getName().endsWith(".so")).toList()) {
+            for (JarEntry entry :
+                    jar.stream().filter(each -> each.getName().endsWith(".so")).toList()) {
                 String bytes = new String(jar.getInputStream(entry).readAllBytes(), StandardCharsets.ISO_8859_1);
 
-                assertThat(Pattern.compile("GLIBC_2\\.(\\d+)").matcher(bytes).results().map(version -> Integer.valueOf(version.group(1))))
+                assertThat(Pattern.compile("GLIBC_2\\.(\\d+)")
+                                .matcher(bytes)
+                                .results()
+                                .map(version -> Integer.valueOf(version.group(1))))
                         .as(entry.getName())
                         .isNotEmpty()
                         .allMatch(minor -> minor <= 17);

@@ -54,7 +54,8 @@ public final class NativeLibrary {
         try (InputStream in =
                 NativeLibrary.class.getModule().getResourceAsStream("io/rondo/os/" + platform + "/librondo.so")) {
             if (in == null) {
-                return "this jar has no native library for " + platform + "; build Rondo on such a Linux host, or with a cross compiler for it";
+                return "this jar has no native library for " + platform
+                        + "; build Rondo on such a Linux host, or with a cross compiler for it";
             }
             library = in.readAllBytes();
         } catch (IOException e) {

@@ -50,7 +50,8 @@ record UcxContext(long handle, boolean wakesUp) implements AutoCloseable {
         List<String> resources = context.resources();
         boolean wakesUp = wakeup.orElse(!lacksEvents(resources));
         String wanted = changes.getOrDefault(EAGER_RAILS, "");
-        String rails = isAtLeast(FIRST_TO_SKIP_SLOW_EAGER_RAILS) ? wanted : withinAdapters(wanted, resources);
+        String rails =
+                isAtLeast(FIRST_TO_SKIP_SLOW_EAGER_RAILS) ? wanted : withinAdapters(wanted, resources, inContainers);
         if (wakesUp == context.wakesUp && rails.equals(wanted)) {
             return context;
         }
@@ -85,14 +86,19 @@ record UcxContext(long handle, boolean wakesUp) implements AutoCloseable {
         return String.join(",", kept);
     }
 
-    /** No more rails than RDMA adapters, if there are any. Old UCX would make up the number with TCP, and wait for it. */
-    static String withinAdapters(String rails, List<String> resources) {
+    /**
+     * No more rails than adapters, where TCP would be the slower way to some peers. Old UCX makes up the number with it,
+     * beside RDMA or shared memory, and then waits for it.
+     */
+    static String withinAdapters(String rails, List<String> resources, boolean inContainers) {
+        boolean rdma = hasRdma(resources);
         long adapters = resources.stream()
-                .filter(resource -> hasRdma(List.of(resource)))
+                .filter(resource -> rdma ? hasRdma(List.of(resource)) : resource.matches("tcp/(?!lo$).*"))
                 .map(resource -> resource.substring(resource.indexOf('/')))
                 .distinct()
                 .count();
-        return adapters > 0 && rails.matches("\\d{1,9}") ? "" + Math.min(adapters, Long.parseLong(rails)) : rails;
+        boolean mixes = rdma || inContainers;
+        return mixes && rails.matches("\\d{1,9}") ? "" + Math.max(1, Math.min(adapters, Long.parseLong(rails))) : rails;
     }
 
     /** Asked for wake-up, UCX would pass over these adapters without a word, and use TCP: AWS EFA, and Cray's Aries. */

@@ -104,7 +104,8 @@ public final class UcxTransport implements Transport {
     public static UcxTransport open(JobContext job, boolean forJob) {
         ProcessTable processes = job.processes();
         int onMachine = processes.machineRanks().length;
-        boolean inContainers = onMachine > processes.localSize();
+        // Another job that needs UCX may well be in a container beside ours.
+        boolean inContainers = !forJob || onMachine > processes.localSize();
         return new UcxTransport(
                 job, UcxContext.open(job.settings(), processes.size(), onMachine, inContainers), forJob);
     }

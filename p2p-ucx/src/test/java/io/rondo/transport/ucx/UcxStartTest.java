@@ -59,10 +59,13 @@ class UcxStartTest {
     }
 
     @Test
-    void tcpIsNoSecondRailBesideAnAdapter() {
-        assertThat(UcxContext.withinAdapters("2", List.of("tcp/eth0", "rc_mlx5/mlx5_0:1", "dc_mlx5/mlx5_0:1")))
+    void tcpIsNoSecondRailBesideAnAdapterOrSharedMemory() {
+        assertThat(UcxContext.withinAdapters("2", List.of("tcp/eth0", "rc_mlx5/mlx5_0:1", "dc_mlx5/mlx5_0:1"), false))
                 .isEqualTo("1");
-        assertThat(UcxContext.withinAdapters("2", List.of("tcp/eth0"))).isEqualTo("2");
+        assertThat(UcxContext.withinAdapters("2", List.of("tcp/eth0", "tcp/lo", "sysv/memory"), true))
+                .isEqualTo("1");
+        assertThat(UcxContext.withinAdapters("2", List.of("tcp/eth0", "tcp/eth1"), true))
+                .isEqualTo("2");
     }
 
     @Test
