@@ -3,12 +3,12 @@ package io.rondo.file;
 import io.rondo.file.FileGroup.Kind;
 import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The collective reads and writes of one file: chooses how the ranks do each, and keeps the memory that they share. */
 final class CollectiveAccess {
     private final FileGroup group;
-
     private final boolean sharesMemory;
 
     /** False if the name means different files to different ranks, as on disks of their own. Then none may aggregate. */
@@ -33,11 +33,10 @@ final class CollectiveAccess {
         boolean aggregate = oneFile
                 && !atomic
                 && survey.callsForAggregation(hints, group.nodes == 1, sharesMemory && !share.writing());
-        return group.agree(operation, kind, () -> new long[] {
-                    aggregate
-                            ? inTwoPhases(operation, share, hints, survey)
-                            : new IndependentAccess(operation, share).run(atomic)
-                })
+        LongSupplier access = aggregate
+                ? () -> inTwoPhases(operation, share, hints, survey)
+                : () -> new IndependentAccess(operation, share).run(atomic);
+        return group.agree(operation, kind, () -> new long[] {access.getAsLong()})
                 .get(group.rank, 0);
     }
 

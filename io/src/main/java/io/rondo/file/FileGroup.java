@@ -106,9 +106,9 @@ final class FileGroup {
         long[] row = new long[ROW];
         try {
             row = Arrays.copyOf(work.get(), ROW);
-        } catch (RondoException e) {
-            failure = e;
-            row[FAILURE] = e.errorClass.ordinal() + 1L;
+        } catch (RuntimeException | Error e) {
+            failure = FileOperation.failureOf(e);
+            row[FAILURE] = failure.errorClass.ordinal() + 1L;
         }
         row[KIND] = kind.ordinal();
         Table table = new Table(allGather(operation, row));

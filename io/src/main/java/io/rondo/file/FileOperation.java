@@ -102,6 +102,14 @@ public final class FileOperation extends Operation {
                 + (cause == null ? "in the file system" : "held up by " + cause.describe());
     }
 
+    /** Whatever a body throws must reach the program, and in a collective call the other ranks too. */
+    static RondoException failureOf(Throwable thrown) {
+        ErrorClass errorClass = thrown instanceof OutOfMemoryError ? ErrorClass.NO_MEM : ErrorClass.INTERN;
+        return thrown instanceof RondoException known
+                ? known
+                : new RondoException(errorClass, thrown.toString(), thrown);
+    }
+
     /** Has it begin only when others have ended. */
     FileOperation after(Collection<FileOperation> others) {
         for (FileOperation other : others) {
@@ -220,11 +228,8 @@ public final class FileOperation extends Operation {
         RondoException failure = null;
         try {
             result = Objects.requireNonNull(body).run(this);
-        } catch (RondoException e) {
-            failure = e;
         } catch (RuntimeException | Error e) {
-            failure = new RondoException(
-                    e instanceof OutOfMemoryError ? ErrorClass.NO_MEM : ErrorClass.INTERN, e.toString(), e);
+            failure = failureOf(e);
         }
         enter();
         finish(result, failure);

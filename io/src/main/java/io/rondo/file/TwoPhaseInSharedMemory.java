@@ -56,6 +56,7 @@ final class TwoPhaseInSharedMemory extends TwoPhaseAccess {
             }
             writeOwn(set ^ 1);
         } catch (RuntimeException e) {
+            // Marks that stayed would have the next access write stale bytes.
             if (windows[0][group.rank] != null) {
                 windows[0][group.rank].clear();
                 windows[1][group.rank].clear();
