@@ -62,6 +62,7 @@ public final class FileOperation extends Operation {
         }
         progress.exit();
         run();
+        startThread(takeNext());
         return this;
     }
 
@@ -69,7 +70,7 @@ public final class FileOperation extends Operation {
     public FileOperation runInBackground() {
         inBackground = true;
         if (earlier.isEmpty()) {
-            startThread();
+            startThread(this);
         } else {
             earlier.get(0).next = this;
         }
@@ -210,16 +211,30 @@ public final class FileOperation extends Operation {
         }
     }
 
-    /** Called with the lock held. */
-    private void startThread() {
+    /** Has a thread work through a queue from an operation on, if there is one. Called with the lock held. */
+    private void startThread(@Nullable FileOperation first) {
         try {
-            files.threads.execute(() -> {
-                run();
-                progress.exit();
-            });
+            if (first != null) {
+                files.threads.execute(first::runQueue);
+            }
         } catch (OutOfMemoryError noThread) {
-            finish(0, ErrorClass.NO_MEM.error("cannot start a thread for it: %s", noThread.getMessage()));
+            for (FileOperation each = first; each != null; each = each.takeNext()) {
+                each.finish(0, failureOf(noThread));
+            }
         }
+    }
+
+    private void runQueue() {
+        for (FileOperation each = this; each != null; progress.exit()) {
+            each.run();
+            each = each.takeNext();
+        }
+    }
+
+    private @Nullable FileOperation takeNext() {
+        FileOperation taken = next;
+        next = null;
+        return taken;
     }
 
     /** Called without the lock, and returns with it. */
@@ -250,9 +265,5 @@ public final class FileOperation extends Operation {
         }
         files.active.remove(this);
         complete();
-        if (next != null) {
-            next.startThread();
-            next = null;
-        }
     }
 }
