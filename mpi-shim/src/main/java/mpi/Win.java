@@ -591,6 +591,7 @@ public final class Win implements Freeable, AutoCloseable {
             if (lockType != MPI.LOCK_EXCLUSIVE && lockType != MPI.LOCK_SHARED) {
                 throw ErrorClass.LOCKTYPE.error("the type %d is neither LOCK_EXCLUSIVE nor LOCK_SHARED", lockType);
             } else if (state.isTarget(rank)) {
+                state.requireLocks();
                 epochs.lock(rank, lockType == MPI.LOCK_EXCLUSIVE, assertion != 0, "lock");
             }
         });
@@ -607,7 +608,10 @@ public final class Win implements Freeable, AutoCloseable {
 
     /** Takes a shared {@link #lock} of every rank. It is not collective. */
     public void lockAll(int assertion) throws MPIException {
-        state.synchronize("lockAll", assertion, MPI.MODE_NOCHECK, () -> epochs.lockAll(assertion != 0, "lockAll"));
+        state.synchronize("lockAll", assertion, MPI.MODE_NOCHECK, () -> {
+            state.requireLocks();
+            epochs.lockAll(assertion != 0, "lockAll");
+        });
     }
 
     /** Completes all accesses, and ends the epoch of {@link #lockAll}. */
@@ -687,7 +691,7 @@ public final class Win implements Freeable, AutoCloseable {
         return state.call("getName", session -> state.name);
     }
 
-    /** Adds hints, or replaces those with the same keys. They are kept, but none has an effect. */
+    /** Adds hints, or replaces those with the same keys. Only {@code no_locks} has an effect: it makes a lock an error. */
     public void setInfo(Info info) throws MPIException {
         state.run("setInfo", session -> state.hints = Comm.merged(state.hints, info));
     }

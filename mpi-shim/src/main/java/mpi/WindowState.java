@@ -108,6 +108,12 @@ final class WindowState implements Errhandler.Owner {
         }
     }
 
+    void requireLocks() {
+        if (Boolean.parseBoolean(hints.get("no_locks"))) {
+            throw ErrorClass.RMA_SYNC.error("the hint no_locks promises that the window is never locked");
+        }
+    }
+
     /** Runs a call under the rank's lock, and gives its failure to the error handler. */
     <T extends @Nullable Object> T call(String call, Function<Session, T> body) {
         Session session = Library.enter();

@@ -18,6 +18,6 @@ class WindowIT {
                 .env("RONDO_TRANSPORTS", transport)
                 .env("RONDO_WAIT_SPIN", spin)
                 .jvmOptions("-XX:TieredStopAtLevel=1", option);
-        Cases.assertAllPass(job, List.of(WindowCases.class));
+        Cases.assertAllPass(job, List.of(WindowCases.class, WindowErrorCases.class));
     }
 }

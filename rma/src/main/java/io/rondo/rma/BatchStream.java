@@ -27,7 +27,7 @@ final class BatchStream {
 
     private final Window window;
     private final PointToPoint p2p;
-    private final Link link;
+    private final WindowLink link;
     private final int tag;
     private final ArrayDeque<Arrival> arrivals = new ArrayDeque<>(1);
     private final ArrayDeque<Operation> leaving = new ArrayDeque<>(1);
@@ -35,7 +35,7 @@ final class BatchStream {
 
     private record Arrival(ByteBuffer records, Operation receive) {}
 
-    BatchStream(Window window, Link link, int tag) {
+    BatchStream(Window window, WindowLink link, int tag) {
         this.window = window;
         this.link = link;
         this.tag = tag;

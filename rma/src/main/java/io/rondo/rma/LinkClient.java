@@ -17,7 +17,7 @@ import java.util.ArrayDeque;
 import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The origin's half of a {@link Link}: sends requests, takes replies, and knows which accesses are still under way. */
+/** The origin's half of a {@link WindowLink}: sends requests, takes replies, and knows which accesses are still under way. */
 final class LinkClient {
     /** An origin that is this far ahead of its target waits, so that an epoch of any length takes bounded memory. */
     private static final int MOST_UNDER_WAY = 1024;
@@ -29,7 +29,7 @@ final class LinkClient {
 
     private final Window window;
     private final PointToPoint p2p;
-    private final Link link;
+    private final WindowLink link;
     private final Target target;
 
     /** The accesses that still use the origin's buffers, oldest first. */
@@ -37,12 +37,12 @@ final class LinkClient {
 
     private final ArrayDeque<PendingAccess> awaitingRecords = new ArrayDeque<>();
     private final IdentityHashMap<Layout, Integer> slotOf = new IdentityHashMap<>();
-    private final @Nullable Layout[] slots = new Layout[Link.LAYOUT_SLOTS];
+    private final @Nullable Layout[] slots = new Layout[WindowLink.LAYOUT_SLOTS];
     private int nextSlot;
     private long flushes;
     private long lockRequests;
 
-    LinkClient(Window window, Link link) {
+    LinkClient(Window window, WindowLink link) {
         this.window = window;
         this.link = link;
         p2p = window.p2p;
@@ -86,14 +86,14 @@ final class LinkClient {
         Payload at = access.at();
         Payload operand = access.operand();
         Payload result = access.result();
-        int slot = at.isContiguous() ? Link.CONTIGUOUS : slotFor(at.layout());
+        int slot = at.isContiguous() ? WindowLink.CONTIGUOUS : slotFor(at.layout());
         boolean operandInRecord = operand != null && fitsRecord(operand, operand.bytes());
         boolean resultInRecord = result != null && fitsRecord(result, access.bytes()) && !target.onDevice;
         int dataBytes = operand != null && operandInRecord ? (int) operand.bytes() : 0;
-        int flags = (operandInRecord ? Link.OPERAND_IN_RECORD : 0)
-                | (result != null ? Link.FETCHES : 0)
-                | (resultInRecord ? Link.RESULT_IN_RECORD : 0);
-        ByteBuffer out = link.requests.append(Link.ACCESS, ACCESS_BYTES + dataBytes);
+        int flags = (operandInRecord ? WindowLink.OPERAND_IN_RECORD : 0)
+                | (result != null ? WindowLink.FETCHES : 0)
+                | (resultInRecord ? WindowLink.RESULT_IN_RECORD : 0);
+        ByteBuffer out = link.requests.append(WindowLink.ACCESS, ACCESS_BYTES + dataBytes);
         out.put((byte) access.action().operator()).put((byte) access.action().type());
         out.put((byte) flags).put((byte) slot);
         out.putLong(at.isContiguous() ? at.start() : at.offset());
@@ -112,38 +112,42 @@ final class LinkClient {
             awaitingRecords.addLast(pending);
         } else if (result != null) {
             pending.receive =
-                    p2p.receive(window.context, target.rank, Link.RESULTS, result.inOrder(ValueOrder.UNKNOWN));
+                    p2p.receive(window.context, target.rank, WindowLink.RESULTS, result.inOrder(ValueOrder.UNKNOWN));
         }
         if (operand != null && !operandInRecord) {
             link.requests.send();
             pending.send = p2p.send(
-                    window.context, target.rank, Link.OPERANDS, operand.inOrder(ValueOrder.UNKNOWN), SendMode.STANDARD);
+                    window.context,
+                    target.rank,
+                    WindowLink.OPERANDS,
+                    operand.inOrder(ValueOrder.UNKNOWN),
+                    SendMode.STANDARD);
         }
         return track(pending);
     }
 
     /** Returns how many grants there will have been when this one has come. */
     long askForLock(boolean exclusive) {
-        link.requests.append(Link.LOCK, 1).put((byte) (exclusive ? 1 : 0));
+        link.requests.append(WindowLink.LOCK, 1).put((byte) (exclusive ? 1 : 0));
         link.requests.send();
         return ++lockRequests;
     }
 
     void unlock(boolean exclusive) {
-        link.requests.append(Link.UNLOCK, 1).put((byte) (exclusive ? 1 : 0));
+        link.requests.append(WindowLink.UNLOCK, 1).put((byte) (exclusive ? 1 : 0));
         unconfirmed = true;
         beginFlush(true);
     }
 
     void complete() {
-        link.requests.append(Link.COMPLETE, 0);
+        link.requests.append(WindowLink.COMPLETE, 0);
     }
 
     void beginFlush(boolean remote) {
         if (remote && unconfirmed) {
             unconfirmed = false;
             flushes++;
-            link.requests.append(Link.FLUSH, 0);
+            link.requests.append(WindowLink.FLUSH, 0);
         }
         link.requests.send();
     }
@@ -176,13 +180,13 @@ final class LinkClient {
 
     private void onReply(ByteBuffer in) {
         switch (in.get()) {
-            case Link.RESULT -> {
+            case WindowLink.RESULT -> {
                 int bytes = in.getInt();
                 link.require(!awaitingRecords.isEmpty(), "a result that was not asked for");
                 awaitingRecords.removeFirst().onResult(BatchStream.take(in, bytes));
             }
-            case Link.SIGNAL -> window.onSignal(target, Signal.values()[in.get()]);
-            case Link.OUTSIDE -> window.fail(window.outside(target, in.getLong(), in.getLong()));
+            case WindowLink.SIGNAL -> window.onSignal(target, Signal.values()[in.get()]);
+            case WindowLink.OUTSIDE -> window.fail(window.outside(target, in.getLong(), in.getLong()));
             default -> link.require(false, "an unknown reply");
         }
     }
@@ -194,7 +198,7 @@ final class LinkClient {
     }
 
     private static boolean fitsRecord(Payload data, long bytes) {
-        return bytes <= Link.MOST_IN_RECORD && !data.memory.onDevice();
+        return bytes <= WindowLink.MOST_IN_RECORD && !data.memory.onDevice();
     }
 
     /** Sends a layout unless the target has it, in place of the one that it got longest ago. */
@@ -209,7 +213,7 @@ final class LinkClient {
         slotOf.remove(slots[slot]);
         slotOf.put(layout, slot);
         slots[slot] = layout;
-        flat.write(link.requests.append(Link.LAYOUT, 1 + flat.bytes()).put((byte) slot));
+        flat.write(link.requests.append(WindowLink.LAYOUT, 1 + flat.bytes()).put((byte) slot));
         return slot;
     }
 

@@ -21,15 +21,15 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The target's half of a {@link Link}: carries out one origin's requests. A put or get is only started, and the next request
+ * The target's half of a {@link WindowLink}: carries out one origin's requests. A put or get is only started, and the next request
  * follows at once. Any other request holds up the later ones until it is over, which keeps accumulates in order.
  */
 final class LinkServer {
     private final Window window;
     private final PointToPoint p2p;
-    private final Link link;
+    private final WindowLink link;
     private final Target origin;
-    private final @Nullable Layout[] layouts = new Layout[Link.LAYOUT_SLOTS];
+    private final @Nullable Layout[] layouts = new Layout[WindowLink.LAYOUT_SLOTS];
     private final ArrayDeque<Started> started = new ArrayDeque<>();
 
     /** What the current request waits for, and how it goes on then. */
@@ -40,7 +40,7 @@ final class LinkServer {
     /** A message or copy that is under way, and the block to give back after it. */
     private record Started(Operation operation, @Nullable Memory block) {}
 
-    LinkServer(Window window, Link link) {
+    LinkServer(Window window, WindowLink link) {
         this.window = window;
         this.link = link;
         p2p = window.p2p;
@@ -77,15 +77,15 @@ final class LinkServer {
 
     private void begin(ByteBuffer in) {
         switch (in.get()) {
-            case Link.LAYOUT -> layouts[in.get()] = FlatLayout.read(in);
-            case Link.ACCESS -> beginAccess(in);
-            case Link.LOCK -> lock(in.get() != 0);
-            case Link.UNLOCK -> {
+            case WindowLink.LAYOUT -> layouts[in.get()] = FlatLayout.read(in);
+            case WindowLink.ACCESS -> beginAccess(in);
+            case WindowLink.LOCK -> lock(in.get() != 0);
+            case WindowLink.UNLOCK -> {
                 boolean exclusive = in.get() != 0;
                 when(started::isEmpty, () -> ownLock().release(exclusive));
             }
-            case Link.COMPLETE -> when(started::isEmpty, () -> window.onSignal(origin, Signal.COMPLETE));
-            case Link.FLUSH -> when(started::isEmpty, () -> signal(Signal.FLUSHED));
+            case WindowLink.COMPLETE -> when(started::isEmpty, () -> window.onSignal(origin, Signal.COMPLETE));
+            case WindowLink.FLUSH -> when(started::isEmpty, () -> signal(Signal.FLUSHED));
             default -> link.require(false, "an unknown request");
         }
     }
@@ -105,25 +105,25 @@ final class LinkServer {
         Action action = new Action(in.get(), in.get());
         int flags = in.get();
         int slot = in.get();
-        Layout layout = slot == Link.CONTIGUOUS ? Layout.BYTE : layouts[slot];
+        Layout layout = slot == WindowLink.CONTIGUOUS ? Layout.BYTE : layouts[slot];
         long offset = in.getLong();
         long count = in.getLong();
         long bytes = in.getLong();
         link.require(layout != null && count > 0, "an access to no elements");
         Payload at = new Payload().describe(offset, Objects.requireNonNull(layout), count);
         long operandBytes = action.operandBytes(bytes);
-        boolean operandInRecord = (flags & Link.OPERAND_IN_RECORD) != 0;
-        boolean resultInRecord = (flags & Link.RESULT_IN_RECORD) != 0;
-        boolean fetches = (flags & Link.FETCHES) != 0;
+        boolean operandInRecord = (flags & WindowLink.OPERAND_IN_RECORD) != 0;
+        boolean resultInRecord = (flags & WindowLink.RESULT_IN_RECORD) != 0;
+        boolean fetches = (flags & WindowLink.FETCHES) != 0;
         link.require(bytes > 0 && bytes <= at.bytes() && action.isValid(bytes), "an impossible access");
         link.require(
                 (!operandInRecord || operandBytes <= in.remaining())
-                        && (!resultInRecord || bytes <= Link.MOST_IN_RECORD),
+                        && (!resultInRecord || bytes <= WindowLink.MOST_IN_RECORD),
                 "too much data for a record");
         Payload operand = operandInRecord ? BatchStream.take(in, (int) operandBytes) : null;
         if (!window.resolve(at)) {
             link.replies
-                    .append(Link.OUTSIDE, 2 * Long.BYTES)
+                    .append(WindowLink.OUTSIDE, 2 * Long.BYTES)
                     .putLong(at.start())
                     .putLong(at.end());
             if (operandBytes > 0 && operand == null) {
@@ -205,17 +205,18 @@ final class LinkServer {
     private void answer(Payload result, boolean inRecord, @Nullable Memory block) {
         if (inRecord) {
             int bytes = (int) result.bytes();
-            ByteBuffer out =
-                    link.replies.append(Link.RESULT, Integer.BYTES + bytes).putInt(bytes);
+            ByteBuffer out = link.replies
+                    .append(WindowLink.RESULT, Integer.BYTES + bytes)
+                    .putInt(bytes);
             p2p.copy(result, BatchStream.take(out, bytes));
             give(block);
         } else {
-            start(p2p.send(window.context, origin.rank, Link.RESULTS, result, SendMode.STANDARD), block);
+            start(p2p.send(window.context, origin.rank, WindowLink.RESULTS, result, SendMode.STANDARD), block);
         }
     }
 
     private Operation receiveOperand(Payload into) {
-        return p2p.receive(window.context, origin.rank, Link.OPERANDS, into);
+        return p2p.receive(window.context, origin.rank, WindowLink.OPERANDS, into);
     }
 
     private void start(Operation operation, @Nullable Memory block) {
@@ -223,7 +224,7 @@ final class LinkServer {
     }
 
     private void signal(Signal kind) {
-        link.replies.append(Link.SIGNAL, 1).put((byte) kind.ordinal());
+        link.replies.append(WindowLink.SIGNAL, 1).put((byte) kind.ordinal());
     }
 
     private void when(BooleanSupplier condition, Runnable then) {

@@ -53,7 +53,7 @@ final class Target {
 
     /** Made with the first message either way. */
     @Nullable
-    Link link;
+    WindowLink link;
 
     // What this rank, as an origin, has opened.
     Hold hold = Hold.NONE;

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One rank's side of a window. It checks each access against its target's epoch and bounds, and sends it on its way: by a
- * {@link DirectPath} or CUDA IPC where those reach, and otherwise by messages, over a {@link Link}. All accumulates to one
+ * {@link DirectPath} or CUDA IPC where those reach, and otherwise by messages, over a {@link WindowLink}. All accumulates to one
  * place take the same way, which keeps them in order.
  *
  * <p>The methods that begin with {@code try} are on the immediate path. They need no lock, and where they return false
@@ -52,7 +52,7 @@ public final class Window {
     final Context context;
     final Target[] targets;
     final Target self;
-    final Links links;
+    final WindowLinks links;
 
     private final CommCollectives collectives;
     private final WindowSegment segment;
@@ -93,7 +93,8 @@ public final class Window {
         }
         batching = unmapped.toArray(new DirectPath[0]);
         epochs = new Epochs(this);
-        links = new Links(this, new DirectPath(p2p, segment.memory.address() + segment.accumulateLock(self.member)));
+        links = new WindowLinks(
+                this, new DirectPath(p2p, segment.memory.address() + segment.accumulateLock(self.member)));
         if (setup.needsMessages) {
             beginService();
         }

@@ -154,10 +154,10 @@ class WindowTest {
     void garbledRequestsAreRefusedOrStayInTheWindow() {
         Random random = new Random(1);
         run("D", "0", "", 64, member -> {
-            ByteBuffer valid = ByteBuffer.allocate(128).put(Link.LAYOUT).put((byte) 3);
+            ByteBuffer valid = ByteBuffer.allocate(128).put(WindowLink.LAYOUT).put((byte) 3);
             new FlatLayout(INT.vector(3, 1, 8)).write(valid);
-            valid.put(Link.ACCESS).put((byte) SUM.operator()).put((byte) SUM.type());
-            valid.put((byte) (Link.OPERAND_IN_RECORD | Link.FETCHES | Link.RESULT_IN_RECORD))
+            valid.put(WindowLink.ACCESS).put((byte) SUM.operator()).put((byte) SUM.type());
+            valid.put((byte) (WindowLink.OPERAND_IN_RECORD | WindowLink.FETCHES | WindowLink.RESULT_IN_RECORD))
                     .put((byte) 3);
             valid.putLong(16).putLong(2).putLong(24).put(new byte[24]);
             int refused = 0;
@@ -166,7 +166,7 @@ class WindowTest {
                 for (int flips = trial % 3; flips >= 0; flips--) {
                     records[random.nextInt(records.length - 24)] = (byte) (random.nextInt(256) >> random.nextInt(8));
                 }
-                Link link = new Link(member.window, member.window.self);
+                WindowLink link = new WindowLink(member.window, member.window.self);
                 link.awake = true; // Only this test polls it.
                 link.requests.onMessage(ByteBuffer.allocate(4 + records.length)
                         .putInt(records.length)

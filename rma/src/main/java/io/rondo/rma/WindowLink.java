@@ -23,7 +23,7 @@ import java.nio.ByteBuffer;
  *           OUTSIDE   start, end            an access was refused, and its result is empty
  * </pre>
  */
-final class Link {
+final class WindowLink {
     // The kinds of record.
     static final byte LAYOUT = 1;
     static final byte ACCESS = 2;
@@ -65,7 +65,7 @@ final class Link {
 
     private final Window window;
 
-    Link(Window window, Target peer) {
+    WindowLink(Window window, Target peer) {
         this.window = window;
         this.peer = peer;
         requests = new BatchStream(window, this, REQUESTS);

@@ -6,10 +6,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The {@link Link}s of one window. It is a task of the progress engine only while one of them has work, so that an idle
+ * The {@link WindowLink}s of one window. It is a task of the progress engine only while one of them has work, so that an idle
  * window costs other messages nothing.
  */
-final class Links implements Pollable {
+final class WindowLinks implements Pollable {
     /** To this rank's own memory, for the accumulates that it serves. */
     final DirectPath own;
 
@@ -17,17 +17,17 @@ final class Links implements Pollable {
     boolean accumulating;
 
     private final Window window;
-    private final List<Link> all = new ArrayList<>();
-    private final List<Link> busy = new ArrayList<>();
+    private final List<WindowLink> all = new ArrayList<>();
+    private final List<WindowLink> busy = new ArrayList<>();
 
-    Links(Window window, DirectPath own) {
+    WindowLinks(Window window, DirectPath own) {
         this.window = window;
         this.own = own;
     }
 
-    Link of(Target peer) {
+    WindowLink of(Target peer) {
         if (peer.link == null) {
-            peer.link = new Link(window, peer);
+            peer.link = new WindowLink(window, peer);
             all.add(peer.link);
         }
         return peer.link;
@@ -38,7 +38,7 @@ final class Links implements Pollable {
     }
 
     /** Has a link polled until it is idle. */
-    void wake(Link link) {
+    void wake(WindowLink link) {
         if (!link.awake) {
             link.awake = true;
             if (busy.isEmpty()) {
@@ -66,7 +66,7 @@ final class Links implements Pollable {
     /** Waits for the last of what this rank has served, once all ranks have flushed. */
     void close(String call) {
         for (int i = 0; i < all.size(); i++) {
-            Link link = all.get(i);
+            WindowLink link = all.get(i);
             new Condition(window, link.peer, Awaited.ACCESSES, () -> !link.awake).settle(true, call);
         }
         own.close();
@@ -81,7 +81,7 @@ final class Links implements Pollable {
         }
         int kept = 0;
         for (int i = 0; i < busy.size(); i++) {
-            Link link = busy.get(i);
+            WindowLink link = busy.get(i);
             link.awake = !link.isIdle();
             if (link.awake) {
                 busy.set(kept++, link);
