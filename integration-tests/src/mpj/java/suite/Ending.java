@@ -6,6 +6,7 @@ import java.io.InputStreamReader;
 import java.util.List;
 import java.util.concurrent.Executors;
 import mpi.MPI;
+import mpi.MPIException;
 import runtime.starter.MPJRun;
 
 /** Starts and ends in the way that the property "ending" names. Rank 1 is the odd one, and rank 0 may be waiting for it. */
@@ -22,7 +23,16 @@ final class Ending {
         int me = MPI.COMM_WORLD.Rank();
         String ending = System.getProperty("ending", "show");
         int[] data = new int[100_000];
+        if (ending.equals("second finalize")) {
+            MPI.Finalize();
+            MPI.Init(args);
+        }
         if (ending.equals("show")) {
+            if (List.of(own).contains("-v")) {
+                // Without -psl, each of these sends would wait for the other rank.
+                MPI.COMM_WORLD.Send(data, 0, data.length, MPI.INT, 1 - me, 0);
+                MPI.COMM_WORLD.Recv(data, 0, data.length, MPI.INT, 1 - me, 0);
+            }
             String line = new BufferedReader(new InputStreamReader(System.in)).readLine();
             System.out.println(List.of(args) + " " + List.of(own) + " " + ++entries + " " + line + " "
                     + new File("").getAbsoluteFile().getName());
@@ -32,6 +42,14 @@ final class Ending {
         } else if (ending.startsWith("exit while busy")) {
             Thread.sleep(600_000);
         } else if (ending.equals("late")) {
+            new Thread(() -> {
+                        try {
+                            MPI.COMM_WORLD.Recv(data, 0, 1, MPI.INT, 1, 0);
+                        } catch (MPIException e) {
+                            // Rank 1 has ended, and this listener must not keep the job alive.
+                        }
+                    })
+                    .start();
             MPI.Finalize();
             System.out.println("found " + new File("late").exists());
         } else {
@@ -54,10 +72,13 @@ final class Ending {
                 new File("late").createNewFile();
                 MPI.Finalize();
             }
-            case "exit" -> System.exit(3);
+            case "exit" -> {
+                System.out.println();
+                System.exit(3);
+            }
             case "exit while busy" -> System.exit(0);
             case "abort" -> MPI.COMM_WORLD.Abort(7);
-            case "finalize" -> MPI.Finalize();
+            case "second finalize" -> MPI.Finalize();
             default -> {
                 try {
                     throw new IllegalStateException("the program's own failure");

@@ -1,12 +1,15 @@
 package runtime.starter;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class MPJOptionsTest {
     @Test
@@ -19,6 +22,27 @@ class MPJOptionsTest {
                 .containsSubsequence("-Xmx1g", "-cp")
                 .anyMatch(word -> word.endsWith("address=127.0.0.1:8002"))
                 .endsWith("mpi.MPJMain", "Main", "-Xmx2g");
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource({
+        "Main -np, -np needs a value",
+        "-np 1, no class or jar",
+        "-wdir nowhere Main, no directory",
+        "-dev other Main, expected multicore",
+        "missing.jar, no such file"
+    })
+    void aWrongCommandLineNamesItsFault(String line, String cause) {
+        assertThatThrownBy(() -> new MPJOptions(List.of(line.split(" "))).commands())
+                .hasMessageContaining(cause);
+    }
+
+    @Test
+    void profileGetsAWordOnWhatReplacesIt() {
+        assertThat(new MPJOptions(List.of("Main", "-profile")).notices)
+                .singleElement()
+                .asString()
+                .contains("FlightRecording");
     }
 
     @Test

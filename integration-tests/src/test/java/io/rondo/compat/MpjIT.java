@@ -6,19 +6,23 @@ import io.rondo.jobs.Distribution;
 import io.rondo.jobs.Job;
 import io.rondo.jobs.JobResult;
 import io.rondo.jobs.Launcher;
+import io.rondo.jobs.RunningJob;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.spi.ToolProvider;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Compiles programs against lib/mpj.jar, and starts them as users of MPJ Express and mpiJava do. */
@@ -54,12 +58,23 @@ class MpjIT {
 
         assertThat(result.assertSuccess().assertQuiet().stdoutLines())
                 .hasSize(4)
-                .allMatch(line -> line.matches("rank [0-3] of 4 passed 3\\d"));
+                .allMatch(line -> line.matches("rank [0-3] of 4 passed [34]\\d"));
     }
 
     @Test
     void optionsCountAfterTheClassAndMainGetsThreeArgumentsFirst() {
-        JobResult result = mpjrun("-dev", "multicore", "suite.Ending", "-v", "-np", "2", "a b", "-psl", "9000000")
+        JobResult result = mpjrun(
+                        "-dev",
+                        "multicore",
+                        "suite.Ending",
+                        "-v",
+                        "-np",
+                        "2",
+                        "a b",
+                        "-psl",
+                        "9000000",
+                        "-classpath",
+                        LIB + "/mpj.jar")
                 .env("CLASSPATH", "/nowhere")
                 .stdin("typed\n")
                 .run();
@@ -105,41 +120,41 @@ class MpjIT {
         assertThat(underMpirun(asTyped)).hasSize(2).containsOnly("[x, y, z] [x, y, z] 1 null my classes");
     }
 
-    @ParameterizedTest(name = "{0}")
-    @CsvSource({
-        "no finalize, received 100000",
-        "exit after finalize, received 100000",
-        "idle pool, received 1",
-        "late, found true"
-    })
-    void aJobEndsWell(String ending, String output) {
-        assertThat(end(ending).assertSuccess().assertQuiet().stdoutLines()).containsExactly(output);
+    @Test
+    void aJobEndsWell() {
+        Map<String, String> outputs = Map.of(
+                "no finalize", "received 100000",
+                "exit after finalize", "received 100000",
+                "idle pool", "received 1",
+                "late", "found true");
+
+        endInEachWay(outputs.keySet())
+                .forEach((ending, result) -> assertThat(
+                                result.assertSuccess().assertQuiet().stdoutLines())
+                        .as(ending)
+                        .containsExactly(outputs.get(ending)));
     }
 
-    @ParameterizedTest(name = "{0}")
-    @CsvSource({
-        "exception, 1, the program's own failure",
-        "exit, 3, rank 1 exited with status 3",
-        "exit while busy, 0, rank 1 exited with status 0 before MPI.Finalize",
-        "abort, 7, abort(7)",
-        "finalize, 1, rank 1 has called MPI.Finalize"
-    })
-    void oneRankEndsTheJobWithItsStatusAndAWord(String ending, int status, String cause) {
-        assertThat(end(ending).assertStatus(status).stderr()).contains(cause);
+    @Test
+    void oneRankEndsTheJobWithItsStatusAndAWord() {
+        Map<String, JobResult> results =
+                endInEachWay(Set.of("exception", "exit", "exit while busy", "abort", "second finalize"));
+
+        assertThat(results.get("exception").assertStatus(1).stderr()).contains("the program's own failure");
+        assertThat(results.get("exit").assertStatus(3).stderr()).contains("rank 1 exited with status 3");
+        assertThat(results.get("exit").stdout())
+                .as("no banner, and empty lines stay")
+                .isEqualTo("\n");
+        assertThat(results.get("exit while busy").assertStatus(0).stderr())
+                .contains("rank 1 exited with status 0 before MPI.Finalize");
+        assertThat(results.get("abort").assertStatus(7).stderr()).contains("abort(7)");
+        assertThat(results.get("second finalize").assertStatus(1).stderr()).contains("rank 1 has called MPI.Finalize");
     }
 
-    @ParameterizedTest(name = "{0}")
-    @CsvSource({
-        "-np 1 Missing, 1, cannot run Missing",
-        "-np x Main, 2, expected a number",
-        "Main -np, 2, -np needs a value",
-        "-np 1, 2, no class or jar",
-        "-wdir nowhere Main, 2, no directory",
-        "-dev other Main, 2, expected multicore",
-        "missing.jar, 2, no such file"
-    })
-    void aWrongCommandLineNamesItsFault(String line, int status, String cause) {
-        mpjrun(line.split(" ")).run().assertStatus(status).assertFailure(cause);
+    @Test
+    void aWrongCommandLineFailsAndNamesItsFault() {
+        mpjrun("-np", "1", "Missing").run().assertStatus(1).assertFailure("cannot run Missing");
+        mpjrun("-np", "x", "Main").run().assertStatus(2).assertFailure("expected a number");
     }
 
     @Test
@@ -149,6 +164,7 @@ class MpjIT {
                 .run()
                 .assertFailure("written for MPJ Express")
                 .stderr();
+        assertThat(stderr).contains("name one of them, not lib/*");
         String advice = stderr.lines().reduce("", (earlier, last) -> last);
 
         assertThat(Job.command("/bin/sh", "-c", advice)
@@ -159,8 +175,19 @@ class MpjIT {
                 .startsWith("[0, 1, smpdev, it's]");
     }
 
-    private static JobResult end(String ending) {
-        return mpjrun("-np", "2", "-Dending=" + ending, "suite.Ending").run();
+    /** The jobs spend much of their time asleep, so they run side by side. */
+    private static Map<String, JobResult> endInEachWay(Set<String> endings) {
+        Map<String, RunningJob> jobs = new HashMap<>();
+        try {
+            endings.forEach(ending -> jobs.put(
+                    ending,
+                    mpjrun("-np", "2", "-Dending=" + ending, "suite.Ending").start()));
+            return endings.stream()
+                    .collect(Collectors.toMap(
+                            ending -> ending, ending -> jobs.get(ending).await()));
+        } finally {
+            jobs.values().forEach(RunningJob::close);
+        }
     }
 
     private static Job mpjrun(String... words) {

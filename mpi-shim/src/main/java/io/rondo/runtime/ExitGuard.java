@@ -171,6 +171,15 @@ final class ExitGuard implements Runnable {
         }
     }
 
+    /** A class path with all of the distribution's jars has two packages mpi, in an order that is left to chance. */
+    private static String hintOn(Throwable exception) {
+        return exception instanceof LinkageError
+                        && String.valueOf(exception.getMessage()).matches("(?s)(.*[' ])?mpi[./].*")
+                ? "\n  is the right jar on the class path? rondo-mpi.jar has Open MPI's API and mpj.jar has MPJ Express's;"
+                        + " name one of them, not lib/*"
+                : "";
+    }
+
     private static void startDaemon(String name, Runnable task) {
         Thread thread = new Thread(task, name);
         thread.setDaemon(true);
@@ -200,7 +209,9 @@ final class ExitGuard implements Runnable {
             } finally {
                 if (!released) {
                     try {
-                        abort(FAILURE, "uncaught in thread \"" + thread.getName() + "\": " + exception);
+                        abort(
+                                FAILURE,
+                                "uncaught in thread \"" + thread.getName() + "\": " + exception + hintOn(exception));
                     } finally {
                         Linux.trapExit(lastWords, FAILURE);
                         runtime.halt(FAILURE);

@@ -25,6 +25,9 @@ final class Lifecycle implements Runnable {
     /** Whether the barrier has been begun since the last Init. */
     private static volatile boolean finalized;
 
+    /** Whether it has been passed too. */
+    private static boolean passed;
+
     private Lifecycle() {}
 
     /** Joins the job unless that is done, without the program's noticing. */
@@ -43,7 +46,9 @@ final class Lifecycle implements Runnable {
         }
         join();
         if (finalized) {
-            reopen();
+            pass();
+            finalized = false;
+            passed = false;
             renew(MPI.COMM_WORLD, mpi.MPI.COMM_WORLD);
             renew(MPI.COMM_SELF, mpi.MPI.COMM_SELF);
         }
@@ -51,8 +56,8 @@ final class Lifecycle implements Runnable {
     }
 
     static synchronized void finish() {
-        if (initializer != null && !mpi.MPI.isFinalized()) {
-            meet();
+        if (initializer != null && !mpi.MPI.isFinalized() && meet()) {
+            pass();
         }
         initializer = null;
     }
@@ -79,8 +84,7 @@ final class Lifecycle implements Runnable {
     }
 
     private static synchronized void leave() {
-        reopen();
-        finalized = true;
+        pass();
         try {
             mpi.MPI.Finalize();
         } catch (MPIException e) {
@@ -112,13 +116,20 @@ final class Lifecycle implements Runnable {
         }
     }
 
-    /** Begins the barrier if the program has left Finalize out, and finishes it. */
-    private static void reopen() {
+    /**
+     * Finishes the barrier, after beginning it if the program has left Finalize out. From then on the core works as before,
+     * and so fails a thread that still waits for a rank that has ended.
+     */
+    private static void pass() {
+        if (passed) {
+            return;
+        }
+        finalized = true;
         PointToPoint p2p = Internal.rank().p2p;
         p2p.progress.enter();
         try {
             p2p.finalization.reopen("Finalize");
-            finalized = false;
+            passed = true;
         } finally {
             p2p.progress.exit();
         }

@@ -89,6 +89,7 @@ public final class Finalization extends Operation implements Pollable, FrameHand
         await(call, false);
         started = false;
         announced = false;
+        announced = false;
         passed = false;
         distance = 1;
     }
