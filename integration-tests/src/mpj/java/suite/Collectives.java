@@ -168,6 +168,26 @@ final class Collectives extends Suite {
         assertThat(data).containsExactly(me == 1 || me == 0 ? 6 : me, 1, 2, 3);
     }
 
+    public void oneLongArrayMayBeBothBuffers() {
+        int all = SIZE * LARGE;
+        int[] data = range(me * LARGE, all);
+        world.Allgather(data, 0, LARGE, MPI.INT, data, 0, LARGE, MPI.INT);
+        assertThat(data).isEqualTo(range(0, all));
+        world.Scatter(data, 0, LARGE, MPI.INT, data, 0, LARGE, MPI.INT, 2);
+        world.Gather(data, 0, LARGE, MPI.INT, data, 0, LARGE, MPI.INT, 1);
+        assertThat(Arrays.copyOf(data, me == 1 ? all : LARGE))
+                .isEqualTo(me == 1 ? range(0, all) : range(me * LARGE, LARGE));
+        data = range(me * all, all);
+        world.Alltoall(data, 0, LARGE, MPI.INT, data, 0, LARGE, MPI.INT);
+        assertThat(data)
+                .isEqualTo(IntStream.range(0, all)
+                        .map(i -> i / LARGE * all + me * LARGE + i % LARGE)
+                        .toArray());
+        data = range(0, all);
+        world.Allreduce(data, 0, data, 1, LARGE, MPI.INT, MPI.MAX);
+        assertThat(Arrays.copyOfRange(data, 1, LARGE + 1)).isEqualTo(range(0, LARGE));
+    }
+
     public void bytesAreSignedAndPairsHaveOneType() {
         byte[] bytes = {0, (byte) (me - 2)};
         world.Allreduce(bytes, 1, bytes, 0, 1, MPI.BYTE, MPI.MIN);

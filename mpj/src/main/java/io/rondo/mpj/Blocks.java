@@ -113,6 +113,17 @@ final class Blocks {
         return this;
     }
 
+    /** The same for blocks of one size, which the core is to put one after the other. */
+    void openBackToBack(int[] announced) {
+        for (int block = 0; block < announced.length; block++) {
+            if (displacements[block] != (long) block * announced[0]) {
+                openCopy(announced);
+                return;
+            }
+        }
+        openToReceive(announced);
+    }
+
     /** Ends a receive. */
     void deliver() {
         for (int block = 0; copied && block < sizes.length; block++) {

@@ -1,6 +1,7 @@
 package io.rondo.mpj;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -58,8 +59,15 @@ final class DataMovement {
         }
         int[] sizes = new int[all.length()];
         comm.allGather(own.openToSend().sizes, 1, mpi.MPI.INT, sizes, 1, mpi.MPI.INT);
-        all.openToReceive(sizes);
-        comm.allGatherv(own.data, own.sizes[0], own.type.base.core, all.data, sizes, all.starts, all.type.base.core);
+        if (areEqual(sizes)) {
+            // All ranks see this alike, and the core is several times faster at it.
+            all.openBackToBack(sizes);
+            comm.allGather(own.data, sizes[0], own.type.base.core, all.data, sizes[0], all.type.base.core);
+        } else {
+            all.openToReceive(sizes);
+            comm.allGatherv(
+                    own.data, own.sizes[0], own.type.base.core, all.data, sizes, all.starts, all.type.base.core);
+        }
         all.deliver();
     }
 
@@ -79,6 +87,10 @@ final class DataMovement {
         comm.allToAllv(
                 out.data, out.sizes, out.starts, out.type.base.core, in.data, sizes, in.starts, in.type.base.core);
         in.deliver();
+    }
+
+    private static boolean areEqual(int[] sizes) {
+        return Arrays.equals(sizes, 1, sizes.length, sizes, 0, sizes.length - 1);
     }
 
     private static List<Object> extractAll(Blocks blocks) {
