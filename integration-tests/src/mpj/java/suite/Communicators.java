@@ -45,6 +45,12 @@ final class Communicators extends Suite {
                 .isEqualTo(me == 3);
     }
 
+    public void onlyMembersNeedToCreate() {
+        if (me > 0) {
+            assertThat(world.Create(world.Group().Excl(new int[] {0})).Rank()).isEqualTo(me - 1);
+        }
+    }
+
     public void gridsShiftToMinusOneAtAnOpenEdge() {
         int[] dims = new int[2];
         Cartcomm.Dims_create(12, dims);
@@ -55,6 +61,7 @@ final class Communicators extends Suite {
         assertThat(grid.Get().coords).containsExactly(me / 2, me % 2);
         assertThat(grid.Get().periods).containsExactly(false, true);
         assertThat(grid.Rank(new int[] {1, -1})).isEqualTo(3);
+        assertThat(grid.Rank(new int[] {-1, 0})).isEqualTo(2);
         assertThat(grid.Sub(new boolean[] {true, false}).Rank()).isEqualTo(me / 2);
         assertThat(grid.Map(new int[] {2}, new boolean[1])).isEqualTo(me < 2 ? me : MPI.UNDEFINED);
         ShiftParms down = grid.Shift(0, 1);

@@ -176,12 +176,14 @@ final class Messages extends Suite {
                 .containsExactly(5);
         requests[4].Cancel();
         world.Issend(new int[] {10}, 0, 1, MPI.INT, me, 0).Wait();
+        assertThat(world.Isend(in, 0, 1, MPI.INT, me, 7).Wait().tag).isEqualTo(7);
         assertThat(pollFor(() -> Request.Testall(requests)))
                 .extracting(Status::Test_cancelled)
                 .containsExactly(false, false, false, false, true, false);
         assertThat(in).containsExactly(10, 11, 0, 13);
         assertThat(Request.Waitany(requests).index).isEqualTo(MPI.UNDEFINED);
         assertThat(Request.Waitsome(requests)).isNull();
+        assertThat(Request.Testany(requests)).isNull();
     }
 
     public void oneFailureInWaitallLosesNoOtherMessage() {
@@ -210,6 +212,7 @@ final class Messages extends Suite {
                 assertThat(send.Is_null()).isFalse();
             }
         }
+        MPI.Buffer_attach(new byte[1]);
         world.Bsend(out, 0, LARGE, MPI.INT, right, 0);
         MPI.Buffer_detach();
         assertThat(world.Recv(in, 0, LARGE, MPI.INT, left, 0).count).isEqualTo(LARGE);

@@ -8,6 +8,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import mpi.Datatype;
 import mpi.MPI;
+import mpi.Status;
 import mpjbuf.Buffer;
 import mpjbuf.BufferFactory;
 
@@ -16,6 +17,7 @@ final class Types extends Suite {
     public void sizesAndBoundsCountArrayElements() {
         assertShape(MPI.DOUBLE, 1, 0, 1);
         assertShape(MPI.DOUBLE2, 2, 0, 2);
+        assertThat(MPI.DOUBLE2.getByteSize()).isEqualTo(16);
         assertShape(Datatype.Hvector(3, 2, 5, MPI.DOUBLE), 6, 0, 12);
         assertShape(Datatype.Vector(3, 1, -2, MPI.INT2), 6, -8, 2);
         assertShape(Datatype.Hindexed(new int[] {1, 2}, new int[] {7, 3}, MPI.LONG), 3, 3, 8);
@@ -35,6 +37,13 @@ final class Types extends Suite {
         assertShape(struct(0, padded, 96, MPI.UB), 4, 0, 97);
         assertShape(struct(-5, four, 0, padded), 8, -5, 97);
         assertShape(Datatype.Contiguous(2, padded), 8, 0, 194);
+    }
+
+    public void allItemsOfAnEmptyTypeCountAsReceived() {
+        Datatype empty = Datatype.Contiguous(0, MPI.INT);
+        Status status = world.Sendrecv(new int[1], 0, 3, empty, right, 0, new int[1], 0, 7, empty, left, 0);
+        assertThat(List.of(status.Get_count(empty), status.Get_elements(empty))).containsExactly(7, MPI.UNDEFINED);
+        empty.finalize();
     }
 
     public void vectorsFollowEachOtherWhole() {

@@ -169,16 +169,13 @@ final class ObjectCalls {
         }
         byte[] report = new byte[1 + REASON_BYTES];
         if (failure != null && failed[0] == own) {
-            byte[] reason = String.valueOf(failure.getMessage()).getBytes(UTF_8);
+            byte[] reason = ("on rank " + on.rank + ", " + failure.getMessage()).getBytes(UTF_8);
             report[0] = (byte) failure.errorClass.ordinal();
             System.arraycopy(reason, 0, report, 1, Math.min(reason.length, REASON_BYTES));
         }
         maximize(report, new byte[report.length], report.length, MPI.BYTE);
         String reason = new String(Arrays.copyOfRange(report, 1, report.length), UTF_8).trim();
-        throw comm.raise(
-                call,
-                Objects.requireNonNullElse(
-                        failure, ErrorClass.values()[report[0]].error("on rank %d, %s", failed[0], reason)));
+        throw comm.raise(call, Objects.requireNonNullElse(failure, ErrorClass.values()[report[0]].error("%s", reason)));
     }
 
     /** On an intercommunicator a rank hears only the other group, and so of its own group only in a second round. */

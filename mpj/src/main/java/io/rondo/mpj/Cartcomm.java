@@ -33,9 +33,14 @@ public final class Cartcomm extends Intracomm {
         return parms;
     }
 
-    /** The rank at a place. Coordinates in periodic dimensions wrap around. */
+    /** The rank at a place. Coordinates wrap around, in open dimensions too. */
     public int Rank(int[] coords) throws MPIException {
-        return grid.getRank(coords);
+        mpi.CartParms shape = grid.getTopo();
+        int[] inside = coords.clone();
+        for (int d = 0; d < Math.min(inside.length, shape.getDimCount()); d++) {
+            inside[d] = Math.floorMod(inside[d], shape.getDim(d));
+        }
+        return grid.getRank(inside);
     }
 
     /** The place of a rank. */

@@ -183,14 +183,14 @@ public class Comm implements Cloneable {
     public Request Isend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag)
             throws MPIException {
         return new Request(
-                Outgoing.of(buf, offset, count, type, dest, tag, true).start(core), null);
+                Outgoing.of(buf, offset, count, type, dest, tag, true).start(core), tag);
     }
 
     /** Starts a {@link #Ssend} of a copy. */
     public Request Issend(@Nullable Object buf, int offset, int count, Datatype type, int dest, int tag)
             throws MPIException {
         return new Request(
-                Outgoing.of(buf, offset, count, type, dest, tag, true).startSynchronously(core), null);
+                Outgoing.of(buf, offset, count, type, dest, tag, true).startSynchronously(core), tag);
     }
 
     /** Makes a {@link #Bsend}, and returns a request that is done. */

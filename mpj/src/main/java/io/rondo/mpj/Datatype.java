@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Which elements of an array make up one item of a message. Sizes, bounds, strides and displacements all count array
  * elements, never bytes. A type needs neither {@link #Commit} nor {@link #free}.
  */
-public final class Datatype {
+public final class Datatype extends Handle {
     final BaseType base;
 
     /** The array elements in one item. */
@@ -131,9 +131,9 @@ public final class Datatype {
         return narrow(map().lowerBound() + map().extent());
     }
 
-    /** The bytes in one array element; 0 for objects. */
+    /** The bytes of data in one item; 0 for objects. */
     public int getByteSize() {
-        return base.bytes;
+        return narrow((long) size * base.bytes);
     }
 
     /** MPJ Express's number for the base type. */
@@ -141,7 +141,7 @@ public final class Datatype {
         return base.ordinal();
     }
 
-    /** How many array elements from the offset on the core can use in place; negative if it cannot use this buffer.  */
+    /** How many array elements from the offset on the core can use in place; negative if it cannot use this buffer. */
     int room(@Nullable Object buf, int offset) {
         return dense && (offset == 0 || (offset > 0 && base != BaseType.BOOLEAN)) ? base.lengthOf(buf) - offset : -1;
     }

@@ -3,7 +3,7 @@ package io.rondo.mpj;
 import java.util.Arrays;
 
 /** An ordered set of processes. All its operations are local. */
-public final class Group {
+public final class Group extends Handle {
     final mpi.Group core;
 
     Group(mpi.Group core) {

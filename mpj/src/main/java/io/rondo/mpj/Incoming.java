@@ -61,6 +61,10 @@ final class Incoming {
             status.count = status.Get_count(type);
         }
         type.insert(packed, (int) arrived, buf, offset, count);
+        if (type.size == 0) {
+            status.count = count;
+            status.numEls = MPI.UNDEFINED;
+        }
         return status;
     }
 }

@@ -32,9 +32,9 @@ public class Intracomm extends Comm {
         return part.isNull() ? null : new Intracomm(part);
     }
 
-    /** Makes a communicator of a group. All ranks call it. */
+    /** Makes a communicator of a group. Only its members need to call it. */
     public @Nullable Intracomm Create(Group group) throws MPIException {
-        mpi.Intracomm part = intra().create(group.core);
+        mpi.Intracomm part = intra().createGroup(group.core, 0);
         return part.isNull() ? null : new Intracomm(part);
     }
 

@@ -27,10 +27,10 @@ public class MPI {
     public static final int HOST = 1;
     public static final int IO = 2;
 
-    public static final int THREAD_SINGLE = 0;
-    public static final int THREAD_FUNNELED = 1;
-    public static final int THREAD_SERIALIZED = 2;
-    public static final int THREAD_MULTIPLE = 3;
+    public static final int THREAD_SINGLE = 1;
+    public static final int THREAD_FUNNELED = 2;
+    public static final int THREAD_SERIALIZED = 3;
+    public static final int THREAD_MULTIPLE = 4;
 
     // No message needs room in a program's buffers beyond its data.
     public static final int BSEND_OVERHEAD = 0;
@@ -85,7 +85,7 @@ public class MPI {
     public static final Intracomm COMM_WORLD = new Intracomm(mpi.MPI.COMM_WORLD);
     public static final Comm COMM_SELF = new Intracomm(mpi.MPI.COMM_SELF);
     public static final Group GROUP_EMPTY = new Group(mpi.MPI.GROUP_EMPTY);
-    public static final Request REQUEST_NULL = new Request(mpi.MPI.REQUEST_NULL, null);
+    public static final Request REQUEST_NULL = new Request(mpi.MPI.REQUEST_NULL, ANY_TAG);
     public static final Status EMPTY_STATUS = new Status();
 
     /** Java's null, which is what a rank gets that is left out of a new communicator. */

@@ -5,7 +5,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a reduction computes: a constant of {@link MPI}, or a program's own function. */
-public class Op {
+public class Op extends Handle {
     private final mpi.@Nullable Op predefined;
     private final @Nullable User_function function;
     private final boolean commutative;

@@ -8,7 +8,7 @@ public final class Prequest extends Request {
     private @Nullable Supplier<Request> starter;
 
     Prequest(Supplier<Request> starter) {
-        super(mpi.MPI.REQUEST_NULL, null);
+        super(mpi.MPI.REQUEST_NULL, MPI.ANY_TAG);
         this.starter = starter;
     }
 
@@ -21,6 +21,7 @@ public final class Prequest extends Request {
         Request started = starter.get();
         core = started.core;
         incoming = started.incoming;
+        sendTag = started.sendTag;
     }
 
     /** Starts each of the requests, in order. */

@@ -10,14 +10,22 @@ import org.jspecify.annotations.Nullable;
  * An operation that has been started. A send has copied its buffer, and is delivered even if nobody waits for it. A receive
  * fills its buffer in the wait or test that completes it. In arrays, Java's null stands for {@link MPI#REQUEST_NULL}.
  */
-public class Request {
+public class Request extends Handle {
     mpi.Request core;
 
     /** Null for a send. */
     @Nullable
     Incoming incoming;
 
-    Request(mpi.Request core, @Nullable Incoming incoming) {
+    /** What the status of a send reports. */
+    int sendTag = MPI.ANY_TAG;
+
+    Request(mpi.Request core, int sendTag) {
+        this.core = core;
+        this.sendTag = sendTag;
+    }
+
+    Request(mpi.Request core, Incoming incoming) {
         this.core = core;
         this.incoming = incoming;
     }
@@ -74,10 +82,10 @@ public class Request {
         return completeOne(requests, mpi.Request.waitAnyStatus(coresOf(requests)));
     }
 
-    /** {@link #Waitany}, or null if some are active and none is done. */
+    /** {@link #Waitany}, or null if no request has just been completed, as when none is active. */
     public static @Nullable Status Testany(@Nullable Request[] requests) throws MPIException {
         mpi.Status found = mpi.Request.testAnyStatus(coresOf(requests));
-        return found == null ? null : completeOne(requests, found);
+        return found == null || found.getIndex() < 0 ? null : completeOne(requests, found);
     }
 
     /** Waits for one request, and completes all that are done; null if none is active. */
@@ -107,6 +115,9 @@ public class Request {
         boolean cancelled = found.isCancelled();
         Status status = receive != null && !cancelled ? receive.deliver(found) : new Status();
         status.cancelled = cancelled;
+        if (receive == null) {
+            status.tag = sendTag;
+        }
         return status;
     }
 

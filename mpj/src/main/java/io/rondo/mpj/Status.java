@@ -13,7 +13,7 @@ public class Status {
     /** The items of the receive's datatype; after a probe, the same as {@link #numEls}. */
     public int count;
 
-    /** The array elements. */
+    /** The array elements; {@link MPI#UNDEFINED} after a receive of an empty type, all of whose items count as received. */
     public int numEls;
 
     public int countInBytes;
@@ -58,7 +58,10 @@ public class Status {
     /** The whole items of a type in the message; {@link MPI#UNDEFINED} if it ends inside one. */
     public int Get_count(Datatype type) throws MPIException {
         int elements = Get_elements(type);
-        return type.size == 0 ? 0 : elements < 0 || elements % type.size != 0 ? MPI.UNDEFINED : elements / type.size;
+        if (type.size == 0) {
+            return count;
+        }
+        return elements < 0 || elements % type.size != 0 ? MPI.UNDEFINED : elements / type.size;
     }
 
     /** The array elements in the message. For another primitive than was sent, as many as its bytes would make. */
