@@ -80,6 +80,12 @@ public final class Collectives implements AutoCloseable {
         return id;
     }
 
+    /** Gives back an id whose communicator has not come about. */
+    public void freeContextId(int id) {
+        resources.peerChecks.forget(id);
+        p2p.contexts.free(id);
+    }
+
     /** Starts to compute {@code inOut = in op inOut}. */
     public Operation reduceLocal(Payload in, Payload inOut, Reduction reduction) {
         Operation pending = resources.workspace().combine(reduction, in, inOut, inOut);

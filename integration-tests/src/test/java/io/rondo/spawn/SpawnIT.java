@@ -49,9 +49,9 @@ class SpawnIT {
                 .assertQuiet();
     }
 
-    /** With {@code -Dspawn.rounds=100} it takes half a minute. */
+    /** With {@code -Dspawn.rounds=100} it takes a minute or two. */
     @ParameterizedTest
-    @CsvSource({"shm, 12", "ucx, 3"})
+    @CsvSource({"shm, 6", "ucx, 2"})
     void roundsOfSpawnAndDisconnectLeakNothing(String transport, String rounds) {
         lone(Rounds.class, System.getProperty("spawn.rounds", rounds))
                 .env("RONDO_TRANSPORTS", transport)

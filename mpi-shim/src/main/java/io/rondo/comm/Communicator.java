@@ -149,6 +149,10 @@ public final class Communicator {
         return allCollectives.newContextId();
     }
 
+    void freeContextId(int id) {
+        allCollectives.freeContextId(id);
+    }
+
     private Context contextTo(GroupWithIds targets) {
 
         return p2p.contexts.world.another(local.ids()[rank], rank, targets.members().worldRanks, targets.ids());

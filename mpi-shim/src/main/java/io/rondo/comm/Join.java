@@ -80,8 +80,15 @@ public final class Join {
     public static Communicator groups(
             Communicator group, int leader, UnaryOperator<int[]> leaders, String call, ErrorClass leadersFailure) {
         Join join = new Join(group, leader, leaders, call, leadersFailure);
+        int id = group.newContextId();
+        int wholeId = group.newContextId();
         try {
-            return join.run();
+            return join.run(id, wholeId);
+        } catch (RondoException e) {
+            // A server may let accept time out without end.
+            group.freeContextId(id);
+            group.freeContextId(wholeId);
+            throw e;
         } finally {
             join.links
                     .subList(0, join.pinned)
@@ -89,10 +96,10 @@ public final class Join {
         }
     }
 
-    private Communicator run() {
+    private Communicator run(int id, int wholeId) {
         ByteBuffer own =
                 foreign.idOf(p2p.processes.rank).write(ByteBuffer.allocate(ProcessId.BYTES + 2 * Integer.BYTES));
-        own.putInt(group.newContextId()).putInt(group.newContextId());
+        own.putInt(id).putInt(wholeId);
         Rows rows = swap(exchange.allGather(row(NO_ERROR, own.array())));
         List<Member> ours = members(rows.ours);
         List<Member> theirs = members(rows.theirs);

@@ -70,6 +70,11 @@ public final class PeerChecks implements FrameHandler {
         early.put(id, new ArrayList<>());
     }
 
+    /** Undoes {@link #expect}. */
+    public void forget(int id) {
+        early.remove(id);
+    }
+
     /** Ends the logs of the communicators that were never freed. */
     public void closeAll() {
         for (CommState comm : new ArrayList<>(comms.values())) {
