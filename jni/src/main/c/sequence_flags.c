@@ -124,6 +124,17 @@ FLAGS(jint, askAllOnDevice, jlong call)
     return result;
 }
 
+FLAGS(jboolean, hasAnyBegun, jlong call)
+{
+    struct view *view = VIEW;
+    for (jint peer = 0; peer < view->ranks; peer++) {
+        if (reached(LOAD(view->flags[peer].finished), (uint64_t) call << PHASE_BITS)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 FLAGS(jboolean, waitsForRoom)
 {
     return VIEW->waits_for_room;

@@ -132,7 +132,7 @@ final class CollectiveCall {
         Comm caller = comm;
         try {
             session.buffers.blocking = wait;
-            Operation operation = start(kind, root);
+            Operation operation = start(kind, root, wait);
             if (!wait) {
                 return session.request(caller, name, operation);
             }
@@ -146,10 +146,11 @@ final class CollectiveCall {
         }
     }
 
-    private Operation start(CollectiveKind kind, int root) {
+    private Operation start(CollectiveKind kind, int root, boolean wait) {
         try {
             Communicator on = comm.communicator();
-            return on.collectives.start(check(kind, root, on));
+            CollectiveArguments checked = check(kind, root, on);
+            return wait ? on.collectives.startBlocking(checked) : on.collectives.start(checked);
         } finally {
             clear();
         }

@@ -157,6 +157,13 @@ final class PointToPointCalls {
             session.buffers.blocking = true;
             Payload data = outgoing(session, context, sendBuf, sendCount, sendType, dest, sendTag);
             Payload into = incoming(session, context, recvBuf, recvCount, recvType, source, recvTag);
+            if (dest == source
+                    && !replaces
+                    && data.memory.onDevice()
+                    && into.memory.onDevice()
+                    && session.jointExchange().run(context, dest, sendTag, data, recvTag, into)) {
+                return new Status(session.jointExchange());
+            }
             // Both buffers are in use until both operations are done.
             Lease lease = session.buffers.takeLease();
             if (replaces || shareArray(data, into)) {

@@ -6,6 +6,7 @@ import io.rondo.diagnostics.RondoException;
 import io.rondo.file.OpenFiles;
 import io.rondo.progress.Operation;
 import io.rondo.progress.ProgressEngine;
+import io.rondo.protocol.JointExchange;
 import io.rondo.protocol.PointToPoint;
 import io.rondo.runtime.Rank;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,7 @@ final class Session {
     OpenFiles files;
 
     private @Nullable CollectiveCall collectiveCall;
+    private @Nullable JointExchange jointExchange;
     private byte @Nullable [] attached;
 
     Session(Rank rank, int threadLevel) {
@@ -54,6 +56,13 @@ final class Session {
             files = new OpenFiles(p2p, rank.collectives, rank.notices());
         }
         return files;
+    }
+
+    JointExchange jointExchange() {
+        if (jointExchange == null) {
+            jointExchange = new JointExchange(p2p);
+        }
+        return jointExchange;
     }
 
     void exit() {

@@ -1,5 +1,6 @@
 package io.rondo.collective;
 
+import io.rondo.collective.device.MappedReduction;
 import io.rondo.collective.device.NcclCollective;
 import io.rondo.collective.intercomm.DirectBetweenGroups;
 import io.rondo.collective.intercomm.ThroughLeaders;
@@ -8,6 +9,7 @@ import io.rondo.collective.schedule.CollectiveArguments;
 import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.schedule.CommState;
 import io.rondo.collective.schedule.EnqueuedCollective;
+import io.rondo.collective.schedule.JointAllreduce;
 import io.rondo.collective.schedule.Neighbors;
 import io.rondo.collective.schedule.Planner;
 import io.rondo.collective.schedule.Schedule;
@@ -15,6 +17,7 @@ import io.rondo.collective.schedule.Selector;
 import io.rondo.collective.schedule.Situation;
 import io.rondo.collective.selection.AlgorithmTable;
 import io.rondo.progress.Operation;
+import io.rondo.transport.cudaipc.JointLaunch;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -49,6 +52,9 @@ public final class CommCollectives {
     /** Where the last call found its schedule. Programs repeat a call or a cycle of calls, so the search starts there. */
     private int last;
 
+    private @Nullable JointAllreduce joint;
+    private boolean jointDecided;
+
     CommCollectives(CommState state, AlgorithmTable table, Set<CommCollectives> live) {
         this.live = live;
         live.add(this);
@@ -82,10 +88,21 @@ public final class CommCollectives {
         return keep(Planner.plan(state, call, fixedAlgorithm(call))).start(call);
     }
 
+    /** As {@link #start}, for a caller that waits at once. The call may then be over when this returns. */
+    public Operation startBlocking(CollectiveArguments call) {
+        if (call.kind() != CollectiveKind.ALLREDUCE || !call.receive.isOnDevice()) {
+            return start(call);
+        }
+        if (!jointDecided) {
+            jointDecided = true;
+            joint = prepareJoint();
+        }
+        return joint != null && joint.run(call) ? Operation.DONE : start(call);
+    }
+
     /** Prepares a collective that is to be enqueued on a stream. Otherwise as {@link #start}. */
     public EnqueuedCollective prepareEnqueued(CollectiveArguments call, long stream) {
-        call.summarize();
-        return new EnqueuedCollective(state, call, stream, call.isOnDevice() && choosesNccl(call), this::start);
+        return new EnqueuedCollective(state, call, stream, choosesNccl(call), this::start);
     }
 
     /** Whether a call on device buffers would try NCCL. It sends nothing, and ranks that share memory answer alike. */
@@ -113,6 +130,7 @@ public final class CommCollectives {
 
     void forget() {
         Arrays.fill(immediate, null);
+        jointDecided = false;
         forgetSchedules();
     }
 
@@ -133,6 +151,20 @@ public final class CommCollectives {
         } finally {
             state.resources.p2p.progress.exit();
         }
+    }
+
+    private @Nullable JointAllreduce prepareJoint() {
+        int ranks = state.local.size();
+        JointLaunch launch = state.resources.p2p.devices.jointLaunch();
+        if (launch == null
+                || state.remote != null
+                || ranks > JointLaunch.MOST_RANKS
+                || state.sharingRanks().length < ranks
+                || state.resources.parameters.check()) {
+            return null;
+        }
+        Situation onDevices = new Situation(CollectiveKind.ALLREDUCE, 0, ranks, 1, true, true, true, true);
+        return new JointAllreduce(state, launch, MappedReduction.NAME, table.chosenUpTo(onDevices, MappedReduction.NAME, Integer.MAX_VALUE));
     }
 
     private Selector.@Nullable Choice fixedAlgorithm(CollectiveArguments call) {

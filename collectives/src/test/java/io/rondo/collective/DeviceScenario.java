@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiFunction;
@@ -27,6 +28,7 @@ public enum DeviceScenario {
     COLLECTIVES_FINISH_WHILE_RANKS_COMPUTE,
     A_SHORT_RECEIVE_BUFFER,
     CHANGING_COUNTS,
+    BLOCKING_ALLREDUCES,
     ENQUEUED_COLLECTIVES,
     COLLECTIVES_ENQUEUED_ON_SOME_RANKS,
     STREAMS_REDUCE_WITHOUT_HOSTS;
@@ -77,6 +79,7 @@ public enum DeviceScenario {
                     on.freeAll();
                 }
             }
+            case BLOCKING_ALLREDUCES -> blockingAllreduces(on, 150);
             case ENQUEUED_COLLECTIVES -> {
                 enqueued(on, true, List.of(device, on.ints(Allocator.POOL)), 0, 1, 2, 3, 5, 7, 64, 1025);
                 enqueued(on, true, List.of(device), 70_001);
@@ -135,6 +138,28 @@ public enum DeviceScenario {
         stream.synchronizeWithoutHost();
         on.expect(all, filled(bytes * on.size, on.size * on.size), "two sums and a gather");
         stream.close();
+    }
+
+    /** Now and then a rank is late or makes the call as a nonblocking one. Returns how many needed no schedule. */
+    static int blockingAllreduces(DeviceRank on, int calls) {
+        Memory in = on.allocate(Allocator.PLAIN, 4000);
+        Memory out = on.allocate(Allocator.PLAIN, 4000);
+        Random shared = new Random(calls);
+        int joint = 0;
+        for (int call = 0; call < calls; call++) {
+            int bytes = 4 + 4 * shared.nextInt(999);
+            int odd = shared.nextInt(10 * on.size);
+            Memory result = call % 3 == 0 ? in : out;
+            on.write(in, filled(4000, call % 30 + on.rank));
+            LockSupport.parkNanos(odd == on.rank ? 1_000_000 : 0);
+            on.world.blocking = odd != on.size + on.rank;
+            Operation sum = on.world.allReduce(call % 3 == 0 ? null : asInts(in.slice(0, bytes)), asInts(result.slice(0, bytes)), Participant.INT_SUM);
+            joint += sum == Operation.DONE ? 1 : 0;
+            on.self.await(sum);
+            on.expect(result, filled(bytes, call % 30 * on.size + on.size * (on.size - 1) / 2), "allreduce " + call);
+        }
+        on.world.blocking = false;
+        return joint;
     }
 
     private static void streams(DeviceRank on) {

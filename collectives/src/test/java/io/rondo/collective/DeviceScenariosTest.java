@@ -100,6 +100,17 @@ class DeviceScenariosTest {
     }
 
     @Test
+    void ranksThatMeetInABlockingAllreduceNeedNoSchedule() {
+        run(TestCluster.of(2), FakeGpus.running(14), on -> {
+            int calls = 0;
+            for (int joint = 0; joint == 0; calls += 20) {
+                joint = DeviceScenario.blockingAllreduces(on, 20);
+            }
+            assertThat(on.self.callsOf("allreduce cuda_ipc")).isEqualTo(calls);
+        });
+    }
+
+    @Test
     void callsWithOtherCountsShareASchedule() {
         run(TestCluster.of(2), FakeGpus.running(11), on -> {
             Memory in = on.allocate(Allocator.PLAIN, 400);

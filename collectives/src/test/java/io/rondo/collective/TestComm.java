@@ -21,6 +21,9 @@ final class TestComm {
     /** Whether each enqueued call is followed by a wait for its stream. Its operation ends before a kernel of NCCL's does. */
     boolean drainsStream;
 
+    /** Whether each call is waited for at once. */
+    boolean blocking;
+
     private final CommCollectives comm;
     private final CollectiveArguments call = new CollectiveArguments();
     private final int rank;
@@ -165,6 +168,9 @@ final class TestComm {
     private Operation start(CollectiveKind kind, int root, @Nullable Reduction reduction) {
         try {
             call.set(kind, root, reduction, null);
+            if (blocking) {
+                return comm.startBlocking(call);
+            }
             if (stream == null) {
                 return comm.start(call);
             }

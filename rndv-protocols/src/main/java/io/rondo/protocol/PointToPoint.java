@@ -253,6 +253,15 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         return PeerClass.of(network.transportTo(worldRank), processes.isLocal(worldRank));
     }
 
+    /** Whether immediate calls are allowed, and there is no work, no unmatched receive or message, and no other thread. */
+    public boolean isAtRest() {
+        return immediate.open
+                && matching.posted.size() + matching.unexpected.size() + matching.probes.size() == 0
+                && progress.hasOneTask()
+                && progress.hasOneUser()
+                && onlyAwaitsFrames();
+    }
+
     /** Whether only the arrival of a frame can bring work, so that native code may wait for one without polls. */
     boolean onlyAwaitsFrames() {
         return activeSends + activeReceives + matching.bufferableRts.size() == 0 && !devices.isPending() && isFlushed();

@@ -15,10 +15,13 @@ import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
 import io.rondo.progress.Operation;
 import java.nio.ByteBuffer;
+import io.rondo.protocol.JointExchange;
+import io.rondo.protocol.PointToPoint;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -207,6 +210,43 @@ final class OrderScenarios {
         checks.forEach(Runnable::run);
         buffers.stream().filter(Objects::nonNull).forEach(Buffer::close);
         trial.driver.destroyStream(trial.context, stream);
+    }
+
+    /**
+     * Pairs exchange, in one kernel for both if they can. Now and then one or the other is late, takes the general
+     * path, or has sent a message before that the exchange must receive first.
+     */
+    static void jointExchanges(Trial trial) {
+        int partner = trial.rank ^ 1;
+        JointExchange joint = new JointExchange(trial.p2p);
+        Random shared = new Random(trial.rank / 2);
+        int rounds = partner < trial.size ? 300 : 0;
+        try (Buffer from = trial.allocate(300);
+                Buffer to = trial.allocate(300)) {
+            for (int round = 0; round < rounds; round++) {
+                int twist = shared.nextInt(12);
+                boolean ours = twist % 2 == trial.rank % 2;
+                int bytes = 100 + 50 * (partner % 2);
+                from.write(pattern(100 + 50 * (trial.rank % 2), trial.rank, round));
+                if (ours && twist / 2 == 0) {
+                    trial.await(trial.send(partner, 3, host(filled(8, round))));
+                }
+                LockSupport.parkNanos(ours && twist / 2 == 1 ? 1_000_000 : 0);
+                Payload data = from.payload(0, 100 + 50 * (trial.rank % 2));
+                Payload into = to.payload();
+                if (!(ours && twist / 2 == 2) && joint.run(trial.p2p.contexts.world, partner, 3, data, PointToPoint.ANY, into)) {
+                    require(twist / 2 != 0 && joint.bytes() == bytes && joint.tag() == 3, "a wrong match in round " + round);
+                } else {
+                    Operation send = trial.send(partner, 3, data);
+                    if (!ours && twist / 2 == 0) {
+                        trial.await(trial.receive(partner, 3, into));
+                        expect(to.read(0, 8), filled(8, round), "the message before an exchange");
+                    }
+                    trial.await(trial.receive(partner, 3, into), send);
+                }
+                expect(to.read(0, bytes), pattern(bytes, partner, round), "exchange " + round);
+            }
+        }
     }
 
     private static void exchangeUnder(Trial trial, long current) {

@@ -23,6 +23,7 @@ public enum Scenario {
     A_RANK_OUTSIDE_THE_LIBRARY,
     TRANSFERS_FINISH_WHILE_RANKS_COMPUTE,
     BAD_POINTERS,
+    JOINT_EXCHANGES,
     ENQUEUED_MESSAGES_MATCH_EVERY_FORM,
     ENQUEUED_DATATYPES,
     ENQUEUED_BATCHES,
@@ -49,6 +50,7 @@ public enum Scenario {
             case OTHER_THREADS_AND_CONTEXTS -> OrderScenarios.threadsAndContexts(trial);
             case A_RANK_OUTSIDE_THE_LIBRARY -> OrderScenarios.absentRank(trial);
             case TRANSFERS_FINISH_WHILE_RANKS_COMPUTE -> OrderScenarios.computingRanks(trial);
+            case JOINT_EXCHANGES -> OrderScenarios.jointExchanges(trial);
             case BAD_POINTERS -> MemoryScenarios.badPointers(trial);
             case ENQUEUED_MESSAGES_MATCH_EVERY_FORM -> enqueued(trial, EnqueuedScenarios::everyForm);
             case ENQUEUED_DATATYPES -> enqueued(trial, EnqueuedScenarios::datatypes);

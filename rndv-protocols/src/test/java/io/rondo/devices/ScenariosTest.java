@@ -11,6 +11,7 @@ import io.rondo.devices.Trial.Buffer;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.Flow;
+import io.rondo.protocol.JointExchange;
 import io.rondo.protocol.TestCluster;
 import io.rondo.selection.Protocol;
 import io.rondo.transport.TransportKind;
@@ -166,6 +167,23 @@ class ScenariosTest {
                 assertThat(process.launches() - before).isEqualTo(copies);
             }
         });
+    }
+
+    @Test
+    void ranksThatMeetInAnExchangeLaunchOneKernelForBoth() {
+        FakeGpus gpus = FakeGpus.running(12);
+        run(TestCluster.of(2), gpus, true, trial -> {
+            JointExchange joint = new JointExchange(trial.p2p);
+            try (Buffer from = trial.allocate(64).write(Trial.pattern(64, trial.rank));
+                    Buffer to = trial.allocate(64)) {
+                do {
+                    trial.barrier();
+                } while (!joint.run(trial.p2p.contexts.world, trial.next, 1, from.payload(), 1, to.payload()));
+                assertThat(to.read()).isEqualTo(Trial.pattern(64, trial.next));
+            }
+        });
+
+        assertThat(List.of(gpus.process(0).launches(), gpus.process(1).launches())).containsExactly(1, 0);
     }
 
     /** Nothing runs on the library's own stream, which CUDA may queue behind one that waits. */

@@ -19,6 +19,8 @@ import io.rondo.cuda.ReduceKernel;
  * of the outputs written once.
  */
 public final class MappedReduction implements Algorithm {
+    public static final String NAME = "cuda_ipc";
+
     @Override
     public void write(ScheduleBuilder schedule, Call call) {
         boolean scatters = call.kind() == CollectiveKind.REDUCE_SCATTER;

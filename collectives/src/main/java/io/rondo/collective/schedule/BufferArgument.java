@@ -72,6 +72,10 @@ public final class BufferArgument {
         layouts = newLayouts;
     }
 
+    public boolean isOnDevice() {
+        return onDevice;
+    }
+
     void clear() {
         blocks = 0;
         elementType = null;

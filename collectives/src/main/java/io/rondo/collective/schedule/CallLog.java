@@ -69,6 +69,11 @@ public final class CallLog {
         return get(LAST);
     }
 
+    /** What the next call's signature will say about those before it. */
+    long digest() {
+        return get(DIGEST);
+    }
+
     /** The number of a call that has begun on the immediate path and not ended; 0 if there is none. */
     long unfinished() {
         return get(UNFINISHED);

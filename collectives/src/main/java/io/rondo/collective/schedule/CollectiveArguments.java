@@ -81,10 +81,6 @@ public final class CollectiveArguments {
         return reduction;
     }
 
-    public boolean isOnDevice() {
-        return onDevice;
-    }
-
     public @Nullable Neighbors neighbors() {
         return neighbors;
     }

@@ -80,6 +80,9 @@ public final class SequenceFlags {
         return result == ARRIVED ? Answer.YES : result == WAITING ? Answer.NOT_YET : Answer.NO;
     }
 
+    /** Whether any rank has used this segment for a call, or for a later one. */
+    public native boolean hasAnyBegun(long call);
+
     /** Whether the last wait was in {@link #reserve}, which may be for a rank that is still in an earlier call. */
     public native boolean waitsForRoom();
 

@@ -32,6 +32,7 @@ public final class Devices implements Pollable, AutoCloseable {
     private @Nullable JCudaObjects jcuda;
     private @Nullable CudaIpc ipc;
     private @Nullable BounceClient bounce;
+    private @Nullable JointLaunch joint;
 
     public Devices(JobContext job, boolean ipcAllowed) {
         this(job, ipcAllowed, null);
@@ -110,6 +111,14 @@ public final class Devices implements Pollable, AutoCloseable {
                 ? new PeerBuffers(
                         ipc(), job.settings().get(IpcSettings.DELEGATE).orElse(true))
                 : null;
+    }
+
+    /** Null if CUDA IPC is not allowed, or if each rank is to drive its GPU itself. */
+    public @Nullable JointLaunch jointLaunch() {
+        if (joint == null && ipcAllowed && job.settings().get(IpcSettings.DELEGATE).orElse(true)) {
+            joint = new JointLaunch(ipc());
+        }
+        return joint;
     }
 
     /** Starts to bring the first {@code bytes} of the packed form of a device payload to the host. */

@@ -25,6 +25,9 @@ final class NodePeers {
     /** A bit for each queue, modulo 64, on which a batch was posted. It has cache lines of its own. */
     private static final int CALLERS = 128;
 
+    /** The rest is for a {@link JointLaunch}. */
+    private static final int OFFER = 256;
+
     // Its state as an offload server.
     private static final long NOT_SERVING = 0;
     private static final long SERVING = 1;
@@ -104,6 +107,7 @@ final class NodePeers {
         final int index;
         final int rank;
         final Doorbell doorbell;
+        final Memory offer;
         private final Memory posted;
         private @Nullable ExportTable exports;
         private @Nullable SharedSegment control;
@@ -118,6 +122,7 @@ final class NodePeers {
             this.rank = job.processes().localRank(index);
             this.doorbell = job.doorbells().of(rank);
             this.posted = doorbell.spareRoom();
+            this.offer = posted.slice(OFFER, posted.size() - OFFER);
         }
 
         void post(int what, FileHandle handle) {
