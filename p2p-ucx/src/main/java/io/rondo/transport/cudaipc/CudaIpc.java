@@ -247,6 +247,11 @@ final class CudaIpc implements StagingPool.Offloader {
         private final boolean withinRank;
         private final IpcKey remote = new IpcKey();
 
+        // The last question to crossesPcie, and its answer.
+        private long askedInode;
+        private @Nullable GpuContext askedGpu;
+        private boolean crossed;
+
         Path(boolean withinRank) {
             this.withinRank = withinRank;
         }
@@ -261,8 +266,13 @@ final class CudaIpc implements StagingPool.Offloader {
         public boolean crossesPcie(byte[] key, Memory local) {
             remote.decode(key);
             GpuContext own = DeviceRegion.of(local).gpu();
-            UUID other = peers.flagsOf(remote.file()).gpu();
-            return !other.equals(own.device.uuid()) && !own.hasNvlinkTo(other);
+            if (remote.inode != askedInode || !own.equals(askedGpu)) {
+                UUID other = peers.flagsOf(remote.file()).gpu();
+                askedInode = remote.inode;
+                askedGpu = own;
+                crossed = !other.equals(own.device.uuid()) && !own.hasNvlinkTo(other);
+            }
+            return crossed;
         }
 
         @Override
