@@ -6,37 +6,46 @@
 #include "copy.cuh"
 #include "reduce.cuh"
 
+// The GPU reads a line of host memory for one thread at a time, a microsecond each. So each entry has its own.
+const int LINE_BYTES = 128;
+
 // The gate of a rank that reads what this call stages.
-struct Reader {
+struct __align__(LINE_BYTES) Reader {
     u64 base;
     u64 gate; // its address, or 0 until that rank has matched the call
     u64 hasRead;
 };
 
 // Where some of the incoming data lies, once the gate is no longer 0.
-struct Source {
+struct __align__(LINE_BYTES) Source {
+    u64 address;
+    u64 bytes;
     u64 gate;
+};
+
+// What the GPU keeps in its own memory for each line of a control block.
+struct Shadow {
+    // For the first line: how many groups have come how far. Both are 0 between kernels.
+    unsigned ended;
+    unsigned staged;
+    // For a source: twice the serial number of the last call that began to fetch it, plus one if it is here.
+    u64 state;
     u64 address;
     u64 bytes;
 };
 
-// How many groups have come how far. Both are 0 between kernels.
-struct Counters {
-    unsigned ended;
-    unsigned staged;
-};
-
 // With a source, `from` is an offset in it.
 struct SourcedCopy : Copy {
-    const volatile Source *source;
+    long long source; // negative for none
 };
 
 template <int CAPACITY> struct Exchange {
-    Counters *counters;
+    Shadow *shadows;
+    u64 serial;
     volatile u64 *delivered; // null unless this is the call's last kernel
     volatile u64 *eventWord;
     u64 eventValue;
-    const volatile Reader *readers;
+    const volatile Reader *readers; // followed by the sources
     unsigned readerCount;
     unsigned stagingGroups; // the event occurs when so many first groups have ended; 0 for never
     unsigned count;
@@ -44,16 +53,38 @@ template <int CAPACITY> struct Exchange {
     SourcedCopy copies[CAPACITY];
 };
 
+// Returns a source's address and bytes. Only the first thread to ask reads them from the host.
+__device__ inline ulonglong2 fetch(const volatile Source *source, Shadow *shadow, u64 serial, bool spins)
+{
+    volatile Shadow *kept = shadow;
+    if (atomicMax(&shadow->state, 2 * serial) >= 2 * serial) {
+        while (kept->state == 2 * serial) {
+        }
+        __threadfence();
+        return {kept->address, kept->bytes};
+    }
+    while (spins && source->gate == 0) {
+    }
+    ulonglong2 found;
+    asm volatile("ld.volatile.v2.u64 {%0, %1}, [%2];" : "=l"(found.x), "=l"(found.y) : "l"(source) : "memory");
+    kept->address = found.x;
+    kept->bytes = found.y;
+    __threadfence();
+    kept->state = 2 * serial + 1;
+    return found;
+}
+
 // Waits for a source and for the staging, which may read what is about to be overwritten. Returns its bytes.
 template <typename Table> __device__ __forceinline__ u64 awaitSource(const Table &table, SourcedCopy &copy)
 {
     __shared__ u64 address, bytes;
     if (threadIdx.x == 0) {
-        while (table.spins && copy.source->gate == 0) {
-        }
-        address = copy.source->address;
-        bytes = copy.source->bytes;
-        while (table.spins && *(volatile unsigned *) &table.counters->staged < table.stagingGroups) {
+        u64 line = table.readerCount + copy.source;
+        const volatile Source *source = (const volatile Source *) (table.readers + line);
+        ulonglong2 found = fetch(source, table.shadows + 1 + line, table.serial, table.spins);
+        address = found.x;
+        bytes = found.y;
+        while (table.spins && *(volatile unsigned *) &table.shadows->staged < table.stagingGroups) {
         }
     }
     __syncthreads();
@@ -90,7 +121,7 @@ template <typename Table> __device__ __forceinline__ void announceStaged(const T
     __shared__ bool last;
     if (threadIdx.x == 0) {
         __threadfence();
-        last = atomicAdd(&table.counters->staged, 1) == table.stagingGroups - 1;
+        last = atomicAdd(&table.shadows->staged, 1) == table.stagingGroups - 1;
     }
     __syncthreads();
     for (unsigned i = threadIdx.x; last && (i == 0 || i < table.readerCount); i += blockDim.x) {
@@ -110,15 +141,15 @@ template <typename Table> __device__ __forceinline__ void exchange(const Table &
 {
     Share share;
     SourcedCopy copy = table.copies[findCopy(table.copies, table.count, share)];
-    u64 bytes = copy.source == nullptr ? ~0ull : awaitSource(table, copy);
+    u64 bytes = copy.source < 0 ? ~0ull : awaitSource(table, copy);
     copyUpTo(copy, bytes, share);
     __syncthreads();
     if (blockIdx.x < table.stagingGroups) {
         announceStaged(table);
     }
     // The host takes `delivered` only to mean that the sources have been read, so no fence need delay the end.
-    if (threadIdx.x == 0 && (gridDim.x == 1 || atomicInc(&table.counters->ended, gridDim.x - 1) == gridDim.x - 1)) {
-        table.counters->staged = 0;
+    if (threadIdx.x == 0 && (gridDim.x == 1 || atomicInc(&table.shadows->ended, gridDim.x - 1) == gridDim.x - 1)) {
+        table.shadows->staged = 0;
         if (table.delivered != nullptr) {
             *table.delivered = 1;
         }
@@ -130,23 +161,28 @@ extern "C" __global__ void exchange_few(const Exchange<6> table)
     exchange(table);
 }
 
-extern "C" __global__ void exchange_many(const Exchange<72> table)
+extern "C" __global__ void exchange_many(const Exchange<71> table)
 {
     exchange(table);
 }
 
-// The argument's first operand is the address of its sources. Those that have bytes count: all, the first, or none.
+// In place of operands the argument has the sources, their shadows and the serial number. Those that have bytes count:
+// all, the first, or none.
 extern "C" __global__ void reduce_sources(const Reduction argument)
 {
     __shared__ Reduction table;
-    const volatile Source *sources = (const volatile Source *) argument.sources[0];
-    bool present = threadIdx.x < argument.sourceCount && sources[threadIdx.x].bytes > 0;
-    if (threadIdx.x < argument.sourceCount) {
-        table.sources[threadIdx.x] = sources[present ? threadIdx.x : 0].address;
+    // One thread of each warp, since those of one warp cannot wait for each other on every GPU.
+    for (int i = threadIdx.x / warpSize; threadIdx.x % warpSize == 0 && i < argument.sourceCount; i += blockDim.x / warpSize) {
+        const volatile Source *source = (const volatile Source *) argument.sources[0] + i;
+        ulonglong2 found = fetch(source, (Shadow *) argument.sources[1] + i, argument.sources[2], false);
+        table.sources[i] = found.y > 0 ? found.x : 0;
     }
+    __syncthreads();
+    bool present = threadIdx.x < argument.sourceCount && table.sources[threadIdx.x] != 0;
     int count = __syncthreads_count(present);
     if (threadIdx.x == 0) {
         table.completion = argument.completion;
+        table.sources[1] = table.sources[count > 1]; // It is loaded even if it does not count.
         table.from = 0;
         table.to = count > 0 ? argument.to : 0;
         table.op = argument.op;

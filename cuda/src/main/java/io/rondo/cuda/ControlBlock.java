@@ -8,11 +8,11 @@ import io.rondo.memory.Memory;
  * written. A <em>reader</em> is a rank that fetches what the call has staged. {@code enqueued.cu} has both structs.
  *
  * <pre>
- * | delivered | exit gate | exited | readers: base, gate, has read | sources: gate, address, bytes |
+ * | delivered, exit gate, exited | each reader: base, gate, has read | each source: address, bytes, gate |
  * </pre>
  */
 public final class ControlBlock {
-    /** Blocks begin at multiples of this in a segment of {@link #SEGMENT_BYTES}. */
+    /** The size of each part of a block, in a segment of {@link #SEGMENT_BYTES}. */
     public static final int PAGE_BYTES = 128;
 
     public static final int SEGMENT_BYTES = 2 << 20;
@@ -20,14 +20,14 @@ public final class ControlBlock {
     static final int DELIVERED = 0;
     static final int EXIT_GATE = 8;
     static final int EXITED = 16;
-    static final int READERS = 24;
-    static final int ENTRY_BYTES = 24;
+    static final int READERS = PAGE_BYTES;
 
     // Within a reader, and within a source.
     private static final int GATE_ADDRESS = 8;
     private static final int HAS_READ = 16;
-    private static final int ADDRESS = 8;
-    private static final int BYTES = 16;
+    private static final int ADDRESS = 0;
+    private static final int BYTES = 8;
+    private static final int GATE = 16;
 
     public final Memory words;
 
@@ -48,12 +48,12 @@ public final class ControlBlock {
     }
 
     public static long bytesFor(int readers, int sources) {
-        return READERS + ((long) readers + sources) * ENTRY_BYTES;
+        return READERS + ((long) readers + sources) * PAGE_BYTES;
     }
 
     /** Where a reader's entry lies in the segment, given where the first one's does. It is never 0. */
     public static long entryOf(long firstEntry, int reader) {
-        return firstEntry + (long) reader * ENTRY_BYTES;
+        return firstEntry + (long) reader * PAGE_BYTES;
     }
 
     /** Tells a rank, through its entry in that rank's segment, that its staging has been read. */
@@ -75,8 +75,8 @@ public final class ControlBlock {
     }
 
     public void setSource(int source, long address, long bytes) {
-        words.putLong(gateOf(source) + ADDRESS, address);
-        words.putLong(gateOf(source) + BYTES, bytes);
+        words.putLong(sourceAt(source) + ADDRESS, address);
+        words.putLong(sourceAt(source) + BYTES, bytes);
     }
 
     /** Asks the kernel that stages a source, through our entry in its rank's segment, to open the gate. */
@@ -106,6 +106,10 @@ public final class ControlBlock {
     }
 
     long gateOf(int source) {
+        return sourceAt(source) + GATE;
+    }
+
+    long sourceAt(int source) {
         return entryOf(READERS, readers + source);
     }
 }

@@ -48,9 +48,11 @@ final class DescriptorSharing {
     /** Returns a handle that holds a descriptor open until {@link #unexport}; null if CUDA refuses. */
     static byte @Nullable [] export(long context, Allocation allocation) {
         ByteBuffer handle = ByteBuffer.allocate(Driver.HANDLE_BYTES);
-        long descriptor;
+        long descriptor = -1;
         try {
             if (allocation.pool() != 0) {
+                // The pool must have been exported before any of its allocations.
+                descriptor = Cuda.ask("cuMemPoolExportToShareableHandle", context, allocation.pool(), POSIX_DESCRIPTOR);
                 byte[] place = new byte[Driver.IPC_HANDLE_BYTES];
                 Cuda.ask(
                         "cuMemPoolExportPointer",
@@ -61,7 +63,6 @@ final class DescriptorSharing {
                         },
                         allocation.base());
                 handle.put(place);
-                descriptor = Cuda.ask("cuMemPoolExportToShareableHandle", context, allocation.pool(), POSIX_DESCRIPTOR);
             } else {
                 long memory = Cuda.ask("cuMemRetainAllocationHandle", context, allocation.base());
                 try {
@@ -71,6 +72,8 @@ final class DescriptorSharing {
                 }
             }
         } catch (RondoException refused) {
+            System.err.println("TEMP " + refused);
+            Linux.close((int) descriptor);
             return null;
         }
         return handle.putInt(KIND, allocation.pool() != 0 ? POOL : VIRTUAL)
@@ -99,6 +102,7 @@ final class DescriptorSharing {
                             ? openPool(context, descriptor, handle, where.address())
                             : openVirtual(context, descriptor, fields.getLong(BYTES), where.address()));
         } catch (RondoException refused) {
+            System.err.println("TEMP " + refused);
             return Driver.DESCRIPTOR_REFUSED;
         } finally {
             Linux.close(descriptor);

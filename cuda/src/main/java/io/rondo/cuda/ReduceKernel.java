@@ -69,12 +69,12 @@ public final class ReduceKernel {
     }
 
     /** The argument of {@code reduce_sources}, but for its completion. */
-    static long[] argument(int operator, int type, long firstSource, int sourceCount, long target, long bytes) {
+    static long[] argument(int operator, int type, long[] operands, int sourceCount, long target, long bytes) {
         long[] words = new long[TARGETS + TARGET_WORDS];
         words[TO] = bytes;
         words[OPERATOR_AND_TYPE] = operator | (long) type << Integer.SIZE;
         words[SOURCE_AND_TARGET_COUNT] = sourceCount | 1L << Integer.SIZE;
-        words[SOURCES] = firstSource;
+        System.arraycopy(operands, 0, words, SOURCES, operands.length);
         words[TARGETS] = target;
         words[TARGETS + 2] = bytes;
         return words;

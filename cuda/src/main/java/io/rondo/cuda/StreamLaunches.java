@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 public final class StreamLaunches {
     // The Exchange of enqueued.cu.
     private static final int FEW = 6;
-    private static final int CAPACITY = 72;
-    private static final int HEADER_WORDS = 7;
+    private static final int CAPACITY = 71;
+    private static final int HEADER_WORDS = 8;
     private static final int COPY_WORDS = 7;
     private static final int BLOCK_BYTES = 4;
     private static final int BLOCKS_AND_FIRST_GROUP = 5;
@@ -29,7 +29,7 @@ public final class StreamLaunches {
     private final GpuContext gpu;
     private final long stream;
     private final ControlBlock control;
-    private final long counters;
+    private final long shadows;
 
     private long[] copies = new long[4 * COPY_WORDS];
     private int count;
@@ -43,28 +43,27 @@ public final class StreamLaunches {
         this.gpu = resources.gpu;
         this.stream = stream;
         this.control = control;
-        counters =
-                resources.counters.base() + control.offset / ControlBlock.PAGE_BYTES * StreamResources.COUNTERS_BYTES;
+        shadows = shadowOf(0);
         event = gpu.reserveEvent();
     }
 
     /** Copies equally spaced blocks when the stream gets to the call. */
     public void stage(long from, long fromStride, long to, long toStride, long blockBytes, long blocks) {
-        add(from, fromStride, to, toStride, blockBytes, blocks, 0);
+        add(from, fromStride, to, toStride, blockBytes, blocks, -1);
         stagingCopies = count;
     }
 
     /** Copies blocks from an offset in a source on, as far as it has bytes. Each source needs a copy, if only of none. */
     public void deliver(int source, long offset, long stride, long to, long toStride, long blockBytes, long blocks) {
         ensureStaging();
-        add(offset, stride, to, toStride, blockBytes, blocks, control.onDevice + control.gateOf(source));
+        add(offset, stride, to, toStride, blockBytes, blocks, source);
     }
 
     /** Delivers the reduction of the sources, in place of copies. See {@link ReduceKernel#launch}. */
     public void reduce(int operator, int type, long to, long bytes) {
-        reduction =
-                ReduceKernel.argument(operator, type, control.onDevice + control.gateOf(0), control.sources, to, bytes);
-        reduction[0] = counters;
+        long[] sources = {control.onDevice + control.sourceAt(0), shadowOf(control.sourceAt(0)), event};
+        reduction = ReduceKernel.argument(operator, type, sources, control.sources, to, bytes);
+        reduction[0] = shadows;
         reduction[1] = control.onDevice + ControlBlock.DELIVERED;
         reduction[2] = 1;
     }
@@ -83,7 +82,7 @@ public final class StreamLaunches {
         } else {
             launch(0, stagingCopies, false);
             long firstGate = control.onDevice + control.gateOf(0);
-            gpu.driver.awaitWords(gpu.context, stream, firstGate, ControlBlock.ENTRY_BYTES, control.sources);
+            gpu.driver.awaitWords(gpu.context, stream, firstGate, ControlBlock.PAGE_BYTES, control.sources);
             if (reduction == null) {
                 launch(stagingCopies, count, true);
             } else {
@@ -143,16 +142,21 @@ public final class StreamLaunches {
                 stagingGroups = first + copy + 1 == stagingCopies ? groups : stagingGroups;
             }
             boolean spins = from < stagingCopies && to > stagingCopies;
-            argument[0] = counters;
-            argument[1] = endsCall && first + length == to ? control.onDevice + ControlBlock.DELIVERED : 0;
-            argument[2] = gpu.addressOf(event);
-            argument[3] = GpuFlags.valueOf(event);
-            argument[4] = control.onDevice + ControlBlock.READERS;
-            argument[5] = control.readers | stagingGroups << Integer.SIZE;
-            argument[6] = length | (spins ? 1L : 0) << Integer.SIZE;
+            argument[0] = shadows;
+            argument[1] = event;
+            argument[2] = endsCall && first + length == to ? control.onDevice + ControlBlock.DELIVERED : 0;
+            argument[3] = gpu.addressOf(event);
+            argument[4] = GpuFlags.valueOf(event);
+            argument[5] = control.onDevice + ControlBlock.READERS;
+            argument[6] = control.readers | stagingGroups << Integer.SIZE;
+            argument[7] = length | (spins ? 1L : 0) << Integer.SIZE;
             long kernel = length <= FEW ? resources.exchangeFew : resources.exchangeMany;
             gpu.driver.launch(gpu.context, stream, kernel, (int) groups, CopyStream.THREADS, argument, argument.length);
         }
+    }
+
+    private long shadowOf(long offset) {
+        return resources.shadows.base() + (control.offset + offset) / ControlBlock.PAGE_BYTES * StreamResources.SHADOW_BYTES;
     }
 
     private static long groupsOf(long bytes, long groupBytes) {

@@ -10,8 +10,8 @@ public final class StreamResources {
     public static final int STAGING_PAGE_BYTES = 4096;
     public static final long HOST_STAGING_BYTES = 64 << 20;
 
-    /** The {@code Counters} of {@code enqueued.cu}. */
-    static final int COUNTERS_BYTES = 8;
+    /** The {@code Shadow} of {@code enqueued.cu}. */
+    static final int SHADOW_BYTES = 32;
 
     private static final long MOST_GPU_STAGING_BYTES = 256 << 20;
     private static final int GPU_STAGING_SHARE = 32;
@@ -23,8 +23,8 @@ public final class StreamResources {
     final long exchangeMany;
     final long reduceSources;
 
-    /** One set for each page of the segment of control blocks. */
-    final Allocation counters;
+    /** One for each page of the segment of control blocks. */
+    final Allocation shadows;
 
     private final Driver driver;
     private final long module;
@@ -37,11 +37,11 @@ public final class StreamResources {
         this.gpu = gpu;
         driver = gpu.driver;
         gpuStagingBytes = Math.min(MOST_GPU_STAGING_BYTES, gpu.device.totalBytes() / GPU_STAGING_SHARE);
-        int bytes = ControlBlock.SEGMENT_BYTES / ControlBlock.PAGE_BYTES * COUNTERS_BYTES;
-        counters = Allocation.at(driver, driver.allocate(gpu.context, bytes));
+        int bytes = ControlBlock.SEGMENT_BYTES / ControlBlock.PAGE_BYTES * SHADOW_BYTES;
+        shadows = Allocation.at(driver, driver.allocate(gpu.context, bytes));
         Memory zeros = Memory.allocate(bytes);
         HostCopy.copy(Memory.of(new byte[bytes]), 0, zeros, 0, bytes);
-        driver.copy(gpu.context, gpu.copyStream.handle, zeros.address(), counters.base(), bytes);
+        driver.copy(gpu.context, gpu.copyStream.handle, zeros.address(), shadows.base(), bytes);
         zeros.free();
         module = driver.loadModule(gpu.context, GpuContext.ptx("enqueued"));
         exchangeFew = driver.kernel(gpu.context, module, "exchange_few");
@@ -73,7 +73,7 @@ public final class StreamResources {
 
     /** Has a span, which may be empty, wait for an event. */
     public void tie(Memory span, long event) {
-        Allocation allocation = span.owner() instanceof DeviceRegion region ? region.allocation() : counters;
+        Allocation allocation = span.owner() instanceof DeviceRegion region ? region.allocation() : shadows;
         DeviceRegion tied = new DeviceRegion(allocation, gpu, GpuFlags.NO_EVENT, event);
         span.wrapAddress(span.onDevice() ? MemoryKind.DEVICE : MemoryKind.NATIVE, span.address(), span.size(), tied);
     }
@@ -87,7 +87,7 @@ public final class StreamResources {
             DeviceRegion.of(onGpu.memory).allocation().free(driver);
         }
         if (gpu.isAlive()) {
-            counters.free(driver);
+            shadows.free(driver);
             driver.unloadModule(gpu.context, module);
         }
     }

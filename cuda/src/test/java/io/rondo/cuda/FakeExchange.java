@@ -12,7 +12,7 @@ import java.util.stream.LongStream;
 
 /** The exchange kernel of {@code enqueued.cu}, written again from the structs there. */
 final class FakeExchange implements BooleanSupplier {
-    private static final int ENTRY_BYTES = 24;
+    private static final int ENTRY_BYTES = 128;
 
     private final FakeKernels.Bus bus;
     private final long counters;
@@ -32,6 +32,7 @@ final class FakeExchange implements BooleanSupplier {
     FakeExchange(int capacity, int groups, ByteBuffer in, FakeKernels.Bus bus) {
         this.bus = bus;
         counters = in.getLong();
+        require(in.getLong() > 0, "a call without a serial number");
         delivered = in.getLong();
         eventWord = in.getLong();
         eventValue = in.getLong();
@@ -53,7 +54,7 @@ final class FakeExchange implements BooleanSupplier {
                     in.getLong());
             require(i == 0 ? copy.group == 0 : copy.group > copies.get(i - 1).group, "a copy without a group");
             require(copy.group < groups, "a copy beyond the last group");
-            require(stagingGroups == 0 || (copy.source == 0) == (copy.group < stagingGroups), "the wrong groups stage");
+            require(stagingGroups == 0 || (copy.source < 0) == (copy.group < stagingGroups), "the wrong groups stage");
             copies.add(copy);
         }
     }
@@ -62,8 +63,8 @@ final class FakeExchange implements BooleanSupplier {
     static long[] presentSources(long first, int count, FakeKernels.Bus bus) {
         return LongStream.range(0, count)
                 .mapToObj(source -> bus.reach(first + source * ENTRY_BYTES, ENTRY_BYTES))
-                .filter(source -> source.getLong(16) > 0)
-                .mapToLong(source -> source.getLong(8))
+                .filter(source -> source.getLong(8) > 0)
+                .mapToLong(source -> source.getLong(0))
                 .toArray();
     }
 
@@ -72,16 +73,16 @@ final class FakeExchange implements BooleanSupplier {
         if (!staged) {
             staged = true;
             require(word(counters).getLong(0) == 0, "the counters do not start at 0");
-            copies.stream().filter(copy -> copy.source == 0).forEach(copy -> run(copy, 0, Long.MAX_VALUE));
+            copies.stream().filter(copy -> copy.source < 0).forEach(copy -> run(copy, 0, Long.MAX_VALUE));
             announce();
         }
-        List<Copy> deliveries = copies.stream().filter(copy -> copy.source != 0).toList();
-        if (deliveries.stream().anyMatch(copy -> word(copy.source).getLong(0) == 0)) {
+        List<Copy> deliveries = copies.stream().filter(copy -> copy.source >= 0).toList();
+        if (deliveries.stream().anyMatch(copy -> sourceOf(copy).getLong(16) == 0)) {
             require(spins, "a kernel that does not spin has met a closed gate");
             return false;
         }
         for (Copy copy : deliveries) {
-            run(copy, word(copy.source + 8).getLong(0), word(copy.source + 16).getLong(0));
+            run(copy, sourceOf(copy).getLong(0), sourceOf(copy).getLong(8));
         }
         if (delivered != 0) {
             word(delivered).putLong(0, 1);
@@ -110,6 +111,10 @@ final class FakeExchange implements BooleanSupplier {
                         bus.reach(base + from, bytes), 0, bus.reach(copy.to + block * copy.toStride, bytes), 0, bytes);
             }
         }
+    }
+
+    private Memory sourceOf(Copy copy) {
+        return bus.reach(readers + (readerCount + copy.source) * ENTRY_BYTES, ENTRY_BYTES);
     }
 
     private Memory word(long address) {

@@ -24,7 +24,7 @@ final class FakeKernels {
     /** A kernel as work on a stream, which returns false for as long as it spins. */
     static BooleanSupplier start(String name, int groups, ByteBuffer argument, Bus bus, Random random) {
         if (name.startsWith("exchange_")) {
-            return new FakeExchange(name.equals("exchange_few") ? 6 : 72, groups, argument, bus);
+            return new FakeExchange(name.equals("exchange_few") ? 6 : 71, groups, argument, bus);
         }
         return () -> {
             run(name, groups, argument, bus, random);

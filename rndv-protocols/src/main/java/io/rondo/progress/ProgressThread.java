@@ -53,7 +53,8 @@ final class ProgressThread extends Thread {
                 nap = Math.max(nap, FIRST_NAP_NANOS);
                 continue;
             }
-            if (engine.shortNaps > 0) {
+            boolean napsBriefly = engine.shortNaps > 0;
+            if (napsBriefly) {
                 engine.shortNaps--;
                 nap = SHORTEST_NAP_NANOS;
             }
@@ -70,7 +71,7 @@ final class ProgressThread extends Thread {
             } else if (bypassStarts() != starts) {
                 nap = BYPASS_NAP_NANOS;
                 continue;
-            } else if (!lock.tryLockQuietly()) {
+            } else if ((napsBriefly && lock.entries != entries) || !lock.tryLockQuietly()) {
                 continue;
             }
             try {

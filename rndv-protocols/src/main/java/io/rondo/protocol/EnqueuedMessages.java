@@ -89,9 +89,9 @@ public final class EnqueuedMessages extends EnqueuedOperation {
     @Override
     protected String nameOf(int part) {
         EnqueuedMessage message = messages.get(part);
-        return message.outward
-                ? " to " + context.describe(message.peer) + " with tag " + message.tag
-                : " " + p2p.contexts.describeWanted(context, message.peer, message.tag);
+        String peer = message.peer == PointToPoint.ANY ? "any rank" : context.describe(message.peer);
+        String tag = message.tag == PointToPoint.ANY ? "any tag" : "tag " + message.tag;
+        return (message.outward ? " to " : " from ") + peer + " with " + tag;
     }
 
     final class EnqueuedMessage {

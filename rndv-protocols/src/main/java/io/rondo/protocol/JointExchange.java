@@ -72,6 +72,11 @@ public final class JointExchange extends Operation implements JointLaunch.Party 
     }
 
     @Override
+    public boolean mayCommit() {
+        return !isCalledOff();
+    }
+
+    @Override
     public boolean accepts(long[] terms) {
         tag = Frames.first(terms[TAGS]);
         bytes = terms[BYTES];

@@ -70,7 +70,7 @@ public final class ApplicationStream {
                 call = new EnqueuedCall(this, control, sources, gpuBlock, hostBlock);
             } else if (!patient) {
                 throw ErrorClass.OTHER.error(
-                        "too many enqueued calls are pending: the limit is %d, or fewer if they have many messages each",
+                        "too many enqueued calls are pending: with their messages they may number %d",
                         ControlBlock.SEGMENT_BYTES / ControlBlock.PAGE_BYTES);
             }
         } finally {

@@ -54,6 +54,7 @@ public final class JointLaunch {
     private final NodePeers peers;
     private final Memory board;
     private final long[] theirs = new long[WORDS];
+    private final Memory[] offers = new Memory[MOST_RANKS];
     private final long[] states = new long[MOST_RANKS];
     private final long[] addresses = new long[2 * MOST_RANKS];
     private final IpcKey[] keys = new IpcKey[2 * MOST_RANKS];
@@ -70,6 +71,11 @@ public final class JointLaunch {
     public interface Party {
         /** Polls, and returns whether the call has to take the general path after all. */
         boolean isCalledOff();
+
+        /** Asked last, when the other ranks are known to be in the call, and so all that they sent before has arrived. */
+        default boolean mayCommit() {
+            return true;
+        }
 
         /** Whether another rank's terms fit ours. */
         boolean accepts(long[] terms);
@@ -88,8 +94,7 @@ public final class JointLaunch {
     }
 
     /**
-     * Makes a call on two spans of device memory, or else returns false with nothing done. A rank commits itself only after a
-     * poll that began when the worker was in the call, and so has seen all that the other sent before.
+     * Makes a call on two spans of device memory, or else returns false with nothing done.
      *
      * @param ranks of the world, and all on this node
      * @param contextAtWorker the number by which the first of them knows the communicator
@@ -134,16 +139,17 @@ public final class JointLaunch {
         board.putLong(STATE, number | READY);
         boolean agreed = true;
         for (int rank = 1; agreed && rank < ranks.length; rank++) {
-            states[rank] = awaitOffer(party, peers.ofRank(ranks[rank]).offer);
+            offers[rank] = peers.ofRank(ranks[rank]).offer;
+            states[rank] = awaitOffer(party, offers[rank]);
             agreed = states[rank] != NONE;
             keys[2 * rank].read(theirs, INPUT);
             keys[2 * rank + 1].read(theirs, OUTPUT);
         }
         board.putLong(STATE, NONE);
-        agreed = agreed && !party.isCalledOff();
+        agreed = agreed && party.mayCommit();
         int claimed = 1;
         while (agreed && claimed < ranks.length) {
-            agreed = peers.ofRank(ranks[claimed]).offer.compareAndSetLong(STATE, states[claimed], CLAIMED);
+            agreed = offers[claimed].compareAndSetLong(STATE, states[claimed], CLAIMED);
             claimed += agreed ? 1 : 0;
         }
         long launch = 0;
@@ -151,7 +157,7 @@ public final class JointLaunch {
             launch = agreed ? launch(party, ranks.length, gpu) : 0;
         } finally {
             for (int rank = 1; rank < claimed; rank++) {
-                Memory offer = peers.ofRank(ranks[rank]).offer;
+                Memory offer = offers[rank];
                 offer.putLong(LAUNCH, launch);
                 offer.putLong(STATE, launch != 0 ? LAUNCHED : NONE);
             }
@@ -184,7 +190,7 @@ public final class JointLaunch {
     }
 
     private boolean follow(Party party, Memory worker) {
-        if (awaitOffer(party, worker) == NONE || party.isCalledOff()) {
+        if (awaitOffer(party, worker) == NONE || !party.mayCommit()) {
             return false;
         }
         long ready = number | READY;
