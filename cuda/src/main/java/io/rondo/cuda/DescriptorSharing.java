@@ -72,7 +72,6 @@ final class DescriptorSharing {
                 }
             }
         } catch (RondoException refused) {
-            System.err.println("TEMP " + refused);
             Linux.close((int) descriptor);
             return null;
         }
@@ -102,7 +101,6 @@ final class DescriptorSharing {
                             ? openPool(context, descriptor, handle, where.address())
                             : openVirtual(context, descriptor, fields.getLong(BYTES), where.address()));
         } catch (RondoException refused) {
-            System.err.println("TEMP " + refused);
             return Driver.DESCRIPTOR_REFUSED;
         } finally {
             Linux.close(descriptor);
