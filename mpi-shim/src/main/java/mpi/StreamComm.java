@@ -7,6 +7,7 @@ import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
+import io.rondo.protocol.Context;
 import io.rondo.protocol.EnqueuedMessages;
 import io.rondo.protocol.EnqueuedOperation;
 import io.rondo.protocol.StreamQueues;
@@ -42,13 +43,15 @@ import org.jspecify.annotations.Nullable;
  * <p>Any thread may call, but one at a time for each stream, as its order would otherwise be open.
  */
 public final class StreamComm {
+    private static final ThreadLocal<@Nullable Batch> OPEN_BATCH = new ThreadLocal<>();
+
     private final Comm comm;
     private final ApplicationStream stream;
 
-    /** The messages of the {@link #batch} that is open, if one is. */
-    private @Nullable List<PendingMessage> batch;
+    private record PendingMessage(
+            Comm comm, boolean outward, @Nullable Object buf, int count, Datatype type, int peer, int tag) {}
 
-    private record PendingMessage(boolean outward, @Nullable Object buf, int count, Datatype type, int peer, int tag) {}
+    private record Batch(long stream, List<PendingMessage> messages) {}
 
     private StreamComm(Comm comm, ApplicationStream stream) {
         this.comm = comm;
@@ -65,12 +68,12 @@ public final class StreamComm {
 
     /** Enqueues a send. The stream need not wait for the receiver: later kernels may overwrite the buffer. */
     public void send(@Nullable Object buf, int count, Datatype type, int dest, int tag) throws MPIException {
-        transfer("send", List.of(new PendingMessage(true, buf, count, type, dest, tag)));
+        transfer("send", List.of(new PendingMessage(comm, true, buf, count, type, dest, tag)));
     }
 
     /** Enqueues a receive, which has no status. Of a longer buffer the rest stays as it was. */
     public void recv(@Nullable Object buf, int count, Datatype type, int source, int tag) throws MPIException {
-        transfer("recv", List.of(new PendingMessage(false, buf, count, type, source, tag)));
+        transfer("recv", List.of(new PendingMessage(comm, false, buf, count, type, source, tag)));
     }
 
     /** Enqueues a send and a receive that run together. */
@@ -89,25 +92,25 @@ public final class StreamComm {
         transfer(
                 "sendRecv",
                 List.of(
-                        new PendingMessage(true, sendBuf, sendCount, sendType, dest, sendTag),
-                        new PendingMessage(false, recvBuf, recvCount, recvType, source, recvTag)));
+                        new PendingMessage(comm, true, sendBuf, sendCount, sendType, dest, sendTag),
+                        new PendingMessage(comm, false, recvBuf, recvCount, recvType, source, recvTag)));
     }
 
     /**
-     * Enqueues together all the sends and receives that {@code calls} makes on this object. As between nonblocking calls and
+     * Enqueues together all the sends and receives that {@code calls} makes on this stream, through any communicator. As between nonblocking calls and
      * their {@code waitAll}, none waits for another, and a buffer that one writes is for no other. That also costs the GPU
      * no more launches than one of them would. If {@code calls} throws, or one has a mistake, none is enqueued.
      */
     public void batch(Runnable calls) throws MPIException {
-        List<PendingMessage> outer = batch;
-        List<PendingMessage> transfers = new ArrayList<>();
-        batch = transfers;
+        Batch outer = OPEN_BATCH.get();
+        Batch batch = new Batch(stream.handle, new ArrayList<>());
+        OPEN_BATCH.set(batch);
         try {
             calls.run();
         } finally {
-            batch = outer;
+            OPEN_BATCH.set(outer);
         }
-        transfer("batch", transfers);
+        transfer("batch", batch.messages);
     }
 
     /** Enqueues {@link Comm#bcast}. */
@@ -237,12 +240,13 @@ public final class StreamComm {
     }
 
     private void transfer(String call, List<PendingMessage> transfers) {
+        Batch batch = openBatch();
         if (batch != null) {
-            batch.addAll(transfers);
+            batch.messages.addAll(transfers);
             return;
         }
         enqueue(call, session -> {
-            EnqueuedMessages messages = new EnqueuedMessages(session.p2p, comm.context());
+            EnqueuedMessages messages = new EnqueuedMessages(session.p2p);
             for (PendingMessage transfer : transfers) {
                 add(session, transfer, messages, call);
             }
@@ -250,17 +254,18 @@ public final class StreamComm {
         });
     }
 
-    private void add(Session session, PendingMessage it, EnqueuedMessages to, String call) {
+    private static void add(Session session, PendingMessage it, EnqueuedMessages to, String call) {
         try {
+            Context context = it.comm.context();
             Payload data = it.outward
-                    ? PointToPointCalls.outgoing(session, comm.context(), it.buf, it.count, it.type, it.peer, it.tag)
-                    : PointToPointCalls.incoming(session, comm.context(), it.buf, it.count, it.type, it.peer, it.tag);
+                    ? PointToPointCalls.outgoing(session, context, it.buf, it.count, it.type, it.peer, it.tag)
+                    : PointToPointCalls.incoming(session, context, it.buf, it.count, it.type, it.peer, it.tag);
             if (it.peer != MPI.PROC_NULL) {
-                to.add(it.outward, it.peer, it.tag, data);
+                to.add(context, it.outward, it.peer, it.tag, data);
             }
         } catch (RondoException e) {
             String ends = it.outward ? PointToPointCalls.to(it.peer, it.tag) : PointToPointCalls.from(it.peer, it.tag);
-            throw comm.raise("enqueued " + call + ends, e);
+            throw it.comm.raise("enqueued " + call + ends, e);
         }
     }
 
@@ -325,8 +330,13 @@ public final class StreamComm {
         }
     }
 
+    private @Nullable Batch openBatch() {
+        Batch batch = OPEN_BATCH.get();
+        return batch != null && batch.stream == stream.handle ? batch : null;
+    }
+
     private void checkNoBatch() {
-        if (batch != null) {
+        if (openBatch() != null) {
             throw ErrorClass.ARG.error("a batch can hold only sends and receives");
         }
     }

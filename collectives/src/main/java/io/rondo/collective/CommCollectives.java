@@ -164,7 +164,11 @@ public final class CommCollectives {
             return null;
         }
         Situation onDevices = new Situation(CollectiveKind.ALLREDUCE, 0, ranks, 1, true, true, true, true);
-        return new JointAllreduce(state, launch, MappedReduction.NAME, table.chosenUpTo(onDevices, MappedReduction.NAME, Integer.MAX_VALUE));
+        return new JointAllreduce(
+                state,
+                launch,
+                MappedReduction.NAME,
+                table.chosenUpTo(onDevices, MappedReduction.NAME, Integer.MAX_VALUE));
     }
 
     private Selector.@Nullable Choice fixedAlgorithm(CollectiveArguments call) {

@@ -153,7 +153,10 @@ public enum DeviceScenario {
             on.write(in, filled(4000, call % 30 + on.rank));
             LockSupport.parkNanos(odd == on.rank ? 1_000_000 : 0);
             on.world.blocking = odd != on.size + on.rank;
-            Operation sum = on.world.allReduce(call % 3 == 0 ? null : asInts(in.slice(0, bytes)), asInts(result.slice(0, bytes)), Participant.INT_SUM);
+            Operation sum = on.world.allReduce(
+                    call % 3 == 0 ? null : asInts(in.slice(0, bytes)),
+                    asInts(result.slice(0, bytes)),
+                    Participant.INT_SUM);
             joint += sum == Operation.DONE ? 1 : 0;
             on.self.await(sum);
             on.expect(result, filled(bytes, call % 30 * on.size + on.size * (on.size - 1) / 2), "allreduce " + call);

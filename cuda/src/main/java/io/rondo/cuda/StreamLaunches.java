@@ -156,7 +156,8 @@ public final class StreamLaunches {
     }
 
     private long shadowOf(long offset) {
-        return resources.shadows.base() + (control.offset + offset) / ControlBlock.PAGE_BYTES * StreamResources.SHADOW_BYTES;
+        return resources.shadows.base()
+                + (control.offset + offset) / ControlBlock.PAGE_BYTES * StreamResources.SHADOW_BYTES;
     }
 
     private static long groupsOf(long bytes, long groupBytes) {

@@ -57,7 +57,7 @@ public final class StreamCommProgram {
             enqueued.batch(() -> {
                 enqueued.recv(data.slice(2, 1), 1, MPI.INT, previous, 1);
                 enqueued.recv(data.slice(3, 1), 1, MPI.INT, next, 2);
-                enqueued.send(data, 1, MPI.INT, next, 1);
+                world.on(stream).send(data, 1, MPI.INT, next, 1);
                 enqueued.batch(() -> enqueued.send(data.slice(1, 1), 1, MPI.INT, previous, 2));
                 enqueued.send(data, 1, MPI.INT, MPI.PROC_NULL, 0);
             });

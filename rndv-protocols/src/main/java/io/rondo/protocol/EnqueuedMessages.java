@@ -19,19 +19,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class EnqueuedMessages extends EnqueuedOperation {
     private final PointToPoint p2p;
-    private final Context context;
     private final List<EnqueuedMessage> messages = new ArrayList<>(4);
     private int unmatchedReceives;
 
-    public EnqueuedMessages(PointToPoint p2p, Context context) {
+    public EnqueuedMessages(PointToPoint p2p) {
         this.p2p = p2p;
-        this.context = context;
     }
 
     /** Adds a send, or else a receive. */
-    public void add(boolean outward, int peer, int tag, Payload buffer) {
+    public void add(Context context, boolean outward, int peer, int tag, Payload buffer) {
         checkReachable(buffer);
-        EnqueuedMessage message = new EnqueuedMessage(outward, outward ? readers++ : sources++, peer, tag, buffer);
+        EnqueuedMessage message =
+                new EnqueuedMessage(context, outward, outward ? readers++ : sources++, peer, tag, buffer);
         messages.add(message);
         if (!outward) {
             unmatchedReceives++;
@@ -89,12 +88,13 @@ public final class EnqueuedMessages extends EnqueuedOperation {
     @Override
     protected String nameOf(int part) {
         EnqueuedMessage message = messages.get(part);
-        String peer = message.peer == PointToPoint.ANY ? "any rank" : context.describe(message.peer);
+        String peer = message.peer == PointToPoint.ANY ? "any rank" : message.context.describe(message.peer);
         String tag = message.tag == PointToPoint.ANY ? "any tag" : "tag " + message.tag;
         return (message.outward ? " to " : " from ") + peer + " with " + tag;
     }
 
     final class EnqueuedMessage {
+        private final Context context;
         private final boolean outward;
 
         /** Among the call's readers, or else its sources. */
@@ -113,7 +113,8 @@ public final class EnqueuedMessages extends EnqueuedOperation {
         private boolean matched;
         private @Nullable Memory landing;
 
-        private EnqueuedMessage(boolean outward, int index, int peer, int tag, Payload data) {
+        private EnqueuedMessage(Context context, boolean outward, int index, int peer, int tag, Payload data) {
+            this.context = context;
             this.outward = outward;
             this.index = index;
             this.peer = peer;

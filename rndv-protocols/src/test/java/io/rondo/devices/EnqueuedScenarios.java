@@ -40,7 +40,7 @@ final class EnqueuedScenarios implements AutoCloseable {
     EnqueuedScenarios(Trial trial) {
         this.trial = trial;
         stream = new TestStream(trial.p2p, trial.driver, trial.context);
-        batch = new EnqueuedMessages(trial.p2p, trial.p2p.contexts.world);
+        batch = new EnqueuedMessages(trial.p2p);
     }
 
     /** Work before the call writes what is sent, and work after it overwrites that and saves what came. */
@@ -110,7 +110,7 @@ final class EnqueuedScenarios implements AutoCloseable {
             trial.barrier();
             fill(to, 0);
             stream.synchronize();
-            batch.add(false, PointToPoint.ANY, 5, wrap(() -> to.payload(0, 8)));
+            batch.add(trial.p2p.contexts.world, false, PointToPoint.ANY, 5, wrap(() -> to.payload(0, 8)));
             receive(PointToPoint.ANY, () -> to.payload(8, 8)).enqueue();
             Operation third = trial.receive(trial.previous, 5, to.payload(16, 8));
             receive(5, () -> to.payload(24, 8)).enqueue();
@@ -252,12 +252,12 @@ final class EnqueuedScenarios implements AutoCloseable {
     }
 
     private EnqueuedScenarios send(int tag, Supplier<Payload> data) {
-        batch.add(true, trial.next, tag, wrap(data));
+        batch.add(trial.p2p.contexts.world, true, trial.next, tag, wrap(data));
         return this;
     }
 
     private EnqueuedScenarios receive(int tag, Supplier<Payload> into) {
-        batch.add(false, trial.previous, tag, wrap(into));
+        batch.add(trial.p2p.contexts.world, false, trial.previous, tag, wrap(into));
         return this;
     }
 
@@ -275,7 +275,7 @@ final class EnqueuedScenarios implements AutoCloseable {
     /** Another stream than the usual one is closed afterwards. */
     private void enqueue(TestStream on) {
         on.enqueue(batch);
-        batch = new EnqueuedMessages(trial.p2p, trial.p2p.contexts.world);
+        batch = new EnqueuedMessages(trial.p2p);
         if (!on.equals(stream)) {
             on.close();
         }

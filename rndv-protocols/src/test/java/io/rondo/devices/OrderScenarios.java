@@ -14,9 +14,9 @@ import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
 import io.rondo.progress.Operation;
-import java.nio.ByteBuffer;
 import io.rondo.protocol.JointExchange;
 import io.rondo.protocol.PointToPoint;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -234,8 +234,11 @@ final class OrderScenarios {
                 LockSupport.parkNanos(ours && twist / 2 == 1 ? 1_000_000 : 0);
                 Payload data = from.payload(0, 100 + 50 * (trial.rank % 2));
                 Payload into = to.payload();
-                if (!(ours && twist / 2 == 2) && joint.run(trial.p2p.contexts.world, partner, 3, data, PointToPoint.ANY, into)) {
-                    require(twist / 2 != 0 && joint.bytes() == bytes && joint.tag() == 3, "a wrong match in round " + round);
+                if (!(ours && twist / 2 == 2)
+                        && joint.run(trial.p2p.contexts.world, partner, 3, data, PointToPoint.ANY, into)) {
+                    require(
+                            twist / 2 != 0 && joint.bytes() == bytes && joint.tag() == 3,
+                            "a wrong match in round " + round);
                 } else {
                     Operation send = trial.send(partner, 3, data);
                     if (!ours && twist / 2 == 0) {

@@ -183,7 +183,8 @@ class ScenariosTest {
             }
         });
 
-        assertThat(List.of(gpus.process(0).launches(), gpus.process(1).launches())).containsExactly(1, 0);
+        assertThat(List.of(gpus.process(0).launches(), gpus.process(1).launches()))
+                .containsExactly(1, 0);
     }
 
     /** Nothing runs on the library's own stream, which CUDA may queue behind one that waits. */

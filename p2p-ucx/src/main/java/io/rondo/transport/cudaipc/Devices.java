@@ -115,7 +115,9 @@ public final class Devices implements Pollable, AutoCloseable {
 
     /** Null if CUDA IPC is not allowed, or if each rank is to drive its GPU itself. */
     public @Nullable JointLaunch jointLaunch() {
-        if (joint == null && ipcAllowed && job.settings().get(IpcSettings.DELEGATE).orElse(true)) {
+        if (joint == null
+                && ipcAllowed
+                && job.settings().get(IpcSettings.DELEGATE).orElse(true)) {
             joint = new JointLaunch(ipc());
         }
         return joint;

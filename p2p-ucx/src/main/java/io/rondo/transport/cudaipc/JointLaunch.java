@@ -109,7 +109,9 @@ public final class JointLaunch {
             return false;
         }
         UUID uuid = gpu.device.uuid();
-        own[MEETING] = (long) contextAtWorker << Integer.SIZE | peers.ofRank(ranks[0]).index << Short.SIZE | peers.ofRank(ranks[1]).index;
+        own[MEETING] = (long) contextAtWorker << Integer.SIZE
+                | peers.ofRank(ranks[0]).index << Short.SIZE
+                | peers.ofRank(ranks[1]).index;
         own[UUID_HIGH] = uuid.getMostSignificantBits();
         own[UUID_LOW] = uuid.getLeastSignificantBits();
         board.putLongs(OFFER, own, WORDS);
@@ -216,7 +218,9 @@ public final class JointLaunch {
             if ((state & PHASE_MASK) == READY) {
                 offer.getLongs(OFFER, theirs, WORDS);
                 if (theirs[MEETING] == own[MEETING] && offer.getLong(STATE) == state) {
-                    if (theirs[UUID_HIGH] == own[UUID_HIGH] && theirs[UUID_LOW] == own[UUID_LOW] && party.accepts(theirs)) {
+                    if (theirs[UUID_HIGH] == own[UUID_HIGH]
+                            && theirs[UUID_LOW] == own[UUID_LOW]
+                            && party.accepts(theirs)) {
                         return state;
                     }
                     backOff();
