@@ -34,6 +34,7 @@ public final class FakeProcess extends Driver implements CudaApplication {
     private final Map<Integer, Long> primaries = new HashMap<>();
     private final Map<Long, String> texts = new HashMap<>();
     private final Map<Long, Long> contextsByStream = new HashMap<>();
+    int retains;
     private int launches;
     private int opens;
     private int exports;
@@ -118,7 +119,10 @@ public final class FakeProcess extends Driver implements CudaApplication {
 
     @Override
     public long primaryContext(int ordinal) {
-        return locked(() -> primaries.computeIfAbsent(ordinal, this::newContext));
+        return locked(() -> {
+            retains++;
+            return primaries.computeIfAbsent(ordinal, this::newContext);
+        });
     }
 
     @Override

@@ -26,7 +26,8 @@ class LargeJobIT {
             assertThat(uses[0].requests).isLessThan(2 * ranks + 30);
             assertThat(uses[1].requests).isLessThanOrEqualTo(small.requests + 2);
             assertThat(uses[1].descriptors - small.descriptors)
-                    .as("a pipe to wake each further rank of the node, and files that other threads have open just then")
+                    .as(
+                            "a pipe to wake each further rank of the node, and files that other threads have open just then")
                     .isLessThanOrEqualTo(128 - 32 + 4);
             assertThat(uses[1].heap - small.heap).as("KiB of heap").isLessThan(ranks / 4);
         }

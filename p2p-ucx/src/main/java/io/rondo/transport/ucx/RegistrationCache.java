@@ -109,7 +109,10 @@ final class RegistrationCache implements AutoCloseable {
         Object owner = span.owner();
         if (owner instanceof DeviceRegion region) {
             Allocation allocation = region.allocation();
-            whole.wrapAddress(span.kind(), allocation.base(), allocation.size(), region);
+            // The id of virtual memory stands for one mapping, and those behind it may be replaced under the same id.
+            boolean virtual = (allocation.context() | allocation.pool()) == 0;
+            long size = virtual ? allocation.exportableBytes() : allocation.size();
+            whole.wrapAddress(span.kind(), allocation.base(), size, region);
             sought.id = allocation.id();
         } else if (owner instanceof Revocable segment) {
             whole.wrapAddress(MemoryKind.NATIVE, segment.address(), segment.size(), segment);

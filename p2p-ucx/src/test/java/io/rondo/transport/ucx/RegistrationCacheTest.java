@@ -2,6 +2,7 @@ package io.rondo.transport.ucx;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.cuda.CudaPointer;
 import io.rondo.cuda.FakeGpus;
 import io.rondo.cuda.FakeProcess;
@@ -140,6 +141,11 @@ class RegistrationCacheTest {
                 assertThat(send(part.get())).isEqualTo(RegistrationCache.NONE);
                 long second = send(part.get());
                 assertThat(adapter.pinned).containsOnlyKeys(second).doesNotContainKey(first);
+
+                Memory virtual = new Memory();
+                long mapped = cuda.allocate(context, Allocator.VIRTUAL, MIB);
+                pointers.wrap(new CudaPointer(mapped, 0, MIB, PointerCache.NO_STREAM), virtual);
+                assertThat(List.of(send(virtual), send(virtual))).containsOnly(RegistrationCache.NONE);
             }
         }
     }
