@@ -14,9 +14,12 @@
 #define MOST_VECTOR_BYTES (8 << 10)
 #define MOST_FETCHES 512
 #define MOST_VECTORS 256
-/* An origin waits for the target about as long as the system call would take, and after a miss skips some offers. */
+/*
+ * An origin waits for the target about as long as the system call would take, and after a miss skips some offers: so few
+ * that a target which the last one has woken still spins when the next comes.
+ */
 #define PATIENCE_NANOS 2500
-#define MOST_SKIPPED_OFFERS 1024
+#define MOST_SKIPPED_OFFERS 31
 #define SPINS_PER_CLOCK_READ 16
 #define SPINS_FOR_SLOTS 40
 
