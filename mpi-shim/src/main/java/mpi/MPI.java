@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * MPI.Finalize();
  * }</pre>
  *
- * <p>The constants have Open MPI's values. Those for files, windows and ports are here although those features are not.
+ * <p>The constants have Open MPI's values.
  */
 public final class MPI {
     /** The version of the standard, before the dot. */
