@@ -291,24 +291,24 @@ static const struct benchmark {
     int smallest;
     bool one_sided;
 } benchmarks[] = {
-    {"osu_latency", "Latency", ping_pong, LATENCY, 0},
-    {"fresh", "Fresh Data Latency", fresh_ping_pong, LATENCY, 0},
-    {"osu_bw", "Bandwidth", one_way_stream, BANDWIDTH, 1},
-    {"osu_bibw", "Bi-Directional Bandwidth", two_way_stream, BANDWIDTH, 1},
-    {"osu_barrier", "Barrier Latency", barrier, COLLECTIVE, 0},
-    {"osu_bcast", "Broadcast Latency", bcast, COLLECTIVE, 1},
-    {"osu_allreduce", "Allreduce Latency", allreduce, COLLECTIVE, sizeof(float)},
-    {"osu_alltoall", "All-to-All Personalized Exchange Latency", alltoall, COLLECTIVE, 1},
-    {"osu_iallreduce", "Non-blocking Allreduce Latency", iallreduce, COLLECTIVE, sizeof(float)},
-    {"osu_ialltoall", "Non-blocking All-to-All Latency", ialltoall, COLLECTIVE, 1},
+    {"osu_latency", "Latency", ping_pong, LATENCY, 0, false},
+    {"fresh", "Fresh Data Latency", fresh_ping_pong, LATENCY, 0, false},
+    {"osu_bw", "Bandwidth", one_way_stream, BANDWIDTH, 1, false},
+    {"osu_bibw", "Bi-Directional Bandwidth", two_way_stream, BANDWIDTH, 1, false},
+    {"osu_barrier", "Barrier Latency", barrier, COLLECTIVE, 0, false},
+    {"osu_bcast", "Broadcast Latency", bcast, COLLECTIVE, 1, false},
+    {"osu_allreduce", "Allreduce Latency", allreduce, COLLECTIVE, sizeof(float), false},
+    {"osu_alltoall", "All-to-All Personalized Exchange Latency", alltoall, COLLECTIVE, 1, false},
+    {"osu_iallreduce", "Non-blocking Allreduce Latency", iallreduce, COLLECTIVE, sizeof(float), false},
+    {"osu_ialltoall", "Non-blocking All-to-All Latency", ialltoall, COLLECTIVE, 1, false},
     {"osu_put_latency", "MPI_Put Latency", put_latency, LATENCY, 1, true},
     {"osu_get_latency", "MPI_Get Latency", get_latency, LATENCY, 1, true},
     {"osu_acc_latency", "MPI_Accumulate Latency", acc_latency, LATENCY, 1, true},
     {"osu_put_bw", "MPI_Put Bandwidth", put_stream, BANDWIDTH, 1, true},
     {"osu_get_bw", "MPI_Get Bandwidth", get_stream, BANDWIDTH, 1, true},
     {"osu_put_bibw", "MPI_Put Bi-Directional Bandwidth", two_way_puts, BANDWIDTH, 1, true},
-    {"bare_copy", "Bare cuMemcpy Bandwidth", bare_copy, BANDWIDTH, 1},
-    {"bare_sum", "Bare Kernel Latency", bare_sum, COLLECTIVE, sizeof(float)},
+    {"bare_copy", "Bare cuMemcpy Bandwidth", bare_copy, BANDWIDTH, 1, false},
+    {"bare_sum", "Bare Kernel Latency", bare_sum, COLLECTIVE, sizeof(float), false},
 }, *benchmark;
 
 static const struct {
