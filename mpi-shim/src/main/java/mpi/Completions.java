@@ -5,6 +5,7 @@ import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -222,6 +223,11 @@ final class Completions {
                 }
             }
             return causes.isEmpty() || causes.contains(null) ? null : causes.get(0);
+        }
+
+        @Override
+        public boolean isHeldUpBy(BitSet worldRanks) {
+            return pending().stream().allMatch(operation -> operation.isHeldUpBy(worldRanks));
         }
 
         @Override

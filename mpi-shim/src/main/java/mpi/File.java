@@ -62,7 +62,10 @@ public final class File implements AutoCloseable {
         delete(filename);
     }
 
-    /** Waits for the calls that are under way, and closes the file. It does not {@link #sync}. Collective. */
+    /**
+     * Waits for the calls that are under way, and closes the file. Collective: it returns when all ranks have closed it, unless
+     * one of them is waiting for this rank instead. As in Open MPI, it does not {@link #sync}.
+     */
     @Override
     public void close() throws MPIException {
         calls.close();
@@ -378,7 +381,7 @@ public final class File implements AutoCloseable {
 
     /** Waits for what {@link #readAtAllBegin} started. */
     public Status readAtAllEnd(@Nullable Object buf) throws MPIException {
-        return calls.endSplit("readAtAllEnd", false);
+        return calls.endSplit("readAtAllEnd");
     }
 
     /** Starts a {@link #writeAtAll} as a split collective, of which a file has one at a time. */
@@ -388,7 +391,7 @@ public final class File implements AutoCloseable {
 
     /** Waits for what {@link #writeAtAllBegin} started. */
     public Status writeAtAllEnd(@Nullable Object buf) throws MPIException {
-        return calls.endSplit("writeAtAllEnd", true);
+        return calls.endSplit("writeAtAllEnd");
     }
 
     /** Starts a {@link #readAll} as a split collective, of which a file has one at a time. */
@@ -398,7 +401,7 @@ public final class File implements AutoCloseable {
 
     /** Waits for what {@link #readAllBegin} started. */
     public Status readAllEnd(@Nullable Object buf) throws MPIException {
-        return calls.endSplit("readAllEnd", false);
+        return calls.endSplit("readAllEnd");
     }
 
     /** Starts a {@link #writeAll} as a split collective, of which a file has one at a time. */
@@ -408,7 +411,7 @@ public final class File implements AutoCloseable {
 
     /** Waits for what {@link #writeAllBegin} started. */
     public Status writeAllEnd(@Nullable Object buf) throws MPIException {
-        return calls.endSplit("writeAllEnd", true);
+        return calls.endSplit("writeAllEnd");
     }
 
     /** Starts a {@link #readOrdered} as a split collective, of which a file has one at a time. */
@@ -418,7 +421,7 @@ public final class File implements AutoCloseable {
 
     /** Waits for what {@link #readOrderedBegin} started. */
     public Status readOrderedEnd(@Nullable Object buf) throws MPIException {
-        return calls.endSplit("readOrderedEnd", false);
+        return calls.endSplit("readOrderedEnd");
     }
 
     /** Starts a {@link #writeOrdered} as a split collective, of which a file has one at a time. */
@@ -428,6 +431,6 @@ public final class File implements AutoCloseable {
 
     /** Waits for what {@link #writeOrderedBegin} started. */
     public Status writeOrderedEnd(@Nullable Object buf) throws MPIException {
-        return calls.endSplit("writeOrderedEnd", true);
+        return calls.endSplit("writeOrderedEnd");
     }
 }

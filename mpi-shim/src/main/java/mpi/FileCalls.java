@@ -30,10 +30,7 @@ final class FileCalls implements Errhandler.Owner {
     private @Nullable Started split;
 
     private record Started(
-            String call,
-            DataAccess how,
-            FileOperation operation,
-            @Nullable Lease lease) {}
+            String call, FileOperation operation, @Nullable Lease lease) {}
 
     /** Opens a file, on a duplicate of the communicator. */
     FileCalls(Comm comm, String name, int mode, Info info) {
@@ -58,7 +55,7 @@ final class FileCalls implements Errhandler.Owner {
 
     @Override
     public MPIException raise(String call, RondoException failure) {
-        file.noteReported();
+        file.noteReported(failure);
         return handle(call, failure);
     }
 
@@ -113,12 +110,12 @@ final class FileCalls implements Errhandler.Owner {
         });
     }
 
-    Status endSplit(String call, boolean writes) {
+    /** Any of the end calls will do, as in Open MPI. */
+    Status endSplit(String call) {
         return underLock(call, session -> {
             Started begun = split;
-            if (begun == null || begun.how.writes != writes) {
-                throw ErrorClass.OTHER.error(
-                        begun == null ? "no split collective has begun" : "what has begun is " + begun.call);
+            if (begun == null) {
+                throw ErrorClass.OTHER.error("no split collective has begun");
             }
             split = null;
             session.settle(begun.operation, true, call);
@@ -151,7 +148,7 @@ final class FileCalls implements Errhandler.Owner {
             }
             Lease lease = session.buffers.takeLease();
             try {
-                return new Started(call, how, file.access(call, how, offset, data, type.map(), nonblocking), lease);
+                return new Started(call, file.access(call, how, offset, data, type.map(), nonblocking), lease);
             } catch (RuntimeException e) {
                 Lease.end(lease, Operation.DONE);
                 throw e;

@@ -197,12 +197,22 @@ final class FileCases extends Cases {
         }
     }
 
+    public void aRankThatClosesTooSoonLeavesNobodyWaiting() {
+        File file = new File(world, "soon", SCRATCH);
+        if (me == 1) {
+            assertRaises(MPI.ERR_NOT_SAME, file::close);
+        } else {
+            assertRaises(MPI.ERR_NOT_SAME, () -> file.writeAll(one, 1, MPI.INT));
+            assertThat(assertRaises(MPI.ERR_NOT_SAME, file::sync)).hasMessageContaining("rank 1 has closed it");
+            file.close();
+        }
+    }
+
     public void aFileHasOneSplitCollectiveAtATime() {
         File file = new File(world, "split", CREATE);
         assertRaises(MPI.ERR_OTHER, () -> file.readAllEnd(one));
         file.writeAtAllBegin(4L * me, one, 1, MPI.INT);
         assertRaises(MPI.ERR_OTHER, () -> file.writeAllBegin(one, 1, MPI.INT));
-        assertRaises(MPI.ERR_OTHER, () -> file.readAtAllEnd(one));
         assertThat(file.writeAtAllEnd(one).getCount(MPI.INT)).isOne();
         assertRaises(MPI.ERR_OTHER, () -> file.writeAtAllEnd(one));
         file.writeAtAllBegin(4L * (size + me), new int[] {size + me}, 1, MPI.INT);

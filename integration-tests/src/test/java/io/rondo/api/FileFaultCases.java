@@ -10,6 +10,7 @@ import mpi.Datatype;
 import mpi.File;
 import mpi.Info;
 import mpi.MPI;
+import mpi.Request;
 
 /** Runs without the right to override permissions, where the folder {@code small} is a file system of 1 MiB. */
 final class FileFaultCases extends Cases {
@@ -40,7 +41,11 @@ final class FileFaultCases extends Cases {
             if (me == 1) {
                 file.iWrite(new byte[2 << 20], 2 << 20, MPI.BYTE).free();
             }
+            file.setSize(0);
+            assertRaises(MPI.ERR_ARG, () -> file.seek(-1, MPI.SEEK_SET));
             assertRaises(MPI.ERR_NO_SPACE, file::sync);
+            Request[] awaited = {file.iWrite(new byte[2 << 20], 2 << 20, MPI.BYTE)};
+            assertRaises(MPI.ERR_IN_STATUS, () -> Request.waitAll(awaited));
         }
     }
 

@@ -1,19 +1,17 @@
 package io.rondo.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.sun.management.OperatingSystemMXBean;
 import io.rondo.file.FileTrial;
 import io.rondo.jobs.Job;
 import io.rondo.jobs.JobResult;
 import io.rondo.jobs.Launcher;
 import io.rondo.jobs.Programs;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import mpi.Comm;
 import mpi.File;
 import mpi.MPI;
 import org.junit.jupiter.api.Test;
@@ -31,8 +29,8 @@ class FileIT {
     @ParameterizedTest(name = "{0} ranks over {1}")
     @CsvSource({"3, shm", "2, ucx"})
     void callsMeanWhatTheStandardSays(int ranks, String transport) {
-        Job job = job(Cases.class, ranks).env("RONDO_TRANSPORTS", transport);
-        Cases.assertAllPass(job, List.of(FileCases.class, FileModelCases.class));
+        Job job = job(Cases.class, ranks).env("RONDO_TRANSPORTS", transport).jvmOptions("-Xmx64m");
+        Cases.assertAllPass(job, List.of(FileCases.class, FileModelCases.class, HugeFileCases.class));
     }
 
     @ParameterizedTest(name = "over {0}")
@@ -44,14 +42,6 @@ class FileIT {
                 .wrappedIn(Programs.requireUnshared("--mount", mount))
                 .wrappedIn(Programs.require("setpriv").toString(), "--bounding-set=-dac_override,-dac_read_search");
         Cases.assertAllPass(job, List.of(FileFaultCases.class));
-    }
-
-    @Test
-    void aTransferMayExceedTwoGibibytesInASmallHeap() throws IOException {
-        long memory = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
-        assumeTrue(memory >= 7L << 30 && Files.getFileStore(folder).getUsableSpace() >= 3L << 30, "too little room");
-        Job job = job(Cases.class, 1).jvmOptions("-Xmx32m", "-XX:MaxDirectMemorySize=3g");
-        Cases.assertAllPass(job, List.of(HugeFileCases.class));
     }
 
     @Test
@@ -92,10 +82,21 @@ class FileIT {
     @Test
     void aRankThatLeavesOthersWaitingIsNamedAndAFatalHandlerEndsTheJob() {
         job(Stranded.class, 2)
-                .env("RONDO_STALL_TIMEOUT", "1")
+                .env("RONDO_STALL_TIMEOUT", "0.2")
                 .run()
                 .assertFailure("iReadAll on file \"stranded\", which is held up by")
                 .assertFailure("called MPI.Finalize");
+    }
+
+    @Test
+    void anExceptionOnOneRankGetsPastClose() {
+        JobResult result =
+                job(Throwing.class, 3).env("RONDO_STALL_TIMEOUT", "0.1").run();
+
+        result.assertFailure("uncaught in thread \"main\": java.lang.IllegalStateException: the last");
+        assertThat(result.stderr())
+                .contains("close on \"barrier\" returns early")
+                .doesNotContain("\"slow\" returns");
     }
 
     private Job job(Class<?> program, int ranks) {
@@ -119,6 +120,44 @@ class FileIT {
         }
     }
 
+    /** Rank 1 reaches close while the others wait: for a slow rank, in a barrier, and for a message. */
+    static final class Throwing {
+        public static void main(String[] args) throws InterruptedException {
+            MPI.Init(args);
+            Comm world = MPI.COMM_WORLD;
+            int me = world.getRank();
+            int mode = MPI.MODE_CREATE | MPI.MODE_WRONLY;
+            try (File file = new File(world, "slow", mode)) {
+                if (me == 0) {
+                    world.recv(new int[1], 1, MPI.INT, MPI.ANY_SOURCE, 0);
+                } else if (me == 2) {
+                    Thread.sleep(700);
+                    world.send(new int[1], 1, MPI.INT, 0, 0);
+                    file.write(new int[1], 1, MPI.INT);
+                }
+            }
+            assertThat(Path.of("slow")).isNotEmptyFile();
+            try (File file = new File(world, "barrier", mode)) {
+                throwOnRankOne(file, "the first");
+                world.barrier();
+            } catch (IllegalStateException e) {
+                world.barrier();
+            }
+            try (File file = new File(world, "message", mode)) {
+                throwOnRankOne(file, "the last");
+                world.recv(new int[1], 1, MPI.INT, 1, 0);
+            } finally {
+                MPI.Finalize();
+            }
+        }
+
+        private static void throwOnRankOne(File file, String message) {
+            if (file.getGroup().getRank() == 1) {
+                throw new IllegalStateException(message);
+            }
+        }
+    }
+
     /** Rank 1 dawdles, and then finalizes without the read that rank 0 waits in. */
     static final class Stranded {
         public static void main(String[] args) throws InterruptedException {
@@ -128,7 +167,7 @@ class FileIT {
             if (MPI.COMM_WORLD.getRank() == 0) {
                 file.iReadAll(new int[1], 1, MPI.INT).waitFor();
             } else {
-                Thread.sleep(1500);
+                Thread.sleep(1000);
             }
             MPI.Finalize();
         }

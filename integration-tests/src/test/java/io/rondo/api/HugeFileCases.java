@@ -2,26 +2,45 @@ package io.rondo.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import mpi.Datatype;
 import mpi.File;
 import mpi.MPI;
 import mpi.Status;
 
-/** Transfers of more than Linux moves in one system call, on one rank. */
+/** Transfers of more than 2 GiB, on rank 0. They need no room, since the file is a hole in a tmpfs, and writes go nowhere. */
 final class HugeFileCases extends Cases {
-    public void aTransferMayExceedTwoGibibytes() {
-        int[] block = dataOf(0, 1 << 18);
-        Datatype repeated = committed(Datatype.createVector(2050, block.length, 0, MPI.INT));
-        try (File file = new File(world, "huge", MPI.MODE_CREATE | MPI.MODE_RDWR | MPI.MODE_DELETE_ON_CLOSE)) {
-            Status status = file.writeAll(block, 1, repeated);
-            assertThat(status.getElementsX(MPI.BYTE).getCount()).isEqualTo(2050L << 20);
-            assertThat(file.getSize()).isEqualTo(2050L << 20);
+    private static final int MEBIBYTES = 2050;
 
-            ByteBuffer all = MPI.newByteBuffer(Integer.MAX_VALUE - 7);
-            assertThat(file.readAt(1 << 20, all, all.capacity(), MPI.BYTE).getCount(MPI.BYTE))
-                    .isEqualTo(all.capacity());
-            assertThat(all.getInt(all.capacity() - 4)).isEqualTo(block[block.length - 3]);
+    public void aTransferMayExceedTwoGibibytes() throws IOException {
+        if (me != 0) {
+            return;
         }
+        Path sparse = Files.createTempFile(Path.of("/dev/shm"), "rondo-test", null);
+        int[] last = dataOf(0, 1 << 18);
+        int[] block = new int[last.length];
+        Datatype repeated = committed(Datatype.createVector(MEBIBYTES, block.length, 0, MPI.INT));
+        try (File file = new File(MPI.COMM_SELF, sparse.toString(), MPI.MODE_RDWR | MPI.MODE_DELETE_ON_CLOSE);
+                File sink = new File(MPI.COMM_SELF, "/dev/null", MPI.MODE_WRONLY);
+                FileChannel channel = FileChannel.open(sparse)) {
+            file.writeAt((MEBIBYTES - 1L) << 20, last, last.length, MPI.INT);
+            assertAllMoved(file.readAll(block, 1, repeated));
+            assertThat(block).isEqualTo(last);
+            assertAllMoved(sink.writeAll(block, 1, repeated));
+
+            // Linux takes a page less than this in one system call.
+            ByteBuffer mapped = channel.map(FileChannel.MapMode.READ_ONLY, 0, Integer.MAX_VALUE);
+            assertThat(sink.write(mapped, Integer.MAX_VALUE, MPI.BYTE).getCount(MPI.BYTE))
+                    .isEqualTo(Integer.MAX_VALUE);
+            assertThat(sink.getPosition()).isEqualTo(((long) MEBIBYTES << 20) + Integer.MAX_VALUE);
+        }
+    }
+
+    private static void assertAllMoved(Status status) {
+        assertThat(status.getElementsX(MPI.BYTE).getCount()).isEqualTo((long) MEBIBYTES << 20);
     }
 }

@@ -13,6 +13,7 @@ import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
+import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
 import io.rondo.protocol.ImmediatePath;
 import io.rondo.transport.ProcessTable;
@@ -52,6 +53,9 @@ final class FileGroup {
     final int[] aggregatorRanks;
 
     private final CommCollectives collectives;
+
+    /** A rank that has closed the file while this one made another call, so that no agreement can follow; or negative. */
+    private int closedBy = -1;
 
     /** The calls that all ranks must make alike. */
     enum Kind {
@@ -102,6 +106,9 @@ final class FileGroup {
 
     /** Has each rank work out a few values, and returns those of all ranks. If one rank's work throws, all ranks throw. */
     Table agree(FileOperation operation, Kind kind, Supplier<long[]> work) {
+        if (closedBy >= 0) {
+            throw ErrorClass.NOT_SAME.error("rank %d has closed it", closedBy);
+        }
         RondoException failure = null;
         long[] row = new long[ROW];
         try {
@@ -112,6 +119,12 @@ final class FileGroup {
         }
         row[KIND] = kind.ordinal();
         Table table = new Table(allGather(operation, row));
+        for (int other = 0; other < size && kind != Kind.CLOSE; other++) {
+            if (table.get(other, KIND) == Kind.CLOSE.ordinal()) {
+                closedBy = other;
+                requireSameCall(table);
+            }
+        }
         for (int other = 0; other < size; other++) {
             if (table.get(other, FAILURE) != 0) {
                 ErrorClass errorClass = ErrorClass.values()[(int) table.get(other, FAILURE) - 1];
@@ -119,15 +132,33 @@ final class FileGroup {
                 throw failure != null ? failure : errorClass.error("on rank %d: %s", other, message);
             }
         }
-        int odd = table.firstToDiffer(KIND);
-        if (odd > 0) {
-            throw ErrorClass.NOT_SAME.error(
-                    "rank 0 called %s on the file, but rank %d called %s",
-                    Kind.values()[(int) table.get(0, KIND)].label,
-                    odd,
-                    Kind.values()[(int) table.get(odd, KIND)].label);
-        }
+        requireSameCall(table);
         return table;
+    }
+
+    /**
+     * The first agreement of close, which a rank may leave early. Returns whether all ranks are there for another.
+     *
+     * @param whenMet runs with the lock held, once no rank uses the file
+     */
+    boolean meetToClose(FileOperation operation, CloseWait wait, Runnable whenMet) {
+        if (closedBy >= 0) {
+            operation.runLocked(whenMet);
+            return false;
+        }
+        long[] row = new long[ROW];
+        long[] rows = new long[ROW * size];
+        row[KIND] = Kind.CLOSE.ordinal();
+        operation.await(() -> {
+            row[0] = wait.dismissedAny() ? 1 : 0;
+            return wait.begin(startAllGather(row, rows), whenMet);
+        });
+        if (wait.leftFor() >= 0) {
+            return false;
+        }
+        Table table = new Table(rows);
+        requireSameCall(table);
+        return table.sum(0, size) == 0;
     }
 
     /** An agreement on nothing but that each rank's action has succeeded. */
@@ -219,12 +250,27 @@ final class FileGroup {
         if (path == null
                 || !path.run(
                         signature, row, ImmediatePath.LONGS | rowBytes, rows, ImmediatePath.LONGS | rowBytes * size)) {
-            CollectiveArguments call = new CollectiveArguments().set(kind, 0, null, null);
-            call.send.set(bytes(row), rowBytes, 1, null);
-            call.receive.set(bytes(rows), rowBytes, size, null);
-            operation.await(() -> collectives.start(call));
+            operation.await(() -> startAllGather(row, rows));
         }
         return rows;
+    }
+
+    private Operation startAllGather(long[] row, long[] rows) {
+        CollectiveArguments call = new CollectiveArguments().set(CollectiveKind.ALLGATHER, 0, null, null);
+        call.send.set(bytes(row), ROW * Long.BYTES, 1, null);
+        call.receive.set(bytes(rows), ROW * Long.BYTES, size, null);
+        return collectives.start(call);
+    }
+
+    private static void requireSameCall(Table table) {
+        int odd = table.firstToDiffer(KIND);
+        if (odd > 0) {
+            throw ErrorClass.NOT_SAME.error(
+                    "rank 0 called %s on the file, but rank %d called %s",
+                    Kind.values()[(int) table.get(0, KIND)].label,
+                    odd,
+                    Kind.values()[(int) table.get(odd, KIND)].label);
+        }
     }
 
     private String messageOf(FileOperation operation, int failed, @Nullable RondoException own) {

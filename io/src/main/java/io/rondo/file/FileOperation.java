@@ -7,6 +7,7 @@ import io.rondo.progress.Operation;
 import io.rondo.progress.ProgressEngine;
 import io.rondo.protocol.PointToPoint;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -94,6 +95,12 @@ public final class FileOperation extends Operation {
     @Override
     public void giveUp(RondoException reason) {
         Objects.requireNonNull(cause()).giveUp(reason);
+    }
+
+    @Override
+    public boolean isHeldUpBy(BitSet worldRanks) {
+        Operation cause = cause();
+        return cause != null && cause.isHeldUpBy(worldRanks);
     }
 
     @Override

@@ -33,11 +33,12 @@ public final class OpenFile {
     private static final int DISPLACEMENT_CURRENT = -54278278;
 
     final String name;
-    final SharedPointer shared;
 
     private final OpenFiles files;
     private final FileGroup group;
     private final AccessMode mode;
+    private final SharedPointer shared;
+    private final CloseWait closeWait;
 
     // The last operation of each queue, and the last that will move the shared pointer.
     private List<FileOperation> lastCollective = List.of();
@@ -68,6 +69,7 @@ public final class OpenFile {
         this.mode = new AccessMode(mode);
         group = new FileGroup(context, collectives, files.p2p.processes);
         shared = new SharedPointer(files.p2p, context);
+        closeWait = new CloseWait(files.p2p, context);
         hints = FileHints.defaults(group.nodes);
         files.byId.put(context.id(), this);
         files.p2p.contexts.setName(context.id(), "the file's communicator");
@@ -93,23 +95,32 @@ public final class OpenFile {
     /** Closes it once all calls on it have ended, and even if it fails. */
     public FileOperation close(String call) {
         FileOperation closing = collective(call, operation -> {
+            boolean together = false;
             try {
-                group.agree(operation, Kind.CLOSE, () -> FileGroup.NOTHING);
-            } catch (RondoException e) {
-                operation.runLocked(this::forget);
-                release();
-                throw e;
+                together = group.meetToClose(operation, closeWait, this::forget);
+            } finally {
+                if (together) {
+                    group.agreeOnSuccess(operation, Kind.CLOSE, this::release);
+                } else {
+                    release();
+                }
             }
-            operation.runLocked(this::forget);
-            group.agreeOnSuccess(operation, Kind.CLOSE, this::release);
+            if (closeWait.leftFor() >= 0) {
+                files.notices.say("close on \"" + name + "\" returns early, since the file's rank "
+                        + closeWait.leftFor() + " has not called it and is waiting for this rank");
+            }
         });
         closed = true;
         return closing.after(pending());
     }
 
-    /** Says that the program has been told of a failure, so that sync and close need not bring up an earlier one. */
-    public void noteReported() {
-        unreported = null;
+    /** Says that the program has been told of a failure, so that sync and close need not bring it up. */
+    public void noteReported(Throwable failure) {
+        if (failure.equals(unreported)) {
+            unreported = null;
+        } else if (failure.getCause() != null) {
+            noteReported(failure.getCause());
+        }
     }
 
     public void requireOpen() {
@@ -270,20 +281,36 @@ public final class OpenFile {
         return access;
     }
 
+    void onMessage(FileMessage message) {
+        switch (message.kind()) {
+            case ADVANCE -> shared.answer(message.sender(), message.value());
+            case QUESTION ->
+                closeWait.onQuestion(message.sender(), !lastCollective.get(0).isDone());
+            case ANSWER -> closeWait.onAnswer(message.sender(), message.value() != 0);
+        }
+    }
+
     /** Stops serving other ranks, and gives up the memory that it shares with them. */
     void forget() {
         closed = true;
-        files.byId.remove(group.context.id());
+        if (!files.byId.remove(group.context.id(), this)) {
+            return;
+        }
         shared.close();
         if (collectiveAccess != null) {
             collectiveAccess.close();
         }
     }
 
-    /** Gives up the descriptor, without the lock. */
+    /** Gives up the descriptor, unless that has been done. It needs no lock. */
     void release() {
+        PosixFile open = descriptor;
+        if (open == null) {
+            return;
+        }
+        descriptor = null;
         try {
-            posix().close();
+            open.close();
             throwUnreported();
         } finally {
             if (group.rank == 0 && mode.has(AccessMode.DELETE_ON_CLOSE)) {
@@ -365,6 +392,7 @@ public final class OpenFile {
     private void throwUnreported() {
         RondoException failure = unreported;
         if (failure != null) {
+            unreported = null;
             throw failure.errorClass.error("a nonblocking write has failed: %s", failure.getMessage());
         }
     }

@@ -60,15 +60,15 @@ public final class OpenFiles implements FrameHandler {
         }
     }
 
-    /** Takes a question about a shared pointer. One for a file whose close has failed finds nobody. */
+    /** Takes a {@link FileMessage}. One for a file that has been closed finds nobody. */
     @Override
     public void onFrame(int peer, Memory frame) {
         byte[] bytes = new byte[(int) frame.size()];
         frame.getBytes(0, bytes);
-        ByteBuffer question = ByteBuffer.wrap(bytes);
-        OpenFile file = byId.get(question.getInt());
+        ByteBuffer fields = ByteBuffer.wrap(bytes);
+        OpenFile file = byId.get(fields.getInt());
         if (file != null) {
-            file.shared.answer(question);
+            file.onMessage(new FileMessage(fields));
         }
     }
 }

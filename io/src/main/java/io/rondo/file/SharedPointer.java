@@ -5,11 +5,9 @@ import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
 import io.rondo.progress.Operation;
-import io.rondo.protocol.ActiveMessageId;
 import io.rondo.protocol.Context;
 import io.rondo.protocol.PointToPoint;
 import io.rondo.protocol.SendMode;
-import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -67,21 +65,15 @@ final class SharedPointer {
         long[] answer = new long[1];
         // Answers come in the order of the questions, so several threads need no tags of their own.
         Operation receive = p2p.receive(context, 0, ANSWER_TAG, Payload.of(Memory.of(answer)));
-        byte[] question = ByteBuffer.allocate(2 * Integer.BYTES + Long.BYTES)
-                .putInt(context.idAt(0))
-                .putInt(context.rank)
-                .putLong(bytes)
-                .array();
-        p2p.sendActive(context.peer(0), ActiveMessageId.FILE, question);
+        new FileMessage(FileMessage.Kind.ADVANCE, context.rank, bytes).send(p2p, context, 0);
         p2p.progress.await(receive, call);
         receive.releaseOrThrow();
         return answer[0];
     }
 
-    /** Answers a question, of which the context id has been read. */
-    void answer(ByteBuffer question) {
-        int asker = question.getInt();
-        long[] answer = {getAndAdd(question.getLong())};
+    /** On rank 0: does the {@link #advance} of a rank on another node. */
+    void answer(int asker, long bytes) {
+        long[] answer = {getAndAdd(bytes)};
         p2p.send(context, asker, ANSWER_TAG, Payload.of(Memory.of(answer)), SendMode.STANDARD)
                 .release();
     }

@@ -1,6 +1,7 @@
 package io.rondo.progress;
 
 import io.rondo.diagnostics.RondoException;
+import java.util.BitSet;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -122,6 +123,11 @@ public abstract class Operation {
      */
     public @Nullable RondoException deadEnd() {
         return null;
+    }
+
+    /** Whether it is known that it cannot end unless one of some ranks makes another call. */
+    public boolean isHeldUpBy(BitSet worldRanks) {
+        return false;
     }
 
     /** Ends the operation with the error of its {@link #deadEnd}. */

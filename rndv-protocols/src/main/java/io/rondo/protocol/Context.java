@@ -1,5 +1,9 @@
 package io.rondo.protocol;
 
+import io.rondo.match.Wildcards;
+import java.util.BitSet;
+import java.util.stream.IntStream;
+
 /**
  * A space in which messages match only each other, as one rank sees it; a communicator has several.
  *
@@ -60,6 +64,13 @@ public final class Context {
     /** The number by which a rank of this context knows it. */
     public int idAt(int target) {
         return peerIds[target] + offset;
+    }
+
+    /** Whether a rank is one of some world ranks; for the wildcard, whether all other ranks are. */
+    boolean isAmong(int target, BitSet worldRanks) {
+        return target != Wildcards.ANY
+                ? worldRanks.get(peer(target))
+                : size() > 1 && IntStream.range(0, size()).allMatch(each -> each == rank || worldRanks.get(peer(each)));
     }
 
     /** A rank of this context, in words. */

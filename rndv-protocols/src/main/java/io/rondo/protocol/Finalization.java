@@ -116,6 +116,11 @@ public final class Finalization extends Operation implements Pollable, FrameHand
         return since != null && System.nanoTime() - since >= GRACE_NANOS;
     }
 
+    /** Whether a rank has ever waited long for this one. */
+    public boolean isWatchedBy(int worldRank) {
+        return watchers.get(worldRank);
+    }
+
     /** Why nothing will ever come from a rank of a context, or from any of them; null if something may. */
     @Nullable
     RondoException deadEnd(Context in, int rank) {

@@ -5,6 +5,7 @@ import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.match.Wildcards;
 import io.rondo.progress.Operation;
+import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /** Waits for a message without receiving it. One that claims takes the message out of matching, for a later receive. */
@@ -40,6 +41,11 @@ public final class ProbeRequest extends Operation {
     public void giveUp(RondoException cause) {
         p2p.matching.probes.remove(this);
         super.giveUp(cause);
+    }
+
+    @Override
+    public boolean isHeldUpBy(BitSet worldRanks) {
+        return context.isAmong(source, worldRanks);
     }
 
     @Override

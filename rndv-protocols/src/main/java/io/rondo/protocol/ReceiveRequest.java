@@ -11,6 +11,7 @@ import io.rondo.memory.LazyBuffer;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import java.nio.ByteOrder;
+import java.util.BitSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -73,6 +74,11 @@ public final class ReceiveRequest extends Operation implements Peer.Abandonable 
         p2p.activeReceives--;
         fail(p2p.connections().report(cause, context));
         complete();
+    }
+
+    @Override
+    public boolean isHeldUpBy(BitSet worldRanks) {
+        return !matched && context.isAmong(source, worldRanks);
     }
 
     @Override

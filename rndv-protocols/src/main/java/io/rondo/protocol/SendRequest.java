@@ -16,6 +16,7 @@ import io.rondo.selection.Route;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.ZeroCopyPath;
 import io.rondo.transport.ZeroCopyPath.Registration;
+import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +29,6 @@ import org.jspecify.annotations.Nullable;
 final class SendRequest extends Operation implements Peer.Abandonable {
     /** Messages that are read ahead stay eager even if the peer pauses us, so there must not be many. */
     private static final int MOST_READ_AHEAD = 64;
-
     /** Keeps a long message from holding up what arrives meanwhile. */
     private static final int FRAMES_PER_TURN = 16;
 
@@ -58,7 +58,6 @@ final class SendRequest extends Operation implements Peer.Abandonable {
     private int target;
     private int messageTag;
     private SendMode mode = SendMode.STANDARD;
-
     // The two words of PointToPoint.sendSigned, which sets them before the start; otherwise 0.
     long call;
     long callSize;
@@ -265,6 +264,11 @@ final class SendRequest extends Operation implements Peer.Abandonable {
     @Override
     public @Nullable RondoException deadEnd() {
         return state == State.RTS_SENT ? p2p.finalization.deadEnd(context, target) : null;
+    }
+
+    @Override
+    public boolean isHeldUpBy(BitSet worldRanks) {
+        return state == State.RTS_SENT && context.isAmong(target, worldRanks);
     }
 
     @Override

@@ -15,6 +15,7 @@ import io.rondo.protocol.ReceiveRequest;
 import io.rondo.transport.Pollable;
 import io.rondo.transport.cudaipc.EnqueuedCall;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -148,6 +149,14 @@ public final class Schedule extends Operation implements Pollable {
     @Override
     public void giveUp(RondoException cause) {
         comm.failEverywhere(number, cause);
+    }
+
+    @Override
+    public boolean isHeldUpBy(BitSet worldRanks) {
+        Step step = comm.inFrontOf(this).currentStep();
+        return step != null
+                && step.needsPeersInCall()
+                && Arrays.stream(step.awaitedRanks()).anyMatch(worldRanks::get);
     }
 
     @Override
