@@ -68,6 +68,9 @@ final class Ending {
                 System.exit(0);
             }
             case "late" -> {
+                Thread listener = new Thread(() -> MPI.COMM_WORLD.Probe(MPI.ANY_SOURCE, 0));
+                listener.setDaemon(true);
+                listener.start();
                 Thread.sleep(700);
                 new File("late").createNewFile();
                 MPI.Finalize();

@@ -6,7 +6,6 @@ import io.rondo.launch.JavaCommandLine;
 import io.rondo.launch.ThisJvm;
 import java.io.File;
 import java.lang.ProcessBuilder.Redirect;
-import java.net.URISyntaxException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -71,14 +70,14 @@ final class MPJOptions {
             throw ErrorClass.ARG.error("no class or jar to run is given; see mpjrun.sh -help");
         }
         // Ours leads, so that it wins over a copy of MPJ Express that the program still names or bundles.
-        Set<String> path = new LinkedHashSet<>(List.of(library()));
+        Set<String> path = new LinkedHashSet<>(List.of(ThisJvm.locationOf(MPJOptions.class)));
         if (java.classPath != null) {
             path.add(java.classPath);
         }
         path.addAll(classPath);
         path.add(".");
         // A build tool has the program and its libraries on the launcher's own class path.
-        for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+        for (String entry : ThisJvm.classPath(Thread.currentThread().getContextClassLoader())) {
             path.add(new File(entry).getAbsolutePath());
         }
         List<ProcessBuilder> commands = new ArrayList<>();
@@ -160,18 +159,5 @@ final class MPJOptions {
             words.set(index + 1, jar.exists() ? jar.getAbsolutePath() : jar.getPath());
         }
         return 0;
-    }
-
-    private static String library() {
-        try {
-            return new File(MPJOptions.class
-                            .getProtectionDomain()
-                            .getCodeSource()
-                            .getLocation()
-                            .toURI())
-                    .getPath();
-        } catch (URISyntaxException e) {
-            throw new IllegalStateException(e);
-        }
     }
 }

@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
+import java.io.File;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -43,6 +47,21 @@ class MPJOptionsTest {
                 .singleElement()
                 .asString()
                 .contains("FlightRecording");
+    }
+
+    /** As under Maven's exec:java. */
+    @Test
+    void ranksFindWhatOnlyTheCallersClassLoaderKnows() throws IOException {
+        Thread thread = Thread.currentThread();
+        ClassLoader usual = thread.getContextClassLoader();
+        try (URLClassLoader project =
+                new URLClassLoader(new URL[] {new File("/my classes").toURI().toURL()})) {
+            thread.setContextClassLoader(project);
+            assertThat(new MPJOptions(List.of("Main")).commands().get(0).command())
+                    .anyMatch(word -> word.contains(":/my classes:"));
+        } finally {
+            thread.setContextClassLoader(usual);
+        }
     }
 
     @Test

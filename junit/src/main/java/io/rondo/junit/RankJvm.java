@@ -5,14 +5,9 @@ import io.rondo.launch.ThisJvm;
 import io.rondo.progress.ProgressSettings;
 import java.io.File;
 import java.lang.management.ManagementFactory;
-import java.net.URISyntaxException;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.file.Path;
-import java.security.CodeSource;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -77,31 +72,13 @@ final class RankJvm {
 
     /** A module path is among the JVM's options, and takes precedence. */
     private static String classPath(ExtensionContext testClass) {
-        Set<String> path = new LinkedHashSet<>();
-        ClassLoader loader = testClass.getRequiredTestClass().getClassLoader();
-        for (; loader != null; loader = loader.getParent()) {
-            if (loader instanceof URLClassLoader urls) {
-                List.of(urls.getURLs()).forEach(url -> path.add(fileOf(url)));
-            }
-        }
-        path.addAll(List.of(System.getProperty("java.class.path", "").split(File.pathSeparator)));
+        Set<String> path = ThisJvm.classPath(testClass.getRequiredTestClass().getClassLoader());
         // Tools bring some of JUnit's jars themselves, and Surefire then leaves them out of the property.
         for (Class<?> type : List.of(
                 testClass.getClass(), Launcher.class, TestEngine.class, Testable.class, TestAbortedException.class)) {
-            CodeSource source = type.getProtectionDomain().getCodeSource();
-            if (source != null) {
-                path.add(fileOf(source.getLocation()));
-            }
+            path.add(ThisJvm.locationOf(type));
         }
         path.remove("");
         return String.join(File.pathSeparator, path);
-    }
-
-    private static String fileOf(URL url) {
-        try {
-            return url.getProtocol().equals("file") ? Path.of(url.toURI()).toString() : "";
-        } catch (URISyntaxException unescaped) {
-            return url.getPath();
-        }
     }
 }

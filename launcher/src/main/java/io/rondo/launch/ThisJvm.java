@@ -4,11 +4,18 @@ import io.rondo.diagnostics.ErrorClass;
 import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.net.URISyntaxException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.CodeSource;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Makes commands for more JVMs like this one. */
 public final class ThisJvm {
@@ -58,6 +65,25 @@ public final class ThisJvm {
         return builder;
     }
 
+    /** What a loader and this JVM load classes from. A build tool may keep a program's classes out of the JVM's own path. */
+    public static Set<String> classPath(@Nullable ClassLoader loader) {
+        Set<String> path = new LinkedHashSet<>();
+        for (ClassLoader each = loader; each != null; each = each.getParent()) {
+            if (each instanceof URLClassLoader urls) {
+                List.of(urls.getURLs()).forEach(url -> path.add(fileOf(url)));
+            }
+        }
+        path.addAll(List.of(System.getProperty("java.class.path", "").split(File.pathSeparator)));
+        path.remove("");
+        return path;
+    }
+
+    /** The jar or folder that a class was loaded from; empty if there is none. */
+    public static String locationOf(Class<?> type) {
+        CodeSource source = type.getProtectionDomain().getCodeSource();
+        return source == null ? "" : fileOf(source.getLocation());
+    }
+
     /** The words that run this JVM's program again. No property has its arguments apart, and Init may not be given them. */
     static List<String> program() {
         String typed;
@@ -83,5 +109,13 @@ public final class ThisJvm {
     static boolean isDebugged() {
         return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
                 .anyMatch(option -> option.startsWith("-agentlib:jdwp") || option.startsWith("-Xrunjdwp"));
+    }
+
+    private static String fileOf(URL url) {
+        try {
+            return url.getProtocol().equals("file") ? Path.of(url.toURI()).toString() : "";
+        } catch (URISyntaxException unescaped) {
+            return url.getPath();
+        }
     }
 }

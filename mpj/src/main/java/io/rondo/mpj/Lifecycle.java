@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Init and Finalize. Programs may leave Finalize out, or call Init again after it, which the core does not allow. So
  * Finalize is only the core's last barrier, and the process leaves the job when its JVM shuts down.
  */
-final class Lifecycle implements Runnable {
+final class Lifecycle implements Runnable, Thread.UncaughtExceptionHandler {
     /** How long {@code System.exit} before Finalize waits for the other ranks to end as well, before it ends them. */
     private static final long EXIT_PATIENCE_MILLIS = 1000;
 
@@ -73,6 +73,8 @@ final class Lifecycle implements Runnable {
                 return; // The job is being killed.
             } else if (!name.startsWith("rondo-") && callsExit(thread.getValue())) {
                 exiting = thread.getKey();
+            } else if (!name.startsWith("rondo-") && thread.getKey().isDaemon()) {
+                thread.getKey().setUncaughtExceptionHandler(this);
             }
         }
         if (exiting == null || finalized || othersEndSoon()) {
@@ -80,6 +82,14 @@ final class Lifecycle implements Runnable {
         } else if (System.getenv(Bootstraps.SOCKET_VARIABLE) != null) {
             // As in MPJ Express's one JVM, System.exit ends the job with its status, 0 included. The launcher says so.
             Linux.untrapExit();
+        }
+    }
+
+    /** Leaving fails the calls that daemon threads are in, which is no news: they were to end with the JVM anyway. */
+    @Override
+    public void uncaughtException(Thread thread, Throwable exception) {
+        if (!(exception instanceof MPIException)) {
+            thread.getThreadGroup().uncaughtException(thread, exception);
         }
     }
 
