@@ -175,6 +175,17 @@ class MpjIT {
                 .startsWith("[0, 1, smpdev, it's]");
     }
 
+    @Test
+    void rondoRunOfASourceFileSaysHowToCompileIt() throws IOException {
+        Files.writeString(
+                home.resolve("Old.java"), "class Old { mpi.Comm all = mpi.MPI.COMM_WORLD; int me = all.Rank(); }");
+
+        Job.command("rondo", "run", "-np", "1", QUICK_START, "Old.java")
+                .inDirectory(home)
+                .run()
+                .assertFailure("mpj.jar:. -d . Old.java && ");
+    }
+
     /** The jobs spend much of their time asleep, so they run side by side. */
     private static Map<String, JobResult> endInEachWay(Set<String> endings) {
         Map<String, RunningJob> jobs = new HashMap<>();

@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 
 /** Says what to type, once {@code rondo run} has failed to run a program that was written for MPJ Express. */
 final class MpjAdvice {
-    private static final Pattern SOURCE_CALL = Pattern.compile("COMM_WORLD\\s*\\.\\s*(Rank|Size)\\s*\\(");
+    private static final Pattern SOURCE_CALL = Pattern.compile("\\.\\s*(Rank|Size)\\s*\\(");
     private static final Pattern PACKAGE = Pattern.compile("(?m)^\\s*package\\s+([\\w.]+)\\s*;");
 
     // A string in a class file has the tag 1 and two bytes of length before it.
@@ -38,7 +38,8 @@ final class MpjAdvice {
         try {
             if (program.endsWith(".java")) {
                 String source = Files.readString(new File(program).toPath(), ISO_8859_1);
-                if (!SOURCE_CALL.matcher(source).find()) {
+                if (!source.contains("COMM_WORLD")
+                        || !SOURCE_CALL.matcher(source).find()) {
                     return;
                 }
                 String path = Installation.file("lib/mpj.jar") + File.pathSeparator + classPath;
