@@ -335,7 +335,7 @@ final class Buffers {
                 }
                 StagedBuffer staged =
                         StagedBuffer.of(pool, nio, end, swap ? NATIVE : NioBuffers.orderOf(nio), accessBy(payload));
-                hold(staged);
+                untaken = staged.before(untaken);
                 memory.wrap(staged.block);
                 return staged;
             }
@@ -371,7 +371,7 @@ final class Buffers {
         segments = segments != null ? segments : new Segments(pool);
         Lease lease = segments.open(segment, end, accessBy(payload), use, payload.memory);
         if (lease != null) {
-            hold(lease);
+            untaken = lease.before(untaken);
         }
         return lease instanceof StagedBuffer staged ? staged : null;
     }
@@ -389,14 +389,9 @@ final class Buffers {
         return memory.kind() == MemoryKind.HEAP ? memory.extendBackwards() : 0;
     }
 
-    private void hold(Lease lease) {
-        lease.next = untaken;
-        untaken = lease;
-    }
-
     private Object pointerOf(Object buffer) {
         if (buffer instanceof DeviceBuffer<?> device) {
-            hold(device.lease(devices));
+            untaken = device.lease(devices).before(untaken);
             return device.pointer();
         }
         return buffer;

@@ -9,6 +9,13 @@ import java.util.Objects;
 public final class CartComm extends Intracomm {
     CartComm() {}
 
+    static CartComm create(Intracomm from, int[] dims, boolean[] periods) {
+        return from.derive(new CartComm(), "createCart", parent -> {
+            Grid grid = new Grid(dims, periods, parent.size);
+            return Creation.arrange(parent, grid.size, grid);
+        });
+    }
+
     /** A communicator with the same members, topology, attributes and hints, whose messages are separate. */
     @Override
     public CartComm dup() throws MPIException {

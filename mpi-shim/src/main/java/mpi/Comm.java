@@ -2,7 +2,6 @@ package mpi;
 
 import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.comm.Communicator;
-import io.rondo.comm.Creation;
 import io.rondo.comm.Duplication;
 import io.rondo.comm.Graph;
 import io.rondo.comm.Grid;
@@ -157,10 +156,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
      */
     public final Intercomm createIntercomm(Comm localComm, int localLeader, int remoteLeader, int tag)
             throws MPIException {
-        return localComm.derive(
-                new Intercomm(),
-                "createIntercomm",
-                local -> Creation.join(local, localLeader, this::communicator, remoteLeader, tag));
+        return Intercomm.create(localComm, localLeader, this, remoteLeader, tag);
     }
 
     /** Makes the communicator null. Operations that are under way on it still finish. */
@@ -1553,7 +1549,7 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
         run(call, session -> {
             twin.hints = info == null ? hints : merged(Map.of(), info);
             twin.attributes = attributes.copy();
-            Operation duplication = new Duplication(communicator(), duplicate -> twin.communicator = duplicate);
+            Operation duplication = Duplication.start(communicator(), duplicate -> twin.communicator = duplicate);
             if (wait) {
                 session.finish(duplication, call);
             } else {

@@ -217,7 +217,7 @@ final class FileCalls implements Errhandler.Owner {
             throw ErrorClass.COMM.error("a file is opened by an intracommunicator: merge this one first");
         }
         @Nullable Communicator[] duplicate = new Communicator[1];
-        session.finish(new Duplication(original, made -> duplicate[0] = made), call);
+        session.finish(Duplication.start(original, made -> duplicate[0] = made), call);
         return Objects.requireNonNull(duplicate[0]);
     }
 }

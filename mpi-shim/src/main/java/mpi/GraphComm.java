@@ -1,12 +1,43 @@
 package mpi;
 
+import io.rondo.comm.Creation;
 import io.rondo.comm.DistributedGraph;
 import io.rondo.comm.Graph;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A communicator whose ranks are the nodes of a graph: one that all know whole, or a distributed one. */
 public final class GraphComm extends Intracomm {
     GraphComm() {}
+
+    static GraphComm create(Intracomm from, int[] index, int[] edges) {
+        return from.derive(new GraphComm(), "createGraph", parent -> {
+            Graph graph = new Graph(index, edges, parent.size);
+            return Creation.arrange(parent, graph.size(), graph);
+        });
+    }
+
+    static GraphComm createDistributed(
+            Intracomm from, int[] sources, int[] degrees, int[] destinations, int @Nullable [] weights) {
+        return from.derive(new GraphComm(), "createDistGraph", parent -> {
+            DistributedGraph graph = DistributedGraph.assemble(parent, sources, degrees, destinations, weights);
+            return Creation.arrange(parent, parent.size, graph);
+        });
+    }
+
+    static GraphComm createAdjacent(
+            Intracomm from,
+            int[] sources,
+            int @Nullable [] sourceWeights,
+            int[] destinations,
+            int @Nullable [] destWeights) {
+        return from.derive(new GraphComm(), "createDistGraphAdjacent", parent -> {
+            DistributedGraph.Edges in = new DistributedGraph.Edges(sources, sourceWeights, parent.size);
+            DistributedGraph.Edges out = new DistributedGraph.Edges(destinations, destWeights, parent.size);
+            boolean weighted = sourceWeights != null || destWeights != null;
+            return Creation.arrange(parent, parent.size, new DistributedGraph(in, out, weighted));
+        });
+    }
 
     /** A communicator with the same members, topology, attributes and hints, whose messages are separate. */
     @Override

@@ -7,6 +7,13 @@ import java.util.Objects;
 public final class Intercomm extends Comm {
     Intercomm() {}
 
+    static Intercomm create(Comm localComm, int localLeader, Comm peerComm, int remoteLeader, int tag) {
+        return localComm.derive(
+                new Intercomm(),
+                "createIntercomm",
+                local -> Creation.join(local, localLeader, peerComm::communicator, remoteLeader, tag));
+    }
+
     /** A communicator with the same members, topology, attributes and hints, whose messages are separate. */
     @Override
     public Intercomm dup() throws MPIException {

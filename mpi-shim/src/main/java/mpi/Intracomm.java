@@ -3,9 +3,6 @@ package mpi;
 import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.comm.Communicator;
 import io.rondo.comm.Creation;
-import io.rondo.comm.DistributedGraph;
-import io.rondo.comm.Graph;
-import io.rondo.comm.Grid;
 import io.rondo.diagnostics.ErrorClass;
 import java.nio.Buffer;
 import java.util.Objects;
@@ -77,18 +74,12 @@ public class Intracomm extends Comm {
 
     /** Arranges the first ranks in a grid with these lengths, whose periodic dimensions wrap around. */
     public final CartComm createCart(int[] dims, boolean[] periods, boolean reorder) throws MPIException {
-        return derive(new CartComm(), "createCart", parent -> {
-            Grid grid = new Grid(dims, periods, getSize());
-            return Creation.arrange(parent, grid.size, grid);
-        });
+        return CartComm.create(this, dims, periods);
     }
 
     /** Arranges the first ranks in a graph. The neighbours of node i end at {@code index[i]} in {@code edges}. */
     public final GraphComm createGraph(int[] index, int[] edges, boolean reorder) throws MPIException {
-        return derive(new GraphComm(), "createGraph", parent -> {
-            Graph graph = new Graph(index, edges, getSize());
-            return Creation.arrange(parent, graph.size(), graph);
-        });
+        return GraphComm.create(this, index, edges);
     }
 
     /**
@@ -98,10 +89,7 @@ public class Intracomm extends Comm {
     public final GraphComm createDistGraph(
             int[] sources, int[] degrees, int[] destinations, int @Nullable [] weights, Info info, boolean reorder)
             throws MPIException {
-        return derive(new GraphComm(), "createDistGraph", parent -> {
-            DistributedGraph graph = DistributedGraph.assemble(parent, sources, degrees, destinations, weights);
-            return Creation.arrange(parent, getSize(), graph);
-        });
+        return GraphComm.createDistributed(this, sources, degrees, destinations, weights);
     }
 
     /** Makes a distributed graph without weights, of which any rank may name any edges. */
@@ -119,12 +107,7 @@ public class Intracomm extends Comm {
             Info info,
             boolean reorder)
             throws MPIException {
-        return derive(new GraphComm(), "createDistGraphAdjacent", parent -> {
-            DistributedGraph.Edges in = new DistributedGraph.Edges(sources, sourceWeights, getSize());
-            DistributedGraph.Edges out = new DistributedGraph.Edges(destinations, destWeights, getSize());
-            boolean weighted = sourceWeights != null || destWeights != null;
-            return Creation.arrange(parent, getSize(), new DistributedGraph(in, out, weighted));
-        });
+        return GraphComm.createAdjacent(this, sources, sourceWeights, destinations, destWeights);
     }
 
     /** Makes a distributed graph without weights, of which each rank names the edges that end and start at it. */

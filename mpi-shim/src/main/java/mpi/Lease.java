@@ -12,8 +12,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The leases of one operation form a chain, which ends as a whole, under the rank's lock.
  */
 abstract class Lease {
-    @Nullable
-    Lease next;
+    private @Nullable Lease next;
 
     /**
      * Gives the buffers back to the program, with what was received in them.
@@ -36,6 +35,12 @@ abstract class Lease {
 
     /** Called when the program has freed the request of an operation that holds this. */
     void onFree(Operation running) {}
+
+    /** Puts this lease at the head of a chain, and returns the longer chain. */
+    final Lease before(@Nullable Lease chain) {
+        next = chain;
+        return this;
+    }
 
     /** Called once, with the size of the message if the operation is a receive. */
     abstract void release(long arrived);

@@ -559,8 +559,8 @@ public final class MPI {
         int level = Math.max(THREAD_SINGLE, Math.min(required, THREAD_MULTIPLE));
         Library.start(level);
         describeProcess(args == null ? new String[0] : args, level);
-        if (AllSettings.finalizesAtExit(Internal.rank().settings())) {
-            Internal.rank().finishAtExit(MPI::finalizeUnlessDone);
+        if (AllSettings.finalizesAtExit(Library.session().rank.settings())) {
+            Library.session().rank.finishAtExit(MPI::finalizeUnlessDone);
         }
         return level;
     }
@@ -602,7 +602,7 @@ public final class MPI {
 
     /** The name of this host. */
     public static String getProcessorName() throws MPIException {
-        ProcessTable processes = Internal.rank().processes();
+        ProcessTable processes = Library.session().rank.processes();
         return processes.hostName(processes.rank);
     }
 
@@ -748,7 +748,7 @@ public final class MPI {
 
     private static void describeProcess(String[] args, int threadLevel) {
         Map<String, String> entries = INFO_ENV.entries();
-        String size = Integer.toString(Internal.rank().processes().size());
+        String size = Integer.toString(Library.session().rank.processes().size());
         entries.put("command", ProgramThreads.mainClass());
         entries.put("argv", String.join(" ", args));
         entries.put("maxprocs", size);

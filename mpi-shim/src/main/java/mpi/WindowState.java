@@ -81,7 +81,7 @@ final class WindowState implements Errhandler.Owner {
             Lease lease = session.buffers.takeLease();
             Communicator[] made = new Communicator[1];
             try {
-                session.finish(new Duplication(comm.communicator(), twin -> made[0] = twin), call);
+                session.finish(Duplication.start(comm.communicator(), twin -> made[0] = twin), call);
                 session.p2p.contexts.setName(made[0].context.id(), UNNAMED);
                 Window window = session.rank.windows().create(made[0].context, made[0].collectives, own, call);
                 WindowState state = new WindowState(made[0], window, own.unit(), hints);

@@ -61,8 +61,8 @@ public final class Bootstraps {
             return PmixBootstrap.connect(settings);
         }
         if (isOurs(variables, "PMI_FD")) {
-            PmiSocket inherited = PmiSocket.inherited(number(variables, "PMI_FD"));
-            return new PmiBootstrap(inherited, number(variables, "PMI_RANK"), number(variables, "PMI_SIZE"), 0);
+            return PmiBootstrap.inherit(
+                    number(variables, "PMI_FD"), number(variables, "PMI_RANK"), number(variables, "PMI_SIZE"));
         }
         String port = variables.get("PMI_PORT");
         if (port != null && isOurs(variables, "PMI_PORT")) {

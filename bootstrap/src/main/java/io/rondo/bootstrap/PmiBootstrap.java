@@ -48,8 +48,13 @@ final class PmiBootstrap extends Bootstrap {
         store = ask(PmiMessage.of("get_my_kvsname"), "my_kvsname").text("kvsname");
     }
 
+    /** For a socket that the launcher has connected for this rank. */
+    static Bootstrap inherit(int descriptor, int rank, int size) {
+        return new PmiBootstrap(PmiSocket.inherited(descriptor), rank, size, 0);
+    }
+
     /** For a socket that all ranks connect to, whose server must first be told who is calling. */
-    static PmiBootstrap introduce(PmiSocket socket, int id, int builtInPid) {
+    static Bootstrap introduce(PmiSocket socket, int id, int builtInPid) {
         socket.send(PmiMessage.of("initack").with("pmiid", id));
         await(socket, "initack");
         int size = await(socket, "set").number("size");

@@ -37,7 +37,7 @@ final class PmixBootstrap extends Bootstrap {
         applicationNumber = Math.max(0, getNumber(rank, "pmix.appnum"));
     }
 
-    static PmixBootstrap connect(Settings settings) {
+    static Bootstrap connect(Settings settings) {
         NativeLibrary.require();
         loadLibrary(settings.get(Bootstraps.PMIX_LIBRARY));
         int rank = require(init(), "reach the launcher that set PMIX_NAMESPACE");

@@ -18,7 +18,11 @@ public final class Duplication extends Operation implements Operation.Listener {
     private final Operation exchange;
 
     /** Starts, and hands the duplicate to {@code taker} just before the operation completes. */
-    public Duplication(Communicator original, Consumer<Communicator> taker) {
+    public static Operation start(Communicator original, Consumer<Communicator> taker) {
+        return new Duplication(original, taker);
+    }
+
+    private Duplication(Communicator original, Consumer<Communicator> taker) {
         this.original = original;
         this.taker = taker;
         width = original.isInter() ? 2 : 1;
