@@ -54,6 +54,8 @@ class MpjIT {
     void callsMeanWhatProgramsExpect(String transport) {
         JobResult result = mpjrun("-np", "4", "-cp", ASSERTJ, "-Djdk.serialFilter=!java.util.BitSet", "suite.Suite")
                 .env("RONDO_TRANSPORTS", transport)
+                // A site may have set this for the other API, whose way of ending must not get in the way.
+                .env("RONDO_FINALIZE_OPTIONAL", transport.equals("shm") ? "1" : "0")
                 .run();
 
         assertThat(result.assertSuccess().assertQuiet().stdoutLines())

@@ -58,6 +58,7 @@ public final class Rank {
     private volatile @Nullable ObjLongConsumer<String> stallObserver;
 
     private @Nullable DynamicProcesses dynamic;
+    private @Nullable Thread exitHook;
 
     /** The other ranks, if this one started them. */
     private @Nullable LocalJob copies;
@@ -233,9 +234,16 @@ public final class Rank {
         stallObserver = observer;
     }
 
-    /** Has a task that finalizes run when the JVM shuts down, which it also does once only idle threads are left. */
+    /**
+     * Has a task that finalizes run when the JVM shuts down, which it also does once only idle threads are left. It replaces
+     * an earlier one.
+     */
     public void finishAtExit(Runnable finalizer) {
-        Runtime.getRuntime().addShutdownHook(new Thread(finalizer, "rondo-finalize"));
+        if (exitHook != null) {
+            Runtime.getRuntime().removeShutdownHook(exitHook);
+        }
+        exitHook = new Thread(finalizer, "rondo-finalize");
+        Runtime.getRuntime().addShutdownHook(exitHook);
         guard.exitsWhenIdle = true;
     }
 
