@@ -63,10 +63,16 @@ __device__ inline ulonglong2 fetch(const volatile Source *source, Shadow *shadow
         __threadfence();
         return {kept->address, kept->bytes};
     }
-    while (spins && source->gate == 0) {
+    // The bytes are written after the address, so once there are any, only the gate is left to read.
+    ulonglong2 found = {};
+    for (bool open = !spins, known = false; !known;) {
+        known = open;
+        asm volatile("ld.volatile.v2.u64 {%0, %1}, [%2];" : "=l"(found.x), "=l"(found.y) : "l"(source) : "memory");
+        while (!open && found.y > 0) {
+            known = open = source->gate != 0;
+        }
+        open = open || source->gate != 0;
     }
-    ulonglong2 found;
-    asm volatile("ld.volatile.v2.u64 {%0, %1}, [%2];" : "=l"(found.x), "=l"(found.y) : "l"(source) : "memory");
     kept->address = found.x;
     kept->bytes = found.y;
     __threadfence();
@@ -116,16 +122,18 @@ __device__ inline void copyUpTo(Copy copy, u64 bytes, Share share)
 }
 
 // Opens the gates of the readers that are known by now. The hosts of the others do so when they see the event.
-template <typename Table> __device__ __forceinline__ void announceStaged(const Table &table)
+template <typename Table> __device__ __forceinline__ void announceStaged(const Table &table, u64 earlyGate)
 {
     __shared__ bool last;
     if (threadIdx.x == 0) {
-        __threadfence();
+        if (table.stagingGroups > 1) {
+            __threadfence();
+        }
         last = atomicAdd(&table.shadows->staged, 1) == table.stagingGroups - 1;
     }
     __syncthreads();
     for (unsigned i = threadIdx.x; last && (i == 0 || i < table.readerCount); i += blockDim.x) {
-        u64 gate = i < table.readerCount ? table.readers[i].gate : 0;
+        u64 gate = i == threadIdx.x && earlyGate != 0 ? earlyGate : i < table.readerCount ? table.readers[i].gate : 0;
         __threadfence_system();
         if (gate != 0) {
             *(volatile u64 *) gate = 1;
@@ -139,13 +147,16 @@ template <typename Table> __device__ __forceinline__ void announceStaged(const T
 
 template <typename Table> __device__ __forceinline__ void exchange(const Table &table)
 {
+    // In a short call the copy hides this read from the host.
+    bool readsEarly = blockIdx.x < table.stagingGroups && table.stagingGroups <= 2 && threadIdx.x < table.readerCount;
+    u64 earlyGate = readsEarly ? table.readers[threadIdx.x].gate : 0;
     Share share;
     SourcedCopy copy = table.copies[findCopy(table.copies, table.count, share)];
     u64 bytes = copy.source < 0 ? ~0ull : awaitSource(table, copy);
     copyUpTo(copy, bytes, share);
     __syncthreads();
     if (blockIdx.x < table.stagingGroups) {
-        announceStaged(table);
+        announceStaged(table, earlyGate);
     }
     // The host takes `delivered` only to mean that the sources have been read, so no fence need delay the end.
     if (threadIdx.x == 0 && (gridDim.x == 1 || atomicInc(&table.shadows->ended, gridDim.x - 1) == gridDim.x - 1)) {

@@ -67,6 +67,12 @@ final class EnqueuedScenarios implements AutoCloseable {
 
     /** Gaps on both sides, and a message that ends within a block. */
     void datatypes() {
+        // This maps the sender's staging memory. To compute-sanitizer, memory that is mapped after a launch is out of bounds.
+        try (Buffer from = trial.allocate(17);
+                Buffer to = trial.allocate(17);
+                Buffer saved = trial.allocate(17)) {
+            shift(Form.ENQUEUED, Form.ON_DEVICE, from, to, saved, 8, 1);
+        }
         List<Shape> shapes = List.of(Shape.vector(12, 20), Shape.scattered(), Shape.vector(48, 64));
         for (int i = 0; i < shapes.size(); i++) {
             Shape out = shapes.get(i);

@@ -18,6 +18,8 @@ public final class JointAllreduce implements JointLaunch.Party {
     private static final int BYTES = 2;
     private static final int DIGEST = 3;
 
+    private static final int CHECKS_PER_POLL = 8;
+
     private final CommState comm;
     private final PointToPoint p2p;
     private final JointLaunch joint;
@@ -28,6 +30,7 @@ public final class JointAllreduce implements JointLaunch.Party {
     private final Memory input = new Memory();
     private final Memory output = new Memory();
     private @Nullable PredefinedReduction reduction;
+    private int checks;
 
     /** All ranks of the communicator share memory. The rules choose the algorithm of this name up to some size. */
     public JointAllreduce(CommState comm, JointLaunch joint, String algorithm, long mostBytes) {
@@ -59,6 +62,7 @@ public final class JointAllreduce implements JointLaunch.Party {
             return false;
         }
         reduction = predefined;
+        checks = 0;
         long signature = CallSignature.of(call, comm, bytes);
         long[] terms = joint.own;
         terms[NUMBER] = comm.log.last() + 1;
@@ -77,7 +81,7 @@ public final class JointAllreduce implements JointLaunch.Party {
 
     @Override
     public boolean isCalledOff() {
-        return hasAnyBegun() || p2p.progress.pollOnly(p2p);
+        return hasAnyBegun() || (++checks % CHECKS_PER_POLL == 0 && p2p.progress.pollOnly(p2p));
     }
 
     @Override

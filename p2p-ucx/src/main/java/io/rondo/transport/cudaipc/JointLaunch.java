@@ -232,8 +232,11 @@ public final class JointLaunch {
     }
 
     private void awaitLaunch(Party party, GpuFlags flags, long launch) {
-        while (flags.lastFinishedLaunch() < launch) {
-            pause(party);
+        // Most kernels end before a poll would, if that is still interpreted.
+        for (int looks = 0; flags.lastFinishedLaunch() < launch; looks++) {
+            if (looks > SPINS_PER_CHECK * CHECKS_BEFORE_YIELDING) {
+                pause(party);
+            }
         }
     }
 
