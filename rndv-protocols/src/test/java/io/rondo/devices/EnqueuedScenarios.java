@@ -67,7 +67,8 @@ final class EnqueuedScenarios implements AutoCloseable {
 
     /** Gaps on both sides, and a message that ends within a block. */
     void datatypes() {
-        // This maps the sender's staging memory. To compute-sanitizer, memory that is mapped after a launch is out of bounds.
+        // This maps the sender's staging memory. To compute-sanitizer, memory that is mapped after a launch is out of
+        // bounds.
         try (Buffer from = trial.allocate(17);
                 Buffer to = trial.allocate(17);
                 Buffer saved = trial.allocate(17)) {
