@@ -13,7 +13,10 @@ final class AccessSurvey {
     private static final int FILE_BYTES = 5;
 
     /** Within a node all ranks write to one page cache, which joins their blocks for the price of a system call each. */
-    private static final long SMALL_BLOCK_BYTES_ON_A_NODE = 64 << 10;
+    private static final long SMALL_WRITE_BYTES_ON_A_NODE = 64 << 10;
+
+    /** Readers, unlike writers, can use that cache at the same time. */
+    private static final long SMALL_READ_BYTES_ON_A_NODE = 16 << 10;
 
     /** Between nodes, blocks below a usual stripe of a parallel file system make its clients fight over locks. */
     private static final long SMALL_BLOCK_BYTES = 1 << 20;
@@ -85,9 +88,11 @@ final class AccessSurvey {
     }
 
     /** Whether small blocks of one rank lie between those of another, so that aggregators can make larger requests. */
-    boolean callsForAggregation(FileHints hints, boolean oneNode, boolean readsWholeWindows) {
+    boolean callsForAggregation(FileHints hints, boolean oneNode, boolean sharesMemory, boolean writing) {
+        boolean readsWholeWindows = sharesMemory && !writing;
         boolean sparse = readsWholeWindows && totalBytes * SPARSEST_READ < (double) (endOffset - lowestOffset);
-        boolean small = blockBytes < (double) (oneNode ? SMALL_BLOCK_BYTES_ON_A_NODE : SMALL_BLOCK_BYTES);
+        long smallOnANode = writing ? SMALL_WRITE_BYTES_ON_A_NODE : SMALL_READ_BYTES_ON_A_NODE;
+        boolean small = blockBytes < (double) (oneNode ? smallOnANode : SMALL_BLOCK_BYTES);
         boolean wanted = hints.buffering() == FileHints.AUTOMATIC ? small : hints.buffering() == FileHints.ON;
         return interleaved && ascending && !sparse && wanted;
     }

@@ -32,7 +32,7 @@ final class CollectiveAccess {
                 new AccessSurvey(group.agree(operation, kind, () -> AccessSurvey.rowOf(share)), group.size);
         boolean aggregate = oneFile
                 && !atomic
-                && survey.callsForAggregation(hints, group.nodes == 1, sharesMemory && !share.writing());
+                && survey.callsForAggregation(hints, group.nodes == 1, sharesMemory, share.writing());
         LongSupplier access = aggregate
                 ? () -> inTwoPhases(operation, share, hints, survey)
                 : () -> new IndependentAccess(operation, share).run(atomic);
