@@ -13,9 +13,9 @@ record PortName(String host, int number, String secret) {
 
     private static final String SCHEME = "rondo://";
 
-    /** Allows for the spaces and the line break that a name picks up in a file. */
+    /** Allows for the line break that a name picks up in a file, and the zeros after it in a message buffer. */
     static PortName parse(String name) {
-        String text = name.strip();
+        String text = name.trim();
         int slash = text.lastIndexOf('/');
         int colon = text.lastIndexOf(':', slash);
         try {

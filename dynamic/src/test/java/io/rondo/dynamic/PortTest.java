@@ -81,7 +81,7 @@ class PortTest {
     @Test
     void aDamagedNameIsReadOrRefusedAndNoMessageShowsTheSecret() {
         Random random = new Random(1);
-        assertThat(PortName.parse(" " + port.name.text() + "\r\n")).isEqualTo(port.name);
+        assertThat(PortName.parse(" " + port.name.text() + "\r\n\0\0")).isEqualTo(port.name);
         for (int i = 0; i < 5000; i++) {
             StringBuilder text = new StringBuilder(port.name.text());
             int at = random.nextInt(text.length());
