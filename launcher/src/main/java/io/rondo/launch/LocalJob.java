@@ -94,14 +94,10 @@ public final class LocalJob {
         if (firstRank > 0) {
             monitor.exited(0, 0);
         }
-        Thread waiter = new Thread("rondo-await-job") {
-            @Override
-            public void run() {
-                awaitUnlessSignalled();
-            }
-        };
         try {
-            Runtime.getRuntime().addShutdownHook(waiter);
+            Runtime.getRuntime().addShutdownHook(new Waiter());
+            // The hook serves System.exit. If the end of main began the shutdown too, a signal could not set the status.
+            new Waiter().start();
         } catch (IllegalStateException shuttingDown) {
             awaitUnlessSignalled();
         }
@@ -269,6 +265,18 @@ public final class LocalJob {
             } finally {
                 over.countDown();
             }
+        }
+    }
+
+    private final class Waiter extends Thread {
+        Waiter() {
+            super("rondo-await-job");
+            setDaemon(false);
+        }
+
+        @Override
+        public void run() {
+            awaitUnlessSignalled();
         }
     }
 
