@@ -205,6 +205,9 @@ public class Comm implements Freeable, Cloneable, AutoCloseable {
     public final void setErrhandler(Errhandler handler) throws MPIException {
         valid("setErrhandler");
         errhandler = Objects.requireNonNull(handler, "the error handler is null");
+        if (!handler.fatal) {
+            Library.session().p2p.programHandlesErrors = true;
+        }
     }
 
     /** The error handler in force. */

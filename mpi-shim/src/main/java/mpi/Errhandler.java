@@ -6,7 +6,7 @@ import io.rondo.diagnostics.RondoException;
 /** What happens when a call fails: {@link MPI#ERRORS_ARE_FATAL}, {@link MPI#ERRORS_ABORT} or {@link MPI#ERRORS_RETURN}. */
 public final class Errhandler {
     private final String name;
-    private final boolean fatal;
+    final boolean fatal;
 
     /** What has a handler, and a name for its messages. A request needs no more of its communicator than this. */
     interface Owner {

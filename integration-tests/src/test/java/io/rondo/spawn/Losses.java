@@ -24,6 +24,10 @@ final class Losses {
             case "survives" -> survives(spawn(world, 1, Losses.class, "diesInTransfers"));
             case "diesInTransfers" -> diesInTransfers(Intercomm.getParent());
             case "waits" -> spawn(world, 1, Losses.class, args[1]).recv(new int[1], 1, MPI.INT, 0, 0);
+            case "accepts" -> {
+                spawn(world, 1, Losses.class, args[1]);
+                world.accept(Intracomm.openPort(), 0);
+            }
             case "finalizes" -> spawn(world, 1, Losses.class, args[1]);
             case "disconnects" -> spawn(world, 1, Losses.class, "abortsAlone").disconnect();
             case "aborts" -> world.abort(42);

@@ -108,17 +108,22 @@ class SpawnIT {
                 .assertSuccess();
     }
 
-    @ParameterizedTest
-    @CsvSource({
-        "waits, aborts, 74, a connected job has failed",
-        "finalizes, aborts, 74, a connected job has failed",
-        "waits, returns, 16, has called MPI.Finalize",
-        "disconnects, , 0, a job that it spawned has failed: rank 0 aborted"
-    })
-    void theEndOfAChildIsReported(String parent, String child, int status, String cause) {
-        JobResult result = lone(Losses.class, parent, String.valueOf(child)).run();
-
-        assertThat(result.assertStatus(status).stderr()).contains(cause);
+    /** The jobs run together, since they mostly wait. */
+    @Test
+    void theEndOfAChildIsReported() {
+        try (RunningJob waits = lone(Losses.class, "waits", "aborts").start();
+                RunningJob accepts = lone(Losses.class, "accepts", "aborts").start();
+                RunningJob finalizes = lone(Losses.class, "finalizes", "aborts").start();
+                RunningJob stranded = lone(Losses.class, "waits", "returns").start();
+                RunningJob apart = lone(Losses.class, "disconnects").start()) {
+            for (RunningJob parent : List.of(waits, accepts, finalizes)) {
+                assertThat(parent.await().assertStatus(MPI.ERR_PROC_ABORTED).stderr())
+                        .contains("a connected job has failed");
+            }
+            assertThat(stranded.await().assertStatus(MPI.ERR_OTHER).stderr()).contains("has called MPI.Finalize");
+            assertThat(apart.await().assertSuccess().stderr())
+                    .contains("a job that it spawned has failed: rank 0 aborted");
+        }
     }
 
     @Test

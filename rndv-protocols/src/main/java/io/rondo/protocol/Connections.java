@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 public final class Connections implements FrameHandler {
     private static final long CHECK_NANOS = 200_000_000;
 
+    /** A call that needs a failed process notices within this time, and then says more than we could. */
+    private static final long UNREPORTED_NANOS = 1_500_000_000;
+
     /** In place of the id of a freed communicator. */
     private static final int GOODBYE = -1;
 
@@ -49,6 +52,7 @@ public final class Connections implements FrameHandler {
 
     private long checkedNanos = System.nanoTime();
     private @Nullable RondoException firstLoss;
+    private long firstLossNanos;
     private boolean lossReported;
 
     private static final class Connection {
@@ -257,6 +261,13 @@ public final class Connections implements FrameHandler {
             checkedNanos = System.nanoTime();
             checkPeers(handler);
         }
+        // Finalize would end the job anyway, but we may be waiting for something that the failed job was to bring about.
+        if (firstLoss != null
+                && !lossReported
+                && !p2p.programHandlesErrors
+                && System.nanoTime() - firstLossNanos >= UNREPORTED_NANOS) {
+            throw firstLoss;
+        }
         worked |= closing && closeUnused();
         for (int i = waits.size() - 1; i >= 0; i--) {
             if (waits.get(i).over.getAsBoolean()) {
@@ -344,7 +355,10 @@ public final class Connections implements FrameHandler {
             loss = new RondoException(ErrorClass.COMM, "the other process has disconnected");
         } else {
             loss = ErrorClass.PROC_ABORTED.error("a connected job has failed: %s has ended", foreign.describe(peer));
-            firstLoss = firstLoss == null ? loss : firstLoss;
+            if (firstLoss == null) {
+                firstLoss = loss;
+                firstLossNanos = System.nanoTime();
+            }
             network.job.notices().sayOnce("job " + foreign.idOf(peer).job(), String.valueOf(loss.getMessage()));
         }
         connection.heldByPeer.clear();

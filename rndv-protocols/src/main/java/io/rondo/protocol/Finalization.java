@@ -89,7 +89,6 @@ public final class Finalization extends Operation implements Pollable, FrameHand
         await(call, false);
         started = false;
         announced = false;
-        announced = false;
         passed = false;
         distance = 1;
     }

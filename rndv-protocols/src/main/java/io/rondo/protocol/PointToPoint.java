@@ -67,6 +67,9 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     /** Null until this rank first meets another job; see {@link #connections()}. */
     public @Nullable Connections connections;
 
+    /** Whether any communicator has been given ERRORS_RETURN, without which this job cannot outlive a connected one. */
+    public volatile boolean programHandlesErrors;
+
     // What the requests share.
     final MatchingEngine matching;
     final ImmediatePath immediate;
