@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class DynamicProcesses implements AutoCloseable {
     static final String LOOPBACK = "127.0.0.1";
 
+    /** Gives a spawned process the family of its parent; see {@link NameService}. */
+    private static final String FAMILY_VARIABLE = "PMI_FAMILY";
+
     private static final long LOOKUP_PAUSE_MILLIS = 20;
 
     private final Network network;
@@ -39,8 +42,12 @@ public final class DynamicProcesses implements AutoCloseable {
         this.progress = progress;
         settings = network.job.settings();
         hostName = network.job.processes().hostName(bootstrap.rank);
-        names = new NameService(nameFolders());
-        spawner = new Spawner(bootstrap, network.job, settingsOfChildren);
+        String inherited = bootstrap.parentPort() == null ? null : System.getenv(FAMILY_VARIABLE);
+        String family = inherited != null ? inherited : Long.toHexString(network.foreign().idOf(0).job());
+        names = new NameService(nameFolders(), family);
+        Map<String, String> variables = new HashMap<>(settingsOfChildren);
+        variables.put(FAMILY_VARIABLE, family);
+        spawner = new Spawner(bootstrap, network.job, variables);
     }
 
     /** Returns the port's name. */

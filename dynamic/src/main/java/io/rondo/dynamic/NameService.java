@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Published names, each a file in a folder of the user's own that holds the port's name. A name counts only while its
  * publisher has the file locked, so it ends with that process however that ends, and on other hosts of an NFS too.
+ *
+ * <p>Each family, which is a job with all that it spawns, has its own file for a name, and sees that one before any other.
+ * So several runs of one program do not disturb each other.
  */
 final class NameService implements AutoCloseable {
     // The bytes that are locked: by whoever writes or removes the file, and by the publisher once it is written.
@@ -36,6 +39,7 @@ final class NameService implements AutoCloseable {
     private static final int ATTEMPTS = 200;
 
     private final List<Path> folders;
+    private final String ownSuffix;
 
     /** Closing any descriptor of a file gives up the process's locks on it, so these are never opened again. */
     private final Map<Path, Entry> published = new HashMap<>();
@@ -55,16 +59,17 @@ final class NameService implements AutoCloseable {
         }
     }
 
-    /** Names are published in the first folder that can be used, and looked up in all. */
-    NameService(List<Path> folders) {
+    /** Names are published in the first folder that can be used, and looked up in all. A family is in hexadecimal. */
+    NameService(List<Path> folders, String family) {
         this.folders = folders;
+        ownSuffix = family + ".port";
     }
 
     synchronized void publish(String service, String port) {
         try {
-            Path path = usableFolders(true).get(0).resolve(fileName(service));
+            Path path = usableFolders(true).get(0).resolve(prefixOf(service) + ownSuffix);
             removeAbandoned(Objects.requireNonNull(path.getParent()));
-            for (int attempt = 0; attempt < ATTEMPTS && find(service) == null; attempt++) {
+            for (int attempt = 0; attempt < ATTEMPTS && findOwn(service).isEmpty(); attempt++) {
                 Entry entry = claim(path);
                 if (entry != null) {
                     write(entry, port);
@@ -81,13 +86,13 @@ final class NameService implements AutoCloseable {
     /** Any process of the user that knows the port may do this. */
     synchronized void unpublish(String service, String port) {
         try {
-            String found = find(service);
-            if (!port.equals(found)) {
+            Map<Path, String> found = find(service);
+            if (!found.containsValue(port)) {
                 throw ErrorClass.SERVICE.error(
-                        "\"%s\" is %s", service, found == null ? "not published" : "published for another port");
+                        "\"%s\" is %s", service, found.isEmpty() ? "not published" : "published for another port");
             }
-            for (Path folder : usableFolders(false)) {
-                Path path = folder.resolve(fileName(service));
+            found.values().retainAll(List.of(port));
+            for (Path path : found.keySet()) {
                 Files.deleteIfExists(path);
                 forgetIfUnlinked(path);
             }
@@ -99,7 +104,12 @@ final class NameService implements AutoCloseable {
     /** The port of a service; null if it is not published. */
     synchronized @Nullable String lookUp(String service) {
         try {
-            return find(service);
+            List<String> ports = find(service).values().stream().distinct().toList();
+            if (ports.size() > 1) {
+                throw ErrorClass.NAME.error(
+                        "\"%s\" is published by %d other jobs; give each a name of its own", service, ports.size());
+            }
+            return ports.isEmpty() ? null : ports.get(0);
         } catch (IOException e) {
             throw ErrorClass.NAME.error("cannot look up \"%s\": %s", service, e);
         }
@@ -132,23 +142,44 @@ final class NameService implements AutoCloseable {
         published.put(entry.path, entry);
     }
 
-    private @Nullable String find(String service) throws IOException {
-        for (Path folder : usableFolders(false)) {
-            Path path = folder.resolve(fileName(service));
-            forgetIfUnlinked(path);
-            Entry own = published.get(path);
-            if (own != null) {
-                return read(own.file);
-            }
-            try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
-                if (file.getChannel().tryLock(PUBLISHED, 1, true) == null) {
-                    return read(file);
+    /** The ports of a service, by file: that of our family, or else those of all others. */
+    private Map<Path, String> find(String service) throws IOException {
+        Map<Path, String> found = findOwn(service);
+        if (found.isEmpty()) {
+            String prefix = prefixOf(service);
+            for (Path folder : usableFolders(false)) {
+                for (File file : filesIn(folder)) {
+                    if (file.getName().startsWith(prefix)) {
+                        addIfPublished(file.toPath(), found);
+                    }
                 }
-            } catch (FileNotFoundException e) {
-                // It may be in the next folder.
             }
         }
-        return null;
+        return found;
+    }
+
+    private Map<Path, String> findOwn(String service) throws IOException {
+        Map<Path, String> found = new HashMap<>();
+        for (Path folder : usableFolders(false)) {
+            addIfPublished(folder.resolve(prefixOf(service) + ownSuffix), found);
+        }
+        return found;
+    }
+
+    private void addIfPublished(Path path, Map<Path, String> found) throws IOException {
+        forgetIfUnlinked(path);
+        Entry own = published.get(path);
+        if (own != null) {
+            found.put(path, read(own.file));
+            return;
+        }
+        try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
+            if (file.getChannel().tryLock(PUBLISHED, 1, true) == null) {
+                found.put(path, read(file));
+            }
+        } catch (FileNotFoundException e) {
+            // It is not published.
+        }
     }
 
     private void forgetIfUnlinked(Path path) throws IOException {
@@ -161,8 +192,8 @@ final class NameService implements AutoCloseable {
 
     /** The files of publishers that were killed. */
     private void removeAbandoned(Path folder) throws IOException {
-        for (File file : Objects.requireNonNullElse(folder.toFile().listFiles(), new File[0])) {
-            boolean isName = file.getName().matches("[0-9a-f]{64}\\.port");
+        for (File file : filesIn(folder)) {
+            boolean isName = file.getName().matches("[0-9a-f]{64}-[0-9a-f]+\\.port");
             Entry entry = isName && !published.containsKey(file.toPath()) ? claim(file.toPath()) : null;
             if (entry != null) {
                 entry.remove();
@@ -216,6 +247,10 @@ final class NameService implements AutoCloseable {
         return usable;
     }
 
+    private static File[] filesIn(Path folder) {
+        return Objects.requireNonNullElse(folder.toFile().listFiles(), new File[0]);
+    }
+
     private static String read(RandomAccessFile file) throws IOException {
         byte[] port = new byte[Math.toIntExact(file.length())];
         file.seek(0);
@@ -231,11 +266,11 @@ final class NameService implements AutoCloseable {
         }
     }
 
-    /** A service's name may be any text, of any length. */
-    private static String fileName(String service) {
+    /** How the names of a service's files begin. Its own may be any text, of any length. */
+    private static String prefixOf(String service) {
         try {
             return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(service.getBytes(UTF_8)))
-                    + ".port";
+                    + "-";
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException(e);
         }

@@ -33,14 +33,14 @@ final class Spawner {
     private final Bootstrap bootstrap;
     private final JobContext job;
     private final String hostName;
-    private final Map<String, String> settings;
+    private final Map<String, String> variables;
     private final List<LocalJob> children = new CopyOnWriteArrayList<>();
 
-    /** Children get the {@code settings} as variables, which this process may have had as properties. */
-    Spawner(Bootstrap bootstrap, JobContext job, Map<String, String> settings) {
+    /** Children get these variables, which include the settings that this process had as properties. */
+    Spawner(Bootstrap bootstrap, JobContext job, Map<String, String> variables) {
         this.bootstrap = bootstrap;
         this.job = job;
-        this.settings = settings;
+        this.variables = variables;
         hostName = job.processes().hostName(bootstrap.rank);
     }
 
@@ -53,7 +53,7 @@ final class Spawner {
             throw ErrorClass.SPAWN.error(
                     "%d processes are too many for one host; the limit is %d", total, Bootstraps.MAX_LOCAL_RANKS);
         }
-        Map<String, String> inherited = new HashMap<>(settings);
+        Map<String, String> inherited = new HashMap<>(variables);
         System.getenv().forEach((name, value) -> {
             // The cluster's launcher starts them in its own environment, not in ours.
             if (remote && name.startsWith("UCX_")) {

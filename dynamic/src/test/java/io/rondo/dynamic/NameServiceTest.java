@@ -19,7 +19,7 @@ class NameServiceTest {
     @Test
     void anyTextMayBeAName() {
         List<String> services = List.of("../up", "a/b", ".", "é\n", "x".repeat(5000));
-        try (NameService names = new NameService(List.of(folder.resolve("names")))) {
+        try (NameService names = new NameService(List.of(folder.resolve("names")), "f")) {
             services.forEach(service -> names.publish(service, "port of " + service));
 
             assertThat(services).allMatch(service -> ("port of " + service).equals(names.lookUp(service)));
@@ -33,9 +33,9 @@ class NameServiceTest {
         Path open = Files.createDirectory(folder.resolve("open"));
         Files.setPosixFilePermissions(open, PosixFilePermissions.fromString("rwxr-xr-x"));
 
-        assertThatThrownBy(() -> new NameService(List.of(open)).publish("a", "b"))
+        assertThatThrownBy(() -> new NameService(List.of(open), "f").publish("a", "b"))
                 .hasMessageContaining("chmod 700");
-        try (NameService names = new NameService(List.of(open, folder.resolve("closed")))) {
+        try (NameService names = new NameService(List.of(open, folder.resolve("closed")), "f")) {
             names.publish("a", "b");
             assertThat(names.lookUp("a")).isEqualTo("b");
             assertThat(open).isEmptyDirectory();
@@ -45,10 +45,10 @@ class NameServiceTest {
     @Test
     void aPublisherRemovesAbandonedNamesAndNothingElse() throws IOException {
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
-        Files.writeString(folder.resolve("0".repeat(64) + ".port"), "of a killed job");
+        Files.writeString(folder.resolve("0".repeat(64) + "-e.port"), "of a killed job");
         Files.writeString(folder.resolve("notes.port"), "the user's");
 
-        try (NameService names = new NameService(List.of(folder))) {
+        try (NameService names = new NameService(List.of(folder), "f")) {
             names.publish("a", "b");
         }
         assertThat(folder.toFile().list()).containsExactly("notes.port");

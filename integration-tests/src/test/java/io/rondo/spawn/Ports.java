@@ -5,6 +5,7 @@ import static io.rondo.spawn.Spawning.entries;
 import static io.rondo.spawn.Spawning.expect;
 import static io.rondo.spawn.Spawning.expectError;
 import static io.rondo.spawn.Spawning.info;
+import static io.rondo.spawn.Spawning.spawn;
 import static io.rondo.spawn.Spawning.talk;
 
 import java.util.ArrayList;
@@ -15,7 +16,7 @@ import mpi.Intercomm;
 import mpi.Intracomm;
 import mpi.MPI;
 
-/** A server and its client, or the two halves of one job. */
+/** A server and its client, the two halves of one job, or a job that takes the server's name too. */
 final class Ports {
     private static final Intracomm WORLD = MPI.COMM_WORLD;
     private static final String SERVICE = "a service/with any name";
@@ -25,10 +26,19 @@ final class Ports {
 
     public static void main(String[] args) throws InterruptedException {
         MPI.InitThread(args, MPI.THREAD_MULTIPLE);
-        if (args[0].equals("halves")) {
-            joinsItsHalves();
-        } else {
-            reconnects(args[0].equals("server"));
+        switch (args[0]) {
+            case "halves" -> joinsItsHalves();
+            case "namesake" -> {
+                Intracomm.publishName(SERVICE, "ours");
+                spawn(WORLD, 1, Ports.class, "relative").disconnect();
+                System.out.println("published");
+                Thread.sleep(Long.MAX_VALUE);
+            }
+            case "relative" -> {
+                expect(Intracomm.lookupName(SERVICE), "ours");
+                Intercomm.getParent().disconnect();
+            }
+            default -> reconnects(args[0].equals("server"));
         }
         MPI.Finalize();
     }

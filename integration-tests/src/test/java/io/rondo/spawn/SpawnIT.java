@@ -79,17 +79,18 @@ class SpawnIT {
     }
 
     @Test
-    void aNameEndsWithItsKilledPublisher() {
-        try (RunningJob killed = named(lone(Ports.class, "server")).start().awaitOutput("published")) {
-            killed.handle().destroyForcibly();
-            killed.await();
-        }
-        named(lone(Ports.class, "client")).run().assertStatus(MPI.ERR_NAME).assertFailure("is not published");
-    }
-
-    @Test
-    void jobsThatChooseAlgorithmsDifferentlyRefuseEachOther() {
+    void aJobSeesItsOwnNamesFirstAndNoneOfAKilledJob() {
         try (RunningJob server = named(lone(Ports.class, "server")).start().awaitOutput("published")) {
+            try (RunningJob namesake =
+                    named(lone(Ports.class, "namesake")).start().awaitOutput("published")) {
+                named(lone(Ports.class, "client"))
+                        .run()
+                        .assertStatus(MPI.ERR_NAME)
+                        .assertFailure("is published by 2 other jobs");
+                namesake.handle().destroyForcibly();
+                namesake.await();
+            }
+            // It finds the server, which refuses a job that chooses its algorithms differently.
             named(lone(Ports.class, "client"))
                     .env("RONDO_COLL_ALLREDUCE", "ring")
                     .run()
