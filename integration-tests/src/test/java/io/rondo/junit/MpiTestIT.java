@@ -67,7 +67,7 @@ class MpiTestIT {
         assertThat(thrown.get("deadlocks"))
                 .hasMessageStartingWith("deadlock: all ranks wait\nrank 0: recv has waited")
                 .hasMessageContainingAll("from rank 0 with tag 7", "called at io.rondo.junit.Samples.awaitRank");
-        assertThat(thrown.get("exits")).hasMessageContaining("rank 1 exited with status 3");
+        assertThat(thrown.get("exits")).hasMessageContaining("rank 0 exited with status 3");
         assertThat(thrown.get("spins")).isInstanceOf(TimeoutException.class);
         assertThat(output.get("leavesAMessage")).anyMatch(line -> line.contains("4 bytes from rank 1 with tag 7"));
         assertThat(output.values().stream().flatMap(List::stream))

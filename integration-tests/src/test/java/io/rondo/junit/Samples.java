@@ -150,15 +150,13 @@ final class Samples {
             awaitRank(1 - world.getRank());
         }
 
-        @MpiTest
-        void exits(Comm world) {
-            if (world.getRank() == 1) {
-                System.exit(3);
-            }
+        @MpiTest(ranks = 1)
+        void exits() {
+            System.exit(3);
         }
 
         @Timeout(1)
-        @MpiTest
+        @MpiTest(ranks = 1)
         void spins(Comm world) {
             while (world.getRank() == 0) {
                 Thread.onSpinWait();

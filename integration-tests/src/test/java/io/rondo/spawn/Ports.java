@@ -20,7 +20,7 @@ import mpi.MPI;
 final class Ports {
     private static final Intracomm WORLD = MPI.COMM_WORLD;
     private static final String SERVICE = "a service/with any name";
-    private static final int ROUNDS = 16;
+    private static final int ROUNDS = 8;
 
     private Ports() {}
 

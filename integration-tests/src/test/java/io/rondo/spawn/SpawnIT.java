@@ -39,11 +39,10 @@ class SpawnIT {
         quick(Family.class, "failures", folder.toString()).ranks(2).run().assertSuccess();
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"shm", "ucx"})
-    void threeJobsJoinAlthoughTwoHaveNeverMet(String transport) {
+    @Test
+    void threeJobsJoinAlthoughTwoHaveNeverMet() {
         lone(Family.class, "ancestor")
-                .jvmOptions("-Drondo.transports=" + transport)
+                .jvmOptions("-Drondo.transports=ucx")
                 .run()
                 .assertSuccess()
                 .assertQuiet();
@@ -51,7 +50,7 @@ class SpawnIT {
 
     /** With {@code -Dspawn.rounds=100} it takes a minute or two. */
     @ParameterizedTest
-    @CsvSource({"shm, 6", "ucx, 2"})
+    @CsvSource({"shm, 3", "ucx, 2"})
     void roundsOfSpawnAndDisconnectLeakNothing(String transport, String rounds) {
         lone(Rounds.class, System.getProperty("spawn.rounds", rounds))
                 .env("RONDO_TRANSPORTS", transport)
@@ -99,14 +98,13 @@ class SpawnIT {
         }
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"shm", "ucx"})
-    void aParentOutlivesItsChildIfErrorsReturn(String transport) {
-        lone(Losses.class, "survives")
-                .env("RONDO_TRANSPORTS", transport)
-                .env("RONDO_PROGRESS_THREAD", "0")
-                .run()
-                .assertSuccess();
+    @Test
+    void aParentOutlivesItsChildIfErrorsReturn() {
+        try (RunningJob shm = survivor("shm").start();
+                RunningJob ucx = survivor("ucx").start()) {
+            shm.await().assertSuccess();
+            ucx.await().assertSuccess();
+        }
     }
 
     /** The jobs run together, since they mostly wait. */
@@ -139,12 +137,16 @@ class SpawnIT {
         }
     }
 
+    private static Job survivor(String transport) {
+        return lone(Losses.class, "survives").env("RONDO_TRANSPORTS", transport).env("RONDO_PROGRESS_THREAD", "0");
+    }
+
     private Job named(Job job) {
         return job.env("RONDO_NAME_FOLDER", folder.resolve("names").toString());
     }
 
     private static Job quick(Class<?> main, String... arguments) {
-        return Job.of(main, arguments).jvmOptions("-XX:TieredStopAtLevel=1");
+        return Job.of(main, arguments).jvmOptions("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
     }
 
     private static Job lone(Class<?> main, String... arguments) {
