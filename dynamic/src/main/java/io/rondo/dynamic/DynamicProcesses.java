@@ -43,7 +43,9 @@ public final class DynamicProcesses implements AutoCloseable {
         settings = network.job.settings();
         hostName = network.job.processes().hostName(bootstrap.rank);
         String inherited = bootstrap.parentPort() == null ? null : System.getenv(FAMILY_VARIABLE);
-        String family = inherited != null ? inherited : Long.toHexString(network.foreign().idOf(0).job());
+        String family = inherited != null
+                ? inherited
+                : Long.toHexString(network.foreign().idOf(0).job());
         names = new NameService(nameFolders(), family);
         Map<String, String> variables = new HashMap<>(settingsOfChildren);
         variables.put(FAMILY_VARIABLE, family);

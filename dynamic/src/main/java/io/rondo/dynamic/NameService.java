@@ -269,8 +269,7 @@ final class NameService implements AutoCloseable {
     /** How the names of a service's files begin. Its own may be any text, of any length. */
     private static String prefixOf(String service) {
         try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(service.getBytes(UTF_8)))
-                    + "-";
+            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(service.getBytes(UTF_8))) + "-";
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException(e);
         }

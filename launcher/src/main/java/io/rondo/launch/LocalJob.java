@@ -96,7 +96,8 @@ public final class LocalJob {
         }
         try {
             Runtime.getRuntime().addShutdownHook(new Waiter());
-            // The hook serves System.exit. If the end of main began the shutdown too, a signal could not set the status.
+            // The hook serves System.exit. If the end of main began the shutdown too, a signal could not set the
+            // status.
             new Waiter().start();
         } catch (IllegalStateException shuttingDown) {
             awaitUnlessSignalled();

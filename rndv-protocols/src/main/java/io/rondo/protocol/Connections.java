@@ -261,7 +261,8 @@ public final class Connections implements FrameHandler {
             checkedNanos = System.nanoTime();
             checkPeers(handler);
         }
-        // Finalize would end the job anyway, but we may be waiting for something that the failed job was to bring about.
+        // Finalize would end the job anyway, but we may be waiting for something that the failed job was to bring
+        // about.
         if (firstLoss != null
                 && !lossReported
                 && !p2p.programHandlesErrors
