@@ -74,11 +74,12 @@ public final class StreamCommProgram {
         }
     }
 
-    /** More than CUDA queues, while one rank is late. */
+    /** More than CUDA queues, while one rank is late. The fake has no such limit, and takes milliseconds a step. */
     private void aLongLoopFillsTheStream() {
+        int steps = driver.getClass() == Driver.class ? 1200 : 40;
         try (DeviceBuffer<int[]> token = ints(rank)) {
             LockSupport.parkNanos(rank == 0 ? 100_000_000 : 0);
-            for (int step = 0; step < 1200 / size * size + 1; step++) {
+            for (int step = 0; step < steps / size * size + 1; step++) {
                 enqueued.sendRecv(token, 1, MPI.INT, next, 0, token, 1, MPI.INT, previous, 0);
             }
             enqueued.synchronize();
