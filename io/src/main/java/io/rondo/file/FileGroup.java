@@ -14,6 +14,7 @@ import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
 import io.rondo.progress.Operation;
+import io.rondo.protocol.CloseWait;
 import io.rondo.protocol.Context;
 import io.rondo.protocol.ImmediatePath;
 import io.rondo.transport.ProcessTable;

@@ -1,6 +1,7 @@
 package io.rondo.file;
 
 import io.rondo.protocol.ActiveMessageId;
+import io.rondo.protocol.CloseWait;
 import io.rondo.protocol.Context;
 import io.rondo.protocol.PointToPoint;
 import java.nio.ByteBuffer;
@@ -10,10 +11,8 @@ record FileMessage(Kind kind, int sender, long value) {
     enum Kind {
         /** Asks rank 0 to move the {@link SharedPointer} by so many bytes. */
         ADVANCE,
-        /** From a {@link CloseWait}: is the receiver stuck because of it? */
-        QUESTION,
-        /** 1 if so. */
-        ANSWER
+        /** Holds the ordinal of a {@link CloseWait.Message}. */
+        CLOSE
     }
 
     /** Reads the rest of a frame. */

@@ -9,6 +9,7 @@ import io.rondo.file.DataAccess.Positioning;
 import io.rondo.file.FileGroup.Kind;
 import io.rondo.file.FileGroup.Table;
 import io.rondo.file.FileOperation.Body;
+import io.rondo.protocol.CloseWait;
 import io.rondo.protocol.Context;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,7 +70,11 @@ public final class OpenFile {
         this.mode = new AccessMode(mode);
         group = new FileGroup(context, collectives, files.p2p.processes);
         shared = new SharedPointer(files.p2p, context);
-        closeWait = new CloseWait(files.p2p, context);
+        closeWait = new CloseWait(
+                files.p2p,
+                context,
+                (rank, message) -> new FileMessage(FileMessage.Kind.CLOSE, context.rank, message.ordinal())
+                        .send(files.p2p, context, rank));
         hints = FileHints.defaults(group.nodes);
         files.byId.put(context.id(), this);
         files.p2p.contexts.setName(context.id(), "the file's communicator");
@@ -284,9 +289,11 @@ public final class OpenFile {
     void onMessage(FileMessage message) {
         switch (message.kind()) {
             case ADVANCE -> shared.answer(message.sender(), message.value());
-            case QUESTION ->
-                closeWait.onQuestion(message.sender(), !lastCollective.get(0).isDone());
-            case ANSWER -> closeWait.onAnswer(message.sender(), message.value() != 0);
+            case CLOSE ->
+                closeWait.onMessage(
+                        message.sender(),
+                        CloseWait.Message.values()[(int) message.value()],
+                        !lastCollective.get(0).isDone());
         }
     }
 
