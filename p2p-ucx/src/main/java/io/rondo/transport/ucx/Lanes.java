@@ -22,7 +22,7 @@ record Lanes(List<String> messages, List<String> bulk) {
 
     /** True also if UCX has described the lanes in a form that is not known here. */
     boolean mayUseTcp() {
-        return messages.isEmpty() || messages.stream().anyMatch(lane -> lane.startsWith("tcp/"));
+        return messages.isEmpty() || UcxContext.hasTcp(messages);
     }
 
     boolean hasRdma() {

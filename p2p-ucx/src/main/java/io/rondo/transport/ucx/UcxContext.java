@@ -19,6 +19,7 @@ record UcxContext(long handle, boolean wakesUp) implements AutoCloseable {
     private static final Runtime.Version OLDEST = Runtime.Version.parse("1.13");
     private static final Runtime.Version FIRST_TO_SKIP_SLOW_EAGER_RAILS = Runtime.Version.parse("1.16");
     private static final String EAGER_RAILS = "UCX_MAX_EAGER_RAILS";
+    private static final String TCP_SEGMENT = "UCX_TCP_TX_SEG_SIZE";
     private static final Pattern RESOURCE = Pattern.compile("resource +\\d+ .* (\\S+/\\S+)$", Pattern.MULTILINE);
     private static final Pattern TRANSPORTS = Pattern.compile("^UCX_TLS=(.*)$", Pattern.MULTILINE);
 
@@ -46,8 +47,15 @@ record UcxContext(long handle, boolean wakesUp) implements AutoCloseable {
         }
         Optional<Boolean> wakeup = settings.get(UcxSettings.WAKEUP);
         UcxContext context = create(ranks, localRanks, wakeup.orElse(true));
-        // Two choices depend on the devices, which only a context tells.
+        // Some choices depend on the devices, which only a context tells.
         List<String> resources = context.resources();
+        if (hasTcp(resources)
+                && !System.getenv().containsKey(TCP_SEGMENT)
+                && !System.getenv().containsKey("UCX_TCP_RX_SEG_SIZE")) {
+            // UCX makes a system call for each segment, of 8 KiB unless told otherwise, and accepts this much from any
+            // peer.
+            Ucp.setVariable(TCP_SEGMENT, "64k");
+        }
         boolean wakesUp = wakeup.orElse(!lacksEvents(resources));
         String wanted = changes.getOrDefault(EAGER_RAILS, "");
         String rails =
@@ -99,6 +107,10 @@ record UcxContext(long handle, boolean wakesUp) implements AutoCloseable {
                 .count();
         boolean mixes = rdma || inContainers;
         return mixes && rails.matches("\\d{1,9}") ? "" + Math.max(1, Math.min(adapters, Long.parseLong(rails))) : rails;
+    }
+
+    static boolean hasTcp(List<String> resources) {
+        return resources.stream().anyMatch(resource -> resource.startsWith("tcp/"));
     }
 
     /** Asked for wake-up, UCX would pass over these adapters without a word, and use TCP: AWS EFA, and Cray's Aries. */

@@ -81,7 +81,7 @@ public final class UcxTransport implements Transport {
         worker = Ucp.require(Ucp.createWorker(context.handle()), "create a worker");
         pollCall = () -> Ucp.poll(worker);
         policy = ConnectionPolicy.of(context);
-        hasTcp = context.resources().stream().anyMatch(resource -> resource.startsWith("tcp/"));
+        hasTcp = UcxContext.hasTcp(context.resources());
         byte[] own = Ucp.address(worker);
         if (own == null) {
             throw ErrorClass.OTHER.error("UCX cannot tell this rank's address");
