@@ -74,6 +74,22 @@ class MpiTestIT {
                 .anyMatch(line -> line.matches("\\[0] \tat .*Trouble.spins.*"));
     }
 
+    @Test
+    void aProjectMayKeepAutodetectionOff() {
+        String key = "junit.jupiter.extensions.autodetection.enabled";
+        Properties properties = (Properties) System.getProperties().clone();
+        try {
+            System.clearProperty(key);
+            LauncherFactory.create()
+                    .execute(LauncherDiscoveryRequestBuilder.request()
+                            .configurationParameter(key, "false")
+                            .build());
+            assertThat(System.getProperty(key)).isNull();
+        } finally {
+            System.setProperties(properties);
+        }
+    }
+
     private void run(Class<?> sample) {
         Properties properties = (Properties) System.getProperties().clone();
         PrintStream out = System.out;

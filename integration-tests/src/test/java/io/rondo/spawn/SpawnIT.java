@@ -13,7 +13,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class SpawnIT {
     @TempDir
@@ -67,9 +66,10 @@ class SpawnIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"shm", "ucx"})
-    void separateJobsConnectAgainAndAgain(String transport) {
-        Job server = named(quick(Ports.class, "server")).ranks(2).env("RONDO_TRANSPORTS", transport);
+    @CsvSource({"shm, BUILT_IN, 2", "ucx, NONE, 1"})
+    void separateJobsConnectAgainAndAgain(String transport, Launcher launcher, int ranks) {
+        Job server =
+                named(quick(Ports.class, "server")).under(launcher).ranks(ranks).env("RONDO_TRANSPORTS", transport);
         try (RunningJob serving = server.start().awaitOutput("published")) {
             named(lone(Ports.class, "client")).run().assertSuccess().assertQuiet();
             serving.await().assertSuccess().assertQuiet();
@@ -137,8 +137,12 @@ class SpawnIT {
         }
     }
 
+    /** A short stall timeout has each wait ask after its peer sooner. */
     private static Job survivor(String transport) {
-        return lone(Losses.class, "survives").env("RONDO_TRANSPORTS", transport).env("RONDO_PROGRESS_THREAD", "0");
+        return lone(Losses.class, "survives")
+                .env("RONDO_TRANSPORTS", transport)
+                .env("RONDO_PROGRESS_THREAD", "0")
+                .env("RONDO_STALL_TIMEOUT", "0.05");
     }
 
     private Job named(Job job) {
