@@ -50,6 +50,9 @@ public final class ProgressEngine {
     /** How many of the progress thread's next naps are to be short, since a GPU may be waiting for a poll. */
     public int shortNaps;
 
+    /** How many calls of {@link #beginService} have not been ended. */
+    int services;
+
     final Supervisor supervisor;
     final Doorbell doorbell;
     final long stallNanos;
@@ -66,7 +69,6 @@ public final class ProgressEngine {
     /** A task that is removed during a poll leaves a null, until that poll ends. */
     private final List<@Nullable Pollable> tasks = new ArrayList<>();
 
-    private int services;
     private boolean polling;
     private boolean gaps;
 
@@ -235,14 +237,14 @@ public final class ProgressEngine {
 
     /** Takes the lock to have the rank {@link #watched}, and returns whether it is. */
     public boolean watch() {
-        lock.lock();
+        enter();
         try {
             if (poller == null && finalizer == null) {
                 wakeThread();
             }
             return watched;
         } finally {
-            lock.unlock();
+            exit();
         }
     }
 

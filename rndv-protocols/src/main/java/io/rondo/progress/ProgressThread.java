@@ -16,7 +16,8 @@ final class ProgressThread extends Thread {
     private static final long LONGEST_NAP_NANOS = 4_000_000;
     /**
      * For one in the middle of immediate calls, which taking the lock would put on the general path. It outlasts a time slice
-     * of the compiler's, and delays only a peer whose send is synchronous or has filled the ring.
+     * of the compiler's, and delays only a peer whose send is synchronous or has filled the ring. It is not for a rank that
+     * serves others, since immediate calls that never wait do not see their requests.
      */
     private static final long BYPASS_NAP_NANOS = 8_000_000;
     /** For work that needs polls and cannot announce its end, such as a kernel. */
@@ -68,7 +69,7 @@ final class ProgressThread extends Thread {
             nap = Math.min(2 * nap, LONGEST_NAP_NANOS);
             if (urgent) {
                 lock.lockQuietly();
-            } else if (bypassStarts() != starts) {
+            } else if (bypassStarts() != starts && engine.services == 0) {
                 nap = BYPASS_NAP_NANOS;
                 continue;
             } else if ((napsBriefly && lock.entries != entries) || !lock.tryLockQuietly()) {

@@ -77,7 +77,10 @@ public final class ImmediatePath implements LockBypass {
     private static final int BUSY = 1;
     private static final int SHARED = 2;
 
-    /** A receive from any source looks at each peer in turn, which pays only in a job of up to this many. */
+    /**
+     * A receive from any source looks at each peer in turn, which pays only in a job of up to this many. It reports the source
+     * in one byte, so the limit holds for the communicator too, which other jobs can make larger than the world.
+     */
     private static final int MOST_SOURCES = 64;
 
     private static final int PREPOSTED_SLOTS = 256;
@@ -184,7 +187,7 @@ public final class ImmediatePath implements LockBypass {
         return plain >= 0
                 && tag >= Wildcards.ANY
                 && (source == Wildcards.ANY
-                        ? context.immediate.p2p.processes.size() <= MOST_SOURCES
+                        ? context.peers.length <= MOST_SOURCES && context.immediate.p2p.processes.size() <= MOST_SOURCES
                         : source >= 0 && source < context.peers.length);
     }
 
