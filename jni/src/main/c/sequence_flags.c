@@ -124,15 +124,24 @@ FLAGS(jint, askAllOnDevice, jlong call)
     return result;
 }
 
-FLAGS(jboolean, hasAnyBegun, jlong call)
+static bool has_any_reached(const struct view *view, uint64_t sequence)
 {
-    struct view *view = VIEW;
     for (jint peer = 0; peer < view->ranks; peer++) {
-        if (reached(LOAD(view->flags[peer].finished), (uint64_t) call << PHASE_BITS)) {
+        if (reached(LOAD(view->flags[peer].finished), sequence)) {
             return true;
         }
     }
     return false;
+}
+
+FLAGS(jboolean, hasAnyBegun, jlong call)
+{
+    return has_any_reached(VIEW, (uint64_t) call << PHASE_BITS);
+}
+
+FLAGS(jboolean, hasAnyFinishedAPhase, jlong call)
+{
+    return has_any_reached(VIEW, ((uint64_t) call << PHASE_BITS) + PHASE);
 }
 
 FLAGS(jboolean, waitsForRoom)

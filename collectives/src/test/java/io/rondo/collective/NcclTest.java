@@ -9,6 +9,7 @@ import io.rondo.collective.selection.AlgorithmTable.SizeRange;
 import io.rondo.collective.selection.CollectiveSettings;
 import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.cuda.DeviceRegion;
+import io.rondo.cuda.Driver;
 import io.rondo.cuda.FakeGpus;
 import io.rondo.cuda.FakeNccl;
 import io.rondo.datatype.Payload;
@@ -19,6 +20,7 @@ import io.rondo.transport.cudaipc.Devices;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
@@ -119,20 +121,45 @@ class NcclTest {
         });
     }
 
-    @Test
-    void aRootWithHostBuffersThatHasLeftTheLibraryHoldsNobodyUp() {
-        CountDownLatch received = new CountDownLatch(3);
-        run(onNodes(0, 1, 2, 3), gpus(4), on -> {
-            Ints data = new Ints(4, Ints.DENSE, on.rank == 0 ? Ints::array : on.ints(Allocator.PLAIN));
-            data.with(0, on.rank == 0 ? 4 : 0, index -> index).store(on.self);
-            on.self.await(on.world.bcast(data.payload(4), 0));
-            if (on.rank > 0) {
-                data.with(0, 4, index -> index).verify(on.self, "bcast");
-                received.countDown();
+    /** Rank 0 is the root. Only rank 1 has device buffers, and it comes late. */
+    @ParameterizedTest
+    @CsvSource({"BCAST, 1", "BCAST, 2", "REDUCE, 1", "REDUCE, 2"})
+    void ranksWithHostBuffersThatHaveLeftTheLibraryHoldNobodyUp(CollectiveKind kind, int perNode) {
+        CountDownLatch inCall = new CountDownLatch(4);
+        run(onNodes(IntStream.range(0, 4).map(rank -> rank / perNode).toArray()), gpus(4), on -> {
+            boolean bcast = kind == CollectiveKind.BCAST;
+            IntFunction<Memory> memory = on.rank == 1 ? on.ints(Allocator.PLAIN) : Ints::array;
+            Ints data = new Ints(4, Ints.DENSE, memory);
+            data.with(0, bcast && on.rank > 0 ? 0 : 4, index -> index).store(on.self);
+            on.self.await(on.world.barrier()); // It opens the nodes' segments.
+            if (on.rank == 1) {
+                LockSupport.parkNanos(100_000_000);
             }
-            while (on.rank == 0 && received.getCount() > 0) {
+            Payload payload = data.payload(4);
+            on.self.await(bcast ? on.world.bcast(payload, 0) : on.world.reduce(null, payload, Participant.INT_SUM, 0));
+            inCall.countDown();
+            while (inCall.getCount() > 0) {
                 LockSupport.parkNanos(1_000_000);
             }
+            data.with(0, 4, index -> bcast || on.rank > 0 ? index : 4 * index).verify(on.self, kind.label);
+        });
+    }
+
+    @Test
+    void aCallOnTheThreadsOwnStreamFollowsThatStreamsWork() {
+        FakeGpus gpus = gpus(2);
+        run(onNodes(0, 1), gpus, on -> {
+            sum(on);
+            Memory ints = on.allocate(Allocator.PLAIN, 8);
+            on.write(ints, new byte[8]);
+            gpus.delay(on.context, Driver.PER_THREAD_STREAM, Duration.ofMillis(100));
+            gpus.process(on.rank).fillAsync(on.context, Driver.PER_THREAD_STREAM, ints.address(), (byte) 1, 8);
+            TestStream stream = new TestStream(on.self.p2p(), on.driver, on.context, Driver.PER_THREAD_STREAM);
+            on.world.stream = stream;
+            on.world.allReduce(null, DeviceScenario.asInts(ints), Participant.INT_SUM);
+            stream.synchronize();
+            on.expect(ints, new byte[] {2, 2, 2, 2, 2, 2, 2, 2}, "allreduce");
+            assertThat(on.self.callsOf("allreduce nccl")).isEqualTo(2);
         });
     }
 

@@ -3,6 +3,7 @@ package io.rondo.cuda;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -92,6 +93,12 @@ public final class FakeGpus implements AutoCloseable {
         return processes.computeIfAbsent(rank, absent -> new FakeProcess(this, seen));
     }
 
+    /** Keeps a stream busy for a while. */
+    public synchronized void delay(long context, long stream, Duration time) {
+        long end = System.nanoTime() + time.toNanos();
+        enqueue(queueOf(context, stream), () -> System.nanoTime() - end >= 0);
+    }
+
     /** Runs all the work that can run. */
     public synchronized void runAll() {
         while (step()) {
@@ -145,6 +152,14 @@ public final class FakeGpus implements AutoCloseable {
             blocks.remove(block.serial);
             block.bytes.free();
         }
+    }
+
+    /** The stream that a handle stands for on this thread. */
+    static long queueOf(long context, long handle) {
+        if (handle == Driver.PER_THREAD_STREAM) {
+            return Long.MIN_VALUE + System.identityHashCode(Thread.currentThread());
+        }
+        return handle == Driver.LEGACY_STREAM ? context : handle;
     }
 
     void enqueue(long stream, BooleanSupplier work) {

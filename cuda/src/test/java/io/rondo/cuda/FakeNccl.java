@@ -100,7 +100,7 @@ public final class FakeNccl extends Nccl {
             }
             // A communicator's launches run one after the other, whatever their streams.
             long number = member.launched++;
-            long queue = stream == Driver.LEGACY_STREAM ? member.context : stream;
+            long queue = FakeGpus.queueOf(member.context, stream);
             gpus.enqueue(queue, () -> member.ended == number);
             gpus.enqueue(queue, () -> {
                 calls.forEach(member::start);

@@ -436,7 +436,7 @@ public final class FakeProcess extends Driver implements CudaApplication {
     /** A context's legacy stream goes by the context's number. */
     private long queueOf(long context, long stream) {
         inContext(context, () -> {});
-        return stream == LEGACY_STREAM ? context : stream;
+        return FakeGpus.queueOf(context, stream);
     }
 
     private void enqueue(long context, long stream, Runnable work) {

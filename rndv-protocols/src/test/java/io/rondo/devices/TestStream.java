@@ -17,9 +17,14 @@ public final class TestStream implements EnqueuedOperation.Owner, AutoCloseable 
     private final StreamQueues queues;
 
     public TestStream(PointToPoint p2p, Driver driver, long context) {
+        this(p2p, driver, context, driver.createStream(context));
+    }
+
+    /** Takes one of the streams that CUDA itself has, which is not to be closed. */
+    public TestStream(PointToPoint p2p, Driver driver, long context, long handle) {
         this.p2p = p2p;
+        this.handle = handle;
         queues = StreamQueues.of(p2p);
-        handle = driver.createStream(context);
         stream = p2p.devices.stream(driver, handle, context);
     }
 

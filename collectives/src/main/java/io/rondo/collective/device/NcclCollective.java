@@ -14,6 +14,7 @@ import io.rondo.collective.schedule.ScheduleBuilder;
 import io.rondo.collective.schedule.VotingBranch;
 import io.rondo.collective.segment.CollectiveSegment.Answer;
 import io.rondo.cuda.DeviceRegion;
+import io.rondo.cuda.Driver;
 import io.rondo.cuda.Nccl;
 import io.rondo.cuda.Nccl.Function;
 import io.rondo.cuda.Nccl.Primitive;
@@ -154,7 +155,8 @@ public final class NcclCollective implements Algorithm {
             // Scratch memory is copied and given back by the host, which must then wait for the kernel.
             boolean direct =
                     inputRegion.place() != Region.Place.SCRATCH && outputRegion.place() != Region.Place.SCRATCH;
-            long stream = direct ? run.stream() : PointerCache.NO_STREAM;
+            // On NCCL's thread, the handle of a thread's own stream would name another stream.
+            long stream = direct && run.stream() != Driver.PER_THREAD_STREAM ? run.stream() : PointerCache.NO_STREAM;
             Answer ready = allAreReady(run, stream == PointerCache.NO_STREAM);
             if (ready != Answer.YES) {
                 return ready;

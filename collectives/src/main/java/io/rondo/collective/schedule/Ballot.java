@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A rank that does not vote in a call answers any vote for it with a refusal, and a voter passes that on to all who
  * send to it. No rank can finish a round without the vote of every other, so all get the same answer.
+ *
+ * <p>In a call with a root, a rank that does not vote may have returned already, and answers nothing. So a voter also takes
+ * these for a refusal: that rank's data, and a query from a rank that has gone on without a vote and now waits for it.
  */
 final class Ballot {
     private static final int NEVER = Integer.MAX_VALUE;
@@ -74,8 +77,7 @@ final class Ballot {
             }
             Vote vote = heard[finished];
             if (vote == null) {
-                // A root or a leaf with host buffers may have sent its data and gone away, and would answer no vote.
-                return round == 0 && !run.synchronizes() && comm.hasMessageFor(call) ? refuse(0) : Answer.NOT_YET;
+                return round == 0 && !run.synchronizes() && comm.hasDataFor(run) ? refuse(0) : Answer.NOT_YET;
             } else if (round == 0 && !run.accepts(awaited()[0], vote.signature, vote.size, 0)) {
                 return Answer.NOT_YET;
             } else if (round == 0 && vote.value != value) {
@@ -132,6 +134,16 @@ final class Ballot {
             Ballot ballot = comm.ballots().of(call);
             ballot.refusedRound = Math.min(ballot.refusedRound, frame.getInt());
         }
+    }
+
+    /** Whether the first round is known to fail. */
+    boolean isRefused() {
+        return refusedRound == 0;
+    }
+
+    /** Takes a refusal of the first round that came with a query. */
+    void noteRefusal() {
+        refusedRound = 0;
     }
 
     private record Vote(long signature, long size, long value) {}

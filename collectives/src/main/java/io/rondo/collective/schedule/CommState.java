@@ -184,8 +184,14 @@ public final class CommState {
         }
     }
 
-    /** Whether any rank's message for a call has arrived, and no receive has matched it. */
-    boolean hasMessageFor(long call) {
+    /** Whether any rank has sent data for a run that is still voting: as a message, or in a segment of this node's ranks. */
+    boolean hasDataFor(Schedule run) {
+        long call = run.number();
+        for (CollectiveSegment segment : Arrays.asList(small, large)) {
+            if (run.usesSegment && segment != null && segment.isOpen() && segment.flags().hasAnyFinishedAPhase(call)) {
+                return true;
+            }
+        }
         return probe(local, PointToPoint.ANY, tagOf(call)) != null;
     }
 

@@ -263,6 +263,7 @@ public final class PeerChecks implements FrameHandler {
                 frame(QUERY, comm.idAt(comm.memberOf(peer)), run.number()).putInt(comm.id);
         comm.log.write(frame);
         frame.putInt(origin.rank).putInt(origin.id).putLong(origin.call).putInt(origin.hops);
+        frame.put((byte) (!run.votes || comm.ballots().of(run.number()).isRefused() ? 1 : 0));
         send(peer, frame);
     }
 
@@ -270,12 +271,17 @@ public final class PeerChecks implements FrameHandler {
         int askersId = frame.getInt();
         CallLog theirs = new CallLog(frame);
         Origin origin = new Origin(frame.getInt(), frame.getInt(), frame.getLong(), frame.getInt() - 1);
+        boolean askerRefusesVote = frame.get() != 0;
         if (comm == null || (comm.freed && call >= comm.log.last())) {
             send(asker, frame(FINISHED, askersId, call));
         } else if (call > comm.log.last() || (call == comm.log.last() && comm.log.isClosed())) {
             followDeadlock(asker, theirs, call, origin);
         } else if (call != comm.log.lastFailed) {
             compareCall(asker, askersId, comm, call, theirs, origin);
+            Schedule run = comm.running(call);
+            if (askerRefusesVote && run != null && run.votes && run.stall().failure == null) {
+                comm.ballots().of(call).noteRefusal();
+            }
         }
     }
 

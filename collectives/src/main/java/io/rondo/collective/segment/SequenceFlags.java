@@ -83,6 +83,9 @@ public final class SequenceFlags {
     /** Whether any rank has used this segment for a call, or for a later one. */
     public native boolean hasAnyBegun(long call);
 
+    /** Whether any has got beyond the call's first phase. Unlike a beginning, that cannot stem from an earlier call's failure. */
+    public native boolean hasAnyFinishedAPhase(long call);
+
     /** Whether the last wait was in {@link #reserve}, which may be for a rank that is still in an earlier call. */
     public native boolean waitsForRoom();
 
