@@ -48,7 +48,7 @@ class ClusterIT {
     void collectivesOnSeveralHostsWorkInTwoLevels() {
         JobResult result = new VirtualCluster(1)
                 .run(
-                        Job.of(EveryCollective.class)
+                        Job.of(EveryCollective.class, "1", "5003", "70001")
                                 .env("RONDO_STATS", "1")
                                 .env("RONDO_COLL_ALLGATHER", "two_level")
                                 .env("RONDO_COLL_SCAN", "two_level"),

@@ -14,16 +14,16 @@ import java.util.stream.IntStream;
 /** Runs a job under mpirun on the hosts of the virtual-cluster script, or skips the test if it may not make them. */
 record VirtualCluster(int rails) {
     private static final int NOT_PERMITTED = 77;
-    private static final String RATE = "1gbit";
 
     JobResult run(Job job, int... ranksByHost) {
         String slots = IntStream.range(0, ranksByHost.length)
                 .mapToObj(host -> "host" + (host + 1) + ":" + ranksByHost[host])
                 .collect(Collectors.joining(","));
         String mpirun = Programs.require("mpirun.openmpi", "mpirun").toString();
+        String rate = rails > 1 ? "1gbit" : ""; // Only a limit makes a second rail worth using.
         JobResult result = job.under(Launcher.NONE)
                 .jvmOptions("-XX:TieredStopAtLevel=1") // Many JVMs share few cores.
-                .wrappedIn(script().toString(), "-n", "" + ranksByHost.length, "-r", "" + rails, "-l", RATE)
+                .wrappedIn(script().toString(), "-n", "" + ranksByHost.length, "-r", "" + rails, "-l", rate)
                 .wrappedIn(mpirun, "--host", slots)
                 .env("UCX_NET_DEVICES", "") // The script then allows UCX every rail.
                 .run();

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.rondo.api.RandomWindows;
+import io.rondo.cli.Main;
 import io.rondo.collective.DeviceScenario;
 import io.rondo.cuda.FakeDriverProvider;
 import io.rondo.devices.Scenario;
 import io.rondo.jobs.Job;
+import io.rondo.jobs.Launcher;
 import io.rondo.rma.SerialModel;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,6 +29,12 @@ class GpuIT {
         assertThat(job.run().assertSuccess().stdoutLines())
                 .containsExactlyInAnyOrder(
                         "passed the API on rank 0 with GPU 0", "passed the API on rank 1 with GPU 1");
+    }
+
+    @Test
+    void infoSaysWhichGpusNvlinkJoins(@TempDir Path folder) throws IOException {
+        Job job = onFakeGpu(Main.class, folder, "info").withBundledJars().under(Launcher.NONE);
+        assertThat(job.run().assertSuccess().stdoutLines()).contains("  NVLink: between GPUs 0-1");
     }
 
     @Test

@@ -18,11 +18,11 @@ final class CheckedBuffers implements AutoCloseable {
     /** What a receive buffer holds where nothing should arrive. */
     static final int UNTOUCHED = 0x5a5a5a5a;
 
-    /** Long enough for several fragments, rails and segments, and a multiple of nothing. */
-    static final int LONGEST = 300_007;
-
     /** So many ints after the data are checked too. */
     private static final int MARGIN = 16;
+
+    /** The ints of the longest message: an odd number, so that it ends within a fragment. */
+    final int longest;
 
     private final Map<BufferKind, Object> inputs = new EnumMap<>(BufferKind.class);
     private final Map<BufferKind, Object> outputs = new EnumMap<>(BufferKind.class);
@@ -31,8 +31,9 @@ final class CheckedBuffers implements AutoCloseable {
     /** Makes the data of each call differ from all earlier ones. */
     private int round;
 
-    CheckedBuffers(Set<BufferKind> kinds, int ranks) {
-        staged = new int[Math.max(LONGEST, ranks) + MARGIN];
+    CheckedBuffers(Set<BufferKind> kinds, int ranks, long bytes) {
+        longest = (int) (bytes / Integer.BYTES) | 1;
+        staged = new int[Math.max(longest, ranks) + MARGIN];
         for (BufferKind kind : kinds) {
             inputs.put(kind, allocate(kind, staged.length));
             outputs.put(kind, allocate(kind, staged.length));

@@ -99,7 +99,7 @@ final class CollectiveChecks {
     private boolean exercise(CollectiveKind kind, String algorithm, boolean onDevice) {
         long before = calls(kind, algorithm);
         int blocks = kind.gathers() || kind.scatters() || kind == CollectiveKind.REDUCE_SCATTER ? size : 1;
-        int longest = Math.max(1, CheckedBuffers.LONGEST / blocks);
+        int longest = Math.max(1, buffers.longest / blocks);
         int root = 0;
         for (BufferKind memory : onDevice ? List.of(BufferKind.DEVICE) : List.of(BufferKind.ARRAY, BufferKind.DIRECT)) {
             for (Mode mode : onDevice ? EnumSet.allOf(Mode.class) : EnumSet.range(Mode.BLOCKING, Mode.NONBLOCKING)) {

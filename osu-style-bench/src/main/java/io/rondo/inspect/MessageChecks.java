@@ -39,7 +39,7 @@ final class MessageChecks {
     static final String UCX_REMEDY = "other adapters in UCX_NET_DEVICES, or UCX_TLS=tcp";
 
     /** In ints: part of a cache line, one frame, a few, and many. */
-    private static final int[] COUNTS = {1, 1021, 20_011, CheckedBuffers.LONGEST};
+    private final int[] allCounts;
 
     private final SelftestReport report;
     private final ControlComm control;
@@ -52,6 +52,7 @@ final class MessageChecks {
         this.report = report;
         this.control = control;
         this.buffers = buffers;
+        allCounts = new int[] {1, 1021, buffers.longest / 16 | 1, buffers.longest};
     }
 
     void run() {
@@ -149,13 +150,13 @@ final class MessageChecks {
 
     /** Ranks may differ in their settings, and must not differ in their messages. */
     private int[] countsTaking(Protocol protocol, Route route) {
-        int own = IntStream.range(0, COUNTS.length)
-                .map(index -> route.protocolAt((long) COUNTS[index] * Integer.BYTES) == protocol ? 1 << index : 0)
+        int own = IntStream.range(0, allCounts.length)
+                .map(index -> route.protocolAt((long) allCounts[index] * Integer.BYTES) == protocol ? 1 << index : 0)
                 .sum();
         int chosen = (int) control.max(own);
-        return IntStream.range(0, COUNTS.length)
+        return IntStream.range(0, allCounts.length)
                 .filter(index -> (chosen >> index & 1) != 0)
-                .map(index -> COUNTS[index])
+                .map(index -> allCounts[index])
                 .toArray();
     }
 
@@ -164,10 +165,10 @@ final class MessageChecks {
         long before = received(ring, protocol);
         for (int count : counts) {
             exchange(ring, from, to, count, 1, 1, true);
-            if (count < CheckedBuffers.LONGEST) {
+            if (count < buffers.longest) {
                 exchange(ring, from, to, count, 1, 1, false);
             }
-            if (count < CheckedBuffers.LONGEST && isInFrames(protocol)) {
+            if (count < buffers.longest && isInFrames(protocol)) {
                 exchange(ring, from, to, count, 2, 1, true);
                 exchange(ring, from, to, count, 1, 2, false);
             }
@@ -209,7 +210,7 @@ final class MessageChecks {
 
     private boolean exchangeEnqueued(Ring ring) {
         StreamComm stream = MPI.COMM_WORLD.on(0);
-        for (int count : COUNTS) {
+        for (int count : allCounts) {
             buffers.nextRound();
             Object input = buffers.input(BufferKind.DEVICE, count, spread(processes.rank, 1));
             Object output = buffers.output(BufferKind.DEVICE, count);

@@ -22,6 +22,8 @@ import mpi.MPI;
 
 /** {@code rondo selftest}. */
 public final class SelftestTool implements JobTool {
+    /** Long enough for several fragments, rails and segments. */
+    private static final String DEFAULT_SIZE = "1200K";
 
     private boolean passed;
 
@@ -32,6 +34,7 @@ public final class SelftestTool implements JobTool {
                         "Sends checked data between each class of ranks, in each kind of memory, by each protocol and each\n"
                                 + "collective algorithm, and prints a verdict. Start it as you start your own job.",
                         "mpirun --host a:2,b:2 rondo selftest")
+                .option("--size BYTES", "the longest message, from 16K to 64M (" + DEFAULT_SIZE + ")")
                 .option("--timeout SECONDS", "how long one path may take before it counts as stuck (30)")
                 .option("--time SECONDS", "after this, try only the algorithms that your settings choose (60)")
                 .option("--verbose", "name each path beforehand, for a launcher that kills a job outright");
@@ -40,6 +43,7 @@ public final class SelftestTool implements JobTool {
     @Override
     public ParsedOptions parse(List<String> words) {
         ParsedOptions arguments = JobTool.super.parse(words);
+        size(arguments);
         timeout(arguments);
         time(arguments);
         return arguments;
@@ -68,7 +72,7 @@ public final class SelftestTool implements JobTool {
         boolean gpus = chooseGpus(report, control);
         Set<BufferKind> kinds =
                 gpus ? EnumSet.allOf(BufferKind.class) : EnumSet.range(BufferKind.ARRAY, BufferKind.MPI);
-        try (CheckedBuffers buffers = new CheckedBuffers(kinds, control.size())) {
+        try (CheckedBuffers buffers = new CheckedBuffers(kinds, control.size(), size(arguments))) {
             report.say("");
             new MessageChecks(report, control, buffers).run();
             if (report.hasFailed()) {
@@ -122,6 +126,15 @@ public final class SelftestTool implements JobTool {
             report.notTried(nccl.toString());
         }
         return true;
+    }
+
+    private static long size(ParsedOptions arguments) {
+        String given = arguments.text("size").orElse(DEFAULT_SIZE);
+        long bytes = ParsedOptions.asSize("size", given);
+        if (bytes < 16 << 10 || bytes > 64 << 20) {
+            throw ParsedOptions.invalid("size", given, "a size from 16K to 64M");
+        }
+        return bytes;
     }
 
     private static Duration timeout(ParsedOptions arguments) {
