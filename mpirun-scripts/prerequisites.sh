@@ -84,8 +84,24 @@ install_packages() {
         apt=(sudo "${apt[@]}")
     fi
     say "installing them"
-    "${apt[@]}" update || say "some package lists could not be updated; trying with those at hand"
+    if [[ -z ${lists_updated:-} ]]; then
+        "${apt[@]}" update || say "some package lists could not be updated; trying with those at hand"
+        lists_updated=1
+    fi
     "${apt[@]}" install -y --no-install-recommends "${@/#default-jdk-headless/$(jdk_package)}"
+}
+
+# try_to_provide PACKAGE...: installs those that are missing, unless that takes a password or removes others, as a cross
+# compiler removes gcc-multilib. The caller can do without them.
+try_to_provide() {
+    local missing
+    mapfile -t missing < <(list_missing "$@")
+    if ((${#missing[@]} > 0)); then
+        say "missing optional packages: ${missing[*]}"
+        if ! { has apt-get && { ((EUID == 0)) || sudo -n true 2>/dev/null; } && install_packages --no-remove "${missing[@]}"; }; then
+            say "going on without them"
+        fi
+    fi
 }
 
 # require [PACKAGE]...: provides what the build needs and these besides, and exports JAVA_HOME.

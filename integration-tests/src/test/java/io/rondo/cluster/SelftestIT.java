@@ -38,8 +38,8 @@ class SelftestIT {
 
     @Test
     void itPassesOnVirtualHostsAndSaysWhatItCouldNotTry() {
-        JobResult result =
-                new VirtualCluster(1).run(Job.command("rondo", "selftest", "--size", "300K").env("CUDA_VISIBLE_DEVICES", ""), 2, 1);
+        JobResult result = new VirtualCluster(1)
+                .run(Job.command("rondo", "selftest", "--size", "300K").env("CUDA_VISIBLE_DEVICES", ""), 2, 1);
 
         assertThat(result.assertSuccess().stdout())
                 .contains("3 rank(s) on 2 node(s)", "Verdict: PASSED")

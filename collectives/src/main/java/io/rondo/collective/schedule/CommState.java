@@ -188,7 +188,10 @@ public final class CommState {
     boolean hasDataFor(Schedule run) {
         long call = run.number();
         for (CollectiveSegment segment : Arrays.asList(small, large)) {
-            if (run.usesSegment && segment != null && segment.isOpen() && segment.flags().hasAnyFinishedAPhase(call)) {
+            if (run.usesSegment
+                    && segment != null
+                    && segment.isOpen()
+                    && segment.flags().hasAnyFinishedAPhase(call)) {
                 return true;
             }
         }
