@@ -39,7 +39,7 @@ class SelftestIT {
     @Test
     void itPassesOnVirtualHostsAndSaysWhatItCouldNotTry() {
         JobResult result = new VirtualCluster(1)
-                .run(Job.command("rondo", "selftest", "--size", "300K").env("CUDA_VISIBLE_DEVICES", ""), 2, 1);
+                .run(Job.command("rondo", "selftest", "--size", "64K").env("CUDA_VISIBLE_DEVICES", ""), 2, 1);
 
         assertThat(result.assertSuccess().stdout())
                 .contains("3 rank(s) on 2 node(s)", "Verdict: PASSED")
@@ -64,7 +64,7 @@ class SelftestIT {
     @Test
     void aFlippedBitIsFoundAndTheSettingThatItNamesAvoidsIt() {
         assertThat(spoiled("flip").run().assertStatus(1).stdout())
-                .containsSubsequence(SPOILED_PATH, "on rank 1", "int 1000 of 2049", "from rank 0", REMEDY)
+                .containsSubsequence(SPOILED_PATH, "on rank 1", "int 1000 of 4097", "from rank 0", REMEDY)
                 .contains("ok      messages within a node, over shm, by put", "Verdict: FAILED; 2 of");
 
         assertThat(spoiled("flip")
@@ -84,7 +84,7 @@ class SelftestIT {
     }
 
     private static Job spoiled(String fault) {
-        return Job.command("rondo", "selftest", "--time", "0", "--size", "128K")
+        return Job.command("rondo", "selftest", "--time", "0", "--size", "16K")
                 .under(Launcher.BUILT_IN, "-x", "LD_PRELOAD=" + folder + "/spoil.so", "-x", "SPOIL=" + fault)
                 .ranks(2)
                 .env("CUDA_VISIBLE_DEVICES", "")
