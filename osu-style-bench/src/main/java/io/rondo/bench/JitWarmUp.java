@@ -30,23 +30,30 @@ final class JitWarmUp {
     }
 
     void untilCompiled(long limitNanos) {
+        if (limitNanos <= 0) {
+            return;
+        }
+        // The first sweep pays for set-up, and for the first touch of memory, which can take longer than the limit.
+        sweep(true);
         long deadline = System.nanoTime() + limitNanos;
         int quiet = 0;
-        boolean first = true;
         while (quiet < QUIET_SWEEPS && control.min((double) (deadline - System.nanoTime())) > 0) {
             long compiled = JitCompiler.totalMillis();
-            for (int i = 0; i < iterations.length; i++) {
-                runShare(i, first);
-            }
+            sweep(false);
             JitCompiler.letFinish(deadline);
             quiet = control.max((double) (JitCompiler.totalMillis() - compiled)) > QUIET_MILLIS ? 0 : quiet + 1;
-            first = false;
         }
     }
 
     /** A last short run before the size at that index is timed, which triggers any compilation still to come. */
     void refresh(int index) {
         runShare(index, false);
+    }
+
+    private void sweep(boolean first) {
+        for (int i = 0; i < iterations.length; i++) {
+            runShare(i, first);
+        }
     }
 
     private void runShare(int index, boolean first) {
