@@ -162,12 +162,22 @@ __attribute__((target("avx2"))) static jboolean combine_with_avx2(int operator, 
     size_t done = type == FLOAT16 && operator == SUM ? sum_float16(left, right, result, bytes) : 0;
     return combine_with_any(operator, type, left + done, right + done, result + done, bytes - done);
 }
+
+/* Sums are most of all reductions, and the only ones worth a third copy. */
+__attribute__((target("avx512f,avx512bw"))) static jboolean sum_with_avx512(int type, const char *left, const char *right,
+                                                                            char *result, size_t bytes)
+{
+    return combine_with_any(SUM, type, left, right, result, bytes);
+}
 #endif
 
 jboolean combine(int operator, int type, const char *left, const char *right, char *result, size_t bytes)
 {
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2")) {
+    /* Processors from before VBMI2 lower their clock for vectors this wide. */
+    if (bytes >= 512 && operator == SUM && type <= DOUBLE && __builtin_cpu_supports("avx512vbmi2")) {
+        return sum_with_avx512(type, left, right, result, bytes);
+    } else if (__builtin_cpu_supports("avx2")) {
         return combine_with_avx2(operator, type, left, right, result, bytes);
     }
 #endif
