@@ -99,6 +99,22 @@ DIRECT_PATH(jboolean, accumulateNow, jlong handle, jlong address, jint operator,
     return true;
 }
 
+/* It touches only the window and its lock, and so need not take the rank. The words are little-endian, like our processors. */
+DIRECT_PATH(jlong, accumulateWord, jlong handle, jlong address, jint operator, jint type, jint bytes, jlong operand,
+            jlong compare)
+{
+    struct target *target = POINTER(handle);
+    jlong old = 0;
+    if (bytes == sizeof(jint)) {
+        jint both[] = {operand, compare};
+        apply_atomically(target->lock, operator, type, POINTER(address), (char *) both, (char *) &old, sizeof(jint));
+    } else {
+        jlong both[] = {operand, compare};
+        apply_atomically(target->lock, operator, type, POINTER(address), (char *) both, (char *) &old, sizeof(jlong));
+    }
+    return old;
+}
+
 /* After a failure it leaves the report to the general path. */
 DIRECT_PATH(jboolean, flushNow, jlong handle)
 {

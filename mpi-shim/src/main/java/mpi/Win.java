@@ -371,6 +371,7 @@ public final class Win implements Freeable, AutoCloseable {
         long compared = Buffers.plain(compare, 1, type, Buffers.READ);
         long to = Buffers.plain(result, 1, type, Buffers.WRITTEN);
         if (to < 0
+                || !state.isLive()
                 || type.number < 0
                 || !window.tryAccumulate(
                         rank,
@@ -736,17 +737,23 @@ public final class Win implements Freeable, AutoCloseable {
         state.run("deleteAttr", session -> state.attributes.delete(keyval));
     }
 
-    /** Frees the window, and returns when no rank accesses it any more. Collective. This rank must have ended its epochs. */
+    /**
+     * Frees the window. Collective: it returns when no rank accesses it any more, unless one of them is waiting for this rank
+     * instead. This rank must have ended its epochs.
+     */
     @Override
     public void free() throws MPIException {
-        state.synchronize("free", state::free);
+        state.synchronize("free", () -> state.free("free"));
     }
 
-    /** Frees the window unless that has been done. */
+    /** Frees the window unless that has been done. An exception may have left an epoch open, so it first gives that up. */
     @Override
     public void close() throws MPIException {
         if (!state.freed) {
-            free();
+            state.synchronize("close", () -> {
+                epochs.abandon("close");
+                state.free("close");
+            });
         }
     }
 
@@ -773,7 +780,8 @@ public final class Win implements Freeable, AutoCloseable {
             int rank,
             long displacement,
             Op op) {
-        if (op == null
+        if (!state.isLive()
+                || op == null
                 || type == null
                 || (op.operator >= 0 && (type.number < 0 || (op.numberTypes >> type.number & 1) == 0))) {
             return false;

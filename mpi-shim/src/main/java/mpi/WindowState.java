@@ -17,9 +17,11 @@ import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -27,7 +29,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What package {@code mpi} keeps for a {@link Win}: a communicator of its own, its error handler, and the leases on the
+ * What package {@code mpi} keeps for a {@link Win}: communicators of its own, its error handler, and the leases on the
  * buffers that it exposes or that its accesses use. Every call on the general path runs through here.
  */
 final class WindowState implements Errhandler.Owner {
@@ -43,17 +45,21 @@ final class WindowState implements Errhandler.Owner {
     volatile Map<String, String> hints;
     volatile boolean freed;
 
+    private final Communicator forClosing;
+
     /** On the exposed buffers, by displacement. */
     private final Map<Long, Lease> exposed = new HashMap<>();
 
     /** Attached buffers of no bytes, which have no place by which to find them. */
     private final Set<@Nullable Object> attachedEmpty = Collections.newSetFromMap(new IdentityHashMap<>());
 
-    /** Oldest first. */
+    /** Of accesses that were not done at once, oldest first. */
     private final ArrayDeque<AccessLease> accesses = new ArrayDeque<>();
 
-    private WindowState(Communicator communicator, Window window, int unit, Map<String, String> hints) {
+    private WindowState(
+            Communicator communicator, Communicator forClosing, Window window, int unit, Map<String, String> hints) {
         this.communicator = communicator;
+        this.forClosing = forClosing;
         this.window = window;
         this.unit = unit;
         this.hints = hints;
@@ -79,19 +85,22 @@ final class WindowState implements Errhandler.Owner {
                 own = new Exposure(flavor, session.buffers.exposed(base, bytes), bytes, own.unit(), order, computable);
             }
             Lease lease = session.buffers.takeLease();
-            Communicator[] made = new Communicator[1];
+            List<Communicator> made = new ArrayList<>();
             try {
-                session.finish(Duplication.start(comm.communicator(), twin -> made[0] = twin), call);
-                session.p2p.contexts.setName(made[0].context.id(), UNNAMED);
-                Window window = session.rank.windows().create(made[0].context, made[0].collectives, own, call);
-                WindowState state = new WindowState(made[0], window, own.unit(), hints);
+                while (made.size() < 2) {
+                    session.finish(Duplication.start(comm.communicator(), made::add), call);
+                }
+                made.forEach(twin -> session.p2p.contexts.setName(twin.context.id(), UNNAMED));
+                Communicator first = made.get(0);
+                Window window = session.rank
+                        .windows()
+                        .create(first.context, first.collectives, made.get(1).collectives, own, call);
+                WindowState state = new WindowState(first, made.get(1), window, own.unit(), hints);
                 state.keep(0, lease);
                 return state;
             } catch (RondoException e) {
                 Lease.end(lease, Operation.DONE);
-                if (made[0] != null) {
-                    made[0].free();
-                }
+                made.forEach(Communicator::free);
                 throw e;
             }
         });
@@ -196,11 +205,16 @@ final class WindowState implements Errhandler.Owner {
     /** Keeps the buffers of an access until it is done. Whoever waits for it by itself may end the result earlier. */
     @Nullable
     Lease hold(Operation access, @Nullable Lease lease) {
-        AccessLease held = lease == null ? null : new AccessLease(access, lease);
-        if (held != null) {
-            accesses.addLast(held);
-            endLeases(false);
+        if (lease == null) {
+            return null;
         }
+        AccessLease held = new AccessLease(access, lease);
+        if (access.isDone()) {
+            accesses.addFirst(held); // It must end now, since a flush on the immediate path ends no leases.
+        } else {
+            accesses.addLast(held);
+        }
+        endLeases(false);
         return held;
     }
 
@@ -281,13 +295,16 @@ final class WindowState implements Errhandler.Owner {
         };
     }
 
-    void free() {
-        window.free("free");
+    void free(String call) {
+        window.epochs.end();
         freed = true;
-        exposed.values().forEach(lease -> Lease.end(lease, Operation.DONE));
-        exposed.clear();
-        attachedEmpty.clear();
-        communicator.free();
+        window.free(call, () -> {
+            exposed.values().forEach(lease -> Lease.end(lease, Operation.DONE));
+            exposed.clear();
+            attachedEmpty.clear();
+            communicator.free();
+            forClosing.free();
+        });
         window.throwFailure();
     }
 

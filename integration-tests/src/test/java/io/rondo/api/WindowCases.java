@@ -291,6 +291,48 @@ class WindowCases extends Cases {
         });
     }
 
+    /** Rank 0 exposes an array, which takes messages, and the others direct buffers. */
+    public void aFlushOfOneRankDeliversThoughAnAccessToAnotherIsUnderWay() {
+        Win win = new Win(me == 0 ? new int[] {1} : direct(me + 1), 1, 1, MPI.INFO_NULL, world);
+        win.lockAll(0);
+        for (int round = 0; round < 3; round++) {
+            IntBuffer hidden =
+                    ByteBuffer.allocate(8).order(ByteOrder.nativeOrder()).asIntBuffer();
+            win.sync();
+            win.get(hidden.slice(1, 1), 1, MPI.INT, 0, 0, 1, MPI.INT);
+            win.get(hidden, 1, MPI.INT, 1, 0, 1, MPI.INT);
+            win.flush(1);
+            assertThat(hidden.get(0)).isEqualTo(2);
+            win.flush(0);
+        }
+        win.unlockAll();
+        win.free();
+    }
+
+    public void singleValuesAreUpdatedAlikeFromEachKindOfBuffer() {
+        onEachKind(24, (win, base) -> {
+            IntBuffer ints = direct(-3, 0).limit(1);
+            ByteBuffer bytes = MPI.newByteBuffer(8).putInt(0, -3).putInt(4, 9);
+            LongBuffer longs = MPI.newLongBuffer(1).put(0, -1L << 40);
+            double[] doubles = {0.25};
+            win.lock(MPI.LOCK_EXCLUSIVE, right, 0);
+            win.accumulate(ints, 1, MPI.INT, right, 0, 1, MPI.INT, MPI.SUM);
+            win.compareAndSwap(new int[] {-7}, bytes, ints, MPI.INT, right, 0);
+            win.accumulate(longs, 1, MPI.LONG, right, 8, 1, MPI.LONG, MPI.MIN);
+            win.accumulate(doubles, 1, MPI.DOUBLE, right, 16, 1, MPI.DOUBLE, MPI.REPLACE);
+            win.flush(right);
+            win.fetchAndOp(direct(1).limit(0), bytes, MPI.INT, right, 0, MPI.SUM);
+            win.fetchAndOp(new long[] {5}, longs.put(0, 0), MPI.LONG, right, 8, MPI.SUM);
+            win.fetchAndOp(MPI.newDoubleBuffer(1).put(0, -2), doubles, MPI.DOUBLE, right, 16, MPI.PROD);
+            win.unlock(right);
+            world.barrier();
+            assertThat(new Object[] {ints.get(0), bytes.getInt(0), bytes.getInt(4), longs.get(0), doubles[0]})
+                    .containsExactly(-3, -7, 9, -1L << 40, 0.25);
+            assertThat(new Object[] {base.getInt(0), base.getInt(4), base.getLong(8), base.getDouble(16)})
+                    .containsExactly(-6, 0, (-1L << 40) + 5, -0.5);
+        });
+    }
+
     public void aDynamicWindowHoldsOnlyWhatIsAttachedNow() {
         Win win = lenient(new Win(MPI.INFO_NULL, world));
         IntBuffer[] cells = new IntBuffer[300];

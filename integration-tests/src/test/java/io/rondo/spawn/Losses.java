@@ -9,6 +9,7 @@ import mpi.Intercomm;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.Request;
+import mpi.Win;
 
 /** Jobs that end while another is connected. The argument names a process's part. */
 final class Losses {
@@ -48,10 +49,15 @@ final class Losses {
         child.setErrhandler(MPI.ERRORS_RETURN);
         Intracomm merged = child.merge(false);
         IntBuffer large = MPI.newIntBuffer(LARGE);
+        Win win = Win.allocate(4L * LARGE, 4, MPI.INFO_NULL, merged);
+        win.setErrhandler(MPI.ERRORS_RETURN);
+        win.lockAll(0);
         Request unmatchedSend = child.isSend(large, LARGE, MPI.INT, 0, 1);
         Request unmatchedReceive = child.iRecv(large, 1, MPI.INT, 0, 1);
         Request[] some = {MPI.COMM_SELF.iRecv(large, 1, MPI.INT, 0, 1), child.iRecv(large, 1, MPI.INT, 0, 1)};
         merged.barrier();
+        int last = merged.getSize() - 1;
+        win.accumulate(large, LARGE, MPI.INT, last, 0, LARGE, MPI.INT, MPI.SUM);
 
         expectError(MPI.ERR_PROC_ABORTED, CAUSE, () -> child.recv(new int[LARGE], LARGE, MPI.INT, 0, 3));
         expectError(MPI.ERR_PROC_ABORTED, CAUSE, unmatchedSend::waitFor);
@@ -63,6 +69,12 @@ final class Losses {
                 Thread.yield();
             }
         });
+        expectError(
+                MPI.ERR_PROC_ABORTED,
+                CAUSE,
+                () -> win.rGet(large, 1, MPI.INT, last, 0, 1, MPI.INT).waitFor());
+        expectError(MPI.ERR_PROC_ABORTED, CAUSE, win::flushAll);
+        expectError(MPI.ERR_PROC_ABORTED, CAUSE, win::close);
         child.recv(new int[1], 1, MPI.INT, 0, 2); // It had arrived.
         some[0].cancel();
         some[0].waitFor();
@@ -73,7 +85,9 @@ final class Losses {
 
     /** Without a progress thread, its large message never leaves. */
     private static void diesInTransfers(Intercomm parent) throws InterruptedException {
-        parent.merge(true).barrier();
+        Intracomm merged = parent.merge(true);
+        Win.allocate(4L * LARGE, 4, MPI.INFO_NULL, merged);
+        merged.barrier();
         for (int rank = 0; rank < parent.getRemoteSize(); rank++) {
             parent.send(new int[1], 1, MPI.INT, rank, 2);
             parent.iSend(new int[LARGE], LARGE, MPI.INT, rank, 3);

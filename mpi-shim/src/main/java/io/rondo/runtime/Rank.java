@@ -150,7 +150,7 @@ public final class Rank {
     /** Made on first use, so that other jobs load none of its classes. Needs the lock. */
     public Windows windows() {
         if (windows == null) {
-            windows = new Windows(p2p, collectives, settings());
+            windows = new Windows(p2p, collectives, settings(), notices());
         }
         return windows;
     }

@@ -5,6 +5,7 @@ import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.ActiveMessageId;
+import io.rondo.protocol.Context;
 import io.rondo.protocol.PointToPoint;
 import io.rondo.protocol.SendMode;
 import java.nio.ByteBuffer;
@@ -42,6 +43,13 @@ final class BatchStream {
         p2p = window.p2p;
     }
 
+    static ByteBuffer putHeader(ByteBuffer out, Context context, int receiver, int tag, int bytes) {
+        return out.putInt(context.idAt(receiver))
+                .putInt(context.rank)
+                .put((byte) tag)
+                .putInt(bytes);
+    }
+
     /** The next bytes of a batch that has arrived or is being written, which it then moves past. */
     static Payload take(ByteBuffer batch, int bytes) {
         Payload part = Payload.of(Memory.of(batch).slice(batch.position(), bytes));
@@ -73,8 +81,7 @@ final class BatchStream {
             return false;
         }
         int peer = link.peer.rank;
-        out.clear().putInt(window.context.idAt(peer)).putInt(window.context.rank);
-        out.put((byte) tag).putInt(end - HEADER_BYTES);
+        putHeader(out.clear(), window.context, peer, tag, end - HEADER_BYTES);
         byte[] batch = Arrays.copyOf(out.array(), end);
         boolean fits = end <= PointToPoint.MAX_ACTIVE_BYTES;
         p2p.sendActive(link.peer.worldRank, ActiveMessageId.WINDOW, fits ? batch : Arrays.copyOf(batch, HEADER_BYTES));
@@ -107,7 +114,7 @@ final class BatchStream {
     @Nullable
     ByteBuffer next() {
         for (Arrival first; (first = arrivals.peekFirst()) != null && first.receive.isDone(); ) {
-            if (first.records.hasRemaining()) {
+            if (first.records.hasRemaining() && first.receive.error() == null) {
                 return first.records;
             }
             arrivals.removeFirst().receive.releaseOrThrow();

@@ -5,6 +5,7 @@ import io.rondo.progress.Operation;
 import io.rondo.protocol.Finalization;
 import io.rondo.protocol.PointToPoint;
 import io.rondo.transport.Pollable;
+import java.util.BitSet;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +22,8 @@ final class Condition extends Operation implements Pollable {
         POST("%s to call post"),
         COMPLETE("%s to call complete"),
         LOCK("the lock of %s, which another rank holds or has asked for first"),
-        ACCESSES("its accesses to %s to end");
+        ACCESSES("its accesses to %s to end"),
+        SERVED("the last answers of %s to leave");
 
         private final String format;
 
@@ -75,12 +77,20 @@ final class Condition extends Operation implements Pollable {
         if (loss != null) {
             return loss;
         }
-        boolean needsCall = awaited == Awaited.POST || awaited == Awaited.COMPLETE;
-        return needsCall && p2p.finalization.hasFinalized(peer.worldRank) ? Finalization.error(peer + " has") : null;
+        return needsCall() && p2p.finalization.hasFinalized(peer.worldRank) ? Finalization.error(peer + " has") : null;
+    }
+
+    @Override
+    public boolean isHeldUpBy(BitSet worldRanks) {
+        return needsCall() && worldRanks.get(peer.worldRank);
     }
 
     @Override
     public String describe() {
         return awaited.format.formatted(peer) + "," + p2p.contexts.describe(window.context.id());
+    }
+
+    private boolean needsCall() {
+        return awaited == Awaited.POST || awaited == Awaited.COMPLETE;
     }
 }

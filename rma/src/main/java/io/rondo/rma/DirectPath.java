@@ -53,10 +53,28 @@ final class DirectPath {
         return mapped;
     }
 
-    // These three are on the immediate path: they need no lock, and return false if the general one must take over.
+    // These four are on the immediate path: they need no lock, and return false if the general one must take over.
 
     boolean tryCopy(long address, @Nullable Object buffer, long plain, boolean outward) {
         return copyNow(handle, address, forNative(buffer, plain), plain, outward);
+    }
+
+    /** Only for mapped memory of a window that is known to be open. */
+    boolean tryAccumulateWord(
+            long address,
+            int operator,
+            int type,
+            int bytes,
+            @Nullable Object from,
+            @Nullable Object compare,
+            @Nullable Object to) {
+        if (!Words.fits(from, bytes) || !Words.fits(compare, bytes) || !Words.fits(to, bytes)) {
+            return false;
+        }
+        long operand = Words.get(from, bytes);
+        Words.put(
+                to, bytes, accumulateWord(handle, address, operator, type, bytes, operand, Words.get(compare, bytes)));
+        return true;
     }
 
     boolean tryAccumulate(
@@ -228,6 +246,10 @@ final class DirectPath {
             long comparePlain,
             @Nullable Object to,
             long toPlain);
+
+    /** Returns the old value. */
+    private static native long accumulateWord(
+            long handle, long address, int operator, int type, int bytes, long operand, long compare);
 
     private static native boolean flushNow(long handle);
 

@@ -79,7 +79,7 @@ public final class Epochs {
         }
         for (int rank : ranks) {
             Target target = targets[rank];
-            if (target.member == Target.REMOTE) {
+            if (target.doorbell == null) {
                 // The signal follows the accesses by itself, so only news of a failure is worth waiting for.
                 window.signal(target, Signal.COMPLETE);
                 window.flush(target, window.isDynamic(), call);
@@ -182,6 +182,28 @@ public final class Epochs {
         window.throwFailure();
     }
 
+    /** Gives up all locks, and forgets a start or a post, for a rank that may be leaving by an exception. */
+    public void abandon(String call) {
+        for (Target target : targets) {
+            if (target.hold != Hold.NONE) {
+                release(target, call);
+            }
+            target.started = false;
+            target.open = false;
+        }
+        lockedAll = false;
+        started = null;
+        posted = null;
+    }
+
+    /** Admits no more accesses, before the window is freed. */
+    public void end() {
+        require(locks == 0, "this rank still holds a lock");
+        require(started == null, "the last start has not been ended by complete");
+        require(posted == null, "the last post has not been ended by waitFor or test");
+        fenced = false;
+    }
+
     /** As {@link #admit}, on the immediate path, for a target that is not open. */
     boolean tryAdmit(Target target) {
         if (!target.started || !window.tryAwaitSignal(target, Signal.POST, target.posts)) {
@@ -201,12 +223,6 @@ public final class Epochs {
             throw broken("no epoch is open on " + target + "; begin one with fence, start, lock or lockAll");
         }
         accessed = true;
-    }
-
-    void requireNoneOpen() {
-        require(locks == 0, "this rank still holds a lock");
-        require(started == null, "the last start has not been ended by complete");
-        require(posted == null, "the last post has not been ended by waitFor or test");
     }
 
     private void passFence(boolean last) {
@@ -254,12 +270,15 @@ public final class Epochs {
 
     private void release(Target target, String call) {
         beginRelease(target);
-        window.flush(target, true, call);
-        if (target.lock != null && target.hold != Hold.UNCHECKED) {
-            target.lock.release(target.hold == Hold.EXCLUSIVE);
+        try {
+            window.flush(target, true, call);
+        } finally {
+            if (target.lock != null && target.hold != Hold.UNCHECKED) {
+                target.lock.release(target.hold == Hold.EXCLUSIVE);
+            }
+            target.hold = Hold.NONE;
+            locks--;
         }
-        target.hold = Hold.NONE;
-        locks--;
     }
 
     private static void require(boolean rule, String otherwise) {

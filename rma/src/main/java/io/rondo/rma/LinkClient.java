@@ -4,6 +4,7 @@ import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
 import io.rondo.datatype.ValueOrder;
 import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import io.rondo.progress.Operation;
@@ -74,9 +75,11 @@ final class LinkClient {
         ZeroCopyPath path = p2p.devices.pathTo(target.worldRank);
         byte[] key = path == null ? null : path.keyAt(target.ipcKey, access.at().start());
         PendingAccess copy = new PendingAccess(access);
-        copy.awaitsWord = true;
+        copy.awaitsResult = true;
         Memory span = local.view(0, access.bytes(), new Memory());
-        if (path == null || key == null || !path.copy(key, span, access.operand() != null, copy::onWord)) {
+        if (path == null
+                || key == null
+                || !path.copy(key, span, access.operand() != null, () -> copy.awaitsResult = false)) {
             return null;
         }
         return track(copy);
@@ -108,7 +111,7 @@ final class LinkClient {
         }
         PendingAccess pending = new PendingAccess(access);
         if (resultInRecord) {
-            pending.awaitsWord = true;
+            pending.awaitsResult = true;
             awaitingRecords.addLast(pending);
         } else if (result != null) {
             pending.receive =
@@ -224,14 +227,10 @@ final class LinkClient {
         private @Nullable Operation receive;
 
         /** Whether a record with the result, or the end of a copy by the GPU, is still to come. */
-        private boolean awaitsWord;
+        private boolean awaitsResult;
 
         PendingAccess(Access access) {
             this.access = access;
-        }
-
-        void onWord() {
-            awaitsWord = false;
         }
 
         void onResult(Payload data) {
@@ -241,11 +240,11 @@ final class LinkClient {
                 p2p.copy(data, result);
             }
             checkResult(data.bytes());
-            onWord();
+            awaitsResult = false;
         }
 
         boolean hasEnded() {
-            return !awaitsWord && send.isDone() && (receive == null || receive.isDone());
+            return !awaitsResult && send.isDone() && (receive == null || receive.isDone());
         }
 
         void end() {
@@ -255,6 +254,11 @@ final class LinkClient {
                 receive.releaseOrThrow();
             }
             complete();
+        }
+
+        @Override
+        public @Nullable RondoException deadEnd() {
+            return p2p.connections == null ? null : p2p.connections.lossIn(window.context, target.rank);
         }
 
         @Override

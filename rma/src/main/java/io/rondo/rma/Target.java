@@ -7,9 +7,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One rank of a window as this rank sees it: its memory, the ways to it, and the epochs that are open on it. */
 final class Target {
-    /** In place of a member: it shares no memory with this rank. */
-    static final int REMOTE = -1;
-
     final int rank;
     final int worldRank;
     final long bytes;
@@ -21,9 +18,10 @@ final class Target {
 
     final boolean onDevice;
 
-    // For a rank that shares this one's segment.
-    int member = REMOTE;
+    /** Its place among the ranks that share this one's segment, if it does. */
+    int member;
 
+    // The next two are null for a rank that is signalled and locked by messages.
     @Nullable
     Doorbell doorbell;
 
@@ -39,6 +37,7 @@ final class Target {
     /** Of its memory, as the direct path knows it. That of a dynamic window is in the {@link #regions}. */
     long address;
 
+    /** If its memory is mapped here, and the immediate path is open. */
     @Nullable
     MappedViews views;
 

@@ -53,6 +53,7 @@ public final class Window {
     final Target[] targets;
     final Target self;
     final WindowLinks links;
+    final WindowClosing closing;
 
     private final CommCollectives collectives;
     private final WindowSegment segment;
@@ -72,7 +73,7 @@ public final class Window {
     /** Of an access, for the call that completes it. */
     private @Nullable RondoException failure;
 
-    Window(WindowSetup setup) {
+    Window(WindowSetup setup, CommCollectives forClosing) {
         windows = setup.windows;
         p2p = windows.p2p;
         context = setup.context;
@@ -95,6 +96,7 @@ public final class Window {
         epochs = new Epochs(this);
         links = new WindowLinks(
                 this, new DirectPath(p2p, segment.memory.address() + segment.accumulateLock(self.member)));
+        closing = new WindowClosing(this, forClosing);
         if (setup.needsMessages) {
             beginService();
         }
@@ -139,14 +141,17 @@ public final class Window {
         long plain = fromPlain | comparePlain | toPlain; // Their sizes are equal.
         long address = locate(rank, displacement, plain);
         Target target = address > 0 ? targets[rank] : null;
-        if (target == null
-                || target.direct == null
-                || !target.computable
-                || !target.direct.tryAccumulate(
+        if (target == null || target.direct == null || !target.computable) {
+            return false;
+        }
+        int bytes = (int) plain & ImmediatePath.BYTE_COUNT;
+        if (!(target.views != null
+                        && target.direct.tryAccumulateWord(address, operator, type, bytes, from, compare, to))
+                && !target.direct.tryAccumulate(
                         address, operator, type, from, fromPlain, compare, comparePlain, to, toPlain)) {
             return false;
         }
-        target.counters[Windows.ACCUMULATES].count(plain & ImmediatePath.BYTE_COUNT);
+        target.counters[Windows.ACCUMULATES].count(bytes);
         return true;
     }
 
@@ -270,32 +275,31 @@ public final class Window {
     }
 
     public void barrier(String call) {
-        Operation barrier = collectives.start(new CollectiveArguments().set(CollectiveKind.BARRIER, 0, null, null));
-        p2p.progress.await(barrier, call);
-        barrier.releaseOrThrow();
+        finish(collectives.start(new CollectiveArguments().set(CollectiveKind.BARRIER, 0, null, null)), call);
     }
 
-    /** Frees the window with the other ranks, unless this one is in an epoch. Then call {@link #throwFailure}. */
-    public void free(String call) {
-        epochs.requireNoneOpen();
-        links.expectAnswers();
-        flushAll(true, call);
-        barrier(call);
-        links.close(call);
-        for (Target target : targets) {
-            if (target.direct != null) {
-                target.direct.close();
+    /**
+     * Frees the window with the other ranks, after {@link Epochs#end}. Then call {@link #throwFailure}.
+     *
+     * @param whenUnused runs once no rank uses the memory or the communicators, which may be after this has returned
+     */
+    public void free(String call, Runnable whenUnused) {
+        closing.run(call, () -> {
+            for (Target target : targets) {
+                if (target.direct != null) {
+                    target.direct.close();
+                }
             }
-        }
-        epochs.fenced = false;
-        if (ipcExposure != null) {
-            ipcExposure.close(false, () -> {});
-        }
-        if (serves) {
-            p2p.progress.endService();
-        }
-        windows.remove(context, assists);
-        segment.close();
+            if (ipcExposure != null) {
+                ipcExposure.close(false, () -> {});
+            }
+            if (serves) {
+                p2p.progress.endService();
+            }
+            windows.remove(context, assists);
+            segment.close();
+            whenUnused.run();
+        });
     }
 
     /** Throws why an access that has been completed did not succeed, if one did not. */
@@ -446,7 +450,7 @@ public final class Window {
         }
     }
 
-    private void finish(Operation operation, String call) {
+    void finish(Operation operation, String call) {
         p2p.progress.await(operation, call);
         operation.releaseOrThrow();
     }

@@ -54,6 +54,9 @@ final class WindowLink {
     static final int OPERANDS = 2;
     static final int RESULTS = 3;
 
+    /** In place of a tag, in the header of a {@link WindowClosing}'s active message. */
+    static final int CLOSING = 4;
+
     final Target peer;
     final BatchStream requests;
     final BatchStream replies;
@@ -65,6 +68,9 @@ final class WindowLink {
 
     private final Window window;
 
+    /** Whether a transfer has failed since the peer, of another job, has died. Waits find that out by themselves. */
+    private boolean lost;
+
     WindowLink(Window window, Target peer) {
         this.window = window;
         this.peer = peer;
@@ -74,16 +80,27 @@ final class WindowLink {
         server = new LinkServer(window, this);
     }
 
-    /** Takes an active message, from its tag on. It runs inside a poll of the transports, so it only queues. */
-    void onMessage(ByteBuffer message) {
-        (message.get() == REQUESTS ? requests : replies).onMessage(message);
+    /** Takes an active message, from its size on. It runs inside a poll of the transports, so it only queues. */
+    void onMessage(int tag, ByteBuffer message) {
+        (tag == REQUESTS ? requests : replies).onMessage(message);
         window.links.wake(this);
     }
 
     boolean poll() {
-        boolean worked = serve();
-        worked |= replies.send();
-        return requests.send() || worked;
+        try {
+            if (lost) {
+                return false;
+            }
+            boolean worked = serve();
+            worked |= replies.send();
+            return requests.send() || worked;
+        } catch (RondoException e) {
+            lost = e.errorClass == ErrorClass.PROC_ABORTED;
+            if (!lost) {
+                throw e;
+            }
+            return true;
+        }
     }
 
     /** Takes the records that have arrived, as far as it can. */
@@ -99,7 +116,7 @@ final class WindowLink {
     }
 
     boolean isIdle() {
-        return client.isIdle() && server.isIdle() && requests.isIdle() && replies.isIdle();
+        return lost || (client.isIdle() && server.isIdle() && requests.isIdle() && replies.isIdle());
     }
 
     void require(boolean rule, String otherwise) {

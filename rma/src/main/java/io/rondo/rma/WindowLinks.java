@@ -1,9 +1,9 @@
 package io.rondo.rma;
 
-import io.rondo.rma.Condition.Awaited;
 import io.rondo.transport.Pollable;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The {@link WindowLink}s of one window. It is a task of the progress engine only while one of them has work, so that an idle
@@ -19,6 +19,7 @@ final class WindowLinks implements Pollable {
     private final Window window;
     private final List<WindowLink> all = new ArrayList<>();
     private final List<WindowLink> busy = new ArrayList<>();
+    private @Nullable Runnable whenClosed;
 
     WindowLinks(Window window, DirectPath own) {
         this.window = window;
@@ -41,7 +42,7 @@ final class WindowLinks implements Pollable {
     void wake(WindowLink link) {
         if (!link.awake) {
             link.awake = true;
-            if (busy.isEmpty()) {
+            if (busy.isEmpty() && whenClosed == null) {
                 window.p2p.progress.add(this);
             }
             busy.add(link);
@@ -63,13 +64,12 @@ final class WindowLinks implements Pollable {
         all.forEach(link -> link.client.unconfirmed = true);
     }
 
-    /** Waits for the last of what this rank has served, once all ranks have flushed. */
-    void close(String call) {
-        for (int i = 0; i < all.size(); i++) {
-            WindowLink link = all.get(i);
-            new Condition(window, link.peer, Awaited.ACCESSES, () -> !link.awake).settle(true, call);
+    /** Once all ranks have flushed: finishes what this rank has served, and then runs an action, inside a poll. */
+    void close(Runnable action) {
+        whenClosed = action;
+        if (busy.isEmpty()) {
+            window.p2p.progress.add(this);
         }
-        own.close();
     }
 
     /** A send may poll the transports, and so wake further links. */
@@ -93,6 +93,11 @@ final class WindowLinks implements Pollable {
         }
         if (kept == 0) {
             window.p2p.progress.remove(this);
+        }
+        if (kept == 0 && whenClosed != null) {
+            own.close();
+            whenClosed.run();
+            return true;
         }
         return worked;
     }

@@ -134,7 +134,8 @@ final class WindowSetup {
                 throw ErrorClass.RMA_SHARED.error(
                         "%s cannot share memory with this one; use a communicator from splitType(Comm.TYPE_SHARED, ...)",
                         target);
-            } else if (own.flavor() == Flavor.SHARED || p2p.sharesMemoryWith(target.worldRank)) {
+            } else if (own.flavor() == Flavor.SHARED
+                    || (p2p.sharesMemoryWith(target.worldRank) && !isForeign(target))) {
                 target.member = members.size();
                 members.add(target);
             }
@@ -183,8 +184,9 @@ final class WindowSetup {
         boolean[] reached = new boolean[targets.length];
         boolean reachesAll = members.size() == targets.length;
         for (Target member : members) {
-            reached[member.rank] = reaches(member);
-            reachesAll &= reached[member.rank] || (member.bytes == 0 && own.flavor() != Flavor.DYNAMIC);
+            reached[member.rank] = !isForeign(member) && reaches(member);
+            reachesAll &=
+                    reached[member.rank] || (member.bytes == 0 && own.flavor() != Flavor.DYNAMIC && !isForeign(member));
         }
         int width = Long.BYTES + 1;
         ByteBuffer all = allGather(ByteBuffer.allocate(width)
@@ -207,6 +209,9 @@ final class WindowSetup {
         }
         Doorbell[] doorbells = new Doorbell[members.size()];
         for (Target member : members) {
+            if (isForeign(member)) {
+                continue;
+            }
             doorbells[member.member] = p2p.doorbells.of(member.worldRank);
             member.doorbell = doorbells[member.member];
             member.lock = new TicketLock(shared.memory, shared.ticketLock(member.member), doorbells, self.member);
@@ -263,6 +268,14 @@ final class WindowSetup {
             all.get(key);
             target.ipcKey = key.length > 0 && target.rank != context.rank ? key : null;
         }
+    }
+
+    /**
+     * A process of another job is reached only by messages. It may die while this one goes on, with a lock word held or a batch
+     * half done, and its pid may then become another process's.
+     */
+    private boolean isForeign(Target target) {
+        return p2p.processes.isForeign(target.worldRank);
     }
 
     private boolean isAllocated(Target target) {

@@ -5,9 +5,11 @@ import io.rondo.collective.CommCollectives;
 import io.rondo.collective.schedule.AlgorithmCounter;
 import io.rondo.config.Settings;
 import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.Notices;
 import io.rondo.memory.Memory;
 import io.rondo.progress.ProgressSettings;
 import io.rondo.protocol.ActiveMessageId;
+import io.rondo.protocol.CloseWait;
 import io.rondo.protocol.Context;
 import io.rondo.protocol.PointToPoint;
 import io.rondo.transport.shm.ShmSettings;
@@ -28,6 +30,7 @@ public final class Windows {
 
     final PointToPoint p2p;
     final Collectives collectives;
+    final Notices notices;
     final boolean singleCopy;
     final boolean hasProgressThread;
 
@@ -45,7 +48,8 @@ public final class Windows {
         MESSAGES
     }
 
-    public Windows(PointToPoint p2p, Collectives collectives, Settings settings) {
+    public Windows(PointToPoint p2p, Collectives collectives, Settings settings, Notices notices) {
+        this.notices = notices;
         this.p2p = p2p;
         this.collectives = collectives;
         singleCopy = settings.get(ShmSettings.SINGLE_COPY);
@@ -64,13 +68,15 @@ public final class Windows {
     /**
      * Makes a window with the other ranks of a communicator, which from then on serves nothing else.
      *
+     * @param forClosing the collectives of a second such communicator; see {@link WindowClosing}
      * @param call the program's, for the report of a hang
      */
-    public Window create(Context among, CommCollectives together, Exposure own, String call) {
+    public Window create(
+            Context among, CommCollectives together, CommCollectives forClosing, Exposure own, String call) {
         Context context = among.withOffset(CONTEXT_OFFSET);
         WindowSetup setup = new WindowSetup(this, context, together, own, call);
         setup.run();
-        Window window = new Window(setup);
+        Window window = new Window(setup, forClosing);
         open.put(context.id(), window);
         if (setup.assists && assisted++ == 0) {
             DirectPath.assistInWaits(p2p, true);
@@ -81,6 +87,13 @@ public final class Windows {
 
     AlgorithmCounter[] counters(Way way) {
         return counters[way.ordinal()];
+    }
+
+    /** The message takes the place of a batch's size. */
+    void send(Window window, int rank, CloseWait.Message message) {
+        ByteBuffer out = ByteBuffer.allocate(BatchStream.HEADER_BYTES);
+        BatchStream.putHeader(out, window.context, rank, WindowLink.CLOSING, message.ordinal());
+        p2p.sendActive(window.targets[rank].worldRank, ActiveMessageId.WINDOW, out.array());
     }
 
     void remove(Context context, boolean assists) {
@@ -94,14 +107,20 @@ public final class Windows {
         byte[] bytes = new byte[(int) message.size()];
         message.getBytes(0, bytes);
         ByteBuffer in = ByteBuffer.wrap(bytes);
-        Window window = bytes.length < BatchStream.HEADER_BYTES ? null : open.get(in.getInt());
-        int source = window == null ? -1 : in.getInt();
+        Window window = open.get(in.getInt());
+        int source = in.getInt();
+        int tag = in.get();
         if (window == null
                 || source < 0
                 || source >= window.targets.length
                 || window.targets[source].worldRank != worldRank) {
-            throw ErrorClass.INTERN.error("a message for a window that the two ranks do not share");
+            if (tag != WindowLink.CLOSING) {
+                throw ErrorClass.INTERN.error("a message for a window that the two ranks do not share");
+            }
+        } else if (tag == WindowLink.CLOSING) {
+            window.closing.onMessage(source, CloseWait.Message.values()[in.getInt()]);
+        } else {
+            window.links.of(window.targets[source]).onMessage(tag, in);
         }
-        window.links.of(window.targets[source]).onMessage(in);
     }
 }

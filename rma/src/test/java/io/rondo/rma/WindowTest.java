@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rondo.collective.Collectives;
+import io.rondo.collective.CommCollectives;
 import io.rondo.collective.op.NumberType;
 import io.rondo.collective.op.Operator;
 import io.rondo.cuda.CudaPointer;
@@ -212,11 +213,12 @@ class WindowTest {
             cluster.run((job, p2p) -> {
                 try (Collectives collectives = new Collectives(job, p2p, startUp.get())) {
                     Driver driver = gpus == null ? null : gpus.process(job.processes().rank);
-                    Member member = new Member(p2p, new Windows(p2p, collectives, job.settings()), driver);
+                    Member member =
+                            new Member(p2p, new Windows(p2p, collectives, job.settings(), job.notices()), driver);
                     member.open(collectives, memories.charAt(member.rank), ints);
                     body.run(member);
                     if (!member.keepsWindow) {
-                        member.window.free("free");
+                        member.window.free("free", () -> {});
                     }
                     collectives.finish();
                     p2p.finalization.await("the end of the test", false);
@@ -257,7 +259,8 @@ class WindowTest {
                     : kind == 'Y'
                             ? Exposure.of(Flavor.DYNAMIC, 0, 1)
                             : new Exposure(Flavor.CREATE, memory, bytes, 4, ValueOrder.UNKNOWN, true);
-            window = windows.create(p2p.contexts.world, collectives.of(p2p.contexts.world, null), own, "create");
+            CommCollectives together = collectives.of(p2p.contexts.world, null);
+            window = windows.create(p2p.contexts.world, together, together, own, "create");
             if (kind == 'Y') {
                 scale = 4;
                 assertThat(window.attach(memory)).isZero();
