@@ -95,7 +95,7 @@ class FileIT {
 
         result.assertFailure("uncaught in thread \"main\": java.lang.IllegalStateException: the last");
         assertThat(result.stderr())
-                .contains("close on \"barrier\" returns early")
+                .contains("close on \"barrier\" returns early", "close on \"dup\" returns early")
                 .doesNotContain("\"slow\" returns");
     }
 
@@ -120,7 +120,7 @@ class FileIT {
         }
     }
 
-    /** Rank 1 reaches close while the others wait: for a slow rank, in a barrier, and for a message. */
+    /** Rank 1 reaches close while the others wait: for a slow rank, in a barrier, in dup, and for a message. */
     static final class Throwing {
         public static void main(String[] args) throws InterruptedException {
             MPI.Init(args);
@@ -142,6 +142,12 @@ class FileIT {
                 world.barrier();
             } catch (IllegalStateException e) {
                 world.barrier();
+            }
+            try (File file = new File(world, "dup", mode)) {
+                throwOnRankOne(file, "the second");
+                world.dup();
+            } catch (IllegalStateException e) {
+                world.dup();
             }
             try (File file = new File(world, "message", mode)) {
                 throwOnRankOne(file, "the last");

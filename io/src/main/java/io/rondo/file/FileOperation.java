@@ -7,7 +7,6 @@ import io.rondo.progress.Operation;
 import io.rondo.progress.ProgressEngine;
 import io.rondo.protocol.PointToPoint;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -79,33 +78,8 @@ public final class FileOperation extends Operation {
     }
 
     @Override
-    public void checkPeers() {
-        Operation cause = cause();
-        if (cause != null) {
-            cause.checkPeers();
-        }
-    }
-
-    @Override
-    public @Nullable RondoException deadEnd() {
-        Operation cause = cause();
-        return cause == null ? null : cause.deadEnd();
-    }
-
-    @Override
-    public void giveUp(RondoException reason) {
-        Objects.requireNonNull(cause()).giveUp(reason);
-    }
-
-    @Override
-    public boolean isHeldUpBy(BitSet worldRanks) {
-        Operation cause = cause();
-        return cause != null && cause.isHeldUpBy(worldRanks);
-    }
-
-    @Override
     public String describe() {
-        Operation cause = cause();
+        Operation cause = waitsFor();
         return call + " on file \"" + file.name + "\", which is "
                 + (cause == null ? "in the file system" : "held up by " + cause.describe());
     }
@@ -198,8 +172,9 @@ public final class FileOperation extends Operation {
         awaited = null;
     }
 
-    /** What it waits for; null while it works. Of a queue of operations, that is the one in front. */
-    private @Nullable Operation cause() {
+    /** Null while it works. Of a queue of operations, it is the one in front. */
+    @Override
+    protected @Nullable Operation waitsFor() {
         FileOperation front = this;
         for (int index = 0; index < front.earlier.size(); index++) {
             if (!front.earlier.get(index).isDone()) {

@@ -5,6 +5,7 @@ import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
 import java.util.Arrays;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Duplicates a communicator without waiting: one allgather of new context ids, and what follows when it has ended. */
 public final class Duplication extends Operation implements Operation.Listener {
@@ -49,8 +50,8 @@ public final class Duplication extends Operation implements Operation.Listener {
     }
 
     @Override
-    public void checkPeers() {
-        exchange.checkPeers();
+    protected @Nullable Operation waitsFor() {
+        return isDone() ? null : exchange;
     }
 
     @Override

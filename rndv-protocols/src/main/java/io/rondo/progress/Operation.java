@@ -115,29 +115,46 @@ public abstract class Operation {
     }
 
     /** Called about twice a second while somebody waits for this in vain, to ask other ranks what they are doing. */
-    public void checkPeers() {}
+    public void checkPeers() {
+        Operation inner = waitsFor();
+        if (inner != null) {
+            inner.checkPeers();
+        }
+    }
 
     /**
      * Why the operation can never end, if that is known; asked as often as {@link #checkPeers}. That is no error until a
      * thread blocks on it, since the program may still cancel it.
      */
     public @Nullable RondoException deadEnd() {
-        return null;
+        Operation inner = waitsFor();
+        return inner == null ? null : inner.deadEnd();
     }
 
     /** Whether it is known that it cannot end unless one of some ranks makes another call. */
     public boolean isHeldUpBy(BitSet worldRanks) {
-        return false;
+        Operation inner = waitsFor();
+        return inner != null && inner.isHeldUpBy(worldRanks);
     }
 
     /** Ends the operation with the error of its {@link #deadEnd}. */
     public void giveUp(RondoException cause) {
-        fail(cause);
-        complete();
+        Operation inner = waitsFor();
+        if (inner != null) {
+            inner.giveUp(cause);
+        } else {
+            fail(cause);
+            complete();
+        }
     }
 
     /** What this is and what it waits for, in words, for a report of a hang. */
     public abstract String describe();
+
+    /** Another operation that this one is waiting for, if any. That one then answers all questions about peers. */
+    protected @Nullable Operation waitsFor() {
+        return null;
+    }
 
     /** Makes an operation that was recycled new again. */
     protected final void restart() {
