@@ -31,7 +31,7 @@ public abstract class Step {
         int[] ranks = awaitedRanks();
         String list = Arrays.toString(ranks);
         return ranks.length == 0
-                ? "the device"
+                ? "this rank's own copies or kernels"
                 : (ranks.length == 1 ? "rank " : "ranks ") + list.substring(1, list.length() - 1) + " to arrive";
     }
 

@@ -31,8 +31,10 @@ public final class AlgorithmTable implements Selector {
 
     /**
      * The last rule of each operation must serve every call. The limits for one node were measured on 2, 3, 4, 8 and 16
-     * cores. Those for more ranks, for several nodes, and for gather and scatter follow from the algorithms' costs, which
-     * LargeJobCostTest counts. They are not text, since a job's first collective would take 2 ms to parse it.
+     * cores of a Xeon. Between two ranks a long message is copied once and shared memory copies twice, so there the
+     * latter serves only a few KiB. The limits for more ranks, for several nodes, and for gather and scatter follow from
+     * the algorithms' costs, which LargeJobCostTest counts. They are not text, since a job's first collective would take
+     * 2 ms to parse it.
      */
     private static final Map<CollectiveKind, List<Rule>> BUILT_IN = new HashMap<>();
 
