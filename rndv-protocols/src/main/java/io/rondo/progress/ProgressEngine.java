@@ -25,9 +25,6 @@ public final class ProgressEngine {
     /** Roughly, with the lock given up between them. */
     private static final int POLLS_PER_MICROSECOND = 10;
 
-    /** Tests that are further apart than this are no way of waiting. */
-    private static final long TEST_LOOP_GAP_NANOS = 1_000_000_000;
-
     private static final Set<@Nullable Pollable> GAP = Collections.singleton(null);
 
     public final RankLock lock = new RankLock();
@@ -61,6 +58,9 @@ public final class ProgressEngine {
     /** How often a long wait asks after its peers and looks for a stall. */
     final long checkNanos;
 
+    /** How many polls take about {@link #spinMicros}, for those who do not read the clock. */
+    final long spinPolls;
+
     private final Backoff backoff;
     private final boolean inBackground;
 
@@ -79,10 +79,7 @@ public final class ProgressEngine {
     private @Nullable Thread finalizer;
 
     private @Nullable RuntimeException failure;
-
-    private @Nullable StallWatch testLoop;
-    private long lastTestNanos;
-    private long fruitlessTests;
+    private @Nullable TestLoop testLoop;
 
     /**
      * Makes an engine with no tasks.
@@ -94,6 +91,7 @@ public final class ProgressEngine {
         this.doorbell = doorbell;
         int yieldMicros = settings.get(ProgressSettings.YIELD);
         spinMicros = settings.get(ProgressSettings.SPIN).orElse(oversubscribed ? 0 : 100);
+        spinPolls = (long) POLLS_PER_MICROSECOND * spinMicros;
         sleepAfterMicros = (int) Math.min(Integer.MAX_VALUE, (long) spinMicros + yieldMicros);
         backoff = new Backoff(this);
         inBackground = settings.get(ProgressSettings.THREAD);
@@ -176,31 +174,11 @@ public final class ProgressEngine {
         }
     }
 
-    /**
-     * Polls for a caller that tests instead of waiting, and returns whether the operation is done. A loop of tests is a
-     * wait in all but name: it gives up its core now and then, and its stall is reported. Other threads may use the rank
-     * meanwhile.
-     */
+    /** Polls instead of waiting, and returns whether the operation is done. Other threads may use the rank meanwhile. */
     public boolean test(Operation operation, String call) {
-        if (operation.done) {
-            return true;
-        }
-        if (poll()) {
-            // After a lull a poll takes only the first frame, and a test should see all that had come before it.
-            poll();
-            fruitlessTests = 0;
-        } else if (++fruitlessTests > (long) POLLS_PER_MICROSECOND * spinMicros) {
-            fruitlessTests = 0;
-            letOthersIn();
-            checkStillRunning();
-        }
         if (!operation.done) {
-            long now = System.nanoTime();
-            if (testLoop == null || now - lastTestNanos > TEST_LOOP_GAP_NANOS) {
-                testLoop = new StallWatch(this, now);
-            }
-            lastTestNanos = now;
-            testLoop.check(operation, call, false, now);
+            testLoop = testLoop != null ? testLoop : new TestLoop(this);
+            testLoop.test(operation, call);
         }
         return operation.done;
     }
@@ -402,7 +380,7 @@ public final class ProgressEngine {
 
     /** Parking and being woken takes tens of microseconds, so it polls for a while first, unless others want the lock. */
     private void parkUntilDone(Operation operation, String call) {
-        for (long polls = (long) POLLS_PER_MICROSECOND * spinMicros; polls >= 0 && !lock.contended; polls--) {
+        for (long polls = spinPolls; polls >= 0 && !lock.contended; polls--) {
             if (!poll()) {
                 Thread.onSpinWait();
             }
@@ -480,7 +458,8 @@ public final class ProgressEngine {
         return services > 0;
     }
 
-    private void checkStillRunning() {
+    /** Throws if a poll has failed, or another thread is finalizing. */
+    void checkStillRunning() {
         if (failure != null) {
             throw failure;
         } else if (finalizer != null && finalizer != Thread.currentThread()) {
