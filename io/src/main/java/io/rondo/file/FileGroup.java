@@ -1,19 +1,14 @@
 package io.rondo.file;
 
+import io.rondo.collective.ArrayCollectives;
 import io.rondo.collective.CommCollectives;
 import io.rondo.collective.ImmediateCollective;
-import io.rondo.collective.schedule.CollectiveArguments;
 import io.rondo.collective.schedule.CollectiveKind;
-import io.rondo.datatype.Dense;
-import io.rondo.datatype.Layout;
-import io.rondo.datatype.Payload;
 import io.rondo.datatype.ValueOrder;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
-import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
-import io.rondo.progress.Operation;
 import io.rondo.protocol.CloseWait;
 import io.rondo.protocol.Context;
 import io.rondo.protocol.ImmediatePath;
@@ -36,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 final class FileGroup {
     static final long[] NOTHING = {};
 
-    private static final Layout INT = new Dense(Integer.BYTES);
     private static final int MESSAGE_BYTES = 1024;
 
     // A rank's row in an agreement. The failure is 0, or one more than the ordinal of its class.
@@ -152,7 +146,7 @@ final class FileGroup {
         row[KIND] = Kind.CLOSE.ordinal();
         operation.await(() -> {
             row[0] = wait.dismissedAny() ? 1 : 0;
-            return wait.begin(startAllGather(row, rows), whenMet);
+            return wait.begin(ArrayCollectives.allGather(collectives, row, rows), whenMet);
         });
         if (wait.leftFor() >= 0) {
             return false;
@@ -213,11 +207,7 @@ final class FileGroup {
     /** Gives each rank its equal part of an array, and returns the parts from all ranks. */
     long[] allToAll(FileOperation operation, long[] outgoing) {
         long[] incoming = new long[outgoing.length];
-        long part = (long) outgoing.length / size * Long.BYTES;
-        CollectiveArguments call = new CollectiveArguments().set(CollectiveKind.ALLTOALL, 0, null, null);
-        call.send.set(bytes(outgoing), part, size, null);
-        call.receive.set(bytes(incoming), part, size, null);
-        operation.await(() -> collectives.start(call));
+        operation.await(() -> ArrayCollectives.allToAll(collectives, outgoing, incoming));
         return incoming;
     }
 
@@ -225,17 +215,14 @@ final class FileGroup {
     int[][] allToAll(FileOperation operation, int[][] outgoing, int[] lengths) {
         int[] sentLengths = new int[size];
         Arrays.setAll(sentLengths, peer -> outgoing[peer].length);
-        int[] sentAt = starts(sentLengths);
-        int[] receivedAt = starts(lengths);
+        int[] sentAt = ArrayCollectives.starts(sentLengths);
+        int[] receivedAt = ArrayCollectives.starts(lengths);
         int[] sent = new int[sentAt[size]];
         int[] received = new int[receivedAt[size]];
         for (int peer = 0; peer < size; peer++) {
             System.arraycopy(outgoing[peer], 0, sent, sentAt[peer], sentLengths[peer]);
         }
-        CollectiveArguments call = new CollectiveArguments().set(CollectiveKind.ALLTOALLV, 0, null, null);
-        call.send.set(bytes(sent).describe(0, INT, 0), 0, size, null).vary(sentLengths, sentAt, null);
-        call.receive.set(bytes(received).describe(0, INT, 0), 0, size, null).vary(lengths, receivedAt, null);
-        operation.await(() -> collectives.start(call));
+        operation.await(() -> ArrayCollectives.allToAll(collectives, sent, sentLengths, received, lengths));
         int[][] incoming = new int[size][];
         Arrays.setAll(incoming, peer -> Arrays.copyOfRange(received, receivedAt[peer], receivedAt[peer + 1]));
         return incoming;
@@ -251,16 +238,9 @@ final class FileGroup {
         if (path == null
                 || !path.run(
                         signature, row, ImmediatePath.LONGS | rowBytes, rows, ImmediatePath.LONGS | rowBytes * size)) {
-            operation.await(() -> startAllGather(row, rows));
+            operation.await(() -> ArrayCollectives.allGather(collectives, row, rows));
         }
         return rows;
-    }
-
-    private Operation startAllGather(long[] row, long[] rows) {
-        CollectiveArguments call = new CollectiveArguments().set(CollectiveKind.ALLGATHER, 0, null, null);
-        call.send.set(bytes(row), ROW * Long.BYTES, 1, null);
-        call.receive.set(bytes(rows), ROW * Long.BYTES, size, null);
-        return collectives.start(call);
     }
 
     private static void requireSameCall(Table table) {
@@ -277,22 +257,8 @@ final class FileGroup {
     private String messageOf(FileOperation operation, int failed, @Nullable RondoException own) {
         String text = own == null ? "" : String.valueOf(own.getMessage());
         byte[] message = Arrays.copyOf(text.getBytes(StandardCharsets.UTF_8), MESSAGE_BYTES);
-        CollectiveArguments call = new CollectiveArguments().set(CollectiveKind.BCAST, failed, null, null);
-        call.receive.set(bytes(message), MESSAGE_BYTES, 1, null);
-        operation.await(() -> collectives.start(call));
+        operation.await(() -> ArrayCollectives.bcast(collectives, failed, message));
         return new String(message, StandardCharsets.UTF_8).trim();
-    }
-
-    private static Payload bytes(Object array) {
-        return Payload.of(Memory.of(array));
-    }
-
-    private static int[] starts(int[] lengths) {
-        int[] starts = new int[lengths.length + 1];
-        for (int i = 0; i < lengths.length; i++) {
-            starts[i + 1] = Math.addExact(starts[i], lengths[i]);
-        }
-        return starts;
     }
 
     /** The values of all ranks in an agreement. Those that a rank did not give are 0. */

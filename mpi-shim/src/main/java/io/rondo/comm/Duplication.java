@@ -1,5 +1,6 @@
 package io.rondo.comm;
 
+import io.rondo.collective.ArrayCollectives;
 import io.rondo.comm.Communicator.GroupWithIds;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
@@ -30,7 +31,7 @@ public final class Duplication extends Operation implements Operation.Listener {
         int[] ids = new int[width];
         Arrays.setAll(ids, index -> original.newContextId());
         table = new int[width * original.whole().size];
-        exchange = IntExchange.startAllGather(original.whole(), ids, table);
+        exchange = ArrayCollectives.allGather(original.whole().collectives, ids, table);
         if (exchange.isDone()) {
             onDone(0);
         } else {

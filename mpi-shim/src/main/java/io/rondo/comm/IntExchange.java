@@ -1,9 +1,6 @@
 package io.rondo.comm;
 
-import io.rondo.collective.schedule.CollectiveArguments;
-import io.rondo.collective.schedule.CollectiveKind;
-import io.rondo.datatype.Dense;
-import io.rondo.datatype.Layout;
+import io.rondo.collective.ArrayCollectives;
 import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
@@ -17,8 +14,6 @@ import java.util.stream.IntStream;
 
 /** The exchanges of int arrays by which ranks agree on a communicator, and the tables that they result in. */
 final class IntExchange {
-    private static final Layout INT = new Dense(Integer.BYTES);
-
     private final Communicator among;
     private final PointToPoint p2p;
     private final String call;
@@ -45,17 +40,10 @@ final class IntExchange {
         return IntStream.concat(Arrays.stream(first), Arrays.stream(second)).toArray();
     }
 
-    static Operation startAllGather(Communicator among, int[] row, int[] table) {
-        CollectiveArguments call = new CollectiveArguments().set(CollectiveKind.ALLGATHER, 0, null, null);
-        call.send.set(payload(row), row.length, 1, null);
-        call.receive.set(payload(table), row.length, among.size, null);
-        return among.collectives.start(call);
-    }
-
     /** Every rank's row, in rank order. */
     int[] allGather(int... row) {
         int[] table = new int[row.length * among.size];
-        finish(startAllGather(among, row, table));
+        finish(ArrayCollectives.allGather(among.collectives, row, table));
         return table;
     }
 
@@ -63,19 +51,16 @@ final class IntExchange {
     int[] allGatherAnyLength(int[] row) {
         int[] lengths = allGather(row.length);
         int[] table = new int[Arrays.stream(lengths).sum()];
-        CollectiveArguments gather = new CollectiveArguments().set(CollectiveKind.ALLGATHERV, 0, null, null);
-        gather.send.set(payload(row), row.length, 1, null);
-        gather.receive.set(payload(table), 0, among.size, null).vary(lengths, starts(lengths), null);
-        finish(among.collectives.start(gather));
+        finish(ArrayCollectives.allGather(among.collectives, row, table, lengths));
         return table;
     }
 
     /** The root's values, of which the others need not know the number. */
     int[] bcast(int root, int[] values) {
         int[] length = {values.length};
-        bcastInto(root, length);
+        finish(ArrayCollectives.bcast(among.collectives, root, length));
         int[] all = among.rank == root ? values : new int[length[0]];
-        bcastInto(root, all);
+        finish(ArrayCollectives.bcast(among.collectives, root, all));
         return all;
     }
 
@@ -83,15 +68,10 @@ final class IntExchange {
     int[] allToAll(List<int[]> byRank) {
         int[] sent = byRank.stream().mapToInt(values -> values.length).toArray();
         int[] received = new int[among.size];
-        CollectiveArguments exchange = new CollectiveArguments().set(CollectiveKind.ALLTOALL, 0, null, null);
-        exchange.send.set(payload(sent), 1, among.size, null);
-        exchange.receive.set(payload(received), 1, among.size, null);
-        finish(among.collectives.start(exchange));
+        finish(ArrayCollectives.allToAll(among.collectives, sent, received));
         int[] outgoing = byRank.stream().flatMapToInt(Arrays::stream).toArray();
         int[] incoming = new int[Arrays.stream(received).sum()];
-        exchange.send.set(payload(outgoing), 0, among.size, null).vary(sent, starts(sent), null);
-        exchange.receive.set(payload(incoming), 0, among.size, null).vary(received, starts(received), null);
-        finish(among.collectives.start(exchange.set(CollectiveKind.ALLTOALLV, 0, null, null)));
+        finish(ArrayCollectives.allToAll(among.collectives, outgoing, sent, incoming, received));
         return incoming;
     }
 
@@ -118,21 +98,7 @@ final class IntExchange {
         operation.releaseOrThrow();
     }
 
-    private void bcastInto(int root, int[] values) {
-        CollectiveArguments bcast = new CollectiveArguments().set(CollectiveKind.BCAST, root, null, null);
-        bcast.receive.set(payload(values), values.length, 1, null);
-        finish(among.collectives.start(bcast));
-    }
-
     private static Payload payload(int[] values) {
-        return new Payload().set(Memory.of(values), 0, INT, values.length);
-    }
-
-    private static int[] starts(int[] counts) {
-        int[] starts = new int[counts.length];
-        for (int i = 1; i < counts.length; i++) {
-            starts[i] = starts[i - 1] + counts[i - 1];
-        }
-        return starts;
+        return Payload.of(Memory.of(values));
     }
 }

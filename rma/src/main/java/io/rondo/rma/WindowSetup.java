@@ -1,9 +1,7 @@
 package io.rondo.rma;
 
+import io.rondo.collective.ArrayCollectives;
 import io.rondo.collective.CommCollectives;
-import io.rondo.collective.schedule.CollectiveArguments;
-import io.rondo.collective.schedule.CollectiveKind;
-import io.rondo.datatype.Payload;
 import io.rondo.datatype.ValueOrder;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
@@ -286,10 +284,7 @@ final class WindowSetup {
     /** All of every rank's row, in rank order. */
     private ByteBuffer allGather(ByteBuffer row) {
         byte[] table = new byte[row.capacity() * targets.length];
-        CollectiveArguments arguments = new CollectiveArguments().set(CollectiveKind.ALLGATHER, 0, null, null);
-        arguments.send.set(Payload.of(Memory.of(row)), row.capacity(), 1, null);
-        arguments.receive.set(Payload.of(Memory.of(table)), row.capacity(), targets.length, null);
-        Operation gathering = collectives.start(arguments);
+        Operation gathering = ArrayCollectives.allGather(collectives, row, table);
         p2p.progress.await(gathering, call);
         gathering.releaseOrThrow();
         return ByteBuffer.wrap(table);
