@@ -1,21 +1,19 @@
 package io.rondo.rma;
 
 import io.rondo.diagnostics.RondoException;
-import io.rondo.progress.Operation;
+import io.rondo.progress.ConditionWait;
 import io.rondo.protocol.Finalization;
 import io.rondo.protocol.PointToPoint;
-import io.rondo.transport.Pollable;
 import java.util.BitSet;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A wait for something that a peer brings about, by a message or by a word of shared memory and our doorbell. */
-final class Condition extends Operation implements Pollable {
+final class Condition extends ConditionWait {
     private final Window window;
     private final PointToPoint p2p;
     private final Target peer;
     private final Awaited awaited;
-    private final BooleanSupplier holds;
 
     /** What is waited for, in words. */
     enum Awaited {
@@ -33,47 +31,17 @@ final class Condition extends Operation implements Pollable {
     }
 
     Condition(Window window, Target peer, Awaited awaited, BooleanSupplier holds) {
+        super(window.p2p.progress, holds);
         this.window = window;
         this.peer = peer;
         this.awaited = awaited;
-        this.holds = holds;
         p2p = window.p2p;
-    }
-
-    /** Waits, or else only looks as a test does; returns whether the condition holds. */
-    boolean settle(boolean wait, String call) {
-        if (holds.getAsBoolean()) {
-            return true;
-        }
-        p2p.progress.add(this);
-        try {
-            if (wait) {
-                p2p.progress.await(this, call);
-            } else {
-                p2p.progress.test(this, call);
-            }
-        } finally {
-            p2p.progress.remove(this);
-        }
-        if (isDone()) {
-            releaseOrThrow();
-        }
-        return isDone();
-    }
-
-    @Override
-    public boolean poll() {
-        if (isDone() || !holds.getAsBoolean()) {
-            return false;
-        }
-        complete();
-        return true;
     }
 
     /** A rank in Finalize still serves its windows, but makes no more calls. */
     @Override
     public @Nullable RondoException deadEnd() {
-        RondoException loss = p2p.connections == null ? null : p2p.connections.lossIn(window.context, PointToPoint.ANY);
+        RondoException loss = p2p.lossIn(window.context, PointToPoint.ANY);
         if (loss != null) {
             return loss;
         }

@@ -258,7 +258,7 @@ final class LinkClient {
 
         @Override
         public @Nullable RondoException deadEnd() {
-            return p2p.connections == null ? null : p2p.connections.lossIn(window.context, target.rank);
+            return p2p.lossIn(window.context, target.rank);
         }
 
         @Override

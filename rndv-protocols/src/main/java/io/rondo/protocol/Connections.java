@@ -5,7 +5,7 @@ import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.network.ForeignProcesses;
 import io.rondo.network.Network;
-import io.rondo.progress.Operation;
+import io.rondo.progress.ConditionWait;
 import io.rondo.transport.FrameHandler;
 import io.rondo.transport.Link;
 import io.rondo.transport.TransportKind;
@@ -44,8 +44,6 @@ public final class Connections implements FrameHandler {
 
     /** By context id, the foreign members of each communicator that has any and is not freed. */
     private final Map<Integer, List<Member>> communicators = new HashMap<>();
-
-    private final List<Wait> waits = new ArrayList<>();
 
     /** Whether a link that we no longer need may be open. */
     private boolean closing;
@@ -181,8 +179,9 @@ public final class Connections implements FrameHandler {
         }
     }
 
-    /** The error for an operation that needs a rank of a context, or any; null unless that one has failed. */
-    public @Nullable RondoException lossIn(Context context, int rank) {
+    /** See {@link PointToPoint#lossIn}. */
+    @Nullable
+    RondoException lossIn(Context context, int rank) {
         int last = rank == PointToPoint.ANY ? context.size() - 1 : rank;
         for (int next = Math.max(rank, 0); next <= last; next++) {
             RondoException loss =
@@ -194,8 +193,8 @@ public final class Connections implements FrameHandler {
         return null;
     }
 
-    /** Notes that the program is about to be given this error, so that no later call must tell it of a failure. */
-    public RondoException report(RondoException error) {
+    /** See {@link PointToPoint#report}. */
+    RondoException report(RondoException error) {
         lossReported |= error.errorClass == ErrorClass.PROC_ABORTED;
         return error;
     }
@@ -269,14 +268,7 @@ public final class Connections implements FrameHandler {
                 && System.nanoTime() - firstLossNanos >= UNREPORTED_NANOS) {
             throw firstLoss;
         }
-        worked |= closing && closeUnused();
-        for (int i = waits.size() - 1; i >= 0; i--) {
-            if (waits.get(i).over.getAsBoolean()) {
-                waits.remove(i).end();
-                worked = true;
-            }
-        }
-        return worked;
+        return (closing && closeUnused()) || worked;
     }
 
     boolean prepareToSleep() {
@@ -399,29 +391,7 @@ public final class Connections implements FrameHandler {
 
     private void await(BooleanSupplier over, Supplier<String> description, String call) {
         while (!over.getAsBoolean()) {
-            Wait wait = new Wait(over, description);
-            waits.add(wait);
-            p2p.progress.await(wait, call);
-        }
-    }
-
-    /** Ends in the poll that finds its condition to hold. */
-    private static final class Wait extends Operation {
-        private final BooleanSupplier over;
-        private final Supplier<String> description;
-
-        Wait(BooleanSupplier over, Supplier<String> description) {
-            this.over = over;
-            this.description = description;
-        }
-
-        void end() {
-            complete();
-        }
-
-        @Override
-        public String describe() {
-            return description.get();
+            ConditionWait.await(p2p.progress, over, description, call);
         }
     }
 }

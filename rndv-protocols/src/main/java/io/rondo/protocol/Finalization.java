@@ -123,7 +123,7 @@ public final class Finalization extends Operation implements Pollable, FrameHand
     /** Why nothing will ever come from a rank of a context, or from any of them; null if something may. */
     @Nullable
     RondoException deadEnd(Context in, int rank) {
-        RondoException loss = p2p.connections == null ? null : p2p.connections.lossIn(in, rank);
+        RondoException loss = p2p.lossIn(in, rank);
         if (loss != null) {
             return loss;
         }

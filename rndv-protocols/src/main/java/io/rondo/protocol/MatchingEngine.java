@@ -204,7 +204,7 @@ final class MatchingEngine {
             return;
         }
         if (message.peer.loss != null && (message.isRts || message.arrived < message.size)) {
-            receive.giveUp(p2p.connections().report(message.peer.loss));
+            receive.giveUp(p2p.report(message.peer.loss));
             return;
         }
         receive.match(message);

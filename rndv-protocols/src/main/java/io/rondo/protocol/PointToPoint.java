@@ -4,6 +4,7 @@ import io.rondo.config.Settings;
 import io.rondo.cuda.Download;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
+import io.rondo.diagnostics.RondoException;
 import io.rondo.match.Wildcards;
 import io.rondo.memory.BlockPool;
 import io.rondo.memory.Memory;
@@ -96,6 +97,7 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     private @Nullable Peer[] peers;
 
     private int sendsSincePoll;
+
     /** Takes over a network and devices, and has the progress engine poll them. */
     public PointToPoint(Network network, ProgressEngine progress, Devices devices) {
         this.network = network;
@@ -147,7 +149,6 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     }
 
     public ReceiveRequest receive(Context context, int source, int tag, Payload into) {
-
         return matching.post(context, source, tag, into);
     }
 
@@ -161,6 +162,16 @@ public final class PointToPoint implements Pollable, AutoCloseable {
             connections = new Connections(this, network);
         }
         return connections;
+    }
+
+    /** The error for an operation that needs a rank of a context, or any; null unless that one's job has failed or left. */
+    public @Nullable RondoException lossIn(Context context, int rank) {
+        return connections == null ? null : connections.lossIn(context, rank);
+    }
+
+    /** Notes that the program is about to be given this error, so that no later call must tell it of another job's failure. */
+    public RondoException report(RondoException error) {
+        return connections == null ? error : connections.report(error);
     }
 
     /** Whether there are links to other jobs, which only Java polls. */

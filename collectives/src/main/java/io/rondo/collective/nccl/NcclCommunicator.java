@@ -10,10 +10,10 @@ import io.rondo.cuda.PointerCache;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
+import io.rondo.progress.ConditionWait;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
 import io.rondo.protocol.SendMode;
-import io.rondo.transport.Pollable;
 import io.rondo.transport.ProcessTable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -87,9 +87,8 @@ public final class NcclCommunicator {
 
     /** For a tool: waits for the answer of {@link #setUp}, and returns the {@link #obstacle}. */
     public @Nullable String awaitSetUp(GpuContext on) {
-        SetUpWait wait = new SetUpWait(on);
-        runtime.p2p.progress.add(wait);
-        runtime.p2p.progress.await(wait, "trying NCCL out");
+        ConditionWait.await(
+                runtime.p2p.progress, () -> setUp(on) != Answer.NOT_YET, () -> "all ranks to do so", "trying NCCL out");
         return obstacle;
     }
 
@@ -284,29 +283,6 @@ public final class NcclCommunicator {
 
     private GpuContext gpu() {
         return Objects.requireNonNull(gpu);
-    }
-
-    private final class SetUpWait extends Operation implements Pollable {
-        private final GpuContext on;
-
-        SetUpWait(GpuContext on) {
-            this.on = on;
-        }
-
-        @Override
-        public boolean poll() {
-            if (setUp(on) == Answer.NOT_YET) {
-                return false;
-            }
-            runtime.p2p.progress.remove(this);
-            complete();
-            return true;
-        }
-
-        @Override
-        public String describe() {
-            return "all ranks to do so";
-        }
     }
 
     @SuppressWarnings("ArrayRecordComponent") // Nobody compares two.

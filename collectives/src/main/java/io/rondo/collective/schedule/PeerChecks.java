@@ -4,7 +4,6 @@ import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.protocol.ActiveMessageId;
-import io.rondo.protocol.Connections;
 import io.rondo.protocol.Finalization;
 import io.rondo.protocol.PointToPoint;
 import io.rondo.transport.FrameHandler;
@@ -122,7 +121,7 @@ public final class PeerChecks implements FrameHandler {
             ErrorClass errorClass = ErrorClass.values()[frame.getInt()];
             RondoException failure = new RondoException(
                     errorClass, StandardCharsets.UTF_8.decode(frame).toString());
-            comm.failHere(call, p2p.connections == null ? failure : p2p.connections.report(failure));
+            comm.failHere(call, p2p.report(failure));
         } else {
             Schedule run = comm == null ? null : comm.running(call);
             if (run != null && type == HELD_UP) {
@@ -178,7 +177,7 @@ public final class PeerChecks implements FrameHandler {
         if (step == null) {
             return;
         }
-        RondoException loss = p2p.connections == null ? null : lossIn(run.comm, p2p.connections);
+        RondoException loss = lossIn(run.comm);
         if (loss != null && stall.failure == null) {
             run.giveUp(loss);
         }
@@ -202,9 +201,9 @@ public final class PeerChecks implements FrameHandler {
         }
     }
 
-    private static @Nullable RondoException lossIn(CommState comm, Connections connections) {
-        RondoException loss = connections.lossIn(comm.local, PointToPoint.ANY);
-        return loss != null || comm.remote == null ? loss : connections.lossIn(comm.remote, PointToPoint.ANY);
+    private @Nullable RondoException lossIn(CommState comm) {
+        RondoException loss = p2p.lossIn(comm.local, PointToPoint.ANY);
+        return loss != null || comm.remote == null ? loss : p2p.lossIn(comm.remote, PointToPoint.ANY);
     }
 
     /** This process, as a number that tells it from the ranks of other jobs too. */

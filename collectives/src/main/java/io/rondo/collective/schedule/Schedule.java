@@ -360,7 +360,7 @@ public final class Schedule extends Operation implements Pollable {
         RondoException error = operation.error();
         operation.release();
         if (error != null) {
-            abort(resources.p2p.connections == null ? error : resources.p2p.connections.report(error));
+            abort(resources.p2p.report(error));
         }
     }
 
