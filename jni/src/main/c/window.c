@@ -55,7 +55,8 @@ static inline bool enter(JNIEnv *env, struct target *target)
     return true;
 }
 
-DIRECT_PATH(jboolean, copyNow, jlong handle, jlong address, jobject buffer, jlong plain, jboolean outward)
+DIRECT_PATH(jboolean, copyNow, jlong handle, jlong address, jobject buffer, jlong plain, jboolean outward,
+            jboolean is_kept)
 {
     struct target *target = POINTER(handle);
     if (!enter(env, target)) {
@@ -67,7 +68,7 @@ DIRECT_PATH(jboolean, copyNow, jlong handle, jlong address, jobject buffer, jlon
     } else {
         access_block(env, target, GET, 0, address, PLAIN_BYTES(plain), data, true, data);
         if (target->pending != NULL) {
-            defer_or_complete(env, target, buffer);
+            defer_or_complete(env, target, is_kept ? NULL : buffer);
         }
     }
     immediate_exit(target->rank);

@@ -27,7 +27,7 @@
 struct fetch {
     struct user_data to;
     jint bytes;
-    jobject kept; /* a global reference to the buffer, if the call has returned */
+    jobject kept; /* a global reference to the buffer, if the call has returned and Java holds none */
 };
 
 /* The accesses to one target that have not been completed. */
@@ -391,7 +391,7 @@ void defer_or_complete(JNIEnv *env, struct target *target, jobject buffer)
 {
     struct pending *pending = target->pending;
     bool defers = target->has_fetched;
-    for (uint32_t next = pending->next_fetch; defers && next != pending->first_fetch; next--) {
+    for (uint32_t next = pending->next_fetch; defers && buffer != NULL && next != pending->first_fetch; next--) {
         struct fetch *fetch = &pending->fetches[(next - 1) % MOST_FETCHES];
         if (fetch->kept != NULL) {
             break;

@@ -105,7 +105,7 @@ static inline struct user_data after(struct user_data data, jlong bytes)
 void access_across(JNIEnv *env, struct target *target, struct record header, jlong bytes, struct user_data from,
                    struct user_data to);
 
-/* Ends a call that has started a get into this buffer. */
+/* Ends a call that has started a get into this buffer, which is NULL if Java keeps it alive. */
 void defer_or_complete(JNIEnv *env, struct target *target, jobject buffer);
 
 void complete_accesses(JNIEnv *env, struct target *target);

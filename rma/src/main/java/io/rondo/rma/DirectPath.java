@@ -10,6 +10,8 @@ import io.rondo.protocol.PointToPoint;
 import io.rondo.transport.Doorbell;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,9 +24,19 @@ import org.jspecify.annotations.Nullable;
  * within microseconds, the origin takes its batches back and has the kernel copy.
  */
 final class DirectPath {
+    private static final int MOST_KEPT = 1024;
+
     private final PointToPoint p2p;
     private final long handle;
     private boolean mapped = true;
+
+    /**
+     * Keeps the direct buffers of gets alive until their flush. Native code does so for others, by global references that
+     * cost more than the get. Only the window's {@link #maker} touches the list, so it needs no lock.
+     */
+    private final List<Buffer> kept = new ArrayList<>();
+
+    private final Thread maker = Thread.currentThread();
 
     /** Holds the struct. It is the collector's to free, since a thread may still call after the window was freed. */
     @SuppressWarnings({"UnusedVariable", "FieldCanBeLocal"})
@@ -56,7 +68,7 @@ final class DirectPath {
     // These four are on the immediate path: they need no lock, and return false if the general one must take over.
 
     boolean tryCopy(long address, @Nullable Object buffer, long plain, boolean outward) {
-        return copyNow(handle, address, forNative(buffer, plain), plain, outward);
+        return copyNow(handle, address, forNative(buffer, plain), plain, outward, !mapped && !outward && keep(buffer));
     }
 
     /** Only for mapped memory of a window that is known to be open. */
@@ -101,7 +113,14 @@ final class DirectPath {
     }
 
     boolean tryFlush() {
-        return mapped || flushNow(handle);
+        if (mapped) {
+            return true;
+        }
+        boolean flushed = flushNow(handle);
+        if (flushed) {
+            dropKept();
+        }
+        return flushed;
     }
 
     /** Makes an access between host memories. The origin's buffers are done with when this returns. */
@@ -142,6 +161,7 @@ final class DirectPath {
     /** Completes all accesses so far. */
     void flush() {
         int error = mapped ? 0 : flush(handle);
+        dropKept();
         if (error != 0) {
             throw ErrorClass.OTHER.error("the kernel cannot copy from or to the window: %s", Linux.describe(error));
         }
@@ -149,6 +169,21 @@ final class DirectPath {
 
     void close() {
         close(handle);
+        dropKept();
+    }
+
+    private boolean keep(@Nullable Object buffer) {
+        return maker.equals(Thread.currentThread())
+                && kept.size() < MOST_KEPT
+                && buffer instanceof Buffer nio
+                && nio.isDirect()
+                && kept.add(nio);
+    }
+
+    private void dropKept() {
+        if (maker.equals(Thread.currentThread())) {
+            kept.clear();
+        }
     }
 
     private static @Nullable Object forNative(@Nullable Object buffer, long plain) {
@@ -233,7 +268,7 @@ final class DirectPath {
     static native boolean awaitNow(long rank, long address, long count);
 
     private static native boolean copyNow(
-            long handle, long address, @Nullable Object buffer, long plain, boolean outward);
+            long handle, long address, @Nullable Object buffer, long plain, boolean outward, boolean isKept);
 
     private static native boolean accumulateNow(
             long handle,
