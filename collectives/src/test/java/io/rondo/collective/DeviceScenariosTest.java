@@ -7,6 +7,7 @@ import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.cuda.FakeGpus;
 import io.rondo.cuda.FakeProcess;
 import io.rondo.datatype.Payload;
+import io.rondo.devices.TestStream;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.TestCluster;
@@ -14,6 +15,7 @@ import io.rondo.transport.cudaipc.Devices;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -138,6 +140,31 @@ class DeviceScenariosTest {
         hidden.process(0, 0);
         hidden.process(1, 1);
         run(TestCluster.of(2), hidden, DeviceScenario.ENQUEUED_COLLECTIVES::run);
+    }
+
+    /** The others are late, so that rank 0 has loaded its kernel, which holds up its later launches, before they answer. */
+    @ParameterizedTest
+    @CsvSource({"1, true", "2, true", "1, false"})
+    void anEnqueuedCollectiveEndsThoughItsRankLoadsAKernelAndTheOthersMakeOrdinaryCalls(int devices, boolean onDevice) {
+        FakeGpus gpus = new FakeGpus(devices, 64 << 20, 15).start();
+        run(TestCluster.of(3), gpus, on -> {
+            byte[] ones = {1, 1, 1, 1};
+            boolean enqueues = on.rank == 0;
+            Memory data = enqueues || onDevice ? on.write(on.allocate(Allocator.PLAIN, 4), ones) : Memory.of(ones);
+            Payload sum = new Payload().set(data, 0, Ints.DENSE, 1);
+            on.self.await(on.world.allReduce(null, sum, Participant.INT_SUM));
+            if (!enqueues) {
+                LockSupport.parkNanos(50_000_000);
+                on.self.await(on.world.allReduce(null, sum, Participant.INT_SUM));
+                return;
+            }
+            try (TestStream stream = new TestStream(on.self.p2p(), on.driver, on.context)) {
+                on.world.stream = stream;
+                on.world.allReduce(null, sum, Participant.INT_SUM);
+                gpus.process(0).loadKernelLazily(on.context);
+            }
+            on.expect(data, new byte[] {9, 9, 9, 9}, "two sums");
+        });
     }
 
     @Test

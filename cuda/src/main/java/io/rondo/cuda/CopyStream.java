@@ -56,7 +56,7 @@ public final class CopyStream implements BlockCopier {
     private int queued;
     private long queuedBytes;
     private int queuedAtLastPoll;
-    private long launched;
+    private volatile long launched;
 
     /** The last launch whose end a poll has reported. */
     private long reported;
@@ -106,6 +106,11 @@ public final class CopyStream implements BlockCopier {
     /** Any thread may ask. */
     public boolean isDone(long launch) {
         return flags.lastFinishedLaunch() >= launch;
+    }
+
+    /** Whether a launch has begun and not ended. Any thread may ask. */
+    public boolean isRunning() {
+        return !isDone(launched);
     }
 
     /** Has a later poll tell when everything queued so far is done. */
@@ -167,7 +172,8 @@ public final class CopyStream implements BlockCopier {
     void launch(long kernel, int groups, long[] argument, int words) {
         argument[0] = groupCounter;
         argument[1] = launchWord;
-        argument[2] = ++launched;
+        argument[2] = launched + 1;
+        launched = argument[2];
         driver.launch(context, handle, kernel, groups, THREADS, argument, words);
     }
 

@@ -27,6 +27,7 @@ public final class GpuContext {
     public final long context;
     private final BlockPool scratch;
     private final Map<UUID, Boolean> nvlinks = new HashMap<>();
+    private final Map<UUID, Boolean> reachable = new HashMap<>();
     private final long groupCounter;
     private final long groupCounterId;
     public final GpuFlags flags = new GpuFlags(null);
@@ -90,6 +91,16 @@ public final class GpuContext {
                 unknown -> driver.devices().stream()
                         .anyMatch(peer ->
                                 peer.uuid().equals(other) && driver.hasNvlink(device.ordinal(), peer.ordinal())));
+    }
+
+    /** Whether a GPU is this one or has peer access to it. Of one that this process cannot see, that is not known. */
+    public boolean reaches(UUID other) {
+        return reachable.computeIfAbsent(
+                other,
+                unknown -> other.equals(device.uuid())
+                        || driver.devices().stream()
+                                .anyMatch(peer -> peer.uuid().equals(other)
+                                        && driver.reachesPeer(peer.ordinal(), device.ordinal())));
     }
 
     /** Made on first use, which waits for the context's work as loading any kernel does. */

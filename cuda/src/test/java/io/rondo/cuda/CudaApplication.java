@@ -38,6 +38,9 @@ public interface CudaApplication {
 
     void copyAsync(long context, long stream, long from, long to, long bytes);
 
+    /** Makes calls while a stream is being captured into a graph, which is then dropped. */
+    void capture(long context, long stream, Runnable calls);
+
     /** Stops a stream until a word of pinned memory is no longer 0. */
     void hold(long context, long stream, long word);
 }

@@ -40,6 +40,7 @@ public final class FakeProcess extends Driver implements CudaApplication {
     private int exports;
     private boolean refusesDescriptors;
     private boolean failNextOpen;
+    private volatile long capturing = PointerCache.NO_STREAM;
 
     FakeProcess(FakeGpus gpus, int[] visible) {
         this.gpus = gpus;
@@ -63,6 +64,23 @@ public final class FakeProcess extends Driver implements CudaApplication {
     /** As where ranks may not trace each other. */
     public void refuseDescriptors() {
         locked(() -> refusesDescriptors = true);
+    }
+
+    /** As the first launch of a kernel does: no stream of a context starts later work before all have done what they hold. */
+    public void loadKernelLazily(long context) {
+        inContext(context, () -> {
+            List<Long> streams = streamsOf(context);
+            int[] busy = {streams.size()};
+            streams.forEach(stream -> gpus.enqueue(stream, () -> --busy[0] >= 0));
+            streams.forEach(stream -> gpus.enqueue(stream, () -> busy[0] == 0));
+        });
+    }
+
+    @Override
+    public void capture(long context, long stream, Runnable calls) {
+        capturing = stream;
+        calls.run();
+        capturing = PointerCache.NO_STREAM;
     }
 
     public long openMappings() {
@@ -376,7 +394,7 @@ public final class FakeProcess extends Driver implements CudaApplication {
 
     @Override
     public boolean isCapturing(long context, long stream) {
-        return false;
+        return stream == capturing;
     }
 
     @Override
@@ -411,11 +429,13 @@ public final class FakeProcess extends Driver implements CudaApplication {
     /** As the real driver does before it takes memory away from a context. */
     private void synchronizeContext(long context) {
         synchronize(context, LEGACY_STREAM);
-        locked(() -> Map.copyOf(contextsByStream)).forEach((stream, owner) -> {
-            if (owner == context) {
-                gpus.synchronize(stream);
-            }
-        });
+        locked(() -> streamsOf(context)).forEach(gpus::synchronize);
+    }
+
+    private List<Long> streamsOf(long context) {
+        return contextsByStream.keySet().stream()
+                .filter(stream -> contextsByStream.get(stream) == context)
+                .toList();
     }
 
     private long newContext(int ordinal) {

@@ -7,6 +7,7 @@ import java.util.Objects;
 public final class RealCuda implements CudaApplication {
     private static final int ATTACH_GLOBAL = 1;
     private static final int WAIT_UNTIL_AT_LEAST = 0;
+    private static final int CAPTURE_RELAXED = 2;
     private static final long VIRTUAL_GRANULE = 2 << 20;
 
     private final Driver driver = Driver.load();
@@ -88,6 +89,17 @@ public final class RealCuda implements CudaApplication {
     @Override
     public void hold(long context, long stream, long word) {
         Cuda.run("cuStreamWaitValue32_v2", context, stream, word, 1, WAIT_UNTIL_AT_LEAST);
+    }
+
+    @Override
+    public void capture(long context, long stream, Runnable calls) {
+        Cuda.run("cuStreamBeginCapture_v2", context, stream, CAPTURE_RELAXED);
+        calls.run();
+        long graph = Cuda.withCopy(new long[1], answer -> {
+            Cuda.run("cuStreamEndCapture", context, stream, answer.address());
+            return answer.getLong(0);
+        });
+        Cuda.run("cuGraphDestroy", context, graph);
     }
 
     private long exportablePool(long context) {

@@ -3,7 +3,9 @@ package io.rondo.gpu;
 import static io.rondo.gpu.DeviceBufferProgram.refused;
 import static io.rondo.gpu.DeviceBufferProgram.same;
 
+import io.rondo.cuda.CudaApplication;
 import io.rondo.cuda.Driver;
+import io.rondo.cuda.RealCuda;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.concurrent.locks.LockSupport;
@@ -45,6 +47,7 @@ public final class StreamCommProgram {
         program.collectivesRunInOrder();
         program.reductionsKeepTheirGaps();
         program.mistakesAreRefused();
+        program.captureIsRefused();
         program.failuresComeLater();
         program.finalizeWaitsAndReleases();
         System.out.println("passed the enqueued calls on rank " + program.rank);
@@ -150,6 +153,17 @@ public final class StreamCommProgram {
                         enqueued.recv(data, 1, MPI.INT, next, 0);
                         enqueued.send(data, 1, MPI.INT, size, 0);
                     }));
+            enqueued.synchronize();
+        }
+    }
+
+    private void captureIsRefused() {
+        CudaApplication cuda = driver instanceof CudaApplication fake ? fake : new RealCuda();
+        try (DeviceBuffer<int[]> data = ints(0)) {
+            cuda.capture(
+                    driver.currentContext(),
+                    stream,
+                    () -> refused(MPIException.class, "CUDA graph", () -> enqueued.recv(data, 1, MPI.INT, next, 0)));
             enqueued.synchronize();
         }
     }

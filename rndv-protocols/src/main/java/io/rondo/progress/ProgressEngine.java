@@ -50,9 +50,10 @@ public final class ProgressEngine {
     /** How many calls of {@link #beginService} have not been ended. */
     int services;
 
-    final Supervisor supervisor;
+    public final Supervisor supervisor;
+    public final long stallNanos;
+
     final Doorbell doorbell;
-    final long stallNanos;
     final boolean abortOnStall;
 
     /** How often a long wait asks after its peers and looks for a stall. */

@@ -1,5 +1,6 @@
 package io.rondo.protocol;
 
+import io.rondo.cuda.StreamResources;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
 import io.rondo.datatype.ValueOrder;
@@ -9,13 +10,14 @@ import io.rondo.progress.Operation;
 import io.rondo.selection.Protocol;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.cudaipc.EnqueuedCall;
+import io.rondo.transport.cudaipc.PeerAccess;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Sends and receives that are enqueued together. They are posted at once, in their order, so they match as nonblocking ones
- * would. A send is staged on the GPU for a rank of this node, and on the host for any other.
+ * would. A send is staged on the GPU for a rank that can be expected to map it, and on the host for any other.
  */
 public final class EnqueuedMessages extends EnqueuedOperation {
     private final PointToPoint p2p;
@@ -29,17 +31,8 @@ public final class EnqueuedMessages extends EnqueuedOperation {
     /** Adds a send, or else a receive. */
     public void add(Context context, boolean outward, int peer, int tag, Payload buffer) {
         checkReachable(buffer);
-        EnqueuedMessage message =
-                new EnqueuedMessage(context, outward, outward ? readers++ : sources++, peer, tag, buffer);
-        messages.add(message);
-        if (!outward) {
-            unmatchedReceives++;
-        } else if (p2p.devices.pathTo(context.peer(peer)) != null) {
-            message.onGpu = true;
-            gpuBytes += EnqueuedCall.roomFor(buffer.bytes());
-        } else {
-            hostBytes += EnqueuedCall.roomFor(buffer.bytes());
-        }
+        messages.add(new EnqueuedMessage(context, outward, outward ? readers++ : sources++, peer, tag, buffer));
+        unmatchedReceives = sources;
     }
 
     public boolean isEmpty() {
@@ -54,6 +47,29 @@ public final class EnqueuedMessages extends EnqueuedOperation {
     @Override
     protected boolean isLeftToPeers() {
         return sources > 0 && unmatchedReceives == sources;
+    }
+
+    @Override
+    protected void plan() {
+        for (EnqueuedMessage message : messages) {
+            if (message.outward) {
+                PeerAccess access = message.access();
+                message.onGpu = access == PeerAccess.MAPS || access == PeerAccess.UNKNOWN;
+                long room = EnqueuedCall.roomFor(message.payload.bytes());
+                gpuBytes += message.onGpu ? room : 0;
+                hostBytes += message.onGpu ? 0 : room;
+            }
+        }
+    }
+
+    @Override
+    protected boolean mayNeedLaunches() {
+        for (EnqueuedMessage message : messages) {
+            if (!message.ended && message.mayNeedLaunches()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     @Override
@@ -77,6 +93,7 @@ public final class EnqueuedMessages extends EnqueuedOperation {
     @Override
     protected void onEnd(int part, boolean arrived) {
         EnqueuedMessage message = messages.get(part);
+        message.ended = true;
         if (message.holdsStream) {
             call.letGo();
         } else if (!message.outward && !call.isConnected(message.index)) {
@@ -103,6 +120,7 @@ public final class EnqueuedMessages extends EnqueuedOperation {
         private final int peer;
         private final int tag;
         private final Payload payload = new Payload();
+        private boolean ended;
 
         // A send.
         private boolean onGpu;
@@ -112,6 +130,7 @@ public final class EnqueuedMessages extends EnqueuedOperation {
         // A receive.
         private boolean matched;
         private @Nullable Memory landing;
+        private boolean foundNoLanding;
 
         private EnqueuedMessage(Context context, boolean outward, int index, int peer, int tag, Payload data) {
             this.context = context;
@@ -147,7 +166,15 @@ public final class EnqueuedMessages extends EnqueuedOperation {
                 }
                 fromGpu = false;
             }
-            landing = call.takeLanding(index, bytes, fromGpu && bytes == message.size);
+            // Only the host's memory can be filled without a launch of ours if the sender does not write the message
+            // itself.
+            boolean senderWrites = fromGpu
+                    && bytes == message.size
+                    && !message.hasGaps()
+                    && stream.accessOf(message.peer.rank) == PeerAccess.MAPS;
+            landing = senderWrites ? call.takeLanding(index, bytes, true) : null;
+            landing = landing != null ? landing : call.takeLanding(index, bytes, false);
+            foundNoLanding = landing == null;
             if (landing != null) {
                 moveTo(receive.payload, landing);
             }
@@ -155,6 +182,19 @@ public final class EnqueuedMessages extends EnqueuedOperation {
                 message.peer.decline(key); // So that the sender's GPU copies, not ours.
             }
             return false;
+        }
+
+        private PeerAccess access() {
+            return peer == PointToPoint.ANY ? PeerAccess.UNKNOWN : stream.accessOf(context.peer(peer));
+        }
+
+        private boolean mayNeedLaunches() {
+            if (outward) {
+                return holdsStream || (readerEntry != EnqueuedCall.NO_ENTRY && access() != PeerAccess.MAPS);
+            }
+            return matched
+                    ? foundNoLanding
+                    : payload.bytes() > StreamResources.HOST_STAGING_BYTES && access() != PeerAccess.MAPS;
         }
 
         private void stage() {

@@ -4,6 +4,7 @@ import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.progress.Operation;
+import io.rondo.transport.cudaipc.ApplicationStream;
 import io.rondo.transport.cudaipc.EnqueuedCall;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,12 +17,13 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("NullAway.Init") // StreamQueues sets the rest before the start.
 public abstract class EnqueuedOperation extends Operation implements Operation.Listener {
-    // What the call needs; set before it is given to the StreamQueues.
+    // What the call needs; set by {@code plan} at the latest.
     protected int readers;
     protected int sources;
     protected long gpuBytes;
     protected long hostBytes;
 
+    protected ApplicationStream stream;
     protected EnqueuedCall call;
 
     StreamQueues.StreamQueue queue;
@@ -87,6 +89,12 @@ public abstract class EnqueuedOperation extends Operation implements Operation.L
         }
         return "earlier work on its stream, or on the stream of a rank that it receives from";
     }
+
+    /** Decides where the call's data is staged. */
+    protected abstract void plan();
+
+    /** Whether this rank may yet have to launch a copy for the call, on the library's own stream. */
+    protected abstract boolean mayNeedLaunches();
 
     /** Says what the stream is to do, and starts the parts. */
     protected abstract void start();

@@ -78,8 +78,10 @@ final class Frames {
     static final int FROM_HEAP = 2;
     /** The receiver may fetch the message without a receive, as if it had been eager. */
     static final int BUFFERABLE = 4;
+    /** The sender's buffer is not contiguous, so it can serve no put. */
+    static final int HAS_GAPS = 8;
 
-    static final int FLAG_BITS = 3;
+    static final int FLAG_BITS = 4;
 
     private Frames() {}
 

@@ -79,6 +79,10 @@ final class IncomingMessage {
         return (flags & Frames.BUFFERABLE) != 0;
     }
 
+    boolean hasGaps() {
+        return (flags & Frames.HAS_GAPS) != 0;
+    }
+
     /** Where the sender of an RTS has the message. */
     MemoryKind senderMemory() {
         if ((flags & Frames.FROM_DEVICE) != 0) {

@@ -350,10 +350,9 @@ final class SendRequest extends Operation implements Peer.Abandonable {
         id = p2p.sendIds.add(this);
         serial = peer.peerClass.isLocal() && SendOutcome.fits(p2p.sendOutcomes, id) ? ++p2p.lastSerial : 0;
         long size = payload.bytes();
-        Protocol expected = route.schemes().at(size);
-        boolean wanted = expected == Protocol.GET
-                || expected == Protocol.SPLIT
-                || (expected == Protocol.PUT && payload.memory.onDevice());
+        Protocol scheme = route.schemes().at(size);
+        boolean gets = scheme == Protocol.GET || scheme == Protocol.SPLIT;
+        boolean wanted = gets || (scheme == Protocol.PUT && payload.memory.onDevice());
         ZeroCopyPath path =
                 wanted && serial != 0 && size > 0 && suitsZeroCopy() ? peer.pathToExpose(payload.memory) : null;
         if (path != null) {
@@ -370,12 +369,13 @@ final class SendRequest extends Operation implements Peer.Abandonable {
         int flags = (memory == MemoryKind.DEVICE ? Frames.FROM_DEVICE : 0)
                 | (memory == MemoryKind.HEAP ? Frames.FROM_HEAP : 0)
                 | (bufferable ? Frames.BUFFERABLE : 0)
+                | (payload.isContiguous() ? 0 : Frames.HAS_GAPS)
                 | keyTransport.ordinal() << Frames.FLAG_BITS;
         long[] header = envelope(Frames.RTS);
         header[Frames.RTS_ID] = Frames.pair(id, flags);
         header[Frames.RTS_SERIAL] = serial;
-        if (!peer.queue.trySend(
-                header, Frames.RTS_WORDS, registration == null ? SendQueue.NO_KEY : registration.key())) {
+        byte[] key = registration == null ? SendQueue.NO_KEY : registration.key();
+        if (!peer.queue.trySend(header, Frames.RTS_WORDS, key)) {
             return false;
         }
         state = State.RTS_SENT;

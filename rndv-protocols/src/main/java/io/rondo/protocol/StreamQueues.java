@@ -25,6 +25,9 @@ public final class StreamQueues implements Pollable {
     /** Ranks that enqueue in step hear from each other within this time, and then need no progress thread. */
     private static final long LINGER_MICROS = 40;
 
+    /** A short stall timeout only asks for early reports, and must not end a job whose GPU is just busy. */
+    private static final long LEAST_DEADLOCK_NANOS = 30_000_000_000L;
+
     private static final long WATCHED_AFTER_NANOS = 250_000_000;
     private static final int SHORT_NAPS = 20;
 
@@ -48,6 +51,7 @@ public final class StreamQueues implements Pollable {
     private StreamQueues(PointToPoint p2p) {
         this.p2p = p2p;
         this.progress = p2p.progress;
+        p2p.devices.watchLaunches(Math.max(LEAST_DEADLOCK_NANOS, progress.stallNanos), progress.supervisor::fail);
     }
 
     /** Made on first use. */
@@ -60,6 +64,8 @@ public final class StreamQueues implements Pollable {
 
     /** Starts an operation, which the caller must then submit. It may first wait for staging memory. */
     public void start(ApplicationStream stream, EnqueuedOperation operation, EnqueuedOperation.Owner owner) {
+        operation.stream = stream;
+        operation.plan();
         if (!reserve(stream, operation, true) && !awaitPatiently(() -> reserve(stream, operation, true))) {
             reserve(stream, operation, false);
         }
@@ -77,7 +83,10 @@ public final class StreamQueues implements Pollable {
         progress.shortNaps = SHORT_NAPS;
     }
 
-    /** Ends the call of an operation that has been submitted: polls once, and a little longer if it awaits its match. */
+    /**
+     * Ends the call of an operation that has been submitted: polls once, and a little longer if it awaits its match. While it
+     * may need launches, the program is kept from going on to load a kernel or free memory, which would hold those up.
+     */
     public void linger(EnqueuedOperation operation, String call) {
         progress.poll();
         progress.await(operation.awaitedByCaller(), call);
@@ -85,6 +94,9 @@ public final class StreamQueues implements Pollable {
                 operation.awaitsMatch() ? System.nanoTime() + 1000 * Math.min(LINGER_MICROS, progress.spinMicros) : 0;
         while (operation.awaitsMatch() && System.nanoTime() - end < 0) {
             progress.poll();
+        }
+        if (operation.mayNeedLaunches()) {
+            awaitPatiently(() -> !operation.mayNeedLaunches());
         }
     }
 

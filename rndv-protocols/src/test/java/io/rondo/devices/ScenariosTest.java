@@ -222,7 +222,7 @@ class ScenariosTest {
         SAMPLE.forEach(scenario -> scenario.run(trial));
     }
 
-    private static TestCluster run(TestCluster cluster, FakeGpus gpus, boolean ipcAllowed, Consumer<Trial> body) {
+    static TestCluster run(TestCluster cluster, FakeGpus gpus, boolean ipcAllowed, Consumer<Trial> body) {
         try (gpus) {
             return cluster.devices(job -> new Devices(job, ipcAllowed, () -> gpus.process(job.processes().rank)))
                     .run((job, p2p) -> body.accept(new Trial(p2p, gpus.process(job.processes().rank))));

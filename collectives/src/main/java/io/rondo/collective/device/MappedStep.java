@@ -270,16 +270,29 @@ abstract class MappedStep extends SegmentBranch {
             flags.memory.getLongs(buffers.at, buffers.words, WORDS);
             buffers.inputBytes = buffers.words[INPUT_BYTES];
             buffers.outputBytes = buffers.words[OUTPUT_BYTES];
-            enqueued = buffers.words[FIRST_READER] == EnqueuedCall.NO_ENTRY ? null : enqueued;
-            buffers.worker = 0;
-            while (buffers.worker < peer && !buffers.sharesKernelWith(ranks[buffers.worker])) {
-                buffers.worker++;
-            }
+            enqueued = buffers.isEnqueued() ? enqueued : null;
             if (buffers.words[MAPPABLE] == 0 || !accepts(run, peer)) {
                 return false;
             }
         }
+        for (int peer = 0; peer < ranks.length; peer++) {
+            ranks[peer].worker = workerOf(peer);
+        }
         return true;
+    }
+
+    /** Never a rank that has enqueued the call, since CUDA may keep its launch behind its waiting stream. */
+    private int workerOf(int peer) {
+        int lowest = -1;
+        for (int other = 0; other < ranks.length; other++) {
+            if (ranks[other].isEnqueued()) {
+                continue;
+            } else if (other == peer || ranks[peer].sharesKernelWith(ranks[other])) {
+                return other;
+            }
+            lowest = lowest < 0 ? other : lowest;
+        }
+        return lowest;
     }
 
     private boolean mapBuffers(Memory shared) {
@@ -345,6 +358,10 @@ abstract class MappedStep extends SegmentBranch {
 
         private final long[] words = new long[WORDS];
         private long at;
+
+        private boolean isEnqueued() {
+            return words[FIRST_READER] != EnqueuedCall.NO_ENTRY;
+        }
 
         private boolean sharesKernelWith(RankBuffers other) {
             return words[DELEGATES] != 0

@@ -7,6 +7,7 @@ import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.EnqueuedOperation;
 import io.rondo.transport.cudaipc.EnqueuedCall;
+import io.rondo.transport.cudaipc.PeerAccess;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -24,11 +25,11 @@ public final class EnqueuedCollective extends EnqueuedOperation {
     private final Function<CollectiveArguments, Operation> starter;
     private final Side input;
     private final Side output;
-    private final boolean onGpu;
 
     /** Set if NCCL is to launch on the stream itself. The call then waits for that, since the stream does not. */
     private final @Nullable Launch launch;
 
+    private boolean onGpu;
     private boolean staged;
     private boolean running;
 
@@ -106,18 +107,25 @@ public final class EnqueuedCollective extends EnqueuedOperation {
             input = new Side(arguments.send, true);
             output = new Side(arguments.receive, true);
         }
+        launch = byNccl ? new Launch() : null;
+        if (byNccl) {
+            arguments.stream = stream;
+        }
+    }
+
+    @Override
+    protected void plan() {
+        if (launch != null) {
+            return;
+        }
+        CollectiveKind kind = arguments.kind;
         int ranks = comm.local.size();
         onGpu = comm.remote == null
                 && ranks <= MOST_SOURCES
                 && comm.sharingRanks().length == ranks
-                && comm.resources.p2p.devices.pathTo(comm.worldRank()) != null
                 && (!kind.reduces()
-                        || (arguments.reduction instanceof PredefinedReduction && input.region.hasPlainElements()));
-        launch = byNccl ? new Launch() : null;
-        if (byNccl) {
-            arguments.stream = stream;
-            return;
-        }
+                        || (arguments.reduction instanceof PredefinedReduction && input.region.hasPlainElements()))
+                && ranksWith(PeerAccess.CANNOT_MAP) == 0;
         readers = onGpu ? ranks : 0;
         sources = output.room() == 0 ? 0 : onGpu && kind != CollectiveKind.BCAST ? ranks : 1;
         gpuBytes = onGpu ? input.room() + output.room() : 0;
@@ -127,6 +135,11 @@ public final class EnqueuedCollective extends EnqueuedOperation {
     @Override
     public boolean awaitsMatch() {
         return running && staged && onGpu;
+    }
+
+    @Override
+    protected boolean mayNeedLaunches() {
+        return running && gpuBytes + hostBytes > 0 && (!staged || (onGpu && ranksWith(PeerAccess.MAPS) < readers));
     }
 
     @Override
@@ -169,6 +182,14 @@ public final class EnqueuedCollective extends EnqueuedOperation {
     @Override
     protected boolean runsCollective() {
         return running;
+    }
+
+    private int ranksWith(PeerAccess access) {
+        int ranks = 0;
+        for (int rank = 0; rank < comm.local.size(); rank++) {
+            ranks += stream.accessOf(comm.local.peer(rank)) == access ? 1 : 0;
+        }
+        return ranks;
     }
 
     /** The schedule gets the program's buffers, which wait for the stream to get to the call. */

@@ -36,6 +36,10 @@ public final class ApplicationStream {
         return handle == Driver.PER_THREAD_STREAM;
     }
 
+    public PeerAccess accessOf(int worldRank) {
+        return ipc.serves(worldRank) ? cache.accessOf(worldRank) : PeerAccess.CANNOT_MAP;
+    }
+
     /** Throws unless a call can be enqueued now. */
     public void checkUsable() {
         if (gpu.driver.isCapturing(gpu.context, handle)) {

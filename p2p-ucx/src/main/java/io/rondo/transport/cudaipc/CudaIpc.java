@@ -30,6 +30,11 @@ final class CudaIpc implements StagingPool.Offloader {
     final PointerCache pointers;
     final ExportCache exports;
     final NodePeers peers;
+
+    /** Null until calls are enqueued. */
+    @Nullable
+    LaunchWatch launchWatch;
+
     private final JobContext job;
     private final int rank;
     private final boolean ipcAllowed;
@@ -77,6 +82,18 @@ final class CudaIpc implements StagingPool.Offloader {
             peers.own.post(NodePeers.CONTROL, controlSegment.shared.handle);
         }
         return controlSegment;
+    }
+
+    void watchLaunches(@Nullable LaunchWatch watch) {
+        if (launchWatch != null) {
+            launchWatch.close();
+        }
+        launchWatch = watch;
+    }
+
+    /** Whether a rank's messages may go through CUDA IPC. */
+    boolean serves(int worldRank) {
+        return ipcAllowed && job.processes().isLocal(worldRank);
     }
 
     StagingPool stagingOf(Payload payload) {
@@ -132,6 +149,7 @@ final class CudaIpc implements StagingPool.Offloader {
     }
 
     void close() {
+        watchLaunches(null);
         peers.own.leave();
         for (MappingCache cache : caches) {
             cache.close();
@@ -160,6 +178,9 @@ final class CudaIpc implements StagingPool.Offloader {
         MappingCache[] more = Arrays.copyOf(known, known.length + 1);
         more[known.length] = new MappingCache(job, gpu, peers, exports, nanoClock);
         caches = more;
+        if (known.length == 0) {
+            peers.own.postGpu(gpu.device.uuid());
+        }
         return more[known.length];
     }
 

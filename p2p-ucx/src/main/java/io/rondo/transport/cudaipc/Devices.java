@@ -9,12 +9,14 @@ import io.rondo.cuda.PointerCache;
 import io.rondo.cuda.Upload;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import io.rondo.transport.JobContext;
 import io.rondo.transport.Pollable;
 import io.rondo.transport.ZeroCopyPath;
 import java.nio.Buffer;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -73,6 +75,11 @@ public final class Devices implements Pollable, AutoCloseable {
     /** A stream to enqueue calls on. The context counts only for the default streams. */
     public ApplicationStream stream(Driver driver, long handle, long context) {
         return new ApplicationStream(ipc(), ipc().pointers.gpuOf(driver.contextOf(handle, context)), handle);
+    }
+
+    /** From now on a thread tells of a copy that has stood still for so long while a stream waits in an enqueued call. */
+    public void watchLaunches(long limitNanos, Consumer<RondoException> onDeadlock) {
+        ipc().watchLaunches(new LaunchWatch(limitNanos, onDeadlock));
     }
 
     /** See {@link #setStreamsHeld}. It needs no lock. */

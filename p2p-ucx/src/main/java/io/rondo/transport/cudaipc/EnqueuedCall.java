@@ -2,6 +2,7 @@ package io.rondo.transport.cudaipc;
 
 import io.rondo.cuda.Arena;
 import io.rondo.cuda.ControlBlock;
+import io.rondo.cuda.GpuContext;
 import io.rondo.cuda.StreamLaunches;
 import io.rondo.cuda.StreamResources;
 import io.rondo.datatype.Payload;
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * <p>If a source is what another rank of the node stages, that rank's kernel opens the gate and no host takes part. For any
  * other the host does, once the data has landed in staging memory of ours. Either way this rank launches nothing further.
  * That matters, since CUDA can queue a launch behind a waiting stream: after it has loaded a kernel, or when it runs out of
- * hardware queues. Only a call that finds no staging memory works on the program's buffers, while the stream waits.
+ * hardware queues. The exceptions are a call that finds no staging memory, and staging memory on the GPU that a peer does not
+ * map. The {@link LaunchWatch} guards those.
  */
 public final class EnqueuedCall {
     /** In place of a reader's entry: the other rank has staged nothing. */
@@ -30,6 +32,7 @@ public final class EnqueuedCall {
     private final NodePeers peers;
     private final ControlBlock control;
     private final StreamLaunches launches;
+    private final LaunchWatch watch;
     private final Source[] sources;
     private final BitSet awaitedReaders = new BitSet(0);
 
@@ -39,7 +42,7 @@ public final class EnqueuedCall {
     private long hostUsed;
 
     private int holds;
-    private boolean hasExitGate;
+    private volatile boolean hasExitGate;
     private boolean delivered;
 
     private static final class Source {
@@ -74,6 +77,8 @@ public final class EnqueuedCall {
         for (int i = 0; i < sourceCount; i++) {
             sources[i] = new Source();
         }
+        watch = Objects.requireNonNull(stream.ipc.launchWatch);
+        watch.calls.add(this);
     }
 
     /** How much of what the call reserves {@link #takeStaging} uses for so many bytes. */
@@ -258,7 +263,11 @@ public final class EnqueuedCall {
         for (int source = 0; !delivered && source < sources.length; source++) {
             openIfWritten(source);
         }
-        return delivered && (!hasExitGate || control.hasExited());
+        boolean passed = delivered && (!hasExitGate || control.hasExited());
+        if (passed) {
+            watch.calls.remove(this);
+        }
+        return passed;
     }
 
     /** Ends the call, once the stream has passed it and its operations are done. */
@@ -266,6 +275,15 @@ public final class EnqueuedCall {
         if (!giveBackIfRead()) {
             stream.ipc.controlSegment().unread.add(this);
         }
+    }
+
+    GpuContext gpu() {
+        return stream.gpu;
+    }
+
+    /** Whether the stream has got to the call and not past it. Any thread may ask. */
+    boolean isWaiting() {
+        return isStaged() && !(hasExitGate ? control.hasExited() : control.isDelivered());
     }
 
     boolean giveBackIfRead() {

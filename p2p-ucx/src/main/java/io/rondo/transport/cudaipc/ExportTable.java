@@ -28,8 +28,11 @@ final class ExportTable {
     /** After the slots: whether some rank could not map memory by its descriptor. */
     private static final long REFUSED = (long) SLOTS * SLOT_BYTES;
 
+    /** After that: whether some rank could not map memory for another reason. */
+    private static final long UNMAPPABLE = REFUSED + Long.BYTES;
+
     /** After that, by a rank's index on the node: the pipe that its cleanup thread sleeps on, once it has one. */
-    private static final long PIPES = REFUSED + Long.BYTES;
+    private static final long PIPES = UNMAPPABLE + Long.BYTES;
 
     private final SharedSegment segment;
     private final Memory words;
@@ -92,12 +95,25 @@ final class ExportTable {
         return words.getLong(REFUSED) != 0;
     }
 
+    void markUnmappable() {
+        words.putLong(UNMAPPABLE, 1);
+    }
+
+    boolean isUnmappable() {
+        return words.getLong(UNMAPPABLE) != 0;
+    }
+
+    /** Whether a rank has ever mapped one of the allocations. */
+    boolean isEnrolled(int index) {
+        return pipeHandle(index).inode() != 0;
+    }
+
     void enrol(int index, FileHandle pipe) {
         pipe.write(words.asByteBuffer(pipeOf(index), FileHandle.BYTES));
     }
 
     void wake(int index) {
-        FileHandle handle = FileHandle.read(words.asByteBuffer(pipeOf(index), FileHandle.BYTES));
+        FileHandle handle = pipeHandle(index);
         if (handle.inode() != 0) {
             try {
                 int pipe = handle.open();
@@ -111,6 +127,10 @@ final class ExportTable {
 
     void close() {
         segment.close();
+    }
+
+    private FileHandle pipeHandle(int index) {
+        return FileHandle.read(words.asByteBuffer(pipeOf(index), FileHandle.BYTES));
     }
 
     private static long at(int slot) {

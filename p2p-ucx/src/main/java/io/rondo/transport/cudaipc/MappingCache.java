@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,9 @@ final class MappingCache {
 
     /** By a rank's index on the node. */
     private final long[] controlSegments;
+
+    /** Likewise: whether its access is known to be {@link PeerAccess#MAPS}. */
+    private final boolean[] mapsOurs;
 
     /** By the owner's index on the node and the slot in its table. Changed only under the monitor. */
     private final @Nullable Mapping[][] mappings;
@@ -91,6 +95,7 @@ final class MappingCache {
         this.nanoClock = nanoClock;
 
         this.controlSegments = new long[peers.size()];
+        this.mapsOurs = new boolean[peers.size()];
         this.mappings = new Mapping[peers.size()][0];
     }
 
@@ -114,6 +119,21 @@ final class MappingCache {
             controlSegments[peer.index] = pinned(file, ControlBlock.SEGMENT_BYTES).address;
         }
         return controlSegments[peer.index];
+    }
+
+    /** What is known of a rank's means to map this context's memory. */
+    PeerAccess accessOf(int worldRank) {
+        NodePeers.Peer peer = peers.ofRank(worldRank);
+        if (!mapsOurs[peer.index]) {
+            UUID other = peer.gpu();
+            if (other == null) {
+                return PeerAccess.NO_GPU;
+            } else if (!gpu.reaches(other) && !exports.table.isEnrolled(peer.index)) {
+                return exports.table.isUnmappable() ? PeerAccess.CANNOT_MAP : PeerAccess.UNKNOWN;
+            }
+            mapsOurs[peer.index] = true;
+        }
+        return PeerAccess.MAPS;
     }
 
     /** The mapping stays open until the copies that were queued so far have ended. */
@@ -178,6 +198,7 @@ final class MappingCache {
         if (address == Driver.DESCRIPTOR_REFUSED) {
             table.refuseDescriptors(); // Its owner stages such memory from now on.
         } else if (address != Driver.ALREADY_MAPPED) {
+            table.markUnmappable();
             failures.put(key.inode, nanoClock.getAsLong());
             notices.sayOnce(
                     "cuda_ipc.open",

@@ -11,6 +11,7 @@ import io.rondo.transport.JobContext;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The ranks of this node, by their index on it, and what each has posted beside its doorbell about its GPU. */
@@ -116,6 +117,7 @@ final class NodePeers {
         private @Nullable GpuFlags servingFlags;
         private boolean sharesGpu;
         long servingContext;
+        private @Nullable UUID gpu;
 
         private Peer(int index) {
             this.index = index;
@@ -156,11 +158,25 @@ final class NodePeers {
             return control.memory;
         }
 
-        void startServing(GpuContext gpu) {
-            posted.putLong(CONTEXT, gpu.context);
-            posted.putLong(UUID_HIGH, gpu.device.uuid().getMostSignificantBits());
-            posted.putLong(UUID_LOW, gpu.device.uuid().getLeastSignificantBits());
-            post(FLAGS, gpu.flags.handle());
+        void postGpu(UUID used) {
+            posted.putLong(UUID_LOW, used.getLeastSignificantBits());
+            posted.putLong(UUID_HIGH, used.getMostSignificantBits());
+        }
+
+        /** The GPU that it uses; null while it has used none. */
+        @Nullable
+        UUID gpu() {
+            long high = gpu == null ? posted.getLong(UUID_HIGH) : 0;
+            if (high != 0) {
+                gpu = new UUID(high, posted.getLong(UUID_LOW));
+            }
+            return gpu;
+        }
+
+        void startServing(GpuContext in) {
+            posted.putLong(CONTEXT, in.context);
+            postGpu(in.device.uuid());
+            post(FLAGS, in.flags.handle());
             posted.putLong(STATE, SERVING);
         }
 
