@@ -81,6 +81,18 @@ NATIVE(jboolean, memory_RawMemory, compareAndSetLong, jlong address, jlong expec
     return __sync_bool_compare_and_swap((jlong *) POINTER(address), expected, value);
 }
 
+NATIVE(jlong, memory_RawMemory, putLongIfBelow, jlong address, jlong bound, jlong value)
+{
+    jlong *word = POINTER(address);
+    jlong seen = __atomic_load_n(word, __ATOMIC_ACQUIRE);
+    while (seen < bound) {
+        if (__atomic_compare_exchange_n(word, &seen, value, 0, __ATOMIC_SEQ_CST, __ATOMIC_ACQUIRE)) {
+            return value;
+        }
+    }
+    return seen;
+}
+
 NATIVE(jlong, memory_RawMemory, getAndAddLong, jlong address, jlong delta)
 {
     return __sync_fetch_and_add((jlong *) POINTER(address), delta);

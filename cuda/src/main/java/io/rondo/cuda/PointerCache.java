@@ -45,6 +45,10 @@ public final class PointerCache implements AutoCloseable {
         DeviceRegion region = cached[(int) id & (CACHED - 1)];
         if (region == null || !region.allocation().holds(id, address)) {
             region = describe(allocationAt(id, address), stream);
+        } else if (region.firstUseEvent() != GpuFlags.NO_EVENT && region.isReady()) {
+            // Otherwise both ranks would look the event up for every later message.
+            region = new DeviceRegion(region.allocation(), region.gpu(), GpuFlags.NO_EVENT, GpuFlags.NO_EVENT);
+            cached[(int) id & (CACHED - 1)] = region;
         }
         Allocation allocation = region.allocation();
         MemoryKind kind = allocation.kind();

@@ -204,6 +204,11 @@ public final class Memory {
         return RawMemory.compareAndSetLong(addressAt(offset, Long.BYTES), expected, value);
     }
 
+    /** Atomically writes a value if the word is less than a bound, and returns what the word then holds. */
+    public long putLongIfBelow(long offset, long bound, long value) {
+        return RawMemory.putLongIfBelow(addressAt(offset, Long.BYTES), bound, value);
+    }
+
     public long getAndAddLong(long offset, long delta) {
         return RawMemory.getAndAddLong(addressAt(offset, Long.BYTES), delta);
     }

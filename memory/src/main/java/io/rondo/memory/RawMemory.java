@@ -43,6 +43,8 @@ final class RawMemory {
 
     static native boolean compareAndSetLong(long address, long expected, long value);
 
+    static native long putLongIfBelow(long address, long bound, long value);
+
     static native long getAndAddLong(long address, long delta);
 
     static native void move(@Nullable Object from, long fromOffset, @Nullable Object to, long toOffset, long bytes);

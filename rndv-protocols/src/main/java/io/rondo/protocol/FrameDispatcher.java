@@ -15,7 +15,7 @@ final class FrameDispatcher implements FrameHandler {
     long framesReceived;
 
     private final PointToPoint p2p;
-    private final long[] header = new long[Frames.RTS_WORDS];
+    private final long[] header = new long[Frames.RTS_WORDS + RemoteKey.USUAL_WORDS];
 
     FrameDispatcher(PointToPoint p2p) {
         this.p2p = p2p;

@@ -70,7 +70,7 @@ final class IncomingMessage {
         if (isRts) {
             flags = Frames.second(header[Frames.RTS_ID]);
             serial = from.peerClass.isLocal() ? header[Frames.RTS_SERIAL] : 0;
-            key.read(frame, words, flags >>> Frames.FLAG_BITS);
+            key.read(frame, header, words, flags >>> Frames.FLAG_BITS);
         }
         return this;
     }

@@ -20,7 +20,10 @@ import io.rondo.transport.FrameHandler;
 import io.rondo.transport.Pollable;
 import io.rondo.transport.ProcessTable;
 import io.rondo.transport.TransportKind;
+import io.rondo.transport.ZeroCopyPath;
 import io.rondo.transport.cudaipc.Devices;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -82,6 +85,9 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     final List<SendQueue> backlog = new ArrayList<>();
     /** Where the header of a frame is put together, just before it is sent. */
     final long[] outgoing = new long[Frames.RTS_WORDS];
+    /** Likewise what follows the first two words of a frame without data. */
+    final ByteBuffer afterShortHeader = ByteBuffer.allocate(Frames.RTS_WORDS * Long.BYTES + ZeroCopyPath.MAX_KEY_BYTES)
+            .order(ByteOrder.nativeOrder());
 
     long lastSerial;
     long framesSent;

@@ -27,13 +27,9 @@ enum SendOutcome {
         return words.getLong((long) id * Long.BYTES) == (serial << BITS | ordinal());
     }
 
-    /** Makes this the outcome unless there is one, and returns the one that holds. */
+    /** Makes this the outcome unless there is one, and returns the one that holds. Serial numbers only grow. */
     SendOutcome propose(Memory words, int id, long serial) {
-        long at = (long) id * Long.BYTES;
-        long seen = words.getLong(at);
-        if (seen >>> BITS != serial && words.compareAndSetLong(at, seen, serial << BITS | ordinal())) {
-            return this;
-        }
-        return ALL[(int) words.getLong(at) & ((1 << BITS) - 1)];
+        long settled = words.putLongIfBelow((long) id * Long.BYTES, serial << BITS, serial << BITS | ordinal());
+        return ALL[(int) settled & ((1 << BITS) - 1)];
     }
 }

@@ -1,7 +1,7 @@
 package io.rondo.protocol;
 
-import io.rondo.memory.Memory;
 import io.rondo.transport.Endpoint;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 
@@ -62,17 +62,16 @@ final class SendQueue {
 
     /** Sends a header and the bytes after it now, whatever waits. Returns false if there is no room. */
     boolean trySend(long[] header, int words, byte[] key) {
-        Memory frame = endpoint.claim(words * Long.BYTES + key.length);
-        if (frame == null) {
-            return false;
+        // Put together here, since each access to a claimed frame would be a native call.
+        ByteBuffer rest = p2p.afterShortHeader.clear();
+        for (int word = Frames.SHORT_WORDS; word < words; word++) {
+            rest.putLong(header[word]);
         }
-        if (key.length > 0) {
-            frame.putBytes((long) words * Long.BYTES, key);
-        }
-        frame.putLongs(0, header, words);
-        endpoint.publish();
-        p2p.framesSent++;
-        return true;
+        rest.put(key);
+        boolean sent = endpoint.send(
+                header[Frames.HEAD], header[Frames.VALUE], rest.array(), rest.arrayOffset(), rest.position());
+        p2p.framesSent += sent ? 1 : 0;
+        return sent;
     }
 
     /** Sends what there is room for, and returns whether that was all. Pipelines go last, since others wait for the rest. */

@@ -389,7 +389,7 @@ final class SendRequest extends Operation implements Peer.Abandonable {
     /** Starts to copy through the key of a CTS. If that is of no use to us, it says so and returns false. */
     private boolean put(long[] header, Memory frame, long first, long size) {
         Frames.require(putRange.size() == 0, "it asks for two puts at once");
-        putKey.read(frame, Frames.CTS_WORDS, Frames.second(header[Frames.VALUE]));
+        putKey.read(frame, header, Frames.CTS_WORDS, Frames.second(header[Frames.VALUE]));
         ZeroCopyPath path = suitsZeroCopy() ? peer.pathFor(putKey, payload.memory) : null;
         unsettled++;
         if (path != null && path.copy(putKey.bytes, payload.view(first, size, putRange), true, onPut)) {

@@ -67,8 +67,10 @@ final class EnqueuedScenarios implements AutoCloseable {
 
     /** Gaps on both sides, and a message that ends within a block. */
     void datatypes() {
-        // This maps the sender's staging memory. To compute-sanitizer, memory that is mapped after a launch is out of
-        // bounds.
+        // To compute-sanitizer, memory that is mapped after a launch is out of bounds. So this maps the sender's
+        // staging
+        // memory, which is on its GPU once it knows that the receiver has one.
+        trial.barrier();
         try (Buffer from = trial.allocate(17);
                 Buffer to = trial.allocate(17);
                 Buffer saved = trial.allocate(17)) {

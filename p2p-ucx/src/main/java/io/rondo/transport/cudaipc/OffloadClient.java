@@ -46,7 +46,10 @@ final class OffloadClient {
     @SuppressWarnings("ReferenceEquality")
     boolean trySubmit(IpcCopy copy) {
         submittedSincePoll++;
-        if (findServer() == null || copy.cache != cache || copy.remote.slot == IpcKey.NOT_EXPORTED) {
+        // One look for a server is enough for a batch, since posting it looks again.
+        if ((unposted.isEmpty() && findServer() == null)
+                || copy.cache != cache
+                || copy.remote.slot == IpcKey.NOT_EXPORTED) {
             return false;
         }
         copy.slot = exports.slotOf(copy.region, copy.address + copy.bytes);
