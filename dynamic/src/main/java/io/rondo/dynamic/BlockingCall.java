@@ -45,7 +45,7 @@ final class BlockingCall<T> extends Operation {
         } catch (Exception | Error e) {
             fail(new RondoException(ErrorClass.OTHER, e.toString(), e));
         }
-        progress.enter();
+        progress.enterQuietly();
         try {
             complete();
         } finally {

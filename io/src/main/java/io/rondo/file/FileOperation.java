@@ -187,7 +187,7 @@ public final class FileOperation extends Operation {
 
     private void enter() {
         if (inBackground) {
-            progress.lock.lockQuietly();
+            progress.enterQuietly();
         } else {
             progress.enter();
         }

@@ -108,6 +108,11 @@ public final class ProgressEngine {
         lock.lock();
     }
 
+    /** As {@link #enter}, for a thread of the library's own. The program still counts as away, and as having one thread. */
+    public void enterQuietly() {
+        lock.lockQuietly();
+    }
+
     /** Lets go of the rank, and sees to it that what is pending goes on. */
     public void exit() {
         try {

@@ -73,7 +73,7 @@ public final class RankLock extends AbstractQueuedLongSynchronizer {
     }
 
     /** Takes the lock without counting as a call of the program's. */
-    public void lockQuietly() {
+    void lockQuietly() {
         long thread = Thread.currentThread().getId();
         if (!tryAcquire(thread)) {
             contend(thread);
