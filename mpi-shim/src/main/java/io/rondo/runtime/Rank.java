@@ -221,6 +221,9 @@ public final class Rank {
         if (p2p.streams != null) {
             p2p.streams.awaitCollectives();
         }
+        if (windows != null) {
+            windows.abandonEpochs("Finalize");
+        }
         collectives.finish();
         String statistics =
                 settings().get(AllSettings.STATS) ? Statistics.of(p2p.flows(), collectives.usage(), ucx()) : null;

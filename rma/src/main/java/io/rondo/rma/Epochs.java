@@ -185,12 +185,14 @@ public final class Epochs {
     /** Gives up all locks, and forgets a start or a post, for a rank that may be leaving by an exception. */
     public void abandon(String call) {
         for (Target target : targets) {
-            if (target.hold != Hold.NONE) {
+            if (target.hold != Hold.NONE && target.open) {
                 release(target, call);
             }
+            target.hold = Hold.NONE; // A lock that was never granted must not be released.
             target.started = false;
             target.open = false;
         }
+        locks = 0;
         lockedAll = false;
         started = null;
         posted = null;

@@ -6,6 +6,7 @@ import io.rondo.collective.schedule.AlgorithmCounter;
 import io.rondo.config.Settings;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.Notices;
+import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.progress.ProgressSettings;
 import io.rondo.protocol.ActiveMessageId;
@@ -15,6 +16,7 @@ import io.rondo.protocol.PointToPoint;
 import io.rondo.transport.shm.ShmSettings;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
@@ -83,6 +85,17 @@ public final class Windows {
         }
         window.barrier(call);
         return window;
+    }
+
+    /** For Finalize, which an exception may have brought about while other ranks wait for this one's locks. */
+    public void abandonEpochs(String call) {
+        for (Window window : List.copyOf(open.values())) {
+            try {
+                window.epochs.abandon(call);
+            } catch (RondoException jobHasFailed) {
+                // That has been announced, and ends the other ranks' waits too.
+            }
+        }
     }
 
     AlgorithmCounter[] counters(Way way) {

@@ -197,6 +197,23 @@ class WindowTest {
                 .hasMessageContaining("rank 1 has called MPI.Finalize");
     }
 
+    @ParameterizedTest
+    @CsvSource({"00", "01"})
+    void aRankThatFinalizesGivesUpItsLocks(String nodes) {
+        run("DD", nodes, "", 1, member -> {
+            member.keepsWindow = true;
+            if (member.rank == 1) {
+                member.lock(0, true);
+                member.access(0, 0, SUM, new int[] {7}, null);
+            }
+            member.barrier();
+            if (member.rank == 0) {
+                member.lock(0, true);
+                assertThat(member.contents()).containsExactly(7);
+            }
+        });
+    }
+
     private static void run(String memories, String nodes, String setting, int ints, Body body) {
         TestCluster cluster = TestCluster.of(memories.length())
                 .nodes(nodes.chars().map(digit -> digit - '0').toArray());
@@ -220,6 +237,7 @@ class WindowTest {
                     if (!member.keepsWindow) {
                         member.window.free("free", () -> {});
                     }
+                    member.windows.abandonEpochs("Finalize");
                     collectives.finish();
                     p2p.finalization.await("the end of the test", false);
                 }
