@@ -4,6 +4,7 @@ import static io.rondo.devices.Trial.host;
 import static io.rondo.devices.Trial.pattern;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.cuda.FakeGpus;
 import io.rondo.cuda.FakeProcess;
 import io.rondo.datatype.Payload;
@@ -109,8 +110,9 @@ class HeldUpLaunchesTest {
         assertThat(report.join()).hasMessageContaining("behind a stream that waits");
     }
 
+    /** No peer can map the buffer itself. */
     private static void exchange(Trial trial) {
-        try (Buffer from = trial.allocate(BYTES);
+        try (Buffer from = trial.allocate(Allocator.POOL, BYTES);
                 Buffer to = trial.allocate(BYTES);
                 TestStream stream = streamOf(trial)) {
             for (int round = 0; round < 3; round++) {
