@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -107,4 +109,10 @@ NATIVE(jint, file_PosixFile, lock, jint fd, jlong offset, jlong bytes, jboolean 
 NATIVE(jint, file_PosixFile, unlock, jint fd)
 {
     return set_lock(fd, F_UNLCK, 0, 0);
+}
+
+NATIVE(jboolean, file_PosixFile, isOnNfs, jint fd)
+{
+    struct statfs system;
+    return fstatfs(fd, &system) == 0 && system.f_type == NFS_SUPER_MAGIC;
 }

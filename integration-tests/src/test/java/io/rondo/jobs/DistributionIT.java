@@ -154,7 +154,8 @@ class DistributionIT {
         String notice = Files.readString(unpacked.home().resolve("NOTICE"));
         try (Stream<Path> jars = Files.list(unpacked.library().getParent())) {
             assertThat(jars.map(jar -> jar.getFileName().toString()))
-                    .filteredOn(name -> name.endsWith(".jar") && !name.matches("rondo-.*|(osu-style-bench|mpj|mpi|starter).jar"))
+                    .filteredOn(name ->
+                            name.endsWith(".jar") && !name.matches("rondo-.*|(osu-style-bench|mpj|mpi|starter).jar"))
                     .isNotEmpty()
                     .allMatch(name -> notice.contains("lib/" + name));
         }

@@ -54,6 +54,12 @@ public final class OpenFile {
     private volatile FileHints hints;
     private volatile boolean atomic;
 
+    /**
+     * Whether several nodes write the file over NFS. Its clients write back whole pages from caches that only a lock keeps
+     * coherent, so every access is then made as in atomic mode.
+     */
+    private volatile boolean incoherent;
+
     /** The individual file pointer, as a position in the view. */
     private volatile long pointer;
 
@@ -273,8 +279,9 @@ public final class OpenFile {
             body = operation -> inOrder(operation, how.writes, seen, data);
         } else {
             Share share = new Share(posix(), seen, claim(call, how.positioning, etypes, data.bytes), data, how.writes);
-            body = operation ->
-                    how.collective ? together(operation, share) : new IndependentAccess(operation, share).run(atomic);
+            body = operation -> how.collective
+                    ? together(operation, share)
+                    : new IndependentAccess(operation, share).run(atomic || incoherent);
         }
         body = nonblocking && how.writes ? notingFailure(body) : body;
         FileOperation access = how.collective ? collectiveWithResult(call, body) : operation(call, body);
@@ -350,8 +357,9 @@ public final class OpenFile {
                     shared.attach(root.handle());
                 }
             }
-            return new long[] {posix().inode(), nearRoot ? 1 : 0};
+            return new long[] {posix().inode(), nearRoot ? 1 : 0, posix().isOnNfs() ? 0 : 1};
         });
+        incoherent = opened.min(2) == 0 && group.nodes > 1 && mode.writes();
         boolean allNearRoot = opened.min(1) == 1;
         collectiveAccess = new CollectiveAccess(group, allNearRoot, opened.firstToDiffer(0) == 0);
         if (group.rank == 0 && !allNearRoot) {
@@ -385,7 +393,7 @@ public final class OpenFile {
     }
 
     private long together(FileOperation operation, Share share) {
-        return Objects.requireNonNull(collectiveAccess).run(operation, share, hints, atomic);
+        return Objects.requireNonNull(collectiveAccess).run(operation, share, hints, atomic || incoherent);
     }
 
     /** Once all ranks are here, none still uses the shared pointer, and rank 0 moves it for all. */

@@ -105,6 +105,10 @@ public final class PosixFile {
         }
     }
 
+    boolean isOnNfs() {
+        return isOnNfs(fd);
+    }
+
     /** A network file system may tell only now that a write has failed. */
     void close() {
         check(close(fd), "close it");
@@ -155,6 +159,8 @@ public final class PosixFile {
     private static native int truncate(int fd, long bytes);
 
     private static native int allocate(int fd, long bytes);
+
+    private static native boolean isOnNfs(int fd);
 
     private static native int sync(int fd);
 
