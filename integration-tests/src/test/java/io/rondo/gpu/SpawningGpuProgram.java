@@ -1,9 +1,8 @@
 package io.rondo.gpu;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import mpi.DeviceBuffer;
@@ -36,16 +35,23 @@ final class SpawningGpuProgram {
                 out.copyFrom(
                         IntStream.range(0, count).map(i -> i + all.getRank()).toArray());
                 all.sendRecv(out, count, MPI.INT, (all.getRank() + 1) % size, 0, in, count, MPI.INT, left, 0);
-                assertThat(in.toArray())
-                        .isEqualTo(IntStream.range(left, left + count).toArray());
+                requireEqual(in.toArray(), IntStream.range(left, left + count).toArray());
                 all.allReduce(out, in, count, MPI.INT, MPI.MAX);
-                assertThat(in.toArray())
-                        .isEqualTo(IntStream.range(size - 1, size - 1 + count).toArray());
+                requireEqual(
+                        in.toArray(),
+                        IntStream.range(size - 1, size - 1 + count).toArray());
             }
         }
         all.disconnect();
         inter.disconnect();
         System.out.println("passed the spawned job's buffers");
         MPI.Finalize();
+    }
+
+    /** A GPU host need not have the tests' libraries. */
+    private static void requireEqual(int[] found, int[] expected) {
+        if (!Arrays.equals(found, expected)) {
+            throw new AssertionError("wrong at index " + Arrays.mismatch(found, expected));
+        }
     }
 }
