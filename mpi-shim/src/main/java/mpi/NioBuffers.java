@@ -27,20 +27,23 @@ final class NioBuffers {
     /** A slice of fewer elements is hardly ever registered with an adapter. */
     private static final int LEAST_CUT = 8 << 10;
 
-    /** Direct buffers that are known to be of no arena. Asking Java takes reflection and allocates. */
-    private static final Cache ORDINARY = new Cache();
-
-    /** Those from {@code MPI.newXxxBuffer}, whose slices need no entry in {@link #EXTENTS}. */
-    private static final Cache OWN = new Cache();
-
-    /** Searched only for a negative displacement. Guarded by its own lock. */
-    private static final List<Extent> EXTENTS = new ArrayList<>();
-
-    /** The latest slices of direct buffers. Races lose some, so it needs no lock. */
-    private static final @Nullable Cut[] CUTS = new Cut[4];
-
     private static int nextCut;
     private static int sweepAt = LEAST_SWEEP;
+
+    /** In a class of its own, since many programs never need any of it. */
+    private static final class Noted {
+        /** Direct buffers that are known to be of no arena. Asking Java takes reflection and allocates. */
+        static final Cache ORDINARY = new Cache();
+
+        /** Those from {@code MPI.newXxxBuffer}, whose slices need no entry in {@link #EXTENTS}. */
+        static final Cache OWN = new Cache();
+
+        /** Searched only for a negative displacement. Guarded by its own lock. */
+        static final List<Extent> EXTENTS = new ArrayList<>();
+
+        /** The latest slices of direct buffers. Races lose some, so it needs no lock. */
+        static final @Nullable Cut[] CUTS = new Cut[4];
+    }
 
     private NioBuffers() {}
 
@@ -76,20 +79,20 @@ final class NioBuffers {
 
     /** Whether a direct buffer belongs to an {@code Arena}, which the program may close at any moment. */
     static boolean canBeClosed(Buffer direct) {
-        if (!HAS_ARENAS || ORDINARY.contains(direct)) {
+        if (!HAS_ARENAS || Noted.ORDINARY.contains(direct)) {
             return false;
         }
         boolean closeable = Arenas.owns(direct);
         if (!closeable) {
-            ORDINARY.add(direct);
+            Noted.ORDINARY.add(direct);
         }
         return closeable;
     }
 
     /** Notes a new direct buffer. Any view of {@code whole} keeps it, and so the note, alive. */
     static <B extends Buffer> B allocated(ByteBuffer whole, B view) {
-        ORDINARY.add(view);
-        OWN.add(view);
+        Noted.ORDINARY.add(view);
+        Noted.OWN.add(view);
         record(new Extent(whole, 0));
         return view;
     }
@@ -97,11 +100,11 @@ final class NioBuffers {
     /** The rest of a buffer from an index on. It moves the buffer's position there, as Open MPI does. */
     static Buffer slice(Buffer buffer, int index) {
         Buffer slice = buffer.clear().position(index).slice();
-        if (buffer.isDirect() && !OWN.contains(buffer)) {
+        if (buffer.isDirect() && !Noted.OWN.contains(buffer)) {
             record(new Extent(slice, (long) index * elementOf(buffer).unit));
         }
         if (buffer.isDirect() && slice.capacity() >= LEAST_CUT) {
-            CUTS[nextCut++ & (CUTS.length - 1)] = new Cut(slice, uncut(buffer));
+            Noted.CUTS[nextCut++ & (Noted.CUTS.length - 1)] = new Cut(slice, uncut(buffer));
         }
         return slice;
     }
@@ -111,7 +114,7 @@ final class NioBuffers {
      * for each call, and a transport that keeps buffers registered is to know them again.
      */
     static Buffer uncut(Buffer direct) {
-        for (Cut cut : CUTS) {
+        for (Cut cut : Noted.CUTS) {
             Buffer whole = cut != null && cut.refersTo(direct) ? cut.whole.get() : null;
             if (whole != null) {
                 return whole;
@@ -123,22 +126,22 @@ final class NioBuffers {
     /** Whether so many bytes before a direct buffer's first are known to lie in the memory that it was cut from. */
     static boolean reachesBack(long address, long bytes) {
         long start = address;
-        synchronized (EXTENTS) {
+        synchronized (Noted.EXTENTS) {
             // Newest first, since a slice is younger than the slice that it was cut from.
-            for (int i = EXTENTS.size() - 1; i >= 0 && start > address - bytes; i--) {
-                start = EXTENTS.get(i).startAround(start);
+            for (int i = Noted.EXTENTS.size() - 1; i >= 0 && start > address - bytes; i--) {
+                start = Noted.EXTENTS.get(i).startAround(start);
             }
         }
         return start <= address - bytes;
     }
 
     private static void record(Extent extent) {
-        synchronized (EXTENTS) {
-            if (EXTENTS.size() == sweepAt) {
-                EXTENTS.removeIf(old -> old.refersTo(null));
-                sweepAt = LEAST_SWEEP + 2 * EXTENTS.size();
+        synchronized (Noted.EXTENTS) {
+            if (Noted.EXTENTS.size() == sweepAt) {
+                Noted.EXTENTS.removeIf(old -> old.refersTo(null));
+                sweepAt = LEAST_SWEEP + 2 * Noted.EXTENTS.size();
             }
-            EXTENTS.add(extent);
+            Noted.EXTENTS.add(extent);
         }
     }
 

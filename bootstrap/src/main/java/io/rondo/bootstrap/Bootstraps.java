@@ -74,7 +74,7 @@ public final class Bootstraps {
             removeAbandoned(Path.of(socket));
             throw ErrorClass.OTHER.error(Bootstrap.LAUNCHER_LOST);
         }
-        return new Singleton();
+        return Singleton.create();
     }
 
     /** Joins the job of a built-in launcher that runs in this very process. */
@@ -141,6 +141,10 @@ public final class Bootstraps {
 
     /** The world of a process that no launcher started. */
     private static final class Singleton extends Bootstrap {
+        static Bootstrap create() {
+            return new Singleton();
+        }
+
         Singleton() {
             super(0, 1);
         }

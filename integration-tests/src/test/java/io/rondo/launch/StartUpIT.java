@@ -50,7 +50,7 @@ class StartUpIT {
                     .takeWhile(line -> !line.contains(OnlyInit.Over.class.getName()))
                     .toList();
             assertThat(loaded.stream().filter(line -> line.contains("rondo-mpi.jar")))
-                    .hasSizeBetween(50, 200);
+                    .hasSizeBetween(50, 190);
             assertThat(loaded).noneMatch(line -> line.matches(".*(\\$\\$Lambda|java.util.(regex|stream|Formatter)).*"));
         }
     }

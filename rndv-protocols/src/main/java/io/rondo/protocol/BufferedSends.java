@@ -35,12 +35,7 @@ public final class BufferedSends {
     /** Detaches the buffer, and returns what completes when the messages in it have left. */
     public Operation detach() {
         capacity = -1;
-        if (used == 0) {
-            return Operation.DONE;
-        }
-        Drain drain = new Drain();
-        drains.add(drain);
-        return drain;
+        return used == 0 ? Operation.DONE : new Drain().start();
     }
 
     /** The overhead is asked of earlier messages only, so that a buffer of exactly one message's size serves. */
@@ -69,6 +64,11 @@ public final class BufferedSends {
     }
 
     private final class Drain extends Operation {
+        Operation start() {
+            drains.add(this);
+            return this;
+        }
+
         void finish() {
             complete();
         }
