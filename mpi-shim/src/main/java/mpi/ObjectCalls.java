@@ -1,7 +1,6 @@
 package mpi;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.rondo.collective.Agreement;
 import io.rondo.comm.Communicator;
 import io.rondo.datatype.Serialization;
 import io.rondo.diagnostics.ErrorClass;
@@ -10,9 +9,7 @@ import io.rondo.memory.LazyBuffer;
 import io.rondo.protocol.SendMode;
 import java.io.ByteArrayInputStream;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,9 +18,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class ObjectCalls {
     private static final byte[] NOTHING = {};
-
-    /** How much of one rank's error message the others get. */
-    private static final int REASON_BYTES = 240;
 
     private final Comm comm;
     private final String call;
@@ -159,30 +153,23 @@ final class ObjectCalls {
         }
     }
 
-    /** Fails on all ranks if it has on any, with the reason of the highest of those. */
+    /** Fails on all ranks, of both groups, if it has on any. */
     private void agree() {
-        int own = Library.session().p2p.processes.rank;
-        int[] failed = {failure == null ? -1 : own};
-        maximize(failed, new int[1], 1, MPI.INT);
-        if (failed[0] < 0) {
-            return;
-        }
-        byte[] report = new byte[1 + REASON_BYTES];
-        if (failure != null && failed[0] == own) {
-            byte[] reason = ("on rank " + on.rank + ", " + failure.getMessage()).getBytes(UTF_8);
-            report[0] = (byte) failure.errorClass.ordinal();
-            System.arraycopy(reason, 0, report, 1, Math.min(reason.length, REASON_BYTES));
-        }
-        maximize(report, new byte[report.length], report.length, MPI.BYTE);
-        String reason = new String(Arrays.copyOfRange(report, 1, report.length), UTF_8).trim();
-        throw comm.raise(call, Objects.requireNonNullElse(failure, ErrorClass.values()[report[0]].error("%s", reason)));
-    }
-
-    /** On an intercommunicator a rank hears only the other group, and so of its own group only in a second round. */
-    private void maximize(Object values, Object heard, int count, Datatype type) {
-        for (int round = on.isInter() ? 2 : 1; round > 0; round--) {
-            comm.allReduce(values, heard, count, type, MPI.MAX);
-            Comm.reduceLocal(heard, values, count, type, MPI.MAX);
+        Agreement everyone = new Agreement(
+                on.whole().collectives,
+                on.rank,
+                0,
+                start -> comm.run(call, session -> session.finish(start.get(), call)),
+                true);
+        try {
+            everyone.on(() -> {
+                if (failure != null) {
+                    throw failure;
+                }
+                return Agreement.NOTHING;
+            });
+        } catch (RondoException e) {
+            throw comm.raise(call, e);
         }
     }
 

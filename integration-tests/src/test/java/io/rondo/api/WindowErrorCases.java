@@ -80,7 +80,10 @@ final class WindowErrorCases extends WindowCases {
         assertRaises(MPI.ERR_DISP, () -> new Win(direct(1), 1, 0, MPI.INFO_NULL, world));
         assertRaises(MPI.ERR_BUFFER, () -> new Win(direct(1), 2, 1, MPI.INFO_NULL, world));
         assertRaises(MPI.ERR_BUFFER, () -> new Win(direct(1).asReadOnlyBuffer(), 1, 1, MPI.INFO_NULL, world));
-        assertRaises(MPI.ERR_NO_MEM, () -> Win.allocate(me == 1 ? 1L << 60 : 8, 1, MPI.INFO_NULL, world));
+        for (long tooMany : new long[] {1L << 60, Long.MAX_VALUE}) {
+            assertThat(assertRaises(MPI.ERR_NO_MEM, () -> Win.allocate(me == 1 ? tooMany : 8, 1, MPI.INFO_NULL, world)))
+                    .hasMessageContaining("cannot get the window's memory: cannot ");
+        }
         assertRaises(MPI.ERR_NOT_SAME, () -> {
             Win mixed = me == 0 ? new Win(MPI.INFO_NULL, world) : Win.allocate(8, 1, MPI.INFO_NULL, world);
             mixed.free();

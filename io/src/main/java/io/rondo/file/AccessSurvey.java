@@ -1,5 +1,6 @@
 package io.rondo.file;
 
+import io.rondo.collective.Agreement;
 import java.util.Arrays;
 
 /** What all ranks are about to read or write together, from which each decides alike whether they should aggregate. */
@@ -36,7 +37,7 @@ final class AccessSurvey {
     private final double blockBytes;
 
     /** Reads an agreement on {@link #rowOf}. */
-    AccessSurvey(FileGroup.Table table, int ranks) {
+    AccessSurvey(Agreement.Table table, int ranks) {
         long[] lows = new long[ranks];
         long[] highs = new long[ranks];
         int active = 0;
@@ -74,7 +75,7 @@ final class AccessSurvey {
         View view = share.view();
         long bytes = share.bytes();
         if (bytes == 0) {
-            return FileGroup.NOTHING;
+            return Agreement.NOTHING;
         }
         view.requireWithinFile((double) share.position() + bytes);
         return new long[] {

@@ -3,6 +3,7 @@ package io.rondo.file;
 import io.rondo.file.FileGroup.Kind;
 import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
+import java.util.Objects;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -63,10 +64,11 @@ final class CollectiveAccess {
     private Memory sharedWindows(FileOperation operation, FileHints hints) {
         if (windows == null || hints.windowBytes() != windowBytes || hints.aggregators() != aggregators) {
             close();
-            windows = group.share(operation, TwoPhaseInSharedMemory.roomFor(hints));
+            windows = group.agreement(operation)
+                    .share(0, TwoPhaseInSharedMemory.roomFor(hints), "the memory that cb_buffer_size asks for");
             windowBytes = hints.windowBytes();
             aggregators = hints.aggregators();
         }
-        return windows.memory;
+        return Objects.requireNonNull(windows).memory;
     }
 }

@@ -1,43 +1,30 @@
 package io.rondo.file;
 
+import io.rondo.collective.Agreement;
+import io.rondo.collective.Agreement.Table;
 import io.rondo.collective.ArrayCollectives;
 import io.rondo.collective.CommCollectives;
-import io.rondo.collective.ImmediateCollective;
-import io.rondo.collective.schedule.CollectiveKind;
-import io.rondo.datatype.ValueOrder;
 import io.rondo.diagnostics.ErrorClass;
-import io.rondo.diagnostics.RondoException;
-import io.rondo.memory.SharedSegment;
-import io.rondo.os.FileHandle;
 import io.rondo.protocol.CloseWait;
 import io.rondo.protocol.Context;
-import io.rondo.protocol.ImmediatePath;
 import io.rondo.transport.ProcessTable;
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The ranks that have opened a file together, on a communicator of the file's own.
  *
- * <p>Every collective call begins and ends with an <em>agreement</em>: an allgather of a few numbers, with the kind of call
- * and how the rank has fared. It has one size for all calls, so ranks that fail, or make different calls, all learn that in
- * the same step, and none is left waiting.
+ * <p>Every collective call begins and ends with an {@link Agreement} on a few numbers and the kind of call. It has one size for
+ * all calls, so ranks that fail, or make different calls, all learn that in the same step, and none is left waiting.
  */
 final class FileGroup {
-    static final long[] NOTHING = {};
+    /** The column of an agreement that follows those of the call's values. */
+    private static final int KIND = 6;
 
-    private static final int MESSAGE_BYTES = 1024;
-
-    // A rank's row in an agreement. The failure is 0, or one more than the ordinal of its class.
-    private static final int VALUES = 6;
-    private static final int KIND = VALUES;
-    private static final int FAILURE = VALUES + 1;
-    private static final int ROW = VALUES + 2;
+    private static final int VALUES = KIND + 1;
 
     final Context context;
     final int rank;
@@ -54,6 +41,8 @@ final class FileGroup {
 
     /** The calls that all ranks must make alike. */
     enum Kind {
+        /** Any call that has failed on this rank, whose values are then all 0. */
+        FAILED("a call that failed"),
         OPEN("the constructor"),
         CLOSE("close"),
         SET_VIEW("setView"),
@@ -66,10 +55,7 @@ final class FileGroup {
         READ("a collective read"),
         WRITE("a collective write"),
         READ_ORDERED("readOrdered"),
-        WRITE_ORDERED("writeOrdered"),
-        SHARE("a collective read or write"),
-        /** Any call whose arguments this rank has refused. */
-        REFUSED("a call that failed");
+        WRITE_ORDERED("writeOrdered");
 
         private final String label;
 
@@ -104,29 +90,12 @@ final class FileGroup {
         if (closedBy >= 0) {
             throw ErrorClass.NOT_SAME.error("rank %d has closed it", closedBy);
         }
-        RondoException failure = null;
-        long[] row = new long[ROW];
-        try {
-            row = Arrays.copyOf(work.get(), ROW);
-        } catch (RuntimeException | Error e) {
-            failure = FileOperation.failureOf(e);
-            row[FAILURE] = failure.errorClass.ordinal() + 1L;
-        }
-        row[KIND] = kind.ordinal();
-        Table table = new Table(allGather(operation, row));
-        for (int other = 0; other < size && kind != Kind.CLOSE; other++) {
-            if (table.get(other, KIND) == Kind.CLOSE.ordinal()) {
-                closedBy = other;
-                requireSameCall(table);
-            }
-        }
-        for (int other = 0; other < size; other++) {
-            if (table.get(other, FAILURE) != 0) {
-                ErrorClass errorClass = ErrorClass.values()[(int) table.get(other, FAILURE) - 1];
-                String message = messageOf(operation, other, failure);
-                throw failure != null ? failure : errorClass.error("on rank %d: %s", other, message);
-            }
-        }
+        Supplier<long[]> row = () -> {
+            long[] values = Arrays.copyOf(work.get(), VALUES);
+            values[KIND] = kind.ordinal();
+            return values;
+        };
+        Table table = agreement(operation).on(row, kind == Kind.CLOSE ? all -> {} : this::requireNoneClosing);
         requireSameCall(table);
         return table;
     }
@@ -141,8 +110,8 @@ final class FileGroup {
             operation.runLocked(whenMet);
             return false;
         }
-        long[] row = new long[ROW];
-        long[] rows = new long[ROW * size];
+        long[] row = new long[VALUES + 1];
+        long[] rows = new long[row.length * size];
         row[KIND] = Kind.CLOSE.ordinal();
         operation.await(() -> {
             row[0] = wait.dismissedAny() ? 1 : 0;
@@ -151,7 +120,7 @@ final class FileGroup {
         if (wait.leftFor() >= 0) {
             return false;
         }
-        Table table = new Table(rows);
+        Table table = new Table(rows, size);
         requireSameCall(table);
         return table.sum(0, size) == 0;
     }
@@ -160,13 +129,13 @@ final class FileGroup {
     void agreeOnSuccess(FileOperation operation, Kind kind, Runnable action) {
         agree(operation, kind, () -> {
             action.run();
-            return NOTHING;
+            return Agreement.NOTHING;
         });
     }
 
     /** Has rank 0 alone work out a value, for all. */
     long fromRoot(FileOperation operation, Kind kind, LongSupplier work) {
-        return agree(operation, kind, () -> rank == 0 ? new long[] {work.getAsLong()} : NOTHING)
+        return agree(operation, kind, () -> rank == 0 ? new long[] {work.getAsLong()} : Agreement.NOTHING)
                 .get(0, 0);
     }
 
@@ -175,33 +144,8 @@ final class FileGroup {
         agreeOnSuccess(operation, kind, rank == 0 ? action : () -> {});
     }
 
-    /** Shared memory of rank 0, mapped by all ranks or by none. They must be on its node. */
-    SharedSegment share(FileOperation operation, long bytes) {
-        SharedSegment[] segment = new SharedSegment[1];
-        try {
-            Table root = agree(operation, Kind.SHARE, () -> {
-                if (rank != 0) {
-                    return NOTHING;
-                }
-                segment[0] = SharedSegment.create(bytes);
-                return rowOf(segment[0].handle, 0);
-            });
-            agreeOnSuccess(
-                    operation,
-                    Kind.SHARE,
-                    () -> segment[0] = rank == 0 ? segment[0] : SharedSegment.open(root.handle(), bytes));
-            return segment[0];
-        } catch (RondoException e) {
-            if (segment[0] != null) {
-                segment[0].close();
-            }
-            throw e;
-        }
-    }
-
-    /** Values of an agreement: one that is the caller's, and then those for {@link Table#handle}. */
-    static long[] rowOf(FileHandle handle, long other) {
-        return new long[] {other, handle.pid(), handle.fd(), handle.inode()};
+    Agreement agreement(FileOperation operation) {
+        return new Agreement(collectives, rank, VALUES, operation::await, !operation.inBackground);
     }
 
     /** Gives each rank its equal part of an array, and returns the parts from all ranks. */
@@ -228,19 +172,14 @@ final class FileGroup {
         return incoming;
     }
 
-    /** A thread of the program's may wait in native code, which spares the compiler the progress engine. */
-    private long[] allGather(FileOperation operation, long[] row) {
-        CollectiveKind kind = CollectiveKind.ALLGATHER;
-        long[] rows = new long[ROW * size];
-        ImmediateCollective path = operation.inBackground ? null : collectives.immediate(kind);
-        long signature = kind.signature(-1, -1, -1, ValueOrder.UNKNOWN);
-        long rowBytes = ROW * Long.BYTES;
-        if (path == null
-                || !path.run(
-                        signature, row, ImmediatePath.LONGS | rowBytes, rows, ImmediatePath.LONGS | rowBytes * size)) {
-            operation.await(() -> ArrayCollectives.allGather(collectives, row, rows));
+    /** A rank in {@link #meetToClose} would not stay to hear why another has failed. */
+    private void requireNoneClosing(Table table) {
+        for (int other = 0; other < size; other++) {
+            if (table.get(other, KIND) == Kind.CLOSE.ordinal()) {
+                closedBy = other;
+                requireSameCall(table);
+            }
         }
-        return rows;
     }
 
     private static void requireSameCall(Table table) {
@@ -251,66 +190,6 @@ final class FileGroup {
                     Kind.values()[(int) table.get(0, KIND)].label,
                     odd,
                     Kind.values()[(int) table.get(odd, KIND)].label);
-        }
-    }
-
-    private String messageOf(FileOperation operation, int failed, @Nullable RondoException own) {
-        String text = own == null ? "" : String.valueOf(own.getMessage());
-        byte[] message = Arrays.copyOf(text.getBytes(StandardCharsets.UTF_8), MESSAGE_BYTES);
-        operation.await(() -> ArrayCollectives.bcast(collectives, failed, message));
-        return new String(message, StandardCharsets.UTF_8).trim();
-    }
-
-    /** The values of all ranks in an agreement. Those that a rank did not give are 0. */
-    static final class Table {
-        private final long[] rows;
-
-        private Table(long[] rows) {
-            this.rows = rows;
-        }
-
-        long get(int rank, int column) {
-            return rows[rank * ROW + column];
-        }
-
-        /** What rank 0 has put in its row by {@link FileGroup#rowOf}. */
-        FileHandle handle() {
-            return new FileHandle((int) get(0, 1), (int) get(0, 2), get(0, 3));
-        }
-
-        long min(int column) {
-            long least = Long.MAX_VALUE;
-            for (int rank = 0; rank < rows.length / ROW; rank++) {
-                least = Math.min(least, get(rank, column));
-            }
-            return least;
-        }
-
-        /** The sum over the first so many ranks. */
-        long sum(int column, int ranks) {
-            long sum = 0;
-            for (int rank = 0; rank < ranks; rank++) {
-                sum += get(rank, column);
-            }
-            return sum;
-        }
-
-        /** The first rank whose value differs from that of rank 0; 0 if there is none. */
-        int firstToDiffer(int column) {
-            for (int rank = 1; rank < rows.length / ROW; rank++) {
-                if (get(rank, column) != get(0, column)) {
-                    return rank;
-                }
-            }
-            return 0;
-        }
-
-        /** Throws, on every rank alike, unless all gave the same argument. */
-        void requireSame(int column, String argument) {
-            int odd = firstToDiffer(column);
-            if (odd > 0) {
-                throw ErrorClass.NOT_SAME.error("ranks 0 and %d differ in %s", odd, argument);
-            }
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.rondo.file;
 
+import io.rondo.collective.Agreement;
 import io.rondo.diagnostics.Notices;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -62,7 +63,7 @@ record FileHints(Map<String, String> given, int windowBytes, int aggregators, in
     }
 
     /** These hints, with the values of rank 0's {@link #toRow}. */
-    FileHints asAgreed(FileGroup.Table table) {
+    FileHints asAgreed(Agreement.Table table) {
         return new FileHints(given, (int) table.get(0, 1), (int) table.get(0, 2), (int) table.get(0, 3), permissions);
     }
 

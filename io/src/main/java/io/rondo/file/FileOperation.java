@@ -1,6 +1,5 @@
 package io.rondo.file;
 
-import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
@@ -82,14 +81,6 @@ public final class FileOperation extends Operation {
         Operation cause = waitsFor();
         return call + " on file \"" + file.name + "\", which is "
                 + (cause == null ? "in the file system" : "held up by " + cause.describe());
-    }
-
-    /** Whatever a body throws must reach the program, and in a collective call the other ranks too. */
-    static RondoException failureOf(Throwable thrown) {
-        ErrorClass errorClass = thrown instanceof OutOfMemoryError ? ErrorClass.NO_MEM : ErrorClass.INTERN;
-        return thrown instanceof RondoException known
-                ? known
-                : new RondoException(errorClass, thrown.toString(), thrown);
     }
 
     /** Has it begin only when others have ended. */
@@ -201,7 +192,7 @@ public final class FileOperation extends Operation {
             }
         } catch (OutOfMemoryError noThread) {
             for (FileOperation each = first; each != null; each = each.takeNext()) {
-                each.finish(0, failureOf(noThread));
+                each.finish(0, RondoException.of(noThread));
             }
         }
     }
@@ -226,7 +217,7 @@ public final class FileOperation extends Operation {
         try {
             result = Objects.requireNonNull(body).run(this);
         } catch (RuntimeException | Error e) {
-            failure = failureOf(e);
+            failure = RondoException.of(e);
         }
         enter();
         finish(result, failure);

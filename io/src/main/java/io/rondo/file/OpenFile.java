@@ -1,5 +1,6 @@
 package io.rondo.file;
 
+import io.rondo.collective.Agreement.Table;
 import io.rondo.collective.CommCollectives;
 import io.rondo.datatype.Payload;
 import io.rondo.datatype.TypeMap;
@@ -7,7 +8,6 @@ import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.file.DataAccess.Positioning;
 import io.rondo.file.FileGroup.Kind;
-import io.rondo.file.FileGroup.Table;
 import io.rondo.file.FileOperation.Body;
 import io.rondo.protocol.CloseWait;
 import io.rondo.protocol.Context;
@@ -144,7 +144,7 @@ public final class OpenFile {
     public FileOperation refuse(String call, RondoException reason) {
         return collective(
                 call,
-                operation -> group.agree(operation, Kind.REFUSED, () -> {
+                operation -> group.agree(operation, Kind.FAILED, () -> {
                     throw reason;
                 }));
     }
@@ -341,21 +341,16 @@ public final class OpenFile {
         });
         arguments.requireSame(0, "the access mode");
         hints = wanted.asAgreed(arguments);
-        Table root = group.agree(operation, Kind.OPEN, () -> {
-            if (group.rank != 0) {
-                return FileGroup.NOTHING;
-            }
+        shared.create(group.agreement(operation), nearRoot);
+        pointer = group.fromRoot(operation, Kind.OPEN, () -> {
             descriptor = new PosixFile(name, mode, true, wanted.permissions());
             long start = mode.has(AccessMode.APPEND) ? posix().size() : 0;
-            return FileGroup.rowOf(shared.create(start), start);
+            shared.getAndSet(start);
+            return start;
         });
-        pointer = root.get(0, 0);
         Table opened = group.agree(operation, Kind.OPEN, () -> {
             if (group.rank != 0) {
                 descriptor = new PosixFile(name, mode, false, 0);
-                if (nearRoot) {
-                    shared.attach(root.handle());
-                }
             }
             return new long[] {posix().inode(), nearRoot ? 1 : 0, posix().isOnNfs() ? 0 : 1};
         });

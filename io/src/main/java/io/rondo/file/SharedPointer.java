@@ -1,9 +1,9 @@
 package io.rondo.file;
 
+import io.rondo.collective.Agreement;
 import io.rondo.datatype.Payload;
 import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
-import io.rondo.os.FileHandle;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
 import io.rondo.protocol.PointToPoint;
@@ -28,15 +28,9 @@ final class SharedPointer {
         this.context = context;
     }
 
-    /** On rank 0: makes the word, and returns what the others {@link #attach} to. */
-    FileHandle create(long position) {
-        word = SharedSegment.create(Long.BYTES);
-        word.memory.putLong(0, position);
-        return word.handle;
-    }
-
-    void attach(FileHandle handle) {
-        word = SharedSegment.open(handle, Long.BYTES);
+    /** All ranks call this. Those that share memory with rank 0 map the word. */
+    void create(Agreement all, boolean nearRoot) {
+        word = all.share(nearRoot || context.rank == 0 ? 0 : -1, Long.BYTES, "the memory of the shared file pointer");
     }
 
     /** On rank 0: has questions answered from now on. It needs the lock. */

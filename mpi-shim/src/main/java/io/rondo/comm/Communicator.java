@@ -29,7 +29,7 @@ public final class Communicator {
 
     public final @Nullable Topology topology;
 
-    /** For an intercommunicator, a hidden intracommunicator of both groups, on which it is duplicated and merged. */
+    /** For an intercommunicator, a hidden intracommunicator of both groups, on which they agree. */
     private final @Nullable Communicator whole;
 
     private @Nullable Neighbors neighbors;
@@ -79,6 +79,11 @@ public final class Communicator {
 
     public boolean isInter() {
         return whole != null;
+    }
+
+    /** An intracommunicator of everyone who takes part in this one. */
+    public Communicator whole() {
+        return whole == null ? this : whole;
     }
 
     /** This rank's neighbours in the topology, which there must be. */
@@ -138,11 +143,6 @@ public final class Communicator {
     /** Another intercommunicator of this rank. */
     Communicator newInter(GroupWithIds ours, GroupWithIds theirs, GroupWithIds both) {
         return new Communicator(p2p, allCollectives, ours, theirs, null, newIntra(both, null));
-    }
-
-    /** An intracommunicator of everyone who takes part in this one. */
-    Communicator whole() {
-        return whole == null ? this : whole;
     }
 
     int newContextId() {

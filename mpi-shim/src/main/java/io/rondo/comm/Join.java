@@ -155,7 +155,7 @@ public final class Join {
         try {
             row = row(NO_ERROR, contribution.get());
         } catch (RondoException e) {
-            row = errorRow(e.errorClass, String.valueOf(e.getMessage()));
+            row = errorRow(e.errorClass, "on rank " + group.rank + " of its group: " + e.getMessage());
         }
         return swap(exchange.allGatherAnyLength(row));
     }

@@ -15,4 +15,12 @@ public final class RondoException extends RuntimeException {
         super(message, cause);
         this.errorClass = errorClass;
     }
+
+    /** For code whose every failure must reach the program, or other ranks. */
+    public static RondoException of(Throwable thrown) {
+        ErrorClass errorClass = thrown instanceof OutOfMemoryError ? ErrorClass.NO_MEM : ErrorClass.INTERN;
+        return thrown instanceof RondoException known
+                ? known
+                : new RondoException(errorClass, thrown.toString(), thrown);
+    }
 }

@@ -73,11 +73,6 @@ final class WindowSegment {
         return regions(member) + RegionTable.BYTES + (long) from * SIGNALS_BYTES + (long) kind.ordinal() * Long.BYTES;
     }
 
-    /** Lets go of the file, once all members have mapped it. */
-    void closeFile() {
-        segment.closeFile();
-    }
-
     /** A buffer over part of the segment, which is safe to touch for ever. */
     ByteBuffer view(long offset, int bytes) {
         ByteBuffer view = memory.asByteBuffer(offset, bytes);

@@ -1,5 +1,7 @@
 package io.rondo.rma;
 
+import io.rondo.collective.Agreement;
+import io.rondo.collective.Agreement.Table;
 import io.rondo.collective.ArrayCollectives;
 import io.rondo.collective.CommCollectives;
 import io.rondo.datatype.ValueOrder;
@@ -9,7 +11,6 @@ import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import io.rondo.memory.SharedSegment;
-import io.rondo.os.FileHandle;
 import io.rondo.os.Linux;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.Context;
@@ -20,6 +21,7 @@ import io.rondo.transport.ZeroCopyPath;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +29,18 @@ import org.jspecify.annotations.Nullable;
  * made, and find out which targets they reach directly. What fails on one rank fails on all.
  */
 final class WindowSetup {
-    private static final int DESCRIPTION_BYTES = 32;
+    // A rank's description. The pid is 0 if the kernel must not copy for that rank, and the address is 0 if it cannot.
+    private static final int BYTES = 0;
+    private static final int UNIT = 1;
+    private static final int ORDER = 2;
+    private static final int COMPUTABLE = 3;
+    private static final int ON_DEVICE = 4;
+    private static final int FLAVOR = 5;
+    private static final int PID = 6;
+    private static final int ADDRESS = 7;
+
+    /** More than any machine can map. Sizes stop growing here, so that their sum does not overflow. */
+    private static final long TOO_MANY_BYTES = 1L << 61;
 
     final Windows windows;
     final Context context;
@@ -51,17 +64,15 @@ final class WindowSetup {
 
     private final PointToPoint p2p;
     private final String call;
-    private final Description[] descriptions;
+    private final Agreement agreement;
+    private final Table descriptions;
 
     /** The ranks that share this one's segment, in order. */
     private final List<Target> members = new ArrayList<>();
 
     private boolean hasDevices;
-    private @Nullable RondoException failure;
 
-    /** The pid is 0 if the kernel must not copy for that rank, and the address is 0 if it cannot. */
-    private record Description(Flavor flavor, int pid, long address) {}
-
+    /** Has the ranks exchange their descriptions. */
     WindowSetup(Windows windows, Context context, CommCollectives collectives, Exposure own, String call) {
         this.windows = windows;
         this.context = context;
@@ -71,18 +82,19 @@ final class WindowSetup {
         p2p = windows.p2p;
         memory = own.memory();
         targets = new Target[context.size()];
-        descriptions = new Description[context.size()];
+        agreement = new Agreement(collectives, context.rank, ADDRESS + 1, start -> finish(start.get()), false);
+        descriptions = agreement.on(this::describe);
     }
 
     void run() {
-        describe();
+        findTargets();
+        SharedSegment mapped = agreement.share(members.get(0).rank, layOut(), "the window's memory");
+        WindowSegment shared = new WindowSegment(Objects.requireNonNull(mapped), members.size(), targets.length);
+        segment = shared;
         try {
-            share();
-            connect();
+            connect(shared);
         } catch (RondoException e) {
-            if (segment != null) {
-                segment.close();
-            }
+            shared.close();
             throw e;
         }
         if (hasDevices) {
@@ -90,36 +102,38 @@ final class WindowSetup {
         }
     }
 
-    private void describe() {
+    private long[] describe() {
         // The ranks of a dynamic window have no memory yet, so any of their addresses serves for the trial.
         long address = own.flavor() == Flavor.DYNAMIC
                 ? p2p.doorbells.own.wordAddress()
                 : own.flavor() == Flavor.CREATE && Window.isAddressable(memory) ? memory.address() : 0;
-        ByteBuffer all = allGather(ByteBuffer.allocate(DESCRIPTION_BYTES)
-                .putLong(own.bytes())
-                .putInt(own.unit())
-                .put((byte) own.order().ordinal())
-                .put((byte) (own.computable() ? 1 : 0))
-                .put((byte) (memory.onDevice() ? 1 : 0))
-                .put((byte) own.flavor().ordinal())
-                .putInt(windows.singleCopy ? Linux.pid() : 0)
-                .putLong(address));
+        return new long[] {
+            own.bytes(),
+            own.unit(),
+            own.order().ordinal(),
+            own.computable() ? 1 : 0,
+            memory.onDevice() ? 1 : 0,
+            own.flavor().ordinal(),
+            windows.singleCopy ? Linux.pid() : 0,
+            address
+        };
+    }
+
+    private void findTargets() {
         for (int rank = 0; rank < targets.length; rank++) {
-            all.position(rank * DESCRIPTION_BYTES);
             targets[rank] = new Target(
                     rank,
                     context.peer(rank),
-                    all.getLong(),
-                    all.getInt(),
-                    ValueOrder.values()[all.get()],
-                    all.get() != 0,
-                    all.get() != 0);
-            descriptions[rank] = new Description(Flavor.values()[all.get()], all.getInt(), all.getLong());
+                    descriptions.get(rank, BYTES),
+                    (int) descriptions.get(rank, UNIT),
+                    ValueOrder.values()[(int) descriptions.get(rank, ORDER)],
+                    descriptions.get(rank, COMPUTABLE) != 0,
+                    descriptions.get(rank, ON_DEVICE) != 0);
             hasDevices |= targets[rank].onDevice;
         }
         for (Target target : targets) {
-            Flavor first = descriptions[0].flavor;
-            Flavor flavor = descriptions[target.rank].flavor;
+            Flavor first = flavorOf(targets[0]);
+            Flavor flavor = flavorOf(target);
             if (flavor != first && Math.max(flavor.ordinal(), first.ordinal()) > Flavor.ALLOCATE.ordinal()) {
                 throw ErrorClass.NOT_SAME.error(
                         "rank 0 makes a window of flavor %s, but %s one of flavor %s", first, target, flavor);
@@ -140,45 +154,20 @@ final class WindowSetup {
         }
     }
 
-    /** Maps the node's segment. */
-    private void share() {
-        int leader = members.get(0).rank;
-        ByteBuffer row = ByteBuffer.allocate(FileHandle.BYTES);
-        long bytes = 0;
-        try {
-            bytes = layOut();
-            if (leader == context.rank) {
-                SharedSegment created = SharedSegment.create(bytes);
-                segment = new WindowSegment(created, members.size(), targets.length);
-                created.handle.write(row);
-            }
-        } catch (RondoException | ArithmeticException e) {
-            failure = ErrorClass.NO_MEM.error("cannot allocate the window's memory: %s", e.getMessage());
-        }
-        FileHandle handle = FileHandle.read(allGather(row).position(leader * FileHandle.BYTES));
-        try {
-            if (leader != context.rank && handle.pid() != 0) {
-                segment = new WindowSegment(SharedSegment.open(handle, bytes), members.size(), targets.length);
-            }
-        } catch (RondoException e) {
-            failure = ErrorClass.NO_MEM.error("cannot map the window's memory: %s", e.getMessage());
-        }
-    }
-
     /** Places the allocated parts, those of a shared window back to back, and returns the size of the segment. */
     private long layOut() {
         long end = WindowSegment.wordsBytes(members.size(), targets.length);
         for (Target member : members) {
             if (isAllocated(member)) {
                 member.segmentOffset = own.flavor() == Flavor.SHARED ? end : WindowSegment.wholePages(end);
-                end = Math.addExact(member.segmentOffset, member.bytes);
+                end = Math.min(member.segmentOffset + Math.min(member.bytes, TOO_MANY_BYTES), TOO_MANY_BYTES);
             }
         }
         return end;
     }
 
     /** Finds the direct paths. The peers need the address of our segment, to name our lock word in their offers. */
-    private void connect() {
+    private void connect(WindowSegment shared) {
         boolean[] reached = new boolean[targets.length];
         boolean reachesAll = members.size() == targets.length;
         for (Target member : members) {
@@ -186,21 +175,9 @@ final class WindowSetup {
             reachesAll &=
                     reached[member.rank] || (member.bytes == 0 && own.flavor() != Flavor.DYNAMIC && !isForeign(member));
         }
-        int width = Long.BYTES + 1;
-        ByteBuffer all = allGather(ByteBuffer.allocate(width)
-                .putLong(segment == null ? 0 : segment.memory.address())
-                .put((byte) (reachesAll ? 1 : 0)));
-        for (Target target : targets) {
-            needsMessages |= all.get(target.rank * width + Long.BYTES) == 0;
-            if (failure == null && all.getLong(target.rank * width) == 0) {
-                failure = ErrorClass.NO_MEM.error("%s cannot get the window's memory", target);
-            }
-        }
-        WindowSegment shared = segment;
-        if (failure != null || shared == null) {
-            throw failure != null ? failure : new IllegalStateException("no segment, and no reason");
-        }
-        shared.closeFile();
+        long[] row = {shared.memory.address(), reachesAll ? 1 : 0};
+        Table all = agreement.on(() -> row);
+        needsMessages = all.min(1) == 0;
         Target self = targets[context.rank];
         if (isAllocated(self)) {
             memory = shared.memory.slice(self.segmentOffset, self.bytes);
@@ -214,23 +191,24 @@ final class WindowSetup {
             member.doorbell = doorbells[member.member];
             member.lock = new TicketLock(shared.memory, shared.ticketLock(member.member), doorbells, self.member);
             if (reached[member.rank]) {
-                openDirectPath(member, shared, all.getLong(member.rank * width), doorbells[member.member]);
+                openDirectPath(member, shared, all.get(member.rank, 0), doorbells[member.member]);
             }
         }
     }
 
     private void openDirectPath(Target member, WindowSegment shared, long segmentThere, Doorbell doorbell) {
-        Description description = descriptions[member.rank];
         long lock = shared.accumulateLock(member.member);
         DirectPath path = new DirectPath(p2p, shared.memory.address() + lock);
         if (member.rank != context.rank && !isAllocated(member)) {
-            path.reachAcross(description.pid, segmentThere + lock, doorbell);
+            path.reachAcross((int) descriptions.get(member.rank, PID), segmentThere + lock, doorbell);
         }
         assists |= members.size() > 1 && !isAllocated(member);
         member.direct = path;
         member.counters = windows.counters(path.isMapped() ? Windows.Way.MAPPED : Windows.Way.SINGLE_COPY);
-        member.address = isAllocated(member) ? shared.memory.address() + member.segmentOffset : description.address;
-        if (description.flavor == Flavor.DYNAMIC) {
+        member.address = isAllocated(member)
+                ? shared.memory.address() + member.segmentOffset
+                : descriptions.get(member.rank, ADDRESS);
+        if (flavorOf(member) == Flavor.DYNAMIC) {
             member.regions = new RegionTable(shared.memory, shared.regions(member.member));
         } else if (path.isMapped() && member.bytes > 0 && context.immediate.isOpen()) {
             member.views = new MappedViews(member.address, member.bytes);
@@ -239,13 +217,12 @@ final class WindowSetup {
 
     /** Only a trial shows whether the kernel lets us copy from another process, and from that memory. */
     private boolean reaches(Target member) {
-        Description description = descriptions[member.rank];
-        if (isAllocated(member) || description.address == 0 || member.rank == context.rank) {
-            return isAllocated(member) || description.address != 0;
+        long address = descriptions.get(member.rank, ADDRESS);
+        int pid = (int) descriptions.get(member.rank, PID);
+        if (isAllocated(member) || address == 0 || member.rank == context.rank) {
+            return isAllocated(member) || address != 0;
         }
-        return windows.singleCopy
-                && description.pid != 0
-                && HostCopy.copyAcross(Memory.of(new byte[1]), description.pid, description.address, false) == 0;
+        return windows.singleCopy && pid != 0 && HostCopy.copyAcross(Memory.of(new byte[1]), pid, address, false) == 0;
     }
 
     private void exposeDevices() {
@@ -260,7 +237,8 @@ final class WindowSetup {
         if (ipcExposure != null) {
             row.putInt(ipcExposure.key().length).put(ipcExposure.key());
         }
-        ByteBuffer all = allGather(row);
+        ByteBuffer all = ByteBuffer.allocate(width * targets.length);
+        finish(ArrayCollectives.allGather(collectives, row, all.array()));
         for (Target target : members) {
             byte[] key = new byte[all.position(target.rank * width).getInt()];
             all.get(key);
@@ -277,16 +255,16 @@ final class WindowSetup {
     }
 
     private boolean isAllocated(Target target) {
-        Flavor flavor = descriptions[target.rank].flavor;
+        Flavor flavor = flavorOf(target);
         return flavor == Flavor.ALLOCATE || flavor == Flavor.SHARED;
     }
 
-    /** All of every rank's row, in rank order. */
-    private ByteBuffer allGather(ByteBuffer row) {
-        byte[] table = new byte[row.capacity() * targets.length];
-        Operation gathering = ArrayCollectives.allGather(collectives, row, table);
-        p2p.progress.await(gathering, call);
-        gathering.releaseOrThrow();
-        return ByteBuffer.wrap(table);
+    private Flavor flavorOf(Target target) {
+        return Flavor.values()[(int) descriptions.get(target.rank, FLAVOR)];
+    }
+
+    private void finish(Operation operation) {
+        p2p.progress.await(operation, call);
+        operation.releaseOrThrow();
     }
 }
