@@ -55,11 +55,32 @@ static inline bool enter(JNIEnv *env, struct target *target)
     return true;
 }
 
+/* Since Java located the bytes, another thread may have detached them from this rank's own window. */
+static inline bool enter_for(JNIEnv *env, struct target *target, jlong address, jint bytes)
+{
+    if (!enter(env, target)) {
+        return false;
+    } else if (target->regions != NULL && target->pid == 0 && target->rank->shared && !is_attached(target, address, bytes)) {
+        immediate_exit(target->rank);
+        return false;
+    }
+    return true;
+}
+
+static inline void flush_target(JNIEnv *env, struct target *target)
+{
+    complete_accesses(env, target);
+    target->has_fetched = false;
+    if (target->regions != NULL) {
+        target->flushed_version = __atomic_load_n(&target->regions->version, __ATOMIC_ACQUIRE);
+    }
+}
+
 DIRECT_PATH(jboolean, copyNow, jlong handle, jlong address, jobject buffer, jlong plain, jboolean outward,
             jboolean is_kept)
 {
     struct target *target = POINTER(handle);
-    if (!enter(env, target)) {
+    if (!enter_for(env, target, address, PLAIN_BYTES(plain))) {
         return false;
     }
     struct user_data data = resolve_plain(env, buffer, plain);
@@ -80,10 +101,10 @@ DIRECT_PATH(jboolean, accumulateNow, jlong handle, jlong address, jint operator,
             jobject compare, jlong compare_plain, jobject to, jlong to_plain)
 {
     struct target *target = POINTER(handle);
-    if (!enter(env, target)) {
+    jint bytes = PLAIN_BYTES(to != NULL ? to_plain : from_plain);
+    if (!enter_for(env, target, address, bytes)) {
         return false;
     }
-    jint bytes = PLAIN_BYTES(to != NULL ? to_plain : from_plain);
     struct user_data operand = from != NULL ? resolve_plain(env, from, from_plain) : (struct user_data) {0};
     struct user_data result = to != NULL ? resolve_plain(env, to, to_plain) : operand;
     char both[2 * MOST_SWAPPED];
@@ -123,8 +144,7 @@ DIRECT_PATH(jboolean, flushNow, jlong handle)
     if (!enter(env, target)) {
         return false;
     }
-    complete_accesses(env, target);
-    target->has_fetched = false;
+    flush_target(env, target);
     bool well = target->error == 0;
     immediate_exit(target->rank);
     return well;
@@ -160,8 +180,7 @@ DIRECT_PATH(void, accessBlocks, jlong handle, jint operator, jint type, jlong ad
 DIRECT_PATH(jint, flush, jlong handle)
 {
     struct target *target = POINTER(handle);
-    complete_accesses(env, target);
-    target->has_fetched = false;
+    flush_target(env, target);
     jint error = target->error;
     target->error = 0;
     return error;
@@ -189,6 +208,13 @@ DIRECT_PATH(void, reachAcross, jlong handle, jint pid, jlong lock_there, jlong a
     target->doorbell = (struct doorbell) {POINTER(asleep), pipe};
 }
 
+DIRECT_PATH(void, followRegions, jlong handle, jlong regions, jlong uses)
+{
+    struct target *target = POINTER(handle);
+    target->regions = POINTER(regions);
+    target->uses = POINTER(uses);
+}
+
 DIRECT_PATH(void, close, jlong handle)
 {
     struct target *target = POINTER(handle);
@@ -202,6 +228,12 @@ DIRECT_PATH(void, assistInWaits, jlong handle, jlong assist)
 {
     struct immediate *rank = POINTER(handle);
     rank->assist = POINTER(assist);
+}
+
+DIRECT_PATH(void, takeAllOffers, jlong assist)
+{
+    for (int slot = 0; slot < OFFER_SLOTS && assist_origins(POINTER(assist)); slot++) {
+    }
 }
 
 DIRECT_PATH(jboolean, assist, jlong assist)

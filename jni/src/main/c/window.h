@@ -23,7 +23,7 @@ struct record {
     int8_t type;
     bool fetches;
     jint bytes;
-    jlong address;
+    jlong address; /* 0 if the origin has found that it is detached */
 };
 
 /* Each side writes cache lines of its own, so that a short batch and its answer cost what a ping-pong does. */

@@ -14,6 +14,8 @@
 #define MOST_VECTOR_BYTES (8 << 10)
 #define MOST_FETCHES 512
 #define MOST_VECTORS 256
+/* In place of -errno, as in DirectPath.java. */
+#define DETACHED 1
 /*
  * An origin waits for the target about as long as the system call would take, and after a miss skips some offers: so few
  * that a target which the last one has woken still spins when the next comes.
@@ -59,8 +61,8 @@ static inline jint record_bytes(const struct record *record)
 }
 
 #define FOR_EACH_RECORD(it, batch)                                                                                 \
-    for (const struct record *it = (const void *) (batch)->records; (const char *) it < (batch)->records + (batch)->bytes; \
-         it = (const void *) ((const char *) it + record_bytes(it)))
+    for (struct record *it = (void *) (batch)->records; (char *) it < (batch)->records + (batch)->bytes;           \
+         it = (void *) ((char *) it + record_bytes(it)))
 
 /* Returns 0 or -errno. */
 static int move_vectors(jint pid, struct iovec *local, int locals, struct iovec *remote, int remotes, ssize_t bytes,
@@ -87,7 +89,9 @@ void take_offer(struct assist *assist, uint32_t ticket)
     FOR_EACH_RECORD(record, batch) {
         char *target = POINTER(record->address);
         char *old = record->fetches ? result : NULL;
-        if (record->operator <= PUT) {
+        if (target == NULL) {
+            /* Refused. */
+        } else if (record->operator <= PUT) {
             apply(record->operator, 0, target, operand_of(record), old, record->bytes);
         } else {
             apply_atomically(POINTER(batch->lock), record->operator, record->type, target, operand_of(record), old, record->bytes);
@@ -97,12 +101,46 @@ void take_offer(struct assist *assist, uint32_t ticket)
     __atomic_store_n(&batch->done, ticket, __ATOMIC_RELEASE);
 }
 
-/* Through the kernel */
+/* The origin's side */
 
 static inline void note(struct target *target, int error)
 {
     target->error = target->error != 0 ? target->error : error;
 }
+
+/* Until end_use, a buffer that is found attached stays so. Nothing in between may wait for the target's program. */
+static inline void begin_use(struct target *target)
+{
+    if (target->uses != NULL) {
+        __atomic_add_fetch(target->uses, 1, __ATOMIC_SEQ_CST);
+    }
+}
+
+static inline void end_use(struct target *target)
+{
+    if (target->uses != NULL) {
+        __atomic_store_n(target->uses, *target->uses + 1, __ATOMIC_RELEASE);
+    }
+}
+
+static void refuse_if_detached(struct target *target, struct record *record)
+{
+    if (may_be_detached(target) && !is_attached(target, record->address, record->bytes)) {
+        record->address = 0;
+        note(target, DETACHED);
+    }
+}
+
+static inline void refuse_detached(struct target *target, struct batch *batch)
+{
+    if (may_be_detached(target)) {
+        FOR_EACH_RECORD(record, batch) {
+            refuse_if_detached(target, record);
+        }
+    }
+}
+
+/* Through the kernel */
 
 /* Puts or gets that go in one system call. */
 struct vectors {
@@ -157,9 +195,13 @@ static void run_across(struct target *target, struct batch *batch)
     struct vectors all;
     all.locals = all.remotes = all.bytes = all.outward = 0;
     char *result = batch->results;
+    begin_use(target);
+    refuse_detached(target, batch);
     FOR_EACH_RECORD(record, batch) {
         char *old = record->fetches ? result : NULL;
-        if (record->operator <= PUT) {
+        if (record->address == 0) {
+            /* Refused. */
+        } else if (record->operator <= PUT) {
             add_vector(target, &all, old != NULL ? old : operand_of(record), record);
         } else {
             move_all(target, &all);
@@ -168,6 +210,22 @@ static void run_across(struct target *target, struct batch *batch)
         result += record->fetches ? record->bytes : 0;
     }
     move_all(target, &all);
+    end_use(target);
+}
+
+/* One long put, get or accumulate, straight from or into the origin's buffer. */
+static void run_long_across(JNIEnv *env, struct target *target, struct record header, struct user_data local)
+{
+    char *held = hold(env, local.array);
+    begin_use(target);
+    refuse_if_detached(target, &header);
+    if (header.address != 0 && header.operator <= PUT) {
+        note(target, move_across(target->pid, at(held, local.offset), header.address, header.bytes, !header.fetches));
+    } else if (header.address != 0) {
+        accumulate_across(target, header.operator, header.type, header.address, at(held, local.offset), NULL, header.bytes);
+    }
+    end_use(target);
+    release(env, local.array, held);
 }
 
 /* Through the target's slots */
@@ -262,6 +320,7 @@ static struct batch *next_slot(JNIEnv *env, struct target *target)
     return &assist->slots[(assist->tickets + 1) % OFFER_SLOTS];
 }
 
+/* Ends a use, which must begin before the slot is filled: a fence in between would hand the target its cache line twice. */
 static void offer(struct target *target, struct batch *slot, jint bytes)
 {
     struct pending *pending = target->pending;
@@ -270,6 +329,7 @@ static void offer(struct target *target, struct batch *slot, jint bytes)
     slot->bytes = bytes;
     slot->lock = target->lock_there;
     __atomic_store_n(&slot->offered, ticket, __ATOMIC_RELEASE);
+    end_use(target);
     ring_doorbell(target->doorbell);
 }
 
@@ -285,6 +345,8 @@ static void submit(JNIEnv *env, struct target *target)
     }
     struct batch *slot = next_slot(env, target);
     if (slot != NULL) {
+        begin_use(target);
+        refuse_detached(target, collected);
         /* The line that the target watches comes last. */
         jint head = LESSER(collected->bytes, 48);
         memcpy(slot->records + head, collected->records + head, collected->bytes - head);
@@ -337,6 +399,8 @@ static jint begin_across(JNIEnv *env, struct target *target, struct record heade
         struct batch *slot = next_slot(env, target);
         if (slot != NULL) {
             header.bytes = LESSER(bytes, piece);
+            begin_use(target);
+            refuse_if_detached(target, &header);
             write_record(env, pending, (void *) slot->records, header, from, to);
             offer(target, slot, record_bytes(&header));
             return header.bytes;
@@ -344,15 +408,8 @@ static jint begin_across(JNIEnv *env, struct target *target, struct record heade
     }
     bool copies = header.operator <= PUT;
     if (bytes > MOST_VECTOR_BYTES && (copies || !header.fetches)) {
-        struct user_data local = header.fetches ? to : from;
         header.bytes = LESSER(bytes, copies ? COPIED_PIECE : LOCKED_PIECE);
-        char *held = hold(env, local.array);
-        if (copies) {
-            note(target, move_across(target->pid, at(held, local.offset), header.address, header.bytes, !header.fetches));
-        } else {
-            accumulate_across(target, header.operator, header.type, header.address, at(held, local.offset), NULL, header.bytes);
-        }
-        release(env, local.array, held);
+        run_long_across(env, target, header, header.fetches ? to : from);
         return header.bytes;
     }
     struct batch *collected = &pending->collected;

@@ -20,10 +20,28 @@ struct lock {
     int has_starved;
 };
 
+/* What the owner of a dynamic window has attached, as in RegionTable.java. */
+struct regions {
+    jlong version;
+    jlong count;
+    jlong partial;
+    struct region {
+        jlong displacement;
+        jlong bytes;
+        jlong address;
+    } listed[];
+};
+
 struct target {
     struct immediate *rank;
     struct lock *lock;
     bool closed;
+
+    /* For a dynamic window. */
+    const struct regions *regions;
+    jlong *uses; /* this rank's count; see WindowSegment.java */
+    jlong flushed_version; /* Java has located every access since the last flush in this table or a later one. */
+    jint last_region;
 
     /* The rest is for a window that is not mapped here. */
     jint pid;
@@ -64,6 +82,38 @@ static inline void unlock(struct lock *lock)
     if (__atomic_load_n(&lock->has_starved, __ATOMIC_RELAXED)) {
         __atomic_store_n(&lock->has_starved, 0, __ATOMIC_RELAXED);
         sched_yield();
+    }
+}
+
+static inline bool is_listed(struct target *target, jlong address, jlong bytes)
+{
+    jint count = target->regions->count;
+    for (jint looked = 0; looked < count; looked++, target->last_region++) {
+        target->last_region = target->last_region < count ? target->last_region : 0;
+        const struct region *region = &target->regions->listed[target->last_region];
+        if (address >= region->address && address - region->address <= region->bytes - bytes) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether the table may have changed since Java located an access. One thread can do that before another's flush. */
+static inline bool may_be_detached(struct target *target)
+{
+    return target->regions != NULL
+        && (target->rank->shared || __atomic_load_n(&target->regions->version, __ATOMIC_SEQ_CST) != target->flushed_version);
+}
+
+static inline bool is_attached(struct target *target, jlong address, jlong bytes)
+{
+    for (unsigned spins = 0;; pause_or_yield(spins++)) {
+        jlong version = __atomic_load_n(&target->regions->version, __ATOMIC_SEQ_CST);
+        bool listed = is_listed(target, address, bytes);
+        __atomic_thread_fence(__ATOMIC_ACQUIRE);
+        if (version % 2 == 0 && version == __atomic_load_n(&target->regions->version, __ATOMIC_RELAXED)) {
+            return listed;
+        }
     }
 }
 

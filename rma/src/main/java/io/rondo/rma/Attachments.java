@@ -25,7 +25,11 @@ final class Attachments {
 
     private long next;
 
-    record Attached(long displacement, Memory memory) {}
+    record Attached(long displacement, Memory memory) {
+        boolean holds(long place) {
+            return place >= displacement && place - displacement < memory.size();
+        }
+    }
 
     Attachments(RegionTable table) {
         this.table = table;
@@ -49,11 +53,12 @@ final class Attachments {
         return region.displacement;
     }
 
-    /** Detaches the buffer that begins at a displacement, and returns whether there was one. */
-    boolean detach(long displacement) {
+    /** Detaches the buffer that begins at a displacement, and returns it; null if there is none. */
+    @Nullable
+    Attached detach(long displacement) {
         Attached region = byDisplacement.remove(displacement);
         if (region == null) {
-            return false;
+            return null;
         }
         byPlace.computeIfPresent(region.memory.array(), (array, neighbours) -> {
             neighbours.remove(placeOf(region.memory));
@@ -61,7 +66,7 @@ final class Attachments {
         });
         listed.remove(displacement);
         table.publish(listed.values(), hasUnlisted());
-        return true;
+        return region;
     }
 
     /** The displacement of the first byte of a span; negative unless that lies in an attached buffer. */

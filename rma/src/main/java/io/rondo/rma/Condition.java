@@ -21,7 +21,7 @@ final class Condition extends ConditionWait {
         COMPLETE("%s to call complete"),
         LOCK("the lock of %s, which another rank holds or has asked for first"),
         ACCESSES("its accesses to %s to end"),
-        SERVED("the last answers of %s to leave");
+        SERVED("the end of the accesses that it serves for %s");
 
         private final String format;
 

@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 final class DirectPath {
     private static final int MOST_KEPT = 1024;
 
+    /** From a native flush, in place of an error number. */
+    private static final int DETACHED = 1;
+
     private final PointToPoint p2p;
     private final long handle;
     private boolean mapped = true;
@@ -53,6 +56,16 @@ final class DirectPath {
         long room = p2p.doorbells.own.assistRoom().address();
         assistInWaits(p2p.contexts.world.immediate.handle, on ? room : 0);
         p2p.progress.whenIdle = on ? () -> assist(room) : null;
+    }
+
+    /** Carries out the batches that are on offer to this rank now. */
+    static void takeAllOffers(PointToPoint p2p) {
+        takeAllOffers(p2p.doorbells.own.assistRoom().address());
+    }
+
+    /** Makes this a path into a dynamic window, given the addresses of its {@link RegionTable} and of our count of uses. */
+    void followRegions(long table, long uses) {
+        followRegions(handle, table, uses);
     }
 
     /** Makes this a path into another process, in which the same lock word lies at {@code lockThere}. */
@@ -162,7 +175,10 @@ final class DirectPath {
     void flush() {
         int error = mapped ? 0 : flush(handle);
         dropKept();
-        if (error != 0) {
+        if (error == DETACHED) {
+            throw ErrorClass.RMA_RANGE.error(
+                    "the target detached a buffer before an access to it was complete; flush or end the epoch first");
+        } else if (error != 0) {
             throw ErrorClass.OTHER.error("the kernel cannot copy from or to the window: %s", Linux.describe(error));
         }
     }
@@ -302,7 +318,7 @@ final class DirectPath {
             boolean fetches,
             long result);
 
-    /** Returns the first {@code -errno} since the last flush, or 0. */
+    /** Returns the first {@code -errno} or {@link #DETACHED} since the last flush, or 0. */
     private static native int flush(long handle);
 
     private static native int stateBytes();
@@ -312,9 +328,13 @@ final class DirectPath {
     private static native void reachAcross(
             long handle, int pid, long lockThere, long assist, long doorbellWord, int pipe);
 
+    private static native void followRegions(long handle, long table, long uses);
+
     private static native void close(long handle);
 
     private static native void assistInWaits(long rank, long assist);
+
+    private static native void takeAllOffers(long assist);
 
     private static native boolean assist(long assist);
 }

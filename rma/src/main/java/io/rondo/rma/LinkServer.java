@@ -37,8 +37,11 @@ final class LinkServer {
 
     private Runnable next = () -> {};
 
-    /** A message or copy that is under way, and the block to give back after it. */
-    private record Started(Operation operation, @Nullable Memory block) {}
+    /** Where in the window the current request accesses; negative if it does not. */
+    private long place = -1;
+
+    /** A message or copy that is under way, the block to give back after it, and its request's {@link #place}. */
+    private record Started(Operation operation, @Nullable Memory block, long place) {}
 
     LinkServer(Window window, WindowLink link) {
         this.window = window;
@@ -75,7 +78,12 @@ final class LinkServer {
         return ready == null && started.isEmpty();
     }
 
+    boolean isAccessing(Attachments.Attached region) {
+        return (ready != null && region.holds(place)) || started.stream().anyMatch(each -> region.holds(each.place));
+    }
+
     private void begin(ByteBuffer in) {
+        place = -1;
         switch (in.get()) {
             case WindowLink.LAYOUT -> layouts[in.get()] = FlatLayout.read(in);
             case WindowLink.ACCESS -> beginAccess(in);
@@ -121,7 +129,9 @@ final class LinkServer {
                         && (!resultInRecord || bytes <= WindowLink.MOST_IN_RECORD),
                 "too much data for a record");
         Payload operand = operandInRecord ? BatchStream.take(in, (int) operandBytes) : null;
+        place = at.start();
         if (!window.resolve(at)) {
+            place = -1;
             link.replies
                     .append(WindowLink.OUTSIDE, 2 * Long.BYTES)
                     .putLong(at.start())
@@ -220,7 +230,7 @@ final class LinkServer {
     }
 
     private void start(Operation operation, @Nullable Memory block) {
-        started.addLast(new Started(operation, block));
+        started.addLast(new Started(operation, block, place));
     }
 
     private void signal(Signal kind) {

@@ -249,9 +249,18 @@ public final class Window {
         return displacement;
     }
 
-    /** Detaches the memory that begins at a displacement, and returns whether there was any. */
+    /**
+     * Detaches the memory that begins at a displacement, and returns whether there was any. Nothing touches it afterwards: an
+     * access that a program has failed to flush is finished here if it has begun, and otherwise refused.
+     */
     public boolean detach(long displacement) {
-        return attachments().detach(displacement);
+        Attachments.Attached region = attachments().detach(displacement);
+        if (region != null) {
+            segment.awaitUses();
+            DirectPath.takeAllOffers(p2p);
+            links.awaitAccessesTo(region);
+        }
+        return region != null;
     }
 
     /** The displacement of the first byte of a span in this dynamic window; negative if it is not attached. */

@@ -1,5 +1,6 @@
 package io.rondo.rma;
 
+import io.rondo.rma.Condition.Awaited;
 import io.rondo.transport.Pollable;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,6 +57,17 @@ final class WindowLinks implements Pollable {
         }
         for (int i = 0; i < all.size(); i++) {
             all.get(i).client.flush(remote, call);
+        }
+    }
+
+    /** Waits for the accesses that this rank has begun to serve in a buffer. Links may be added meanwhile. */
+    void awaitAccessesTo(Attachments.Attached region) {
+        for (int i = 0; i < all.size(); i++) {
+            WindowLink link = all.get(i);
+            if (link.server.isAccessing(region)) {
+                new Condition(window, link.peer, Awaited.SERVED, () -> !link.server.isAccessing(region))
+                        .settle(true, "detach");
+            }
         }
     }
 

@@ -2,6 +2,7 @@ package io.rondo.rma;
 
 import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
+import io.rondo.os.Linux;
 import java.lang.ref.Cleaner;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -11,7 +12,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * allocated for it. Each member has these words, which are zeros at first and take memory only where they are used:
  *
  * <pre>
- * | accumulate lock | ticket lock | attached regions | for each rank of the window: the counts of its signals |
+ * | accumulate lock | uses | ticket lock | attached regions | for each rank of the window: the counts of its signals |
  * </pre>
  */
 final class WindowSegment {
@@ -60,8 +61,23 @@ final class WindowSegment {
         return member * memberBytes(members, ranks);
     }
 
-    long ticketLock(int member) {
+    /** A count that is odd while a member is between finding another's buffer attached, and using or offering to use it. */
+    long uses(int member) {
         return accumulateLock(member) + APART;
+    }
+
+    /** Returns once the uses that are under way have ended, which takes a system call at most. */
+    void awaitUses() {
+        for (int member = 0; member < members; member++) {
+            long count = memory.getLong(uses(member));
+            while (count % 2 != 0 && memory.getLong(uses(member)) == count) {
+                Linux.yieldCore();
+            }
+        }
+    }
+
+    long ticketLock(int member) {
+        return uses(member) + APART;
     }
 
     long regions(int member) {
@@ -96,7 +112,7 @@ final class WindowSegment {
     }
 
     private static long memberBytes(int members, int ranks) {
-        long bytes = APART + TicketLock.bytes(members) + RegionTable.BYTES + (long) ranks * SIGNALS_BYTES;
+        long bytes = 2 * APART + TicketLock.bytes(members) + RegionTable.BYTES + (long) ranks * SIGNALS_BYTES;
         return (bytes + APART - 1) & -APART;
     }
 

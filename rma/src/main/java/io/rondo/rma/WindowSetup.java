@@ -210,6 +210,8 @@ final class WindowSetup {
                 : descriptions.get(member.rank, ADDRESS);
         if (flavorOf(member) == Flavor.DYNAMIC) {
             member.regions = new RegionTable(shared.memory, shared.regions(member.member));
+            long base = shared.memory.address();
+            path.followRegions(base + shared.regions(member.member), base + shared.uses(targets[context.rank].member));
         } else if (path.isMapped() && member.bytes > 0 && context.immediate.isOpen()) {
             member.views = new MappedViews(member.address, member.bytes);
         }

@@ -121,6 +121,63 @@ class WindowTest {
         });
     }
 
+    /** By size and setting, the access is still collected, on offer, or a message that the target is receiving. */
+    @ParameterizedTest(name = "{0} ints on nodes {1} {2}")
+    @CsvSource({
+        "1, 00, '', true",
+        "1, 00, RONDO_WAIT_SPIN=100, true",
+        "1000, 00, RONDO_WAIT_SPIN=100, false",
+        "1, 01, '', true",
+        "300000, 01, '', false",
+    })
+    void anUnflushedAccessLeavesDetachedMemoryAlone(int ints, String nodes, String setting, boolean isRefused) {
+        for (Action action : new Action[] {new Action(Action.PUT, Action.BYTES), SUM}) {
+            CountDownLatch started = new CountDownLatch(1);
+            CountDownLatch detached = new CountDownLatch(1);
+            run("YY", nodes, setting, ints, member -> {
+                if (member.rank == 0) {
+                    member.window.epochs.lock(1, false, true, "lock");
+                    member.access(1, 0, action, IntStream.rangeClosed(1, ints).toArray(), null);
+                    started.countDown();
+                    if (isRefused) {
+                        detached.await();
+                        assertThatThrownBy(() -> member.unlock(1)).hasMessageMatching(".*(de|at)tached.*");
+                    } else {
+                        member.p2p.progress.exit();
+                        detached.await();
+                        member.p2p.progress.enter();
+                        member.unlock(1);
+                    }
+                    member.barrier();
+                    return;
+                }
+                started.await();
+                while (ints > 1 && nodes.equals("01") && member.p2p.progress.hasOneTask()) {
+                    member.p2p.progress.poll();
+                }
+                member.window.detach(0);
+                int[] atDetach = member.contents();
+                detached.countDown();
+                member.barrier();
+                assertThat(Arrays.mismatch(member.contents(), atDetach)).isEqualTo(-1);
+            });
+        }
+    }
+
+    @Test
+    void detachingOneBufferSparesTheAccessesToAnother() {
+        run("YY", "00", "", 1, member -> {
+            long other = member.window.attach(Memory.of(ByteBuffer.allocateDirect(8)));
+            member.fence();
+            member.access(1 - member.rank, 0, SUM, new int[] {7}, null);
+            member.barrier();
+            member.window.detach(other);
+            member.barrier();
+            member.fence();
+            assertThat(member.contents()).containsExactly(7);
+        });
+    }
+
     /** Otherwise the immediate path of messages would be closed. */
     @Test
     void anIdleWindowIsNoTaskOfTheProgressEngine() {
