@@ -6,9 +6,11 @@ import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.selection.Catalogue;
 import io.rondo.collective.selection.CollectiveSettings;
 import io.rondo.memory.Memory;
+import io.rondo.progress.Operation;
 import io.rondo.protocol.TestCluster;
 import java.util.Arrays;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -80,6 +82,22 @@ class AlgorithmsTest {
                 }
             });
         }
+    }
+
+    /** One call at a time, so each finds the schedules of those before. Kinds of call and powers of two need their own. */
+    @ParameterizedTest
+    @CsvSource({"allreduce, 3", "recursive_halving, 2", "recursive_halving, 7", "ring, 2", "ring, 4"})
+    void reduceScattersWithOtherCountsShareSchedules(String algorithm, int ranks) {
+        Participant.onAll(TestCluster.of(ranks).seed(ranks).setting("RONDO_COLL_REDUCE_SCATTER", algorithm), self -> {
+            Trial.Group world = Trial.Group.world(self, Trial.Group.HOST);
+            Random random = new Random(ranks);
+            Set<Operation> schedules = new HashSet<>();
+            for (int seed = 0; seed < 150; seed++) {
+                schedules.add(
+                        new Trial(self, world, CollectiveKind.REDUCE_SCATTER, 1 + random.nextInt(60), seed).finish());
+            }
+            assertThat(schedules).hasSizeLessThan(40);
+        });
     }
 
     @Test

@@ -56,11 +56,12 @@ final class Trial {
         this.operation = start();
     }
 
-    /** Waits for the call, and checks every buffer. */
-    void finish() {
+    /** Waits for the call, and checks every buffer. Returns its schedule. */
+    Operation finish() {
         self.await(operation);
         String call = kind + " of " + count + " on rank " + self.rank() + " of " + self.size() + ", seed " + seed;
         buffers.forEach(buffer -> buffer.verify(self, call));
+        return operation;
     }
 
     private Operation start() {

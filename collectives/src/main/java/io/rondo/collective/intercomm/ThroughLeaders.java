@@ -5,8 +5,6 @@ import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.collective.schedule.Region;
 import io.rondo.collective.schedule.ScheduleBuilder;
-import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * Barrier, broadcast and reductions between two groups. Each group works among its own ranks, and only its leader, rank 0,
@@ -68,11 +66,7 @@ public final class ThroughLeaders implements Algorithm {
         Region vector = Region.join(call.inputs());
         Region theirs = schedule.rank() == LEADER ? schedule.scratchLike(vector) : Region.NONE;
         schedule.inSegments(vector, theirs, (input, output) -> swapSums(schedule, input, output));
-        long[] starts = Region.starts(call.inputs(), Region::count);
-        List<Region> parts = IntStream.range(0, schedule.size())
-                .mapToObj(peer -> theirs.slice(starts[peer], starts[peer + 1] - starts[peer]))
-                .toList();
-        schedule.run(new Call(CollectiveKind.SCATTERV, parts, call.outputs(), LEADER));
+        schedule.run(new Call(CollectiveKind.SCATTERV, theirs.cutLike(call.inputs()), call.outputs(), LEADER));
     }
 
     /** Leaves the other group's sum with the leader. */

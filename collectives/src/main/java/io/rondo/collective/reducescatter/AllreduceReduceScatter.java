@@ -16,6 +16,12 @@ public final class AllreduceReduceScatter implements Algorithm {
     @Override
     public void write(ScheduleBuilder schedule, Call call) {
         Region vector = Region.join(call.inputs());
+        if (schedule.isAtMost(call, schedule.parameters().segmentBytes())) {
+            Region sum = schedule.scratchLike(vector);
+            schedule.run(Call.allreduce(vector, sum));
+            schedule.copy(sum.cutLike(call.inputs()).get(schedule.rank()), call.output());
+            return;
+        }
         long ownStart = Region.starts(call.inputs(), Region::count)[schedule.rank()];
         long length = vector.elementsIn(schedule.parameters().segmentBytes());
         for (long first = 0; first < vector.count(); first += length) {

@@ -5,7 +5,6 @@ import io.rondo.collective.schedule.Algorithm;
 import io.rondo.collective.schedule.Call;
 import io.rondo.collective.schedule.Region;
 import io.rondo.collective.schedule.ScheduleBuilder;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -20,27 +19,26 @@ import java.util.List;
 public final class RecursiveHalvingReduceScatter implements Algorithm {
     @Override
     public void write(ScheduleBuilder schedule, Call call) {
+        if (schedule.isAtMost(call, schedule.parameters().segmentBytes())) {
+            Region vector = Region.join(call.inputs());
+            Region copy = schedule.scratchLike(vector);
+            schedule.copy(vector, copy);
+            writeSegment(schedule, copy.cutLike(call.inputs()), call.output());
+            return;
+        }
         long length = call.input().elementsIn(schedule.parameters().segmentBytes() / schedule.size());
         long longest = Region.longest(call.inputs());
         for (long first = 0; first < longest; first += length) {
             List<Region> slices = Region.slices(call.inputs(), first, length);
             Region result = call.output().slice(first, length);
-            schedule.scope(() -> writeSegment(schedule, copied(schedule, slices, longest <= length), result));
+            schedule.scope(() -> writeSegment(schedule, copied(schedule, slices), result));
         }
     }
 
-    private static List<Region> copied(ScheduleBuilder schedule, List<Region> slices, boolean consecutive) {
-        Region room = schedule.scratchLike(Region.join(slices));
-        long[] starts = Region.starts(slices, Region::count);
-        List<Region> copies = new ArrayList<>();
+    private static List<Region> copied(ScheduleBuilder schedule, List<Region> slices) {
+        List<Region> copies = schedule.scratchLike(Region.join(slices)).cutLike(slices);
         for (int index = 0; index < slices.size(); index++) {
-            copies.add(room.slice(starts[index], slices.get(index).count()));
-            if (!consecutive) {
-                schedule.copy(slices.get(index), copies.get(index));
-            }
-        }
-        if (consecutive) {
-            schedule.copy(Region.join(slices), room);
+            schedule.copy(slices.get(index), copies.get(index));
         }
         return copies;
     }
@@ -55,11 +53,11 @@ public final class RecursiveHalvingReduceScatter implements Algorithm {
             return;
         }
         ScheduleBuilder remaining = pairing.remaining();
-        Region incoming = schedule.scratchLike(vector);
+        List<Region> incoming = schedule.scratchLike(vector).cutLike(parts);
         for (int distance = remaining.size() / 2; distance > 0; distance /= 2) {
             int partner = remaining.rank() ^ distance;
             Region kept = groupOf(remaining.rank(), distance, pairing, parts);
-            Region theirs = incoming.resized(kept.count());
+            Region theirs = groupOf(remaining.rank(), distance, pairing, incoming);
             remaining.exchange(partner, groupOf(partner, distance, pairing, parts), partner, theirs);
             remaining.combineWith(partner, theirs, kept, kept);
         }

@@ -8,6 +8,7 @@ import io.rondo.collective.schedule.Transfer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * Each rank's part goes round a ring, in segments, and gathers everyone's operand on the way to that rank. The result may
@@ -28,20 +29,36 @@ public final class RingReduceScatter implements Algorithm {
             schedule.copy(own, result);
             return;
         }
+        long laneBytes = schedule.parameters().segmentBytes() / (2 * LANES);
+        if (schedule.isAtMost(call, laneBytes)) {
+            Supplier<List<Region>> image =
+                    () -> schedule.scratchLike(Region.join(parts)).cutLike(parts);
+            schedule.scope(() -> pass(schedule, List.of(new Lane(schedule, parts, result, image))));
+            return;
+        }
         long longest = Region.longest(parts);
-        long length = Math.min(longest, own.elementsIn(schedule.parameters().segmentBytes() / (2 * LANES)));
+        long length = Math.min(longest, own.elementsIn(laneBytes));
         for (long first = 0; first < longest; first += LANES * length) {
             long start = first;
-            schedule.scope(() -> pass(schedule, parts, result, start, length));
+            schedule.scope(() -> pass(schedule, lanes(schedule, call, start, length)));
         }
     }
 
-    private static void pass(ScheduleBuilder schedule, List<Region> parts, Region result, long first, long length) {
+    /** The sums of a lane take turns in the same scratch memory. */
+    private static List<Lane> lanes(ScheduleBuilder schedule, Call call, long first, long length) {
         List<Lane> lanes = new ArrayList<>();
         for (int index = 0; index < LANES; index++) {
             long start = first + index * length;
-            lanes.add(new Lane(schedule, Region.slices(parts, start, length), result.slice(start, length)));
+            List<Region> parts = Region.slices(call.inputs(), start, length);
+            lanes.add(new Lane(schedule, parts, call.output().slice(start, length), () -> {
+                Region room = schedule.scratchLike(call.input().resized(Region.longest(parts)));
+                return parts.stream().map(part -> room.resized(part.count())).toList();
+            }));
         }
+        return lanes;
+    }
+
+    private static void pass(ScheduleBuilder schedule, List<Lane> lanes) {
         for (int step = 1; step < schedule.size(); step++) {
             for (Lane lane : lanes) {
                 lane.reduce(step);
@@ -57,17 +74,18 @@ public final class RingReduceScatter implements Algorithm {
         private final ScheduleBuilder schedule;
         private final List<Region> parts;
         private final Region result;
-        private final Region incoming;
-        private final Region outgoing;
+        private final List<Region> incoming;
+        private final List<Region> outgoing;
         private final ArrayDeque<Transfer> transfers = new ArrayDeque<>();
         private Region sum;
 
-        Lane(ScheduleBuilder schedule, List<Region> parts, Region result) {
+        /** {@code scratch} gives new room for each of the parts. */
+        Lane(ScheduleBuilder schedule, List<Region> parts, Region result, Supplier<List<Region>> scratch) {
             this.schedule = schedule;
             this.parts = parts;
             this.result = result;
-            this.incoming = schedule.scratchLike(result.resized(Region.longest(parts)));
-            this.outgoing = schedule.scratchLike(incoming);
+            this.incoming = scratch.get();
+            this.outgoing = scratch.get();
             this.sum = parts.get(schedule.next(-1));
             forward(1);
         }
@@ -76,25 +94,24 @@ public final class RingReduceScatter implements Algorithm {
             while (!transfers.isEmpty()) {
                 schedule.await(transfers.remove());
             }
-            Region own = operand(step);
+            Region own = parts.get(partAt(step));
             boolean last = step == schedule.size() - 1;
             // A result that is shifted within the input could overwrite what the other lane has yet to read.
             boolean direct = last && (result.place() != own.place() || result.sameAs(own));
-            sum = direct ? result : outgoing.resized(own.count());
-            schedule.combine(incoming.resized(own.count()), own, sum);
+            sum = direct ? result : outgoing.get(partAt(step));
+            schedule.combine(incoming.get(partAt(step)), own, sum);
             if (!last) {
                 forward(step + 1);
             }
         }
 
         private void forward(int step) {
-            transfers.add(schedule.receive(
-                    schedule.next(-1), incoming.resized(operand(step).count())));
+            transfers.add(schedule.receive(schedule.next(-1), incoming.get(partAt(step))));
             transfers.add(schedule.send(schedule.next(1), sum));
         }
 
-        private Region operand(int step) {
-            return parts.get(schedule.next(-step - 1));
+        private int partAt(int step) {
+            return schedule.next(-step - 1);
         }
     }
 }

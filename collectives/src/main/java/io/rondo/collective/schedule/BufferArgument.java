@@ -42,6 +42,9 @@ public final class BufferArgument {
     private int @Nullable [] displacements;
     private Layout @Nullable [] layouts;
 
+    /** With counts, the sum of those before each block, and then of all. */
+    private long[] countsBefore = {};
+
     BufferArgument(Region.Place place) {
         this.place = place;
     }
@@ -70,6 +73,12 @@ public final class BufferArgument {
         counts = newCounts;
         displacements = newDisplacements;
         layouts = newLayouts;
+        if (newCounts != null) {
+            countsBefore = countsBefore.length > blocks ? countsBefore : new long[blocks + 1];
+            for (int block = 0; block < blocks; block++) {
+                countsBefore[block + 1] = countsBefore[block] + newCounts[block];
+            }
+        }
     }
 
     public boolean isOnDevice() {
@@ -148,25 +157,18 @@ public final class BufferArgument {
     /** A region for each block, or one empty region if the buffer is absent. */
     List<Region> regions() {
         List<Region> regions = new ArrayList<>();
-        long before = 0;
         for (int block = 0; block < blocks; block++) {
-            long offset = displacements == null ? before * layout.extent() : offsetOf(block);
-            regions.add(new Region(place, offset, layoutOf(block), countOf(block), block));
-            before += countOf(block);
+            Region.Blocks whole = new Region.Blocks(place, block, block + 1, 0);
+            regions.add(new Region(place, offsetOf(block), layoutOf(block), countOf(block), whole));
         }
         return blocks == 0 ? List.of(Region.NONE) : regions;
     }
 
-    /** Points a payload at a region of this buffer. Whole blocks have the places and counts of the present call. */
-    Payload bind(Region region, Payload into) {
-
-        int block = region.block();
-        if (block == Region.ALL_BLOCKS) {
-            return bindAll(into);
-        }
-        return block == Region.NO_BLOCK
-                ? into.set(memory, origin + region.offset(), region.layout(), region.count())
-                : into.set(memory, origin + offsetOf(block), layoutOf(block), countOf(block));
+    /** Points a payload at some of these blocks, in this call, as they lie in memory from an offset on. */
+    Payload bind(Region.Blocks some, Memory in, long start, Payload into) {
+        int first = some.first();
+        long elements = countBefore(some.end()) - countBefore(first);
+        return into.set(in, start + some.origin() + offsetOf(first), layoutOf(first), elements);
     }
 
     Payload bindAll(Payload into) {
@@ -182,14 +184,7 @@ public final class BufferArgument {
     }
 
     private long countBefore(int block) {
-        if (counts == null) {
-            return block * count;
-        }
-        long total = 0;
-        for (int earlier = 0; earlier < block; earlier++) {
-            total += counts[earlier];
-        }
-        return total;
+        return counts == null ? block * count : countsBefore[block];
     }
 
     private Layout layoutOf(int block) {

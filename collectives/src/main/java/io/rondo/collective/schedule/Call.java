@@ -35,12 +35,14 @@ public record Call(CollectiveKind kind, List<Region> inputs, List<Region> output
         List<Region> inputs = arguments.send.regions();
         List<Region> outputs = arguments.receive.regions();
         boolean withinGroup = !intercomm && !kind.isAmongNeighbors();
-        if (kind.reduces() && arguments.overlap == CollectiveArguments.Overlap.SAME_START) {
-            inputs = kind == CollectiveKind.REDUCE_SCATTER
-                    ? inputs.stream()
-                            .map(in -> new Region(Region.Place.RECEIVE, in.offset(), in.layout(), in.count()))
-                            .toList()
-                    : outputs;
+        boolean sameStart = arguments.overlap == CollectiveArguments.Overlap.SAME_START;
+        if (sameStart && kind == CollectiveKind.REDUCE_SCATTER) {
+            inputs = inputs.stream()
+                    .map(part -> part.in(Region.Place.RECEIVE, part.blocks()))
+                    .toList();
+            outputs = rank == 0 ? List.of(inputs.get(0)) : outputs;
+        } else if (sameStart && kind.reduces()) {
+            inputs = outputs;
         } else if (arguments.send.blocks == 0 && (withinGroup || kind == CollectiveKind.BCAST)) {
             inputs = kind.gathers() && !kind.isAllToAll() ? List.of(outputs.get(rank)) : outputs;
         } else if (arguments.receive.blocks == 0 && withinGroup && kind.scatters()) {

@@ -132,6 +132,12 @@ public final class CollectiveArguments {
         return DeviceRegion.of((send.onDevice ? send : receive).memory).gpu();
     }
 
+    /** Null for scratch memory. */
+    @Nullable
+    BufferArgument buffer(Region.Place place) {
+        return place == Region.Place.SEND ? send : place == Region.Place.RECEIVE ? receive : null;
+    }
+
     /** The send buffer, or else the receive buffer. */
     BufferArgument data() {
         return send.blocks > 0 ? send : receive;

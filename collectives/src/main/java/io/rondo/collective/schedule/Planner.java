@@ -39,7 +39,7 @@ public final class Planner {
     @Nullable
     Layout gappedElement;
 
-    /** The sizes of call for which the steps so far would be the same; see {@link Region#block}. */
+    /** The sizes of call for which the steps so far would be the same; see {@link Region#blocks}. */
     long fromBytes;
 
     long toBytes = Long.MAX_VALUE;
@@ -137,9 +137,7 @@ public final class Planner {
         long mostInSmall = chosen.usesSharedMemory()
                 ? SegmentQuota.SMALL_SLOT_BYTES / call.inputs().size()
                 : Long.MAX_VALUE;
-        boolean large = call.bytes() > mostInSmall;
-        limitToSizes(large ? mostInSmall + 1 : 0, large ? Long.MAX_VALUE : mostInSmall);
-        CollectiveSegment shared = comm.segment(large);
+        CollectiveSegment shared = comm.segment(!isAtMost(call.bytes(), mostInSmall));
         segment = shared;
         if (shared.isOpen()) {
             writeInSegment(view, call, chosen, forDevices);
@@ -170,7 +168,7 @@ public final class Planner {
     /** Notes that a step depends on a region. */
     @SuppressWarnings("ReferenceEquality")
     void use(Region region) {
-        if (region.block() == Region.NO_BLOCK && region != Region.NONE) {
+        if (region.blocks() == null && region != Region.NONE) {
             dependOnCounts();
         }
     }
@@ -179,8 +177,34 @@ public final class Planner {
         toBytes = -1;
     }
 
+    /** Whether a call has at most so many bytes. The steps then suit only the calls of which the same is true. */
+    boolean isAtMost(long bytes, long most) {
+        limitToSizes(bytes > most ? most + 1 : 0, bytes > most ? Long.MAX_VALUE : most);
+        return bytes <= most;
+    }
+
+    /** The image of a reduce-scatter's short vector has room up to a power of two, and keeps the blocks. */
+    Region takeScratchLike(Region model) {
+        Region.Blocks blocks = model.blocks();
+        if (arguments.kind != CollectiveKind.REDUCE_SCATTER
+                || blocks == null
+                || blocks.buffer() != Region.Place.SEND
+                || blocks.end() - blocks.first() < arguments.send.blocks
+                || model.isEmpty()
+                || model.bytes() > comm.resources.parameters.segmentBytes()) {
+            return takeScratch(Region.Place.SCRATCH, model.layout(), model.count());
+        }
+        Region room = reserve(Region.Place.SCRATCH, model.layout(), Long.highestOneBit(2 * model.count() - 1));
+        limitToSizes(0, room.bytes());
+        return room.resized(model.count()).in(room.place(), blocks.from(room.offset()));
+    }
+
     Region takeScratch(Region.Place place, Layout layout, long count) {
         dependOnCounts();
+        return reserve(place, layout, count);
+    }
+
+    private Region reserve(Region.Place place, Layout layout, long count) {
         Region region = Region.inScratch(place, scratchUsed[place.ordinal()], layout, count);
         scratchUsed[place.ordinal()] = region.scratchEnd();
         scratchPeak[place.ordinal()] = Math.max(scratchPeak[place.ordinal()], region.scratchEnd());

@@ -1,20 +1,24 @@
 package io.rondo.collective.schedule;
 
 import io.rondo.datatype.Layout;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Consecutive elements in one of a schedule's places, the first with its origin at a byte offset.
  *
- * @param block the block of a {@link BufferArgument} that this is the whole of, if any. A schedule that uses only such
+ * @param blocks the whole blocks that these are in every call, if any. A schedule that uses only such
  *     regions serves other counts too, so an algorithm whose steps depend on a size must cut the region that has it.
  */
-public record Region(Place place, long offset, Layout layout, long count, int block) {
-    static final int NO_BLOCK = -1;
-    static final int ALL_BLOCKS = -2;
-
+public record Region(
+        Place place,
+        long offset,
+        Layout layout,
+        long count,
+        @Nullable Blocks blocks) {
     /** The first so many places are scratch memory. */
     static final int SCRATCH_PLACES = 2;
 
@@ -24,7 +28,7 @@ public record Region(Place place, long offset, Layout layout, long count, int bl
     private static final long SCRATCH_ALIGNMENT = 64;
 
     Region(Place place, long offset, Layout layout, long count) {
-        this(place, offset, layout, count, NO_BLOCK);
+        this(place, offset, layout, count, null);
     }
 
     /** The greatest count of several regions. */
@@ -46,12 +50,14 @@ public record Region(Place place, long offset, Layout layout, long count, int bl
         return starts;
     }
 
-    /** Parts that follow each other in one layout, as one region. Whole blocks must be all those of their buffer. */
+    /** Parts that follow each other in one layout, as one region. */
     public static Region join(List<Region> parts) {
         Region first = parts.get(0);
         long count = starts(parts, Region::count)[parts.size()];
-        int block = parts.size() == 1 || first.block == NO_BLOCK ? first.block : ALL_BLOCKS;
-        return new Region(first.place, first.offset, first.layout, count, block);
+        Blocks from = first.blocks;
+        Blocks last = parts.get(parts.size() - 1).blocks;
+        Blocks all = from == null || last == null ? null : new Blocks(from.buffer, from.first, last.end, from.origin);
+        return new Region(first.place, first.offset, first.layout, count, all);
     }
 
     static long totalBytes(List<Region> regions) {
@@ -86,6 +92,18 @@ public record Region(Place place, long offset, Layout layout, long count, int bl
     public Region slice(long first, long wanted) {
         long start = Math.min(first, count);
         return new Region(place, offset + start * layout.extent(), layout, Math.min(wanted, count - start));
+    }
+
+    /** Consecutive parts of this, as long as some others. If it is like their {@link #join}, whole blocks stay so. */
+    public List<Region> cutLike(List<Region> models) {
+        List<Region> parts = new ArrayList<>();
+        long first = 0;
+        for (Region model : models) {
+            Blocks same = blocks == null || model.blocks == null ? null : model.blocks.from(blocks.origin);
+            parts.add(slice(first, model.count).in(place, same));
+            first += model.count;
+        }
+        return parts;
     }
 
     /** This many elements from the same origin, which may be more than there were. */
@@ -135,8 +153,8 @@ public record Region(Place place, long offset, Layout layout, long count, int bl
     /** Whether both certainly name the same bytes in the same order. */
     @SuppressWarnings("ReferenceEquality") // Equal layouts that are different objects only cost a copy.
     public boolean sameAs(Region other) {
-        if (block != NO_BLOCK && other.block != NO_BLOCK) {
-            return place == other.place && block == other.block;
+        if (blocks != null && other.blocks != null) {
+            return place == other.place && blocks.sameAs(other.blocks);
         }
         if (place != other.place || bytes() != other.bytes()) {
             return false;
@@ -145,6 +163,10 @@ public record Region(Place place, long offset, Layout layout, long count, int bl
             return asBytes().offset == other.asBytes().offset;
         }
         return offset == other.offset && layout == other.layout;
+    }
+
+    Region in(Place newPlace, @Nullable Blocks newBlocks) {
+        return new Region(newPlace, offset, layout, count, newBlocks);
     }
 
     boolean isContiguous() {
@@ -172,6 +194,23 @@ public record Region(Place place, long offset, Layout layout, long count, int bl
         HOST_SCRATCH,
         SEND,
         RECEIVE
+    }
+
+    /**
+     * Consecutive blocks of a {@link BufferArgument}, or their image in another place, with the counts of whichever call runs.
+     *
+     * @param buffer {@code SEND} or {@code RECEIVE}
+     * @param origin where in the region's place the image of that buffer starts
+     */
+    public record Blocks(Place buffer, int first, int end, long origin) {
+        Blocks from(long newOrigin) {
+            return new Blocks(buffer, first, end, newOrigin);
+        }
+
+        /** A record's own {@code equals} takes milliseconds to link. */
+        boolean sameAs(Blocks other) {
+            return buffer == other.buffer && first == other.first && end == other.end && origin == other.origin;
+        }
     }
 
     /** A range of the packed form of some elements with gaps, as one element. Its bounds are those of them all. */

@@ -217,11 +217,13 @@ public final class Schedule extends Operation implements Pollable {
 
     /** Points a payload at a region as it lies in this run, and returns it. */
     public Payload bind(Region region, Payload into) {
-        Region.Place place = region.place();
-        if (place == Region.Place.SEND || place == Region.Place.RECEIVE) {
-            return (place == Region.Place.SEND ? arguments.send : arguments.receive).bind(region, into);
-        }
-        return into.set(scratch(place), region.offset(), region.layout(), region.count());
+        BufferArgument buffer = arguments.buffer(region.place());
+        Memory memory = buffer != null ? buffer.memory : scratch(region.place());
+        long origin = buffer != null ? buffer.origin : 0;
+        Region.Blocks blocks = region.blocks();
+        return blocks == null
+                ? into.set(memory, origin + region.offset(), region.layout(), region.count())
+                : Objects.requireNonNull(arguments.buffer(blocks.buffer())).bind(blocks, memory, origin, into);
     }
 
     /** Points a span at a region of plain bytes as it lies in this run. */

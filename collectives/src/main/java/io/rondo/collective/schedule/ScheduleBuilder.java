@@ -61,6 +61,11 @@ public final class ScheduleBuilder {
         return planner.comm.resources.parameters;
     }
 
+    /** Whether a call has at most so many bytes. Unlike cutting its regions, asking this lets the steps serve other counts. */
+    public boolean isAtMost(Call call, long bytes) {
+        return planner.isAtMost(call.bytes(), bytes);
+    }
+
     /** A view of some ranks, this one among them, numbered in the order given. */
     public ScheduleBuilder among(int[] ranks) {
         int[] chosen = new int[ranks.length];
@@ -169,7 +174,7 @@ public final class ScheduleBuilder {
 
     /** Temporary memory for the same elements as a region holds. It lasts until the algorithm or its scope ends. */
     public Region scratchLike(Region model) {
-        return planner.takeScratch(Region.Place.SCRATCH, model.layout(), model.count());
+        return planner.takeScratchLike(model);
     }
 
     public Region scratchBytes(long bytes) {
@@ -272,7 +277,7 @@ public final class ScheduleBuilder {
     /** A whole block that is empty now may not be in the next call. */
     private boolean isNeeded(Region region) {
         planner.use(region);
-        return region.block() != Region.NO_BLOCK || !region.isEmpty();
+        return region.blocks() != null || !region.isEmpty();
     }
 
     private Transfer start(Transfer transfer, boolean needed) {

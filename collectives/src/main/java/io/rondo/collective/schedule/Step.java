@@ -77,6 +77,9 @@ public abstract class Step {
         private @Nullable Operation start(Schedule run) {
             Payload from = run.bind(left, run.first);
             Payload to = run.bind(result, run.second);
+            if (right != null && to.bytes() == 0) {
+                return null;
+            }
             return right == null
                     ? run.resources.p2p.copy(from, to)
                     : run.workspace().combine(run.reduction(), from, run.bind(right, run.third), to);

@@ -29,7 +29,7 @@ public final class Transfer extends Step {
     protected boolean advance(Schedule run) {
         Payload data = run.bind(region, run.first);
         bytes = data.bytes();
-        if (bytes > 0 || region.block() == Region.NO_BLOCK) {
+        if (bytes > 0 || region.blocks() == null) {
             PointToPoint p2p = run.resources.p2p;
             int tag = CommState.tagOf(run.number());
             pending = outward
@@ -57,8 +57,7 @@ public final class Transfer extends Step {
     boolean isWith(int worldRank, boolean sending, Schedule run) {
         return outward == sending
                 && context.peer(peer) == worldRank
-                && (region.block() == Region.NO_BLOCK
-                        || run.bind(region, run.first).bytes() > 0);
+                && (region.blocks() == null || run.bind(region, run.first).bytes() > 0);
     }
 
     /** The step that waits for this transfer. */
