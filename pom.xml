@@ -314,11 +314,18 @@
             <environmentVariables>
               <UCX_NET_DEVICES>lo</UCX_NET_DEVICES>
             </environmentVariables>
-            <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC</argLine>
+            <!-- This JVM only starts jobs, so it and the ranks of an @MpiTest neither optimise nor verify. -->
+            <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</argLine>
             <systemPropertyVariables>
               <junit.jupiter.execution.timeout.default>180s</junit.jupiter.execution.timeout.default>
               <!-- A test that spins never sees an interrupt; only another thread can give up on it. -->
               <junit.jupiter.execution.timeout.thread.mode.default>separate_thread</junit.jupiter.execution.timeout.thread.mode.default>
+              <!-- Only tests that ask for it run side by side. -->
+              <junit.jupiter.execution.parallel.enabled>true</junit.jupiter.execution.parallel.enabled>
+              <junit.jupiter.execution.parallel.config.executor-service>fork_join_pool</junit.jupiter.execution.parallel.config.executor-service>
+              <junit.jupiter.execution.parallel.config.strategy>fixed</junit.jupiter.execution.parallel.config.strategy>
+              <junit.jupiter.execution.parallel.config.fixed.parallelism>2</junit.jupiter.execution.parallel.config.fixed.parallelism>
+              <junit.jupiter.execution.parallel.config.fixed.max-pool-size>2</junit.jupiter.execution.parallel.config.fixed.max-pool-size>
             </systemPropertyVariables>
           </configuration>
         </plugin>

@@ -3,6 +3,7 @@ package io.rondo.algorithms;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rondo.jobs.Job;
+import io.rondo.jobs.MostlyWaits;
 import io.rondo.jobs.RunningJob;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -92,6 +93,7 @@ class FaultyCollectivesIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"shm", "ucx"})
+    @MostlyWaits
     void mistakesAreNamedAndRightCallsAreNot(String transport) {
         String printed = Job.of(Mistakes.class)
                 .ranks(3)
@@ -110,6 +112,7 @@ class FaultyCollectivesIT {
     }
 
     @Test
+    @MostlyWaits
     void everyStallReportNamesTheAbsentRank() {
         try (RunningJob job = Job.of(Absentee.class)
                 .ranks(3)

@@ -72,6 +72,8 @@ abstract class Cases {
 
     /** Runs a job of these cases, and checks that it passed every one of them. */
     static void assertAllPass(Job job, List<Class<? extends Cases>> classes) {
+        // Verifying AssertJ takes each rank a quarter of a second. Other jobs still have Rondo's classes verified.
+        job.jvmOptions("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote");
         classes.forEach(type -> job.arguments(type.getName()));
         assertThat(job.run().assertSuccess().stdoutLines())
                 .isEqualTo(classes.stream()

@@ -6,6 +6,7 @@ import io.rondo.file.FileTrial;
 import io.rondo.jobs.Job;
 import io.rondo.jobs.JobResult;
 import io.rondo.jobs.Launcher;
+import io.rondo.jobs.MostlyWaits;
 import io.rondo.jobs.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -80,6 +81,7 @@ class FileIT {
     }
 
     @Test
+    @MostlyWaits
     void aRankThatLeavesOthersWaitingIsNamedAndAFatalHandlerEndsTheJob() {
         job(Stranded.class, 2)
                 .env("RONDO_STALL_TIMEOUT", "0.2")
@@ -89,6 +91,7 @@ class FileIT {
     }
 
     @Test
+    @MostlyWaits
     void anExceptionOnOneRankGetsPastClose() {
         JobResult result =
                 job(Throwing.class, 3).env("RONDO_STALL_TIMEOUT", "0.1").run();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rondo.jobs.Job;
 import io.rondo.jobs.Launcher;
+import io.rondo.jobs.MostlyWaits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -146,6 +147,7 @@ class FinalizeIT {
     }
 
     @Test
+    @MostlyWaits
     void aRankThatLeftFinalizeEarlyStillEndsWell(@TempDir Path folder) {
         job(SlowWorker.class, "shm")
                 .arguments(folder.resolve("through").toString())
@@ -170,6 +172,7 @@ class FinalizeIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"shm", "ucx"})
+    @MostlyWaits
     void aWaitForAFinalizedRankNamesIt(String transport) {
         assertThat(job(EarlyLeaver.class, transport).run().assertSuccess().stdoutLines())
                 .hasSize(Waiters.COUNT + 1)
@@ -178,6 +181,7 @@ class FinalizeIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"shm", "ucx"})
+    @MostlyWaits
     void anExceptionGetsPastAFinalizeInFinally(String transport) {
         job(BugBeforeFinally.class, transport).ranks(3).run().assertFailure("the mesh has a hole");
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rondo.jobs.Job;
 import io.rondo.jobs.Launcher;
+import io.rondo.jobs.MostlyWaits;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -30,6 +31,7 @@ class LifecycleIT {
                 "beyondArray    |  1 | a count of 3 needs bytes 0 to 12 of an array of 8 bytes",
                 "callErrhandler | 16 | callErrhandler(16)"
             })
+    @MostlyWaits
     void oneRanksErrorEndsTheJobWithItsStatus(String program, int status, String message) {
         Job.of(Lifecycle.class, program).ranks(2).run().assertFailure(message).assertStatus(status);
     }
@@ -40,6 +42,7 @@ class LifecycleIT {
     }
 
     @Test
+    @MostlyWaits
     void otherThreadsMayGoOnAfterMainAndFinalizeLater() {
         Job.of(Lifecycle.class, "later").ranks(2).run().assertSuccess().assertQuiet();
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rondo.jobs.Job;
 import io.rondo.jobs.JobResult;
+import io.rondo.jobs.MostlyWaits;
 import io.rondo.rma.SerialModel;
 import java.util.List;
 import mpi.Comm;
@@ -34,6 +35,7 @@ class WindowIT {
     }
 
     @Test
+    @MostlyWaits
     void anExceptionOnOneRankGetsPastClose() {
         JobResult result = Job.of(Throwing.class)
                 .ranks(3)

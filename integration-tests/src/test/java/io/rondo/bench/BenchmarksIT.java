@@ -17,6 +17,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class BenchmarksIT {
+    private static final String QUICK_START = "-XX:TieredStopAtLevel=1";
+
     @ParameterizedTest
     @CsvSource({
         "osu_latency, shm, array", "osu_bw, shm, direct", "osu_bibw, shm, array",
@@ -29,6 +31,7 @@ class BenchmarksIT {
         JobResult result = job.ranks(2)
                 .under(Launcher.OPEN_MPI)
                 .env("RONDO_TRANSPORTS", transport)
+                .jvmOptions(QUICK_START)
                 .run()
                 .assertSuccess();
 
@@ -42,6 +45,7 @@ class BenchmarksIT {
     void everyBenchmarkValidatesOnTwoRanksAndAShortMessageFails() {
         JobResult result = Job.of(EveryBenchmark.class, "array", "mpi")
                 .withBundledJars()
+                .jvmOptions(QUICK_START)
                 .ranks(2)
                 .run()
                 .assertSuccess();
@@ -54,6 +58,7 @@ class BenchmarksIT {
     void everyBenchmarkValidatesOnThreeRanksOrAsksForTwo() {
         JobResult result = Job.of(EveryBenchmark.class, "direct")
                 .withBundledJars()
+                .jvmOptions(QUICK_START)
                 .ranks(3)
                 .run()
                 .assertSuccess();
@@ -89,6 +94,9 @@ class BenchmarksIT {
                 .ranks(ranks)
                 .under(Launcher.OPEN_MPI)
                 .env("CUDA_VISIBLE_DEVICES", "")
+                // mpirun would otherwise pause twice between its signals.
+                .env("OMPI_MCA_odls_base_sigkill_timeout", "0")
+                .jvmOptions(QUICK_START)
                 .run()
                 .assertFailure();
 

@@ -54,6 +54,7 @@ class JobIT {
     }
 
     @Test
+    @MostlyWaits
     void theDeadlineKillsTheWholeProcessTree() {
         Job job = Job.command("/bin/sh", "-c", "sleep 600 & echo started; wait").deadline(Duration.ofSeconds(2));
         try (RunningJob running = job.start()) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rondo.jobs.Job;
 import io.rondo.jobs.JobResult;
 import io.rondo.jobs.Launcher;
+import io.rondo.jobs.MostlyWaits;
 import io.rondo.jobs.RunningJob;
 import io.rondo.launch.FailingJob.Fault;
 import java.lang.annotation.Retention;
@@ -26,6 +27,7 @@ class FailureIT {
     @Retention(RetentionPolicy.RUNTIME)
     @ParameterizedTest
     @EnumSource(value = Launcher.class, mode = EnumSource.Mode.EXCLUDE, names = "NONE")
+    @MostlyWaits
     @interface UnderEveryLauncher {}
 
     @TempDir
@@ -64,6 +66,7 @@ class FailureIT {
     }
 
     @Test
+    @MostlyWaits
     void returningWithoutFinalizeIsAFailureThoughIdleThreadsLive() {
         run(Fault.RETURN_WITH_IDLE_THREADS, Launcher.BUILT_IN)
                 .assertStatus(1)
@@ -72,6 +75,7 @@ class FailureIT {
 
     @ParameterizedTest
     @CsvSource({"17, -XX:+UseSerialGC", "25, -XX:+UseG1GC"})
+    @MostlyWaits
     void aFullHeapEndsTheJobThoughAnotherThreadLives(int jdk, String collector) {
         job(Fault.FULL_HEAP, Launcher.BUILT_IN)
                 .jdk(jdk)

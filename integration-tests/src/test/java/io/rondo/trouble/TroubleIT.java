@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rondo.jobs.Job;
 import io.rondo.jobs.JobResult;
+import io.rondo.jobs.MostlyWaits;
 import io.rondo.jobs.RunningJob;
 import java.io.IOException;
 import java.io.InputStream;
@@ -109,6 +110,7 @@ class TroubleIT {
     }
 
     @Test
+    @MostlyWaits
     void eachStalledRankReportsAndKeepsWaiting() {
         try (RunningJob job =
                 Job.of(Deadlock.class).ranks(2).env("RONDO_STALL_TIMEOUT", "1").start()) {
@@ -120,6 +122,7 @@ class TroubleIT {
     }
 
     @Test
+    @MostlyWaits
     void aLoopOfTestsIsReportedWithItsCommunicatorAndSourceLine() {
         try (RunningJob job = Job.of(Pollers.class)
                 .ranks(2)
@@ -134,6 +137,7 @@ class TroubleIT {
     }
 
     @Test
+    @MostlyWaits
     void aStallEndsTheJobIfAsked() {
         Job.of(Deadlock.class)
                 .ranks(2)
@@ -144,6 +148,7 @@ class TroubleIT {
     }
 
     @Test
+    @MostlyWaits
     void aWaitInInitIsReportedToo() {
         Job.of(Absentee.class)
                 .ranks(2)
