@@ -129,8 +129,7 @@ public final class Payload {
     public Payload part(long position, long length) {
         return contiguous
                 ? new Payload().set(memory, start + position, Layout.BYTE, length)
-                : new Payload()
-                        .set(memory, offset, new Part(layout, position, length, start - offset, end() - start), 1);
+                : new Payload().set(memory, offset, Excerpt.of(layout, count, position, length), 1);
     }
 
     /** Copies part of the packed form of a payload in host memory to {@code to}. */
@@ -171,29 +170,6 @@ public final class Payload {
 
     private long lastOrigin() {
         return Math.multiplyExact(count - 1, layout.extent());
-    }
-
-    /** Some bytes of a layout's packed form, as a single element that has the bounds of the whole. */
-    private record Part(Layout whole, long skipped, long size, long trueLowerBound, long trueExtent) implements Layout {
-        @Override
-        public long lowerBound() {
-            return trueLowerBound;
-        }
-
-        @Override
-        public long extent() {
-            return trueExtent;
-        }
-
-        @Override
-        public boolean isContiguous(long elements) {
-            return false;
-        }
-
-        @Override
-        public void walk(long origin, long position, long length, Visitor visitor) {
-            whole.walk(origin, skipped + position, length, visitor);
-        }
     }
 
     /** Moves each block of a walk to or from the next bytes of the packed form. */

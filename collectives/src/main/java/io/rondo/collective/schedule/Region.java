@@ -1,5 +1,6 @@
 package io.rondo.collective.schedule;
 
+import io.rondo.datatype.Excerpt;
 import io.rondo.datatype.Layout;
 import java.util.ArrayList;
 import java.util.List;
@@ -210,40 +211,6 @@ public record Region(
         /** A record's own {@code equals} takes milliseconds to link. */
         boolean sameAs(Blocks other) {
             return buffer == other.buffer && first == other.first && end == other.end && origin == other.origin;
-        }
-    }
-
-    /** A range of the packed form of some elements with gaps, as one element. Its bounds are those of them all. */
-    private record Excerpt(Layout whole, long first, long size, long trueLowerBound, long trueExtent)
-            implements Layout {
-        static Excerpt of(Layout whole, long count, long first, long size) {
-            long last = (count - 1) * whole.extent();
-            return new Excerpt(
-                    whole,
-                    first,
-                    size,
-                    whole.trueLowerBound() + Math.min(0, last),
-                    whole.trueExtent() + Math.abs(last));
-        }
-
-        @Override
-        public long lowerBound() {
-            return trueLowerBound;
-        }
-
-        @Override
-        public long extent() {
-            return trueExtent;
-        }
-
-        @Override
-        public boolean isContiguous(long count) {
-            return false;
-        }
-
-        @Override
-        public void walk(long origin, long position, long bytes, Visitor visitor) {
-            whole.walk(origin, first + position, bytes, visitor);
         }
     }
 }
