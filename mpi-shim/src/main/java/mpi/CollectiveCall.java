@@ -36,7 +36,8 @@ final class CollectiveCall {
 
     /** Begins a call, which holds the rank's lock from now on. */
     static CollectiveCall on(Comm comm) {
-        CollectiveCall call = Library.enter().collectiveCall();
+        CollectiveCall call = Library.session().collectiveCall();
+        Library.enter();
         if (call.comm != comm) {
             call.comm = comm;
         }

@@ -40,11 +40,14 @@ final class Library {
         } catch (RondoException e) {
             throw raise("Finalize", e);
         } finally {
-            if (ending.files != null) {
-                ending.files.close();
+            try {
+                if (ending.files != null) {
+                    ending.files.close();
+                }
+            } finally {
+                session = null;
+                ending.progress.exit();
             }
-            session = null;
-            ending.progress.exit();
         }
     }
 
@@ -60,7 +63,7 @@ final class Library {
     /** Begins a call that uses the layers below. It must end with {@link Session#exit}. */
     static Session enter() {
         Session current = session();
-        current.progress.lock.lock();
+        current.progress.enter();
         if (finalized) {
             current.progress.lock.unlock();
             throw new MPIException("MPI is finalized.");

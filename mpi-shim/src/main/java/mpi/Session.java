@@ -30,7 +30,7 @@ final class Session {
     @Nullable
     OpenFiles files;
 
-    private @Nullable CollectiveCall collectiveCall;
+    private volatile @Nullable CollectiveCall collectiveCall;
     private @Nullable JointExchange jointExchange;
     private byte @Nullable [] attached;
 
@@ -44,11 +44,14 @@ final class Session {
         MPI.COMM_SELF.open(Communicator.predefined(p2p, rank.collectives, p2p.contexts.self), "MPI_COMM_SELF");
     }
 
+    /** Needs no lock, so that an error in loading its classes cannot leave that taken. */
     CollectiveCall collectiveCall() {
-        if (collectiveCall == null) {
-            collectiveCall = new CollectiveCall(this);
+        CollectiveCall call = collectiveCall;
+        if (call == null) {
+            call = new CollectiveCall(this);
+            collectiveCall = call;
         }
-        return collectiveCall;
+        return call;
     }
 
     OpenFiles files() {
@@ -66,8 +69,11 @@ final class Session {
     }
 
     void exit() {
-        buffers.clear();
-        progress.exit();
+        try {
+            buffers.clear();
+        } finally {
+            progress.exit();
+        }
     }
 
     /** Waits for an operation, or else polls once for it; returns whether it is done. */

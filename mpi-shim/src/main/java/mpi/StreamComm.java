@@ -282,10 +282,11 @@ public final class StreamComm {
     /** The launches are made without the lock: CUDA may make them wait for an earlier call, which needs polls to end. */
     private void enqueue(String call, Function<Session, @Nullable EnqueuedOperation> describer) {
         Session session = Library.enter();
-        StreamQueues queues = StreamQueues.of(session.p2p);
+        StreamQueues queues;
         EnqueuedOperation operation;
         PendingCall pending = null;
         try {
+            queues = StreamQueues.of(session.p2p);
             throwEarlierFailure(session);
             stream.checkUsable();
             operation = describe(session, describer);

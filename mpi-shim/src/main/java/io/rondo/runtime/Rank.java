@@ -348,9 +348,14 @@ public final class Rank {
             if (cause instanceof RondoException known) {
                 abort(known.errorClass.code, String.valueOf(known.getMessage()));
             } else {
-                StringWriter trace = new StringWriter();
-                cause.printStackTrace(new PrintWriter(trace));
-                abort(ErrorClass.INTERN.code, "failed while moving messages: " + trace);
+                String reason = "failed while moving messages, with too little heap or stack to say more";
+                try {
+                    StringWriter trace = new StringWriter();
+                    cause.printStackTrace(new PrintWriter(trace));
+                    reason = "failed while moving messages: " + trace;
+                } finally {
+                    abort(ErrorClass.INTERN.code, reason);
+                }
             }
         }
 

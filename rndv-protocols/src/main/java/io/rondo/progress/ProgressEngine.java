@@ -103,8 +103,12 @@ public final class ProgressEngine {
         abortOnStall = settings.get(ProgressSettings.STALL_ABORT);
     }
 
-    /** Takes the rank for this thread. Everything else of the rank is used between this and {@link #exit}. */
+    /**
+     * Takes the rank for this thread. Everything else of the rank is used between this and {@link #exit}. A stack that overflowed
+     * in between might be too full even to let go, so that happens here. A call that is half done takes the {@link #lock} itself.
+     */
     public void enter() {
+        Linux.requireStack();
         lock.lock();
     }
 
@@ -434,8 +438,9 @@ public final class ProgressEngine {
 
     private void wakeThread() {
         if (thread == null) {
-            thread = new ProgressThread(this);
-            thread.start();
+            ProgressThread made = new ProgressThread(this);
+            made.start();
+            thread = made;
         }
         thread.urgent = !parked.isEmpty();
         setOnDuty(thread, true);

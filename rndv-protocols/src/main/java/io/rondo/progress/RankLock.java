@@ -134,8 +134,7 @@ public final class RankLock extends AbstractQueuedLongSynchronizer {
         contended = true;
         int tries = 0;
         while (!tryAcquire(thread)) {
-            if (++tries == TRIES) {
-                acquire(thread);
+            if (++tries % TRIES == 0 && tryQueueing(thread)) {
                 break;
             }
             Thread.onSpinWait();
@@ -147,10 +146,20 @@ public final class RankLock extends AbstractQueuedLongSynchronizer {
         }
     }
 
+    /** A thread that has given up the lock in the middle of a call must get it back, even on a full heap. */
+    private boolean tryQueueing(long thread) {
+        try {
+            acquire(thread);
+            return true;
+        } catch (OutOfMemoryError noPlaceInQueue) {
+            return false;
+        }
+    }
+
     /** Native code that uses a rank without its {@link RankLock}, and that is shut out for as long as anybody holds that. */
     public interface LockBypass {
         /**
-         * Called when the lock has been taken.
+         * Called when the lock has been taken, which would stay so if this threw.
          *
          * @param wait whether to wait for a native call that is under way; if not, and there is one, this returns false
          * @param forProgram whether the caller is one of the program's threads

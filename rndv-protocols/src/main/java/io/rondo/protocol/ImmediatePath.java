@@ -258,7 +258,11 @@ public final class ImmediatePath implements LockBypass {
         }
         mayPost = false;
         if (isPending()) {
-            moveAllToPostedQueue();
+            try {
+                moveAllToPostedQueue();
+            } catch (RuntimeException | Error e) {
+                progress.supervisor.fail(e); // A receive may have been lost.
+            }
         }
         return true;
     }
