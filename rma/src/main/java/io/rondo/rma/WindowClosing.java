@@ -43,11 +43,10 @@ final class WindowClosing {
                     }
                 }),
                 call);
-        if (wait.leftFor() < 0) {
+        if (wait.whyLeft() == null) {
             new Condition(window, window.self, Awaited.SERVED, () -> released).settle(true, call);
         } else {
-            window.windows.notices.say(call + " on a window returns early, since its " + window.targets[wait.leftFor()]
-                    + " has not called it and is waiting for this rank");
+            window.windows.notices.say(call + " on a window returns early, since " + wait.whyLeft());
         }
     }
 }
