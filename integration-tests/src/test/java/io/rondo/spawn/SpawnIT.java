@@ -49,7 +49,7 @@ class SpawnIT {
 
     /** With {@code -Dspawn.rounds=100} it takes a minute or two. */
     @ParameterizedTest
-    @CsvSource({"shm, 3", "ucx, 2"})
+    @CsvSource({"shm, 4", "ucx, 4"})
     void roundsOfSpawnAndDisconnectLeakNothing(String transport, String rounds) {
         lone(Rounds.class, System.getProperty("spawn.rounds", rounds))
                 .env("RONDO_TRANSPORTS", transport)

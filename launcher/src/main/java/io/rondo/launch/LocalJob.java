@@ -25,6 +25,10 @@ import org.jspecify.annotations.Nullable;
  * run any number of jobs, and one that is over leaves no thread, descriptor or file.
  */
 public final class LocalJob {
+    // Made once, since a descriptor keeps every stream that was ever made for it, and a rank may spawn without end.
+    private static final OutputStream STDOUT = new FileOutputStream(FileDescriptor.out);
+    private static final OutputStream STDERR = new FileOutputStream(FileDescriptor.err);
+
     /** How long shutdown hooks get between SIGTERM and SIGKILL. */
     private static final Duration TERM_GRACE = Duration.ofMillis(1500);
 
@@ -57,8 +61,8 @@ public final class LocalJob {
         this.firstRank = firstRank;
         applications = new int[firstRank + commands.size()];
         monitor = new JobMonitor(applications.length);
-        out = new SharedOutput(new FileOutputStream(FileDescriptor.out), monitor);
-        err = new SharedOutput(new FileOutputStream(FileDescriptor.err), monitor);
+        out = new SharedOutput(STDOUT, monitor);
+        err = new SharedOutput(STDERR, monitor);
     }
 
     /** Sends the ranks' output to these streams, in whole lines, and not to those of this process. */

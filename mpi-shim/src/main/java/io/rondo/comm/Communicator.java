@@ -64,7 +64,7 @@ public final class Communicator {
             worldRanks[rank] = context.peer(rank);
             ids[rank] = context.idAt(rank);
         }
-        GroupWithIds all = new GroupWithIds(new ProcessGroup(worldRanks), ids);
+        GroupWithIds all = new GroupWithIds(new ProcessGroup(worldRanks, List.of()), ids);
         return new Communicator(p2p, collectives, all, all, null, null);
     }
 
@@ -155,7 +155,10 @@ public final class Communicator {
 
     private Context contextTo(GroupWithIds targets) {
 
-        return p2p.contexts.world.another(local.ids()[rank], rank, targets.members().worldRanks, targets.ids());
+        return p2p.contexts
+                .world
+                .another(local.ids()[rank], rank, targets.members().worldRanks, targets.ids())
+                .claiming(targets.members().claims);
     }
 
     /** A group of a communicator, with the context id that each member chose for it. */

@@ -7,6 +7,7 @@ import io.rondo.comm.Communicator.GroupWithIds;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.network.ForeignProcesses;
+import io.rondo.network.ForeignProcesses.Claim;
 import io.rondo.network.ProcessId;
 import io.rondo.protocol.PointToPoint;
 import io.rondo.transport.Link;
@@ -53,6 +54,9 @@ public final class Join {
     private final List<Link> links = new ArrayList<>();
 
     private final List<Integer> linkedRanks = new ArrayList<>();
+    /** On the numbers of the foreign members of both groups. */
+    private final List<Claim> claims = new ArrayList<>();
+
     private int pinned;
 
     private record Rows(List<ByteBuffer> ours, List<ByteBuffer> theirs) {}
@@ -110,6 +114,8 @@ public final class Join {
             throw ErrorClass.COMM.error("the two groups overlap");
         }
         if (processes.stream().anyMatch(foreign::isForeign)) {
+            p2p.connections().forgetUnclaimed();
+            claims.addAll(group.local().claims);
             List<ByteBuffer> addresses = round(foreign::ownAddress).theirs;
             List<ByteBuffer> ends = round(() -> openEnds(theirs, addresses)).theirs;
             round(() -> connect(ends));
@@ -125,7 +131,9 @@ public final class Join {
             if (foreign.isForeign(process)) {
                 byte[] address = rest(addresses.get(rank));
                 Collectives.requireSameSettings(ownSettings, foreign.attachmentIn(address, process));
-                links.add(foreign.meet(process, address));
+                Claim claim = foreign.meet(process, address);
+                claims.add(claim);
+                links.add(foreign.linkTo(claim.peer()));
                 linkedRanks.add(rank);
             }
         }
@@ -179,7 +187,7 @@ public final class Join {
         int[] ids = members.stream()
                 .mapToInt(member -> whole ? member.wholeId : member.id)
                 .toArray();
-        return new GroupWithIds(new ProcessGroup(numbers), ids);
+        return new GroupWithIds(new ProcessGroup(numbers, claims), ids);
     }
 
     private static List<Member> members(List<ByteBuffer> rows) {

@@ -1,14 +1,17 @@
 package io.rondo.comm;
 
 import io.rondo.diagnostics.ErrorClass;
+import io.rondo.network.ForeignProcesses.Claim;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /** An MPI group: an ordered set of processes, each known by its rank in the world. Immutable. */
 public final class ProcessGroup {
-    public static final ProcessGroup EMPTY = new ProcessGroup(new int[0]);
+    public static final ProcessGroup EMPTY = new ProcessGroup(new int[0], List.of());
 
     private static final int ABSENT = -1;
 
@@ -18,8 +21,11 @@ public final class ProcessGroup {
     /** The inverse of {@link #worldRanks}, as long as the highest of them demands. */
     private final int[] ranks;
 
-    /** Keeps the array. */
-    ProcessGroup(int[] worldRanks) {
+    /** On the numbers of the members that are of other jobs. */
+    final List<Claim> claims = new ArrayList<>(0);
+
+    /** Keeps the array, and those of the claims that concern it. */
+    ProcessGroup(int[] worldRanks, List<Claim> offered) {
         this.worldRanks = worldRanks;
         int highest = -1;
         for (int worldRank : worldRanks) {
@@ -29,6 +35,11 @@ public final class ProcessGroup {
         Arrays.fill(ranks, ABSENT);
         for (int rank = 0; rank < worldRanks.length; rank++) {
             ranks[worldRanks[rank]] = rank;
+        }
+        for (int i = 0; i < offered.size(); i++) {
+            if (contains(offered.get(i).peer())) {
+                claims.add(offered.get(i));
+            }
         }
     }
 
@@ -62,7 +73,7 @@ public final class ProcessGroup {
     /** The members with these ranks, in the order given. */
     public ProcessGroup include(int[] chosen) {
         distinct(chosen);
-        return new ProcessGroup(IntExchange.pick(worldRanks, chosen));
+        return new ProcessGroup(IntExchange.pick(worldRanks, chosen), claims);
     }
 
     public ProcessGroup exclude(int[] chosen) {
@@ -77,7 +88,10 @@ public final class ProcessGroup {
 
     /** These members, then those of the other group that are new. */
     public ProcessGroup union(ProcessGroup other) {
-        return new ProcessGroup(IntExchange.concat(worldRanks, other.difference(this).worldRanks));
+        ProcessGroup added = other.difference(this);
+        List<Claim> both = new ArrayList<>(claims);
+        both.addAll(added.claims);
+        return new ProcessGroup(IntExchange.concat(worldRanks, added.worldRanks), both);
     }
 
     public ProcessGroup intersection(ProcessGroup other) {
@@ -107,7 +121,7 @@ public final class ProcessGroup {
     }
 
     private ProcessGroup where(IntPredicate kept) {
-        return new ProcessGroup(Arrays.stream(worldRanks).filter(kept).toArray());
+        return new ProcessGroup(Arrays.stream(worldRanks).filter(kept).toArray(), claims);
     }
 
     private IntStream expand(int[] range) {

@@ -20,7 +20,8 @@ final class Statistics {
         text.format(FLOW, "direction", "peer", "transport", "protocol", "messages", "bytes");
         for (Flow flow : flows) {
             String direction = flow.sent() ? "sent" : "received";
-            text.format(FLOW, direction, flow.peer(), flow.transport(), flow.protocol(), flow.messages(), flow.bytes());
+            Object peer = flow.peer() == Flow.FORMER_PEERS ? "former" : flow.peer();
+            text.format(FLOW, direction, peer, flow.transport(), flow.protocol(), flow.messages(), flow.bytes());
         }
         if (!algorithms.isEmpty()) {
             text.format(ALGORITHM, "algorithm", "calls", "bytes");

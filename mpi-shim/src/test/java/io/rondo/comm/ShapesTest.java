@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rondo.diagnostics.RondoException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -14,7 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The local arithmetic of groups and topologies, at sizes that no test job has. */
 class ShapesTest {
     private static final ProcessGroup TEN =
-            new ProcessGroup(IntStream.range(0, 10).toArray());
+            new ProcessGroup(IntStream.range(0, 10).toArray(), List.of());
 
     @ParameterizedTest
     @CsvSource({

@@ -1,7 +1,9 @@
 package io.rondo.transport;
 
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
 /**
@@ -19,7 +21,7 @@ public final class ProcessTable {
     public final int nodeCount;
     private final int[] localIndexes;
     private final int[] localRanks;
-    private final List<Foreign> foreign = new ArrayList<>();
+    private final Map<Integer, Foreign> foreign = new ConcurrentHashMap<>();
 
     private record Foreign(int rank, String hostName, int node, int machine) {}
 
@@ -50,9 +52,13 @@ public final class ProcessTable {
         }
     }
 
-    /** Gives the next number to a process of another job. */
-    public void addForeign(int rankThere, String hostName, int node, boolean onThisMachine) {
-        foreign.add(new Foreign(rankThere, hostName, node, onThisMachine ? machines[rank] : node));
+    /** Gives a free number to a process of another job. */
+    public void addForeign(int peer, int rankThere, String hostName, int node, boolean onThisMachine) {
+        foreign.put(peer, new Foreign(rankThere, hostName, node, onThisMachine ? machines[rank] : node));
+    }
+
+    public void removeForeign(int peer) {
+        foreign.remove(peer);
     }
 
     public boolean isForeign(int peer) {
@@ -61,7 +67,7 @@ public final class ProcessTable {
 
     /** The rank of a process in its own world, which unlike its number is the same wherever it is asked. */
     public int rankInItsJob(int peer) {
-        return isForeign(peer) ? foreign.get(peer - size()).rank : peer;
+        return isForeign(peer) ? foreign(peer).rank : peer;
     }
 
     /** The size of the world. */
@@ -70,17 +76,17 @@ public final class ProcessTable {
     }
 
     public String hostName(int peer) {
-        return isForeign(peer) ? foreign.get(peer - size()).hostName : nodeNames.get(nodes[peer]);
+        return isForeign(peer) ? foreign(peer).hostName : nodeNames.get(nodes[peer]);
     }
 
     /** Nodes are numbered from 0, in the order of their lowest ranks. */
     public int nodeOf(int peer) {
-        return isForeign(peer) ? foreign.get(peer - size()).node : nodes[peer];
+        return isForeign(peer) ? foreign(peer).node : nodes[peer];
     }
 
     /** Machines are numbered as nodes are. */
     public int machineOf(int peer) {
-        return isForeign(peer) ? foreign.get(peer - size()).machine : machines[peer];
+        return isForeign(peer) ? foreign(peer).machine : machines[peer];
     }
 
     /** The ranks on this machine, ours included, in order. */
@@ -107,5 +113,9 @@ public final class ProcessTable {
     /** The rank at a position on this node. */
     public int localRank(int localIndex) {
         return localRanks[localIndex];
+    }
+
+    private Foreign foreign(int peer) {
+        return Objects.requireNonNull(foreign.get(peer));
     }
 }

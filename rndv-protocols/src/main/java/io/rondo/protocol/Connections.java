@@ -4,6 +4,7 @@ import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.network.ForeignProcesses;
+import io.rondo.network.ForeignProcesses.Claim;
 import io.rondo.network.Network;
 import io.rondo.progress.ConditionWait;
 import io.rondo.transport.FrameHandler;
@@ -52,10 +53,14 @@ public final class Connections implements FrameHandler {
     private @Nullable RondoException firstLoss;
     private long firstLossNanos;
     private boolean lossReported;
+    private long lastFailedJob;
 
     private static final class Connection {
         final Link link;
         final Peer peer;
+
+        @SuppressWarnings("UnusedVariable") // Holding it is its use.
+        final Claim claim;
 
         /** Our communicators with the peer, and the joins under way that may make one. */
         int uses;
@@ -69,7 +74,8 @@ public final class Connections implements FrameHandler {
         boolean heardGoodbye;
         boolean seenToLeave;
 
-        Connection(Link link, Peer peer) {
+        Connection(Link link, Peer peer, Claim claim) {
+            this.claim = claim;
             this.link = link;
             this.peer = peer;
         }
@@ -90,11 +96,16 @@ public final class Connections implements FrameHandler {
         p2p.register(ActiveMessageId.FREED, this);
     }
 
+    /** Forgets the processes that have no link open and are in no group or context. Call it before meeting more. */
+    public void forgetUnclaimed() {
+        foreign.forgetUnclaimed(p2p::forget);
+    }
+
     /** Opens our end of a link, and keeps it open until {@link #unpin}, even if this fails. See {@link Link#open}. */
     public byte[] pin(Link link, int siblings) {
         Connection connection = byPeer.get(link.peer);
         if (connection == null) {
-            connection = new Connection(link, p2p.peer(link.peer));
+            connection = new Connection(link, p2p.peer(link.peer), foreign.claim(link.peer));
             byPeer.put(link.peer, connection);
             open.add(connection);
         }
@@ -352,7 +363,10 @@ public final class Connections implements FrameHandler {
                 firstLoss = loss;
                 firstLossNanos = System.nanoTime();
             }
-            network.job.notices().sayOnce("job " + foreign.idOf(peer).job(), String.valueOf(loss.getMessage()));
+            if (foreign.idOf(peer).job() != lastFailedJob) {
+                lastFailedJob = foreign.idOf(peer).job();
+                network.job.notices().say(String.valueOf(loss.getMessage()));
+            }
         }
         connection.heldByPeer.clear();
         connection.hadCommunicator = false;

@@ -1,7 +1,9 @@
 package io.rondo.protocol;
 
 import io.rondo.match.Wildcards;
+import io.rondo.network.ForeignProcesses.Claim;
 import java.util.BitSet;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /**
@@ -20,8 +22,12 @@ public final class Context {
     final int[] peerIds;
     final int offset;
 
+    /** On the numbers of the peers that are of other jobs. */
+    private final List<Claim> claims;
+
     /** See {@link #another} and {@link #withOffset}. */
-    Context(ImmediatePath immediate, int id, int rank, int[] peers, int[] peerIds, int offset) {
+    Context(ImmediatePath immediate, int id, int rank, int[] peers, int[] peerIds, int offset, List<Claim> claims) {
+        this.claims = claims;
         this.immediate = immediate;
         this.id = id;
         this.rank = rank;
@@ -39,12 +45,17 @@ public final class Context {
      * @param ids the number that each of those chose
      */
     public Context another(int ownId, int ownRank, int[] worldRanks, int[] ids) {
-        return new Context(immediate, ownId, ownRank, worldRanks, ids, 0);
+        return new Context(immediate, ownId, ownRank, worldRanks, ids, 0, List.of());
+    }
+
+    /** This context, for peers of which some are of other jobs. */
+    public Context claiming(List<Claim> foreign) {
+        return new Context(immediate, id, rank, peers, peerIds, offset, foreign);
     }
 
     /** The same ranks in a separate space, numbered {@code distance} higher by everyone. */
     public Context withOffset(int distance) {
-        return new Context(immediate, id, rank, peers, peerIds, offset + distance);
+        return new Context(immediate, id, rank, peers, peerIds, offset + distance, claims);
     }
 
     public int id() {

@@ -3,6 +3,7 @@ package io.rondo.protocol;
 import io.rondo.match.Wildcards;
 import io.rondo.transport.ProcessTable;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** The contexts that a rank starts with, the numbers that are in use, and the names by which reports call them. */
@@ -31,7 +32,7 @@ public final class ContextTable {
         for (int rank = 0; rank < everyone.length; rank++) {
             everyone[rank] = rank;
         }
-        world = new Context(immediate, WORLD_ID, processes.rank, everyone, new int[everyone.length], 0);
+        world = new Context(immediate, WORLD_ID, processes.rank, everyone, new int[everyone.length], 0, List.of());
         self = world.another(SELF_ID, 0, new int[] {processes.rank}, new int[] {SELF_ID});
         copies = self.withOffset(PRIVATE_ID - SELF_ID);
         finalization = world.withOffset(PRIVATE_ID + 1);

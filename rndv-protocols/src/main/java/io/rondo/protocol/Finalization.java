@@ -123,6 +123,14 @@ public final class Finalization extends Operation implements Pollable, FrameHand
         return watchers.get(worldRank);
     }
 
+    /** For a number that another process may get. */
+    void forget(int worldRank) {
+        watched.clear(worldRank);
+        watchers.clear(worldRank);
+        finalized.clear(worldRank);
+        strandedSince.remove(worldRank);
+    }
+
     /** Why nothing will ever come from a rank of a context, or from any of them; null if something may. */
     @Nullable
     RondoException deadEnd(Context in, int rank) {

@@ -135,7 +135,8 @@ final class Peer {
         }
     }
 
-    void addFlowsTo(List<Flow> flows) {
+    /** Lists {@link #counters}, as those of one peer. */
+    static void addFlowsTo(List<Flow> flows, int rank, long[] counters) {
         for (boolean sent : new boolean[] {true, false}) {
             for (TransportKind transport : TransportKind.values()) {
                 for (Protocol protocol : Protocol.values()) {

@@ -102,6 +102,9 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     /** By world rank. It grows with the process table. */
     private @Nullable Peer[] peers;
 
+    /** The sum of the counters of the peers that have been forgotten. */
+    private long @Nullable [] formerCounters;
+
     private int sendsSincePoll;
 
     /** Takes over a network and devices, and has the progress engine poll them. */
@@ -295,8 +298,11 @@ public final class PointToPoint implements Pollable, AutoCloseable {
             for (Peer peer : peers) {
                 if (peer != null) {
                     immediate.collectCounters(peer);
-                    peer.addFlowsTo(flows);
+                    Peer.addFlowsTo(flows, peer.rank, peer.counters);
                 }
+            }
+            if (formerCounters != null) {
+                Peer.addFlowsTo(flows, Flow.FORMER_PEERS, formerCounters);
             }
             return flows;
         } finally {
@@ -356,6 +362,20 @@ public final class PointToPoint implements Pollable, AutoCloseable {
     Peer peer(int rank) {
         Peer peer = rank < peers.length ? peers[rank] : null;
         return peer != null ? peer : connect(rank);
+    }
+
+    /** Makes the number of a process of another job ready for the next. */
+    void forget(int rank) {
+        finalization.forget(rank);
+        Peer peer = rank < peers.length ? peers[rank] : null;
+        if (peer != null) {
+            peers[rank] = null;
+            immediate.collectCounters(peer);
+            for (int i = 0; formerCounters != null && i < formerCounters.length; i++) {
+                peer.counters[i] += formerCounters[i];
+            }
+            formerCounters = peer.counters;
+        }
     }
 
     /** Sends the header in {@link #outgoing} and part of a payload as one frame. Returns false if there is no room. */
