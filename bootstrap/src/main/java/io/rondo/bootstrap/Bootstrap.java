@@ -40,6 +40,11 @@ public abstract class Bootstrap implements AutoCloseable {
         return null;
     }
 
+    /** Whom the first {@link #exchange} waits for, in words, if that is known and the launcher would overlook its exit. */
+    public @Nullable String absentee() {
+        return null;
+    }
+
     /** How many processes the launcher has slots for; not positive if it does not say. */
     public int universeSize() {
         return 0;

@@ -8,11 +8,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Notices a rank of this host whose exit the launcher overlooks, by counting the children of the launcher's daemon.
- * Hydra overlooks any exit before Init, mpirun an early one with status 0, and srun by default every one.
+ * Hydra overlooks any exit before Init, mpirun an early one with status 0, and srun by default every one. On the host
+ * of Hydra's mpiexec it also notices that all ranks of another host have ended.
  */
 final class LocalRankWatch {
     /** A daemon may still be starting ranks, so the same shortfall must be seen this often in a row. */
     private static final int CONFIRMATIONS = 7;
+
+    /** What Hydra's mpiexec starts for a host. Each ends with the host's ranks, and is not reaped before the job is over. */
+    private static final List<String> HYDRA_AGENTS = List.of("hydra_pmi_proxy", "ssh", "rsh");
 
     private final int jobSize;
     private volatile boolean allJoined;
@@ -34,6 +38,12 @@ final class LocalRankWatch {
         turn = rank;
     }
 
+    /** Whether Hydra has started a job of this size on several hosts. */
+    static boolean isOnOneOfHydrasHosts(int jobSize) {
+        String here = System.getenv("MPI_LOCALNRANKS");
+        return here != null && numberOrMinusOne(here) < jobSize;
+    }
+
     /** Every rank has reached Init, so from now on most launchers keep watch themselves. */
     void allJoined() {
         allJoined = true;
@@ -45,12 +55,17 @@ final class LocalRankWatch {
         if (daemonPid < 0) {
             findDaemon();
         }
+        if (!allJoined && hasOtherHostEnded()) {
+            return "the ranks of another host exited without calling MPI.Init, or could not be started";
+        }
         boolean launcherWatches = allJoined && !indexVariable.startsWith("SLURM");
         if (expected < 2 || expected > jobSize || launcherWatches || sampledRankIsAlive()) {
             return null;
         }
         List<Integer> before = present;
-        present = ProcessTree.liveChildren(daemonPid);
+        present = ProcessTree.children(daemonPid).stream()
+                .filter(ProcessTree::isAlive)
+                .toList();
         // We are there ourselves, so an empty list only means that /proc is closed to us.
         boolean tooFew = !present.isEmpty() && present.size() < expected && present.size() <= before.size();
         shortfalls = tooFew ? shortfalls + 1 : 0;
@@ -60,6 +75,21 @@ final class LocalRankWatch {
         return (expected == jobSize ? "rank " : "this host's local rank ")
                 + firstMissing()
                 + (allJoined ? " ended before MPI.Finalize" : " exited without calling MPI.Init");
+    }
+
+    /** One rank looks. In a spawned job the agent might be that of an earlier job, and the parent keeps watch. */
+    private boolean hasOtherHostEnded() {
+        if (!indexVariable.equals("MPI_LOCALRANKID")
+                || !isOnOneOfHydrasHosts(jobSize)
+                || !"0".equals(System.getenv(indexVariable))
+                || System.getenv("PMI_SPAWNED") != null) {
+            return false;
+        }
+        int launcher = ProcessTree.parentOf(daemonPid);
+        return ProcessTree.status(launcher, "Name").startsWith("mpi")
+                && ProcessTree.children(launcher).stream()
+                        .anyMatch(pid ->
+                                HYDRA_AGENTS.contains(ProcessTree.status(pid, "Name")) && !ProcessTree.isAlive(pid));
     }
 
     private void findDaemon() {

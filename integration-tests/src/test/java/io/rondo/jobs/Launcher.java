@@ -14,7 +14,7 @@ public enum Launcher {
     OPEN_MPI,
     /** The mpirun of Open MPI 5 that the property mpirun5 or the variable MPIRUN5 names. */
     OPEN_MPI_5,
-    /** MPICH's mpiexec, which speaks PMI-1. */
+    /** MPICH's mpiexec, which speaks PMI-1. With {@code -ppn} it takes a second loopback address for another host. */
     HYDRA,
     /** One plain process. */
     NONE;
@@ -42,7 +42,7 @@ public enum Launcher {
                         "-localhost",
                         "127.0.0.1",
                         "-hosts",
-                        "127.0.0.1",
+                        "127.0.0.1:" + ranks + ",127.0.0.2",
                         "-n",
                         Integer.toString(ranks));
             case BUILT_IN, NONE -> List.of();

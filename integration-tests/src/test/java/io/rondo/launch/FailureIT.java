@@ -97,6 +97,14 @@ class FailureIT {
         assertThat(result.stderr()).containsIgnoringCase("init");
     }
 
+    @Test
+    void aHostsOnlyRankThatNeverCallsInitEndsTheJobUnderHydra() {
+        job(Fault.EXIT_0_BEFORE_INIT, Launcher.HYDRA)
+                .under(Launcher.HYDRA, "-ppn", "1")
+                .run()
+                .assertFailure("the ranks of another host exited without calling MPI.Init");
+    }
+
     @UnderEveryLauncher
     void deathDuringStartUpEndsTheJob(Launcher launcher) {
         assertKilled(run(Fault.KILL_BEFORE_INIT, launcher), launcher);

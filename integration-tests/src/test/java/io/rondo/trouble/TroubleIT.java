@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rondo.jobs.Job;
 import io.rondo.jobs.JobResult;
 import io.rondo.jobs.MostlyWaits;
+import io.rondo.jobs.Launcher;
 import io.rondo.jobs.RunningJob;
 import java.io.IOException;
 import java.io.InputStream;
@@ -150,12 +151,19 @@ class TroubleIT {
     @Test
     @MostlyWaits
     void aWaitInInitIsReportedToo() {
-        Job.of(Absentee.class)
+        Job job = Job.of(Absentee.class)
                 .ranks(2)
                 .env("RONDO_STALL_TIMEOUT", "200ms")
-                .env("RONDO_STALL_ABORT", "1")
-                .run()
-                .assertFailure("rank 0: Init has waited 5.0 s for the other ranks");
+                .env("RONDO_STALL_ABORT", "1");
+        try (RunningJob builtIn = job.start()) {
+            try {
+                job.under(Launcher.HYDRA, "-ppn", "1")
+                        .run()
+                        .assertFailure("rank 1, or another of its host, has not called MPI.Init");
+            } finally {
+                builtIn.await().assertFailure("rank 0: Init has waited 5.0 s for the other ranks");
+            }
+        }
     }
 
     @Test

@@ -21,6 +21,12 @@ final class ExitGuard implements Runnable {
     /** JVMs that start together reach Init this far apart on a busy host, whatever the user's limit on other waits. */
     private static final long LEAST_START_MILLIS = 5000;
 
+    /** After this long a rank that may have exited unnoticed is named, whatever the limit. */
+    private static final long ABSENCE_MILLIS = 10_000;
+
+    private static final String OVERLOOKED =
+            "\n  if all ranks of a host exit before MPI.Init, a cluster's launcher may overlook that and wait for ever";
+
     private final Bootstrap bootstrap;
     private final Notices notices;
     private final ProgramThreads threads = new ProgramThreads();
@@ -165,9 +171,16 @@ final class ExitGuard implements Runnable {
             abort(FAILURE, trouble);
         }
         long limit = startLimitMillis;
-        if (limit > 0 && (System.nanoTime() - installedNanos) / 1_000_000 >= limit) {
+        long waited = (System.nanoTime() - installedNanos) / 1_000_000;
+        String absentee = bootstrap.absentee();
+        if (limit > 0 && waited >= limit) {
             startLimitMillis = 0;
-            stall("Init has waited " + limit / 1e3 + " s for the other ranks to call it", lateStartAborts);
+            String who = absentee == null ? "" : "\n  " + absentee;
+            stall(
+                    "Init has waited " + limit / 1e3 + " s for the other ranks to call it" + who + OVERLOOKED,
+                    lateStartAborts);
+        } else if (limit > 0 && waited >= ABSENCE_MILLIS && absentee != null) {
+            notices.sayOnce("absentee", "after " + ABSENCE_MILLIS / 1000 + " s, " + absentee + OVERLOOKED);
         }
     }
 

@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
 public final class ProcessTree {
     private ProcessTree() {}
 
-    public static List<Integer> liveChildren(int parent) {
+    /** Those that have exited and await their parent included. */
+    public static List<Integer> children(int parent) {
         return ProcessHandle.of(parent).stream()
                 .flatMap(ProcessHandle::children)
                 .map(child -> (int) child.pid())
-                .filter(ProcessTree::isAlive)
                 .toList();
     }
 
