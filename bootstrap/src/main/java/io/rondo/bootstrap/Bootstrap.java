@@ -40,7 +40,7 @@ public abstract class Bootstrap implements AutoCloseable {
         return null;
     }
 
-    /** Whom the first {@link #exchange} waits for, in words, if that is known and the launcher would overlook its exit. */
+    /** Whom the first {@link #exchange} waits for, in words, if the launcher would overlook its exit. See {@link #trouble}. */
     public @Nullable String absentee() {
         return null;
     }

@@ -18,6 +18,7 @@ final class LocalRankWatch {
     /** What Hydra's mpiexec starts for a host. Each ends with the host's ranks, and is not reaped before the job is over. */
     private static final List<String> HYDRA_AGENTS = List.of("hydra_pmi_proxy", "ssh", "rsh");
 
+    private final int rank;
     private final int jobSize;
     private volatile boolean allJoined;
 
@@ -34,6 +35,7 @@ final class LocalRankWatch {
 
     /** In a job of one it finds nothing. */
     LocalRankWatch(int rank, int jobSize) {
+        this.rank = rank;
         this.jobSize = jobSize;
         turn = rank;
     }
@@ -75,6 +77,15 @@ final class LocalRankWatch {
         return (expected == jobSize ? "rank " : "this host's local rank ")
                 + firstMissing()
                 + (allJoined ? " ended before MPI.Finalize" : " exited without calling MPI.Init");
+    }
+
+    /** As {@link Bootstrap#absentee}, after {@link #missingRank}. Two ranks answer, since one may be the absentee. */
+    @Nullable
+    String absentee() {
+        boolean hasOtherHosts = expected > 0 && expected < jobSize;
+        return !allJoined && hasOtherHosts && (rank == 0 || rank == jobSize - 1)
+                ? "some rank has not called MPI.Init"
+                : null;
     }
 
     /** One rank looks. In a spawned job the agent might be that of an earlier job, and the parent keeps watch. */

@@ -106,6 +106,9 @@ final class PmiBootstrap extends Bootstrap {
 
     @Override
     public @Nullable String absentee() {
+        if (!LocalRankWatch.isOnOneOfHydrasHosts(size)) {
+            return watch.absentee();
+        }
         int late = absent;
         return late < 0 ? null : "rank " + late + ", or another of its host, has not called MPI.Init";
     }

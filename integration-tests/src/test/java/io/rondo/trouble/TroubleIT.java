@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rondo.jobs.Job;
 import io.rondo.jobs.JobResult;
-import io.rondo.jobs.MostlyWaits;
 import io.rondo.jobs.Launcher;
+import io.rondo.jobs.MostlyWaits;
 import io.rondo.jobs.RunningJob;
 import java.io.IOException;
 import java.io.InputStream;
