@@ -3,7 +3,9 @@ import static jcuda.driver.JCudaDriver.cuModuleGetFunction;
 import static jcuda.driver.JCudaDriver.cuModuleLoadData;
 import static jcuda.driver.JCudaDriver.cuStreamCreate;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import jcuda.Pointer;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUmodule;
@@ -19,9 +21,10 @@ import mpi.StreamComm;
 
 /**
  * Jacobi relaxation on GPUs. Each rank relaxes a band of rows with a kernel of its own, and sends the band's edges to its
- * neighbours. It does that in three ways, and checks each result against a serial one.
+ * neighbours. It does that in three ways, and checks each result against a serial one. Each way solves the problem again and
+ * again for some seconds, since a JVM is several times slower at first.
  *
- * <pre>rondo run -np 4 examples/GpuJacobi.java [WIDTH [ROWS_PER_RANK [STEPS]]]</pre>
+ * <pre>rondo run -np 4 examples/GpuJacobi.java [WIDTH [ROWS_PER_RANK [STEPS [SECONDS]]]]</pre>
  */
 public final class GpuJacobi {
     private static final int THREADS = 128;
@@ -96,42 +99,54 @@ public final class GpuJacobi {
         double[] start = jacobi.initialGrid();
         double[] expected = jacobi.band(jacobi.relaxSerially(start.clone()));
         for (Way way : Way.values()) {
-            jacobi.solve(jacobi.band(start), expected, way);
+            jacobi.measure(jacobi.band(start), expected, way, argument(args, 3, 3));
         }
         MPI.Finalize();
     }
 
-    private void solve(double[] band, double[] expected, Way way) {
+    private void measure(double[] band, double[] expected, Way way, int seconds) {
+        List<Double> times = new ArrayList<>();
         // Tied to the stream, so that each message waits for the kernel before it.
         try (DeviceBuffer<double[]> even =
                         DeviceBuffer.allocate(double[].class, band.length).on(stream);
                 DeviceBuffer<double[]> odd =
                         DeviceBuffer.allocate(double[].class, band.length).on(stream)) {
-            even.copyFrom(band);
-            odd.copyFrom(band);
-            double halfway = 0;
-            for (int step = 0; step < steps; step++) {
-                if (step == steps / 2) {
-                    enqueued.synchronize();
-                    halfway = MPI.wtime();
+            double end = MPI.wtime() + seconds;
+            for (boolean[] again = {true}; again[0]; world.bcast(again, 1, MPI.BOOLEAN, 0)) {
+                even.copyFrom(band);
+                odd.copyFrom(band);
+                times.add(solve(even, odd, way));
+                if (!Arrays.equals((steps % 2 == 0 ? even : odd).toArray(), expected)) {
+                    throw new IllegalStateException("rank " + rank + " differs from the serial result");
                 }
-                DeviceBuffer<double[]> out = step % 2 == 0 ? odd : even;
-                launch(step % 2 == 0 ? even : odd, out);
-                switch (way) {
-                    case ENQUEUED -> enqueueExchange(out);
-                    case FROM_GPU_MEMORY -> exchange(row(out, 1), row(out, rows), row(out, 0), row(out, rows + 1));
-                    case STAGED_BY_HAND -> exchangeByHand(out);
-                }
-            }
-            enqueued.synchronize();
-            double micros = (MPI.wtime() - halfway) * 1e6 / (steps - steps / 2);
-            if (!Arrays.equals((steps % 2 == 0 ? even : odd).toArray(), expected)) {
-                throw new IllegalStateException("rank " + rank + " differs from the serial result");
-            }
-            if (rank == 0) {
-                System.out.printf("%-16s %8.1f us per step, equal to the serial result%n", way.label, micros);
+                again[0] = MPI.wtime() < end;
             }
         }
+        List<Double> warm = times.stream().skip(times.size() / 2).sorted().toList();
+        if (rank == 0) {
+            System.out.printf(
+                    "%-16s %8.1f us per step (%.1f in the first solve), equal to the serial result%n",
+                    way.label, warm.get(warm.size() / 2), times.get(0));
+        }
+    }
+
+    /** Returns the microseconds that a step took. */
+    private double solve(DeviceBuffer<double[]> even, DeviceBuffer<double[]> odd, Way way) {
+        Pointer[] arguments = {kernelArguments(even, odd), kernelArguments(odd, even)};
+        int groups = (width + THREADS - 1) / THREADS;
+        world.barrier();
+        double start = MPI.wtime();
+        for (int step = 0; step < steps; step++) {
+            cuLaunchKernel(relax, groups, rows, 1, THREADS, 1, 1, 0, stream, arguments[step % 2], null);
+            DeviceBuffer<double[]> out = step % 2 == 0 ? odd : even;
+            switch (way) {
+                case ENQUEUED -> enqueueExchange(out);
+                case FROM_GPU_MEMORY -> exchange(row(out, 1), row(out, rows), row(out, 0), row(out, rows + 1));
+                case STAGED_BY_HAND -> exchangeByHand(out);
+            }
+        }
+        enqueued.synchronize();
+        return (MPI.wtime() - start) * 1e6 / steps;
     }
 
     private void enqueueExchange(DeviceBuffer<double[]> grid) {
@@ -168,12 +183,11 @@ public final class GpuJacobi {
         return grid.slice((long) y * width, width);
     }
 
-    private void launch(DeviceBuffer<double[]> in, DeviceBuffer<double[]> out) {
-        Pointer arguments = Pointer.to(
+    private Pointer kernelArguments(DeviceBuffer<double[]> in, DeviceBuffer<double[]> out) {
+        return Pointer.to(
                 Pointer.to(new long[] {in.address()}),
                 Pointer.to(new long[] {out.address()}),
                 Pointer.to(new int[] {width}));
-        cuLaunchKernel(relax, (width + THREADS - 1) / THREADS, rows, 1, THREADS, 1, 1, 0, stream, arguments, null);
     }
 
     /** All ranks' rows, inside a border that stays as it is. */

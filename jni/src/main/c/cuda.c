@@ -6,6 +6,7 @@
 #include "jni_support.h"
 
 #include <dlfcn.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { LAZY_PEER_ACCESS = 1, CAPTURE_MODE_RELAXED = 2, MOST_ARGUMENT_BYTES = 4096, WAIT_VALUE_32 = 1, MOST_BATCHED = 64 };
@@ -25,6 +26,7 @@ typedef struct {
 typedef int (*any_function)(jlong, jlong, jlong, jlong, jlong);
 
 static void *library;
+static int (*get_context)(void **);
 static int (*push_context)(void *);
 static int (*pop_context)(void **);
 static int (*exchange_capture_mode)(int *);
@@ -35,26 +37,43 @@ static int (*batch_operations)(void *, unsigned, memory_operation *, unsigned);
 static int (*launch_kernel)(
     void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, void **, void **);
 
-/* Without the relaxed mode, allocating or freeing would spoil a graph that any thread of the program is capturing. */
-static int enter(jlong context, int *mode)
+/* What a call has changed about its thread. */
+struct visit {
+    bool pushed;
+    int capture_mode;
+};
+
+/*
+ * Most programs have the context current already, and pushing it takes one of the driver's locks. Without the relaxed mode,
+ * allocating or freeing would spoil a graph that any thread of the program is capturing.
+ */
+static int enter(jlong context, struct visit *visit)
 {
-    return context == 0 ? 0 : push_context(POINTER(context)) ?: exchange_capture_mode(mode);
+    if (context == 0) {
+        return 0;
+    }
+    void *current = NULL;
+    get_context(&current);
+    *visit = (struct visit) {current != POINTER(context), CAPTURE_MODE_RELAXED};
+    return (visit->pushed ? push_context(POINTER(context)) : 0) ?: exchange_capture_mode(&visit->capture_mode);
 }
 
-static int leave(jlong context, int *mode, int status)
+static int leave(jlong context, struct visit *visit, int status)
 {
     void *popped;
     if (context != 0) {
-        exchange_capture_mode(mode);
+        exchange_capture_mode(&visit->capture_mode);
+    }
+    if (visit->pushed) {
         pop_context(&popped);
     }
     return status;
 }
 
-#define IN_CONTEXT(context, call)                            \
-    ({                                                       \
-        int mode = CAPTURE_MODE_RELAXED;                     \
-        enter(context, &mode) ?: leave(context, &mode, call); \
+#define IN_CONTEXT(context, call)                               \
+    ({                                                          \
+        struct visit visit = {0};                               \
+        enter(context, &visit) ?: leave(context, &visit, call); \
     })
 
 NATIVE(jstring, cuda_Cuda, load)
@@ -63,6 +82,7 @@ NATIVE(jstring, cuda_Cuda, load)
     if (library == NULL) {
         return (*env)->NewStringUTF(env, dlerror());
     }
+    get_context = dlsym(library, "cuCtxGetCurrent");
     push_context = dlsym(library, "cuCtxPushCurrent_v2");
     pop_context = dlsym(library, "cuCtxPopCurrent_v2");
     exchange_capture_mode = dlsym(library, "cuThreadExchangeStreamCaptureMode");
@@ -71,8 +91,8 @@ NATIVE(jstring, cuda_Cuda, load)
     open_handle = dlsym(library, "cuIpcOpenMemHandle_v2");
     batch_operations = dlsym(library, "cuStreamBatchMemOp_v2");
     launch_kernel = dlsym(library, "cuLaunchKernel");
-    if (!push_context || !pop_context || !exchange_capture_mode || !get_attributes || !get_handle || !open_handle
-        || !launch_kernel || !batch_operations) {
+    if (!get_context || !push_context || !pop_context || !exchange_capture_mode || !get_attributes || !get_handle
+        || !open_handle || !launch_kernel || !batch_operations) {
         return (*env)->NewStringUTF(env, "libcuda.so.1 is older than CUDA 12.0");
     }
     return NULL;

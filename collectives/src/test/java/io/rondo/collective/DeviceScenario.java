@@ -116,7 +116,7 @@ public enum DeviceScenario {
         stream.close();
     }
 
-    /** All is enqueued and agreed on before any stream starts, and no rank polls after that. */
+    /** All is enqueued and agreed on before any stream starts, and on a node no rank polls after that. */
     private static void withoutHosts(DeviceRank on) {
         int bytes = 4000;
         TestStream stream = new TestStream(on.self.p2p(), on.driver, on.context);
@@ -132,10 +132,15 @@ public enum DeviceScenario {
         on.world.allReduce(null, asInts(data), Participant.INT_SUM);
         on.world.allGather(asInts(data), asInts(all).describe(0, Ints.DENSE, bytes / Integer.BYTES));
         on.world.stream = null;
-        on.self.await(on.world.barrier());
-        on.self.await(on.world.barrier());
-        brake.putLong(0, 1);
-        stream.synchronizeWithoutHost();
+        if (stream.reachesAllRanks()) {
+            on.self.await(on.world.barrier());
+            on.self.await(on.world.barrier());
+            brake.putLong(0, 1);
+            stream.synchronizeWithoutHost();
+        } else {
+            brake.putLong(0, 1);
+            stream.synchronize();
+        }
         on.expect(all, filled(bytes * on.size, on.size * on.size), "two sums and a gather");
         stream.close();
     }

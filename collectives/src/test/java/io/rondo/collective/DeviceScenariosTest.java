@@ -47,6 +47,7 @@ class DeviceScenariosTest {
         run(TestCluster.of(4).nodes(0, 1, 0, 0), FakeGpus.running(4), on -> {
             DeviceScenario.EVERY_COLLECTIVE.run(on);
             DeviceScenario.COLLECTIVES_ENQUEUED_ON_SOME_RANKS.run(on);
+            DeviceScenario.STREAMS_REDUCE_WITHOUT_HOSTS.run(on);
         });
     }
 
@@ -140,6 +141,14 @@ class DeviceScenariosTest {
         hidden.process(0, 0);
         hidden.process(1, 1);
         run(TestCluster.of(2), hidden, DeviceScenario.ENQUEUED_COLLECTIVES::run);
+    }
+
+    @Test
+    void underTheSanitizerNoKernelReachesWhatWasMappedAfterItsLaunch() {
+        run(
+                TestCluster.of(3),
+                FakeGpus.running(16).sanitized(),
+                on -> DeviceScenario.enqueued(on, true, List.of(on.ints(Allocator.PLAIN)), 5, 64));
     }
 
     /** The others are late, so that rank 0 has loaded its kernel, which holds up its later launches, before they answer. */

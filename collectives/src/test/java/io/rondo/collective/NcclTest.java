@@ -192,6 +192,22 @@ class NcclTest {
     }
 
     @Test
+    void anEnqueuedCallThatWaitsForNcclHearsThatAnotherRankWillNeverMakeIt() {
+        Consumer<DeviceRank> body = on -> {
+            Payload data = DeviceScenario.asInts(on.allocate(Allocator.PLAIN, 40));
+            if (on.rank == 1) {
+                on.world.free(() -> {});
+                on.self.await(on.self.p2p().receive(on.self.p2p().contexts.world, 0, 0, new Payload()));
+                return;
+            }
+            on.world.stream = new TestStream(on.self.p2p(), on.driver, on.context);
+            on.world.drainsStream = true;
+            on.world.allReduce(null, data, Participant.INT_SUM);
+        };
+        assertThatThrownBy(() -> run(onNodes(0, 1), gpus(2), body)).hasMessageContaining("has freed the communicator");
+    }
+
+    @Test
     void communicatorsBeyondTheQuotaDoWithoutItUntilOneIsFreed() {
         TestCluster cluster = run(onNodes(0, 1), gpus(2), on -> {
             IntFunction<Memory> device = on.ints(Allocator.PLAIN);

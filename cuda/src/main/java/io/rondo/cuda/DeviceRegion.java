@@ -27,6 +27,11 @@ public record DeviceRegion(Allocation allocation, GpuContext gpu, long firstUseE
     }
 
     @Override
+    public boolean admitsLibrary() {
+        return gpu.admitsLibrary();
+    }
+
+    @Override
     public long call(LongSupplier call) {
         gpu.driver.pushContext(gpu.context);
         try {

@@ -11,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,7 @@ public final class GpuContext {
     public final Driver driver;
     public final Device device;
     public final long context;
+    private final BooleanSupplier streamsHeld;
     private final BlockPool scratch;
     private final Map<UUID, Boolean> nvlinks = new HashMap<>();
     private final Map<UUID, Boolean> reachable = new HashMap<>();
@@ -47,14 +49,17 @@ public final class GpuContext {
 
     private long awaitedByCleanup;
     private int pollsInVain;
+    private boolean admittedLibrary;
     private @Nullable StagingPool staging;
     private @Nullable StreamResources forStreams;
 
     /** Loads all kernels now: loading one may wait for the application's own, which no poll may do. */
-    GpuContext(Driver driver, Device device, long context, Consumer<Allocation> freeLater) {
+    GpuContext(
+            Driver driver, Device device, long context, Consumer<Allocation> freeLater, BooleanSupplier streamsHeld) {
         this.driver = driver;
         this.device = device;
         this.context = context;
+        this.streamsHeld = streamsHeld;
         flags.setGpu(device.uuid());
         scratch = new BlockPool(KEPT_SCRATCH_BYTES) {
             @Override
@@ -143,6 +148,17 @@ public final class GpuContext {
             copyStream.flush();
             driver.synchronize(context, copyStream.handle);
         }
+    }
+
+    /** The latest event. Those of later calls have higher numbers. */
+    public long lastEvent() {
+        return lastEvent;
+    }
+
+    /** See {@link DeviceRegion#admitsLibrary}. */
+    boolean admitsLibrary() {
+        admittedLibrary = admittedLibrary || !streamsHeld.getAsBoolean();
+        return admittedLibrary;
     }
 
     /** An event that occurs when a stream has done all that was queued on it so far. */

@@ -91,7 +91,8 @@ public final class PointerCache implements AutoCloseable {
                 return gpu;
             }
         }
-        GpuContext gpu = new GpuContext(driver, driver.devices().get(driver.ordinalOf(context)), context, freeLater);
+        GpuContext gpu = new GpuContext(
+                driver, driver.devices().get(driver.ordinalOf(context)), context, freeLater, this::areStreamsHeld);
         GpuContext[] more = Arrays.copyOf(gpus, gpus.length + 1);
         more[gpus.length] = gpu;
         gpus = more;

@@ -19,6 +19,9 @@ public final class StreamResources {
     public final GpuContext gpu;
     public final long gpuStagingBytes;
 
+    /** Whether a kernel may reach only what was mapped before its launch; see {@link Driver#isSanitized}. */
+    public final boolean sanitized;
+
     final long exchangeFew;
     final long exchangeMany;
     final long reduceSources;
@@ -47,6 +50,11 @@ public final class StreamResources {
         exchangeFew = driver.kernel(gpu.context, module, "exchange_few");
         exchangeMany = driver.kernel(gpu.context, module, "exchange_many");
         reduceSources = driver.kernel(gpu.context, module, "reduce_sources");
+        sanitized = driver.isSanitized();
+        if (sanitized) {
+            staging(true);
+            staging(false);
+        }
     }
 
     /** Made on first use. That on the GPU is null while there is no room for it. */

@@ -98,6 +98,14 @@ final class FakeAddressSpace {
         return range.bytes.slice(address - allocation.base(), bytes);
     }
 
+    /** As {@link #reach}, for a kernel that knows only the ranges from before a serial number. */
+    Memory reachOlder(long context, long address, long bytes, long serial) {
+        if (require(address).allocation.id() > serial) {
+            throw gpus.fault("memory that was mapped after the launch at " + Long.toHexString(address));
+        }
+        return reach(context, address, bytes);
+    }
+
     /** As {@link #reach}, for the driver's copies, which take any host memory too. */
     Memory reachOrHost(long context, long address, long bytes) {
         return address >= FIRST_DEVICE_ADDRESS

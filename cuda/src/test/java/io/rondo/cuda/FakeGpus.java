@@ -53,6 +53,7 @@ public final class FakeGpus implements AutoCloseable {
     private final Thread hardware = new Thread(this::runUntilClosed, "fake GPU");
     int freedWhileMapped;
     volatile boolean nvlink = true;
+    volatile boolean sanitized;
     private long lastSerial = 100;
     private boolean underMps;
     private volatile boolean closed;
@@ -78,6 +79,12 @@ public final class FakeGpus implements AutoCloseable {
 
     public FakeGpus withoutNvlink() {
         nvlink = false;
+        return this;
+    }
+
+    /** As under compute-sanitizer, a kernel may reach only what was mapped before its launch. */
+    public FakeGpus sanitized() {
+        sanitized = true;
         return this;
     }
 

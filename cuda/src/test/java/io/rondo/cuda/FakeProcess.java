@@ -116,6 +116,11 @@ public final class FakeProcess extends Driver implements CudaApplication {
     }
 
     @Override
+    public boolean isSanitized() {
+        return gpus.sanitized;
+    }
+
+    @Override
     public Nccl nccl(String library) {
         return new FakeNccl(library, gpus, this, space);
     }
@@ -200,6 +205,7 @@ public final class FakeProcess extends Driver implements CudaApplication {
 
     @Override
     public void free(long context, long address) {
+        loadKernelLazily(context); // It holds up launches likewise.
         synchronizeContext(context);
         inContext(context, () -> space.remove(address));
     }
@@ -253,11 +259,7 @@ public final class FakeProcess extends Driver implements CudaApplication {
 
     @Override
     public void hold(long context, long stream, long word) {
-        inContext(
-                context,
-                () -> gpus.enqueue(
-                        queueOf(context, stream),
-                        () -> space.reach(context, word, Long.BYTES).getLong(0) != 0));
+        awaitWords(context, stream, word, 0, 1);
     }
 
     @Override
@@ -420,7 +422,8 @@ public final class FakeProcess extends Driver implements CudaApplication {
         ByteBuffer copy = ByteBuffer.allocate(argument.length * Long.BYTES).order(ByteOrder.nativeOrder());
         copy.asLongBuffer().put(argument, 0, words);
         String name = recall(kernel);
-        FakeKernels.Bus bus = (address, bytes) -> space.reach(context, address, bytes);
+        long newest = gpus.sanitized ? locked(gpus::newSerial) : Long.MAX_VALUE;
+        FakeKernels.Bus bus = (address, bytes) -> space.reachOlder(context, address, bytes, newest);
         inContext(context, () -> launches++);
         BooleanSupplier run = FakeKernels.start(name, groups, copy, bus, gpus.random());
         inContext(context, () -> gpus.enqueue(queueOf(context, stream), run));

@@ -21,6 +21,12 @@ public interface DeviceContext {
     /** Whether the work that the application queued on this memory has ended. Such a library would not wait for it. */
     boolean isReady();
 
+    /**
+     * Whether such a library may be given the memory now. When it first meets a context it waits for all the work there, so that
+     * must not be while a stream waits for a message.
+     */
+    boolean admitsLibrary();
+
     /** Makes a call with the memory's context current on this thread, and then restores the one that was. */
     long call(LongSupplier call);
 }

@@ -175,6 +175,11 @@ public final class Network implements AutoCloseable {
         return far == null || far.isFlushed();
     }
 
+    /** See {@link Transport#keepsDeviceMemory}. */
+    public boolean keepsDeviceMemory() {
+        return far != null && far.keepsDeviceMemory();
+    }
+
     /** See {@link Transport#reconfigure}. */
     public void reconfigure(Settings settings) {
         transports().forEach(transport -> transport.reconfigure(settings));

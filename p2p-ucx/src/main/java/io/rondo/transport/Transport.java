@@ -25,6 +25,11 @@ public interface Transport extends AutoCloseable {
         return true;
     }
 
+    /** Whether it holds on to GPU memory. Then the rank must keep going to sleep, which is when it looks for what was freed. */
+    default boolean keepsDeviceMemory() {
+        return false;
+    }
+
     /** The {@code struct transport} of {@code frame.h}, for the immediate path; 0 if there is none. */
     default long nativeHandle() {
         return 0;

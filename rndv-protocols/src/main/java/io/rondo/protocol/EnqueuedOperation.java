@@ -96,6 +96,11 @@ public abstract class EnqueuedOperation extends Operation implements Operation.L
     /** Whether this rank may yet have to launch a copy for the call, on the library's own stream. */
     protected abstract boolean mayNeedLaunches();
 
+    /** For how long the call waits for that to be settled while nothing gets further. */
+    protected long patienceNanos() {
+        return StreamQueues.PATIENCE_NANOS;
+    }
+
     /** Says what the stream is to do, and starts the parts. */
     protected abstract void start();
 

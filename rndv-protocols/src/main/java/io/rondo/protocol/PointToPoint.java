@@ -335,6 +335,7 @@ public final class PointToPoint implements Pollable, AutoCloseable {
         return activeSends + activeReceives + matching.posted.size() > 0
                 || matching.isBuffering()
                 || devices.isPending()
+                || network.keepsDeviceMemory()
                 || (connections != null && connections.isPending())
                 || !isFlushed();
     }

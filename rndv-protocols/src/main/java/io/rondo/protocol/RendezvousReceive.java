@@ -5,6 +5,7 @@ import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Completion;
 import io.rondo.memory.DeviceContext;
 import io.rondo.memory.Memory;
+import io.rondo.progress.Operation;
 import io.rondo.selection.MemoryPair;
 import io.rondo.selection.PeerClass;
 import io.rondo.selection.Protocol;
@@ -14,6 +15,7 @@ import io.rondo.transport.Endpoint;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.ZeroCopyPath;
 import io.rondo.transport.ZeroCopyPath.Registration;
+import io.rondo.transport.cudaipc.EnqueuedCall;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,12 +65,13 @@ final class RendezvousReceive {
         boolean inOnePiece = bytes > 0 && bytes == rts.size && payload.isContiguous();
         // With a device, one direction often works where the other does not, and either beats staging.
         boolean either = pair.involvesDevice();
-        boolean started = switch (inOnePiece ? schemesFor(pair, key).at(bytes) : Protocol.PIPELINE) {
-            case GET -> get(key, bytes) || (either && askToPut(0, bytes));
-            case PUT -> askToPut(0, bytes) || (either && get(key, bytes));
-            case SPLIT -> (!either && split(key, bytes)) || get(key, bytes) || askToPut(0, bytes);
-            default -> false;
-        };
+        boolean started = (isStagedByStream(rts) && getFromStream(key, bytes))
+                || switch (inOnePiece ? schemesFor(pair, key).at(bytes) : Protocol.PIPELINE) {
+                    case GET -> get(key, bytes) || (either && askToPut(0, bytes));
+                    case PUT -> askToPut(0, bytes) || (either && get(key, bytes));
+                    case SPLIT -> (!either && split(key, bytes)) || get(key, bytes) || askToPut(0, bytes);
+                    default -> false;
+                };
         if (!started) {
             count(peer.peerClass.transport(), Protocol.PIPELINE);
             sendCts(0, bytes, SendQueue.NO_KEY);
@@ -120,6 +123,50 @@ final class RendezvousReceive {
         }
         ZeroCopyPath path = peer.pathFor(key, payload.memory);
         return path != null && path.crossesPcie(key.bytes, payload.memory) ? withoutNvlink : route.schemes();
+    }
+
+    /** Whether an ordinary receive is offered an enqueued message in the staging memory on its sender's GPU. */
+    private boolean isStagedByStream(IncomingMessage rts) {
+        return rts.call != EnqueuedCall.NO_ENTRY
+                && rts.key.present
+                && rts.key.transport == TransportKind.CUDA_IPC
+                && !p2p.contexts.isInternal(rts.context)
+                && receive.enqueued == null
+                && receive.bytes() > 0;
+    }
+
+    /**
+     * Gets such a message whatever the scheme, since CUDA may keep the sender's launches behind its waiting stream. A buffer that
+     * one copy on the GPU cannot fill gets it by way of scratch memory there.
+     */
+    private boolean getFromStream(RemoteKey key, long bytes) {
+        if (payload.isContiguous() && payload.memory.onDevice()) {
+            return get(key, bytes);
+        }
+        Memory scratch = p2p.devices.takeScratch(payload.memory, bytes);
+        if (scratch == null) {
+            return false;
+        }
+        ZeroCopyPath path = peer.pathFor(key, scratch);
+        getTransport = key.transport;
+        getting = path != null && path.copy(key.bytes, getRange.wrap(scratch, 0, bytes), false, () -> passOn(scratch));
+        if (!getting) {
+            p2p.devices.giveScratch(scratch);
+        }
+        return getting;
+    }
+
+    private void passOn(Memory scratch) {
+        Completion passed = receive.hold();
+        Operation copy = p2p.copy(Payload.of(getRange), payload);
+        copy.reportTo(
+                index -> {
+                    copy.release();
+                    p2p.devices.giveScratch(scratch);
+                    passed.complete();
+                },
+                0);
+        onGet();
     }
 
     /** Starts to copy the first {@code bytes} of the message ourselves. */

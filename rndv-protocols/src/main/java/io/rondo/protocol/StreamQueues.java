@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StreamQueues implements Pollable {
     /** How long a call waits, while no stream gets any further, for what earlier calls hold. */
-    private static final long PATIENCE_NANOS = 1_000_000_000;
+    static final long PATIENCE_NANOS = 1_000_000_000;
 
     /** Ranks that enqueue in step hear from each other within this time, and then need no progress thread. */
     private static final long LINGER_MICROS = 40;
@@ -96,7 +96,7 @@ public final class StreamQueues implements Pollable {
             progress.poll();
         }
         if (operation.mayNeedLaunches()) {
-            awaitPatiently(() -> !operation.mayNeedLaunches());
+            awaitPatiently(() -> !operation.mayNeedLaunches(), operation.patienceNanos());
         }
     }
 
@@ -172,8 +172,12 @@ public final class StreamQueues implements Pollable {
         return call != null;
     }
 
-    /** Returns false once nothing has got further for a while, since that may take a later call of the program's. */
     private boolean awaitPatiently(BooleanSupplier condition) {
+        return awaitPatiently(condition, PATIENCE_NANOS);
+    }
+
+    /** Returns false once nothing has got further for a while, since that may take a later call of the program's. */
+    private boolean awaitPatiently(BooleanSupplier condition, long patienceNanos) {
         Operation earlierCalls = new Operation() {
             @Override
             public String describe() {
@@ -182,7 +186,7 @@ public final class StreamQueues implements Pollable {
         };
         long seen = -1;
         for (long deadline = 0; !condition.getAsBoolean(); progress.test(earlierCalls, "a wait for streams")) {
-            deadline = steps != seen ? System.nanoTime() + PATIENCE_NANOS : deadline;
+            deadline = steps != seen ? System.nanoTime() + patienceNanos : deadline;
             seen = steps;
             if (steps == stuckAt || System.nanoTime() - deadline > 0) {
                 stuckAt = steps;

@@ -67,15 +67,6 @@ final class EnqueuedScenarios implements AutoCloseable {
 
     /** Gaps on both sides, and a message that ends within a block. */
     void datatypes() {
-        // To compute-sanitizer, memory that is mapped after a launch is out of bounds. So this maps the sender's
-        // staging
-        // memory, which is on its GPU once it knows that the receiver has one.
-        trial.barrier();
-        try (Buffer from = trial.allocate(17);
-                Buffer to = trial.allocate(17);
-                Buffer saved = trial.allocate(17)) {
-            shift(Form.ENQUEUED, Form.ON_DEVICE, from, to, saved, 8, 1);
-        }
         List<Shape> shapes = List.of(Shape.vector(12, 20), Shape.scattered(), Shape.vector(48, 64));
         for (int i = 0; i < shapes.size(); i++) {
             Shape out = shapes.get(i);
@@ -133,7 +124,7 @@ final class EnqueuedScenarios implements AutoCloseable {
         }
     }
 
-    /** All is enqueued and matched before any stream starts, and no rank polls after that. Each step passes the data on. */
+    /** All is enqueued and matched before any stream starts, and on a node no rank polls after that. Each step passes the data on. */
     void withoutHosts() {
         int bytes = 8000;
         int steps = 4 * trial.size + 1;
@@ -146,7 +137,11 @@ final class EnqueuedScenarios implements AutoCloseable {
             }
             trial.barrier();
             require(brake.release(), "an enqueued call waited for its stream");
-            stream.synchronizeWithoutHost();
+            if (stream.reachesAllRanks()) {
+                stream.synchronizeWithoutHost();
+            } else {
+                stream.synchronize();
+            }
             expect(data.read(), pattern(bytes, trial.previous), "data that went round the ring");
             stream.synchronize();
         }
@@ -211,6 +206,74 @@ final class EnqueuedScenarios implements AutoCloseable {
         }
     }
 
+    /**
+     * Rank 0 is inside cuMemFree, which lets it launch nothing, when rank 1 gets to receive its message. The answer must come for
+     * that call to return.
+     */
+    void duringAFree() {
+        Shape shape = Shape.vector(48, 64);
+        byte[] sent = pattern(Shape.BYTES, 0);
+        byte[] array = new byte[Shape.BYTES];
+        try (Buffer data = trial.allocate(shape.room());
+                Buffer pinned = trial.allocate(Allocator.PINNED, Shape.BYTES);
+                Buffer answer = trial.allocate(8)) {
+            List<Runnable> receives = List.of(
+                    () -> {
+                        trial.await(trial.receive(0, 1, host(array)));
+                        expect(array, sent, "an array");
+                        trial.await(trial.send(0, 2, host(filled(8, 0))));
+                    },
+                    () -> {
+                        trial.await(trial.receive(0, 1, data.payload(shape.layout(), 1)));
+                        expect(shape.gather(data.read()), sent, "a buffer with gaps");
+                        trial.await(trial.send(0, 2, answer.write(filled(8, 1)).payload()));
+                    },
+                    () -> {
+                        trial.await(trial.receive(0, 1, data.payload()));
+                        expect(data.read(0, Shape.BYTES), sent, "a plain buffer");
+                        trial.await(trial.send(0, 2, answer.write(filled(8, 2)).payload()));
+                    },
+                    () -> {
+                        trial.await(trial.receive(0, 1, pinned.payload()));
+                        expect(pinned.read(), sent, "pinned memory");
+                        fill(answer, 3);
+                        batch.add(trial.p2p.contexts.world, true, 0, 2, wrap(answer::payload));
+                        enqueue();
+                        stream.synchronize();
+                    });
+            for (int round = 0; round < receives.size(); round++) {
+                trial.barrier();
+                if (trial.rank == 0) {
+                    sendAndFree(data.write(sent), answer);
+                    expect(answer.read(), filled(8, round), "an answer");
+                } else if (trial.rank == 1) {
+                    LockSupport.parkNanos(30_000_000);
+                    receives.get(round).run();
+                }
+            }
+            trial.barrier();
+        }
+    }
+
+    /** The first device message that UCX may be given comes while a stream waits, and so does a later one. */
+    void ordinaryMessagesBesideAWaitingStream() {
+        int bytes = 300_000;
+        try (Buffer from = trial.allocate(bytes);
+                Buffer to = trial.allocate(bytes);
+                Buffer came = trial.allocate(8)) {
+            for (int round = 0; round < 2; round++) {
+                from.write(pattern(bytes, trial.rank, round));
+                receive(1, came::payload).enqueue();
+                trial.shift(from.payload(), to.payload());
+                trial.await(trial.send(trial.next, 1, host(filled(8, round))));
+                stream.synchronize();
+                expect(to.read(), pattern(bytes, trial.previous, round), "a message beside a waiting stream");
+                expect(came.read(), filled(8, round), "the message that it waited for");
+                trial.shift(from.payload(), to.payload());
+            }
+        }
+    }
+
     @Override
     public void close() {
         stream.close();
@@ -250,6 +313,17 @@ final class EnqueuedScenarios implements AutoCloseable {
             case ON_DEVICE -> expect(to.read(), expected, what);
             case ON_HOST -> expect(array, filled(bytes, value + trial.previous), what);
         }
+    }
+
+    private void sendAndFree(Buffer data, Buffer answer) {
+        long spare = trial.driver.allocate(trial.context, 4 << 20);
+        send(1, () -> data.payload(0, Shape.BYTES));
+        batch.add(trial.p2p.contexts.world, false, 1, 2, wrap(answer::payload));
+        enqueue();
+        trial.p2p.progress.exit();
+        trial.driver.free(trial.context, spare);
+        trial.p2p.progress.enter();
+        stream.synchronize();
     }
 
     private static Payload part(Payload whole, long offset, long bytes) {

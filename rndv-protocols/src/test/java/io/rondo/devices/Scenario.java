@@ -30,7 +30,9 @@ public enum Scenario {
     ENQUEUED_BEYOND_THE_STAGING,
     ENQUEUED_TRUNCATION,
     STREAMS_SIGNAL_EACH_OTHER,
-    FREEING_BESIDE_A_WAITING_STREAM;
+    FREEING_BESIDE_A_WAITING_STREAM,
+    ENQUEUED_CALLS_END_DURING_A_FREE,
+    MESSAGES_PASS_A_WAITING_STREAM;
 
     public void run(Trial trial) {
         switch (this) {
@@ -59,6 +61,9 @@ public enum Scenario {
             case ENQUEUED_TRUNCATION -> enqueued(trial, EnqueuedScenarios::truncation);
             case STREAMS_SIGNAL_EACH_OTHER -> enqueued(trial, EnqueuedScenarios::withoutHosts);
             case FREEING_BESIDE_A_WAITING_STREAM -> enqueued(trial, EnqueuedScenarios::freeingBesideAWaitingStream);
+            case ENQUEUED_CALLS_END_DURING_A_FREE -> enqueued(trial, EnqueuedScenarios::duringAFree);
+            case MESSAGES_PASS_A_WAITING_STREAM ->
+                enqueued(trial, EnqueuedScenarios::ordinaryMessagesBesideAWaitingStream);
         }
         trial.barrier();
     }

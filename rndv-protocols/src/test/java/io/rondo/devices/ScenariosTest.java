@@ -66,6 +66,7 @@ class ScenariosTest {
         run(TestCluster.of(3).nodes(0, 0, 1), gpus, true, trial -> {
             runSample(trial);
             Scenario.MANY_MESSAGES_AT_ONCE.run(trial);
+            Scenario.STREAMS_SIGNAL_EACH_OTHER.run(trial);
         });
     }
 
@@ -208,6 +209,21 @@ class ScenariosTest {
             assertThat(gpus.process(trial.rank).launches()).isEqualTo(2);
             Scenario.ENQUEUED_DATATYPES.run(trial);
         });
+    }
+
+    @Test
+    void underTheSanitizerNoKernelReachesWhatWasMappedAfterItsLaunch() {
+        run(TestCluster.of(2), FakeGpus.running(13).sanitized(), true, trial -> {
+            Scenario.ENQUEUED_BATCHES.run(trial);
+            Scenario.ENQUEUED_MESSAGES_MATCH_EVERY_FORM.run(trial);
+            Scenario.ENQUEUED_BEYOND_THE_STAGING.run(trial);
+        });
+    }
+
+    @Test
+    void betweenGpusWithoutNvlinkTheSenderOfAnEnqueuedMessageStillLaunchesNothing() {
+        FakeGpus gpus = new FakeGpus(2, 64 << 20, 14).start().withoutNvlink();
+        run(TestCluster.of(2), gpus, true, Scenario.ENQUEUED_CALLS_END_DURING_A_FREE::run);
     }
 
     @Test

@@ -6,6 +6,8 @@ import io.rondo.protocol.EnqueuedOperation;
 import io.rondo.protocol.PointToPoint;
 import io.rondo.protocol.StreamQueues;
 import io.rondo.transport.cudaipc.ApplicationStream;
+import io.rondo.transport.cudaipc.PeerAccess;
+import java.util.stream.IntStream;
 
 /** A new stream, on which a rank that holds its lock enqueues calls as package {@code mpi} does. */
 public final class TestStream implements EnqueuedOperation.Owner, AutoCloseable {
@@ -50,6 +52,11 @@ public final class TestStream implements EnqueuedOperation.Owner, AutoCloseable 
     /** Waits with the rank's lock held and without a poll, so only other streams can let this one go on. */
     public void synchronizeWithoutHost() {
         stream.synchronize();
+    }
+
+    /** Whether the streams of all ranks can signal each other. */
+    public boolean reachesAllRanks() {
+        return IntStream.range(0, p2p.processes.size()).allMatch(rank -> stream.accessOf(rank) == PeerAccess.MAPS);
     }
 
     @Override

@@ -20,6 +20,8 @@ public final class EnqueuedCollective extends EnqueuedOperation {
     /** What a kernel can read from. */
     private static final int MOST_SOURCES = 32;
 
+    private static final long UNSTAGED_PATIENCE_NANOS = 10_000_000_000L;
+
     private final CommState comm;
     private final CollectiveArguments arguments = new CollectiveArguments();
     private final Function<CollectiveArguments, Operation> starter;
@@ -73,14 +75,19 @@ public final class EnqueuedCollective extends EnqueuedOperation {
         }
     }
 
-    private static final class Launch extends Operation {
+    private final class Launch extends Operation {
         void end() {
             complete();
         }
 
         @Override
+        public void checkPeers() {
+            EnqueuedCollective.this.checkPeers();
+        }
+
+        @Override
         public String describe() {
-            return "the other ranks to make the call, which NCCL is to run";
+            return "the other ranks to make the call, which NCCL is to run: " + EnqueuedCollective.this.describe();
         }
     }
 
@@ -140,6 +147,12 @@ public final class EnqueuedCollective extends EnqueuedOperation {
     @Override
     protected boolean mayNeedLaunches() {
         return running && gpuBytes + hostBytes > 0 && (!staged || (onGpu && ranksWith(PeerAccess.MAPS) < readers));
+    }
+
+    /** Such long vectors are a training loop's, whose ranks begin far apart and then load kernels. */
+    @Override
+    protected long patienceNanos() {
+        return staged ? super.patienceNanos() : UNSTAGED_PATIENCE_NANOS;
     }
 
     @Override

@@ -37,7 +37,8 @@ public final class ApplicationStream {
     }
 
     public PeerAccess accessOf(int worldRank) {
-        return ipc.serves(worldRank) ? cache.accessOf(worldRank) : PeerAccess.CANNOT_MAP;
+        PeerAccess access = ipc.serves(worldRank) ? cache.accessOf(worldRank) : PeerAccess.CANNOT_MAP;
+        return access == PeerAccess.MAPS && resources.sanitized ? PeerAccess.UNKNOWN : access;
     }
 
     /** Throws unless a call can be enqueued now. */

@@ -184,6 +184,13 @@ final class CudaIpc implements StagingPool.Offloader {
         return more[known.length];
     }
 
+    /** The newest of the contexts that this rank has used; null if there is none, or it is gone. */
+    @Nullable
+    GpuContext newestGpu() {
+        MappingCache[] known = caches;
+        return known.length > 0 && known[known.length - 1].gpu.isAlive() ? known[known.length - 1].gpu : null;
+    }
+
     /** Null if the context is gone. Its handle may be given out again, so the latest counts. */
     @Nullable
     MappingCache cacheOf(long context) {

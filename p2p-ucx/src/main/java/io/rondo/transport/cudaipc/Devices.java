@@ -2,8 +2,10 @@ package io.rondo.transport.cudaipc;
 
 import io.rondo.cuda.Allocation;
 import io.rondo.cuda.CudaPointer;
+import io.rondo.cuda.DeviceRegion;
 import io.rondo.cuda.Download;
 import io.rondo.cuda.Driver;
+import io.rondo.cuda.GpuContext;
 import io.rondo.cuda.JCudaObjects;
 import io.rondo.cuda.PointerCache;
 import io.rondo.cuda.Upload;
@@ -128,6 +130,16 @@ public final class Devices implements Pollable, AutoCloseable {
             joint = new JointLaunch(ipc());
         }
         return joint;
+    }
+
+    /** Scratch memory on the GPU of a buffer, or on any that this rank uses; null if there is no GPU or no room. */
+    public @Nullable Memory takeScratch(Memory beside, long bytes) {
+        GpuContext gpu = beside.onDevice() ? DeviceRegion.of(beside).gpu() : ipc == null ? null : ipc.newestGpu();
+        return gpu == null ? null : gpu.takeScratch(bytes);
+    }
+
+    public void giveScratch(Memory block) {
+        DeviceRegion.of(block).gpu().giveScratch(block);
     }
 
     /** Starts to bring the first {@code bytes} of the packed form of a device payload to the host. */

@@ -298,6 +298,10 @@ public final class EnqueuedCall {
 
     private boolean map(int source, IpcKey key) {
         boolean mapped = stream.cache.acquire(key);
+        if (stream.resources.sanitized && key.mapping != null && key.mapping.openedAfter >= launches.event) {
+            stream.cache.release(key); // It stays mapped for later calls.
+            mapped = false;
+        }
         sources[source].key = mapped ? key : null;
         return mapped;
     }

@@ -68,19 +68,23 @@ final class MappingCache {
         private final long base;
         private final long address;
 
+        /** The context's latest event when it was mapped. */
+        final long openedAfter;
+
         /** How many keys have acquired it; negative once it is to be closed, which can begin only at 0. */
         private final AtomicInteger users = new AtomicInteger(1);
 
         /** The last launch that may touch it. */
         private long launch;
 
-        private Mapping(NodePeers.Peer owner, IpcKey key, long address) {
+        private Mapping(NodePeers.Peer owner, IpcKey key, long address, long openedAfter) {
             this.owner = owner;
             this.table = owner.exports();
             this.slot = key.slot;
             this.allocationId = key.id;
             this.base = table.base(slot);
             this.address = address;
+            this.openedAfter = openedAfter;
         }
     }
 
@@ -193,7 +197,7 @@ final class MappingCache {
         if (address > 0) {
             exports.enrolIn(table);
             table.countMappings(key.slot, 1);
-            return new Mapping(owner, key, address);
+            return new Mapping(owner, key, address, gpu.lastEvent());
         }
         if (address == Driver.DESCRIPTOR_REFUSED) {
             table.refuseDescriptors(); // Its owner stages such memory from now on.

@@ -71,7 +71,7 @@ final class GpuDirect {
             return false;
         }
         DeviceContext context = DeviceContext.of(span);
-        return context != null && context.isReady();
+        return context != null && context.isReady() && context.admitsLibrary();
     }
 
     /** An adapter reaches GPU memory through a peer-memory module, or through dma-buf with NVIDIA's open driver. */

@@ -59,6 +59,7 @@ final class RegistrationCache implements AutoCloseable {
     private final Entry sought = new Entry();
     private final Memory whole = new Memory();
     private long keptBytes;
+    private int keptOnDevices;
     private long lastSweep = System.nanoTime();
 
     // How many spans were registered and kept, found registered, and left to UCX.
@@ -85,6 +86,11 @@ final class RegistrationCache implements AutoCloseable {
         } finally {
             whole.clear();
         }
+    }
+
+    /** Whether any GPU memory is registered. Through dma-buf, that keeps it from returning to the GPU until a sweep. */
+    boolean keepsDeviceMemory() {
+        return keptOnDevices > 0;
     }
 
     /** Unpins memory that has been freed, unless that was done a moment ago. Till then it only takes up room. */
@@ -149,9 +155,10 @@ final class RegistrationCache implements AutoCloseable {
             return null;
         }
         // A refusal is kept too, since UCX complains each time.
-        entry = new Entry(sought, span.owner(), registrar.register(whole));
+        entry = new Entry(sought, span, registrar.register(whole));
         entries.put(entry, entry);
         keptBytes += entry.pinnedBytes();
+        keptOnDevices += entry.onDevice ? 1 : 0;
         made += entry.registration == NONE ? 0 : 1;
         return entry;
     }
@@ -196,6 +203,7 @@ final class RegistrationCache implements AutoCloseable {
 
     private void unregister(Entry entry) {
         keptBytes -= entry.pinnedBytes();
+        keptOnDevices -= entry.onDevice ? 1 : 0;
         if (entry.registration != NONE) {
             registrar.unregister(entry.registration);
         }
@@ -211,6 +219,7 @@ final class RegistrationCache implements AutoCloseable {
 
         private final BooleanSupplier alive;
 
+        private boolean onDevice;
         private long id;
         private long base;
         private long size;
@@ -223,8 +232,10 @@ final class RegistrationCache implements AutoCloseable {
             alive = () -> false;
         }
 
-        private Entry(Entry key, @Nullable Object owner, long registration) {
+        private Entry(Entry key, Memory span, long registration) {
             this.registration = registration;
+            Object owner = span.owner();
+            onDevice = span.onDevice();
             identity = new WeakReference<>(identityOf(owner));
             if (owner instanceof DeviceRegion region) {
                 alive = () -> region.allocation().exists(region.gpu().driver);

@@ -18,6 +18,8 @@ import java.util.regex.Pattern;
 record UcxContext(long handle, boolean wakesUp) implements AutoCloseable {
     private static final Runtime.Version OLDEST = Runtime.Version.parse("1.13");
     private static final Runtime.Version FIRST_TO_SKIP_SLOW_EAGER_RAILS = Runtime.Version.parse("1.16");
+    private static final Runtime.Version FIRST_WITH_FRAGMENTS_ON_GPUS = Runtime.Version.parse("1.18");
+    private static final String FRAGMENT_MEMORY = "UCX_RNDV_FRAG_MEM_TYPES";
     private static final String EAGER_RAILS = "UCX_MAX_EAGER_RAILS";
     private static final String TCP_SEGMENT = "UCX_TCP_TX_SEG_SIZE";
     private static final Pattern RESOURCE = Pattern.compile("resource +\\d+ .* (\\S+/\\S+)$", Pattern.MULTILINE);
@@ -40,6 +42,11 @@ record UcxContext(long handle, boolean wakesUp) implements AutoCloseable {
             throw ErrorClass.OTHER.error(
                     "cannot load UCX (%s); install UCX %s or later, or set %s to the path of its libucp",
                     problem, OLDEST, UcxSettings.LIBRARY.variable());
+        }
+        if (isAtLeast(FIRST_WITH_FRAGMENTS_ON_GPUS) && !System.getenv().containsKey(FRAGMENT_MEMORY)) {
+            // To weigh them, UCX allocates and frees GPU memory as it connects. CUDA makes that wait for all streams,
+            // of which one may be waiting for this very connection.
+            Ucp.setVariable(FRAGMENT_MEMORY, "host");
         }
         if (inContainers) {
             Matcher given = TRANSPORTS.matcher(Ucp.printSettings());

@@ -210,6 +210,11 @@ public final class UcxTransport implements Transport {
         return disconnected || (buffers.inUse() == 1 && Ucp.isFlushed(worker));
     }
 
+    @Override
+    public boolean keepsDeviceMemory() {
+        return registrations.keepsDeviceMemory();
+    }
+
     /** Frames that arrive from now on are dropped: they could not be answered. */
     @Override
     public void disconnect() {

@@ -31,9 +31,9 @@ class GpuDirectTest {
     private static final Lanes TCP = Lanes.parse("# lane[0]:  1:tcp/ib0.0 md[1] -> md[1]/tcp/sysdev[255] rma_bw#0 am");
 
     private final List<String> said = new ArrayList<>();
-    private final Memory device = deviceSpan(true);
+    private final Memory device = deviceSpan(true, true);
 
-    private record Owner(boolean isReady) implements DeviceContext {
+    private record Owner(boolean isReady, boolean admitsLibrary) implements DeviceContext {
         @Override
         public long call(LongSupplier call) {
             return call.getAsLong();
@@ -112,13 +112,15 @@ class GpuDirectTest {
     }
 
     @Test
-    void memoryThatAStreamStillUsesIsStaged() {
-        assertThat(choice("1", "1", new Abilities(true, true)).accepts(deviceSpan(false), false, () -> RDMA))
-                .isFalse();
+    void memoryThatAStreamStillUsesOrWhoseContextUcxWouldWaitForIsStaged() {
+        GpuDirect choice = choice("1", "1", new Abilities(true, true));
+
+        assertThat(choice.accepts(deviceSpan(false, true), false, () -> RDMA)).isFalse();
+        assertThat(choice.accepts(deviceSpan(true, false), false, () -> RDMA)).isFalse();
     }
 
-    private static Memory deviceSpan(boolean ready) {
-        return new Memory().wrapAddress(MemoryKind.DEVICE, 4096, 64, new Owner(ready));
+    private static Memory deviceSpan(boolean ready, boolean admitsLibrary) {
+        return new Memory().wrapAddress(MemoryKind.DEVICE, 4096, 64, new Owner(ready, admitsLibrary));
     }
 
     private GpuDirect choice(String read, String write, Abilities abilities) {

@@ -131,7 +131,9 @@ class RegistrationCacheTest {
                     pointers.wrap(new CudaPointer(address, MIB, MIB, PointerCache.NO_STREAM), span);
                     return span;
                 };
+                assertThat(cache.keepsDeviceMemory()).isFalse();
                 long first = keep(part.get());
+                assertThat(cache.keepsDeviceMemory()).isTrue();
                 assertThat(send(part.get())).isEqualTo(first);
                 assertThat(adapter.pinned.values()).containsExactly(new Pinned(address, 4 * MIB, 0));
 
@@ -146,6 +148,12 @@ class RegistrationCacheTest {
                 long mapped = cuda.allocate(context, Allocator.VIRTUAL, MIB);
                 pointers.wrap(new CudaPointer(mapped, 0, MIB, PointerCache.NO_STREAM), virtual);
                 assertThat(List.of(send(virtual), send(virtual))).containsOnly(RegistrationCache.NONE);
+
+                cuda.free(context, address);
+                while (adapter.pinned.containsKey(second)) {
+                    cache.sweepNowAndThen();
+                }
+                assertThat(cache.keepsDeviceMemory()).isFalse();
             }
         }
     }
