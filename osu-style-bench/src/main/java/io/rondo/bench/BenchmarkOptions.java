@@ -2,6 +2,7 @@ package io.rondo.bench;
 
 import io.rondo.bench.BenchmarkKind.Family;
 import io.rondo.bench.buffer.BufferKind;
+import io.rondo.bench.buffer.DevicePool;
 import io.rondo.bench.buffer.ElementType;
 import io.rondo.bench.buffer.ReductionPattern.Operator;
 import io.rondo.bench.loop.OneSidedLoop.Creation;
@@ -26,6 +27,7 @@ public final class BenchmarkOptions {
     final List<Long> sizes;
     BufferKind leaders = BufferKind.DIRECT;
     BufferKind followers = BufferKind.DIRECT;
+    DevicePool pool = DevicePool.NONE;
     ElementType element;
     Operator operator = Operator.SUM;
     int root;
@@ -120,6 +122,9 @@ public final class BenchmarkOptions {
         choices.put("iterations", iterations == DEFAULT ? "default" : Integer.toString(iterations));
         choices.put("validation", validate ? "on" : "off");
         choices.put("jit warm-up", jitWarmUp.toMillis() + " ms");
+        if (pool != DevicePool.NONE) {
+            choices.put("pool", pool.toString());
+        }
         if (benchmark.verb != null) {
             choices.put("window creation", creation.function);
             choices.put("synchronization", sync.functions);

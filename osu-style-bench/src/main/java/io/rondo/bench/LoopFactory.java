@@ -113,6 +113,6 @@ final class LoopFactory {
     private MessageBuffer buffer(long bytes) {
         BufferKind kind =
                 options.benchmark.family().isPairwise() && !pair.leads() ? options.followers : options.leaders;
-        return allocator.allocate(kind, options.element, bytes);
+        return allocator.allocate(kind, options.element, bytes, options.pool);
     }
 }

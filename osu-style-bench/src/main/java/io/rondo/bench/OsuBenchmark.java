@@ -2,6 +2,7 @@ package io.rondo.bench;
 
 import io.rondo.bench.BenchmarkKind.Family;
 import io.rondo.bench.buffer.BufferKind;
+import io.rondo.bench.buffer.DevicePool;
 import io.rondo.bench.loop.OneSidedLoop.Creation;
 import io.rondo.bench.loop.OneSidedLoop.Sync;
 import io.rondo.usage.CommandException;
@@ -32,6 +33,7 @@ record OsuBenchmark(BenchmarkKind benchmark) implements BenchmarkProgram {
                 .option("-c, --validation", "check the data that arrives")
                 .option("-f, --full", "add the fastest and slowest rank and the iterations")
                 .option("-d, --accelerator cuda", "use device memory")
+                .option("--pool KIND", "take it from a CUDA memory pool: default or exportable")
                 .option("-M, --mem-limit SIZE", "leave out sizes that need a larger buffer (512M for collectives)");
         declareSpecific(usage);
         return CommonOptions.declare(usage, "-z, --tail-lat");
@@ -71,6 +73,10 @@ record OsuBenchmark(BenchmarkKind benchmark) implements BenchmarkProgram {
         options.testCalls = arguments.number("num_test_calls", 0, 0);
         arguments.text("num_threads").ifPresent(threads -> readThreads(threads, options));
         readMemory(arguments, options);
+        options.pool = arguments.choice("pool", List.of(DevicePool.values()), DevicePool.NONE);
+        if (options.pool != DevicePool.NONE && options.leaders != BufferKind.DEVICE && options.followers != BufferKind.DEVICE) {
+            throw new CommandException("--pool is for device memory; add -d cuda");
+        }
         if (benchmark.verb != null) {
             readOneSided(arguments, options);
         }

@@ -31,6 +31,11 @@ public final class BufferAllocator {
      * @throws CommandException if there is no such memory, or too little
      */
     public MessageBuffer allocate(BufferKind kind, ElementType type, long bytes) {
+        return allocate(kind, type, bytes, DevicePool.NONE);
+    }
+
+    /** The same, with device memory from a pool. */
+    public MessageBuffer allocate(BufferKind kind, ElementType type, long bytes, DevicePool pool) {
         long size = Math.max(bytes, type.bytes());
         if (size > largestBuffer(kind, type)) {
             throw new CommandException("a buffer of %s is needed, and one in %s memory holds less than %s"
@@ -44,7 +49,7 @@ public final class BufferAllocator {
                     HostMessageBuffers.of(ByteBuffer.allocateDirect((int) size).order(ByteOrder.nativeOrder()));
                 case MPI -> HostMessageBuffers.of(MPI.newByteBuffer((int) size));
                 case PINNED -> gpu().pinned((int) size);
-                case DEVICE -> gpu().device(size);
+                case DEVICE -> gpu().device(size, pool);
             };
         } catch (OutOfMemoryError e) {
             throw new CommandException("out of %s memory: a rank needs at least %s; choose smaller sizes"

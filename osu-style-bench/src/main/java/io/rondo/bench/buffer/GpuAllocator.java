@@ -7,8 +7,16 @@ import jcuda.Pointer;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
 import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUmemAllocationHandleType;
+import jcuda.driver.CUmemAllocationType;
+import jcuda.driver.CUmemLocation;
+import jcuda.driver.CUmemLocationType;
+import jcuda.driver.CUmemPoolProps;
+import jcuda.driver.CUmemoryPool;
 import jcuda.driver.CUresult;
+import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
+import org.jspecify.annotations.Nullable;
 
 /** A rank's GPU, through the driver API and the primary context. Loading this class is what loads JCuda. */
 final class GpuAllocator {
@@ -17,6 +25,7 @@ final class GpuAllocator {
     private final int ordinal;
     private final int count;
     private final List<Runnable> releases = new ArrayList<>();
+    private @Nullable CUmemoryPool exportable;
 
     /** Deals the node's devices out to its ranks in turn. The context stays current until the process ends. */
     GpuAllocator(int localRank) {
@@ -45,9 +54,13 @@ final class GpuAllocator {
         return free[0] / ((localRanks + count - 1) / count);
     }
 
-    MessageBuffer device(long bytes) {
+    MessageBuffer device(long bytes, DevicePool pool) {
         CUdeviceptr pointer = new CUdeviceptr();
-        allocated(JCudaDriver.cuMemAlloc(pointer, bytes));
+        allocated(switch (pool) {
+            case NONE -> JCudaDriver.cuMemAlloc(pointer, bytes);
+            case DEFAULT -> JCudaDriver.cuMemAllocAsync(pointer, bytes, new CUstream());
+            case EXPORTABLE -> JCudaDriver.cuMemAllocFromPoolAsync(pointer, bytes, exportablePool(), new CUstream());
+        });
         releases.add(() -> check(JCudaDriver.cuMemFree(pointer)));
         check(JCudaDriver.cuMemsetD8(pointer, (byte) 0, bytes));
         check(JCudaDriver.cuCtxSynchronize());
@@ -64,6 +77,18 @@ final class GpuAllocator {
     void freeAll() {
         releases.forEach(Runnable::run);
         releases.clear();
+    }
+
+    private CUmemoryPool exportablePool() {
+        if (exportable == null) {
+            CUmemPoolProps properties = new CUmemPoolProps();
+            properties.allocType = CUmemAllocationType.CU_MEM_ALLOCATION_TYPE_PINNED;
+            properties.handleTypes = CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
+            properties.location = new CUmemLocation(CUmemLocationType.CU_MEM_LOCATION_TYPE_DEVICE, ordinal);
+            exportable = new CUmemoryPool();
+            check(JCudaDriver.cuMemPoolCreate(exportable, properties));
+        }
+        return exportable;
     }
 
     private static void require(int result) {
