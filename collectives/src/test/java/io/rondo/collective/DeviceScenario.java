@@ -7,6 +7,7 @@ import io.rondo.devices.TestStream;
 import io.rondo.diagnostics.RondoException;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
+import io.rondo.protocol.EnqueuedMessages;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
@@ -31,7 +32,8 @@ public enum DeviceScenario {
     BLOCKING_ALLREDUCES,
     ENQUEUED_COLLECTIVES,
     COLLECTIVES_ENQUEUED_ON_SOME_RANKS,
-    STREAMS_REDUCE_WITHOUT_HOSTS;
+    STREAMS_REDUCE_WITHOUT_HOSTS,
+    FIRST_CALLS_END_DURING_A_FREE;
 
     /** The operations that can work on mapped buffers. */
     static final List<CollectiveKind> MAPPED = List.of(
@@ -89,6 +91,7 @@ public enum DeviceScenario {
                 enqueued(on, on.rank == 1, on.rank == 1 ? List.of(device) : Trial.Group.HOST, 1, 5, 3000);
             }
             case STREAMS_REDUCE_WITHOUT_HOSTS -> withoutHosts(on);
+            case FIRST_CALLS_END_DURING_A_FREE -> duringAFree(on);
         }
         on.self.await(on.world.barrier());
         on.freeAll();
@@ -143,6 +146,36 @@ public enum DeviceScenario {
         }
         on.expect(all, filled(bytes * on.size, on.size * on.size), "two sums and a gather");
         stream.close();
+    }
+
+    /** Rank 0 is inside cuMemFree, where CUDA maps nothing for it, before the others have a stream; and then once more. */
+    private static void duringAFree(DeviceRank on) {
+        int bytes = 4000;
+        Memory data = on.allocate(Allocator.PLAIN, bytes);
+        Memory message = on.allocate(Allocator.PLAIN, bytes);
+        on.self.await(on.world.allReduce(null, asInts(data), Participant.INT_SUM));
+        for (int round = 1; round <= 2; round++) {
+            on.write(data, filled(bytes, round));
+            on.write(message, filled(bytes, round + on.rank));
+            long spare = on.driver.allocate(on.context, 4 << 20);
+            on.self.await(on.world.barrier());
+            LockSupport.parkNanos(on.rank == 0 ? 0 : round == 1 ? 300_000_000 : 30_000_000);
+            try (TestStream stream = new TestStream(on.self.p2p(), on.driver, on.context)) {
+                on.world.stream = stream;
+                on.world.allReduce(null, asInts(data), Participant.INT_SUM);
+                on.world.stream = null;
+                if (on.rank < 2) {
+                    EnqueuedMessages one = new EnqueuedMessages(on.self.p2p());
+                    one.add(on.self.p2p().contexts.world, on.rank == 1, 1 - on.rank, 0, asInts(message));
+                    stream.enqueue(one);
+                }
+                on.self.p2p().progress.exit();
+                on.driver.free(on.context, spare);
+                on.self.p2p().progress.enter();
+            }
+            on.expect(data, filled(bytes, round * on.size), "a sum during a free");
+            on.expect(message, filled(bytes, round + Math.max(1, on.rank)), "a message during a free");
+        }
     }
 
     /** Now and then a rank is late or makes the call as a nonblocking one. Returns how many needed no schedule. */

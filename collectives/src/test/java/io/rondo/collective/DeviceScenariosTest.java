@@ -145,10 +145,10 @@ class DeviceScenariosTest {
 
     @Test
     void underTheSanitizerNoKernelReachesWhatWasMappedAfterItsLaunch() {
-        run(
-                TestCluster.of(3),
-                FakeGpus.running(16).sanitized(),
-                on -> DeviceScenario.enqueued(on, true, List.of(on.ints(Allocator.PLAIN)), 5, 64));
+        run(TestCluster.of(3), FakeGpus.running(16).sanitized(), on -> {
+            DeviceScenario.FIRST_CALLS_END_DURING_A_FREE.run(on);
+            DeviceScenario.enqueued(on, true, List.of(on.ints(Allocator.PLAIN)), 5, 64);
+        });
     }
 
     /** The others are late, so that rank 0 has loaded its kernel, which holds up its later launches, before they answer. */

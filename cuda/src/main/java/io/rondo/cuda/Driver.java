@@ -109,11 +109,6 @@ public class Driver {
         return Cuda.ask("cuDeviceGetP2PAttribute", 0, LINK_HAS_NATIVE_ATOMICS, device, peer) != 0;
     }
 
-    /** Whether compute-sanitizer is attached. To it, memory that is mapped after a kernel's launch is out of bounds. */
-    public boolean isSanitized() {
-        return System.getenv("NV_SANITIZER_INJECTION_PORT_BASE") != null;
-    }
-
     /** Loads NCCL from a path, or by a name that the dynamic loader can find. */
     public Nccl nccl(String library) {
         return Nccl.load(library);

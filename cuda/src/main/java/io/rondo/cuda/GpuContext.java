@@ -150,11 +150,6 @@ public final class GpuContext {
         }
     }
 
-    /** The latest event. Those of later calls have higher numbers. */
-    public long lastEvent() {
-        return lastEvent;
-    }
-
     /** See {@link DeviceRegion#admitsLibrary}. */
     boolean admitsLibrary() {
         admittedLibrary = admittedLibrary || !streamsHeld.getAsBoolean();
@@ -232,8 +227,11 @@ public final class GpuContext {
             if (!isAlive()) {
                 throw ErrorClass.OTHER.error("a CUDA context was destroyed, or faulted, while a message was using it");
             }
-            // A kernel that faults writes no launch number. Only the driver can tell, by throwing.
-            driver.isIdle(context, copyStream.handle);
+            // A kernel that faults writes no launch number. Only the driver can tell, by throwing. It is not asked
+            // needlessly beside a waiting stream, since it does not answer while the program frees memory.
+            if (copyStream.isRunning() || !streamsHeld.getAsBoolean()) {
+                driver.isIdle(context, copyStream.handle);
+            }
         }
         return news;
     }

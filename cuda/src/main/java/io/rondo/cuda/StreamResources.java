@@ -5,7 +5,10 @@ import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import org.jspecify.annotations.Nullable;
 
-/** What enqueued calls need in one context: their kernels, and staging memory on the GPU and pinned on the host. */
+/**
+ * What enqueued calls need in one context: their kernels, and staging memory on the GPU and pinned on the host. All is made at
+ * once, since CUDA may not answer when it is first needed: not while the program frees memory behind a waiting stream.
+ */
 public final class StreamResources {
     public static final int STAGING_PAGE_BYTES = 4096;
     public static final long HOST_STAGING_BYTES = 64 << 20;
@@ -19,8 +22,10 @@ public final class StreamResources {
     public final GpuContext gpu;
     public final long gpuStagingBytes;
 
-    /** Whether a kernel may reach only what was mapped before its launch; see {@link Driver#isSanitized}. */
-    public final boolean sanitized;
+    /** Null if the GPU had no room. */
+    public final @Nullable Arena onGpu;
+
+    public final Arena onHost;
 
     final long exchangeFew;
     final long exchangeMany;
@@ -31,10 +36,8 @@ public final class StreamResources {
 
     private final Driver driver;
     private final long module;
-    private @Nullable Arena onGpu;
-    private @Nullable Arena onHost;
-    private @Nullable Memory hostBlock;
-    private long hostOnDevice;
+    private final Memory hostBlock;
+    private final long hostOnDevice;
 
     StreamResources(GpuContext gpu) {
         this.gpu = gpu;
@@ -50,33 +53,21 @@ public final class StreamResources {
         exchangeFew = driver.kernel(gpu.context, module, "exchange_few");
         exchangeMany = driver.kernel(gpu.context, module, "exchange_many");
         reduceSources = driver.kernel(gpu.context, module, "reduce_sources");
-        sanitized = driver.isSanitized();
-        if (sanitized) {
-            staging(true);
-            staging(false);
-        }
-    }
 
-    /** Made on first use. That on the GPU is null while there is no room for it. */
-    public @Nullable Arena staging(boolean isOnGpu) {
-        if (isOnGpu && onGpu == null) {
-            Memory all = gpu.tryAllocate(gpuStagingBytes);
-            onGpu = all == null ? null : new Arena(all, STAGING_PAGE_BYTES);
-        } else if (!isOnGpu && onHost == null) {
-            Memory all = Memory.allocate(HOST_STAGING_BYTES);
-            hostOnDevice = driver.register(gpu.context, all);
-            DeviceRegion region =
-                    new DeviceRegion(Allocation.at(driver, all.address()), gpu, GpuFlags.NO_EVENT, GpuFlags.NO_EVENT);
-            hostBlock = all;
-            onHost = new Arena(
-                    new Memory().wrapAddress(MemoryKind.NATIVE, all.address(), all.size(), region), STAGING_PAGE_BYTES);
-        }
-        return isOnGpu ? onGpu : onHost;
+        Memory gpuBlock = gpu.tryAllocate(gpuStagingBytes);
+        onGpu = gpuBlock == null ? null : new Arena(gpuBlock, STAGING_PAGE_BYTES);
+        hostBlock = Memory.allocate(HOST_STAGING_BYTES);
+        hostOnDevice = driver.register(gpu.context, hostBlock);
+        DeviceRegion region =
+                new DeviceRegion(Allocation.at(driver, hostBlock.address()), gpu, GpuFlags.NO_EVENT, GpuFlags.NO_EVENT);
+        onHost = new Arena(
+                new Memory().wrapAddress(MemoryKind.NATIVE, hostBlock.address(), HOST_STAGING_BYTES, region),
+                STAGING_PAGE_BYTES);
     }
 
     /** Where kernels reach a span that is on the GPU or in the staging memory. */
     public long addressOf(Memory span) {
-        return span.onDevice() || onHost == null ? span.address() : hostOnDevice + onHost.offsetOf(span);
+        return span.onDevice() ? span.address() : hostOnDevice + onHost.offsetOf(span);
     }
 
     /** Has a span, which may be empty, wait for an event. */
@@ -87,10 +78,8 @@ public final class StreamResources {
     }
 
     void close() {
-        if (hostBlock != null) {
-            gpu.unpin(hostBlock);
-            hostBlock.free();
-        }
+        gpu.unpin(hostBlock);
+        hostBlock.free();
         if (onGpu != null) {
             DeviceRegion.of(onGpu.memory).allocation().free(driver);
         }

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -34,6 +35,10 @@ public final class FakeProcess extends Driver implements CudaApplication {
     private final Map<Integer, Long> primaries = new HashMap<>();
     private final Map<Long, String> texts = new HashMap<>();
     private final Map<Long, Long> contextsByStream = new HashMap<>();
+
+    /** The real driver launches, pins and maps nothing while cuMemFree waits. */
+    private final ReentrantLock freeing = new ReentrantLock();
+
     int retains;
     private int launches;
     private int opens;
@@ -113,11 +118,6 @@ public final class FakeProcess extends Driver implements CudaApplication {
     @Override
     public boolean hasNvlink(int ordinal, int peerOrdinal) {
         return gpus.nvlink;
-    }
-
-    @Override
-    public boolean isSanitized() {
-        return gpus.sanitized;
     }
 
     @Override
@@ -205,8 +205,12 @@ public final class FakeProcess extends Driver implements CudaApplication {
 
     @Override
     public void free(long context, long address) {
-        loadKernelLazily(context); // It holds up launches likewise.
-        synchronizeContext(context);
+        freeing.lock();
+        try {
+            synchronizeContext(context);
+        } finally {
+            freeing.unlock();
+        }
         inContext(context, () -> space.remove(address));
     }
 
@@ -217,7 +221,7 @@ public final class FakeProcess extends Driver implements CudaApplication {
 
     @Override
     public long register(long context, Memory host) {
-        return locked(() -> space.add(MemoryKind.PINNED, host, null, context, ordinalOf(context), false)
+        return afterFrees(() -> space.add(MemoryKind.PINNED, host, null, context, ordinalOf(context), false)
                 .allocation
                 .base());
     }
@@ -293,7 +297,7 @@ public final class FakeProcess extends Driver implements CudaApplication {
 
     @Override
     public long open(long context, byte[] handle) {
-        return locked(() -> {
+        return afterFrees(() -> {
             if (failNextOpen) {
                 failNextOpen = false;
                 return INVALID_HANDLE;
@@ -424,7 +428,7 @@ public final class FakeProcess extends Driver implements CudaApplication {
         String name = recall(kernel);
         long newest = gpus.sanitized ? locked(gpus::newSerial) : Long.MAX_VALUE;
         FakeKernels.Bus bus = (address, bytes) -> space.reachOlder(context, address, bytes, newest);
-        inContext(context, () -> launches++);
+        afterFrees(() -> launches++);
         BooleanSupplier run = FakeKernels.start(name, groups, copy, bus, gpus.random());
         inContext(context, () -> gpus.enqueue(queueOf(context, stream), run));
     }
@@ -488,6 +492,12 @@ public final class FakeProcess extends Driver implements CudaApplication {
             ordinalOf(context);
             call.run();
         }
+    }
+
+    private <T> T afterFrees(Supplier<T> call) {
+        freeing.lock();
+        freeing.unlock();
+        return locked(call);
     }
 
     private <T> T locked(Supplier<T> call) {

@@ -74,7 +74,9 @@ record OsuBenchmark(BenchmarkKind benchmark) implements BenchmarkProgram {
         arguments.text("num_threads").ifPresent(threads -> readThreads(threads, options));
         readMemory(arguments, options);
         options.pool = arguments.choice("pool", List.of(DevicePool.values()), DevicePool.NONE);
-        if (options.pool != DevicePool.NONE && options.leaders != BufferKind.DEVICE && options.followers != BufferKind.DEVICE) {
+        if (options.pool != DevicePool.NONE
+                && options.leaders != BufferKind.DEVICE
+                && options.followers != BufferKind.DEVICE) {
             throw new CommandException("--pool is for device memory; add -d cuda");
         }
         if (benchmark.verb != null) {

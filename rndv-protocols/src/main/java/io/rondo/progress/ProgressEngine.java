@@ -71,6 +71,7 @@ public final class ProgressEngine {
     private final List<@Nullable Pollable> tasks = new ArrayList<>();
 
     private boolean polling;
+    private long polls;
     private boolean gaps;
 
     private @Nullable Thread poller;
@@ -155,6 +156,7 @@ public final class ProgressEngine {
             return false;
         }
         polling = true;
+        polls++;
         boolean worked = false;
         try {
             for (int i = 0; i < tasks.size(); i++) {
@@ -170,6 +172,11 @@ public final class ProgressEngine {
             tasks.removeAll(GAP);
         }
         return worked;
+    }
+
+    /** The number of the poll that is under way, or 0. Without the lock the answer may be a moment old. */
+    public long runningPoll() {
+        return polling ? polls : 0;
     }
 
     /** Polls one task, for a caller that must not have the others run under its feet. */
@@ -390,7 +397,7 @@ public final class ProgressEngine {
 
     /** Parking and being woken takes tens of microseconds, so it polls for a while first, unless others want the lock. */
     private void parkUntilDone(Operation operation, String call) {
-        for (long polls = spinPolls; polls >= 0 && !lock.contended; polls--) {
+        for (long left = spinPolls; left >= 0 && !lock.contended; left--) {
             if (!poll()) {
                 Thread.onSpinWait();
             }

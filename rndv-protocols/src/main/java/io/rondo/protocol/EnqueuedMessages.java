@@ -83,6 +83,7 @@ public final class EnqueuedMessages extends EnqueuedOperation {
             if (!message.outward) {
                 call.deliver(message.index, message.payload);
                 call.tie(message.payload.memory);
+                message.expectSenders();
             }
         }
         for (EnqueuedMessage message : messages) {
@@ -152,28 +153,28 @@ public final class EnqueuedMessages extends EnqueuedOperation {
                 return false;
             }
             RemoteKey key = message.key;
-            boolean fromGpu = message.isRts
-                    && message.senderMemory() == MemoryKind.DEVICE
-                    && p2p.devices.pathTo(message.peer.rank) != null;
+            boolean enqueued = message.call != EnqueuedCall.NO_ENTRY;
+            boolean staged = enqueued && message.call != EnqueuedCall.UNSTAGED;
             // A sender that waits for its end must not be made to wait for our other receives too.
-            if (fromGpu
-                    && key.present
-                    && key.transport == TransportKind.CUDA_IPC
-                    && (message.call != EnqueuedCall.NO_ENTRY || sources == 1)) {
-                if (call.map(index, key.bytes)) {
-                    readInPlace(receive, message.peer, message.sendId, message.call);
-                    return true;
-                }
-                fromGpu = false;
+            boolean mayRead =
+                    message.isRts && key.present && key.transport == TransportKind.CUDA_IPC && (staged || sources == 1);
+            if (mayRead && enqueued && tryReadInPlace(receive, message)) {
+                return true;
             }
             // Only the host's memory can be filled without a launch of ours if the sender does not write the message
             // itself.
-            boolean senderWrites = fromGpu
+            boolean senderWrites = message.isRts
+                    && message.senderMemory() == MemoryKind.DEVICE
+                    && !staged
                     && bytes == message.size
                     && !message.hasGaps()
                     && stream.accessOf(message.peer.rank) == PeerAccess.MAPS;
             landing = senderWrites ? call.takeLanding(index, bytes, true) : null;
             landing = landing != null ? landing : call.takeLanding(index, bytes, false);
+            // An ordinary buffer comes last, since CUDA may not map it now.
+            if (landing == null && mayRead && tryReadInPlace(receive, message)) {
+                return true;
+            }
             foundNoLanding = landing == null;
             if (landing != null) {
                 moveTo(receive.payload, landing);
@@ -182,6 +183,15 @@ public final class EnqueuedMessages extends EnqueuedOperation {
                 message.peer.decline(key); // So that the sender's GPU copies, not ours.
             }
             return false;
+        }
+
+        private void expectSenders() {
+            if (peer != PointToPoint.ANY) {
+                call.expect(context.peer(peer));
+            }
+            for (int local = 0; peer == PointToPoint.ANY && local < p2p.processes.localSize(); local++) {
+                call.expect(p2p.processes.localRank(local));
+            }
         }
 
         private PeerAccess access() {
@@ -210,6 +220,7 @@ public final class EnqueuedMessages extends EnqueuedOperation {
             holdsStream = bytes > 0;
             if (holdsStream) {
                 call.hold();
+                readerEntry = EnqueuedCall.UNSTAGED;
             }
         }
 
@@ -224,12 +235,18 @@ public final class EnqueuedMessages extends EnqueuedOperation {
             return p2p.matching.post(receive);
         }
 
-        private void readInPlace(ReceiveRequest receive, Peer sender, int sendId, long entry) {
-            call.connect(index, entry, 0, receive.bytes(), () -> {
+        private boolean tryReadInPlace(ReceiveRequest receive, IncomingMessage message) {
+            if (!call.map(index, message.key.bytes)) {
+                return false;
+            }
+            Peer sender = message.peer;
+            int sendId = message.sendId;
+            call.connect(index, message.call, 0, receive.bytes(), () -> {
                 sender.queue.sendControl(Frames.FIN, sendId, 1);
                 sender.count(false, receive.tag(), TransportKind.CUDA_IPC, Protocol.GET, receive.bytes());
                 receive.settle(1);
             });
+            return true;
         }
 
         private void noteMatched() {

@@ -65,7 +65,7 @@ final class RendezvousReceive {
         boolean inOnePiece = bytes > 0 && bytes == rts.size && payload.isContiguous();
         // With a device, one direction often works where the other does not, and either beats staging.
         boolean either = pair.involvesDevice();
-        boolean started = (isStagedByStream(rts) && getFromStream(key, bytes))
+        boolean started = (isEnqueuedOnGpu(rts) && getFromStream(key, bytes))
                 || switch (inOnePiece ? schemesFor(pair, key).at(bytes) : Protocol.PIPELINE) {
                     case GET -> get(key, bytes) || (either && askToPut(0, bytes));
                     case PUT -> askToPut(0, bytes) || (either && get(key, bytes));
@@ -125,8 +125,8 @@ final class RendezvousReceive {
         return path != null && path.crossesPcie(key.bytes, payload.memory) ? withoutNvlink : route.schemes();
     }
 
-    /** Whether an ordinary receive is offered an enqueued message in the staging memory on its sender's GPU. */
-    private boolean isStagedByStream(IncomingMessage rts) {
+    /** Whether an ordinary receive is offered an enqueued message on its sender's GPU. */
+    private boolean isEnqueuedOnGpu(IncomingMessage rts) {
         return rts.call != EnqueuedCall.NO_ENTRY
                 && rts.key.present
                 && rts.key.transport == TransportKind.CUDA_IPC

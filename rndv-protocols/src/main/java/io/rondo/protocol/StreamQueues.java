@@ -51,7 +51,8 @@ public final class StreamQueues implements Pollable {
     private StreamQueues(PointToPoint p2p) {
         this.p2p = p2p;
         this.progress = p2p.progress;
-        p2p.devices.watchLaunches(Math.max(LEAST_DEADLOCK_NANOS, progress.stallNanos), progress.supervisor::fail);
+        p2p.devices.watchLaunches(
+                Math.max(LEAST_DEADLOCK_NANOS, progress.stallNanos), progress::runningPoll, progress.supervisor::fail);
     }
 
     /** Made on first use. */

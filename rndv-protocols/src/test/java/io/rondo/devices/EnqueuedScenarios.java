@@ -152,6 +152,8 @@ final class EnqueuedScenarios implements AutoCloseable {
         long staging = stream.stream.gpu.forStreams().gpuStagingBytes;
         try (Buffer from = trial.allocate(staging + 64);
                 Buffer to = trial.allocate(staging + 64)) {
+            // The first message is read where it lies, and compute-sanitizer wants that mapped before the launch.
+            trial.shift(from.payload(0, 64), to.payload());
             for (int round = 0; round < 6; round++) {
                 long bytes = round == 0 ? from.bytes : staging / 3;
                 fill(from, round + trial.rank);

@@ -99,12 +99,32 @@ class HeldUpLaunchesTest {
             try (Buffer from = trial.allocate(8);
                     Buffer to = trial.allocate(8);
                     TestStream stream = streamOf(trial)) {
-                trial.p2p.devices.watchLaunches(100_000_000, report::complete);
+                trial.p2p.devices.watchLaunches(100_000_000, trial.p2p.progress::runningPoll, report::complete);
                 enqueue(trial, stream, null, to.payload());
                 LockSupport.parkNanos(200_000_000);
                 assertThat(report).as("a stream that only waits").isNotDone();
                 loadKernel(trial);
                 trial.await(trial.send(1, 1, from.payload()));
+            }
+        });
+        assertThat(report.join()).hasMessageContaining("behind a stream that waits");
+    }
+
+    @Test
+    void soIsAPollThatDoesNotReturnWhileAStreamWaits() {
+        CompletableFuture<RondoException> report = new CompletableFuture<>();
+        run(FakeGpus.running(6), trial -> {
+            if (trial.rank == 1) {
+                report.join();
+                trial.await(trial.send(0, TAG, host(new byte[8])));
+                return;
+            }
+            try (Buffer to = trial.allocate(8);
+                    TestStream stream = streamOf(trial)) {
+                trial.p2p.devices.watchLaunches(100_000_000, trial.p2p.progress::runningPoll, report::complete);
+                enqueue(trial, stream, null, to.payload());
+                trial.p2p.progress.whenIdle = () -> report.join() == null;
+                stream.synchronize();
             }
         });
         assertThat(report.join()).hasMessageContaining("behind a stream that waits");

@@ -107,6 +107,10 @@ abstract class MappedStep extends SegmentBranch {
         }
         if (stage == Stage.LAUNCH && run.hasArrived(segment, SequenceFlags.EVERYONE)) {
             if (!allAgree(flags)) {
+                EnqueuedCall ours = run.enqueued();
+                if (ours != null) {
+                    ours.decline();
+                }
                 return end(flags, Answer.NO);
             } else if (enqueued != null) {
                 connectStreams(enqueued);

@@ -33,6 +33,10 @@ public final class EnqueuedCollective extends EnqueuedOperation {
 
     private boolean onGpu;
     private boolean staged;
+
+    /** Whether the schedule is told nothing of the stream, and so launches for itself and for the ranks that are blind to it. */
+    private boolean asOrdinary;
+
     private boolean running;
 
     /** What the call reads, or what it writes, and the staging memory that stands in for that. */
@@ -133,6 +137,7 @@ public final class EnqueuedCollective extends EnqueuedOperation {
                 && (!kind.reduces()
                         || (arguments.reduction instanceof PredefinedReduction && input.region.hasPlainElements()))
                 && ranksWith(PeerAccess.CANNOT_MAP) == 0;
+        asOrdinary = onGpu && ranksWith(PeerAccess.BLIND) > 0;
         readers = onGpu ? ranks : 0;
         sources = output.room() == 0 ? 0 : onGpu && kind != CollectiveKind.BCAST ? ranks : 1;
         gpuBytes = onGpu ? input.room() + output.room() : 0;
@@ -146,7 +151,9 @@ public final class EnqueuedCollective extends EnqueuedOperation {
 
     @Override
     protected boolean mayNeedLaunches() {
-        return running && gpuBytes + hostBytes > 0 && (!staged || (onGpu && ranksWith(PeerAccess.MAPS) < readers));
+        return running
+                && gpuBytes + hostBytes > 0
+                && (!staged || (onGpu && (asOrdinary || call.isDeclined() || ranksWith(PeerAccess.MAPS) < readers)));
     }
 
     /** Such long vectors are a training loop's, whose ranks begin far apart and then load kernels. */
@@ -163,7 +170,7 @@ public final class EnqueuedCollective extends EnqueuedOperation {
             deliver();
             input.moveArgument();
             output.moveArgument();
-            arguments.enqueued = call;
+            arguments.enqueued = asOrdinary ? null : call;
         } else {
             workInPlace();
         }
@@ -241,6 +248,9 @@ public final class EnqueuedCollective extends EnqueuedOperation {
 
     private void deliver() {
         Payload data = output.data;
+        for (int rank = 0; sources > 0 && onGpu && rank < comm.local.size(); rank++) {
+            call.expect(comm.local.peer(rank));
+        }
         if (sources > 0 && onGpu && arguments.reduction instanceof PredefinedReduction reduction) {
             call.deliverReduced(reduction.operator().ordinal(), reduction.type().ordinal(), data);
         } else if (sources > 0 && arguments.kind.reduces()) {

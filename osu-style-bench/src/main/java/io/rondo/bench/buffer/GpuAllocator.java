@@ -56,11 +56,13 @@ final class GpuAllocator {
 
     MessageBuffer device(long bytes, DevicePool pool) {
         CUdeviceptr pointer = new CUdeviceptr();
-        allocated(switch (pool) {
-            case NONE -> JCudaDriver.cuMemAlloc(pointer, bytes);
-            case DEFAULT -> JCudaDriver.cuMemAllocAsync(pointer, bytes, new CUstream());
-            case EXPORTABLE -> JCudaDriver.cuMemAllocFromPoolAsync(pointer, bytes, exportablePool(), new CUstream());
-        });
+        allocated(
+                switch (pool) {
+                    case NONE -> JCudaDriver.cuMemAlloc(pointer, bytes);
+                    case DEFAULT -> JCudaDriver.cuMemAllocAsync(pointer, bytes, new CUstream());
+                    case EXPORTABLE ->
+                        JCudaDriver.cuMemAllocFromPoolAsync(pointer, bytes, exportablePool(), new CUstream());
+                });
         releases.add(() -> check(JCudaDriver.cuMemFree(pointer)));
         check(JCudaDriver.cuMemsetD8(pointer, (byte) 0, bytes));
         check(JCudaDriver.cuCtxSynchronize());

@@ -17,8 +17,8 @@ public final class ApplicationStream {
     final CudaIpc ipc;
     final MappingCache cache;
     final StreamResources resources;
+    final ControlSegment segment;
 
-    private final ControlSegment segment;
     private final long segmentOnDevice;
 
     ApplicationStream(CudaIpc ipc, GpuContext gpu, long handle) {
@@ -27,7 +27,7 @@ public final class ApplicationStream {
         this.handle = handle;
         cache = ipc.cacheOf(gpu);
         resources = gpu.forStreams();
-        segment = ipc.controlSegment();
+        segment = ipc.controlSegment(resources);
         segmentOnDevice = cache.controlSegmentOf(ipc.peers.own);
     }
 
@@ -37,8 +37,7 @@ public final class ApplicationStream {
     }
 
     public PeerAccess accessOf(int worldRank) {
-        PeerAccess access = ipc.serves(worldRank) ? cache.accessOf(worldRank) : PeerAccess.CANNOT_MAP;
-        return access == PeerAccess.MAPS && resources.sanitized ? PeerAccess.UNKNOWN : access;
+        return ipc.serves(worldRank) && resources.onGpu != null ? cache.accessOf(worldRank) : PeerAccess.CANNOT_MAP;
     }
 
     /** Throws unless a call can be enqueued now. */
@@ -60,9 +59,8 @@ public final class ApplicationStream {
      */
     public @Nullable EnqueuedCall begin(int readers, int sources, long gpuBytes, long hostBytes, boolean patient) {
         segment.reclaim();
-        Arena onGpu = gpuBytes > 0 && gpuBytes <= resources.gpuStagingBytes ? resources.staging(true) : null;
-        Arena onHost =
-                hostBytes > 0 && hostBytes <= StreamResources.HOST_STAGING_BYTES ? resources.staging(false) : null;
+        Arena onGpu = gpuBytes > 0 && gpuBytes <= resources.gpuStagingBytes ? resources.onGpu : null;
+        Arena onHost = hostBytes > 0 && hostBytes <= StreamResources.HOST_STAGING_BYTES ? resources.onHost : null;
         Memory words = segment.blocks.take(ControlBlock.bytesFor(readers, sources));
         Memory gpuBlock = onGpu == null ? null : onGpu.take(gpuBytes);
         Memory hostBlock = onHost == null ? null : onHost.take(hostBytes);
@@ -95,7 +93,7 @@ public final class ApplicationStream {
     }
 
     void giveStaging(@Nullable Memory block) {
-        Arena arena = block == null ? null : resources.staging(block.onDevice());
+        Arena arena = block != null && block.onDevice() ? resources.onGpu : resources.onHost;
         if (block != null && arena != null) {
             arena.give(block);
         }

@@ -5,6 +5,7 @@ import io.rondo.cuda.Driver;
 import io.rondo.cuda.GpuContext;
 import io.rondo.cuda.PointerCache;
 import io.rondo.cuda.StagingPool;
+import io.rondo.cuda.StreamResources;
 import io.rondo.datatype.Payload;
 import io.rondo.memory.Completion;
 import io.rondo.memory.Memory;
@@ -75,10 +76,15 @@ final class CudaIpc implements StagingPool.Offloader {
         return peer == rank ? toSelf : toOthers;
     }
 
-    /** Made on first use. */
-    ControlSegment controlSegment() {
+    /** Made on first use, and names the staging memory of that context. */
+    ControlSegment controlSegment(StreamResources resources) {
         if (controlSegment == null) {
-            controlSegment = new ControlSegment();
+            IpcKey staging = new IpcKey();
+            staging.slot = IpcKey.NOT_EXPORTED;
+            if (ipcAllowed && resources.onGpu != null) {
+                describe(resources.onGpu.memory, staging);
+            }
+            controlSegment = new ControlSegment(staging, peers.size());
             peers.own.post(NodePeers.CONTROL, controlSegment.shared.handle);
         }
         return controlSegment;

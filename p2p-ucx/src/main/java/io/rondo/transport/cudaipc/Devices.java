@@ -19,6 +19,7 @@ import io.rondo.transport.Pollable;
 import io.rondo.transport.ZeroCopyPath;
 import java.nio.Buffer;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -79,9 +80,9 @@ public final class Devices implements Pollable, AutoCloseable {
         return new ApplicationStream(ipc(), ipc().pointers.gpuOf(driver.contextOf(handle, context)), handle);
     }
 
-    /** From now on a thread tells of a copy that has stood still for so long while a stream waits in an enqueued call. */
-    public void watchLaunches(long limitNanos, Consumer<RondoException> onDeadlock) {
-        ipc().watchLaunches(new LaunchWatch(limitNanos, onDeadlock));
+    /** From now on a thread tells of a copy or a poll that has stood still for so long while a stream waits in an enqueued call. */
+    public void watchLaunches(long limitNanos, LongSupplier runningPoll, Consumer<RondoException> onDeadlock) {
+        ipc().watchLaunches(new LaunchWatch(limitNanos, runningPoll, onDeadlock));
     }
 
     /** See {@link #setStreamsHeld}. It needs no lock. */

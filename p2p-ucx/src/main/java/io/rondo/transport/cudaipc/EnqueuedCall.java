@@ -4,7 +4,6 @@ import io.rondo.cuda.Arena;
 import io.rondo.cuda.ControlBlock;
 import io.rondo.cuda.GpuContext;
 import io.rondo.cuda.StreamLaunches;
-import io.rondo.cuda.StreamResources;
 import io.rondo.datatype.Payload;
 import io.rondo.memory.Completion;
 import io.rondo.memory.Memory;
@@ -19,14 +18,17 @@ import org.jspecify.annotations.Nullable;
  * runs the ordinary operation on the staging memory, ahead of the stream, and so finds out where the sources are.
  *
  * <p>If a source is what another rank of the node stages, that rank's kernel opens the gate and no host takes part. For any
- * other the host does, once the data has landed in staging memory of ours. Either way this rank launches nothing further.
- * That matters, since CUDA can queue a launch behind a waiting stream: after it has loaded a kernel, or when it runs out of
- * hardware queues. The exceptions are a call that finds no staging memory, and staging memory on the GPU that a peer does not
- * map. The {@link LaunchWatch} guards those.
+ * other the host does, once the data has landed in staging memory of ours. Either way this rank asks nothing further
+ * of CUDA. That matters, since CUDA can queue a launch behind a waiting stream, after it has loaded a kernel or when it runs out
+ * of hardware queues, and answers few calls while the program frees memory. The exceptions are a call that finds no staging
+ * memory, and staging memory on the GPU that a peer does not map. The {@link LaunchWatch} guards those.
  */
 public final class EnqueuedCall {
-    /** In place of a reader's entry: the other rank has staged nothing. */
+    /** In place of a reader's entry: the other rank has staged nothing on its GPU. */
     public static final long NO_ENTRY = 0;
+
+    /** Likewise, but its stream waits until the message has been received. */
+    public static final long UNSTAGED = 1;
 
     private final ApplicationStream stream;
     private final NodePeers peers;
@@ -36,6 +38,9 @@ public final class EnqueuedCall {
     private final Source[] sources;
     private final BitSet awaitedReaders = new BitSet(0);
 
+    /** By their indexes on the node; see {@link ControlSegment}. */
+    private final BitSet blindTo = new BitSet(0);
+
     private final @Nullable Memory gpuBlock;
     private final @Nullable Memory hostBlock;
     private long gpuUsed;
@@ -44,6 +49,7 @@ public final class EnqueuedCall {
     private int holds;
     private volatile boolean hasExitGate;
     private boolean delivered;
+    private boolean declined;
 
     private static final class Source {
         /** The other rank's memory, if it has been mapped. */
@@ -134,6 +140,22 @@ public final class EnqueuedCall {
         return control.firstReaderEntry();
     }
 
+    /** Maps the staging memory of a rank that a source may come from. */
+    public void expect(int worldRank) {
+        NodePeers.Peer peer = stream.ipc.serves(worldRank) ? peers.ofRank(worldRank) : null;
+        if (peer == null || blindTo.get(peer.index)) {
+            return;
+        } else if (peer.staging() == null) {
+            // That rank looks at the count after it has made its segment, so one of us sees the other.
+            blindTo.set(peer.index);
+            stream.segment.countBlindCalls(peer.index, 1);
+        }
+        IpcKey staging = peer.staging();
+        if (staging != null && stream.cache.acquire(staging)) {
+            stream.cache.release(staging);
+        }
+    }
+
     /** Has the stream fill a payload from a source that holds its packed form. */
     public void deliver(int source, Payload into) {
         long origin = into.memory.address();
@@ -188,6 +210,15 @@ public final class EnqueuedCall {
         }
     }
 
+    /** Notes that the ranks of a collective will not work on each other's staging memory, so each must copy its own. */
+    public void decline() {
+        declined = true;
+    }
+
+    public boolean isDeclined() {
+        return declined;
+    }
+
     public boolean isStaged() {
         return stream.gpu.flags.hasOccurred(launches.event);
     }
@@ -201,17 +232,13 @@ public final class EnqueuedCall {
 
     /** The same for a key that {@link PeerBuffers} has published. */
     public boolean map(int source, Memory published, long offset) {
-        long[] words = new long[IpcKey.WORDS];
-        published.getLongs(offset, words, IpcKey.WORDS);
-        IpcKey key = new IpcKey();
-        key.read(words, 0);
-        return map(source, key);
+        return map(source, IpcKey.readFrom(published, offset));
     }
 
     /**
      * Has the stream read so many bytes of what was mapped, from an offset on, as soon as they are written.
      *
-     * @param entry ours among the other rank's readers, or {@link #NO_ENTRY}
+     * @param entry ours among the other rank's readers, or {@link #NO_ENTRY} or {@link #UNSTAGED}
      * @param whenRead null if that rank learns of it through the entry
      */
     public void connect(int source, long entry, long offset, long bytes, @Nullable Completion whenRead) {
@@ -221,7 +248,7 @@ public final class EnqueuedCall {
         from.connected = true;
         from.whenRead = whenRead;
         control.setSource(source, key.mappedAddress + offset, bytes);
-        if (entry != NO_ENTRY) {
+        if (entry != NO_ENTRY && entry != UNSTAGED) {
             control.leaveGateTo(source, peers.ofRank(key.rank).controlSegment(), entry);
         }
         openIfWritten(source);
@@ -238,8 +265,7 @@ public final class EnqueuedCall {
 
     /** Staging memory for a source, on the GPU if that is wanted and has room; null if neither place has. */
     public @Nullable Memory takeLanding(int source, long bytes, boolean onGpu) {
-        boolean fits = bytes <= (onGpu ? stream.resources.gpuStagingBytes : StreamResources.HOST_STAGING_BYTES);
-        Arena arena = fits ? stream.resources.staging(onGpu) : null;
+        Arena arena = onGpu ? stream.resources.onGpu : stream.resources.onHost;
         sources[source].landing = arena == null ? null : arena.take(bytes);
         return sources[source].landing;
     }
@@ -259,6 +285,9 @@ public final class EnqueuedCall {
             for (Source source : sources) {
                 release(source);
             }
+            for (int index = -1; (index = blindTo.nextSetBit(index + 1)) >= 0; ) {
+                stream.segment.countBlindCalls(index, -1);
+            }
         }
         for (int source = 0; !delivered && source < sources.length; source++) {
             openIfWritten(source);
@@ -273,7 +302,7 @@ public final class EnqueuedCall {
     /** Ends the call, once the stream has passed it and its operations are done. */
     public void close() {
         if (!giveBackIfRead()) {
-            stream.ipc.controlSegment().unread.add(this);
+            stream.segment.unread.add(this);
         }
     }
 
@@ -298,10 +327,6 @@ public final class EnqueuedCall {
 
     private boolean map(int source, IpcKey key) {
         boolean mapped = stream.cache.acquire(key);
-        if (stream.resources.sanitized && key.mapping != null && key.mapping.openedAfter >= launches.event) {
-            stream.cache.release(key); // It stays mapped for later calls.
-            mapped = false;
-        }
         sources[source].key = mapped ? key : null;
         return mapped;
     }

@@ -2,6 +2,7 @@ package io.rondo.transport.cudaipc;
 
 import io.rondo.cuda.DeviceRegion;
 import io.rondo.cuda.GpuContext;
+import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
 import io.rondo.os.FileHandle;
 import java.nio.ByteBuffer;
@@ -42,6 +43,14 @@ final class IpcKey {
     MappingCache.@Nullable Mapping mapping;
 
     private final long[] words = new long[WORDS];
+
+    /** The key that {@link #write} has left in shared memory. */
+    static IpcKey readFrom(Memory shared, long offset) {
+        IpcKey key = new IpcKey();
+        shared.getLongs(offset, key.words, WORDS);
+        key.read(key.words, 0);
+        return key;
+    }
 
     /** Names all but the slot. */
     void describe(int owner, DeviceRegion region, long place) {

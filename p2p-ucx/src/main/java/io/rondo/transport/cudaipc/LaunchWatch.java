@@ -1,17 +1,17 @@
 package io.rondo.transport.cudaipc;
 
-import io.rondo.cuda.GpuContext;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the deadlock in which CUDA keeps one of the library's copies behind a stream that waits in an enqueued call. It has a
- * thread of its own and reads only shared memory, since the thread that polls may be stuck in the launch, with the rank's lock.
+ * Finds the deadlock in which CUDA keeps one of the library's copies, or a call that a poll makes, behind a stream that waits in
+ * an enqueued call. It has a thread of its own and takes no lock, since the thread that polls may be stuck with the rank's.
  */
 final class LaunchWatch {
     private static final int CHECKS = 20;
@@ -20,17 +20,20 @@ final class LaunchWatch {
     final Queue<EnqueuedCall> calls = new ConcurrentLinkedQueue<>();
 
     private final long limitNanos;
+    private final LongSupplier runningPoll;
     private final Consumer<RondoException> onDeadlock;
     private final Thread thread = new Thread(this::run, "rondo-launch-watch");
 
     // Guarded by this.
     private boolean closed;
     private @Nullable EnqueuedCall suspect;
-    private long finishedLaunch;
+    private long mark;
     private long since;
 
-    LaunchWatch(long limitNanos, Consumer<RondoException> onDeadlock) {
+    /** Takes what tells the number of the poll that is under way, or 0 between polls. */
+    LaunchWatch(long limitNanos, LongSupplier runningPoll, Consumer<RondoException> onDeadlock) {
         this.limitNanos = limitNanos;
+        this.runningPoll = runningPoll;
         this.onDeadlock = onDeadlock;
         thread.setDaemon(true);
         thread.start();
@@ -51,15 +54,18 @@ final class LaunchWatch {
     /** Returns whether to go on. */
     @SuppressWarnings("ReferenceEquality")
     private synchronized boolean check(long now) {
-        EnqueuedCall waiting = closed ? null : findSuspect();
-        long finished = waiting == null ? 0 : waiting.gpu().flags.lastFinishedLaunch();
-        if (waiting == null || waiting != suspect || finished != finishedLaunch) {
+        long poll = runningPoll.getAsLong();
+        EnqueuedCall waiting = closed ? null : findSuspect(poll != 0);
+        long latest = waiting == null
+                ? 0
+                : waiting.gpu().copyStream.isRunning() ? waiting.gpu().flags.lastFinishedLaunch() : -poll;
+        if (waiting == null || waiting != suspect || latest != mark) {
             suspect = waiting;
-            finishedLaunch = finished;
+            mark = latest;
             since = now;
         } else if (now - since >= limitNanos) {
             onDeadlock.accept(ErrorClass.OTHER.error(
-                    "CUDA has kept a copy for a message behind a stream that waits in an enqueued call, for %d s. It does so"
+                    "CUDA has kept work for a message behind a stream that waits in an enqueued call, for %d s. It does so"
                             + " after loading a kernel, during cuMemFree, and when many streams wait. Call"
                             + " StreamComm.synchronize() before those, set CUDA_MODULE_LOADING=EAGER, or raise"
                             + " CUDA_DEVICE_MAX_CONNECTIONS",
@@ -69,10 +75,9 @@ final class LaunchWatch {
         return !closed;
     }
 
-    private @Nullable EnqueuedCall findSuspect() {
+    private @Nullable EnqueuedCall findSuspect(boolean inPoll) {
         for (EnqueuedCall call : calls) {
-            GpuContext gpu = call.gpu();
-            if (gpu.copyStream.isRunning() && call.isWaiting()) {
+            if ((inPoll || call.gpu().copyStream.isRunning()) && call.isWaiting()) {
                 return call;
             }
         }

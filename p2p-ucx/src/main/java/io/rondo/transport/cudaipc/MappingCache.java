@@ -68,23 +68,19 @@ final class MappingCache {
         private final long base;
         private final long address;
 
-        /** The context's latest event when it was mapped. */
-        final long openedAfter;
-
         /** How many keys have acquired it; negative once it is to be closed, which can begin only at 0. */
         private final AtomicInteger users = new AtomicInteger(1);
 
         /** The last launch that may touch it. */
         private long launch;
 
-        private Mapping(NodePeers.Peer owner, IpcKey key, long address, long openedAfter) {
+        private Mapping(NodePeers.Peer owner, IpcKey key, long address) {
             this.owner = owner;
             this.table = owner.exports();
             this.slot = key.slot;
             this.allocationId = key.id;
             this.base = table.base(slot);
             this.address = address;
-            this.openedAfter = openedAfter;
         }
     }
 
@@ -132,6 +128,8 @@ final class MappingCache {
             UUID other = peer.gpu();
             if (other == null) {
                 return PeerAccess.NO_GPU;
+            } else if (peer.staging() != null && ControlSegment.isBlindTo(peer.controlSegment(), peers.own.index)) {
+                return PeerAccess.BLIND;
             } else if (!gpu.reaches(other) && !exports.table.isEnrolled(peer.index)) {
                 return exports.table.isUnmappable() ? PeerAccess.CANNOT_MAP : PeerAccess.UNKNOWN;
             }
@@ -197,7 +195,7 @@ final class MappingCache {
         if (address > 0) {
             exports.enrolIn(table);
             table.countMappings(key.slot, 1);
-            return new Mapping(owner, key, address, gpu.lastEvent());
+            return new Mapping(owner, key, address);
         }
         if (address == Driver.DESCRIPTOR_REFUSED) {
             table.refuseDescriptors(); // Its owner stages such memory from now on.

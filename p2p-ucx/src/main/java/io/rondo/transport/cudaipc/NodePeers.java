@@ -112,6 +112,7 @@ final class NodePeers {
         private final Memory posted;
         private @Nullable ExportTable exports;
         private @Nullable SharedSegment control;
+        private @Nullable IpcKey staging;
 
         // Of the context that it serves in, once that is known. It never changes.
         private @Nullable GpuFlags servingFlags;
@@ -156,6 +157,15 @@ final class NodePeers {
                 control = SharedSegment.open(Objects.requireNonNull(handleOf(CONTROL)), ControlBlock.SEGMENT_BYTES);
             }
             return control.memory;
+        }
+
+        /** The key of its staging memory for enqueued calls; null until it has a {@link ControlSegment}. */
+        @Nullable
+        IpcKey staging() {
+            if (staging == null && handleOf(CONTROL) != null) {
+                staging = ControlSegment.stagingIn(controlSegment());
+            }
+            return staging;
         }
 
         void postGpu(UUID used) {
