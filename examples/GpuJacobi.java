@@ -183,11 +183,12 @@ public final class GpuJacobi {
         return grid.slice((long) y * width, width);
     }
 
+    /** JCuda takes longer to pass arrays than direct buffers. */
     private Pointer kernelArguments(DeviceBuffer<double[]> in, DeviceBuffer<double[]> out) {
         return Pointer.to(
-                Pointer.to(new long[] {in.address()}),
-                Pointer.to(new long[] {out.address()}),
-                Pointer.to(new int[] {width}));
+                Pointer.to(MPI.newLongBuffer(1).put(0, in.address())),
+                Pointer.to(MPI.newLongBuffer(1).put(0, out.address())),
+                Pointer.to(MPI.newIntBuffer(1).put(0, width)));
     }
 
     /** All ranks' rows, inside a border that stays as it is. */

@@ -60,7 +60,7 @@ public final class StreamComm {
     }
 
     static StreamComm of(Comm comm, long handle) {
-        return comm.call("on", session -> {
+        return comm.call("on(stream)", session -> {
             Driver driver = LocalGpu.driver();
             StreamQueues.of(session.p2p);
             return new StreamComm(comm, session.p2p.devices.stream(driver, handle, LocalGpu.context(driver)));

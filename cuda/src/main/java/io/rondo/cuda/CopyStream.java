@@ -145,6 +145,15 @@ public final class CopyStream implements BlockCopier {
         queuedAtLastPoll = CAPACITY;
     }
 
+    /** Has the next poll wait for more, unless what is queued is worth a launch. */
+    public void linger() {
+        queuedAtLastPoll = 0;
+    }
+
+    public boolean hasQueued() {
+        return queued > 0;
+    }
+
     /** What each group moves in a kernel that copies so many bytes. */
     static long groupBytesFor(long bytes) {
         return LEAST_GROUP_BYTES * (1 + bytes / (LEAST_GROUP_BYTES * MOST_GROUPS));

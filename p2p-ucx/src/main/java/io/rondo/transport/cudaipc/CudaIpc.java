@@ -142,6 +142,9 @@ final class CudaIpc implements StagingPool.Offloader {
     boolean poll() {
         // A claimed batch must be launched at once, so claiming waits for the end of a burst of this rank's own copies.
         boolean any = (client != null && client.isInBurst()) || server.poll();
+        if (!any && client != null) {
+            client.awaitAnnouncedBatch();
+        }
         for (int left = awaitingStreams.size(); left > 0; left--) {
             any |= dispatch(awaitingStreams.removeFirst());
         }

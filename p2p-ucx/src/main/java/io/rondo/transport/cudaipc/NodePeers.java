@@ -26,6 +26,9 @@ final class NodePeers {
     /** A bit for each queue, modulo 64, on which a batch was posted. It has cache lines of its own. */
     private static final int CALLERS = 128;
 
+    /** Not 0 while a client gathers a batch that it is about to post. */
+    private static final int GATHERING = CALLERS + 8;
+
     /** The rest is for a {@link JointLaunch}. */
     private static final int OFFER = 256;
 
@@ -216,6 +219,14 @@ final class NodePeers {
         void markAway() {
             posted.compareAndSetLong(STATE, SERVING, AWAY);
             call(OFFLOAD_QUEUE);
+        }
+
+        void setAwaitsBatch(boolean awaits) {
+            posted.putLong(GATHERING, awaits ? 1 : 0);
+        }
+
+        boolean awaitsBatch() {
+            return posted.getLong(GATHERING) != 0;
         }
 
         /** Tells it that this rank has posted a batch on one of its queues. */

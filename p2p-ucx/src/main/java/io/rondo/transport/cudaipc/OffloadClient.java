@@ -15,6 +15,9 @@ final class OffloadClient {
 
     private static final int MOST_POLLS_IN_A_BURST = 4;
 
+    /** About as long as a launch takes. */
+    private static final int MOST_POLLS_FOR_A_BATCH = 40;
+
     private final MappingCache cache;
     private final NodePeers peers;
     private final ExportCache exports;
@@ -28,6 +31,7 @@ final class OffloadClient {
 
     private int submittedSincePoll;
     private int pollsInBurst;
+    private int pollsForBatch;
     private boolean heldBack;
     private long timedBatch;
     private long timedSince;
@@ -57,7 +61,10 @@ final class OffloadClient {
             return false;
         }
         unposted.addLast(copy);
-
+        NodePeers.Peer server = unposted.size() == 2 ? findServer() : null;
+        if (server != null) {
+            server.setAwaitsBatch(true);
+        }
         return true;
     }
 
@@ -66,6 +73,17 @@ final class OffloadClient {
         pollsInBurst = submittedSincePoll > 1 && pollsInBurst < MOST_POLLS_IN_A_BURST ? pollsInBurst + 1 : 0;
         submittedSincePoll = 0;
         return pollsInBurst > 0;
+    }
+
+    /** Keeps this rank's own copies back for a moment if another's are coming, so that one launch serves both. */
+    void awaitAnnouncedBatch() {
+        if (!cache.stream.hasQueued() || !peers.own.awaitsBatch()) {
+            pollsForBatch = 0;
+        } else if (++pollsForBatch <= MOST_POLLS_FOR_A_BATCH) {
+            cache.stream.linger();
+        } else {
+            peers.own.setAwaitsBatch(false);
+        }
     }
 
     boolean poll() {

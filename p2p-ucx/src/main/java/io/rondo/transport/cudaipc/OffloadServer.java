@@ -33,6 +33,9 @@ final class OffloadServer {
 
     boolean poll() {
         long callers = own.takeCallers();
+        if (callers != 0) {
+            own.setAwaitsBatch(false);
+        }
         for (int number = 0; callers != 0 && number < queues.length; number++) {
             if ((callers & 1L << number) != 0) {
                 serve(number);
