@@ -123,9 +123,9 @@ class FileIT {
         }
     }
 
-    /** Rank 1 reaches close while the others wait: for a slow rank, in a barrier, in dup, and outside the library. */
+    /** Rank 1 reaches close while the others wait: for a slow rank, in a barrier, in dup, and for a message. */
     static final class Throwing {
-        public static void main(String[] args) throws InterruptedException, IOException {
+        public static void main(String[] args) throws InterruptedException {
             MPI.Init(args);
             Comm world = MPI.COMM_WORLD;
             int me = world.getRank();
@@ -146,31 +146,15 @@ class FileIT {
             } catch (IllegalStateException e) {
                 world.barrier();
             }
-            File early = new File(world, "dup", mode);
-            if (me == 1) {
-                early.close();
-            }
-            world.dup();
-            if (me != 1) {
-                early.close();
-            }
-            try (File file = new File(world, "busy", mode)) {
-                throwOnRankOne(file, "the third");
-                while (!Files.exists(Path.of("seen"))) {
-                    Thread.sleep(10);
-                }
+            try (File file = new File(world, "dup", mode)) {
+                throwOnRankOne(file, "the second");
+                world.dup();
             } catch (IllegalStateException e) {
-                Files.createFile(Path.of("seen"));
+                world.dup();
             }
-            try (File file = new File(world, "mismatch", mode)) {
-                throwOnRankOne(file, "the fourth");
-                Cases.assertRaises(MPI.ERR_NOT_SAME, file::sync);
-            } catch (IllegalStateException e) {
-                assertThat(e.getSuppressed()).hasSize(1);
-            }
-            try (File file = new File(world, "asleep", mode)) {
+            try (File file = new File(world, "message", mode)) {
                 throwOnRankOne(file, "the last");
-                Thread.sleep(Long.MAX_VALUE);
+                world.recv(new int[1], 1, MPI.INT, 1, 0);
             } finally {
                 MPI.Finalize();
             }

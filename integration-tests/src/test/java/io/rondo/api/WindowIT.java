@@ -7,7 +7,6 @@ import io.rondo.jobs.JobResult;
 import io.rondo.jobs.MostlyWaits;
 import io.rondo.rma.SerialModel;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import mpi.Comm;
 import mpi.MPI;
 import mpi.Win;
@@ -80,16 +79,6 @@ class WindowIT {
             world.barrier();
             if (me == 1) {
                 System.out.println(List.of(sum[0]));
-            }
-            try (Win win = Win.allocate(4, 4, MPI.INFO_NULL, world)) {
-                throwOnRankOne("before a loop of probes");
-                while (world.iProbe(1, me) == null) {
-                    LockSupport.parkNanos(1_000_000);
-                }
-                world.recv(null, 0, MPI.INT, 1, me);
-            } catch (IllegalStateException e) {
-                world.send(null, 0, MPI.INT, 0, 0);
-                world.send(null, 0, MPI.INT, 2, 2);
             }
             try (Win win = Win.allocate(4, 4, MPI.INFO_NULL, world)) {
                 throwOnRankOne("the last");

@@ -95,11 +95,7 @@ final class FileGroup {
             values[KIND] = kind.ordinal();
             return values;
         };
-        Table table = agreement(operation).on(row, all -> {
-            if (kind != Kind.CLOSE) {
-                requireNoneClosing(operation, all);
-            }
-        });
+        Table table = agreement(operation).on(row, kind == Kind.CLOSE ? all -> {} : this::requireNoneClosing);
         requireSameCall(table);
         return table;
     }
@@ -117,15 +113,16 @@ final class FileGroup {
         long[] row = new long[VALUES + 1];
         long[] rows = new long[row.length * size];
         row[KIND] = Kind.CLOSE.ordinal();
-        operation.await(() -> wait.begin(ArrayCollectives.allGather(collectives, row, rows), whenMet));
-        if (wait.whyLeft() != null) {
-            operation.runLocked(() -> ArrayCollectives.allGather(collectives, new long[] {1}, new long[size])
-                    .release());
+        operation.await(() -> {
+            row[0] = wait.dismissedAny() ? 1 : 0;
+            return wait.begin(ArrayCollectives.allGather(collectives, row, rows), whenMet);
+        });
+        if (wait.leftFor() >= 0) {
             return false;
         }
-        boolean together = isNobodyGone(operation);
-        requireSameCall(new Table(rows, size));
-        return together;
+        Table table = new Table(rows, size);
+        requireSameCall(table);
+        return table.sum(0, size) == 0;
     }
 
     /** An agreement on nothing but that each rank's action has succeeded. */
@@ -176,18 +173,10 @@ final class FileGroup {
     }
 
     /** A rank in {@link #meetToClose} would not stay to hear why another has failed. */
-    /** Follows any agreement in which a rank begins to close. A rank that leaves that early starts this too, with a 1. */
-    private boolean isNobodyGone(FileOperation operation) {
-        long[] gone = new long[size];
-        operation.await(() -> ArrayCollectives.allGather(collectives, new long[1], gone));
-        return Arrays.equals(gone, new long[size]);
-    }
-
-    private void requireNoneClosing(FileOperation operation, Table table) {
+    private void requireNoneClosing(Table table) {
         for (int other = 0; other < size; other++) {
             if (table.get(other, KIND) == Kind.CLOSE.ordinal()) {
                 closedBy = other;
-                isNobodyGone(operation);
                 requireSameCall(table);
             }
         }

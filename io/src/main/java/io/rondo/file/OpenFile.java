@@ -116,8 +116,9 @@ public final class OpenFile {
                     release();
                 }
             }
-            if (closeWait.whyLeft() != null) {
-                files.notices.say("close on \"" + name + "\" returns early, since " + closeWait.whyLeft());
+            if (closeWait.leftFor() >= 0) {
+                files.notices.say("close on \"" + name + "\" returns early, since the file's rank "
+                        + closeWait.leftFor() + " has not called it and is waiting for this rank");
             }
         });
         closed = true;

@@ -43,10 +43,11 @@ final class WindowClosing {
                     }
                 }),
                 call);
-        if (wait.whyLeft() == null) {
+        if (wait.leftFor() < 0) {
             new Condition(window, window.self, Awaited.SERVED, () -> released).settle(true, call);
         } else {
-            window.windows.notices.say(call + " on a window returns early, since " + wait.whyLeft());
+            window.windows.notices.say(call + " on a window returns early, since its " + window.targets[wait.leftFor()]
+                    + " has not called it and is waiting for this rank");
         }
     }
 }

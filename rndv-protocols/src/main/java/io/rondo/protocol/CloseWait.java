@@ -1,7 +1,6 @@
 package io.rondo.protocol;
 
 import io.rondo.diagnostics.RondoException;
-import io.rondo.diagnostics.Unwinding;
 import io.rondo.progress.Operation;
 import java.util.BitSet;
 import java.util.Objects;
@@ -9,14 +8,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The wait until all ranks close a file or a window. A rank may have come there through try-with-resources, with an
- * exception that nobody has seen yet. After a while it leaves, if it finds that it is {@link Unwinding}. That misses some ways
- * to write such code, so it also asks the ranks that have been waiting for it whether they are stuck, and leaves if one is.
- * Otherwise slow ranks are waited for, since programs count on all writes being over when {@code close} returns.
+ * exception that nobody has seen yet, while another waits for it elsewhere. So after a while it asks the ranks that have been
+ * waiting for it whether they are stuck, and one that is lets it leave. Ranks that are merely slow are waited for, since
+ * programs count on all writes being over when {@code close} returns.
  */
 public final class CloseWait extends Operation {
-    /** So many checks take about two seconds, within which ranks that all have the same exception meet as usual. */
-    static final int CHECKS_BEFORE_LEAVING = 4;
-
     private final PointToPoint p2p;
     private final Context context;
     private final Sender sender;
@@ -24,12 +20,12 @@ public final class CloseWait extends Operation {
     // While this rank closes: the collective in which the ranks meet, and who has yet to answer.
     private @Nullable Operation meeting;
     private final BitSet asked = new BitSet();
-    private int checks;
-    private @Nullable String whyLeft;
+    private int leftFor = -1;
 
     // Before that: the world ranks that have asked, and those that held this one up when they last did.
     private final BitSet closing = new BitSet();
     private final BitSet suspects = new BitSet();
+    private boolean dismissedAny;
 
     /** What the ranks tell each other, by the active messages of what they close. */
     public enum Message {
@@ -68,9 +64,14 @@ public final class CloseWait extends Operation {
         return this;
     }
 
-    /** Completes "it returns early, since"; null unless this rank has left before all had come. */
-    public @Nullable String whyLeft() {
-        return whyLeft;
+    /** The rank that was stuck, if this one has left for its sake; otherwise negative. */
+    public int leftFor() {
+        return leftFor;
+    }
+
+    /** Whether this rank has let another leave. */
+    public boolean dismissedAny() {
+        return dismissedAny;
     }
 
     /** Takes a message. {@code willMeet} says that this rank is in a collective call that will meet the sender's close. */
@@ -81,7 +82,8 @@ public final class CloseWait extends Operation {
         }
         asked.clear(rank);
         if (message == Message.STUCK && meeting != null && !isDone()) {
-            leave("its " + context.describe(rank) + " has not called it and is waiting for this rank");
+            leftFor = rank;
+            complete();
         }
     }
 
@@ -93,9 +95,6 @@ public final class CloseWait extends Operation {
                 asked.set(rank);
                 sender.send(rank, Message.QUESTION);
             }
-        }
-        if (++checks == CHECKS_BEFORE_LEAVING && !isDone() && Unwinding.isUnderWay()) {
-            leave("an exception is on its way and some other rank has not called it");
         }
     }
 
@@ -125,12 +124,8 @@ public final class CloseWait extends Operation {
         boolean heldUp = !willMeet && p2p.progress.hasOneUser() && blocked != null && blocked.isHeldUpBy(closing);
         boolean stuck = heldUp && suspects.get(asker);
         suspects.set(asker, heldUp);
+        dismissedAny |= stuck;
         sender.send(asker, stuck ? Message.STUCK : Message.NOT_STUCK);
-    }
-
-    private void leave(String why) {
-        whyLeft = why;
-        complete();
     }
 
     private Operation meeting() {

@@ -3,7 +3,6 @@ package io.rondo.protocol;
 import io.rondo.datatype.Payload;
 import io.rondo.diagnostics.ErrorClass;
 import io.rondo.diagnostics.RondoException;
-import io.rondo.diagnostics.Unwinding;
 import io.rondo.match.Wildcards;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
@@ -45,7 +44,6 @@ public final class Finalization extends Operation implements Pollable, FrameHand
     private boolean announced;
     private boolean mayLeaveEarly;
     private boolean passed;
-    private int checks;
     /** The distance of the dissemination barrier's next round. */
     private int distance = 1;
 
@@ -60,8 +58,7 @@ public final class Finalization extends Operation implements Pollable, FrameHand
      * Waits until every rank has called this, and until all that we sent has left. No rank needs anything from us after
      * that, even for sends that were freed or buffered.
      *
-     * @param leaveEarly whether to return false if another rank turns out to wait for this one, or if the wait grows long
-     *     with an exception on its way; call it again then
+     * @param leaveEarly whether to return false if another rank turns out to wait for this one; call it again then
      */
     public boolean await(String call, boolean leaveEarly) {
         mayLeaveEarly = leaveEarly;
@@ -213,13 +210,6 @@ public final class Finalization extends Operation implements Pollable, FrameHand
             complete();
         }
         return passed || distance != before;
-    }
-
-    @Override
-    public void checkPeers() {
-        if (mayLeaveEarly && ++checks == CloseWait.CHECKS_BEFORE_LEAVING && Unwinding.isUnderWay()) {
-            complete();
-        }
     }
 
     @Override
