@@ -134,7 +134,7 @@ JNIEXPORT jint JNICALL Java_io_rondo_collective_ImmediateCollective_attempt(JNIE
 {
     struct immediate *rank = POINTER(rank_handle);
     struct call_log *log = POINTER(log_address);
-    if (rank != NULL && !(has_stack(env) && immediate_enter(env, rank, MAY_WAIT))) {
+    if (rank != NULL && !immediate_enter(env, rank, MAY_WAIT)) {
         return DECLINED;
     }
     jint result = DECLINED;

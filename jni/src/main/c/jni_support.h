@@ -3,7 +3,6 @@
 #define RONDO_JNI_SUPPORT_H
 
 #include <jni.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 #define POINTER(address) ((void *) (uintptr_t) (address))
@@ -14,9 +13,6 @@
 /* Defines a static native method: NATIVE(jint, os_Linux, close, jint fd). */
 #define NATIVE(result, class, name, ...) \
     JNIEXPORT result JNICALL Java_io_rondo_##class##_##name(UNUSED JNIEnv *env, UNUSED jclass owner, ##__VA_ARGS__)
-
-/* Returns false, with a StackOverflowError pending, unless Java has room for a call of the library. See stack.c. */
-bool has_stack(JNIEnv *env);
 
 /* Holds a spinning loop back for some tens of cycles. Most Arm cores ignore YIELD, which is meant for that. */
 static inline void spin_pause(void)

@@ -63,7 +63,7 @@ final class Library {
     /** Begins a call that uses the layers below. It must end with {@link Session#exit}. */
     static Session enter() {
         Session current = session();
-        current.progress.enter();
+        current.progress.lock.lock();
         if (finalized) {
             current.progress.lock.unlock();
             throw new MPIException("MPI is finalized.");

@@ -127,7 +127,7 @@ public final class ImmediateCollective extends Operation implements Pollable {
 
     private boolean runWithLock(
             int result, long signed, @Nullable Object from, long fromPlain, @Nullable Object to, long toPlain) {
-        progress.lock.lock(); // The attempt has seen to the stack.
+        progress.enter();
         try {
             // Once another thread has called Finalize, the general path has the error.
             if (!comm.local.immediate.isOpen()

@@ -3,7 +3,6 @@ package io.rondo.api;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ThreadFactory;
@@ -28,24 +27,6 @@ final class ThreadCases extends Cases {
                 .isEqualTo(Boolean.getBoolean("threads") ? MPI.THREAD_MULTIPLE : MPI.THREAD_SINGLE);
         assertThat(MPI.isThreadMain()).isTrue();
         inThreads(1, thread -> assertThat(MPI.isThreadMain()).isFalse());
-    }
-
-    /** Calls are tried with every amount of stack, from none up. Each must fail as a whole, and leave the rank to others. */
-    public void aStackOverflowMayBeCaught() throws InterruptedException {
-        List<Request> sends = new ArrayList<>(List.of(MPI.COMM_SELF.isSend(new int[1], 1, MPI.INT, 0, 0)));
-        Request[] deep = new Request[50];
-        Thread diver = new Thread(null, () -> sendOnTheWayUp(deep), "diver", 256 << 10);
-        diver.start();
-        diver.join();
-
-        sends.addAll(List.of(deep));
-        for (int sent = 0; sent <= deep.length; sent++) {
-            int[] value = new int[1];
-            MPI.COMM_SELF.recv(value, 1, MPI.INT, 0, 0);
-            assertThat(value).containsExactly(sent);
-        }
-        sends.forEach(Request::waitFor);
-        assertThat(MPI.COMM_SELF.iProbe(0, 0)).isNull();
     }
 
     public void eachThreadGetsItsOwnMessages() {
@@ -213,21 +194,6 @@ final class ThreadCases extends Cases {
                 }
             }
         });
-    }
-
-    /** Overflows the stack, tries to send one message at each level on the way back, and returns how many have left. */
-    private static int sendOnTheWayUp(Request[] sends) {
-        int sent = 0;
-        try {
-            sent = sendOnTheWayUp(sends);
-            if (sent < sends.length) {
-                sends[sent] = MPI.COMM_SELF.isSend(new int[] {sent + 1}, 1, MPI.INT, 0, 0);
-                sent++;
-            }
-        } catch (StackOverflowError tooDeep) {
-            // The caller has more room.
-        }
-        return sent;
     }
 
     private static void inThreads(int count, IntConsumer body) {

@@ -180,7 +180,7 @@ public final class FileOperation extends Operation {
         if (inBackground) {
             progress.enterQuietly();
         } else {
-            progress.lock.lock();
+            progress.enter();
         }
     }
 

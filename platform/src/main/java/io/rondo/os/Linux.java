@@ -85,9 +85,6 @@ public final class Linux {
     /** Sleeps until one of the first {@code count} descriptors is readable, and returns how many are. */
     public static native int awaitReadable(int[] descriptors, int count, long timeoutNanos);
 
-    /** Throws a {@link StackOverflowError} unless this thread's stack has room for any call of the library. */
-    public static native void requireStack();
-
     /** Lets another runnable task have this core. Recent JVMs may ignore {@code Thread.yield}. */
     public static native void yieldCore();
 

@@ -104,12 +104,8 @@ public final class ProgressEngine {
         abortOnStall = settings.get(ProgressSettings.STALL_ABORT);
     }
 
-    /**
-     * Takes the rank for this thread. Everything else of the rank is used between this and {@link #exit}. A stack that overflowed
-     * in between might be too full even to let go, so that happens here. A call that is half done takes the {@link #lock} itself.
-     */
+    /** Takes the rank for this thread. Everything else of the rank is used between this and {@link #exit}. */
     public void enter() {
-        Linux.requireStack();
         lock.lock();
     }
 
