@@ -26,10 +26,9 @@ final class Port implements AutoCloseable {
     /** Beyond this many silent callers the oldest is dropped. A real one shows its proof at once. */
     private static final int MOST_STRANGERS = 128;
 
-    static final int BACKLOG = 1024;
+    private static final int BACKLOG = 1024;
 
     final PortName name;
-    final InetAddress address;
 
     private final ServerSocketChannel listener;
     private final Selector selector;
@@ -43,8 +42,11 @@ final class Port implements AutoCloseable {
 
     private Port(ServerSocketChannel listener, String host) throws IOException {
         this.listener = listener;
-        address = listener.socket().getInetAddress();
-        name = new PortName(host, listener.socket().getLocalPort(), randomHex(2 * PortName.PROOF_BYTES));
+        // SecureRandom would take 30 ms to read the same file.
+        try (InputStream random = new FileInputStream("/dev/urandom")) {
+            String secret = HexFormat.of().formatHex(random.readNBytes(2 * PortName.PROOF_BYTES));
+            name = new PortName(host, listener.socket().getLocalPort(), secret);
+        }
         selector = Selector.open();
         listener.configureBlocking(false).register(selector, SelectionKey.OP_ACCEPT);
         thread.setDaemon(true);
@@ -67,13 +69,6 @@ final class Port implements AutoCloseable {
         } catch (IOException e) {
             Handshake.closeQuietly(listener);
             throw ErrorClass.PORT.error("cannot listen on %s: %s", address == null ? hostName : address, e);
-        }
-    }
-
-    /** SecureRandom would take 30 ms to read the same file. */
-    static String randomHex(int bytes) throws IOException {
-        try (InputStream random = new FileInputStream("/dev/urandom")) {
-            return HexFormat.of().formatHex(random.readNBytes(bytes));
         }
     }
 

@@ -9,7 +9,6 @@ import io.rondo.os.Linux;
 import io.rondo.os.Processors;
 import io.rondo.transport.JobContext;
 import java.io.File;
-import java.io.IOException;
 import java.net.NetworkInterface;
 import java.net.SocketException;
 import java.util.ArrayList;
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * why a process did not start; only the cluster's launcher can reach other hosts.
  */
 final class Spawner {
-    /** The cluster's launcher may never say that it cannot reach a host. */
+    /** The cluster's launcher may never say that a process has ended before Init. */
     private static final double REMOTE_START_SECONDS = 120;
 
     private static final String LATE = "the processes have not all called MPI.Init";
@@ -47,7 +46,7 @@ final class Spawner {
 
     /** Blocks until the children have all called Init, and their rank 0 the port. */
     Handshake spawn(List<SpawnCommand> commands, @Nullable String portAddress)
-            throws InterruptedException, IOException {
+            throws InterruptedException, SocketException {
         long total = commands.stream().mapToLong(SpawnCommand::count).sum();
         boolean remote = needsOtherHosts(commands, total);
         if (!remote && total > Bootstraps.MAX_LOCAL_RANKS) {
@@ -69,10 +68,8 @@ final class Spawner {
                 new Deadline(commands.get(0).hints(), remote ? REMOTE_START_SECONDS : Double.POSITIVE_INFINITY);
         try (Port port = Port.open(remote ? portAddress : DynamicProcesses.LOOPBACK, 0, hostName)) {
             if (remote) {
-                try (Lifelines lifelines = new Lifelines(port, total)) {
-                    bootstrap.spawn(applications.stream().map(lifelines::tie).toList(), port.name.text());
-                    return port.accept(deadline, LATE);
-                }
+                bootstrap.spawn(applications, port.name.text());
+                return port.accept(deadline, LATE);
             }
             return startHere(applications, port, deadline);
         }

@@ -35,7 +35,6 @@ public final class Family {
             case "middle" -> introduces(parent);
             case "grandchild" -> meets(parent.merge(true), 0);
             case "hosts" -> spawnsOn(args[1], args[2]);
-            case "stillborn" -> failsToSpawnOn(args[1]);
             case "host" -> {
                 System.out.println("child on " + MPI.getProcessorName() + " with " + args[1]);
                 talk(parent);
@@ -149,17 +148,6 @@ public final class Family {
         both.disconnect();
         talk(all);
         all.disconnect();
-    }
-
-    private static void failsToSpawnOn(String host) {
-        WORLD.setErrhandler(MPI.ERRORS_RETURN);
-        for (String command : List.of("true", "false")) {
-            expectError(
-                    MPI.ERR_SPAWN,
-                    "has ended before its MPI.Init",
-                    () -> WORLD.spawn(command, null, 1, info("host", host), 0, null));
-        }
-        spawnsOn(host, "its second try");
     }
 
     private static void spawnsOn(String host, String argument) {

@@ -7,7 +7,6 @@ import io.rondo.jobs.JobResult;
 import io.rondo.jobs.Launcher;
 import io.rondo.jobs.RunningJob;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import mpi.MPI;
 import org.junit.jupiter.api.Test;
@@ -37,17 +36,6 @@ class SpawnIT {
     @Test
     void aChildThatCannotStartFailsTheCallOnAllRanks() {
         quick(Family.class, "failures", folder.toString()).ranks(2).run().assertSuccess();
-    }
-
-    /** To Hydra each loopback address is a host. It ends with the status of the child that has failed. */
-    @Test
-    void aChildThatEndsOnAnotherHostBeforeInitFailsTheCall() {
-        JobResult result = quick(Family.class, "stillborn", "127.0.0.2")
-                .under(Launcher.HYDRA)
-                .deadline(Duration.ofSeconds(40))
-                .run();
-
-        assertThat(result.assertQuiet().stdout()).contains("with its second try");
     }
 
     @Test
