@@ -9,7 +9,6 @@ import io.rondo.memory.MemoryKind;
 import io.rondo.os.Linux;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
@@ -33,7 +32,7 @@ public final class FakeProcess extends Driver implements CudaApplication {
     private final ThreadLocal<ArrayDeque<Long>> current = ThreadLocal.withInitial(ArrayDeque::new);
     private final Map<Long, Integer> ordinalsByContext = new HashMap<>();
     private final Map<Integer, Long> primaries = new HashMap<>();
-    private final Map<Long, String> texts = new HashMap<>();
+    private final FakeModules modules = new FakeModules();
     private final Map<Long, Long> contextsByStream = new HashMap<>();
 
     /** The real driver launches, pins and maps nothing while cuMemFree waits. */
@@ -405,27 +404,24 @@ public final class FakeProcess extends Driver implements CudaApplication {
 
     @Override
     public long loadModule(long context, byte[] ptx) {
-        return remember(new String(ptx, StandardCharsets.US_ASCII));
+        return modules.load(ptx);
     }
 
     @Override
     public void unloadModule(long context, long module) {
-        inContext(context, () -> texts.remove(module));
+        inContext(context, () -> modules.unload(module));
     }
 
     @Override
     public long kernel(long context, long module, String name) {
-        if (!recall(module).contains(".entry " + name + "(")) {
-            throw new AssertionError("the PTX has no kernel " + name);
-        }
-        return remember(name);
+        return modules.kernel(module, name);
     }
 
     @Override
     public void launch(long context, long stream, long kernel, int groups, int threads, long[] argument, int words) {
         ByteBuffer copy = ByteBuffer.allocate(argument.length * Long.BYTES).order(ByteOrder.nativeOrder());
         copy.asLongBuffer().put(argument, 0, words);
-        String name = recall(kernel);
+        String name = modules.nameOf(kernel);
         long newest = gpus.sanitized ? locked(gpus::newSerial) : Long.MAX_VALUE;
         FakeKernels.Bus bus = (address, bytes) -> space.reachOlder(context, address, bytes, newest);
         afterFrees(() -> launches++);
@@ -473,18 +469,6 @@ public final class FakeProcess extends Driver implements CudaApplication {
                     work.run();
                     return true;
                 }));
-    }
-
-    private long remember(String text) {
-        return locked(() -> {
-            long handle = gpus.newSerial();
-            texts.put(handle, text);
-            return handle;
-        });
-    }
-
-    private String recall(long handle) {
-        return locked(() -> texts.getOrDefault(handle, ""));
     }
 
     private void inContext(long context, Runnable call) {
