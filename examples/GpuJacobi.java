@@ -29,17 +29,20 @@ import mpi.StreamComm;
 public final class GpuJacobi {
     private static final int THREADS = 128;
 
-    /** out[y][x] = (in[y][x-1] + in[y][x+1] + in[y-1][x] + in[y+1][x]) / 4, in PTX so that no toolkit is needed. */
+    /**
+     * out[y][x] = (in[y][x-1] + in[y][x+1] + in[y-1][x] + in[y+1][x]) / 4, given in, out and the width.
+     * It is in PTX so that no toolkit is needed.
+     */
     private static final String KERNEL = """
             .version 8.0
             .target sm_60
             .address_size 64
-            .visible .entry relax(.param .u64 in, .param .u64 out, .param .u32 width) {
+            .visible .entry relax(.param .u64 arguments[3]) {
                 .reg .pred outside;
                 .reg .u32 x, y, w, group, size, thread;
                 .reg .u64 at, row, from, to, other;
                 .reg .f64 sum, value;
-                ld.param.u64 from, [in];  ld.param.u64 to, [out];  ld.param.u32 w, [width];
+                ld.param.u64 from, [arguments];  ld.param.u64 to, [arguments+8];  ld.param.u32 w, [arguments+16];
                 mov.u32 group, %ctaid.x;  mov.u32 size, %ntid.x;  mov.u32 thread, %tid.x;
                 mad.lo.u32 x, group, size, thread;  add.u32 x, x, 2;
                 setp.ge.u32 outside, x, w;  @outside ret;
@@ -68,6 +71,13 @@ public final class GpuJacobi {
             this.label = label;
         }
     }
+
+    /** The rows of a band that its neighbours get, and the two that they give. */
+    private record Edges(
+            DeviceBuffer<double[]> haloAbove,
+            DeviceBuffer<double[]> top,
+            DeviceBuffer<double[]> bottom,
+            DeviceBuffer<double[]> haloBelow) {}
 
     private final Intracomm world = MPI.COMM_WORLD;
     private final int rank = world.getRank();
@@ -133,28 +143,29 @@ public final class GpuJacobi {
     /** Returns the microseconds that a step took. */
     private double solve(DeviceBuffer<double[]> even, DeviceBuffer<double[]> odd, Way way) {
         Pointer[] arguments = {kernelArguments(even, odd), kernelArguments(odd, even)};
+        Edges[] written = {edgesOf(odd), edgesOf(even)};
         int groups = (width + THREADS - 1) / THREADS;
         world.barrier();
         double start = MPI.wtime();
         for (int step = 0; step < steps; step++) {
             cuLaunchKernel(relax, groups, rows, 1, THREADS, 1, 1, 0, stream, arguments[step % 2], null);
-            DeviceBuffer<double[]> out = step % 2 == 0 ? odd : even;
+            Edges edges = written[step % 2];
             switch (way) {
-                case ENQUEUED -> enqueueExchange(out);
-                case FROM_GPU_MEMORY -> exchange(row(out, 1), row(out, rows), row(out, 0), row(out, rows + 1));
-                case STAGED_BY_HAND -> exchangeByHand(out);
+                case ENQUEUED -> enqueueExchange(edges);
+                case FROM_GPU_MEMORY -> exchange(edges.top, edges.bottom, edges.haloAbove, edges.haloBelow);
+                case STAGED_BY_HAND -> exchangeByHand(edges);
             }
         }
         enqueued.synchronize();
         return (MPI.wtime() - start) * 1e6 / steps;
     }
 
-    private void enqueueExchange(DeviceBuffer<double[]> grid) {
+    private void enqueueExchange(Edges edges) {
         enqueued.batch(() -> {
-            enqueued.recv(row(grid, 0), width, MPI.DOUBLE, above, 0);
-            enqueued.recv(row(grid, rows + 1), width, MPI.DOUBLE, below, 0);
-            enqueued.send(row(grid, 1), width, MPI.DOUBLE, above, 0);
-            enqueued.send(row(grid, rows), width, MPI.DOUBLE, below, 0);
+            enqueued.recv(edges.haloAbove, width, MPI.DOUBLE, above, 0);
+            enqueued.recv(edges.haloBelow, width, MPI.DOUBLE, below, 0);
+            enqueued.send(edges.top, width, MPI.DOUBLE, above, 0);
+            enqueued.send(edges.bottom, width, MPI.DOUBLE, below, 0);
         });
     }
 
@@ -167,28 +178,29 @@ public final class GpuJacobi {
         });
     }
 
-    private void exchangeByHand(DeviceBuffer<double[]> grid) {
+    private void exchangeByHand(Edges edges) {
         double[] haloAbove = new double[width];
         double[] haloBelow = new double[width];
-        exchange(row(grid, 1).toArray(), row(grid, rows).toArray(), haloAbove, haloBelow);
+        exchange(edges.top.toArray(), edges.bottom.toArray(), haloAbove, haloBelow);
         if (above != MPI.PROC_NULL) {
-            row(grid, 0).copyFrom(haloAbove);
+            edges.haloAbove.copyFrom(haloAbove);
         }
         if (below != MPI.PROC_NULL) {
-            row(grid, rows + 1).copyFrom(haloBelow);
+            edges.haloBelow.copyFrom(haloBelow);
         }
+    }
+
+    private Edges edgesOf(DeviceBuffer<double[]> grid) {
+        return new Edges(row(grid, 0), row(grid, 1), row(grid, rows), row(grid, rows + 1));
     }
 
     private DeviceBuffer<double[]> row(DeviceBuffer<double[]> grid, int y) {
         return grid.slice((long) y * width, width);
     }
 
-    /** JCuda takes longer to pass arrays than direct buffers. */
+    /** They are one direct buffer, since each array or further argument slows each launch through JCuda down. */
     private Pointer kernelArguments(DeviceBuffer<double[]> in, DeviceBuffer<double[]> out) {
-        return Pointer.to(
-                Pointer.to(MPI.newLongBuffer(1).put(0, in.address())),
-                Pointer.to(MPI.newLongBuffer(1).put(0, out.address())),
-                Pointer.to(MPI.newIntBuffer(1).put(0, width)));
+        return Pointer.to(Pointer.to(MPI.newLongBuffer(3).put(0, new long[] {in.address(), out.address(), width})));
     }
 
     /** All ranks' rows, inside a border that stays as it is. */

@@ -8,9 +8,7 @@ import io.rondo.transport.cudaipc.ApplicationStream;
 import io.rondo.transport.cudaipc.EnqueuedCall;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +23,9 @@ public final class StreamQueues implements Pollable {
     /** Ranks that enqueue in step hear from each other within this time, and then need no progress thread. */
     private static final long LINGER_MICROS = 40;
 
+    /** After so many calls that each came within that time of the last, the next can be counted on to poll. */
+    private static final int CALLS_OF_A_BURST = 100;
+
     /** A short stall timeout only asks for early reports, and must not end a job whose GPU is just busy. */
     private static final long LEAST_DEADLOCK_NANOS = 30_000_000_000L;
 
@@ -38,9 +39,11 @@ public final class StreamQueues implements Pollable {
     private final List<StreamQueue> queues = new ArrayList<>();
 
     /** Those that a stream has yet to pass, or that have a part under way. */
-    private final Set<EnqueuedOperation> unfinished = new LinkedHashSet<>();
+    private final ArrayDeque<EnqueuedOperation> unfinished = new ArrayDeque<>();
 
     private int onStreams;
+    private long lastCallNanos;
+    private long quickCalls;
 
     /** Changes whenever an operation gets further. */
     private long steps;
@@ -91,11 +94,13 @@ public final class StreamQueues implements Pollable {
     public void linger(EnqueuedOperation operation, String call) {
         progress.poll();
         progress.await(operation.awaitedByCaller(), call);
-        long end =
-                operation.awaitsMatch() ? System.nanoTime() + 1000 * Math.min(LINGER_MICROS, progress.spinMicros) : 0;
-        while (operation.awaitsMatch() && System.nanoTime() - end < 0) {
+        long now = System.nanoTime();
+        quickCalls = now - lastCallNanos < 1000 * LINGER_MICROS ? quickCalls + 1 : 0;
+        long end = now + (quickCalls < CALLS_OF_A_BURST ? 1000 * Math.min(LINGER_MICROS, progress.spinMicros) : 0);
+        for (; operation.awaitsMatch() && now - end < 0; now = System.nanoTime()) {
             progress.poll();
         }
+        lastCallNanos = now;
         if (operation.mayNeedLaunches()) {
             awaitPatiently(() -> !operation.mayNeedLaunches(), operation.patienceNanos());
         }
