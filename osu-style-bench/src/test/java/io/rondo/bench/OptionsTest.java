@@ -92,6 +92,7 @@ class OptionsTest {
             BCAST      | D D            | -d cuda
             ALLREDUCE  | -m 2           | at least 4 bytes
             LATENCY_MT | -t 2:          | not ''
+            LATENCY    | --pool default | add -d cuda
             """)
     void aMistakeGetsOneLineThatNamesIt(BenchmarkKind benchmark, String line, String message) {
         assertThatThrownBy(() -> options(benchmark, line))
