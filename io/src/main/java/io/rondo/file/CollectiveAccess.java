@@ -1,10 +1,7 @@
 package io.rondo.file;
 
 import io.rondo.file.FileGroup.Kind;
-import io.rondo.memory.Memory;
 import io.rondo.memory.SharedSegment;
-import java.util.Objects;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The collective reads and writes of one file: chooses how the ranks do each, and keeps the memory that they share. */
@@ -15,7 +12,7 @@ final class CollectiveAccess {
     /** False if the name means different files to different ranks, as on disks of their own. Then none may aggregate. */
     private final boolean oneFile;
 
-    // Made for the first access that needs them, and again if the hints have changed.
+    // Made for the first access that needs them, and again if the hints have changed or an access has failed.
     private @Nullable SharedSegment windows;
     private int windowBytes;
     private int aggregators;
@@ -34,11 +31,17 @@ final class CollectiveAccess {
         boolean aggregate = oneFile
                 && !atomic
                 && survey.callsForAggregation(hints, group.nodes == 1, sharesMemory, share.writing());
-        LongSupplier access = aggregate
-                ? () -> inTwoPhases(operation, share, hints, survey)
-                : () -> new IndependentAccess(operation, share).run(atomic);
-        return group.agree(operation, kind, () -> new long[] {access.getAsLong()})
-                .get(group.rank, 0);
+        if (!aggregate) {
+            return group.agreeAfter(operation, kind, () -> new IndependentAccess(operation, share).run(atomic));
+        } else if (sharesMemory) {
+            shareWindows(operation, hints);
+        }
+        try {
+            return group.agreeAfter(operation, kind, () -> inTwoPhases(operation, share, hints, survey));
+        } catch (RuntimeException e) {
+            close(); // Marks that stayed in the windows would have the next access write stale bytes.
+            throw e;
+        }
     }
 
     void close() {
@@ -53,15 +56,15 @@ final class CollectiveAccess {
         long bytes = share.writing()
                 ? share.bytes()
                 : share.view().positionAt(survey.fileBytes, start, start + share.bytes()) - start;
-        TwoPhaseAccess access = sharesMemory
-                ? new TwoPhaseInSharedMemory(operation, group, hints, share, bytes, sharedWindows(operation, hints))
+        TwoPhaseAccess access = windows != null
+                ? new TwoPhaseInSharedMemory(operation, group, hints, share, bytes, windows.memory)
                 : new TwoPhaseByMessages(operation, group, hints, share, bytes);
         access.run(survey);
         operation.count(share.writing(), sharesMemory ? "two_phase_shared" : "two_phase", bytes);
         return bytes;
     }
 
-    private Memory sharedWindows(FileOperation operation, FileHints hints) {
+    private void shareWindows(FileOperation operation, FileHints hints) {
         if (windows == null || hints.windowBytes() != windowBytes || hints.aggregators() != aggregators) {
             close();
             windows = group.agreement(operation)
@@ -69,6 +72,5 @@ final class CollectiveAccess {
             windowBytes = hints.windowBytes();
             aggregators = hints.aggregators();
         }
-        return Objects.requireNonNull(windows).memory;
     }
 }

@@ -5,6 +5,7 @@ import io.rondo.collective.Agreement.Table;
 import io.rondo.collective.ArrayCollectives;
 import io.rondo.collective.CommCollectives;
 import io.rondo.diagnostics.ErrorClass;
+import io.rondo.diagnostics.RondoException;
 import io.rondo.protocol.CloseWait;
 import io.rondo.protocol.Context;
 import io.rondo.transport.ProcessTable;
@@ -13,6 +14,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The ranks that have opened a file together, on a communicator of the file's own.
@@ -38,6 +40,9 @@ final class FileGroup {
 
     /** A rank that has closed the file while this one made another call, so that no agreement can follow; or negative. */
     private int closedBy = -1;
+
+    /** What the last agreement to fail has thrown. */
+    private @Nullable RondoException agreedFailure;
 
     /** The calls that all ranks must make alike. */
     enum Kind {
@@ -95,9 +100,35 @@ final class FileGroup {
             values[KIND] = kind.ordinal();
             return values;
         };
-        Table table = agreement(operation).on(row, kind == Kind.CLOSE ? all -> {} : this::requireNoneClosing);
-        requireSameCall(table);
-        return table;
+        try {
+            Table table = agreement(operation).on(row, kind == Kind.CLOSE ? all -> {} : this::requireNoneClosing);
+            requireSameCall(table);
+            return table;
+        } catch (RondoException e) {
+            agreedFailure = e;
+            throw e;
+        }
+    }
+
+    /**
+     * Runs steps that may {@link #agree} themselves, and returns this rank's result if all have succeeded. A rank that fails
+     * between two agreements tells the others in their next, so none may follow one that has failed.
+     */
+    @SuppressWarnings("ReferenceEquality")
+    long agreeAfter(FileOperation operation, Kind kind, LongSupplier steps) {
+        long result;
+        try {
+            result = steps.getAsLong();
+        } catch (RuntimeException | Error e) {
+            if (e != agreedFailure) {
+                agree(operation, kind, () -> {
+                    throw e;
+                });
+            }
+            throw e;
+        }
+        agree(operation, kind, () -> Agreement.NOTHING);
+        return result;
     }
 
     /**

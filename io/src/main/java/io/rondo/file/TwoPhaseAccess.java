@@ -53,7 +53,7 @@ abstract class TwoPhaseAccess {
         ownFrom = new long[group.size];
     }
 
-    /** It may throw a failure that only this rank knows, but only when no other rank will wait for it. */
+    /** It may throw a failure that only this rank knows, but only if the next step of the others is an agreement. */
     abstract void run(AccessSurvey survey);
 
     /** Finds our pieces of the round that begins with the window of an offset, and returns our first offset after them. */

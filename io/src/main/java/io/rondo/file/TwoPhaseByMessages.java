@@ -40,8 +40,10 @@ final class TwoPhaseByMessages extends TwoPhaseAccess {
     void run(AccessSurvey survey) {
         attempt(this::allocate);
         for (long next = survey.lowestOffset; next != FINISHED && next != FAILED; ) {
-            long after = plan(next);
-            next = announce(failure == null ? after : FAILED);
+            long offset = next;
+            long[] after = new long[1];
+            attempt(() -> after[0] = plan(offset));
+            next = announce(failure == null ? after[0] : FAILED);
             if (next != FAILED && writing) {
                 exchange();
                 attempt(this::writeWindow);
@@ -177,8 +179,8 @@ final class TwoPhaseByMessages extends TwoPhaseAccess {
             if (failure == null) {
                 action.run();
             }
-        } catch (RondoException e) {
-            failure = e;
+        } catch (RuntimeException | Error e) {
+            failure = RondoException.of(e);
         }
     }
 }

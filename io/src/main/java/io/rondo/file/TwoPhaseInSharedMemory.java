@@ -16,7 +16,7 @@ final class TwoPhaseInSharedMemory extends TwoPhaseAccess {
     /** For a buffer that cannot be copied as it lies. */
     private final Memory stage = new Memory();
 
-    /** Uses shared memory of {@link #roomFor} the hints, which must be zeros at first and is left fit for the next access. */
+    /** Uses shared memory of {@link #roomFor} the hints, which must be zeros at first and is fit for another access if this succeeds. */
     TwoPhaseInSharedMemory(
             FileOperation operation, FileGroup group, FileHints hints, Share share, long bytes, Memory shared) {
         super(operation, group, hints, share, bytes);
@@ -43,26 +43,17 @@ final class TwoPhaseInSharedMemory extends TwoPhaseAccess {
 
     private void write(long lowestOffset) {
         int set = 0;
-        try {
-            for (long next = lowestOffset; next != FINISHED; set ^= 1) {
-                long offset = next;
-                int current = set;
-                next = lowest(() -> {
-                    writeOwn(current ^ 1);
-                    long after = plan(offset);
-                    copyPieces(current);
-                    return after;
-                });
-            }
-            writeOwn(set ^ 1);
-        } catch (RuntimeException e) {
-            // Marks that stayed would have the next access write stale bytes.
-            if (windows[0][group.rank] != null) {
-                windows[0][group.rank].clear();
-                windows[1][group.rank].clear();
-            }
-            throw e;
+        for (long next = lowestOffset; next != FINISHED; set ^= 1) {
+            long offset = next;
+            int current = set;
+            next = lowest(() -> {
+                writeOwn(current ^ 1);
+                long after = plan(offset);
+                copyPieces(current);
+                return after;
+            });
         }
+        writeOwn(set ^ 1);
     }
 
     /** An aggregator does not know the others' pieces, so it reads all of its window that the access spans. */

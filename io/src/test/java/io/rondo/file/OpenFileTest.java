@@ -1,12 +1,14 @@
 package io.rondo.file;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rondo.collective.Collectives;
 import io.rondo.collective.CommCollectives;
 import io.rondo.collective.schedule.CollectiveArguments;
 import io.rondo.datatype.Payload;
 import io.rondo.datatype.TypeMap;
+import io.rondo.file.FileGroup.Kind;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
 import io.rondo.protocol.TestCluster;
@@ -98,6 +100,31 @@ class OpenFileTest {
         byte[] bytes = Files.readAllBytes(log);
         assertThat(bytes).hasSize(100).containsOnly(1, 2);
         assertThat(IntStream.range(0, 100).map(i -> bytes[i]).sum()).isEqualTo(150);
+    }
+
+    @Test
+    void aFailureBeforeBetweenOrAfterAgreementsLeavesAllRanksInStep() {
+        onAll(TestCluster.of(3), files -> {
+            DirectTrial rank = new DirectTrial(files, 0);
+            rank.open(folder.resolve("failing").toString(), Map.of());
+            FileGroup group = new FileGroup(files.p2p.contexts.world, rank.world, files.p2p.processes);
+            for (int failing = 0; failing <= 2; failing++) {
+                int agreementsBefore = failing;
+                FileOperation.Body access = operation -> group.agreeAfter(operation, Kind.WRITE, () -> {
+                    for (int round = 0; round < (group.rank == 1 ? agreementsBefore : 2); round++) {
+                        group.agreeOnSuccess(operation, Kind.WRITE, () -> {});
+                    }
+                    if (group.rank == 1) {
+                        throw new OutOfMemoryError("no room for the pieces");
+                    }
+                    return 0;
+                });
+                assertThatThrownBy(() -> rank.run(new FileOperation(files, rank.file, CALL, access)))
+                        .hasMessageContaining("no room for the pieces");
+                rank.setSize(failing);
+            }
+            rank.close();
+        });
     }
 
     private interface Script {
