@@ -40,8 +40,8 @@ public abstract class Bootstrap implements AutoCloseable {
         return null;
     }
 
-    /** Whom the first {@link #exchange} waits for, in words, if the launcher would overlook its exit. See {@link #trouble}. */
-    public @Nullable String absentee() {
+    /** A sign that the first {@link #exchange} waits in vain, in words, or null. Unlike {@link #trouble} it is no proof. */
+    public @Nullable String suspicion() {
         return null;
     }
 

@@ -15,10 +15,6 @@ final class LocalRankWatch {
     /** A daemon may still be starting ranks, so the same shortfall must be seen this often in a row. */
     private static final int CONFIRMATIONS = 7;
 
-    /** What Hydra's mpiexec starts for a host. Each ends with the host's ranks, and is not reaped before the job is over. */
-    private static final List<String> HYDRA_AGENTS = List.of("hydra_pmi_proxy", "ssh", "rsh");
-
-    private final int rank;
     private final int jobSize;
     private volatile boolean allJoined;
 
@@ -35,15 +31,8 @@ final class LocalRankWatch {
 
     /** In a job of one it finds nothing. */
     LocalRankWatch(int rank, int jobSize) {
-        this.rank = rank;
         this.jobSize = jobSize;
         turn = rank;
-    }
-
-    /** Whether Hydra has started a job of this size on several hosts. */
-    static boolean isOnOneOfHydrasHosts(int jobSize) {
-        String here = System.getenv("MPI_LOCALNRANKS");
-        return here != null && numberOrMinusOne(here) < jobSize;
     }
 
     /** Every rank has reached Init, so from now on most launchers keep watch themselves. */
@@ -57,8 +46,8 @@ final class LocalRankWatch {
         if (daemonPid < 0) {
             findDaemon();
         }
-        if (!allJoined && hasOtherHostEnded()) {
-            return "the ranks of another host exited without calling MPI.Init, or could not be started";
+        if (hasHydraLost("hydra_pmi_proxy")) {
+            return "the ranks of another host exited without calling MPI.Init";
         }
         boolean launcherWatches = allJoined && !indexVariable.startsWith("SLURM");
         if (expected < 2 || expected > jobSize || launcherWatches || sampledRankIsAlive()) {
@@ -79,19 +68,22 @@ final class LocalRankWatch {
                 + (allJoined ? " ended before MPI.Finalize" : " exited without calling MPI.Init");
     }
 
-    /** As {@link Bootstrap#absentee}, after {@link #missingRank}. Two ranks answer, since one may be the absentee. */
+    /** As {@link Bootstrap#suspicion}, after {@link #missingRank}. An ssh may also have left its command running. */
     @Nullable
-    String absentee() {
-        boolean hasOtherHosts = expected > 0 && expected < jobSize;
-        return !allJoined && hasOtherHosts && (rank == 0 || rank == jobSize - 1)
-                ? "some rank has not called MPI.Init"
+    String suspicion() {
+        return hasHydraLost("ssh")
+                ? "the ssh to another host has ended: its ranks may have exited without calling MPI.Init"
                 : null;
     }
 
-    /** One rank looks. In a spawned job the agent might be that of an earlier job, and the parent keeps watch. */
-    private boolean hasOtherHostEnded() {
-        if (!indexVariable.equals("MPI_LOCALRANKID")
-                || !isOnOneOfHydrasHosts(jobSize)
+    /**
+     * Whether a program that Hydra's mpiexec has started for a host has ended before Init. Hydra reaps none until the job is
+     * over. One rank looks, and none of a spawned job, where the program might be that of an earlier job.
+     */
+    private boolean hasHydraLost(String program) {
+        if (allJoined
+                || expected >= jobSize
+                || !indexVariable.equals("MPI_LOCALRANKID")
                 || !"0".equals(System.getenv(indexVariable))
                 || System.getenv("PMI_SPAWNED") != null) {
             return false;
@@ -99,8 +91,7 @@ final class LocalRankWatch {
         int launcher = ProcessTree.parentOf(daemonPid);
         return ProcessTree.status(launcher, "Name").startsWith("mpi")
                 && ProcessTree.children(launcher).stream()
-                        .anyMatch(pid ->
-                                HYDRA_AGENTS.contains(ProcessTree.status(pid, "Name")) && !ProcessTree.isAlive(pid));
+                        .anyMatch(pid -> ProcessTree.status(pid, "Name").equals(program) && !ProcessTree.isAlive(pid));
     }
 
     private void findDaemon() {

@@ -23,7 +23,6 @@ final class PmiBootstrap extends Bootstrap {
 
     private static final int NO_TIMEOUT = -1;
     private static final int BARRIER_POLL_MILLIS = 1;
-    private static final int ROLL_CALL_MILLIS = 3000;
     private static final int OUTPUT_WAIT_MILLIS = 100;
     private static final int ABORT_WAIT_MILLIS = 1000;
 
@@ -32,9 +31,6 @@ final class PmiBootstrap extends Bootstrap {
     private final String store;
     private int rounds;
     private boolean inBarrier;
-
-    /** A rank whose host was not in the first barrier when we last asked; or negative. */
-    private volatile int absent = -1;
 
     /** Takes the process id of the built-in launcher, or 0 under another. */
     PmiBootstrap(PmiSocket socket, int rank, int size, int builtInPid) {
@@ -71,11 +67,7 @@ final class PmiBootstrap extends Bootstrap {
     public List<byte[]> exchange(byte[] own) {
         int round = ++rounds;
         put(round, own);
-        if (round == 1 && builtInLauncher == 0 && LocalRankWatch.isOnOneOfHydrasHosts(size)) {
-            awaitAllAskingAfter((rank + 1) % size);
-        } else {
-            ask(PmiMessage.of("barrier_in"), "barrier_out");
-        }
+        ask(PmiMessage.of("barrier_in"), "barrier_out");
         watch.allJoined();
         return new Published(own) {
             @Override
@@ -105,12 +97,8 @@ final class PmiBootstrap extends Bootstrap {
     }
 
     @Override
-    public @Nullable String absentee() {
-        if (!LocalRankWatch.isOnOneOfHydrasHosts(size)) {
-            return watch.absentee();
-        }
-        int late = absent;
-        return late < 0 ? null : "rank " + late + ", or another of its host, has not called MPI.Init";
+    public @Nullable String suspicion() {
+        return watch.suspicion();
     }
 
     @Override
@@ -202,21 +190,6 @@ final class PmiBootstrap extends Bootstrap {
         socket.close();
     }
 
-    /** The first barrier under Hydra, which shows what a host's ranks have put as soon as they are all in it. */
-    private void awaitAllAskingAfter(int peer) {
-        socket.send(PmiMessage.of("barrier_in"));
-        inBarrier = true;
-        for (boolean seen = false; inBarrier; absent = seen || !inBarrier ? -1 : peer) {
-            PmiMessage reply = socket.receive(ROLL_CALL_MILLIS);
-            if (reply != null) {
-                check(reply, "barrier_out");
-                inBarrier = false;
-            } else if (!seen) {
-                seen = request(about("get", 1, peer, 0)).number("rc") == 0;
-            }
-        }
-    }
-
     private void put(int round, byte[] value) {
         String text = HexFormat.of().formatHex(value) + END;
         for (int start = 0; start < text.length(); start += SEGMENT_CHARACTERS) {
@@ -247,10 +220,6 @@ final class PmiBootstrap extends Bootstrap {
     }
 
     private PmiMessage ask(PmiMessage request, String answer) {
-        return check(request(request), answer);
-    }
-
-    private PmiMessage request(PmiMessage request) {
         socket.send(request);
         PmiMessage reply = receive(socket);
         // Progress within a barrier may need an address, and the barrier may end before that comes.
@@ -258,7 +227,7 @@ final class PmiBootstrap extends Bootstrap {
             inBarrier = false;
             reply = receive(socket);
         }
-        return reply;
+        return check(reply, answer);
     }
 
     private static PmiMessage await(PmiSocket socket, String answer) {

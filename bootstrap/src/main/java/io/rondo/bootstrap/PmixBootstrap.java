@@ -77,11 +77,6 @@ final class PmixBootstrap extends Bootstrap {
     }
 
     @Override
-    public @Nullable String absentee() {
-        return watch.absentee();
-    }
-
-    @Override
     public int universeSize() {
         return getNumber(WHOLE_JOB, "pmix.univ.size");
     }

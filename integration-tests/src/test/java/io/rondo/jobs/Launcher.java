@@ -36,9 +36,9 @@ public enum Launcher {
                         .toList();
             case HYDRA ->
                 List.of(
+                        "/usr/bin/env",
+                        "HYDRA_LAUNCHER=fork", // Unlike the option, this lets a test choose another.
                         Programs.require("mpiexec.hydra").toString(),
-                        "-launcher",
-                        "fork",
                         "-localhost",
                         "127.0.0.1",
                         "-hosts",

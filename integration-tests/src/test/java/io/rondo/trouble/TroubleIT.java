@@ -150,16 +150,19 @@ class TroubleIT {
 
     @Test
     @MostlyWaits
-    void aWaitInInitIsReportedToo() {
+    void aWaitInInitIsReportedToo(@TempDir Path folder) throws IOException {
+        // The ranks of the other host live on, so the job must not be ended for this ssh.
+        Path ssh = Files.writeString(folder.resolve("ssh"), "#!/bin/sh\nshift 2\nsh -c \"$*\" &\n");
+        assertThat(ssh.toFile().setExecutable(true)).isTrue();
         Job job = Job.of(Absentee.class)
                 .ranks(2)
                 .env("RONDO_STALL_TIMEOUT", "200ms")
                 .env("RONDO_STALL_ABORT", "1");
         try (RunningJob builtIn = job.start()) {
             try {
-                job.under(Launcher.HYDRA, "-ppn", "1")
+                job.under(Launcher.HYDRA, "-ppn", "1", "-launcher", "ssh", "-launcher-exec", ssh.toString())
                         .run()
-                        .assertFailure("rank 1, or another of its host, has not called MPI.Init");
+                        .assertFailure("the ssh to another host has ended", "Init has waited 5.0 s");
             } finally {
                 builtIn.await().assertFailure("rank 0: Init has waited 5.0 s for the other ranks");
             }

@@ -21,12 +21,6 @@ final class ExitGuard implements Runnable {
     /** JVMs that start together reach Init this far apart on a busy host, whatever the user's limit on other waits. */
     private static final long LEAST_START_MILLIS = 5000;
 
-    /** After this long a rank that may have exited unnoticed is named, whatever the limit. */
-    private static final long ABSENCE_MILLIS = 10_000;
-
-    private static final String OVERLOOKED =
-            "\n  if all ranks of a host exit before MPI.Init, a cluster's launcher may overlook that and wait for ever";
-
     private final Bootstrap bootstrap;
     private final Notices notices;
     private final ProgramThreads threads = new ProgramThreads();
@@ -172,15 +166,16 @@ final class ExitGuard implements Runnable {
         }
         long limit = startLimitMillis;
         long waited = (System.nanoTime() - installedNanos) / 1_000_000;
-        String absentee = bootstrap.absentee();
+        String suspicion = limit > 0 && waited >= LEAST_START_MILLIS ? bootstrap.suspicion() : null;
+        if (suspicion != null) {
+            notices.sayOnce("suspicion", "Init still waits, and " + suspicion);
+        }
         if (limit > 0 && waited >= limit) {
             startLimitMillis = 0;
-            String who = absentee == null ? "" : "\n  " + absentee;
             stall(
-                    "Init has waited " + limit / 1e3 + " s for the other ranks to call it" + who + OVERLOOKED,
+                    "Init has waited " + limit / 1e3 + " s for the other ranks to call it"
+                            + "\n  if all ranks of a host exit before MPI.Init, a cluster's launcher may overlook that and wait for ever",
                     lateStartAborts);
-        } else if (limit > 0 && waited >= ABSENCE_MILLIS && absentee != null) {
-            notices.sayOnce("absentee", "after " + ABSENCE_MILLIS / 1000 + " s, " + absentee + OVERLOOKED);
         }
     }
 
