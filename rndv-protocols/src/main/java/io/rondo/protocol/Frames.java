@@ -80,8 +80,10 @@ final class Frames {
     static final int BUFFERABLE = 4;
     /** The sender's buffer is not contiguous, so it can serve no put. */
     static final int HAS_GAPS = 8;
+    /** The message is empty, and waits for a stream. The receiver asks for an empty DATA frame, which comes after that wait. */
+    static final int AWAITS_STREAM = 16;
 
-    static final int FLAG_BITS = 4;
+    static final int FLAG_BITS = 5;
 
     private Frames() {}
 

@@ -83,6 +83,10 @@ final class IncomingMessage {
         return (flags & Frames.HAS_GAPS) != 0;
     }
 
+    boolean awaitsStream() {
+        return (flags & Frames.AWAITS_STREAM) != 0;
+    }
+
     /** Where the sender of an RTS has the message. */
     MemoryKind senderMemory() {
         if ((flags & Frames.FROM_DEVICE) != 0) {

@@ -41,6 +41,9 @@ final class RendezvousReceive {
     /** The bytes that we asked for and that have not come. While there are any, frames may name {@link #id}. */
     private long asked;
 
+    /** See {@link Frames#AWAITS_STREAM}. */
+    private @Nullable Completion emptyFrameCame;
+
     private @Nullable Registration registration;
     private boolean getting;
     private TransportKind getTransport = TransportKind.SELF;
@@ -74,7 +77,10 @@ final class RendezvousReceive {
                 };
         if (!started) {
             count(peer.peerClass.transport(), Protocol.PIPELINE);
-            sendCts(0, bytes, SendQueue.NO_KEY);
+            emptyFrameCame = rts.size == 0 && rts.awaitsStream() ? receive.hold() : null;
+            if (bytes > 0 || emptyFrameCame != null) {
+                sendCts(0, bytes, SendQueue.NO_KEY);
+            }
         }
         if (!getting) {
             peer.decline(key);
@@ -86,6 +92,13 @@ final class RendezvousReceive {
     void onData(Peer from, long position, Memory frame) {
         long bytes = frame.size() - Endpoint.HEADER_BYTES;
         requireFrom(from);
+        Completion empty = emptyFrameCame;
+        if (empty != null && bytes == 0) {
+            emptyFrameCame = null;
+            came(0);
+            empty.complete();
+            return;
+        }
         Frames.require(
                 bytes > 0 && bytes <= asked && position >= 0 && position <= receive.bytes() - bytes,
                 "data that was not asked for");
@@ -222,9 +235,6 @@ final class RendezvousReceive {
 
     /** Asks for a range: by a put through our key, or without one in frames. */
     private void sendCts(long position, long bytes, byte[] key) {
-        if (bytes == 0) {
-            return;
-        }
         if (asked == 0) {
             id = p2p.receiveIds.add(this);
         }

@@ -129,9 +129,6 @@ final class SendRequest extends Operation implements Peer.Abandonable {
      */
     boolean sendEnvelope() {
         if (state == State.QUEUED && !cancelled) {
-            if (mode == SendMode.ENQUEUED && payload.bytes() == 0 && awaitsStream()) {
-                return false; // The envelope is all that a receiver could wait for.
-            }
             if (isEager()) {
                 beginEager();
             } else {
@@ -166,7 +163,9 @@ final class SendRequest extends Operation implements Peer.Abandonable {
         long first = header[Frames.CTS_POSITION];
         long size = header[Frames.SIZE];
         requireAnswerFrom(from);
-        Frames.require(first >= 0 && size > 0 && size <= payload.bytes() - first, "it asks for too much");
+        Frames.require(
+                first >= 0 && (size > 0 || payload.bytes() == 0) && size >= 0 && size <= payload.bytes() - first,
+                "it asks for too much");
         state = State.MATCHED;
         receiveId = Frames.first(header[Frames.VALUE]);
         if (frame.size() != (long) Frames.CTS_WORDS * Long.BYTES && put(header, frame, first, size)) {
@@ -370,6 +369,7 @@ final class SendRequest extends Operation implements Peer.Abandonable {
                 | (memory == MemoryKind.HEAP ? Frames.FROM_HEAP : 0)
                 | (bufferable ? Frames.BUFFERABLE : 0)
                 | (payload.isContiguous() ? 0 : Frames.HAS_GAPS)
+                | (payload.bytes() == 0 && awaitsStream() ? Frames.AWAITS_STREAM : 0)
                 | keyTransport.ordinal() << Frames.FLAG_BITS;
         long[] header = envelope(Frames.RTS);
         header[Frames.RTS_ID] = Frames.pair(id, flags);

@@ -257,7 +257,7 @@ final class EnqueuedScenarios implements AutoCloseable {
         }
     }
 
-    /** The first device message that UCX may be given comes while a stream waits, and so does a later one. */
+    /** The first device message that UCX may be given comes while a stream waits, and so does a later one. An empty message waits too. */
     void ordinaryMessagesBesideAWaitingStream() {
         int bytes = 300_000;
         try (Buffer from = trial.allocate(bytes);
@@ -266,8 +266,12 @@ final class EnqueuedScenarios implements AutoCloseable {
             for (int round = 0; round < 2; round++) {
                 from.write(pattern(bytes, trial.rank, round));
                 receive(1, came::payload).enqueue();
+                send(2, () -> from.payload(0, 0)).enqueue();
+                Operation signal = trial.receive(trial.previous, 2, new Payload());
                 trial.shift(from.payload(), to.payload());
-                trial.await(trial.send(trial.next, 1, host(filled(8, round))));
+                require(!signal.isDone(), "an empty message did not wait for its stream");
+                trial.barrier();
+                trial.await(trial.send(trial.next, 1, host(filled(8, round))), signal);
                 stream.synchronize();
                 expect(to.read(), pattern(bytes, trial.previous, round), "a message beside a waiting stream");
                 expect(came.read(), filled(8, round), "the message that it waited for");
