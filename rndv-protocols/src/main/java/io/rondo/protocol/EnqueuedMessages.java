@@ -4,6 +4,7 @@ import io.rondo.cuda.StreamResources;
 import io.rondo.datatype.Layout;
 import io.rondo.datatype.Payload;
 import io.rondo.datatype.ValueOrder;
+import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
 import io.rondo.progress.Operation;
@@ -20,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * would. A send is staged on the GPU for a rank that can be expected to map it, and on the host for any other.
  */
 public final class EnqueuedMessages extends EnqueuedOperation {
+    /** Their control block must fit into the segment. */
+    private static final int MOST_MESSAGES = 16_000;
+
     private final PointToPoint p2p;
     private final List<EnqueuedMessage> messages = new ArrayList<>(4);
     private int unmatchedReceives;
@@ -31,6 +35,9 @@ public final class EnqueuedMessages extends EnqueuedOperation {
     /** Adds a send, or else a receive. */
     public void add(Context context, boolean outward, int peer, int tag, Payload buffer) {
         checkReachable(buffer);
+        if (messages.size() == MOST_MESSAGES) {
+            throw ErrorClass.ARG.error("a batch can hold at most %d messages", MOST_MESSAGES);
+        }
         messages.add(new EnqueuedMessage(context, outward, outward ? readers++ : sources++, peer, tag, buffer));
         unmatchedReceives = sources;
     }

@@ -41,6 +41,23 @@ public final class StreamQueues implements Pollable {
     /** Those that a stream has yet to pass, or that have a part under way. */
     private final ArrayDeque<EnqueuedOperation> unfinished = new ArrayDeque<>();
 
+    /** Stands for those in a loop of tests. */
+    private final Operation earlierCalls = new Operation() {
+        @Override
+        public void checkPeers() {
+            if (!unfinished.isEmpty()) {
+                unfinished.getFirst().checkPeers();
+            }
+        }
+
+        @Override
+        public String describe() {
+            return unfinished.isEmpty()
+                    ? "the streams of other ranks"
+                    : unfinished.getFirst().describe();
+        }
+    };
+
     private int onStreams;
     private long lastCallNanos;
     private long quickCalls;
@@ -66,12 +83,14 @@ public final class StreamQueues implements Pollable {
         return p2p.streams;
     }
 
-    /** Starts an operation, which the caller must then submit. It may first wait for staging memory. */
+    /** Starts an operation, which the caller must then submit. It may first wait for what earlier ones hold. */
     public void start(ApplicationStream stream, EnqueuedOperation operation, EnqueuedOperation.Owner owner) {
         operation.stream = stream;
         operation.plan();
         if (!reserve(stream, operation, true) && !awaitPatiently(() -> reserve(stream, operation, true))) {
-            reserve(stream, operation, false);
+            while (!reserve(stream, operation, false)) {
+                progress.test(earlierCalls, "enqueued calls");
+            }
         }
         StreamQueue queue = find(stream);
         operation.queue = queue != null ? queue : new StreamQueue(stream);
@@ -184,14 +203,8 @@ public final class StreamQueues implements Pollable {
 
     /** Returns false once nothing has got further for a while, since that may take a later call of the program's. */
     private boolean awaitPatiently(BooleanSupplier condition, long patienceNanos) {
-        Operation earlierCalls = new Operation() {
-            @Override
-            public String describe() {
-                return "enqueued calls";
-            }
-        };
         long seen = -1;
-        for (long deadline = 0; !condition.getAsBoolean(); progress.test(earlierCalls, "a wait for streams")) {
+        for (long deadline = 0; !condition.getAsBoolean(); progress.test(earlierCalls, "enqueued calls")) {
             deadline = steps != seen ? System.nanoTime() + patienceNanos : deadline;
             seen = steps;
             if (steps == stuckAt || System.nanoTime() - deadline > 0) {

@@ -1,6 +1,7 @@
 package io.rondo.devices;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.rondo.cuda.CudaApplication.Allocator;
@@ -10,14 +11,17 @@ import io.rondo.datatype.Payload;
 import io.rondo.devices.Trial.Buffer;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
+import io.rondo.protocol.EnqueuedMessages;
 import io.rondo.protocol.Flow;
 import io.rondo.protocol.JointExchange;
+import io.rondo.protocol.StreamQueues;
 import io.rondo.protocol.TestCluster;
 import io.rondo.selection.Protocol;
 import io.rondo.transport.TransportKind;
 import io.rondo.transport.cudaipc.Devices;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -227,11 +231,38 @@ class ScenariosTest {
     }
 
     @Test
+    void aSenderThatHasUsedUpItsControlBlocksWaitsForALateReceiver() {
+        run(TestCluster.of(2), FakeGpus.running(15), true, trial -> {
+            if (trial.rank == 1) {
+                LockSupport.parkNanos(1_500_000_000);
+                for (int i = 0; i < 17_000; i++) {
+                    trial.await(trial.receive(0, 0, new Payload()));
+                }
+                return;
+            }
+            assertThatThrownBy(() -> emptySends(trial, 16_001)).hasMessageContaining("at most 16000 messages");
+            try (TestStream stream = new TestStream(trial.p2p, trial.driver, trial.context)) {
+                stream.enqueue(emptySends(trial, 16_000));
+                stream.enqueue(emptySends(trial, 1000));
+            }
+            assertThat(StreamQueues.of(trial.p2p).finish()).isNull();
+        });
+    }
+
+    @Test
     void theLibraryLeavesNothingOnTheGpu() {
         FakeGpus gpus = FakeGpus.running(6);
         run(TestCluster.of(2), gpus, true, ScenariosTest::runSample);
         assertThat(gpus.usedBytes()).isZero();
         assertThat(gpus.process(0).resources() + gpus.process(1).resources()).isZero();
+    }
+
+    private static EnqueuedMessages emptySends(Trial trial, int count) {
+        EnqueuedMessages sends = new EnqueuedMessages(trial.p2p);
+        for (int i = 0; i < count; i++) {
+            sends.add(trial.p2p.contexts.world, true, 1, 0, new Payload());
+        }
+        return sends;
     }
 
     private static void runSample(Trial trial) {

@@ -53,9 +53,10 @@ public final class ApplicationStream {
     }
 
     /**
-     * Takes what a call needs: a control block, and so much staging memory on the GPU and on the host.
+     * Takes what a call needs: a control block, and so much staging memory on the GPU and on the host. Returns null if earlier
+     * calls hold all control blocks.
      *
-     * @param patient whether to return null if earlier calls hold some of that; if not, the call does without staging
+     * @param patient whether to do so too if they hold the staging memory; if not, the call does without
      */
     public @Nullable EnqueuedCall begin(int readers, int sources, long gpuBytes, long hostBytes, boolean patient) {
         segment.reclaim();
@@ -71,10 +72,6 @@ public final class ApplicationStream {
                 ControlBlock control =
                         new ControlBlock(words, segment.blocks.offsetOf(words), segmentOnDevice, readers, sources);
                 call = new EnqueuedCall(this, control, sources, gpuBlock, hostBlock);
-            } else if (!patient) {
-                throw ErrorClass.OTHER.error(
-                        "too many enqueued calls are pending: with their messages they may number %d",
-                        ControlBlock.SEGMENT_BYTES / ControlBlock.PAGE_BYTES);
             }
         } finally {
             if (call == null) {
