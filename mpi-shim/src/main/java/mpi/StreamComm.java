@@ -52,7 +52,10 @@ public final class StreamComm {
     private record PendingMessage(
             Comm comm, boolean outward, @Nullable Object buf, int count, Datatype type, int peer, int tag) {}
 
-    private record Batch(long stream, List<PendingMessage> messages) {}
+    private record Batch(
+            long stream,
+            List<PendingMessage> messages,
+            @Nullable Batch outer) {}
 
     private StreamComm(Comm comm, ApplicationStream stream) {
         this.comm = comm;
@@ -104,7 +107,7 @@ public final class StreamComm {
      */
     public void batch(Runnable calls) throws MPIException {
         Batch outer = OPEN_BATCH.get();
-        Batch batch = new Batch(stream.handle, new ArrayList<>());
+        Batch batch = new Batch(stream.handle, new ArrayList<>(), outer);
         OPEN_BATCH.set(batch);
         try {
             calls.run();
@@ -334,7 +337,10 @@ public final class StreamComm {
 
     private @Nullable Batch openBatch() {
         Batch batch = OPEN_BATCH.get();
-        return batch != null && batch.stream == stream.handle ? batch : null;
+        while (batch != null && batch.stream != stream.handle) {
+            batch = batch.outer;
+        }
+        return batch;
     }
 
     private void checkNoBatch() {

@@ -64,6 +64,11 @@ public final class StreamCommProgram {
                 enqueued.batch(() -> enqueued.send(data.slice(1, 1), 1, MPI.INT, previous, 2));
                 enqueued.send(data, 1, MPI.INT, MPI.PROC_NULL, 0);
             });
+            StreamComm other = world.on(driver.createStream(driver.currentContext()));
+            enqueued.batch(() -> other.batch(() -> {
+                enqueued.recv(data.slice(2, 1), 1, MPI.INT, previous, 1);
+                enqueued.send(data, 1, MPI.INT, next, 1);
+            }));
             enqueued.sendRecv(data.slice(3, 1), 1, MPI.INT, next, 3, pinned, 1, MPI.INT, MPI.ANY_SOURCE, 3);
             enqueued.sendRecv(pinned, 1, MPI.INT, rank, 4, data.slice(4, 1), 1, MPI.INT, rank, MPI.ANY_TAG);
             same(data.toArray(), new int[] {rank, 10 + rank, previous, 10 + next, 10 + rank});
