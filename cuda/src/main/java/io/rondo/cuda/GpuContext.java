@@ -121,6 +121,14 @@ public final class GpuContext {
         return driver.allocationId(groupCounter) == groupCounterId;
     }
 
+    /** Throws if the context is gone, or a kernel in it has faulted. It blocks while the program frees memory. Any thread may ask. */
+    public void checkForFault() {
+        if (!isAlive()) {
+            throw ErrorClass.OTHER.error("a CUDA context was destroyed, or faulted, while a message was using it");
+        }
+        driver.isIdle(context, copyStream.handle);
+    }
+
     /** Lends at least so many bytes, which serve wherever a buffer of the application's does; null if there is no room. */
     public @Nullable Memory takeScratch(long bytes) {
         try {
@@ -223,15 +231,8 @@ public final class GpuContext {
         news |= passOccurredEvents();
         if (news) {
             pollsInVain = 0;
-        } else if (++pollsInVain % POLLS_BETWEEN_FAULT_CHECKS == 0) {
-            if (!isAlive()) {
-                throw ErrorClass.OTHER.error("a CUDA context was destroyed, or faulted, while a message was using it");
-            }
-            // A kernel that faults writes no launch number. Only the driver can tell, by throwing. It is not asked
-            // needlessly beside a waiting stream, since it does not answer while the program frees memory.
-            if (copyStream.isRunning() || !streamsHeld.getAsBoolean()) {
-                driver.isIdle(context, copyStream.handle);
-            }
+        } else if (++pollsInVain % POLLS_BETWEEN_FAULT_CHECKS == 0 && !streamsHeld.getAsBoolean()) {
+            checkForFault(); // Beside enqueued calls that could block the poll, and another thread does it.
         }
         return news;
     }

@@ -3,6 +3,7 @@ package io.rondo.cuda;
 import io.rondo.cuda.FakeAddressSpace.Origin;
 import io.rondo.cuda.FakeAddressSpace.Range;
 import io.rondo.cuda.FakeGpus.Block;
+import io.rondo.diagnostics.ErrorClass;
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
@@ -35,9 +36,10 @@ public final class FakeProcess extends Driver implements CudaApplication {
     private final FakeModules modules = new FakeModules();
     private final Map<Long, Long> contextsByStream = new HashMap<>();
 
-    /** The real driver launches, pins and maps nothing while cuMemFree waits. */
+    /** The real driver launches, allocates, pins and maps nothing while cuMemFree waits. */
     private final ReentrantLock freeing = new ReentrantLock();
 
+    public volatile boolean faulted;
     int retains;
     private int launches;
     private int opens;
@@ -188,7 +190,7 @@ public final class FakeProcess extends Driver implements CudaApplication {
 
     @Override
     public long allocate(long context, Allocator allocator, long bytes) {
-        return locked(() -> {
+        return afterFrees(() -> {
             int ordinal = ordinalOf(context);
             boolean pinned = allocator == Allocator.PINNED;
             Block block = gpus.allocate(pinned ? HOST : visible[ordinal], bytes);
@@ -367,7 +369,10 @@ public final class FakeProcess extends Driver implements CudaApplication {
 
     @Override
     public boolean isIdle(long context, long stream) {
-        return gpus.isIdle(queueOf(context, stream));
+        if (faulted) {
+            throw ErrorClass.OTHER.error("work on the GPU failed: unspecified launch failure");
+        }
+        return afterFrees(() -> gpus.isIdle(queueOf(context, stream)));
     }
 
     @Override

@@ -130,6 +130,27 @@ class HeldUpLaunchesTest {
         assertThat(report.join()).hasMessageContaining("behind a stream that waits");
     }
 
+    /** The message comes all the same, so that the test can end. */
+    @Test
+    void soIsAKernelThatFaults() {
+        CompletableFuture<RondoException> report = new CompletableFuture<>();
+        run(FakeGpus.running(7), trial -> {
+            if (trial.rank == 1) {
+                report.join();
+                trial.await(trial.send(0, TAG, host(new byte[8])));
+                return;
+            }
+            try (Buffer to = trial.allocate(8);
+                    TestStream stream = streamOf(trial)) {
+                trial.p2p.devices.watchLaunches(Long.MAX_VALUE, trial.p2p.progress::runningPoll, report::complete);
+                enqueue(trial, stream, null, to.payload());
+                ((FakeProcess) trial.cuda).faulted = true;
+                stream.synchronize();
+            }
+        });
+        assertThat(report.join()).hasMessageContaining("launch failure");
+    }
+
     /** No peer can map the buffer itself. */
     private static void exchange(Trial trial) {
         try (Buffer from = trial.allocate(Allocator.POOL, BYTES);

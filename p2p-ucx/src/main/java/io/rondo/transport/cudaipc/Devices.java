@@ -80,7 +80,10 @@ public final class Devices implements Pollable, AutoCloseable {
         return new ApplicationStream(ipc(), ipc().pointers.gpuOf(driver.contextOf(handle, context)), handle);
     }
 
-    /** From now on a thread tells of a copy or a poll that has stood still for so long while a stream waits in an enqueued call. */
+    /**
+     * From now on a thread tells of a copy or a poll that has stood still for so long while a stream waits in an enqueued call, and
+     * another of a fault on the GPU.
+     */
     public void watchLaunches(long limitNanos, LongSupplier runningPoll, Consumer<RondoException> onDeadlock) {
         ipc().watchLaunches(new LaunchWatch(limitNanos, runningPoll, onDeadlock));
     }

@@ -22,6 +22,7 @@ final class LaunchWatch {
     private final long limitNanos;
     private final LongSupplier runningPoll;
     private final Consumer<RondoException> onDeadlock;
+    private final FaultWatch faults;
     private final Thread thread = new Thread(this::run, "rondo-launch-watch");
 
     // Guarded by this.
@@ -35,12 +36,14 @@ final class LaunchWatch {
         this.limitNanos = limitNanos;
         this.runningPoll = runningPoll;
         this.onDeadlock = onDeadlock;
+        faults = new FaultWatch(calls, onDeadlock);
         thread.setDaemon(true);
         thread.start();
     }
 
     /** Afterwards it reads no memory of the calls. */
     synchronized void close() {
+        faults.close();
         closed = true;
         LockSupport.unpark(thread);
     }
