@@ -69,7 +69,7 @@ public final class DeviceRank {
         frees.clear();
     }
 
-    private Memory wrap(long address, long bytes, long stream) {
+    Memory wrap(long address, long bytes, long stream) {
         Memory span = new Memory();
         self.p2p().devices.tryWrap(new CudaPointer(address, 0, bytes, stream), span);
         return span;

@@ -1,15 +1,19 @@
 package io.rondo.collective;
 
+import static io.rondo.collective.DeviceScenario.asInts;
+import static io.rondo.collective.DeviceScenario.filled;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rondo.collective.schedule.CollectiveKind;
 import io.rondo.cuda.CudaApplication.Allocator;
 import io.rondo.cuda.FakeGpus;
 import io.rondo.cuda.FakeProcess;
+import io.rondo.cuda.PointerCache;
 import io.rondo.datatype.Payload;
 import io.rondo.devices.TestStream;
 import io.rondo.memory.Memory;
 import io.rondo.progress.Operation;
+import io.rondo.protocol.EnqueuedMessages;
 import io.rondo.protocol.TestCluster;
 import io.rondo.transport.cudaipc.Devices;
 import java.util.HashSet;
@@ -206,6 +210,20 @@ class DeviceScenariosTest {
         assertThat(run(cluster, gpus, DeviceScenariosTest::sample).notices()).isEmpty();
         assertThat(gpus.usedBytes()).isZero();
         assertThat(gpus.process(0).resources() + gpus.process(1).resources()).isZero();
+    }
+
+    /** Returns the address of memory that rank 0 has mapped, which is the caller's to free. */
+    private static long allocateAndShare(DeviceRank on) {
+        long address = on.cuda.allocate(on.context, Allocator.PLAIN, 8 << 20);
+        Payload start = asInts(on.wrap(address, 4, PointerCache.NO_STREAM));
+        on.self.await(on.world.allReduce(null, start, Participant.INT_SUM));
+        return address;
+    }
+
+    private static EnqueuedMessages toSelf(DeviceRank on, boolean outward, Memory data) {
+        EnqueuedMessages one = new EnqueuedMessages(on.self.p2p());
+        one.add(on.self.p2p().contexts.world, outward, on.rank, 0, asInts(data));
+        return one;
     }
 
     private static byte[] halves(int first, int second) {

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -108,12 +109,21 @@ public final class GpuContext {
                                         && driver.reachesPeer(peer.ordinal(), device.ordinal())));
     }
 
-    /** Made on first use, which waits for the context's work as loading any kernel does. */
-    public StreamResources forStreams() {
+    /**
+     * Made on first use, which waits for the context's work as loading any kernel does.
+     *
+     * @param allocator gives so many bytes of staging memory on the GPU, or null
+     */
+    public StreamResources forStreams(LongFunction<@Nullable Memory> allocator) {
         if (forStreams == null) {
-            forStreams = new StreamResources(this);
+            forStreams = new StreamResources(this, allocator);
         }
         return forStreams;
+    }
+
+    /** The staging memory of enqueued calls on the GPU; null if there is none so far. */
+    public @Nullable Arena stagingOfStreams() {
+        return forStreams == null ? null : forStreams.onGpu;
     }
 
     /** False once the application has destroyed or reset the context, and with it all that we had there. */
@@ -140,6 +150,15 @@ public final class GpuContext {
 
     public void giveScratch(Memory block) {
         scratch.give(block);
+    }
+
+    /** Allocates memory that the caller frees; null if there is no room. */
+    public @Nullable Memory tryAllocate(long bytes) {
+        try {
+            return allocate(bytes);
+        } catch (RondoException e) {
+            return nullIfFull(e);
+        }
     }
 
     /** Undoes {@link Driver#register}. Only for closing down, since it waits. */
@@ -198,16 +217,6 @@ public final class GpuContext {
 
     long addressOf(long event) {
         return flagsOnDevice + GpuFlags.offsetOf(event);
-    }
-
-    /** Allocates memory that the caller frees; null if there is no room. */
-    @Nullable
-    Memory tryAllocate(long bytes) {
-        try {
-            return allocate(bytes);
-        } catch (RondoException e) {
-            return nullIfFull(e);
-        }
     }
 
     /**

@@ -3,6 +3,7 @@ package io.rondo.cuda;
 import io.rondo.memory.HostCopy;
 import io.rondo.memory.Memory;
 import io.rondo.memory.MemoryKind;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +23,7 @@ public final class StreamResources {
     public final GpuContext gpu;
     public final long gpuStagingBytes;
 
-    /** Null if the GPU had no room. */
+    /** Null if the GPU had no room, or other ranks could not map it. */
     public final @Nullable Arena onGpu;
 
     public final Arena onHost;
@@ -39,7 +40,7 @@ public final class StreamResources {
     private final Memory hostBlock;
     private final long hostOnDevice;
 
-    StreamResources(GpuContext gpu) {
+    StreamResources(GpuContext gpu, LongFunction<@Nullable Memory> allocator) {
         this.gpu = gpu;
         driver = gpu.driver;
         gpuStagingBytes = Math.min(MOST_GPU_STAGING_BYTES, gpu.device.totalBytes() / GPU_STAGING_SHARE);
@@ -54,7 +55,7 @@ public final class StreamResources {
         exchangeMany = driver.kernel(gpu.context, module, "exchange_many");
         reduceSources = driver.kernel(gpu.context, module, "reduce_sources");
 
-        Memory gpuBlock = gpu.tryAllocate(gpuStagingBytes);
+        Memory gpuBlock = allocator.apply(gpuStagingBytes);
         onGpu = gpuBlock == null ? null : new Arena(gpuBlock, STAGING_PAGE_BYTES);
         hostBlock = Memory.allocate(HOST_STAGING_BYTES);
         hostOnDevice = driver.register(gpu.context, hostBlock);

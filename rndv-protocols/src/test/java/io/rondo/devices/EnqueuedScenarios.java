@@ -149,7 +149,7 @@ final class EnqueuedScenarios implements AutoCloseable {
 
     /** One message that no staging memory holds, and then more than it holds at once. */
     void beyondTheStaging() {
-        long staging = stream.stream.gpu.forStreams().gpuStagingBytes;
+        long staging = stream.stream.gpu.forStreams(bytes -> null).gpuStagingBytes;
         try (Buffer from = trial.allocate(staging + 64);
                 Buffer to = trial.allocate(staging + 64)) {
             // The first message is read where it lies, and compute-sanitizer wants that mapped before the launch.

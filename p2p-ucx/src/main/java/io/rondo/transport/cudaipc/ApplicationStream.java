@@ -26,7 +26,7 @@ public final class ApplicationStream {
         this.gpu = gpu;
         this.handle = handle;
         cache = ipc.cacheOf(gpu);
-        resources = gpu.forStreams();
+        resources = ipc.streamResources(gpu);
         segment = ipc.controlSegment(resources);
         segmentOnDevice = cache.controlSegmentOf(ipc.peers.own);
     }

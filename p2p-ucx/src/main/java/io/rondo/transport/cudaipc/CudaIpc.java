@@ -1,5 +1,6 @@
 package io.rondo.transport.cudaipc;
 
+import io.rondo.cuda.Arena;
 import io.rondo.cuda.DeviceRegion;
 import io.rondo.cuda.Driver;
 import io.rondo.cuda.GpuContext;
@@ -76,12 +77,16 @@ final class CudaIpc implements StagingPool.Offloader {
         return peer == rank ? toSelf : toOthers;
     }
 
+    StreamResources streamResources(GpuContext gpu) {
+        return gpu.forStreams(bytes -> ipcAllowed ? exports.allocateExported(gpu, bytes) : null);
+    }
+
     /** Made on first use, and names the staging memory of that context. */
     ControlSegment controlSegment(StreamResources resources) {
         if (controlSegment == null) {
             IpcKey staging = new IpcKey();
             staging.slot = IpcKey.NOT_EXPORTED;
-            if (ipcAllowed && resources.onGpu != null) {
+            if (resources.onGpu != null) {
                 describe(resources.onGpu.memory, staging);
             }
             controlSegment = new ControlSegment(staging, peers.size());
@@ -335,6 +340,9 @@ final class CudaIpc implements StagingPool.Offloader {
         private final Memory span = new Memory();
         private @Nullable Memory standIn;
 
+        /** Null if the stand-in is scratch memory. */
+        private @Nullable Arena lender;
+
         @Override
         public byte[] key() {
             key.encode(encoded);
@@ -372,15 +380,28 @@ final class CudaIpc implements StagingPool.Offloader {
             if (standIn != null && !describe(standIn, key)) {
                 dropStandIn();
             }
+            // New scratch memory may lie where a peer still has freed memory mapped. Without a stand-in, that peer's
+            // enqueued
+            // collective would need launches of its own.
+            Arena spare = standIn == null ? gpu.stagingOfStreams() : null;
+            Memory borrowed = spare == null ? null : spare.take(local.size());
+            if (borrowed != null) {
+                standIn = borrowed;
+                lender = spare;
+                describe(borrowed, key);
+            }
             return standIn != null;
         }
 
         private void dropStandIn() {
-            if (standIn != null) {
+            if (standIn != null && lender != null) {
+                lender.give(standIn);
+            } else if (standIn != null) {
                 standInBytes -= standIn.size();
                 DeviceRegion.of(standIn).gpu().giveScratch(standIn);
-                standIn = null;
             }
+            standIn = null;
+            lender = null;
         }
     }
 }

@@ -8,6 +8,7 @@ import io.rondo.cuda.Driver;
 import io.rondo.cuda.GpuContext;
 import io.rondo.diagnostics.Notices;
 import io.rondo.diagnostics.RondoException;
+import io.rondo.memory.Memory;
 import io.rondo.os.FileHandle;
 import io.rondo.os.Linux;
 import io.rondo.transport.JobContext;
@@ -137,6 +138,29 @@ final class ExportCache {
         }
         export.lastUse = ++uses;
         return export.slot;
+    }
+
+    /**
+     * Allocates and exports memory that peers must be able to map at once; null if that cannot be done. The place of freed memory
+     * that is still mapped is passed over, since a peer with enqueued calls may not unmap it before those have ended.
+     */
+    @Nullable
+    Memory allocateExported(GpuContext gpu, long bytes) {
+        Memory block = gpu.tryAllocate(bytes);
+        if (block == null) {
+            return null;
+        }
+        Allocation allocation = DeviceRegion.of(block).allocation();
+        boolean inTheWay;
+        synchronized (this) {
+            inTheWay = mustWaitForUnmapping(allocation, Long.MAX_VALUE);
+            if (!inTheWay && allocation.hasIpcHandle() && publish(allocation, gpu) != null) {
+                return block;
+            }
+        }
+        Memory elsewhere = inTheWay ? allocateExported(gpu, bytes) : null;
+        allocation.free(driver);
+        return elsewhere;
     }
 
     /** As {@link Devices#afterUnmapping}. */
