@@ -33,7 +33,8 @@ public enum DeviceScenario {
     ENQUEUED_COLLECTIVES,
     COLLECTIVES_ENQUEUED_ON_SOME_RANKS,
     STREAMS_REDUCE_WITHOUT_HOSTS,
-    FIRST_CALLS_END_DURING_A_FREE;
+    FIRST_CALLS_END_DURING_A_FREE,
+    RANDOM_STREAM_PROGRAMS;
 
     /** The operations that can work on mapped buffers. */
     static final List<CollectiveKind> MAPPED = List.of(
@@ -92,6 +93,9 @@ public enum DeviceScenario {
             }
             case STREAMS_REDUCE_WITHOUT_HOSTS -> withoutHosts(on);
             case FIRST_CALLS_END_DURING_A_FREE -> duringAFree(on);
+            // For a longer hunt, -Dseed and -Dprograms choose others.
+            case RANDOM_STREAM_PROGRAMS ->
+                RandomStreamProgram.run(on, Long.getLong("seed", 0), Integer.getInteger("programs", 3));
         }
         on.self.await(on.world.barrier());
         on.freeAll();

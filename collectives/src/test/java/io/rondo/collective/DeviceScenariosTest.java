@@ -52,6 +52,63 @@ class DeviceScenariosTest {
             DeviceScenario.EVERY_COLLECTIVE.run(on);
             DeviceScenario.COLLECTIVES_ENQUEUED_ON_SOME_RANKS.run(on);
             DeviceScenario.STREAMS_REDUCE_WITHOUT_HOSTS.run(on);
+            RandomStreamProgram.run(on, 5, 2);
+        });
+    }
+
+    /** Rank 0 has it mapped, and unmaps nothing while it waits for a message from itself. */
+    @Test
+    void aFirstStreamStagesElsewhereThanInThePlaceOfFreedMemory() {
+        FakeGpus gpus = FakeGpus.running(15);
+        run(TestCluster.of(2), gpus, on -> {
+            Memory data = on.write(on.allocate(Allocator.PLAIN, 4000), filled(4000, 1));
+            Memory word = on.allocate(Allocator.PLAIN, 4);
+            long mapped = allocateAndShare(on);
+            TestStream waiting = on.rank == 0 ? new TestStream(on.self.p2p(), on.driver, on.context) : null;
+            if (waiting != null) {
+                waiting.enqueue(toSelf(on, false, word));
+            }
+            on.self.await(on.world.barrier());
+            on.cuda.free(on.context, Allocator.PLAIN, mapped);
+            try (TestStream stream = new TestStream(on.self.p2p(), on.driver, on.context)) {
+                on.self.await(on.world.barrier());
+                int before = gpus.process(on.rank).launches();
+                on.world.stream = stream;
+                on.world.allReduce(null, asInts(data), Participant.INT_SUM);
+                on.world.stream = null;
+                stream.synchronize();
+                assertThat(gpus.process(on.rank).launches() - before).isEqualTo(2);
+                if (waiting != null) {
+                    stream.enqueue(toSelf(on, true, data.slice(0, 4)));
+                    waiting.close();
+                }
+            }
+            on.expect(data, filled(4000, 2), "the sum");
+        });
+    }
+
+    /** Rank 0 can neither unmap it nor launch, since it is inside cuMemFree. */
+    @Test
+    void aBufferInThePlaceOfFreedMemoryMeetsAnEnqueuedCall() {
+        run(TestCluster.of(2), FakeGpus.running(16), on -> {
+            try (TestStream stream = new TestStream(on.self.p2p(), on.driver, on.context)) {
+                long mapped = allocateAndShare(on);
+                if (on.rank == 1) {
+                    LockSupport.parkNanos(50_000_000);
+                    on.cuda.free(on.context, Allocator.PLAIN, mapped);
+                }
+                Memory data = on.write(on.allocate(Allocator.PLAIN, 4000), filled(4000, 1));
+                on.world.stream = on.rank == 0 ? stream : null;
+                Operation sum = on.world.allReduce(null, asInts(data), Participant.INT_SUM);
+                on.world.stream = null;
+                if (on.rank == 0) {
+                    on.self.p2p().progress.exit();
+                    on.driver.free(on.context, mapped);
+                    on.self.p2p().progress.enter();
+                }
+                on.self.await(sum);
+                on.expect(data, filled(4000, 2), "the sum");
+            }
         });
     }
 
