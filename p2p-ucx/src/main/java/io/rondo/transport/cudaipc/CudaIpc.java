@@ -381,8 +381,7 @@ final class CudaIpc implements StagingPool.Offloader {
                 dropStandIn();
             }
             // New scratch memory may lie where a peer still has freed memory mapped. Without a stand-in, that peer's
-            // enqueued
-            // collective would need launches of its own.
+            // enqueued collective would need launches of its own.
             Arena spare = standIn == null ? gpu.stagingOfStreams() : null;
             Memory borrowed = spare == null ? null : spare.take(local.size());
             if (borrowed != null) {
