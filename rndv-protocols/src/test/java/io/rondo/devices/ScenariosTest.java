@@ -250,6 +250,15 @@ class ScenariosTest {
     }
 
     @Test
+    void aReceiverThatHasDestroyedAContextStillFetchesEnqueuedMessagesItself() {
+        run(TestCluster.of(2), FakeGpus.running(15), true, trial -> {
+            Scenario.ENQUEUED_TRUNCATION.run(trial);
+            Scenario.OTHER_THREADS_AND_CONTEXTS.run(trial);
+            Scenario.ENQUEUED_CALLS_END_DURING_A_FREE.run(trial);
+        });
+    }
+
+    @Test
     void theLibraryLeavesNothingOnTheGpu() {
         FakeGpus gpus = FakeGpus.running(6);
         run(TestCluster.of(2), gpus, true, ScenariosTest::runSample);

@@ -198,11 +198,15 @@ final class CudaIpc implements StagingPool.Offloader {
         return more[known.length];
     }
 
-    /** The newest of the contexts that this rank has used; null if there is none, or it is gone. */
+    /** The oldest of the contexts that this rank has used and still has; null if there is none. */
     @Nullable
-    GpuContext newestGpu() {
-        MappingCache[] known = caches;
-        return known.length > 0 && known[known.length - 1].gpu.isAlive() ? known[known.length - 1].gpu : null;
+    GpuContext anyGpu() {
+        for (MappingCache cache : caches) {
+            if (cache.gpu.isAlive()) {
+                return cache.gpu;
+            }
+        }
+        return null;
     }
 
     /** Null if the context is gone. Its handle may be given out again, so the latest counts. */

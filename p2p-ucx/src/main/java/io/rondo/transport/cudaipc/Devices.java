@@ -138,7 +138,7 @@ public final class Devices implements Pollable, AutoCloseable {
 
     /** Scratch memory on the GPU of a buffer, or on any that this rank uses; null if there is no GPU or no room. */
     public @Nullable Memory takeScratch(Memory beside, long bytes) {
-        GpuContext gpu = beside.onDevice() ? DeviceRegion.of(beside).gpu() : ipc == null ? null : ipc.newestGpu();
+        GpuContext gpu = beside.onDevice() ? DeviceRegion.of(beside).gpu() : ipc == null ? null : ipc.anyGpu();
         return gpu == null ? null : gpu.takeScratch(bytes);
     }
 
