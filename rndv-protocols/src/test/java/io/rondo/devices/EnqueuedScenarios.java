@@ -29,6 +29,10 @@ final class EnqueuedScenarios implements AutoCloseable {
 
     private final Trial trial;
     private final TestStream stream;
+
+    /** It is waited for last, since under compute-sanitizer that waits for the other stream too. */
+    private final TestStream second;
+
     private EnqueuedMessages batch;
 
     private enum Form {
@@ -40,6 +44,7 @@ final class EnqueuedScenarios implements AutoCloseable {
     EnqueuedScenarios(Trial trial) {
         this.trial = trial;
         stream = new TestStream(trial.p2p, trial.driver, trial.context);
+        second = new TestStream(trial.p2p, trial.driver, trial.context);
         batch = new EnqueuedMessages(trial.p2p);
     }
 
@@ -117,9 +122,10 @@ final class EnqueuedScenarios implements AutoCloseable {
             for (int i = 0; i < 3; i++) {
                 trial.await(trial.send(trial.next, 5, from.payload(8 * i, 8)));
             }
-            send(5, () -> from.payload(24, 8)).enqueue(new TestStream(trial.p2p, trial.driver, trial.context));
+            send(5, () -> from.payload(24, 8)).enqueue(second);
             trial.await(third);
             stream.synchronize();
+            second.synchronize();
             expect(to.read(0, 32), pattern(32, trial.previous), "messages of both forms, in their order");
         }
     }
@@ -191,7 +197,6 @@ final class EnqueuedScenarios implements AutoCloseable {
             Buffer freed = trial.allocate(4 << 20);
             trial.shift(freed.payload(0, 64), came.payload());
             trial.shift(data.payload(), came.payload());
-            TestStream second = new TestStream(trial.p2p, trial.driver, trial.context);
             trial.barrier();
             if (trial.rank == 0) {
                 freed.close();
@@ -200,6 +205,7 @@ final class EnqueuedScenarios implements AutoCloseable {
             LockSupport.parkNanos(400_000_000);
             send(1, data::payload).enqueue(second);
             stream.synchronize();
+            second.synchronize();
             expect(came.read(), pattern(64, trial.previous), "a message after a peer has freed memory");
             trial.barrier();
             if (trial.rank != 0) {
@@ -283,6 +289,7 @@ final class EnqueuedScenarios implements AutoCloseable {
     @Override
     public void close() {
         stream.close();
+        second.close();
     }
 
     private void shift(Form sending, Form receiving, Buffer from, Buffer to, Buffer saved, int bytes, int value) {
@@ -361,12 +368,8 @@ final class EnqueuedScenarios implements AutoCloseable {
         enqueue(stream);
     }
 
-    /** Another stream than the usual one is closed afterwards. */
     private void enqueue(TestStream on) {
         on.enqueue(batch);
         batch = new EnqueuedMessages(trial.p2p);
-        if (!on.equals(stream)) {
-            on.close();
-        }
     }
 }

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 /**
  * Finds out that a kernel has faulted in a context with enqueued calls, whose streams then never get further. Only the driver can
  * tell, and it does not answer while the program frees memory. So this has a thread that nothing else needs. It asks only
- * once a call has stood still, since under compute-sanitizer the question itself waits for all streams and holds up launches.
+ * once a call has stood still, since under compute-sanitizer the question itself may wait for all streams.
  */
 final class FaultWatch {
     private static final long CHECK_NANOS = 1_000_000_000;
