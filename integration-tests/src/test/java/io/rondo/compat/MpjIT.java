@@ -6,6 +6,7 @@ import io.rondo.jobs.Distribution;
 import io.rondo.jobs.Job;
 import io.rondo.jobs.JobResult;
 import io.rondo.jobs.Launcher;
+import io.rondo.jobs.MostlyWaits;
 import io.rondo.jobs.RunningJob;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -138,6 +139,7 @@ class MpjIT {
     }
 
     @Test
+    @MostlyWaits
     void oneRankEndsTheJobWithItsStatusAndAWord() {
         Map<String, JobResult> results =
                 endInEachWay(Set.of("exception", "exit", "exit while busy", "abort", "second finalize"));

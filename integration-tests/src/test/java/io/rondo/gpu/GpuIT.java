@@ -10,6 +10,7 @@ import io.rondo.cuda.FakeDriverProvider;
 import io.rondo.devices.Scenario;
 import io.rondo.jobs.Job;
 import io.rondo.jobs.Launcher;
+import io.rondo.jobs.MostlyWaits;
 import io.rondo.rma.SerialModel;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -64,6 +65,7 @@ class GpuIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"shm,cuda_ipc", "ucx"})
+    @MostlyWaits
     void enqueuedCallsWorkOnTheFakeGpu(String transports, @TempDir Path folder) throws IOException {
         Job job = onFakeGpu(StreamCommProgram.class, folder).ranks(2).env("RONDO_TRANSPORTS", transports);
 
@@ -71,6 +73,7 @@ class GpuIT {
     }
 
     @Test
+    @MostlyWaits
     void aStreamThatWaitsForAFinalizedRankEndsTheJob(@TempDir Path folder) throws IOException {
         onFakeGpu(StreamCommProgram.class, folder, "stranded")
                 .ranks(2)
@@ -108,6 +111,6 @@ class GpuIT {
     private static Job onFakeGpu(Class<?> program, Path folder, String... arguments) throws IOException {
         return Job.of(program, arguments)
                 .jarsOf(FakeDriverProvider.class, Pointer.class)
-                .jvmOptions("-Xbootclasspath/a:" + FakeDriverProvider.installIn(folder));
+                .jvmOptions("-XX:TieredStopAtLevel=1", "-Xbootclasspath/a:" + FakeDriverProvider.installIn(folder));
     }
 }
