@@ -38,8 +38,9 @@ import org.jspecify.annotations.Nullable;
  * It ends the job at once, unless the error handler is {@link MPI#ERRORS_RETURN}. Then it is thrown by
  * {@link #synchronize}, or in place of the next call on the stream, or else by {@code Finalize}.
  *
- * <p>Two kinds of call do not return at once. A collective that NCCL serves waits until all ranks have made it, though not
+ * <p>Some calls do not return at once. A collective that NCCL serves waits until all ranks have made it, though not
  * for any stream. A call that finds no staging memory, or cannot count on its peers to map it, waits while calls get further.
+ * With about 8,000 calls pending, the next waits until one has ended.
  *
  * <p>Any thread may call, but one at a time for each stream, as its order would otherwise be open.
  */

@@ -30,6 +30,7 @@ import io.rondo.diagnostics.ErrorClass;
  *
  * <p>EAGER_ONLY, EAGER_FIRST and RTS carry an envelope, and are matched in the order they arrive. The two bits below the
  * type hold the {@link ValueOrder} of the sender's buffer, and the 24 above it the {@link Payload#stamp}.
+ * The call is a collective's signature, or in an enqueued message the receiver's entry in the sender's control block.
  * A sender that cannot use the key of a CTS says so in PUT_DONE and
  * sends DATA instead, so every rendezvous can end as a pipeline.
  */

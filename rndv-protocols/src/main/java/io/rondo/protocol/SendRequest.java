@@ -58,7 +58,7 @@ final class SendRequest extends Operation implements Peer.Abandonable {
     private int target;
     private int messageTag;
     private SendMode mode = SendMode.STANDARD;
-    // The two words of PointToPoint.sendSigned, which sets them before the start; otherwise 0.
+    // Set before the start: the two words of PointToPoint.sendSigned, or an enqueued send's entry; otherwise 0.
     long call;
     long callSize;
 
